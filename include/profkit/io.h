@@ -1,0 +1,72 @@
+/* Reading and writing. Input formats are detected from content; the path "-" is standard input or
+ * output. Input may be zstd-compressed, and an output named *.zst is. */
+#ifndef PROFKIT_IO_H
+#define PROFKIT_IO_H
+
+#include <profkit/profile.h>
+
+struct pk_format_info {
+    const char *name;
+    const char *summary;
+    const char *extensions; /* that select it for output, separated by spaces; may be NULL */
+    const char *reads;      /* the versions read, in words; NULL if it is not read */
+    const char *writes;     /* likewise */
+    unsigned kinds;
+};
+
+/* NULL past the last format. */
+PK_API const struct pk_format_info *pk_format_at(size_t index);
+
+struct pk_read_options {
+    size_t size;
+    const char *format; /* skips detection */
+    const char *binary; /* the program behind a correlated raw profile or a block dump */
+    unsigned threads;   /* 0: every core */
+    bool audit;         /* also report oddities that cost time to find and stop no reader */
+    bool keep_repeats;  /* keep a repeated instrumentation record apart, as the file has it */
+    const struct pk_sample_read_options *samples;
+    const struct pk_block_read_options *blocks;
+    struct pk_listener listener;
+};
+
+/* The profile never points into its input. */
+PK_API pk_error *pk_read_file(const char *path, const struct pk_read_options *options,
+                              pk_profile **out);
+PK_API pk_error *pk_read_memory(const void *data, size_t size,
+                                const struct pk_read_options *options, pk_profile **out);
+
+struct pk_write_options {
+    size_t size;
+    /* NULL: the output's extension decides, else the form that compilers read. */
+    const char *format;
+    /* The LLVM release that has to read the output. 0: the one that made the input. */
+    unsigned llvm;
+    unsigned version; /* a format version, in place of `llvm` */
+    unsigned threads;
+    bool lossy; /* drop, with a warning, what the format cannot hold */
+    const struct pk_counter_write_options *counters;
+    const struct pk_sample_write_options *samples;
+    const struct pk_block_write_options *blocks;
+    const struct pk_heap_write_options *heap;
+    struct pk_listener listener;
+};
+
+struct pk_written {
+    const char *format;
+    unsigned version; /* 0 if the format has none */
+    uint64_t bytes;   /* before zstd */
+};
+
+/* Replaces `path` atomically. A profile that first has to change to suit the target (another kind,
+ * other spellings or hashes) is refused: pk_convert makes those changes. `written` may be NULL. */
+PK_API pk_error *pk_write_file(const pk_profile *profile, const char *path,
+                               const struct pk_write_options *options, struct pk_written *written);
+/* The caller releases `*data` with free(). */
+PK_API pk_error *pk_write_memory(const pk_profile *profile, const struct pk_write_options *options,
+                                 void **data, size_t *size);
+
+/* The name of the format that pk_write_file would use for `path`, which may be NULL. */
+PK_API pk_error *pk_output_format(const pk_profile *profile, const char *path,
+                                  const struct pk_write_options *options, const char **name);
+
+#endif

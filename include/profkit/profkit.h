@@ -1,0 +1,14 @@
+/* profkit: reading, merging, converting and validating compiler profiles. Start at base.h. */
+#ifndef PROFKIT_PROFKIT_H
+#define PROFKIT_PROFKIT_H
+
+#include <profkit/blocks.h>
+#include <profkit/convert.h>
+#include <profkit/counters.h>
+#include <profkit/heap.h>
+#include <profkit/merge.h>
+#include <profkit/rename.h>
+#include <profkit/samples.h>
+#include <profkit/text.h>
+
+#endif

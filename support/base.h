@@ -1,0 +1,87 @@
+/* Small things that every layer uses. */
+#ifndef PK_SUPPORT_BASE_H
+#define PK_SUPPORT_BASE_H
+
+#include <profkit/base.h>
+#include <string.h>
+
+#define PK_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define PK_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define PK_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define PK_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define PK_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#define PK_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* No id, wherever ids are 32 bits wide. */
+#define PK_NONE UINT32_MAX
+
+__extension__ typedef unsigned __int128 pk_u128;
+__extension__ typedef __int128 pk_i128;
+
+/* Borrowed bytes, not NUL-terminated. */
+struct pk_span {
+    const char *data;
+    size_t size;
+};
+
+/* The arguments of "%.*s", cut so that a message stays readable. */
+#define PK_SPAN_ARGS(span) (int)PK_MIN((span).size, 200), (span).data
+
+static inline struct pk_span pk_span_of(const char *text) {
+    return (struct pk_span){text, strlen(text)};
+}
+
+static inline struct pk_span pk_span_from(struct pk_span span, size_t start) {
+    return (struct pk_span){span.data + start, span.size - start};
+}
+
+static inline bool pk_span_equal(struct pk_span a, struct pk_span b) {
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool pk_span_is(struct pk_span span, const char *text) {
+    return pk_span_equal(span, pk_span_of(text));
+}
+
+static inline bool pk_span_starts_with(struct pk_span span, const char *prefix) {
+    size_t size = strlen(prefix);
+    return span.size >= size && memcmp(span.data, prefix, size) == 0;
+}
+
+static inline bool pk_span_ends_with(struct pk_span span, const char *suffix) {
+    size_t size = strlen(suffix);
+    return span.size >= size && memcmp(span.data + span.size - size, suffix, size) == 0;
+}
+
+/* Bytewise, a prefix first. */
+static inline int pk_span_compare(struct pk_span a, struct pk_span b) {
+    size_t common = PK_MIN(a.size, b.size);
+    int order = common ? memcmp(a.data, b.data, common) : 0;
+    return order ? order : PK_COMPARE(a.size, b.size);
+}
+
+static inline uint64_t pk_saturating_add(uint64_t a, uint64_t b) {
+    uint64_t sum;
+    return __builtin_add_overflow(a, b, &sum) ? UINT64_MAX : sum;
+}
+
+static inline uint64_t pk_saturating_multiply(uint64_t a, uint64_t b) {
+    uint64_t product;
+    return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
+}
+
+static inline uint64_t pk_padding_to_8(uint64_t size) {
+    return -size & 7;
+}
+
+/* Fills a current options struct from the caller's, which may be NULL, older or newer. */
+static inline void pk_options_load(void *current, size_t size, const void *given) {
+    memset(current, 0, size);
+    if (given) {
+        size_t given_size;
+        memcpy(&given_size, given, sizeof given_size);
+        memcpy(current, given, given_size ? PK_MIN(given_size, size) : size);
+    }
+}
+
+#endif

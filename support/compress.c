@@ -1,0 +1,135 @@
+#include "support/compress.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+/* Deflate cannot expand its input more than this. */
+enum { DEFLATE_MAX_RATIO = 1032, DEFLATE_LEVEL = 6, ZSTD_STEP = 128 << 10 };
+
+static uint64_t expansion_limit(size_t packed_size) {
+    return PK_MAX(pk_saturating_multiply(packed_size, PK_MAX_EXPANSION), PK_FREE_EXPANSION);
+}
+
+static pk_error *too_large(uint64_t offset, size_t packed_size) {
+    return pk_error_advise(
+        pk_error_at_offset(PK_ERROR_LIMIT, offset,
+                           "%zu compressed bytes expand past the limit of %" PRIu64 " bytes",
+                           packed_size, expansion_limit(packed_size)),
+        "if the file is genuine, store it uncompressed");
+}
+
+pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t offset) {
+    return plain_size > expansion_limit(packed_size) ? too_large(offset, packed_size) : NULL;
+}
+
+pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
+                          struct pk_sink *plain) {
+    if (plain_size / DEFLATE_MAX_RATIO > packed.size)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                                  "%zu bytes of zlib data cannot hold the stated %" PRIu64,
+                                  packed.size, plain_size);
+    PK_TRY(pk_check_expansion(packed.size, plain_size, offset));
+    if (!pk_sink_make_room(plain, plain_size))
+        return pk_sink_finish(plain);
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    PK_TRY_ALLOC(inflater);
+    enum libdeflate_result result = libdeflate_zlib_decompress(
+        inflater, packed.data, packed.size, plain->data + plain->used, plain_size, NULL);
+    libdeflate_free_decompressor(inflater);
+    if (result != LIBDEFLATE_SUCCESS)
+        return pk_error_at_offset(
+            PK_ERROR_MALFORMED, offset,
+            "the zlib data is damaged or does not hold the stated %" PRIu64 " bytes", plain_size);
+    plain->used += plain_size;
+    return NULL;
+}
+
+pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed) {
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+    PK_TRY_ALLOC(deflater);
+    size_t bound = libdeflate_zlib_compress_bound(deflater, plain.size);
+    if (pk_sink_make_room(packed, bound))
+        packed->used += libdeflate_zlib_compress(deflater, plain.data, plain.size,
+                                                 packed->data + packed->used, bound);
+    libdeflate_free_compressor(deflater);
+    return pk_sink_finish(packed);
+}
+
+bool pk_is_zstd(struct pk_span bytes) {
+    uint32_t magic = bytes.size >= 4 ? pk_load_u32(bytes.data, PK_LITTLE_ENDIAN) : 0;
+    return magic == ZSTD_MAGICNUMBER ||
+           (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
+}
+
+static pk_error *zstd_error(size_t status, size_t offset) {
+    if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
+        return pk_error_no_memory();
+    return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "bad zstd data: %s",
+                              ZSTD_getErrorName(status));
+}
+
+static pk_error *decompress_frames(ZSTD_DCtx *context, struct pk_span packed,
+                                   struct pk_sink *plain) {
+    uint64_t limit = expansion_limit(packed.size);
+    unsigned long long stated = ZSTD_getFrameContentSize(packed.data, packed.size);
+    if (stated < ZSTD_CONTENTSIZE_ERROR && stated > limit)
+        return too_large(0, packed.size);
+    /* With room for the whole frame, zstd decodes in place and skips its window buffer. */
+    size_t step = stated < ZSTD_CONTENTSIZE_ERROR && stated / PK_MAX_EXPANSION <= packed.size
+                      ? (size_t)stated
+                      : ZSTD_STEP;
+    ZSTD_inBuffer in = {packed.data, packed.size, 0};
+    for (;; step = ZSTD_STEP) {
+        if (!pk_sink_make_room(plain, step))
+            return pk_sink_finish(plain);
+        ZSTD_outBuffer out = {plain->data, PK_MIN(plain->capacity, limit + 1), plain->used};
+        size_t wanted = ZSTD_decompressStream(context, &out, &in);
+        plain->used = out.pos;
+        if (ZSTD_isError(wanted))
+            return zstd_error(wanted, in.pos);
+        if (plain->used > limit)
+            return too_large(0, packed.size);
+        if (in.pos == in.size && wanted == 0)
+            return NULL;
+        if (in.pos == in.size && out.pos < out.size)
+            return pk_error_at_offset(
+                PK_ERROR_TRUNCATED, in.pos,
+                "truncated in a zstd frame: expected at least %zu bytes, the file has %zu",
+                in.size + 1, in.size);
+    }
+}
+
+pk_error *pk_zstd_decompress(struct pk_span packed, struct pk_sink *plain) {
+    ZSTD_DCtx *context = ZSTD_createDCtx();
+    PK_TRY_ALLOC(context);
+    pk_error *error = decompress_frames(context, packed, plain);
+    ZSTD_freeDCtx(context);
+    return error;
+}
+
+pk_error *pk_zstd_compress(struct pk_zstd_stream **stream, struct pk_span plain, bool last,
+                           struct pk_sink *packed) {
+    if (!*stream) {
+        PK_TRY_ALLOC(*stream = (struct pk_zstd_stream *)ZSTD_createCCtx());
+        ZSTD_CCtx_setParameter((ZSTD_CCtx *)*stream, ZSTD_c_checksumFlag, 1);
+    }
+    ZSTD_inBuffer in = {plain.data, plain.size, 0};
+    size_t pending;
+    do {
+        if (!pk_sink_make_room(packed, ZSTD_STEP))
+            return pk_sink_finish(packed);
+        ZSTD_outBuffer out = {packed->data, packed->capacity, packed->used};
+        pending = ZSTD_compressStream2((ZSTD_CCtx *)*stream, &out, &in,
+                                       last ? ZSTD_e_end : ZSTD_e_continue);
+        packed->used = out.pos;
+        if (ZSTD_isError(pending))
+            return zstd_error(pending, in.pos);
+    } while (last ? pending != 0 : in.pos < in.size);
+    return NULL;
+}
+
+void pk_zstd_stream_free(struct pk_zstd_stream *stream) {
+    ZSTD_freeCCtx((ZSTD_CCtx *)stream);
+}

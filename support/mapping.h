@@ -1,0 +1,15 @@
+/* A mapped file that cannot raise SIGBUS. The first mapping installs a handler that replaces pages
+ * lost to truncation with zeros, and passes every other fault on to the previous handler. */
+#ifndef PK_SUPPORT_MAPPING_H
+#define PK_SUPPORT_MAPPING_H
+
+#include "support/base.h"
+
+struct pk_mapping;
+
+/* NULL if the file cannot be mapped just now. The caller may close `fd`. */
+struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes);
+bool pk_mapping_shrank(const struct pk_mapping *mapping);
+void pk_mapping_close(struct pk_mapping *mapping);
+
+#endif
