@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.18)
+project(profkit VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Converts, merges and validates compiler profiles")
+
+set(is_top_level OFF)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    set(is_top_level ON)
+    if(NOT CMAKE_BUILD_TYPE)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    endif()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+option(PROFKIT_ELF "Read ELF and DWARF, through libelf and libdw" ON)
+option(PROFKIT_DEMANGLE "Show demangled names, through libiberty" ON)
+option(PROFKIT_TESTS "Build the tests and benchmarks" OFF)
+option(PROFKIT_WERROR "Treat warnings as errors" OFF)
+set(PROFKIT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+
+include(cmake/dependencies.cmake)
+include(cmake/settings.cmake)
+
+# Each layer uses only those before it.
+set(layers support model formats convert validate report)
+set(library_objects "")
+foreach(layer IN LISTS layers)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.c)
+    if(sources)
+        add_library(profkit_${layer} OBJECT ${sources})
+        target_link_libraries(profkit_${layer} PRIVATE profkit_settings)
+        list(APPEND library_objects $<TARGET_OBJECTS:profkit_${layer}>)
+    endif()
+endforeach()
+
+add_library(profkit_static STATIC ${library_objects})
+target_link_libraries(profkit_static PRIVATE ${profkit_archives})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+add_executable(profkit_cli ${cli_sources})
+target_link_libraries(profkit_cli PRIVATE profkit_settings profkit_static)
+set_target_properties(profkit_static profkit_cli PROPERTIES OUTPUT_NAME profkit)
+add_custom_command(TARGET profkit_cli POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink profkit
+            $<TARGET_FILE_DIR:profkit_cli>/profkit-profdata)
+
+include(cmake/install.cmake)
+if(PROFKIT_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

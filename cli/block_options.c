@@ -1,0 +1,10 @@
+#include "cli/block_options.h"
+
+const struct option_group block_options = {"Block profiles", NULL, 0};
+
+int block_request_attach(struct cli *cli, struct block_request *request,
+                         struct pk_read_options *read, struct pk_convert_options *convert,
+                         struct pk_write_options *write) {
+    (void)cli, (void)request, (void)read, (void)convert, (void)write;
+    return 0;
+}

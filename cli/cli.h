@@ -1,0 +1,76 @@
+/* Two command lines, one implementation. A dialect is a list of commands, a way to word messages
+ * and an exit code for wrong usage. Options fill a request, and what runs the request never asks
+ * which dialect called. The command line sees only the library's public headers. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <profkit/profkit.h>
+#include <stdio.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { EXIT_FINDINGS = 1, EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
+
+struct cli;
+struct option_use;
+
+struct command {
+    const char *name;
+    const char *operands; /* for the usage line */
+    const char *summary;
+    const char *details;              /* for --help; may be NULL */
+    const char *examples;             /* one a line; may be NULL */
+    const struct option_use *options; /* ends with a zeroed entry; may be NULL */
+    size_t request_size;
+    /* Optional. Sets defaults in the zeroed request, before options are read. */
+    void (*prepare)(const struct cli *cli, void *request);
+    /* Gives the exit code. */
+    int (*run)(struct cli *cli, void *request, struct pk_strings operands);
+};
+
+enum dialect_id { DIALECT_NATIVE, DIALECT_LLVM };
+
+struct dialect {
+    enum dialect_id id; /* selects the names of options */
+    const char *summary;
+    const struct command *const *commands; /* ends with NULL */
+    int usage_exit_code;
+    void (*print_version)(const struct cli *cli);
+    void (*print_error)(const struct cli *cli, pk_error *error);
+    void (*print_diagnostic)(const struct cli *cli, const struct pk_diagnostic *diagnostic);
+};
+
+struct cli {
+    const char *program;
+    const struct dialect *dialect;
+    const struct command *command; /* NULL until one is chosen */
+    unsigned llvm; /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
+    struct kept_block *kept;
+};
+
+extern const struct dialect native_dialect, llvm_dialect;
+
+/* These print to standard error and give the exit code. cli_fail frees the error. */
+int cli_fail(const struct cli *cli, pk_error *error);
+__attribute__((format(printf, 2, 3))) int cli_usage_error(const struct cli *cli,
+                                                          const char *message, ...);
+__attribute__((format(printf, 2, 3))) int cli_input_error(const struct cli *cli,
+                                                          const char *message, ...);
+
+/* Prints diagnostics in the dialect's words. Its `arg` is the cli. */
+struct pk_listener cli_listener(struct cli *cli);
+
+/* Writes bytes from an input so that a terminal shows them and does not obey them. */
+void cli_put_escaped(FILE *stream, const char *text);
+
+/* Zeroed memory that lasts until the program ends. It exits when there is none. */
+void *cli_allocate(struct cli *cli, size_t size);
+void cli_append(struct cli *cli, struct pk_strings *list, const char *item);
+void cli_release(struct cli *cli);
+
+/* Refuses `given`, a mistyped `what`, and suggests the nearest of the names that `name_at` gives
+ * until it gives NULL. Gives the exit code. */
+int cli_unknown(const struct cli *cli, const char *what, const char *given,
+                const char *(*name_at)(const void *arg, size_t index), const void *arg);
+
+#endif

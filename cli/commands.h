@@ -1,0 +1,8 @@
+#ifndef CLI_COMMANDS_H
+#define CLI_COMMANDS_H
+
+#include "cli/cli.h"
+
+extern const struct command convert_command, merge_command, formats_command;
+
+#endif

@@ -1,0 +1,17 @@
+/* The options of `convert` and `merge` that concern heap profiles. */
+#ifndef CLI_HEAP_OPTIONS_H
+#define CLI_HEAP_OPTIONS_H
+
+#include "cli/options.h"
+
+struct heap_request {
+    bool unused;
+};
+
+extern const struct option_group heap_options;
+
+/* Points the library's options at the request. Gives 0 or an exit code. */
+int heap_request_attach(struct cli *cli, struct heap_request *request, struct pk_read_options *read,
+                        struct pk_convert_options *convert, struct pk_write_options *write);
+
+#endif

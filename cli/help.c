@@ -1,0 +1,73 @@
+/* --help, from the command and option tables. */
+#include "cli/options.h"
+
+#include <string.h>
+
+enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
+
+static void print_wrapped(const char *text, int column) {
+    while (*text) {
+        int length = (int)strcspn(text, " ");
+        if (column > HELP_COLUMN && column + 1 + length > LINE_WIDTH)
+            column = printf("\n%*s", HELP_COLUMN, "") - 1;
+        column += printf(" %.*s", length, text);
+        text += length + (text[length] == ' ');
+    }
+    putchar('\n');
+}
+
+static void print_row(const struct option_row *row, const char *names) {
+    int column = printf(" ");
+    for (const char *separator = ""; *names; separator = ",") {
+        int length = (int)strcspn(names, "|");
+        column += printf("%s %s%.*s", separator, length > 1 ? "--" : "-", length, names);
+        names += length + (names[length] == '|');
+    }
+    if (row->argument)
+        column += printf(row->implied ? "[=%s]" : " %s", row->argument);
+    if (column >= HELP_COLUMN) {
+        putchar('\n');
+        column = 0;
+    }
+    printf("%*s", HELP_COLUMN - column, "");
+    print_wrapped(row->help, HELP_COLUMN);
+}
+
+static void print_group(const struct cli *cli, const struct option_group *group) {
+    bool titled = false;
+    for (size_t i = 0; i < group->count; i++) {
+        const struct option_row *row = &group->rows[i];
+        if (!option_names(cli, row) || !row->help || row->set == set_unsupported)
+            continue;
+        if (!titled)
+            printf("\n%s:\n", group->title);
+        titled = true;
+        print_row(row, option_names(cli, row));
+    }
+}
+
+void print_command_help(const struct cli *cli) {
+    const struct command *command = cli->command;
+    printf("Usage: %s %s %s\n\n%s.\n", cli->program, command->name, command->operands,
+           command->summary);
+    if (command->details)
+        printf("\n%s\n", command->details);
+    for (const struct option_use *use = command->options; use && use->group; use++)
+        print_group(cli, use->group);
+    if (command->examples)
+        printf("\nExamples:\n");
+    for (const char *line = command->examples; line && *line;) {
+        int length = (int)strcspn(line, "\n");
+        printf("  %s %s %.*s\n", cli->program, command->name, length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+void print_program_help(const struct cli *cli, FILE *stream) {
+    fprintf(stream, "Usage: %s COMMAND [OPTION]... [FILE]...\n\n%s\n\nCommands:\n", cli->program,
+            cli->dialect->summary);
+    for (const struct command *const *command = cli->dialect->commands; *command; command++)
+        fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
+    fprintf(stream, "\n'%s COMMAND --help' gives the options and examples of each.\n",
+            cli->program);
+}

@@ -1,0 +1,39 @@
+/* What `convert` and `merge` are asked to do, in either dialect: read, merge, change, write. */
+#ifndef CLI_MERGE_REQUEST_H
+#define CLI_MERGE_REQUEST_H
+
+#include "cli/block_options.h"
+#include "cli/heap_options.h"
+#include "cli/sample_options.h"
+
+/* llvm-profdata names an encoding and leaves the format to the kind of profile. */
+enum encoding { ENCODING_DEFAULT, ENCODING_TEXT, ENCODING_BINARY, ENCODING_EXT, ENCODING_GCC };
+
+enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, FAIL_NEVER };
+
+struct merge_request {
+    struct pk_strings weighted; /* WEIGHT,PATH */
+    struct pk_strings lists;
+    const char *output;
+    enum encoding encoding;
+    enum failure_mode failure_mode;
+    bool skip_bad;
+    bool extension_decides; /* the output's extension can choose the format */
+    bool quiet;             /* no progress and no closing line */
+
+    struct pk_read_options read;
+    struct pk_merge_options merge;
+    struct pk_convert_options convert;
+    struct pk_write_options write;
+    struct pk_counter_write_options counters;
+    struct sample_request samples;
+    struct block_request blocks;
+    struct heap_request heap;
+};
+
+extern const struct option_use convert_options[], merge_options[];
+
+void merge_request_prepare(const struct cli *cli, void *request);
+int run_merge(struct cli *cli, void *request, struct pk_strings operands);
+
+#endif

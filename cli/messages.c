@@ -1,0 +1,67 @@
+/* What the command line says on standard error. */
+#include "cli/progress.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+void cli_put_escaped(FILE *stream, const char *text) {
+    size_t length = strlen(text);
+    char *escaped = malloc(PK_ESCAPED_SIZE(length));
+    if (escaped)
+        fwrite(escaped, 1, pk_escape(text, length, escaped), stream);
+    free(escaped);
+}
+
+int cli_fail(const struct cli *cli, pk_error *error) {
+    bool usage = pk_error_details(error)->code == PK_ERROR_USAGE;
+    cli->dialect->print_error(cli, error);
+    pk_error_free(error);
+    return usage ? cli->dialect->usage_exit_code : EXIT_BAD_INPUT;
+}
+
+__attribute__((format(printf, 2, 0))) static void complain(const struct cli *cli,
+                                                           const char *message, va_list args) {
+    char text[4096];
+    vsnprintf(text, sizeof text, message, args);
+    cli->dialect->print_diagnostic(
+        cli, &(struct pk_diagnostic){.id = "usage", .severity = PK_ERROR, .message = text});
+}
+
+int cli_usage_error(const struct cli *cli, const char *message, ...) {
+    va_list args;
+    va_start(args, message);
+    complain(cli, message, args);
+    va_end(args);
+    fprintf(stderr, "Try '%s%s%s --help'.\n", cli->program, cli->command ? " " : "",
+            cli->command ? cli->command->name : "");
+    return cli->dialect->usage_exit_code;
+}
+
+int cli_input_error(const struct cli *cli, const char *message, ...) {
+    va_list args;
+    va_start(args, message);
+    complain(cli, message, args);
+    va_end(args);
+    return EXIT_BAD_INPUT;
+}
+
+static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
+    const struct cli *cli = arg;
+    progress_clear();
+    cli->dialect->print_diagnostic(cli, diagnostic);
+}
+
+struct pk_listener cli_listener(struct cli *cli) {
+    return (struct pk_listener){receive, cli};
+}
+
+int cli_unknown(const struct cli *cli, const char *what, const char *given,
+                const char *(*name_at)(const void *arg, size_t index), const void *arg) {
+    const char *nearest = pk_nearest_word(given, name_at, arg);
+    const char *dashes = strcmp(what, "option") == 0 ? "--" : "";
+    if (nearest)
+        return cli_usage_error(cli, "unknown %s '%s%s'; did you mean '%s%s'?", what, dashes, given,
+                               dashes, nearest);
+    return cli_usage_error(cli, "unknown %s '%s%s'", what, dashes, given);
+}

@@ -1,0 +1,18 @@
+/* The options of `convert` and `merge` that concern sample profiles. */
+#ifndef CLI_SAMPLE_OPTIONS_H
+#define CLI_SAMPLE_OPTIONS_H
+
+#include "cli/options.h"
+
+struct sample_request {
+    bool unused;
+};
+
+extern const struct option_group sample_options;
+
+/* Points the library's options at the request. Gives 0 or an exit code. */
+int sample_request_attach(struct cli *cli, struct sample_request *request,
+                          struct pk_read_options *read, struct pk_convert_options *convert,
+                          struct pk_write_options *write);
+
+#endif

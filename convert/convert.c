@@ -1,0 +1,22 @@
+#include "convert/steps.h"
+
+static pk_convert_step *const steps[] = {
+    pk_step_rename, pk_step_reshape_samples,   pk_step_filter,      pk_step_sparse,
+    pk_step_route,  pk_step_retarget_counters, pk_step_fit_samples,
+};
+
+pk_error *pk_convert(pk_profile *profile, const struct pk_convert_options *options) {
+    struct pk_convert_options loaded;
+    struct pk_write_options target;
+    pk_options_load(&loaded, sizeof loaded, options);
+    pk_options_load(&target, sizeof target, loaded.target);
+    struct pk_conversion conversion = {.options = &loaded, .target = &target};
+    if (loaded.target)
+        PK_TRY(pk_format_for_output(profile, NULL, &target, &conversion.format));
+    pk_profile_forget_summaries(profile);
+    for (size_t i = 0; i < PK_COUNT_OF(steps); i++) {
+        PK_TRY(steps[i](profile, &conversion));
+        PK_TRY_ALLOC(pk_names_seal(&profile->names, target.threads));
+    }
+    return NULL;
+}

@@ -1,0 +1,105 @@
+#include "convert/filter.h"
+
+#include "convert/steps.h"
+
+#include <regex.h>
+
+struct pattern {
+    struct pk_span source;
+    uint64_t guid;
+    bool literal;
+    regex_t compiled;
+};
+
+typedef PK_ARRAY(struct pattern) pattern_list;
+
+struct pk_filter {
+    pattern_list include;
+    pattern_list exclude;
+};
+
+/* glibc's regexec costs microseconds a name, and most patterns are plain words. An MSVC name, with
+ * its leading '?', is no valid expression and means itself. */
+static bool is_literal(const char *source) {
+    return source[0] == '?' || !strpbrk(source, "\\^$.|?*+()[]{}");
+}
+
+static pk_error *compile(struct pk_strings sources, pattern_list *patterns) {
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(patterns, sources.count));
+    for (size_t i = 0; i < sources.count; i++, patterns->count++) {
+        struct pattern *pattern = &patterns->items[i];
+        pattern->source = pk_span_of(sources.items[i]);
+        pattern->guid = pk_md5_low(pattern->source);
+        pattern->literal = is_literal(sources.items[i]);
+        int status = pattern->literal
+                         ? 0
+                         : regcomp(&pattern->compiled, sources.items[i], REG_EXTENDED | REG_NOSUB);
+        if (status != 0) {
+            char reason[128];
+            regerror(status, &pattern->compiled, reason, sizeof reason);
+            return pk_error_new(PK_ERROR_USAGE, "bad regular expression '%s': %s", sources.items[i],
+                                reason);
+        }
+    }
+    return NULL;
+}
+
+static bool matches(const struct pattern *pattern, const struct pk_name *name) {
+    if (!name->text)
+        return name->guid == pattern->guid;
+    if (pattern->literal)
+        return memmem(name->text, name->length, pattern->source.data, pattern->source.size) != NULL;
+    return regexec(&pattern->compiled, name->text, 0, NULL, 0) == 0;
+}
+
+static bool matches_any(const pattern_list *patterns, const struct pk_name *name) {
+    for (size_t i = 0; i < patterns->count; i++)
+        if (matches(&patterns->items[i], name))
+            return true;
+    return false;
+}
+
+static void release_patterns(pattern_list *patterns) {
+    for (size_t i = 0; i < patterns->count; i++)
+        if (!patterns->items[i].literal)
+            regfree(&patterns->items[i].compiled);
+    PK_ARRAY_FREE(patterns);
+}
+
+bool pk_filter_passes(const struct pk_name *name, void *filter) {
+    const struct pk_filter *patterns = filter;
+    return (!patterns->include.count || matches_any(&patterns->include, name)) &&
+           !matches_any(&patterns->exclude, name);
+}
+
+pk_error *pk_filter_new(struct pk_strings include, struct pk_strings exclude,
+                        struct pk_filter **out) {
+    PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
+    pk_error *error = compile(include, &(*out)->include);
+    if (!error)
+        error = compile(exclude, &(*out)->exclude);
+    if (error) {
+        pk_filter_free(*out);
+        *out = NULL;
+    }
+    return error;
+}
+
+void pk_filter_free(struct pk_filter *filter) {
+    if (!filter)
+        return;
+    release_patterns(&filter->include);
+    release_patterns(&filter->exclude);
+    free(filter);
+}
+
+pk_error *pk_step_filter(pk_profile *profile, const struct pk_conversion *conversion) {
+    const struct pk_convert_options *options = conversion->options;
+    if (!options->include.count && !options->exclude.count)
+        return NULL;
+    struct pk_filter *filter;
+    PK_TRY(pk_filter_new(options->include, options->exclude, &filter));
+    pk_error *error = pk_profile_retain(profile, pk_filter_passes, filter);
+    pk_filter_free(filter);
+    return error;
+}

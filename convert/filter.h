@@ -1,0 +1,17 @@
+/* Choosing functions by unanchored POSIX extended expressions. A name known only by its GUID
+ * matches a pattern that spells it out. */
+#ifndef PK_CONVERT_FILTER_H
+#define PK_CONVERT_FILTER_H
+
+#include "model/kind.h"
+
+struct pk_filter;
+
+/* The patterns are borrowed. */
+pk_error *pk_filter_new(struct pk_strings include, struct pk_strings exclude,
+                        struct pk_filter **out);
+/* True if the name matches some `include`, or there is none, and no `exclude`. */
+pk_name_test pk_filter_passes;
+void pk_filter_free(struct pk_filter *filter);
+
+#endif

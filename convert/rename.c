@@ -1,0 +1,6 @@
+#include "convert/steps.h"
+
+pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conversion) {
+    (void)profile, (void)conversion;
+    return NULL;
+}

@@ -1,0 +1,76 @@
+/* Telling the format from the content. */
+#include "formats/format.h"
+
+#include "support/foreign.h"
+
+enum pk_match pk_match_magic(struct pk_span bytes, struct pk_span magic) {
+    size_t common = PK_MIN(bytes.size, magic.size), wrong = 0;
+    for (size_t i = 0; i < common; i++)
+        wrong += bytes.data[i] != magic.data[i];
+    if (common == magic.size && !wrong)
+        return PK_MATCH_CERTAIN;
+    /* A short magic number is too easily met by chance to allow for wrong bytes. */
+    return wrong <= (common >= 8 ? 2 : 0) ? PK_MATCH_DAMAGED : PK_MATCH_NO;
+}
+
+static pk_error *unrecognized(const char *cause) {
+    return pk_error_with_id(pk_error_at_offset(PK_ERROR_UNRECOGNIZED, 0, "%s", cause),
+                            "not-a-profile");
+}
+
+static pk_error *damaged_magic(const struct pk_format *format, size_t size) {
+    enum { LONGEST_MAGIC = 9 };
+    if (size < LONGEST_MAGIC)
+        return pk_error_at_offset(PK_ERROR_TRUNCATED, 0,
+                                  "truncated in the header of a %s profile: expected at least %d "
+                                  "bytes, the file has %zu",
+                                  format->info.name, LONGEST_MAGIC, size);
+    return pk_error_at_offset(PK_ERROR_MALFORMED, 0,
+                              "it looks like a %s profile with a damaged magic number",
+                              format->info.name);
+}
+
+static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format,
+                           enum pk_match *best) {
+    const struct pk_format *row, *rival = NULL;
+    *best = PK_MATCH_NO;
+    for (size_t i = 0; *best != PK_MATCH_CERTAIN && (row = pk_format_row(i)); i++) {
+        enum pk_match match = row->probe ? row->probe(bytes) : PK_MATCH_NO;
+        rival = match > *best ? NULL : match == *best ? row : rival;
+        if (match > *best) {
+            *best = match;
+            *format = row;
+        }
+    }
+    if (*best == PK_MATCH_CERTAIN)
+        return NULL;
+    PK_TRY(pk_error_with_id(pk_refuse_foreign(bytes), "not-a-profile"));
+    if (*best == PK_MATCH_NO)
+        return unrecognized("not a profile in any known format");
+    if (*best == PK_MATCH_DAMAGED)
+        return damaged_magic(*format, bytes.size);
+    if (*best == PK_MATCH_PLAUSIBLE && rival)
+        return pk_error_advise(pk_error_new(PK_ERROR_MALFORMED, "it could be %s or %s",
+                                            (*format)->info.name, rival->info.name),
+                               "say which with --from");
+    return NULL;
+}
+
+pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_format **format,
+                           enum pk_match *match) {
+    enum pk_match unused;
+    match = match ? match : &unused;
+    if (!reading->bytes.size) {
+        pk_error *error = pk_error_new(PK_ERROR_EMPTY, "the file is empty");
+        pk_error_advise(error, "the process that should have written it was probably killed");
+        return pk_error_with_id(error, "empty-input");
+    }
+    if (!reading->options->format)
+        return probe_all(reading->bytes, format, match);
+    *match = PK_MATCH_CERTAIN;
+    PK_TRY(pk_format_named(reading->options->format, format));
+    if (!(*format)->read)
+        return pk_error_new(PK_ERROR_USAGE, "the format '%s' is written, not read",
+                            (*format)->info.name);
+    return pk_error_with_id(pk_refuse_foreign(reading->bytes), "not-a-profile");
+}

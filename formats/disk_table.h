@@ -1,0 +1,50 @@
+/* LLVM's on-disk chained hash table, which holds the records of an indexed profile and the tables
+ * of its memprof section.
+ *
+ *     chains:  for each bucket in use, u16 item count, then the items
+ *     table:   aligned to 8; u64 bucket count, u64 item count, u64 chain offset for each bucket
+ *
+ * What an item looks like is the caller's business. */
+#ifndef PK_FORMATS_DISK_TABLE_H
+#define PK_FORMATS_DISK_TABLE_H
+
+#include "support/cursor.h"
+#include "support/sink.h"
+
+struct pk_disk_item {
+    uint64_t hash;
+    uint64_t size; /* of all that the callback writes for it */
+};
+
+/* Items are chained as LLVM chains them when they are inserted in the given order. */
+struct pk_disk_table {
+    const struct pk_disk_item *items;
+    size_t item_count;
+    size_t bucket_count;
+    uint32_t *order;         /* item numbers in file order */
+    uint32_t *bucket_starts; /* positions in `order`; one more than there are buckets */
+    uint64_t chains_offset;
+    uint64_t table_offset; /* what a header points to */
+    uint64_t end_offset;
+};
+
+/* Lays the table out for chains that start at `offset`. Release it even after a failure. */
+pk_error *pk_disk_table_plan(struct pk_disk_table *table, const struct pk_disk_item *items,
+                             size_t count, uint64_t offset);
+/* Writes item number `table->order[position]`. */
+typedef void pk_disk_item_writer(struct pk_sink *out, const struct pk_disk_table *table,
+                                 size_t position, void *arg);
+void pk_disk_table_write(const struct pk_disk_table *table, pk_disk_item_writer *write, void *arg,
+                         struct pk_sink *out);
+void pk_disk_table_release(struct pk_disk_table *table);
+
+/* Takes one item, after its u64 hash, from `in`. */
+typedef pk_error *pk_disk_item_reader(struct pk_cursor *in, uint64_t hash, void *arg);
+/* `in` spans the whole file and stands at the chains; it ends up after the table. Items come in
+ * file order, and the buckets are checked against them. `reserve`, which may be NULL, is told the
+ * number of items first and gives false without memory. */
+pk_error *pk_disk_table_read(struct pk_cursor *in, uint64_t table_offset,
+                             bool (*reserve)(size_t items, void *arg), pk_disk_item_reader *read,
+                             void *arg);
+
+#endif

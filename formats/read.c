@@ -1,0 +1,62 @@
+#include "formats/format.h"
+
+#include "support/source.h"
+
+static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_error *failure) {
+    const struct pk_error_details *details = pk_error_details(failure);
+    if (details->code == PK_ERROR_NO_MEMORY)
+        return failure;
+    pk_error *error = pk_error_at_line(PK_ERROR_UNRECOGNIZED, details->line,
+                                       "not a profile in any known format (as %s: %s)",
+                                       format->info.name, details->cause);
+    pk_error_free(failure);
+    return pk_error_with_id(error, "not-a-profile");
+}
+
+pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
+    const struct pk_format *format = NULL;
+    enum pk_match match;
+    *out = NULL;
+    PK_TRY(pk_format_detect(reading, &format, &match));
+    PK_TRY(pk_profile_new(0, out));
+    (*out)->counters.keep_repeats = reading->options->keep_repeats;
+    pk_error *error = pk_profile_note_origin(
+        *out, &(struct pk_meta){.origin = reading->path, .format = format->info.name});
+    if (!error)
+        error = format->read(reading, *out);
+    if (!error)
+        return NULL;
+    pk_profile_free(*out);
+    *out = NULL;
+    return match == PK_MATCH_LAST_RESORT ? not_a_profile_after_all(format, error) : error;
+}
+
+static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,
+                             pk_profile **out) {
+    struct pk_read_options options;
+    pk_options_load(&options, sizeof options, given);
+    struct pk_reading reading = {source->bytes, source->path, &options};
+    pk_error *error = pk_source_finish(source, pk_read_unsealed(&reading, out));
+    if (!error && !pk_names_seal(&(*out)->names, options.threads))
+        error = pk_error_no_memory();
+    if (error) {
+        pk_profile_free(*out);
+        *out = NULL;
+    }
+    return error;
+}
+
+pk_error *pk_read_file(const char *path, const struct pk_read_options *options, pk_profile **out) {
+    struct pk_source source = {0};
+    *out = NULL;
+    PK_TRY(pk_source_open(&source, path));
+    return read_source(&source, options, out);
+}
+
+pk_error *pk_read_memory(const void *data, size_t size, const struct pk_read_options *options,
+                         pk_profile **out) {
+    struct pk_source source = {0};
+    *out = NULL;
+    PK_TRY(pk_source_open_memory(&source, (struct pk_span){data, size}, NULL));
+    return read_source(&source, options, out);
+}

@@ -1,0 +1,83 @@
+#include "formats/format.h"
+
+#include "support/lines.h"
+
+static const struct pk_format *const *const families[] = {
+    pk_instr_formats, pk_sample_formats, pk_block_formats, pk_heap_formats, pk_doc_formats};
+
+const struct pk_format *pk_format_row(size_t index) {
+    for (size_t i = 0; i < PK_COUNT_OF(families); i++)
+        for (const struct pk_format *const *row = families[i]; *row; row++)
+            if (index-- == 0)
+                return *row;
+    return NULL;
+}
+
+const struct pk_format_info *pk_format_at(size_t index) {
+    const struct pk_format *format = pk_format_row(index);
+    return format ? &format->info : NULL;
+}
+
+pk_error *pk_format_named(const char *name, const struct pk_format **out) {
+    for (size_t i = 0; (*out = pk_format_row(i)); i++)
+        if (strcmp((*out)->info.name, name) == 0)
+            return NULL;
+    return pk_error_advise(pk_error_new(PK_ERROR_USAGE, "unknown format '%s'", name),
+                           "'profkit formats' lists them");
+}
+
+static bool has_extension(const struct pk_format *format, const char *path) {
+    if (!path || !format->info.extensions)
+        return false;
+    struct pk_span name = pk_span_of(path), extensions = pk_span_of(format->info.extensions);
+    if (pk_span_ends_with(name, ".zst"))
+        name.size -= strlen(".zst");
+    while (extensions.size) {
+        struct pk_span extension = pk_split(&extensions, ' ');
+        if (name.size >= extension.size &&
+            pk_span_equal(pk_span_from(name, name.size - extension.size), extension))
+            return true;
+    }
+    return false;
+}
+
+/* Formats of several kinds share an extension, and then the profile's kind decides. */
+static int suitability(const struct pk_format *format, unsigned kinds, const char *path) {
+    if (has_extension(format, path))
+        return (format->info.kinds & kinds) ? 3 : 2;
+    return (format->default_for & kinds) != 0;
+}
+
+pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
+                               const struct pk_write_options *options,
+                               const struct pk_format **out) {
+    *out = NULL;
+    if (options->format)
+        PK_TRY(pk_format_named(options->format, out));
+    const struct pk_format *row;
+    int best = 0;
+    for (size_t i = 0; !options->format && (row = pk_format_row(i)); i++) {
+        int score = suitability(row, profile->kinds, path);
+        if (score > best) {
+            best = score;
+            *out = row;
+        }
+    }
+    if (!*out)
+        return pk_error_new(PK_ERROR_USAGE, "a profile of no kind needs a named output format");
+    if (!(*out)->write)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_USAGE, "the format '%s' is read, not written", (*out)->info.name),
+            "'profkit formats' lists what is written");
+    return NULL;
+}
+
+pk_error *pk_output_format(const pk_profile *profile, const char *path,
+                           const struct pk_write_options *options, const char **name) {
+    struct pk_write_options loaded;
+    pk_options_load(&loaded, sizeof loaded, options);
+    const struct pk_format *format;
+    PK_TRY(pk_format_for_output(profile, path, &loaded, &format));
+    *name = format->info.name;
+    return NULL;
+}

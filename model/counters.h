@@ -1,0 +1,178 @@
+/* The instrumentation part of a profile.
+ *
+ * A record is found by name, hash and shape: its numbers of counters, bitmap bytes and sites, and
+ * whether it is a pseudo count. Records that agree in name and hash but not in shape cannot be
+ * added, so they stay apart, with nothing lost, until pk_profile_settle refuses them or picks one.
+ * Records keep the order in which they were first seen. */
+#ifndef PK_MODEL_COUNTERS_H
+#define PK_MODEL_COUNTERS_H
+
+#include "model/kind.h"
+#include <profkit/counters.h>
+
+/* As a first counter, the two largest values say "hot" and "warm"; real counts stop below them. */
+#define PK_PSEUDO_HOT UINT64_MAX
+#define PK_PSEUDO_WARM (UINT64_MAX - 1)
+#define PK_COUNTER_CAP (UINT64_MAX - 2)
+/* No real run counts further; a larger raw counter is corrupt. */
+#define PK_PLAUSIBLE_COUNT (UINT64_C(1) << 56)
+/* In an IR hash, marks a context-sensitive record. */
+#define PK_CS_HASH_BIT (UINT64_C(1) << 60)
+/* From LLVM 22 on, clang clears these bits of a front-end hash. */
+#define PK_TOP_HASH_BITS (UINT64_C(0xf) << 60)
+
+enum { PK_MAX_SITE_VALUES = 255 };
+
+/* Which front-end hashes and counter layout a profile has, as the first indexed version that tells
+ * clang to expect them. */
+enum pk_hash_generation {
+    PK_HASHES_UNKNOWN = 0,
+    PK_HASHES_LLVM_3 = 4,
+    PK_HASHES_LLVM_6 = 5,
+    PK_HASHES_LLVM_11 = 6,
+    PK_HASHES_LLVM_12 = 7,
+    PK_HASHES_LLVM_22 = 13,
+};
+
+/* What the inputs say about the compiler that made them. Zero means that they do not say. */
+struct pk_producer {
+    unsigned raw_version;     /* the newest among the inputs */
+    unsigned indexed_version; /* likewise */
+    /* The generations that the inputs can have: raw 5 and raw 10 each span several. */
+    enum pk_hash_generation oldest_hashes, newest_hashes;
+};
+
+struct pk_record {
+    struct pk_record_data data;
+    pk_name_id name;
+    uint8_t raw_version; /* of the raw file that it came from, or 0 */
+    bool saturated;
+    const char *origin; /* the first file that held it; may be NULL */
+};
+
+/* Functions in the order of their first call. */
+struct pk_trace {
+    uint64_t weight;
+    uint64_t *guids; /* malloc */
+    size_t length;
+};
+
+struct pk_counters {
+    unsigned flags; /* of enum pk_counter_flag */
+    struct pk_producer producer;
+    PK_ARRAY(struct pk_record) records;
+    struct pk_id_index index;
+    bool keep_repeats;       /* pk_counters_intern always makes a new record */
+    bool has_rivals;         /* some records share name and hash */
+    uint64_t values_dropped; /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
+
+    PK_ARRAY(struct pk_trace) traces;
+    uint64_t trace_stream_size; /* how many traces these were sampled from */
+
+    PK_ARRAY(struct pk_span) binary_ids; /* without repeats */
+    struct pk_id_index binary_id_index;
+    PK_ARRAY(pk_name_id) vtable_names; /* likewise */
+    struct pk_id_index vtable_name_index;
+};
+
+enum pk_counter_feature {
+    PK_USES_COUNTERS = 1 << 0,
+    PK_USES_BITMAPS = 1 << 1,
+    PK_USES_UNIFORMITY = 1 << 2,
+    PK_USES_VTABLE_SITES = 1 << 3,
+    PK_USES_VTABLE_NAMES = 1 << 4,
+    PK_USES_TRACES = 1 << 5,
+    PK_USES_BINARY_IDS = 1 << 6,
+    PK_USES_ENTRY_ONLY = 1 << 7,
+    PK_USES_BYTE_COVERAGE = 1 << 8,
+    PK_USES_LOOP_ENTRIES = 1 << 9,
+    PK_USES_ENTRY_FIRST = 1 << 10,
+    PK_USES_CS = 1 << 11,
+};
+
+enum pk_value_target { PK_TARGET_INTEGER, PK_TARGET_FUNCTION, PK_TARGET_VTABLE };
+
+/* The index of a row is the kind's number on disk. */
+struct pk_value_kind {
+    const char *name;
+    const char *llvm_name;
+    enum pk_value_target target;
+    uint64_t feature; /* for a kind that older formats lack */
+};
+extern const struct pk_value_kind pk_value_kinds[PK_VALUE_KIND_COUNT];
+
+static inline bool pk_record_is_pseudo(const struct pk_record_data *data) {
+    return data->counts && data->counter_count && data->counts[0] >= PK_PSEUDO_WARM;
+}
+
+/* How many sites come before those of `kind`; with PK_VALUE_KIND_COUNT, how many there are. */
+static inline size_t pk_sites_before(const struct pk_record_data *data, unsigned kind) {
+    size_t count = 0;
+    for (unsigned earlier = 0; earlier < kind; earlier++)
+        count += data->site_counts[earlier];
+    return count;
+}
+
+static inline size_t pk_site_total(const struct pk_record_data *data) {
+    return pk_sites_before(data, PK_VALUE_KIND_COUNT);
+}
+
+static inline bool pk_record_is_cs(unsigned flags, const struct pk_record_data *data) {
+    return (flags & PK_CONTEXT_SENSITIVE) && (data->hash & PK_CS_HASH_BIT);
+}
+
+static inline bool pk_first_counter_is_entry(unsigned flags) {
+    return !(flags & PK_IR_LEVEL) || (flags & (PK_ENTRY_FIRST | PK_FUNCTION_ENTRY_ONLY));
+}
+
+/* Every counter and bitmap byte is zero. */
+bool pk_record_never_ran(const struct pk_record_data *data);
+
+/* The first record with this name and hash, or PK_NONE. */
+uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash);
+/* The record with the name, hash and shape of `like`, made with zero counts if it is new. Of the
+ * arrays of `like` only the first counter is read, if there is one. PK_NONE without memory. */
+uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like);
+/* Interns `from` and adds it, times `weight`. */
+pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *from,
+                                 uint64_t weight);
+void pk_record_add_counts(struct pk_record *record, const uint64_t *counts, uint64_t weight);
+void pk_record_add_bitmap(struct pk_record *record, const uint8_t *bitmap);
+bool pk_counters_reserve(struct pk_counters *counters, size_t total);
+/* Call after removing records or changing their names or hashes. */
+pk_error *pk_counters_reindex(struct pk_counters *counters);
+
+/* Adds `values`, which it may reorder, to a site. False without memory. */
+bool pk_site_add(pk_profile *profile, struct pk_site *site, struct pk_value *values, size_t count,
+                 uint64_t weight);
+/* Copies out the values that a file holds: the hottest first, at most PK_MAX_SITE_VALUES. */
+size_t pk_site_ranked(const struct pk_site *site, struct pk_value ranked[PK_MAX_SITE_VALUES]);
+
+/* Copies `guids`. Past the step's `max_traces`, a seeded reservoir decides which traces stay. */
+pk_error *pk_counters_add_trace(struct pk_counters *counters, const struct pk_trace *trace,
+                                const struct pk_merge_step *step);
+pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id);
+pk_error *pk_counters_add_vtable_name(struct pk_counters *counters, pk_name_id name);
+
+/* Refuses an input whose counters mean something else than those already in `into`. */
+pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
+                                  const struct pk_producer *producer, const char *origin);
+/* Refuses an IR record that `into` has from another raw version, which may place counters apart. */
+pk_error *pk_counters_check_raw_version(const pk_profile *into, struct pk_span name, uint64_t hash,
+                                        unsigned raw_version);
+/* Takes in the flags and the producer of an input that passed the check. */
+void pk_counters_note_input(struct pk_counters *counters, unsigned flags,
+                            const struct pk_producer *producer);
+
+/* The summary of the context-sensitive records, or of the others. `per_million` may be NULL. */
+pk_error *pk_counters_summarize(const pk_profile *profile, bool context_sensitive,
+                                const uint64_t *per_million, size_t cutoff_count,
+                                struct pk_summary *out);
+
+/* Record numbers sorted by name; those of one name keep their order. The caller frees it. */
+pk_error *pk_counters_by_name(const pk_profile *profile, unsigned threads, uint32_t **order);
+
+typedef bool pk_record_test(const struct pk_record *record, void *arg);
+pk_error *pk_counters_retain(pk_profile *profile, pk_record_test *test, void *arg);
+
+#endif

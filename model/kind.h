@@ -1,0 +1,75 @@
+/* The parts of a profile differ in shape, so each supplies a row of operations. Merging, copying,
+ * renaming, filtering and loss checks are written once, over these rows. An operation is called
+ * only on profiles whose `kinds` has the row's bit; those marked optional may be NULL. */
+#ifndef PK_MODEL_KIND_H
+#define PK_MODEL_KIND_H
+
+#include "model/names.h"
+#include "support/diag.h"
+
+struct pk_merge_step {
+    const pk_name_id *names; /* for each name of `from`, its id in `into` */
+    bool renamed;            /* `names` changes spellings, so keys may meet and GUIDs change */
+    uint64_t weight;
+    bool lossy;
+    uint64_t max_traces;   /* 0: no limit */
+    uint64_t trace_length; /* 0: no limit */
+    const struct pk_listener *listener;
+};
+
+typedef bool pk_name_test(const struct pk_name *name, void *arg);
+
+/* Something that a profile may hold and a format may be unable to. The bits are shared out:
+ * 0-15 counters, 16-39 samples, 40-55 blocks, 56-63 heap. */
+struct pk_feature {
+    uint64_t bit;
+    const char *what; /* completes "cannot hold ..." */
+    enum {
+        PK_PROVENANCE, /* dropping it is a note */
+        PK_DATA,       /* dropping it needs `lossy` */
+        PK_ESSENTIAL,  /* without it the rest would be misread, so writing is refused */
+    } worth;
+};
+
+struct pk_kind {
+    unsigned bit;
+    const char *name; /* completes "... profile" */
+
+    /* Optional. Refuses a pair, naming both origins, before anything has changed. The step has no
+     * `names` yet. */
+    pk_error *(*check_merge)(const pk_profile *into, const pk_profile *from,
+                             const struct pk_merge_step *step);
+    /* `into` does not yet have the row's bit when it receives its first profile of this kind. */
+    pk_error *(*merge)(pk_profile *into, const pk_profile *from, const struct pk_merge_step *step);
+    /* Optional. Runs once after the last merge. The step has no `names`. */
+    pk_error *(*settle)(pk_profile *profile, const struct pk_merge_step *step);
+    /* Keeps the functions whose key passes. */
+    pk_error *(*retain)(pk_profile *profile, pk_name_test *test, void *arg);
+
+    /* Optional, both. */
+    pk_error *(*each_function)(const pk_profile *profile, pk_function_visit *visit, void *arg);
+    pk_error *(*summarize)(const pk_profile *profile, struct pk_summary *out);
+    /* `names` gives each name of `a` its id in `b`, or PK_NONE. */
+    pk_error *(*equal)(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
+                       bool *equal);
+
+    const struct pk_feature *features;
+    size_t feature_count;
+    uint64_t (*uses)(const pk_profile *profile);
+
+    /* Frees what is not in the profile's arena. Called on every profile, whatever its kinds. */
+    void (*release)(pk_profile *profile);
+};
+
+extern const struct pk_kind pk_kind_counters, pk_kind_samples, pk_kind_blocks, pk_kind_heap;
+
+/* The next row after `previous` (NULL for the first) that is among `kinds`; NULL at the end. */
+const struct pk_kind *pk_kind_next(unsigned kinds, const struct pk_kind *previous);
+
+#define PK_EACH_KIND(kind, kinds)                                                                  \
+    for (const struct pk_kind *(kind) = NULL; ((kind) = pk_kind_next(kinds, kind));)
+
+/* The name of the first of `kinds`. */
+const char *pk_kinds_name(unsigned kinds);
+
+#endif

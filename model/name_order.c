@@ -1,0 +1,98 @@
+/* Sorts names eight bytes at a time. Mangled names share long prefixes, which a comparison sort
+ * would read again and again. */
+#include "model/names.h"
+
+#include "support/endian.h"
+#include "support/parallel.h"
+#include "support/sort.h"
+
+enum { SPLIT_FROM = 8192, PREFETCH_AHEAD = 8 };
+
+/* Items whose names agree in their first `depth` bytes. */
+struct run {
+    size_t start;
+    size_t count;
+    size_t depth;
+};
+
+typedef PK_ARRAY(struct run) run_list;
+
+struct sorter {
+    const struct pk_name *names;
+    struct pk_keyed *items; /* the value is the name's id */
+    struct pk_keyed *scratch;
+    run_list shares;
+};
+
+/* Seven bytes and how many of them exist, so that a prefix sorts before a name with NULs. */
+static uint64_t key_at(const struct pk_name *name, size_t depth) {
+    size_t left = name->length - depth;
+    if (left >= 8)
+        return pk_load_u64(name->text + depth, PK_BIG_ENDIAN) | 0xff;
+    char bytes[8] = {[7] = (char)left};
+    memcpy(bytes, name->text + depth, left);
+    return pk_load_u64(bytes, PK_BIG_ENDIAN);
+}
+
+/* Orders a run by its next key, and lists the parts that are still tied. */
+static bool refine(const struct sorter *sorter, struct run run, run_list *tied) {
+    struct pk_keyed *items = sorter->items + run.start;
+    for (size_t i = 0; i < run.count; i++) {
+        if (i + PREFETCH_AHEAD < run.count)
+            __builtin_prefetch(sorter->names[items[i + PREFETCH_AHEAD].value].text + run.depth);
+        items[i].key = key_at(&sorter->names[items[i].value], run.depth);
+    }
+    pk_sort_keyed_with(items, run.count, sorter->scratch + run.start);
+    for (size_t start = 0, end = 1; start < run.count; start = end++) {
+        while (end < run.count && items[end].key == items[start].key)
+            end++;
+        if (end - start > 1 && (uint8_t)items[start].key == 0xff &&
+            !PK_ARRAY_PUSH(tied, (struct run){run.start + start, end - start, run.depth + 7}))
+            return false;
+    }
+    return true;
+}
+
+static pk_error *finish_share(void *arg, size_t index) {
+    const struct sorter *sorter = arg;
+    run_list pending = {0};
+    bool sound = refine(sorter, sorter->shares.items[index], &pending);
+    while (sound && pending.count)
+        sound = refine(sorter, pending.items[--pending.count], &pending);
+    PK_ARRAY_FREE(&pending);
+    return sound ? NULL : pk_error_no_memory();
+}
+
+/* Large runs are split here, until what remains can be shared out among threads. */
+static bool sort_texts(struct sorter *sorter, struct run all, unsigned threads) {
+    run_list pending = {0};
+    bool sound = PK_ARRAY_PUSH(&pending, all);
+    while (sound && pending.count) {
+        struct run run = pending.items[--pending.count];
+        sound = run.count >= SPLIT_FROM ? refine(sorter, run, &pending)
+                                        : PK_ARRAY_PUSH(&sorter->shares, run);
+    }
+    PK_ARRAY_FREE(&pending);
+    return sound && !pk_parallel_tasks(threads, sorter->shares.count, finish_share, sorter);
+}
+
+bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads) {
+    struct sorter sorter = {.names = names->entries.items,
+                            .items = pk_allocate(count, 2 * sizeof *sorter.items)};
+    if (!sorter.items)
+        return false;
+    sorter.scratch = sorter.items + count;
+    size_t textless = 0, texts_start = count;
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_name *name = &sorter.names[ids[i]];
+        sorter.items[name->text ? --texts_start : textless++] =
+            (struct pk_keyed){name->guid, ids[i]};
+    }
+    pk_sort_keyed_with(sorter.items, textless, sorter.scratch);
+    bool sound = sort_texts(&sorter, (struct run){textless, count - textless, 0}, threads);
+    for (size_t i = 0; sound && i < count; i++)
+        ids[i] = (pk_name_id)sorter.items[i].value;
+    PK_ARRAY_FREE(&sorter.shares);
+    free(sorter.items);
+    return sound;
+}

@@ -1,0 +1,130 @@
+#include "model/names.h"
+
+#include "support/parallel.h"
+
+enum { NAMES_PER_TASK = 2048 };
+
+uint64_t pk_guid(const char *name, size_t length) {
+    return pk_md5_low((struct pk_span){name, length});
+}
+
+static pk_name_id find_text(const struct pk_names *names, struct pk_span text, uint64_t key) {
+    struct pk_probe probe = pk_index_probe(&names->by_text, key);
+    for (pk_name_id id; (id = pk_index_next(&names->by_text, &probe)) != PK_NONE;)
+        if (pk_span_equal(pk_name_text(names, id), text))
+            return id;
+    return PK_NONE;
+}
+
+pk_name_id pk_names_find(const struct pk_names *names, struct pk_span text) {
+    return find_text(names, text, pk_hash_bytes(text));
+}
+
+pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid) {
+    struct pk_probe probe = pk_index_probe(&names->by_guid, guid);
+    for (pk_name_id id; (id = pk_index_next(&names->by_guid, &probe)) != PK_NONE;)
+        if (names->entries.items[id].guid == guid)
+            return id;
+    return PK_NONE;
+}
+
+static pk_name_id append(struct pk_names *names) {
+    if (names->entries.count >= PK_NONE || !PK_ARRAY_PUSH(&names->entries, (struct pk_name){0}))
+        return PK_NONE;
+    return (pk_name_id)names->entries.count - 1;
+}
+
+/* All earlier entries must be sealed. */
+static pk_name_id append_sealed(struct pk_names *names, uint64_t guid) {
+    pk_name_id id = append(names);
+    if (id == PK_NONE || !pk_index_add(&names->by_guid, guid, id))
+        return PK_NONE;
+    names->entries.items[id].guid = guid;
+    names->sealed++;
+    return id;
+}
+
+static pk_name_id entry_for_new_text(struct pk_names *names, struct pk_span text,
+                                     const uint64_t *guid) {
+    if (!names->textless)
+        return guid && names->sealed == names->entries.count ? append_sealed(names, *guid)
+                                                             : append(names);
+    uint64_t hash = guid ? *guid : pk_md5_low(text);
+    pk_name_id id = pk_names_find_guid(names, hash);
+    if (id == PK_NONE || names->entries.items[id].text)
+        return append_sealed(names, hash);
+    names->textless--;
+    return id;
+}
+
+static pk_name_id add_text(struct pk_names *names, struct pk_span text, const uint64_t *guid) {
+    uint64_t key = pk_hash_bytes(text);
+    pk_name_id id = find_text(names, text, key);
+    if (id != PK_NONE)
+        return id;
+    const char *copy = pk_arena_string(&names->arena, text);
+    id = copy ? entry_for_new_text(names, text, guid) : PK_NONE;
+    if (id == PK_NONE)
+        return PK_NONE;
+    names->entries.items[id].text = copy;
+    names->entries.items[id].length = text.size;
+    return pk_index_add(&names->by_text, key, id) ? id : PK_NONE;
+}
+
+pk_name_id pk_names_add(struct pk_names *names, struct pk_span text) {
+    return add_text(names, text, NULL);
+}
+
+pk_name_id pk_names_add_hashed(struct pk_names *names, struct pk_span text, uint64_t guid) {
+    return add_text(names, text, &guid);
+}
+
+pk_name_id pk_names_add_guid(struct pk_names *names, uint64_t guid) {
+    if (!pk_names_seal(names, 1))
+        return PK_NONE;
+    pk_name_id id = pk_names_find_guid(names, guid);
+    if (id != PK_NONE)
+        return id;
+    names->textless++;
+    return append_sealed(names, guid);
+}
+
+pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from, pk_name_id id) {
+    const struct pk_name *name = &from->entries.items[id];
+    if (!name->text)
+        return pk_names_add_guid(names, name->guid);
+    return add_text(names, pk_name_text(from, id), id < from->sealed ? &name->guid : NULL);
+}
+
+bool pk_names_reserve(struct pk_names *names, size_t total) {
+    return total <= names->entries.count ||
+           (PK_ARRAY_RESERVE(&names->entries, total - names->entries.count) &&
+            pk_index_reserve(&names->by_text, total));
+}
+
+static void hash_range(void *entries, size_t begin, size_t end) {
+    struct pk_name *names = entries;
+    for (size_t i = begin; i < end; i++)
+        names[i].guid = pk_guid(names[i].text, names[i].length);
+}
+
+bool pk_names_seal(struct pk_names *names, unsigned threads) {
+    size_t count = names->entries.count;
+    if (names->sealed == count)
+        return true;
+    if (!pk_index_reserve(&names->by_guid, count))
+        return false;
+    pk_parallel_ranges(threads, count - names->sealed, NAMES_PER_TASK, hash_range,
+                       names->entries.items + names->sealed);
+    for (; names->sealed < count; names->sealed++)
+        pk_index_add(&names->by_guid, names->entries.items[names->sealed].guid, names->sealed);
+    return true;
+}
+
+void pk_names_release(struct pk_names *names) {
+    PK_ARRAY_FREE(&names->entries);
+    pk_index_release(&names->by_text);
+    pk_index_release(&names->by_guid);
+    pk_arena_release(&names->arena);
+    *names = (struct pk_names){0};
+}

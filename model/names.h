@@ -1,0 +1,61 @@
+/* Every name of a profile, interned once as bytes. Records, frames and targets hold ids.
+ *
+ * An entry has a text, or only a GUID until its text turns up. Two texts with one GUID stay two
+ * entries. MD5 is slow, so GUIDs are computed late and in bulk, by pk_names_seal; every profile
+ * that a public function hands out is sealed. */
+#ifndef PK_MODEL_NAMES_H
+#define PK_MODEL_NAMES_H
+
+#include "support/arena.h"
+#include "support/array.h"
+#include "support/id_index.h"
+#include "support/md5.h"
+#include <profkit/profile.h>
+
+typedef uint32_t pk_name_id;
+
+struct pk_names {
+    PK_ARRAY(struct pk_name) entries;
+    size_t sealed;   /* the entries before this one have their GUID and are in `by_guid` */
+    size_t textless; /* how many entries have no text */
+    struct pk_id_index by_text;
+    struct pk_id_index by_guid;
+    struct pk_arena arena;
+};
+
+/* These give PK_NONE when memory runs out. */
+pk_name_id pk_names_add(struct pk_names *names, struct pk_span text);
+pk_name_id pk_names_add_guid(struct pk_names *names, uint64_t guid);
+/* For a caller that has just computed the GUID of `text`. */
+pk_name_id pk_names_add_hashed(struct pk_names *names, struct pk_span text, uint64_t guid);
+pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from, pk_name_id id);
+
+/* These give false when memory runs out. */
+bool pk_names_reserve(struct pk_names *names, size_t total);
+bool pk_names_seal(struct pk_names *names, unsigned threads);
+
+/* These give PK_NONE for an unknown name. Only sealed entries are found by GUID. */
+pk_name_id pk_names_find(const struct pk_names *names, struct pk_span text);
+pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid);
+
+/* Names without a text come first, by GUID; then the rest, bytewise. False without memory. */
+bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads);
+
+void pk_names_release(struct pk_names *names);
+
+/* `data` is NULL for a name without a text. */
+static inline struct pk_span pk_name_text(const struct pk_names *names, pk_name_id id) {
+    return (struct pk_span){names->entries.items[id].text, names->entries.items[id].length};
+}
+
+static inline uint64_t pk_name_guid(const struct pk_names *names, pk_name_id id) {
+    return id < names->sealed ? names->entries.items[id].guid : pk_md5_low(pk_name_text(names, id));
+}
+
+static inline struct pk_name pk_name_of(const struct pk_names *names, pk_name_id id) {
+    struct pk_name name = names->entries.items[id];
+    name.guid = pk_name_guid(names, id);
+    return name;
+}
+
+#endif

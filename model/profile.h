@@ -1,0 +1,70 @@
+/* The one in-memory model. A counter vector, a context trie, a flow graph and a heap profile are
+ * different things, so they sit side by side and share the names and the arena. Every part is valid
+ * when zeroed, and none points into the profile struct itself, so a profile can be moved. */
+#ifndef PK_MODEL_PROFILE_H
+#define PK_MODEL_PROFILE_H
+
+#include "model/blocks.h"
+#include "model/counters.h"
+#include "model/heap.h"
+#include "model/kind.h"
+#include "model/samples.h"
+
+struct pk_meta {
+    const char *origin; /* the first file that went into it; NULL if it was built */
+    const char *format; /* that file's format and version */
+    unsigned version;
+    /* As the file states them, kept only to be checked and shown; NULL after any change. */
+    const struct pk_summary *stored_summary;
+    const struct pk_summary *stored_cs_summary;
+};
+
+struct pk_profile {
+    unsigned kinds;
+    struct pk_arena arena;
+    struct pk_names names;
+    struct pk_meta meta;
+    struct pk_counters counters;
+    struct pk_samples samples;
+    struct pk_blocks blocks;
+    struct pk_heap heap;
+};
+
+/* For messages; never NULL. */
+static inline const char *pk_profile_origin(const pk_profile *profile) {
+    return profile->meta.origin ? profile->meta.origin : "the profile";
+}
+
+/* Sets the origin, format and version, unless an earlier input has. */
+pk_error *pk_profile_note_origin(pk_profile *profile, const struct pk_meta *meta);
+
+static inline void pk_profile_forget_summaries(pk_profile *profile) {
+    profile->meta.stored_summary = profile->meta.stored_cs_summary = NULL;
+}
+
+/* Gives `profile` the content of `replacement`, which is freed. */
+void pk_profile_replace(pk_profile *profile, pk_profile *replacement);
+
+/* The feature bits of all its kinds. */
+uint64_t pk_profile_uses(const pk_profile *profile);
+
+pk_error *pk_profile_retain(pk_profile *profile, pk_name_test *test, void *arg);
+
+/* Refuses profiles of different kinds. `origin` names the one that has `kinds`. */
+pk_error *pk_profile_check_kinds(const pk_profile *into, unsigned kinds, const char *origin);
+/* The three steps of a merge; they ignore the step's `names`. A failed check changes nothing. */
+pk_error *pk_profile_check_merge(const pk_profile *into, const pk_profile *from,
+                                 const struct pk_merge_step *step);
+pk_error *pk_profile_merge(pk_profile *into, const pk_profile *from,
+                           const struct pk_merge_step *step);
+pk_error *pk_profile_settle(pk_profile *profile, const struct pk_merge_step *step);
+
+/* Gives the new spelling of `name`, valid until the next call, or a span with NULL data to keep
+ * the name. */
+typedef struct pk_span pk_speller(const struct pk_name *name, void *arg);
+/* Respells every name wherever it is used, and merges the keys that now meet. Of the step, `lossy`
+ * and `listener` count. `changed`, which may be NULL, receives the number of names respelled. */
+pk_error *pk_profile_rename(pk_profile *profile, pk_speller *spell, void *arg,
+                            const struct pk_merge_step *step, size_t *changed);
+
+#endif
