@@ -1,0 +1,64 @@
+#include "tests/unit/unit.h"
+
+#include "support/demangle.h"
+#include "support/sink.h"
+
+static void assert_shown(const char *name, const char *expected) {
+    struct pk_demangled buffer;
+    struct pk_span shown = pk_demangle(pk_span_of(name), &buffer);
+    if (!pk_span_is(shown, PK_HAVE_DEMANGLE ? expected : name))
+        fail_msg("%s is shown as %.*s", name, PK_SPAN_ARGS(shown));
+}
+
+UNIT_TEST(cpp_and_rust_names_become_readable) {
+    assert_shown("_ZN4tree4walkEPKci", "tree::walk(char const*, int)");
+    assert_shown("_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write");
+    assert_shown("_ZN21_$LT$a..B$u20$as$GT$x3fmt17h0123456789abcdefE.llvm.7",
+                 "<a::B as>x::fmt [.llvm.7]");
+    assert_shown("_RNvCs1234_7mycrate4main", "mycrate::main");
+}
+
+UNIT_TEST(prefix_and_suffix_stay) {
+    assert_shown("src/a.cpp;_ZL4walki.__uniq.12.llvm.42",
+                 "src/a.cpp;walk(int) [.__uniq.12.llvm.42]");
+    assert_shown("C:\\a.cpp:_ZL4walki", "C:\\a.cpp:walk(int)");
+}
+
+UNIT_TEST(other_names_are_left_alone) {
+    const char *names[] = {"", "main", "a.c;i", "-[View draw:]", "_Z", "_Zxyz", "_Rust.cold"};
+    for (size_t i = 0; i < PK_COUNT_OF(names); i++)
+        assert_shown(names[i], names[i]);
+}
+
+/* Each level is a template of the level below, twice. */
+static void assert_doubling_name_is_left(const char *start) {
+    enum { LEVELS = 60 };
+    static const char digits[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    struct pk_sink name = {0};
+    pk_put_format(&name, "%s1aI", start);
+    for (unsigned level = 1; level < LEVELS; level++)
+        pk_put_text(&name, "S_I");
+    pk_put_text(&name, "1b");
+    for (unsigned level = 0; level < LEVELS; level++)
+        pk_put_format(&name, "S%c%c_E", digits[level / 36], digits[level % 36]);
+    pk_put_char(&name, '\0');
+    assert_shown(name.data, name.data);
+    pk_sink_release(&name);
+}
+
+UNIT_TEST(names_that_expand_without_bound_are_left_alone) {
+    assert_doubling_name_is_left("_Z1f");
+    assert_doubling_name_is_left("_Z1fDp");
+    assert_shown("_RINvC1a1fFGzzzzzzzzz_EuE", "_RINvC1a1fFGzzzzzzzzz_EuE");
+    assert_shown("_RNvC1a1fIC1bFGzzzzzzzzz_EuE", "_RNvC1a1fIC1bFGzzzzzzzzz_EuE");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cpp_and_rust_names_become_readable),
+        cmocka_unit_test(prefix_and_suffix_stay),
+        cmocka_unit_test(other_names_are_left_alone),
+        cmocka_unit_test(names_that_expand_without_bound_are_left_alone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
