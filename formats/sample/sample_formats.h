@@ -1,0 +1,49 @@
+/* The sample formats, and what their readers share. */
+#ifndef PK_FORMATS_SAMPLE_FORMATS_H
+#define PK_FORMATS_SAMPLE_FORMATS_H
+
+#include "formats/format.h"
+#include "model/sample_builder.h"
+
+enum pk_match pk_sample_text_probe(struct pk_span bytes);
+pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *profile);
+pk_error *pk_sample_text_negotiate(const pk_profile *profile, struct pk_writing *writing);
+pk_error *pk_sample_text_write(const pk_profile *profile, const struct pk_writing *writing,
+                               struct pk_sink *out);
+
+/* LLVM writes nothing for a profile without records, and then cannot read it. */
+#define PK_SAMPLE_TEXT_EMPTY "# sample profile with no records"
+
+struct pk_sample_reader {
+    const struct pk_reading *reading;
+    pk_profile *profile;
+    struct pk_sample_builder builder;
+    size_t repeats; /* records whose key had occurred before */
+    pk_name_id first_repeat;
+};
+
+struct pk_sample_reader pk_sample_reader_start(const struct pk_reading *reading,
+                                               pk_profile *profile);
+/* Adds the builder's draft as a record of the file. */
+pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t context, uint64_t head);
+/* Unless `outcome` is an error, completes the profile and applies the read options. */
+pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *outcome);
+/* Where oddities go: NULL unless the read options ask for an audit. */
+const struct pk_listener *pk_sample_auditor(const struct pk_reading *reading);
+
+static inline struct pk_sample_write_options
+pk_sample_write_options(const struct pk_writing *writing) {
+    struct pk_sample_write_options options;
+    pk_options_load(&options, sizeof options, writing->options->samples);
+    return options;
+}
+
+/* Whether the output has to be read by an LLVM release before `release`. */
+static inline bool pk_writing_before(const struct pk_writing *writing, unsigned release) {
+    return writing->options->llvm && writing->options->llvm < release;
+}
+
+PK_MAKES_ERROR pk_error *pk_sample_refuse_name(struct pk_span name, const char *format,
+                                               const char *reason);
+
+#endif

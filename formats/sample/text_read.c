@@ -1,0 +1,248 @@
+/* Reads sample text. A line in the first column starts a record, and a line indented by n spaces
+ * belongs to the n-th open function. */
+#include "formats/sample/sample_formats.h"
+
+#include "support/lines.h"
+
+struct parser {
+    struct pk_sample_reader reader;
+    struct pk_lines lines;
+    uint32_t context;
+    uint64_t head;
+    uint32_t depth;                         /* how many functions are open */
+    uint32_t open[PK_SAMPLE_MAX_DEPTH + 1]; /* their nodes in the draft */
+};
+
+/* Takes ":NUMBER" off the end. */
+static bool take_last_number(struct pk_span *text, uint64_t *number) {
+    size_t start = text->size;
+    while (start && pk_is_digit(text->data[start - 1]))
+        start--;
+    if (!start || text->data[start - 1] != ':' ||
+        !pk_parse_decimal(pk_span_from(*text, start), number))
+        return false;
+    text->size = start - 1;
+    return true;
+}
+
+static bool split_header(struct pk_span *line, uint64_t *total, uint64_t *head) {
+    return take_last_number(line, head) && take_last_number(line, total) && line->size;
+}
+
+static bool next_line(struct pk_lines *lines, struct pk_span *line) {
+    while (pk_lines_next(lines, line))
+        if (line->size && pk_trim(*line).data[0] != '#')
+            return true;
+    return false;
+}
+
+enum pk_match pk_sample_text_probe(struct pk_span bytes) {
+    struct pk_lines lines = pk_lines_over(bytes);
+    struct pk_span line;
+    uint64_t total, head;
+    if (pk_span_starts_with(lines.rest, PK_SAMPLE_TEXT_EMPTY))
+        return PK_MATCH_PLAUSIBLE;
+    if (!next_line(&lines, &line) || !split_header(&line, &total, &head))
+        return PK_MATCH_NO;
+    if (!next_line(&lines, &line) || pk_is_blank(line.data[0]) || split_header(&line, &total, &head))
+        return PK_MATCH_PLAUSIBLE;
+    return PK_MATCH_LAST_RESORT;
+}
+
+static pk_error *expected(const struct parser *parser, const char *what, struct pk_span found) {
+    return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number, "expected %s, found '%.*s'",
+                            what, PK_SPAN_ARGS(found));
+}
+
+static pk_error *at_this_line(const struct parser *parser, pk_error *error) {
+    if (!error || pk_error_code_of(error) == PK_ERROR_NO_MEMORY)
+        return error;
+    pk_error *placed = pk_error_at_line(pk_error_code_of(error), parser->lines.number, "%s",
+                                        pk_error_details(error)->cause);
+    pk_error_free(error);
+    return placed;
+}
+
+/* Gives false, with nothing taken, unless digits follow and fit. */
+static inline bool take_number(struct pk_span *text, uint64_t *number) {
+    enum { DIGITS_THAT_ALWAYS_FIT = 19 };
+    size_t size = 0;
+    uint64_t value = 0;
+    for (; size < text->size && pk_is_digit(text->data[size]); size++)
+        value = value * 10 + (uint64_t)(text->data[size] - '0');
+    if (!size || (size > DIGITS_THAT_ALWAYS_FIT &&
+                  !pk_parse_decimal((struct pk_span){text->data, size}, &value)))
+        return false;
+    *number = value;
+    *text = pk_span_from(*text, size);
+    return true;
+}
+
+static inline bool take_char(struct pk_span *text, char byte) {
+    bool found = text->size && text->data[0] == byte;
+    *text = pk_span_from(*text, found);
+    return found;
+}
+
+static inline void skip_blanks(struct pk_span *text) {
+    while (text->size && pk_is_blank(text->data[0]))
+        *text = pk_span_from(*text, 1);
+}
+
+static pk_error *end_record(struct parser *parser) {
+    return parser->depth ? pk_sample_reader_commit(&parser->reader, parser->context, parser->head)
+                         : NULL;
+}
+
+static pk_error *open_function(struct parser *parser, uint64_t place, pk_name_id name,
+                               uint64_t total) {
+    struct pk_sample_draft *draft = &parser->reader.builder.draft;
+    if (parser->depth > PK_SAMPLE_MAX_DEPTH)
+        return at_this_line(parser, pk_sample_too_deep());
+    parser->open[parser->depth] = (uint32_t)draft->nodes.count;
+    pk_draft_open(draft, parser->depth++, place, name)->total = total;
+    PK_TRY_ALLOC(name != PK_NONE && !draft->out_of_memory);
+    return NULL;
+}
+
+static pk_error *read_key(struct parser *parser, struct pk_span key) {
+    pk_profile *profile = parser->reader.profile;
+    bool bracketed = key.data[0] == '[';
+    if (profile->samples.contexts.count &&
+        bracketed != !!(profile->samples.flags & PK_SAMPLE_CONTEXTS))
+        return pk_error_new(PK_ERROR_MALFORMED, "contexts in brackets are mixed with plain names");
+    if (!bracketed) {
+        pk_name_id name = pk_names_add(&profile->names, key);
+        PK_TRY_ALLOC(name != PK_NONE);
+        return pk_sample_context_add(&profile->samples, PK_NONE, 0, name, &parser->context);
+    }
+    if (!pk_span_ends_with(key, "]"))
+        return pk_error_new(PK_ERROR_MALFORMED, "a context lacks its closing ']'");
+    profile->samples.flags |= PK_SAMPLE_CONTEXTS;
+    return pk_sample_context_parse(profile, (struct pk_span){key.data + 1, key.size - 2},
+                                   &parser->context);
+}
+
+static pk_error *read_header(struct parser *parser, struct pk_span line) {
+    PK_TRY(end_record(parser));
+    struct pk_span key = line;
+    uint64_t total;
+    if (!split_header(&key, &total, &parser->head))
+        return expected(parser, "NAME:TOTAL:HEAD or an indented line", line);
+    PK_TRY(at_this_line(parser, read_key(parser, key)));
+    parser->depth = 0;
+    return open_function(parser, 0,
+                         parser->reader.profile->samples.contexts.items[parser->context].name, total);
+}
+
+static pk_error *read_metadata(struct parser *parser, struct pk_span line) {
+    struct pk_sample_node *node =
+        &parser->reader.builder.draft.nodes.items[parser->open[parser->depth - 1]];
+    struct pk_span rest = line, word = pk_split(&rest, ':');
+    uint64_t value;
+    bool numeric = pk_parse_decimal(pk_trim(rest), &value);
+    if (numeric && pk_span_is(word, "!CFGChecksum"))
+        node->checksum = value;
+    else if (numeric && pk_span_is(word, "!Attributes") && value <= UINT32_MAX)
+        node->attributes = (uint32_t)value;
+    else if (!pk_span_is(line, "!Flat"))
+        return expected(parser, "'!CFGChecksum: N', '!Attributes: N' or '!Flat'", line);
+    parser->reader.profile->samples.flags |= pk_sample_flags_implied_by(node);
+    return NULL;
+}
+
+/* A name may hold spaces and colons: it ends at the first colon that a whole number follows. */
+static pk_error *read_named_counts(struct parser *parser, uint64_t place,
+                                   enum pk_sample_cell_kind kind, struct pk_span rest) {
+    for (skip_blanks(&rest); rest.size; skip_blanks(&rest)) {
+        struct pk_span start = rest, name = {rest.data, 0};
+        uint64_t count = 0;
+        for (bool found = false; !found;) {
+            if (!rest.size)
+                return expected(parser, "NAME:COUNT", start);
+            struct pk_span piece = pk_split(&rest, ':');
+            name.size = (size_t)(piece.data + piece.size - name.data);
+            found = name.size && take_number(&rest, &count) &&
+                    (!rest.size || pk_is_blank(rest.data[0]));
+        }
+        pk_name_id id = pk_names_add(&parser->reader.profile->names, name);
+        PK_TRY_ALLOC(id != PK_NONE);
+        pk_draft_cell(&parser->reader.builder.draft, place, kind, id, count);
+    }
+    return NULL;
+}
+
+/* Cells go to the last node of the draft, so a function that resumes after an inlinee repeats. */
+static pk_error *resume_function(struct parser *parser) {
+    struct pk_sample_draft *draft = &parser->reader.builder.draft;
+    if (parser->open[parser->depth - 1] + 1 == draft->nodes.count)
+        return NULL;
+    struct pk_sample_node node = draft->nodes.items[parser->open[--parser->depth]];
+    return open_function(parser, node.place, node.name, 0);
+}
+
+static pk_error *read_indented(struct parser *parser, struct pk_span line) {
+    struct pk_span rest = line;
+    uint64_t offset, discriminator = 0, count;
+    if (!take_number(&rest, &offset) ||
+        (take_char(&rest, '.') && !take_number(&rest, &discriminator)) || !take_char(&rest, ':'))
+        return expected(parser, "'OFFSET[.DISCRIMINATOR]: ...'", line);
+    if (offset > PK_SAMPLE_MAX_OFFSET || discriminator > UINT32_MAX)
+        return expected(parser, "an offset up to 65535 and a discriminator of 32 bits", line);
+    uint64_t place = PK_SAMPLE_PLACE(offset, discriminator);
+    skip_blanks(&rest);
+    struct pk_span name = rest;
+    bool numeric = take_number(&rest, &count);
+    if (numeric && (!rest.size || pk_is_blank(rest.data[0]))) {
+        PK_TRY(resume_function(parser));
+        pk_draft_cell(&parser->reader.builder.draft, place, PK_CELL_BODY, 0, count);
+        return rest.size ? read_named_counts(parser, place, PK_CELL_TARGET, rest) : NULL;
+    }
+    if (pk_span_starts_with(name, "vtables ")) {
+        PK_TRY(resume_function(parser));
+        return read_named_counts(parser, place, PK_CELL_VTABLE,
+                                 pk_span_from(name, strlen("vtables ")));
+    }
+    /* An inlinee that starts with a digit is a GUID, from the dump of an MD5 profile. */
+    if (!take_last_number(&name, &count) || !name.size ||
+        (pk_is_digit(name.data[0]) && name.data + name.size != rest.data))
+        return expected(parser, "a count below 2^64 or NAME:TOTAL after the offset", line);
+    return open_function(parser, place, pk_names_add(&parser->reader.profile->names, name), count);
+}
+
+static pk_error *read_lines(struct parser *parser) {
+    for (struct pk_span line; pk_lines_next(&parser->lines, &line);) {
+        /* Files that were joined end to end have a byte order mark each. */
+        while (pk_has_bom(line))
+            line = pk_span_from(line, 3);
+        size_t indent = 0;
+        while (indent < line.size && line.data[indent] == ' ')
+            indent++;
+        struct pk_span rest = pk_span_from(line, indent);
+        skip_blanks(&rest);
+        if (!rest.size || rest.data[0] == '#')
+            continue;
+        if (rest.size + indent != line.size)
+            return pk_error_advise(pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
+                                                    "the line is indented with a tab"),
+                                   "indent with one space for each level of inlining");
+        if (indent && !parser->depth)
+            return expected(parser, "NAME:TOTAL:HEAD in the first column", line);
+        if (indent)
+            parser->depth = (uint32_t)PK_MIN(indent, parser->depth);
+        PK_TRY(!indent               ? read_header(parser, line)
+               : rest.data[0] == '!' ? read_metadata(parser, rest)
+                                     : read_indented(parser, rest));
+    }
+    return end_record(parser);
+}
+
+pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *profile) {
+    struct parser parser = {.reader = pk_sample_reader_start(reading, profile),
+                            .lines = pk_lines_over(reading->bytes)};
+    if (pk_has_bom(reading->bytes))
+        pk_report(pk_sample_auditor(reading), PK_WARN("text-bom", .file = reading->path),
+                  "the file starts with a byte order mark, which clang takes for part of the first "
+                  "function's name");
+    return pk_sample_reader_finish(&parser.reader, read_lines(&parser));
+}

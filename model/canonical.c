@@ -1,0 +1,115 @@
+#include "model/canonical.h"
+
+#include "support/lines.h"
+
+enum number { NUMBERED = 1, BARE = 2 };
+
+static const struct clone {
+    const char *marker;
+    unsigned forms;
+    bool gcc;
+} clones[] = {
+    {".part", NUMBERED, true},     {".isra", NUMBERED, true},       {".constprop", NUMBERED, true},
+    {".lto_priv", NUMBERED, true}, {".cold", NUMBERED | BARE, true}, {".llvm", NUMBERED},
+    {".__part", NUMBERED},         {".specialized", NUMBERED},      {".memprof", NUMBERED},
+    {".resume", BARE},             {".destroy", BARE},              {".cleanup", BARE},
+};
+
+static size_t last_index(struct pk_span text, char byte) {
+    size_t index = text.size;
+    while (index && text.data[index - 1] != byte)
+        index--;
+    return index ? index - 1 : SIZE_MAX;
+}
+
+/* Colons also occur in Objective-C selectors, C++ scopes and drive letters. */
+static size_t old_separator(struct pk_span name) {
+    const char *method = memchr(name.data, '[', name.size);
+    struct pk_span head = name;
+    if (method && pk_span_ends_with(name, "]"))
+        head.size = last_index(name, '[');
+    size_t colon = last_index(head, ':');
+    return colon == SIZE_MAX || !colon || name.data[colon - 1] == ':' ? SIZE_MAX : colon;
+}
+
+struct pk_name_parts pk_name_split(struct pk_span name) {
+    size_t at = SIZE_MAX;
+    if (name.size && memchr(name.data, ';', name.size))
+        at = last_index(name, ';');
+    else if (name.size && memchr(name.data, ':', name.size))
+        at = old_separator(name);
+    if (at == SIZE_MAX)
+        return (struct pk_name_parts){{name.data, 0}, name};
+    return (struct pk_name_parts){{name.data, at}, pk_span_from(name, at + 1), name.data[at]};
+}
+
+struct pk_span pk_uniq_suffix(struct pk_span name) {
+    static const char marker[] = ".__uniq.";
+    const char *start = name.size ? memmem(name.data, name.size, marker, strlen(marker)) : NULL;
+    if (!start)
+        return (struct pk_span){name.data, 0};
+    struct pk_span rest = pk_span_from(name, (size_t)(start - name.data) + strlen(marker));
+    return (struct pk_span){start, strlen(marker) + pk_split(&rest, '.').size};
+}
+
+/* A name that starts with a dot, as OpenMP's outlined functions do, is left whole. */
+struct pk_span pk_name_stem(struct pk_span name) {
+    struct pk_span rest = name, stem = pk_split(&rest, '.');
+    return stem.size ? stem : name;
+}
+
+static bool cut(struct pk_span *name, const char *suffix) {
+    bool found = name->size > strlen(suffix) && pk_span_ends_with(*name, suffix);
+    name->size -= found ? strlen(suffix) : 0;
+    return found;
+}
+
+/* Cuts `marker` and one more piece after it. */
+static bool cut_with_piece(struct pk_span *name, const char *marker, bool digits_only) {
+    struct pk_span head = {name->data, last_index(*name, '.')};
+    if (head.size == SIZE_MAX)
+        return false;
+    for (size_t i = head.size + 1; digits_only && i < name->size; i++)
+        if (!pk_is_digit(name->data[i]))
+            return false;
+    if (!cut(&head, marker))
+        return false;
+    *name = head;
+    return true;
+}
+
+static bool cut_clone(struct pk_span *name, bool gcc_only) {
+    for (const struct clone *clone = clones; clone < clones + PK_COUNT_OF(clones); clone++)
+        if ((clone->gcc || !gcc_only) &&
+            (((clone->forms & NUMBERED) && cut_with_piece(name, clone->marker, true)) ||
+             ((clone->forms & BARE) && cut(name, clone->marker))))
+            return true;
+    return false;
+}
+
+static struct pk_span canonical_function(struct pk_span name, enum pk_suffix_policy policy) {
+    if (policy == PK_CUT_SELECTED) {
+        cut_with_piece(&name, ".llvm", false);
+        cut_with_piece(&name, ".part", false);
+    } else if (policy == PK_CUT_ALL) {
+        struct pk_span uniq = pk_uniq_suffix(name);
+        name.size =
+            uniq.size ? (size_t)(uniq.data - name.data) + uniq.size : pk_name_stem(name).size;
+    } else {
+        while (cut_clone(&name, policy == PK_CUT_GCC_CLONES))
+            continue;
+    }
+    return name;
+}
+
+struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy) {
+    if (policy == PK_CUT_NONE || !name.size || !memchr(name.data, '.', name.size))
+        return name;
+    struct pk_span function = pk_name_split(name).function;
+    name.size -= function.size - canonical_function(function, policy).size;
+    return name;
+}
+
+size_t pk_canonical_length(const char *name, size_t length, enum pk_suffix_policy policy) {
+    return pk_canonical_name((struct pk_span){name, length}, policy).size;
+}

@@ -1,0 +1,32 @@
+/* The spellings under which compilers look a function up. Readers never rewrite a name; rules and
+ * converters ask here. Every result is a piece of the name that was given. */
+#ifndef PK_MODEL_CANONICAL_H
+#define PK_MODEL_CANONICAL_H
+
+#include "support/base.h"
+#include <profkit/rename.h>
+
+/* A static function is `file;name` in an instrumentation profile, and before LLVM 18 `file:name`. */
+struct pk_name_parts {
+    struct pk_span file; /* empty if there is none */
+    struct pk_span function;
+    char separator; /* ';', ':' or 0 */
+};
+
+struct pk_name_parts pk_name_split(struct pk_span name);
+
+/* `name` without the suffixes that the policy cuts. Dots in the file of `file;name` do not count. */
+struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy);
+
+/* What precedes the first dot: all that GCC up to 15 reads of a name. */
+struct pk_span pk_name_stem(struct pk_span name);
+
+/* All that PK_CUT_KNOWN cuts, such as ".part.0.llvm.7"; empty if the name has no such suffix. */
+static inline struct pk_span pk_clone_suffix(struct pk_span name) {
+    return pk_span_from(name, pk_canonical_name(name, PK_CUT_KNOWN).size);
+}
+
+/* The ".__uniq.N" of -funique-internal-linkage-names; empty if the name has none. */
+struct pk_span pk_uniq_suffix(struct pk_span name);
+
+#endif

@@ -1,0 +1,64 @@
+/* Looking into a sample profile, and taking records out of it. */
+#include "model/profile.h"
+
+const struct pk_sample_cell *pk_sample_cells_at(const struct pk_sample_node *node, uint64_t place) {
+    size_t low = 0, high = node->cell_count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (node->cells[middle].place < place)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < node->cell_count && node->cells[low].place == place ? &node->cells[low] : NULL;
+}
+
+static void note_names(const struct pk_sample_node *top, uint8_t *uses) {
+    PK_EACH_SAMPLE_NODE (node, top) {
+        uses[node->name] |= node == top ? PK_NAMES_KEY : PK_NAMES_INLINEE;
+        PK_EACH_SAMPLE_CELL (cell, node)
+            if (cell->kind != PK_CELL_BODY)
+                uses[cell->name] |=
+                    cell->kind == PK_CELL_TARGET ? PK_NAMES_TARGET : PK_NAMES_VTABLE;
+    }
+}
+
+pk_error *pk_samples_name_uses(const pk_profile *profile, uint8_t **uses) {
+    const struct pk_samples *samples = &profile->samples;
+    size_t names = profile->names.entries.count;
+    PK_TRY_ALLOC(*uses = pk_allocate_zeroed(names + samples->contexts.count, 1));
+    uint8_t *calls_a_record = *uses + names;
+    for (size_t id = samples->contexts.count; id-- > 0;) {
+        const struct pk_sample_context *context = &samples->contexts.items[id];
+        if (calls_a_record[id])
+            (*uses)[context->name] |= PK_NAMES_FRAME;
+        if (context->depth && (calls_a_record[id] || context->record != PK_NONE))
+            calls_a_record[context->caller] = 1;
+    }
+    for (size_t i = 0; i < samples->records.count; i++)
+        note_names(samples->records.items[i].nodes, *uses);
+    return NULL;
+}
+
+void pk_samples_keep(struct pk_samples *samples, const bool *keep) {
+    uint32_t kept = 0;
+    for (size_t i = 0; i < samples->records.count; i++) {
+        struct pk_sample_record record = samples->records.items[i];
+        samples->contexts.items[record.context].record = keep[i] ? kept : PK_NONE;
+        if (keep[i])
+            samples->records.items[kept++] = record;
+        else
+            free(record.nodes);
+    }
+    samples->records.count = kept;
+}
+
+void pk_samples_release(struct pk_samples *samples) {
+    for (size_t i = 0; i < samples->records.count; i++)
+        free(samples->records.items[i].nodes);
+    PK_ARRAY_FREE(&samples->records);
+    PK_ARRAY_FREE(&samples->contexts);
+    pk_index_release(&samples->context_index);
+    pk_names_release(&samples->symbols);
+    *samples = (struct pk_samples){0};
+}
