@@ -73,7 +73,8 @@ pk_error *pk_sample_context_parse(pk_profile *profile, struct pk_span text, uint
     for (bool last = false; !last;) {
         struct pk_span frame = take_frame(&text, &last), rest = frame, name = pk_split(&rest, ':');
         uint64_t next_place = 0;
-        bool sound = last ? name.size == frame.size : pk_sample_place_parse(rest, &next_place);
+        /* A caller without a place calls from offset 0. */
+        bool sound = name.size == frame.size || (!last && pk_sample_place_parse(rest, &next_place));
         if (!name.size || !sound)
             return pk_error_new(PK_ERROR_MALFORMED, "bad frame '%.*s' in a context: expected %s",
                                 PK_SPAN_ARGS(frame),
