@@ -1,9 +1,93 @@
 #include "formats/instr/correlate.h"
 
+#include "formats/instr/program_records.h"
+#include "support/source.h"
+
+#include <inttypes.h>
+
+static pk_error *wrong_program(const char *cause, const char *advice) {
+    return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE, "%s", cause), advice);
+}
+
+/* Each object that defines an inline or weak function describes the one copy that was linked. */
+static bool is_repeat(const struct pk_correlation *out, const struct pk_id_index *seen,
+                      uint64_t offset) {
+    struct pk_probe probe = pk_index_probe(seen, offset);
+    for (uint32_t at; (at = pk_index_next(seen, &probe)) != PK_NONE;)
+        if (out->functions.items[at].counter_offset == offset)
+            return true;
+    return false;
+}
+
+static pk_error *add_functions(const struct pk_program_records *records,
+                               const struct pk_section *counters, const struct pk_section *bitmaps,
+                               struct pk_id_index *seen, struct pk_correlation *out) {
+    for (size_t i = 0; i < records->list.count; i++) {
+        const struct pk_program_record *record = &records->list.items[i];
+        struct pk_correlated_function function = {
+            .name = pk_name_text(&records->names, record->name),
+            .hash = record->hash,
+            .counter_offset = record->counter_pointer - counters->address,
+            .bitmap_offset =
+                record->bitmap_size && bitmaps ? record->bitmap_pointer - bitmaps->address : 0,
+            .counter_count = record->counter_count,
+            .bitmap_size = record->bitmap_size,
+        };
+        /* The linker gives what it discards an address outside the section. */
+        if (!record->correlated || function.counter_offset >= counters->size ||
+            is_repeat(out, seen, function.counter_offset))
+            continue;
+        if (!function.name.data)
+            return pk_error_new(PK_ERROR_MALFORMED,
+                                "it lacks the name of the function 0x%016" PRIx64,
+                                pk_name_guid(&records->names, record->name));
+        PK_TRY_ALLOC(pk_index_add(seen, function.counter_offset, out->functions.count) &&
+                     PK_ARRAY_PUSH(&out->functions, function));
+    }
+    return NULL;
+}
+
+static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsigned raw_version,
+                           struct pk_correlation *out) {
+    const struct pk_section *counters = pk_object_find_section(object, "__llvm_prf_cnts", NULL);
+    if (!counters || object->type == PK_OBJECT_RELOCATABLE)
+        return wrong_program(counters ? "it is an object file, not a linked program"
+                                      : "it is not instrumented",
+                             "name the program or library that wrote the profile");
+    out->counter_section_size = counters->size;
+    out->build_id = pk_object_build_id(object);
+    PK_TRY_ALLOC(out->build_id.data = pk_arena_string(&out->arena, out->build_id));
+
+    struct pk_program_records records = {0};
+    struct pk_id_index seen = {0};
+    pk_error *error = from_debug_info ? pk_program_records_add_dwarf(&records, object)
+                                      : pk_program_records_add(&records, object, raw_version);
+    if (!error)
+        error = add_functions(&records, counters,
+                              pk_object_find_section(object, "__llvm_prf_bits", NULL), &seen, out);
+    pk_arena_adopt(&out->arena, &records.names.arena);
+    pk_program_records_release(&records);
+    pk_index_release(&seen);
+    if (error || out->functions.count)
+        return error;
+    if (from_debug_info)
+        return wrong_program("its debug information describes no counters",
+                             "name the unstripped program that wrote the profile, built with -g "
+                             "and without -gsplit-dwarf");
+    return wrong_program("it has no correlation records (__llvm_covdata)",
+                         "name the unstripped program that wrote the profile");
+}
+
 pk_error *pk_correlation_read(const char *program, bool from_debug_info, unsigned raw_version,
                               struct pk_correlation *out) {
-    (void)from_debug_info, (void)raw_version, (void)out;
-    return pk_error_in_file(pk_error_new(PK_ERROR_VERSION, "programs are not read"), program);
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open(&source, program));
+    struct pk_object object;
+    pk_error *error = pk_object_open(&object, source.bytes);
+    if (!error)
+        error = correlate(&object, from_debug_info, raw_version, out);
+    pk_object_close(&object);
+    return pk_source_finish(&source, error);
 }
 
 void pk_correlation_release(struct pk_correlation *correlation) {

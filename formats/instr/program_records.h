@@ -1,0 +1,41 @@
+/* The function records that an instrumented object or program carries, without running it. */
+#ifndef PK_FORMATS_INSTR_PROGRAM_RECORDS_H
+#define PK_FORMATS_INSTR_PROGRAM_RECORDS_H
+
+#include "formats/instr/raw_layout.h"
+#include "model/names.h"
+#include "support/object_file.h"
+
+struct pk_program_record {
+    pk_name_id name; /* has only its GUID if the program lacks the text */
+    uint64_t hash;
+    uint32_t counter_count;
+    uint32_t bitmap_size;
+    uint32_t site_counts[PK_VALUE_KIND_COUNT];
+    bool correlated; /* it stays in the program, and is not copied to the profile */
+    /* As stored. They are addresses only in a correlated record of a linked program. */
+    uint64_t counter_pointer;
+    uint64_t bitmap_pointer;
+};
+
+/* Starts zeroed, and can collect the records of many objects. */
+struct pk_program_records {
+    PK_ARRAY(struct pk_program_record) list;
+    struct pk_names names; /* sealed */
+};
+
+/* The version word of the raw profiles that it would write, flags included; 0 if it does not say,
+ * as in an object with front-end instrumentation or a stripped program. */
+pk_error *pk_program_raw_version(struct pk_object *object, uint64_t *word);
+
+/* Adds the records in __llvm_prf_data and __llvm_covdata, with the names that go with them.
+ * `raw_version`, without flags, fixes their layout; given 0, the layout that fits is found. A file
+ * that is not instrumented adds nothing. */
+pk_error *pk_program_records_add(struct pk_program_records *records, struct pk_object *object,
+                                 unsigned raw_version);
+/* Adds the records of -profile-correlate=debug-info, from a linked program. */
+pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
+                                       struct pk_object *object);
+void pk_program_records_release(struct pk_program_records *records);
+
+#endif
