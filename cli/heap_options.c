@@ -1,9 +1,30 @@
 #include "cli/heap_options.h"
 
-const struct option_group heap_options = {"Heap profiles", NULL, 0};
+#define AT(field) .offset = offsetof(struct heap_request, field)
+
+static OPTION_SETTER(set_schema) {
+    bool full;
+    int status = set_bool(cli, row, name, value, &full);
+    *(enum pk_heap_schema *)field = full ? PK_HEAP_SCHEMA_FULL : PK_HEAP_SCHEMA_HOT_COLD;
+    return status;
+}
+
+static const struct option_row rows[] = {
+    {"memprof-version", "memprof-version", "N", .set = set_choice, AT(write.version),
+     .choices = "||2|3|4",
+     .help = "write memprof version 2, 3 or 4; the default suits the data and the compiler"},
+    {"memprof-full-schema", "memprof-full-schema", .set = set_schema, AT(write.schema),
+     .help = "write every field of a heap context, or with =false only the four that compilers "
+             "read; the default is the fields of the input"},
+    {NULL, "profiled-binary", "FILE", .set = set_unsupported,
+     .help = "raw memprof files need LLVM's own llvm-profdata"},
+};
+
+const struct option_group heap_options = {"Heap profiles", rows, COUNT_OF(rows)};
 
 int heap_request_attach(struct cli *cli, struct heap_request *request, struct pk_read_options *read,
                         struct pk_convert_options *convert, struct pk_write_options *write) {
-    (void)cli, (void)request, (void)read, (void)convert, (void)write;
+    (void)cli, (void)read, (void)convert;
+    write->heap = &request->write;
     return 0;
 }

@@ -5,7 +5,10 @@
 #include "cli/options.h"
 
 struct heap_request {
-    bool unused;
+    struct pk_heap_write_options write;
+    struct pk_heap_convert_options convert;
+    bool random_hotness;
+    unsigned seed;
 };
 
 extern const struct option_group heap_options;

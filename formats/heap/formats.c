@@ -1,3 +1,55 @@
-#include "formats/format.h"
+#include "formats/heap/section_layout.h"
+#include "formats/heap/yaml.h"
+#include "support/lines.h"
+#include "support/yaml_reader.h"
 
-const struct pk_format *const pk_heap_formats[] = {NULL};
+static enum pk_match probe_yaml(struct pk_span bytes) {
+    struct pk_span line = pk_yaml_first_line(bytes);
+    bool is_empty_profile = pk_span_is(line, "{}") &&
+                            memmem(bytes.data, (size_t)(line.data - bytes.data), "# MemProf", 9);
+    return is_empty_profile || pk_span_starts_with(line, "HeapProfileRecords:") ||
+                   pk_span_starts_with(line, "DataAccessProfiles:")
+               ? PK_MATCH_CERTAIN
+               : PK_MATCH_NO;
+}
+
+static pk_error *negotiate_yaml(const pk_profile *profile, struct pk_writing *writing) {
+    (void)profile;
+    writing->keeps |= pk_heap_field_features(writing->options);
+    return NULL;
+}
+
+static const struct pk_format yaml = {
+    .info = {.name = "memprof-yaml",
+             .summary = "LLVM's YAML form of a heap profile",
+             .extensions = ".memprofyaml",
+             .reads = "LLVM 20-22",
+             .writes = "LLVM 22",
+             .kinds = PK_HEAP},
+    .keeps = PK_USES_HEAP | PK_USES_HEAP_CALLEES | PK_USES_DATA_ACCESSES,
+    .probe = probe_yaml,
+    .read = pk_heap_yaml_read,
+    .negotiate = negotiate_yaml,
+    .write = pk_heap_yaml_write,
+};
+
+static enum pk_match probe_raw(struct pk_span bytes) {
+    return pk_span_starts_with(bytes, "\x81rforpm\xff") ? PK_MATCH_CERTAIN : PK_MATCH_NO;
+}
+
+static pk_error *refuse_raw(const struct pk_reading *reading, pk_profile *profile) {
+    (void)reading, (void)profile;
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_VERSION, "raw memprof files are not supported"),
+        "index it first with LLVM's own 'llvm-profdata merge --profiled-binary PROGRAM'");
+}
+
+static const struct pk_format raw = {
+    .info = {.name = "memprof-raw",
+             .summary = "what -fmemory-profile writes; recognized, not supported",
+             .kinds = PK_HEAP},
+    .probe = probe_raw,
+    .read = refuse_raw,
+};
+
+const struct pk_format *const pk_heap_formats[] = {&yaml, &raw, NULL};

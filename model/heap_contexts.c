@@ -1,0 +1,75 @@
+/* Allocation contexts as a compiler judges them. */
+#include "model/profile.h"
+
+#define COLD_DENSITY 0.05F           /* accesses per byte and second */
+#define COLD_LIFETIME (200 * 1000.F) /* milliseconds */
+
+/* In single precision, like clang, so that both agree at the thresholds. */
+bool pk_heap_is_cold(const struct pk_heap_allocation *allocation) {
+    float count = (float)pk_heap_value(allocation, PK_HEAP_ALLOCATIONS);
+    return count > 0 &&
+           (float)pk_heap_value(allocation, PK_HEAP_TOTAL_DENSITY) / count / 100 < COLD_DENSITY &&
+           (float)pk_heap_value(allocation, PK_HEAP_TOTAL_LIFETIME) / count >= COLD_LIFETIME;
+}
+
+static void count_context(struct pk_heap_summary *out, const struct pk_heap_allocation *context) {
+    bool cold = pk_heap_is_cold(context);
+    uint64_t *largest = cold ? &out->max_cold_size : &out->max_warm_size;
+    *largest = PK_MAX(*largest, pk_heap_value(context, PK_HEAP_TOTAL_SIZE));
+    out->contexts++;
+    out->cold_contexts += cold;
+}
+
+pk_error *pk_heap_summarize(const pk_profile *profile, struct pk_heap_summary *out) {
+    const struct pk_heap *heap = &profile->heap;
+    *out = (struct pk_heap_summary){.functions = heap->functions.count,
+                                    .accessed_data = heap->accesses.count};
+    for (size_t i = 0; i < heap->cold_data.count; i++)
+        ++*(heap->cold_data.items[i].symbol == PK_NONE ? &out->cold_strings : &out->cold_symbols);
+    bool *seen = pk_allocate_zeroed(heap->stacks.count + 1, sizeof *seen);
+    PK_TRY_ALLOC(seen);
+    for (size_t i = 0; i < heap->functions.count; i++)
+        for (size_t j = 0; j < heap->functions.items[i].allocations.count; j++) {
+            const struct pk_heap_allocation *context =
+                &heap->functions.items[i].allocations.items[j];
+            if (!seen[(uint32_t)(context->stack + 1)])
+                count_context(out, context);
+            seen[(uint32_t)(context->stack + 1)] = true;
+        }
+    free(seen);
+    return NULL;
+}
+
+static size_t list_frames(const pk_profile *profile, uint32_t stack,
+                          struct pk_heap_frame_info *frames) {
+    const struct pk_heap *heap = &profile->heap;
+    size_t count = 0;
+    for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
+        struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[stack].frame];
+        frames[count++] =
+            (struct pk_heap_frame_info){pk_name_of(&profile->names, frame.function),
+                                        frame.line_offset, frame.column, frame.inlined};
+    }
+    return count;
+}
+
+pk_error *pk_heap_each_context(const pk_profile *profile, pk_heap_context_visit *visit, void *arg) {
+    struct pk_heap_frame_info *frames = pk_allocate(PK_HEAP_MAX_DEPTH, sizeof *frames);
+    PK_TRY_ALLOC(frames);
+    for (size_t i = 0; i < profile->heap.functions.count; i++) {
+        const struct pk_heap_function *function = &profile->heap.functions.items[i];
+        for (size_t j = 0; j < function->allocations.count; j++) {
+            const struct pk_heap_allocation *allocation = &function->allocations.items[j];
+            struct pk_heap_context context = {
+                .function = pk_name_of(&profile->names, function->name),
+                .frames = frames,
+                .frame_count = list_frames(profile, allocation->stack, frames),
+                .cold = pk_heap_is_cold(allocation)};
+            for (unsigned id = 1; id <= PK_HEAP_LAST_FIELD; id++)
+                context.fields[id] = pk_heap_value(allocation, id);
+            visit(&context, arg);
+        }
+    }
+    free(frames);
+    return NULL;
+}
