@@ -60,6 +60,11 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
         const struct pk_block_function *other =
             &into->blocks.records.items[partners[i].record].data;
         const char *what = obstacle(other, &record->data, partners[i].same_ids);
+        if (!what && from->blocks.scale_guessed && record->data.scale == PK_SCALE_UNSCALED)
+            return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                                "its bare integers could be counts, which add "
+                                                "up, or unscaled frequencies, which are averaged"),
+                                   "say which with --input-scale absolute or unscaled");
         if (!what)
             continue;
         pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %s than in %s", what,
@@ -123,6 +128,7 @@ static double share_of(const struct pk_block_record *into, const struct pk_block
 struct merging {
     pk_profile *into;
     uint64_t weight;
+    size_t added, averaged;
     struct pk_block_finder finder; /* over the function that is being added */
 };
 
@@ -135,6 +141,7 @@ static pk_error *add_frequencies(struct merging *merging, struct pk_block_record
     pk_block_factor(into, scale, &factor);
     PK_TRY_ALLOC(pk_block_function_to_fractions(&merging->into->arena, into));
     into->scale = scale;
+    merging->averaged += !absolute;
     for (size_t i = 0; i < into->block_count; i++) {
         double own = PK_MIN(into->frequencies[i] * factor, PK_FREQUENCY_CAP), other = 0;
         pk_block_value(&from->data, pk_block_finder_find(&merging->finder, into->ids[i]), scale,
@@ -193,6 +200,7 @@ static pk_error *merge_records(struct merging *merging, const struct pk_blocks *
     for (size_t i = 0; i < from->records.count; i++) {
         struct pk_block_record record = from->records.items[i];
         if (partners[i].record != PK_NONE) {
+            merging->added++;
             PK_TRY(add_record(merging, &into->records.items[partners[i].record], &record));
             continue;
         }
@@ -217,8 +225,15 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
     free(partners);
     pk_block_finder_release(&merging.finder);
     PK_TRY(error);
-    into->blocks.scale_guessed =
-        from->blocks.scale_guessed && (into->blocks.scale_guessed || !(into->kinds & PK_BLOCKS));
+    if (merging.averaged)
+        pk_report(step->listener, PK_INFORM("frequencies-averaged", .file = from->meta.origin),
+                  "the frequencies of %zu functions are not counts, so they are averaged: by entry "
+                  "count where that is known, else by the inputs' weights",
+                  merging.averaged);
+    /* The guess can be corrected only as long as nothing rests on it. */
+    into->blocks.scale_guessed = from->blocks.scale_guessed && step->weight == 1 &&
+                                 !merging.added &&
+                                 (into->blocks.scale_guessed || !(into->kinds & PK_BLOCKS));
     for (enum pk_slot_kind kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
         if (from->blocks.slots[kind].counts)
             PK_TRY(

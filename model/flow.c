@@ -124,6 +124,13 @@ bool pk_flow_has_exit(const struct pk_block_function *function) {
     return false;
 }
 
+const struct pk_edge *pk_flow_first_negative(const struct pk_block_function *function) {
+    for (size_t i = 0; i < function->edge_count; i++)
+        if (function->edges[i].deficit && !(function->edges[i].flags & PK_EDGE_FAKE))
+            return pk_flow_has_exit(function) ? &function->edges[i] : NULL;
+    return NULL;
+}
+
 pk_error *pk_flow_each_imbalance(const struct pk_block_function *function,
                                  pk_imbalance_visit *visit, void *arg) {
     struct node *nodes = tally(function);

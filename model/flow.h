@@ -16,6 +16,10 @@ pk_error *pk_flow_solve(struct pk_arena *arena, struct pk_block_function *functi
  * and so may be the solved edges near it. */
 bool pk_flow_has_exit(const struct pk_block_function *function);
 
+/* The first edge that solved to less than zero and should not have, or NULL. Counters that satisfy
+ * no flow come from threads, longjmp, exit or another compiler's spanning tree. */
+const struct pk_edge *pk_flow_first_negative(const struct pk_block_function *function);
+
 struct pk_flow_imbalance {
     uint32_t block; /* a position */
     uint64_t inflow, outflow;

@@ -1,5 +1,8 @@
 #include "formats/block/address_map.h"
 #include "formats/block/csv.h"
+#include "formats/block/gcov.h"
+#include "formats/block/llvmprof.h"
+#include "formats/block/propeller.h"
 
 static const struct pk_format csv = {
     .info = {.name = "csv",
@@ -24,4 +27,40 @@ static const struct pk_format address_map = {
     .read = pk_address_map_read,
 };
 
-const struct pk_format *const pk_block_formats[] = {&csv, &address_map, NULL};
+static const struct pk_format llvmprof = {
+    .info = {.name = "llvmprof",
+             .summary = "the llvmprof.out of LLVM 2.x to 3.3",
+             .extensions = "llvmprof.out",
+             .reads = "function, block, edge, optimal edge",
+             .writes = "the same",
+             .kinds = PK_BLOCKS},
+    .keeps = PK_USES_BLOCK_SLOTS | PK_USES_BLOCK_RUNS,
+    .probe = pk_llvmprof_probe,
+    .read = pk_llvmprof_read,
+    .negotiate = pk_llvmprof_negotiate,
+    .write = pk_llvmprof_write,
+};
+
+static const struct pk_format gcda = {
+    .info = {.name = "gcda",
+             .summary = "gcc's or clang's --coverage counters, with the .gcno beside them",
+             .extensions = ".gcda",
+             .reads = "4.8, 11, 12",
+             .kinds = PK_BLOCKS},
+    .probe = pk_gcda_probe,
+    .read = pk_gcda_read,
+};
+
+static const struct pk_format propeller = {
+    .info = {.name = "propeller",
+             .summary = "the blocks that ran, for -fbasic-block-sections=list=FILE",
+             .writes = "0-1",
+             .kinds = PK_BLOCKS},
+    /* A list is advice drawn from a profile, not a copy, so there is no loss to report. */
+    .keeps = ~PK_USES_BLOCK_SLOTS,
+    .negotiate = pk_propeller_negotiate,
+    .write = pk_propeller_write,
+};
+
+const struct pk_format *const pk_block_formats[] = {&csv,  &address_map, &llvmprof,
+                                                    &gcda, &propeller,   NULL};

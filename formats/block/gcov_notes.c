@@ -1,0 +1,167 @@
+/* The graphs and lines of a .gcno. */
+#include "formats/block/gcov_file.h"
+
+enum { BLOCKS = 0x01410000, ARCS = 0x01430000, LINES = 0x01450000 };
+enum { ARC_ON_TREE = 1, ARC_FAKE = 2, ARC_FALLS_THROUGH = 4 };
+
+struct parser {
+    struct pk_gcno *gcno;
+    struct pk_arena *arena;
+    size_t blocks_left; /* that a file of this size can have arcs for */
+
+    /* Of the function that is being read, which is the last of `gcno`. */
+    struct pk_block_function *function;
+    PK_ARRAY(struct pk_edge) edges;
+    PK_ARRAY(struct pk_block_line) lines;
+    struct pk_span own_file, line_file;
+    const char *line_file_copy; /* NULL while lines are in the function's own file */
+};
+
+static struct pk_span take_string(const struct pk_gcov_file *file, struct pk_cursor *in) {
+    uint32_t length = pk_take_u32(in);
+    struct pk_span text = pk_take_array(in, length, file->release >= PK_GCC(12, 0) ? 1 : 4);
+    return (struct pk_span){text.data, strnlen(text.data, text.size)};
+}
+
+static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
+    PK_TRY(pk_cursor_check(in, "a record"));
+    return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in), "%s", cause);
+}
+
+struct pk_gcno_function *pk_gcno_find(const struct pk_gcno *gcno, uint32_t ident) {
+    struct pk_probe probe = pk_index_probe(&gcno->by_ident, ident);
+    for (uint32_t i; (i = pk_index_next(&gcno->by_ident, &probe)) != PK_NONE;)
+        if (gcno->functions.items[i].ident == ident)
+            return &gcno->functions.items[i];
+    return NULL;
+}
+
+static pk_error *finish_function(struct parser *parser) {
+    struct pk_block_function *function = parser->function;
+    if (!function)
+        return NULL;
+    if (function->block_count < 2)
+        return malformed(&parser->gcno->file.in, "a function has no entry and exit blocks");
+    uint32_t last = parser->gcno->file.release >= PK_GCC(4, 8) ? 1 : function->block_count - 1;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, pk_edge_between(last, PK_OUTSIDE)));
+    PK_TRY_ALLOC(parser->edges.count < PK_NONE && parser->lines.count < PK_NONE);
+    function->edge_count = (uint32_t)parser->edges.count;
+    function->line_count = (uint32_t)parser->lines.count;
+    function->edges = pk_arena_copy(parser->arena, parser->edges.items, parser->edges.count,
+                                    sizeof *function->edges);
+    function->lines = pk_arena_copy(parser->arena, parser->lines.items, parser->lines.count,
+                                    sizeof *function->lines);
+    PK_TRY_ALLOC(function->edges && function->lines);
+    return NULL;
+}
+
+static pk_error *start_function(struct parser *parser, struct pk_cursor *in) {
+    struct pk_gcno *gcno = parser->gcno;
+    PK_TRY(finish_function(parser));
+    struct pk_gcno_function function = {pk_block_function_in(PK_IDS_GCOV)};
+    function.ident = pk_take_u32(in);
+    function.data.hash = pk_gcov_take_checksums(&gcno->file, in);
+    function.name = take_string(&gcno->file, in);
+    if (gcno->file.release >= PK_GCC(8, 0))
+        pk_take_u32(in); /* whether the compiler made it up */
+    parser->own_file = parser->line_file = take_string(&gcno->file, in);
+    parser->line_file_copy = NULL;
+    function.data.first_line = pk_take_u32(in);
+    if (pk_gcno_find(gcno, function.ident))
+        return malformed(in, "two functions have one ident");
+    PK_TRY_ALLOC(function.data.file = pk_arena_string(parser->arena, parser->own_file));
+    PK_TRY_ALLOC(pk_index_add(&gcno->by_ident, function.ident, gcno->functions.count));
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&gcno->functions, function));
+    parser->function = &gcno->functions.items[gcno->functions.count - 1].data;
+    parser->edges.count = parser->lines.count = 0;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, pk_edge_between(PK_OUTSIDE, 0)));
+    return NULL;
+}
+
+static pk_error *parse_blocks(struct parser *parser, struct pk_cursor *in) {
+    size_t count =
+        parser->gcno->file.release >= PK_GCC(8, 0) ? pk_take_u32(in) : pk_cursor_left(in) / 4;
+    if (parser->function->block_count || count > parser->blocks_left)
+        return malformed(in, "a function has more blocks than the file has arcs for");
+    parser->blocks_left -= count;
+    PK_TRY_ALLOC(pk_block_function_number(parser->arena, parser->function, (uint32_t)count));
+    return NULL;
+}
+
+static pk_error *parse_arcs(struct parser *parser, struct pk_cursor *in) {
+    uint32_t from = pk_take_u32(in);
+    while (pk_cursor_left(in)) {
+        struct pk_edge edge = pk_edge_between(from, pk_take_u32(in));
+        uint32_t flags = pk_take_u32(in);
+        if (PK_MAX(edge.from, edge.to) >= parser->function->block_count)
+            return malformed(in, "an arc leads to a block that does not exist");
+        edge.count = flags & ARC_ON_TREE ? PK_UNKNOWN : 0;
+        edge.flags = (flags & ARC_FAKE ? PK_EDGE_FAKE : 0U) |
+                     (flags & ARC_FALLS_THROUGH ? PK_EDGE_FALLS_THROUGH : 0U);
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, edge));
+    }
+    return NULL;
+}
+
+static pk_error *parse_lines(struct parser *parser, struct pk_cursor *in) {
+    uint32_t block = pk_take_u32(in);
+    if (block >= parser->function->block_count)
+        return malformed(in, "lines belong to a block that does not exist");
+    for (;;) {
+        uint32_t line = pk_take_u32(in);
+        if (line) {
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(
+                &parser->lines, (struct pk_block_line){block, line, parser->line_file_copy}));
+            continue;
+        }
+        struct pk_span file = take_string(&parser->gcno->file, in);
+        if (!file.size)
+            return NULL;
+        if (pk_span_equal(file, parser->own_file))
+            parser->line_file_copy = NULL;
+        else if (!pk_span_equal(file, parser->line_file))
+            PK_TRY_ALLOC(parser->line_file_copy = pk_arena_string(parser->arena, file));
+        parser->line_file = file;
+    }
+}
+
+static pk_error *parse_record(struct parser *parser, struct pk_gcov_record *record) {
+    if (record->tag == PK_GCOV_FUNCTION)
+        return start_function(parser, &record->body);
+    if (record->tag != BLOCKS && record->tag != ARCS && record->tag != LINES)
+        return NULL;
+    if (!parser->function)
+        return malformed(&record->body, "a graph comes before any function");
+    return record->tag == BLOCKS ? parse_blocks(parser, &record->body)
+           : record->tag == ARCS ? parse_arcs(parser, &record->body)
+                                 : parse_lines(parser, &record->body);
+}
+
+static pk_error *parse_records(struct parser *parser) {
+    struct pk_gcov_file *file = &parser->gcno->file;
+    if (file->release >= PK_GCC(9, 0))
+        take_string(file, &file->in); /* the working directory */
+    if (file->release >= PK_GCC(8, 0))
+        pk_take_u32(&file->in); /* whether blocks that did not run are marked */
+    PK_TRY(pk_cursor_check(&file->in, "the header"));
+    for (struct pk_gcov_record record = {1}; record.tag && pk_cursor_left(&file->in);) {
+        PK_TRY(pk_gcov_next(file, &record));
+        PK_TRY(parse_record(parser, &record));
+        PK_TRY(pk_cursor_check(&record.body, "a record"));
+    }
+    return finish_function(parser);
+}
+
+pk_error *pk_gcno_parse(struct pk_gcno *gcno, struct pk_span bytes, struct pk_arena *arena) {
+    PK_TRY(pk_gcov_open(&gcno->file, bytes, PK_GCNO_MAGIC));
+    struct parser parser = {gcno, arena, PK_MIN(bytes.size / 4, PK_NONE - 1)};
+    pk_error *error = parse_records(&parser);
+    PK_ARRAY_FREE(&parser.edges);
+    PK_ARRAY_FREE(&parser.lines);
+    return error;
+}
+
+void pk_gcno_release(struct pk_gcno *gcno) {
+    PK_ARRAY_FREE(&gcno->functions);
+    pk_index_release(&gcno->by_ident);
+}

@@ -1,0 +1,238 @@
+#include "formats/block/graph_dump.h"
+
+#include "model/flow.h"
+#include "support/lines.h"
+#include "support/source.h"
+
+/* As in "Edge 1: 1-->4-*c  W=7205759402115072000". Node 0 is the outside. */
+struct printed_edge {
+    uint64_t from, to;
+    bool removed, off_tree, critical, weightless;
+};
+
+struct parser {
+    struct pk_graph_dump *dump;
+    struct pk_lines lines;
+    struct pk_span symbol;
+    struct pk_graph graph;
+    enum { BETWEEN_GRAPHS, BEFORE_EDGES, IN_EDGES } state;
+    uint64_t stated_edges;
+    PK_ARRAY(struct printed_edge) edges;
+};
+
+static bool take_text(struct pk_span *line, const char *text) {
+    bool found = pk_span_starts_with(*line, text);
+    if (found)
+        *line = pk_span_from(*line, strlen(text));
+    return found;
+}
+
+static bool take_number(struct pk_span *line, uint64_t *number) {
+    struct pk_span digits = {line->data, 0};
+    while (digits.size < line->size && pk_is_digit(line->data[digits.size]))
+        digits.size++;
+    *line = pk_span_from(*line, digits.size);
+    return pk_parse_decimal(digits, number);
+}
+
+static pk_error *damaged(const struct parser *parser, enum pk_error_code code, const char *cause) {
+    pk_error *error = pk_error_at_line(code, parser->lines.number, "%s", cause);
+    if (parser->state != BETWEEN_GRAPHS)
+        pk_error_in_function(error, pk_name_text(&parser->dump->names, parser->graph.name));
+    return pk_error_advise(error, "compilers that run at once mix their output, so give each its "
+                                  "own file for standard error");
+}
+
+static const struct pk_graph *find(const struct pk_graph_dump *dump, pk_name_id name,
+                                   uint64_t hash) {
+    struct pk_probe probe = pk_index_probe(&dump->index, pk_mix(name, hash));
+    for (uint32_t i; (i = pk_index_next(&dump->index, &probe)) != PK_NONE;)
+        if (dump->graphs.items[i].name == name && dump->graphs.items[i].hash == hash)
+            return &dump->graphs.items[i];
+    return NULL;
+}
+
+const struct pk_graph *pk_graph_dump_find(const struct pk_graph_dump *dump, struct pk_span name,
+                                          uint64_t hash) {
+    return find(dump, pk_names_find(&dump->names, name), hash);
+}
+
+/* A counted critical edge is printed as removed, and again at the end as its two halves. */
+static size_t first_half(const struct parser *parser) {
+    const struct printed_edge *edges = parser->edges.items;
+    size_t first = 0;
+    while (first < parser->edges.count &&
+           !(edges[first].weightless && edges[first].from && edges[first].to))
+        first++;
+    return first;
+}
+
+static pk_error *finish_graph(struct parser *parser) {
+    struct pk_graph_dump *dump = parser->dump;
+    struct pk_graph *graph = &parser->graph;
+    const struct printed_edge *edges = parser->edges.items;
+    size_t half = first_half(parser), total = parser->edges.count;
+    graph->edge_count = (uint32_t)half;
+    PK_TRY_ALLOC(graph->edges = pk_arena_allocate(&dump->arena, half, sizeof *graph->edges));
+    size_t entries = 0;
+    for (size_t i = 0; i < graph->edge_count; i++) {
+        const struct printed_edge *edge = &edges[i];
+        if (PK_MAX(edge->from, edge->to) > total || (!edge->from && edge->to != 1))
+            return damaged(parser, PK_ERROR_MALFORMED, "an edge leads to a block that cannot be");
+        bool split = edge->removed && edge->off_tree && edge->critical && half + 1 < total &&
+                     edges[half].from == edge->from && edges[half + 1].to == edge->to;
+        bool counted = split || (edge->off_tree && !edge->removed && !edge->critical);
+        graph->edges[i] =
+            (struct pk_graph_edge){(uint32_t)(edge->from - 1), (uint32_t)(edge->to - 1),
+                                   counted                           ? PK_GRAPH_COUNTED
+                                   : edge->off_tree || edge->removed ? PK_GRAPH_NEVER
+                                                                     : PK_GRAPH_ON_TREE};
+        half += split ? 2 : 0;
+        entries += !edge->from;
+        graph->counter_count += counted;
+        graph->block_count = (uint32_t)PK_MAX(graph->block_count, PK_MAX(edge->from, edge->to));
+    }
+    if (half != total || entries != 1)
+        return damaged(parser, PK_ERROR_MALFORMED, "the edges do not make a function's graph");
+    parser->state = BETWEEN_GRAPHS;
+    if (!find(dump, graph->name, graph->hash))
+        PK_TRY_ALLOC(
+            PK_ARRAY_PUSH(&dump->graphs, *graph) &&
+            pk_index_add(&dump->index, pk_mix(graph->name, graph->hash), dump->graphs.count - 1));
+    return NULL;
+}
+
+static pk_error *parse_edge(struct parser *parser, struct pk_span line) {
+    struct printed_edge edge = {0};
+    uint64_t number = 0, weight = 0;
+    bool sound = take_number(&line, &number) && take_text(&line, ": ") &&
+                 take_number(&line, &edge.from) && take_text(&line, "-->") &&
+                 take_number(&line, &edge.to);
+    edge.removed = take_text(&line, "-");
+    line = pk_trim(line);
+    edge.off_tree = take_text(&line, "*");
+    line = pk_trim(line);
+    edge.critical = take_text(&line, "c");
+    line = pk_trim(line);
+    if (!sound || !take_text(&line, "W=") || !take_number(&line, &weight))
+        return damaged(parser, PK_ERROR_MALFORMED, "the edge cannot be read");
+    if (parser->state != IN_EDGES || number != parser->edges.count)
+        return damaged(parser, PK_ERROR_MALFORMED, "the edge is out of sequence");
+    edge.weightless = weight == 0;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, edge));
+    return parser->edges.count == parser->stated_edges ? finish_graph(parser) : NULL;
+}
+
+static pk_error *start_graph(struct parser *parser, struct pk_span line) {
+    static const char before_hash[] = " Hash: ";
+    if (parser->state != BETWEEN_GRAPHS)
+        return damaged(parser, PK_ERROR_MALFORMED,
+                       "another graph starts before this one has ended");
+    const char *end = memmem(line.data, line.size, before_hash, strlen(before_hash));
+    struct pk_span name = {line.data, end ? (size_t)(end - line.data) : line.size};
+    line = pk_span_from(line, name.size);
+    parser->graph = (struct pk_graph){0};
+    if (!take_text(&line, before_hash) || !take_number(&line, &parser->graph.hash))
+        return damaged(parser, PK_ERROR_MALFORMED, "the function has no hash");
+    struct pk_names *names = &parser->dump->names;
+    parser->graph.name = pk_names_add(names, name);
+    parser->graph.symbol = pk_names_add(names, parser->symbol.size ? parser->symbol : name);
+    PK_TRY_ALLOC(parser->graph.name != PK_NONE && parser->graph.symbol != PK_NONE);
+    parser->symbol.size = parser->edges.count = 0;
+    parser->state = BEFORE_EDGES;
+    return NULL;
+}
+
+/* Warnings share the stream, so other lines are passed over. */
+static pk_error *parse_line(struct parser *parser, struct pk_span line) {
+    if (take_text(&line, "Edge ") && line.size && pk_is_digit(line.data[0]))
+        return parse_edge(parser, line);
+    if (take_text(&line, "Dump Function "))
+        return start_graph(parser, line);
+    if (take_text(&line, "pgo-view-raw-counts: ")) {
+        parser->symbol = line;
+    } else if (take_text(&line, "Number of Edges: ")) {
+        if (parser->state != BEFORE_EDGES || !take_number(&line, &parser->stated_edges) ||
+            parser->stated_edges >= PK_NONE)
+            return damaged(parser, PK_ERROR_MALFORMED, "the list of edges is out of place");
+        parser->state = IN_EDGES;
+    }
+    return NULL;
+}
+
+pk_error *pk_graph_dump_parse(struct pk_graph_dump *dump, struct pk_span text) {
+    struct parser parser = {dump, pk_lines_over(text)};
+    pk_error *error = NULL;
+    for (struct pk_span line; !error && pk_lines_next(&parser.lines, &line);)
+        error = parse_line(&parser, pk_trim(line));
+    if (!error && parser.state != BETWEEN_GRAPHS)
+        error = damaged(&parser, PK_ERROR_TRUNCATED, "truncated in the graph");
+    PK_ARRAY_FREE(&parser.edges);
+    return error;
+}
+
+pk_error *pk_graph_dump_read(struct pk_graph_dump *dump, struct pk_strings paths) {
+    for (size_t i = 0; i < paths.count; i++) {
+        struct pk_source source = {0};
+        PK_TRY(pk_source_open_text(&source, paths.items[i]));
+        PK_TRY(pk_source_finish(&source, pk_graph_dump_parse(dump, source.bytes)));
+    }
+    if (dump->graphs.count || !paths.count)
+        return NULL;
+    pk_error *error = pk_error_new(PK_ERROR_UNRECOGNIZED, "it holds no graph");
+    pk_error_advise(error,
+                    "compile with the flags of the instrumented build, -fprofile-use=PROFILE "
+                    "and -mllvm -pgo-view-raw-counts=text, and keep standard error");
+    return pk_error_in_file(error, paths.items[0]);
+}
+
+void pk_graph_dump_release(struct pk_graph_dump *dump) {
+    PK_ARRAY_FREE(&dump->graphs);
+    pk_index_release(&dump->index);
+    pk_names_release(&dump->names);
+    pk_arena_release(&dump->arena);
+}
+
+pk_error *pk_graph_check_profile(const pk_profile *profile) {
+    unsigned flags = profile->counters.flags;
+    const char *cause = !(profile->kinds & PK_COUNTERS) ? "it has no instrumentation counters"
+                        : flags & PK_BYTE_COVERAGE
+                            ? "its counters say whether code ran, not how often"
+                        : flags & PK_FUNCTION_ENTRY_ONLY ? "it counts only function entries"
+                        : !(flags & PK_IR_LEVEL)         ? "its counters are the front end's"
+                                                         : NULL;
+    if (!cause)
+        return NULL;
+    pk_error *error = pk_error_new(PK_ERROR_IMPOSSIBLE, "%s, so no graph fits it", cause);
+    pk_error_advise(error, "graphs are for profiles of -fprofile-generate");
+    return pk_error_in_file(error, profile->meta.origin);
+}
+
+pk_error *pk_graph_solve(const struct pk_graph *graph, const struct pk_record_data *record,
+                         struct pk_arena *arena, struct pk_block_function *function) {
+    *function = pk_block_function_in(PK_IDS_IR);
+    if (record->counter_count < graph->counter_count)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %u counters, and its graph needs %u",
+                         record->counter_count, graph->counter_count),
+            "make the dump with the compiler and flags of the instrumented build");
+    function->hash = graph->hash;
+    function->edge_count = graph->edge_count;
+    function->edges = pk_arena_allocate(arena, graph->edge_count, sizeof *function->edges);
+    PK_TRY_ALLOC(function->edges && pk_block_function_number(arena, function, graph->block_count));
+    for (size_t i = 0, counter = 0; i < graph->edge_count; i++) {
+        const struct pk_graph_edge *edge = &graph->edges[i];
+        function->edges[i] = pk_edge_between(edge->from, edge->to);
+        if (edge->role != PK_GRAPH_ON_TREE)
+            function->edges[i].count =
+                edge->role == PK_GRAPH_COUNTED ? pk_known_count(record->counts[counter++]) : 0;
+    }
+    size_t unsolved;
+    PK_TRY(pk_flow_solve(arena, function, &unsolved));
+    if (unsolved)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_MALFORMED,
+                         "its counters leave %zu edges of its graph undetermined", unsolved),
+            "the dump is damaged, so make it again");
+    return NULL;
+}

@@ -1,0 +1,18 @@
+/* The textual IR that says what the slots of an llvmprof.out count. Any release's syntax will do,
+ * since only definitions, labels and the targets of terminators are read. */
+#ifndef PK_FORMATS_BLOCK_MODULE_H
+#define PK_FORMATS_BLOCK_MODULE_H
+
+#include "formats/format.h"
+
+/* Appends each definition, with unknown counts. Its edges are in the order of an optimal-edge
+ * packet: the entry, then for each block its successors, or an exit if it has none. */
+pk_error *pk_module_parse(struct pk_span text, pk_profile *profile);
+
+/* Replaces the slots of a profile that has no functions with the module's functions. */
+pk_error *pk_module_explain_slots(pk_profile *profile, struct pk_span text);
+/* The reverse. A function whose blocks are not the module's gives only its entry count. */
+pk_error *pk_module_make_slots(pk_profile *profile, struct pk_span text,
+                               const struct pk_write_options *target);
+
+#endif

@@ -1,0 +1,201 @@
+#include "formats/block/module.h"
+
+#include "support/lines.h"
+
+struct branch {
+    uint32_t from;
+    struct pk_span target;
+    uint64_t line;
+};
+
+struct parser {
+    pk_profile *profile;
+    struct pk_lines lines;
+    struct pk_sink name;
+
+    /* Of the definition that is being read. */
+    PK_ARRAY(struct pk_span) labels; /* by block; empty for one without */
+    struct pk_id_index by_label;
+    PK_ARRAY(struct branch) branches;
+    bool terminated; /* the last block has had its terminator */
+    bool in_list;    /* of a switch, which spans lines */
+};
+
+static bool is_word_byte(char byte) {
+    return pk_is_digit(byte) || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') ||
+           (byte && strchr("$._-", byte));
+}
+
+/* A word, a quoted string or one other byte; empty at a comment or the end of the line. */
+static struct pk_span take_token(struct pk_span *line) {
+    *line = pk_trim(*line);
+    if (!line->size || line->data[0] == ';')
+        return (struct pk_span){line->data, 0};
+    size_t size = 1;
+    if (line->data[0] == '"')
+        while (size < line->size && line->data[size++] != '"')
+            continue;
+    else if (is_word_byte(line->data[0]))
+        while (size < line->size && is_word_byte(line->data[size]))
+            size++;
+    struct pk_span token = {line->data, size};
+    *line = pk_span_from(*line, size);
+    return token;
+}
+
+static bool is_terminator(struct pk_span opcode) {
+    static const char *const opcodes[] = {"br",     "ret",        "switch",   "unreachable",
+                                          "invoke", "indirectbr", "resume",   "unwind",
+                                          "callbr", "cleanupret", "catchret", "catchswitch"};
+    for (size_t i = 0; i < PK_COUNT_OF(opcodes); i++)
+        if (pk_span_is(opcode, opcodes[i]))
+            return true;
+    return false;
+}
+
+static uint32_t find_block(const struct parser *parser, struct pk_span label) {
+    struct pk_probe probe = pk_index_probe(&parser->by_label, pk_hash_bytes(label));
+    for (uint32_t block; (block = pk_index_next(&parser->by_label, &probe)) != PK_NONE;)
+        if (pk_span_equal(parser->labels.items[block], label))
+            return block;
+    return PK_NONE;
+}
+
+static pk_error *start_block(struct parser *parser, struct pk_span label) {
+    if (!parser->terminated)
+        return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
+                                "the block before this one has no terminator");
+    if (label.size && find_block(parser, label) != PK_NONE)
+        return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
+                                "the label '%.*s' is there twice", PK_SPAN_ARGS(label));
+    if (label.size)
+        PK_TRY_ALLOC(pk_index_add(&parser->by_label, pk_hash_bytes(label), parser->labels.count));
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->labels, label));
+    parser->terminated = false;
+    return NULL;
+}
+
+static pk_error *note_targets(struct parser *parser, struct pk_span line) {
+    for (struct pk_span token; (token = take_token(&line)).size;) {
+        if (pk_span_is(token, "[") || pk_span_is(token, "]"))
+            parser->in_list = token.data[0] == '[';
+        if (pk_span_is(token, "%") || pk_span_is(token, "@"))
+            take_token(&line);
+        else if (pk_span_is(token, "label") && pk_span_is(take_token(&line), "%"))
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->branches,
+                                       (struct branch){(uint32_t)parser->labels.count - 1,
+                                                       take_token(&line), parser->lines.number}));
+    }
+    return NULL;
+}
+
+static pk_error *parse_body_line(struct parser *parser, struct pk_span line) {
+    static const char old_label[] = "; <label>:";
+    if (pk_span_starts_with(line, old_label)) {
+        line = pk_span_from(line, strlen(old_label));
+        return start_block(parser, take_token(&line));
+    }
+    struct pk_span rest = line, first = take_token(&rest);
+    if (!first.size || pk_span_is(first, "{") || pk_span_is(first, "uselistorder"))
+        return NULL;
+    if (parser->labels.count && parser->terminated && (parser->in_list || pk_span_is(first, "to")))
+        return note_targets(parser, line);
+    if (pk_span_starts_with(rest, ":"))
+        return start_block(parser, first);
+    if (parser->terminated)
+        PK_TRY(start_block(parser, (struct pk_span){line.data, 0}));
+    if (pk_span_is(first, "%")) {
+        take_token(&rest);
+        take_token(&rest);
+        first = take_token(&rest);
+    }
+    parser->terminated = is_terminator(first);
+    return parser->terminated ? note_targets(parser, rest) : NULL;
+}
+
+static pk_error *finish_function(struct parser *parser, pk_name_id name) {
+    struct pk_arena *arena = &parser->profile->arena;
+    size_t blocks = parser->labels.count, branches = parser->branches.count;
+    if (!blocks || !parser->terminated)
+        return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
+                                "the definition does not end in a terminator");
+    struct pk_block_function function = pk_block_function_in(PK_IDS_MODULE);
+    function.edges = pk_arena_allocate(arena, 1 + blocks + branches, sizeof *function.edges);
+    PK_TRY_ALLOC(function.edges && 1 + blocks + branches < PK_NONE &&
+                 pk_block_function_number(arena, &function, (uint32_t)blocks));
+    function.edges[function.edge_count++] = pk_edge_between(PK_OUTSIDE, 0);
+    size_t next = 0;
+    for (uint32_t block = 0; block < blocks; block++) {
+        if (next == branches || parser->branches.items[next].from != block)
+            function.edges[function.edge_count++] = pk_edge_between(block, PK_OUTSIDE);
+        for (; next < branches && parser->branches.items[next].from == block; next++) {
+            const struct branch *branch = &parser->branches.items[next];
+            uint32_t to = find_block(parser, branch->target);
+            if (to == PK_NONE)
+                return pk_error_at_line(PK_ERROR_MALFORMED, branch->line,
+                                        "no block has the label '%.*s'",
+                                        PK_SPAN_ARGS(branch->target));
+            function.edges[function.edge_count++] = pk_edge_between(block, to);
+        }
+    }
+    return pk_blocks_adopt(parser->profile, name, &function);
+}
+
+/* A quoted name writes odd bytes as a backslash and two hexadecimal digits. */
+static void put_unquoted(struct pk_sink *out, struct pk_span name) {
+    if (name.size >= 2 && name.data[0] == '"')
+        name = (struct pk_span){name.data + 1, name.size - 2};
+    for (size_t i = 0; i < name.size; i++) {
+        uint64_t byte = (uint8_t)name.data[i];
+        if (byte == '\\' && i + 1 < name.size && name.data[i + 1] == '\\') {
+            i++;
+        } else if (byte == '\\' && i + 2 < name.size) {
+            char digits[] = {'0', 'x', name.data[i + 1], name.data[i + 2]};
+            i += pk_parse_prefixed((struct pk_span){digits, sizeof digits}, &byte) ? 2 : 0;
+        }
+        pk_put_u8(out, (uint8_t)byte);
+    }
+}
+
+static pk_error *parse_definition(struct parser *parser, struct pk_span header) {
+    for (struct pk_span token; !pk_span_is(token = take_token(&header), "@");)
+        if (!token.size)
+            return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
+                                    "the definition has no name");
+    parser->name.used = 0;
+    put_unquoted(&parser->name, take_token(&header));
+    PK_TRY(pk_sink_finish(&parser->name));
+    pk_name_id name = pk_names_add(&parser->profile->names, pk_sink_bytes(&parser->name));
+    parser->labels.count = parser->branches.count = 0;
+    parser->terminated = true;
+    parser->in_list = false;
+    pk_index_release(&parser->by_label);
+    for (struct pk_span line; pk_lines_next(&parser->lines, &line);) {
+        line = pk_trim(line);
+        if (pk_span_starts_with(line, "}"))
+            return finish_function(parser, name);
+        PK_TRY(parse_body_line(parser, line));
+    }
+    return pk_error_at_line(PK_ERROR_TRUNCATED, parser->lines.number, "truncated in a definition");
+}
+
+pk_error *pk_module_parse(struct pk_span text, pk_profile *profile) {
+    if (pk_span_starts_with(text, "BC\xc0\xde"))
+        return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "the module is bitcode"),
+                               "turn it into text with llvm-dis");
+    struct parser parser = {profile, pk_lines_over(text)};
+    size_t before = profile->blocks.records.count;
+    pk_error *error = NULL;
+    profile->kinds |= PK_BLOCKS;
+    for (struct pk_span line; !error && pk_lines_next(&parser.lines, &line);)
+        if (pk_span_is(take_token(&line), "define"))
+            error = parse_definition(&parser, line);
+    pk_sink_release(&parser.name);
+    PK_ARRAY_FREE(&parser.labels);
+    PK_ARRAY_FREE(&parser.branches);
+    pk_index_release(&parser.by_label);
+    if (!error && profile->blocks.records.count == before)
+        return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "it defines no function"),
+                               "--module takes LLVM IR as text");
+    return error;
+}
