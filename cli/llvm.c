@@ -23,7 +23,8 @@ static void prepare_merge(const struct cli *cli, void *arg) {
     request->quiet = true;
     request->write.lossy = true;
     request->merge.allow_no_input = true;
-    request->counters.drop_vtable_names = true;
+    request->counters.drop_unrecorded_names = true;
+    request->counters.keep_hashes = true;
 }
 
 static const struct command llvm_merge_command = {

@@ -21,7 +21,11 @@
 /* From LLVM 22 on, clang clears these bits of a front-end hash. */
 #define PK_TOP_HASH_BITS (UINT64_C(0xf) << 60)
 
-enum { PK_MAX_SITE_VALUES = 255 };
+enum {
+    PK_MAX_SITE_VALUES = 255,
+    PK_KNOWN_COUNTER_FLAGS = PK_LOOP_ENTRIES | PK_IR_LEVEL | PK_CONTEXT_SENSITIVE | PK_ENTRY_FIRST |
+                             PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY | PK_TEMPORAL,
+};
 
 /* Which front-end hashes and counter layout a profile has, as the first indexed version that tells
  * clang to expect them. */
@@ -47,6 +51,7 @@ struct pk_record {
     pk_name_id name;
     uint8_t raw_version; /* of the raw file that it came from, or 0 */
     bool saturated;
+    bool seen;          /* it has had its first values, so further ones are merged and not copied */
     const char *origin; /* the first file that held it; may be NULL */
 };
 
@@ -60,11 +65,13 @@ struct pk_trace {
 struct pk_counters {
     unsigned flags; /* of enum pk_counter_flag */
     struct pk_producer producer;
+    unsigned raw_versions; /* a bit for each among the records */
     PK_ARRAY(struct pk_record) records;
-    struct pk_id_index index;
-    bool keep_repeats;       /* pk_counters_intern always makes a new record */
-    bool has_rivals;         /* some records share name and hash */
-    uint64_t values_dropped; /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
+    struct pk_id_index index;       /* by name and hash: the first such record */
+    struct pk_id_index rival_index; /* by name, hash and shape: the later ones */
+    bool keep_repeats;              /* pk_counters_intern always makes a new record */
+    bool has_rivals;                /* some records share name and hash */
+    uint64_t values_dropped;        /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
 
     PK_ARRAY(struct pk_trace) traces;
     uint64_t trace_stream_size; /* how many traces these were sampled from */
@@ -130,44 +137,82 @@ bool pk_record_never_ran(const struct pk_record_data *data);
 
 /* The first record with this name and hash, or PK_NONE. */
 uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash);
+/* The record with the name, hash and shape of `like`, or PK_NONE. */
+uint32_t pk_counters_find_like(const struct pk_counters *counters, const struct pk_record *like);
 /* The record with the name, hash and shape of `like`, made with zero counts if it is new. Of the
  * arrays of `like` only the first counter is read, if there is one. PK_NONE without memory. */
 uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like);
+/* The first record with the name and hash of this one, perhaps itself. */
+static inline uint32_t pk_counters_first_rival(const struct pk_counters *counters, uint32_t id) {
+    const struct pk_record *record = &counters->records.items[id];
+    return counters->has_rivals ? pk_counters_find(counters, record->name, record->data.hash) : id;
+}
 /* Interns `from` and adds it, times `weight`. */
 pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *from,
                                  uint64_t weight);
 void pk_record_add_counts(struct pk_record *record, const uint64_t *counts, uint64_t weight);
 void pk_record_add_bitmap(struct pk_record *record, const uint8_t *bitmap);
+void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformity);
+/* Adds the sites of one kind, whose number must agree. False without memory. */
+bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
+                         const struct pk_record_data *from, unsigned kind, uint64_t weight);
 bool pk_counters_reserve(struct pk_counters *counters, size_t total);
 /* Call after removing records or changing their names or hashes. */
 pk_error *pk_counters_reindex(struct pk_counters *counters);
 
-/* Adds `values`, which it may reorder, to a site. False without memory. */
-bool pk_site_add(pk_profile *profile, struct pk_site *site, struct pk_value *values, size_t count,
-                 uint64_t weight);
+/* Adds `values`, which it may reorder, to one of a record's sites. False without memory. */
+bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site,
+                 struct pk_value *values, size_t count, uint64_t weight);
+/* Orders by value, and equal values by falling count. */
+void pk_values_sort(struct pk_value *values, size_t count);
 /* Copies out the values that a file holds: the hottest first, at most PK_MAX_SITE_VALUES. */
 size_t pk_site_ranked(const struct pk_site *site, struct pk_value ranked[PK_MAX_SITE_VALUES]);
 
-/* Copies `guids`. Past the step's `max_traces`, a seeded reservoir decides which traces stay. */
+/* Adds copies of `count` traces that were sampled from `stream_size`. Past the step's `max_traces`,
+ * a seeded draw decides which stay. */
+pk_error *pk_counters_add_traces(struct pk_counters *counters, const struct pk_trace *traces,
+                                 size_t count, uint64_t stream_size,
+                                 const struct pk_merge_step *step);
+/* Copies `guids`, and counts the trace in the stream. */
 pk_error *pk_counters_add_trace(struct pk_counters *counters, const struct pk_trace *trace,
                                 const struct pk_merge_step *step);
 pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id);
 pk_error *pk_counters_add_vtable_name(struct pk_counters *counters, pk_name_id name);
 
-/* Refuses an input whose counters mean something else than those already in `into`. */
+/* Refuses `flags` if its counters mean something else than those of `other`, from `other_origin`.
+ */
+pk_error *pk_counters_check_flags(unsigned flags, unsigned other, const char *other_origin);
+/* Refuses an input with records that do not fit those already in `into`. */
 pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
-                                  const struct pk_producer *producer, const char *origin);
+                                  const struct pk_producer *producer,
+                                  const struct pk_merge_step *step);
 /* Refuses an IR record that `into` has from another raw version, which may place counters apart. */
 pk_error *pk_counters_check_raw_version(const pk_profile *into, struct pk_span name, uint64_t hash,
                                         unsigned raw_version);
-/* Takes in the flags and the producer of an input that passed the check. */
+/* Takes in the flags and the producer of an input that passed the check, before its records. */
 void pk_counters_note_input(struct pk_counters *counters, unsigned flags,
-                            const struct pk_producer *producer);
+                            const struct pk_producer *producer, bool has_records);
 
-/* The summary of the context-sensitive records, or of the others. `per_million` may be NULL. */
-pk_error *pk_counters_summarize(const pk_profile *profile, bool context_sensitive,
+enum pk_summary_scope {
+    PK_SUMMARY_MAIN,
+    PK_SUMMARY_CS,
+    /* llvm-profdata's main summary leaves out every hash with bit 60, front-end ones too. */
+    PK_SUMMARY_MAIN_OF_LLVM,
+};
+
+/* `per_million` may be NULL, for the usual cutoffs. */
+pk_error *pk_counters_summarize(const pk_profile *profile, enum pk_summary_scope scope,
                                 const uint64_t *per_million, size_t cutoff_count,
                                 struct pk_summary *out);
+
+/* The operations of pk_kind_counters that have files of their own. */
+pk_error *pk_counters_check_merge(const pk_profile *into, const pk_profile *from,
+                                  const struct pk_merge_step *step);
+pk_error *pk_counters_merge(pk_profile *into, const pk_profile *from,
+                            const struct pk_merge_step *step);
+pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *step);
+pk_error *pk_counters_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
+                            bool *equal);
 
 /* Record numbers sorted by name; those of one name keep their order. The caller frees it. */
 pk_error *pk_counters_by_name(const pk_profile *profile, unsigned threads, uint32_t **order);

@@ -108,14 +108,17 @@ static void hash_range(void *entries, size_t begin, size_t end) {
         names[i].guid = pk_guid(names[i].text, names[i].length);
 }
 
+void pk_names_compute_guids(struct pk_name *names, size_t count, unsigned threads) {
+    pk_parallel_ranges(threads, count, NAMES_PER_TASK, hash_range, names);
+}
+
 bool pk_names_seal(struct pk_names *names, unsigned threads) {
     size_t count = names->entries.count;
     if (names->sealed == count)
         return true;
     if (!pk_index_reserve(&names->by_guid, count))
         return false;
-    pk_parallel_ranges(threads, count - names->sealed, NAMES_PER_TASK, hash_range,
-                       names->entries.items + names->sealed);
+    pk_names_compute_guids(names->entries.items + names->sealed, count - names->sealed, threads);
     for (; names->sealed < count; names->sealed++)
         pk_index_add(&names->by_guid, names->entries.items[names->sealed].guid, names->sealed);
     return true;

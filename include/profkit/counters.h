@@ -45,7 +45,12 @@ struct pk_record_data {
 
 struct pk_counter_write_options {
     size_t size;
-    bool drop_vtable_names; /* llvm-profdata's default; vtable targets stay, as GUIDs */
+    /* Compilers do not need the names of vtables, so an indexed profile for a stated LLVM release
+     * leaves them out unless this is set. */
+    bool keep_vtable_names;
+    /* Write no name that has no record, as llvm-profdata does; in text that loses call targets. */
+    bool drop_unrecorded_names;
+    bool keep_hashes; /* for LLVM 22 and later, write indexed version 12 rather than mask hashes */
     bool raw_32_bit;
     bool raw_big_endian;
 };

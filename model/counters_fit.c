@@ -1,0 +1,104 @@
+/* Whether instrumentation profiles belong together. */
+#include "model/profile.h"
+
+static const struct {
+    unsigned flag;
+    const char *with, *without, *rule;
+} layouts[] = {
+    {PK_IR_LEVEL, "IR-level (-fprofile-generate)", "front-end (-fprofile-instr-generate)",
+     "mixed-profile-kinds"},
+    {PK_FUNCTION_ENTRY_ONLY, "function-entry coverage", "per-block", "mixed-counter-layout"},
+    {PK_BYTE_COVERAGE, "single-byte coverage", "counting", "mixed-counter-layout"},
+    {PK_ENTRY_FIRST, "entry-first", "not entry-first", "mixed-counter-layout"},
+    {PK_LOOP_ENTRIES, "loop-entry", "not loop-entry", "mixed-counter-layout"},
+};
+
+pk_error *pk_counters_check_flags(unsigned flags, unsigned other, const char *other_origin) {
+    for (size_t i = 0; i < PK_COUNT_OF(layouts); i++) {
+        if (!((flags ^ other) & layouts[i].flag))
+            continue;
+        bool has = flags & layouts[i].flag;
+        return pk_error_with_id(
+            pk_error_new(PK_ERROR_INCOMPATIBLE, "its counters are %s, but those in %s are %s",
+                         has ? layouts[i].with : layouts[i].without, other_origin,
+                         has ? layouts[i].without : layouts[i].with),
+            layouts[i].rule);
+    }
+    return NULL;
+}
+
+/* The generations of LLVM 12 and 22 can be reconciled, so they are judged when writing. */
+static bool generations_clash(const struct pk_producer *a, const struct pk_producer *b) {
+    return a->newest_hashes && a->newest_hashes < PK_MIN(b->oldest_hashes, PK_HASHES_LLVM_12);
+}
+
+pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
+                                  const struct pk_producer *producer,
+                                  const struct pk_merge_step *step) {
+    const struct pk_counters *counters = &into->counters;
+    if (!counters->records.count)
+        return NULL;
+    const char *other = counters->records.items[0].origin;
+    other = other ? other : pk_profile_origin(into);
+    PK_TRY(pk_counters_check_flags(flags, counters->flags, other));
+    if ((flags & PK_IR_LEVEL) || !(generations_clash(producer, &counters->producer) ||
+                                   generations_clash(&counters->producer, producer)))
+        return NULL;
+    pk_error *loss = pk_error_new(PK_ERROR_LOSSY,
+                                  "its front-end hashes are of another generation than those in "
+                                  "%s, so clang would use only one of the two",
+                                  other);
+    pk_error_advise(loss, "for llvm-cov that does not matter, and --lossy merges them");
+    return pk_accept_loss(pk_error_with_id(loss, "mixed-hash-generations"), step->lossy,
+                          step->listener);
+}
+
+pk_error *pk_counters_check_raw_version(const pk_profile *into, struct pk_span name, uint64_t hash,
+                                        unsigned raw_version) {
+    uint32_t id = pk_counters_find(&into->counters, pk_names_find(&into->names, name), hash);
+    const struct pk_record *record = id == PK_NONE ? NULL : &into->counters.records.items[id];
+    if (!record || !raw_version || !record->raw_version || record->raw_version == raw_version)
+        return NULL;
+    pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE,
+                                   "it comes from raw version %u here and from version %u in %s, "
+                                   "and compilers of different releases count different edges",
+                                   raw_version, record->raw_version,
+                                   record->origin ? record->origin : "an earlier input");
+    pk_error_advise(error, "train with one compiler, or remove the stale raw files");
+    return pk_error_with_id(pk_error_in_function(error, name), "mixed-counter-layout");
+}
+
+void pk_counters_note_input(struct pk_counters *counters, unsigned flags,
+                            const struct pk_producer *producer, bool has_records) {
+    /* A library that links the runtime and holds no instrumented code says nothing reliable. */
+    if (!has_records && counters->records.count)
+        return;
+    if (has_records && !counters->records.count) {
+        counters->flags &= PK_TEMPORAL;
+        counters->producer = (struct pk_producer){0};
+    }
+    struct pk_producer *known = &counters->producer;
+    counters->flags |= flags;
+    known->raw_version = PK_MAX(known->raw_version, producer->raw_version);
+    known->indexed_version = PK_MAX(known->indexed_version, producer->indexed_version);
+    known->oldest_hashes = PK_MAX(known->oldest_hashes, producer->oldest_hashes);
+    if (producer->newest_hashes &&
+        (!known->newest_hashes || producer->newest_hashes < known->newest_hashes))
+        known->newest_hashes = producer->newest_hashes;
+}
+
+pk_error *pk_counters_check_merge(const pk_profile *into, const pk_profile *from,
+                                  const struct pk_merge_step *step) {
+    const struct pk_counters *counters = &from->counters;
+    if (!counters->records.count)
+        return NULL;
+    PK_TRY(pk_counters_check_input(into, counters->flags, &counters->producer, step));
+    if (!(counters->flags & PK_IR_LEVEL) || !counters->producer.raw_version)
+        return NULL;
+    for (size_t id = 0; id < counters->records.count; id++) {
+        const struct pk_record *record = &counters->records.items[id];
+        PK_TRY(pk_counters_check_raw_version(into, pk_name_text(&from->names, record->name),
+                                             record->data.hash, record->raw_version));
+    }
+    return NULL;
+}

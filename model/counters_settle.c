@@ -1,0 +1,118 @@
+/* After the last merge: one record for each name and hash, and a word on whatever did not fit. */
+#include "model/profile.h"
+
+#include <inttypes.h>
+
+static bool has_values(const struct pk_record_data *data, unsigned first_kind, unsigned end_kind) {
+    for (size_t i = pk_sites_before(data, first_kind); i < pk_sites_before(data, end_kind); i++)
+        if (data->sites[i].count)
+            return true;
+    return false;
+}
+
+static bool holds_nothing(const struct pk_record_data *data) {
+    return pk_record_never_ran(data) && !has_values(data, 0, PK_VALUE_KIND_COUNT);
+}
+
+static pk_error *conflict(const pk_profile *profile, const struct pk_record *kept,
+                          const struct pk_record *rival, const char *rule, const char *what,
+                          uint32_t rival_size, uint32_t kept_size,
+                          const struct pk_merge_step *step) {
+    const char *other = kept->origin ? kept->origin : "an earlier record";
+    pk_error *loss =
+        rival_size == kept_size
+            ? pk_error_new(PK_ERROR_LOSSY,
+                           "a pseudo count and real counts, here and in %s, cannot be added", other)
+            : pk_error_new(PK_ERROR_LOSSY,
+                           "it has %" PRIu32 " %s here and %" PRIu32 " in %s under the same hash, "
+                           "so they cannot be added",
+                           rival_size, what, kept_size, other);
+    pk_error_in_function(pk_error_in_file(loss, rival->origin),
+                         pk_name_text(&profile->names, kept->name));
+    pk_error_advise(loss, "they come from different builds; --lossy keeps the first");
+    return pk_accept_loss(pk_error_with_id(loss, rule), step->lossy, step->listener);
+}
+
+/* Adds whatever of `rival` has the shape of `kept`. */
+static pk_error *absorb(pk_profile *profile, struct pk_record *kept, const struct pk_record *rival,
+                        const struct pk_merge_step *step) {
+    const struct pk_record_data *ours = &kept->data, *theirs = &rival->data;
+    if (ours->counter_count != theirs->counter_count || pk_record_is_pseudo(ours) ||
+        pk_record_is_pseudo(theirs))
+        return conflict(profile, kept, rival, "counter-count-conflict", "counters",
+                        theirs->counter_count, ours->counter_count, step);
+    pk_record_add_counts(kept, theirs->counts, 1);
+    if (ours->uniformity_size == theirs->uniformity_size)
+        pk_record_add_uniformity(kept, theirs->uniformity);
+    else
+        kept->data.uniformity_size = 0;
+    if (ours->bitmap_size != theirs->bitmap_size)
+        return conflict(profile, kept, rival, "bitmap-size-conflict", "bitmap bytes",
+                        theirs->bitmap_size, ours->bitmap_size, step);
+    pk_record_add_bitmap(kept, theirs->bitmap);
+    kept->seen = true;
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
+        if (ours->site_counts[kind] == theirs->site_counts[kind])
+            PK_TRY_ALLOC(pk_record_add_sites(profile, kept, theirs, kind, 1));
+        else
+            PK_TRY(conflict(profile, kept, rival, "site-count-conflict", "value sites",
+                            theirs->site_counts[kind], ours->site_counts[kind], step));
+    }
+    return NULL;
+}
+
+static bool is_live(const struct pk_record *record, void *arg) {
+    (void)arg;
+    return record->name != PK_NONE;
+}
+
+static pk_error *resolve_rivals(pk_profile *profile, const struct pk_merge_step *step) {
+    struct pk_counters *counters = &profile->counters;
+    for (uint32_t id = 0; id < counters->records.count; id++) {
+        struct pk_record *rival = &counters->records.items[id];
+        struct pk_record *kept = &counters->records.items[pk_counters_first_rival(counters, id)];
+        if (kept == rival)
+            continue;
+        if (!holds_nothing(&rival->data) && holds_nothing(&kept->data))
+            *kept = *rival;
+        else if (!holds_nothing(&rival->data))
+            PK_TRY(absorb(profile, kept, rival, step));
+        rival->name = PK_NONE;
+    }
+    return pk_counters_retain(profile, is_live, NULL);
+}
+
+/* The first input is taken over whole, so its traces have not met the limits yet. */
+static pk_error *limit_traces(struct pk_counters *counters, const struct pk_merge_step *step) {
+    struct pk_counters old = *counters;
+    counters->traces = (__typeof__(counters->traces)){0};
+    counters->trace_stream_size = 0;
+    pk_error *error = pk_counters_add_traces(counters, old.traces.items, old.traces.count,
+                                             old.trace_stream_size, step);
+    for (size_t i = 0; i < old.traces.count; i++)
+        free(old.traces.items[i].guids);
+    PK_ARRAY_FREE(&old.traces);
+    return error;
+}
+
+pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *step) {
+    struct pk_counters *counters = &profile->counters;
+    if (counters->has_rivals)
+        PK_TRY(resolve_rivals(profile, step));
+    for (size_t id = 0; id < counters->records.count; id++) {
+        struct pk_record *record = &counters->records.items[id];
+        if (record->saturated)
+            pk_report(step->listener,
+                      PK_WARN("counter-saturated", .file = record->origin,
+                              .function = pk_name_text(&profile->names, record->name).data),
+                      "counter overflow: a sum stops at the largest count; use smaller weights");
+        record->saturated = false;
+    }
+    if (counters->values_dropped)
+        pk_report(step->listener, PK_INFORM("site-full", .file = NULL),
+                  "a value site holds its %d hottest values, so %" PRIu64
+                  " colder ones are left out",
+                  PK_MAX_SITE_VALUES, counters->values_dropped);
+    counters->values_dropped = 0;
+    return limit_traces(counters, step);
+}

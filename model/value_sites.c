@@ -1,0 +1,135 @@
+/* Adding values to a site. The result is llvm-profdata's, which keeps the 255 hottest values after
+ * every step and pairs equal values one to one, so that unknown call targets stay apart. */
+#include "model/profile.h"
+
+enum { INSERTION_UP_TO = 16 };
+
+static int by_value(const void *left, const void *right) {
+    const struct pk_value *a = left, *b = right;
+    return a->value != b->value ? PK_COMPARE(a->value, b->value) : PK_COMPARE(b->count, a->count);
+}
+
+static int by_count(const void *left, const void *right) {
+    const struct pk_value *a = left, *b = right;
+    return a->count != b->count ? PK_COMPARE(b->count, a->count) : PK_COMPARE(a->value, b->value);
+}
+
+/* With `stable`, equal values keep their order; a long list is not that exact in LLVM either. */
+static inline void sort_by_value(struct pk_value *values, size_t count, bool stable) {
+    for (size_t i = 1; i < count; i++) {
+        struct pk_value item = values[i];
+        size_t place = i;
+        for (; place > 0 && (stable ? values[place - 1].value > item.value
+                                    : by_value(&values[place - 1], &item) > 0);
+             place--)
+            values[place] = values[place - 1];
+        values[place] = item;
+        if (i - place > INSERTION_UP_TO) {
+            qsort(values, count, sizeof *values, by_value);
+            return;
+        }
+    }
+}
+
+void pk_values_sort(struct pk_value *values, size_t count) {
+    sort_by_value(values, count, false);
+}
+
+size_t pk_site_ranked(const struct pk_site *site, struct pk_value ranked[PK_MAX_SITE_VALUES]) {
+    size_t count = 0;
+    for (size_t i = 0; i < site->count; i++) {
+        size_t place = count;
+        count += count < PK_MAX_SITE_VALUES;
+        for (; place > 0 && ranked[place - 1].count < site->values[i].count; place--)
+            if (place < count)
+                ranked[place] = ranked[place - 1];
+        if (place < count)
+            ranked[place] = site->values[i];
+    }
+    return count;
+}
+
+static bool make_room(struct pk_arena *arena, struct pk_site *site, size_t total) {
+    if (total <= site->capacity)
+        return true;
+    size_t capacity = PK_MAX(total, 2 * (size_t)site->capacity);
+    struct pk_value *values =
+        capacity <= UINT32_MAX ? pk_arena_allocate(arena, capacity, sizeof *values) : NULL;
+    if (!values)
+        return false;
+    if (site->count)
+        memcpy(values, site->values, site->count * sizeof *values);
+    site->values = values;
+    site->capacity = (uint32_t)capacity;
+    return true;
+}
+
+static uint64_t add_weighted(struct pk_record *record, uint64_t sum, uint64_t count,
+                             uint64_t weight) {
+    if (__builtin_mul_overflow(count, weight, &count) || __builtin_add_overflow(sum, count, &sum)) {
+        record->saturated = true;
+        return UINT64_MAX;
+    }
+    return sum;
+}
+
+static bool merge_values(pk_profile *profile, struct pk_record *record, struct pk_site *site,
+                         struct pk_value *values, size_t count, uint64_t weight) {
+    sort_by_value(site->values, site->count, false);
+    sort_by_value(values, count, true);
+    size_t known = site->count, at = 0;
+    for (size_t i = 0; i < count; i++) {
+        while (at < known && site->values[at].value < values[i].value)
+            at++;
+        if (at < known && site->values[at].value == values[i].value) {
+            site->values[at].count =
+                add_weighted(record, site->values[at].count, values[i].count, weight);
+            at++;
+            continue;
+        }
+        if (!make_room(&profile->arena, site, (size_t)site->count + 1))
+            return false;
+        site->values[site->count++] =
+            (struct pk_value){values[i].value, add_weighted(record, 0, values[i].count, weight)};
+    }
+    if (site->count > PK_MAX_SITE_VALUES) {
+        qsort(site->values, site->count, sizeof *site->values, by_count);
+        profile->counters.values_dropped += site->count - PK_MAX_SITE_VALUES;
+        site->count = PK_MAX_SITE_VALUES;
+    } else if (site->count > known) {
+        sort_by_value(site->values, site->count, false);
+    }
+    return true;
+}
+
+bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site_number,
+                 struct pk_value *values, size_t count, uint64_t weight) {
+    struct pk_site *site = &record->data.sites[site_number];
+    if (record->seen)
+        return merge_values(profile, record, site, values, count, weight);
+    if (!make_room(&profile->arena, site, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        site->values[i] =
+            (struct pk_value){values[i].value, add_weighted(record, 0, values[i].count, weight)};
+    site->count = (uint32_t)count;
+    return true;
+}
+
+bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
+                         const struct pk_record_data *from, unsigned kind, uint64_t weight) {
+    size_t into_first = pk_sites_before(&record->data, kind), first = pk_sites_before(from, kind);
+    bool sound = true;
+    for (size_t i = 0; sound && i < from->site_counts[kind]; i++) {
+        const struct pk_site *site = &from->sites[first + i];
+        struct pk_value usual[PK_MAX_SITE_VALUES];
+        struct pk_value *copy =
+            site->count <= PK_COUNT_OF(usual) ? usual : pk_allocate(site->count, sizeof *copy);
+        if (copy && site->count)
+            memcpy(copy, site->values, site->count * sizeof *copy);
+        sound = copy && pk_site_add(profile, record, into_first + i, copy, site->count, weight);
+        if (copy != usual)
+            free(copy);
+    }
+    return sound;
+}
