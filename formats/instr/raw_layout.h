@@ -10,7 +10,13 @@
 #define PK_RAW_MAGIC_64 UINT64_C(0xff6c70726f667281)
 #define PK_RAW_MAGIC_32 UINT64_C(0xff6c70726f665281)
 
-enum { PK_RAW_OLDEST = 4, PK_RAW_NEWEST = 11, PK_RAW_MAX_RECORD_SIZE = 128 };
+enum {
+    PK_RAW_OLDEST = 4,
+    PK_RAW_BINARY_IDS_SINCE = 6,
+    PK_RAW_RELATIVE_SINCE = 8, /* pointers count from their record, and binary ids are padded */
+    PK_RAW_NEWEST = 11,
+    PK_RAW_MAX_RECORD_SIZE = 128,
+};
 
 /* After the magic number and the version, in the order of the newest version. */
 enum pk_raw_header_field {

@@ -1,0 +1,201 @@
+/* Choosing the version to write. With no stated target it is the oldest that holds the data, is
+ * read by the compiler that made the input, and keeps the generation of front-end hashes. */
+#include "formats/heap/section.h"
+#include "formats/instr/raw_layout.h"
+#include "formats/instr/releases.h"
+#include "formats/instr/value_data.h"
+#include "model/hash_evidence.h"
+
+/* With this many digests and no top bit, the odds of a compiler before 22 are 1 in 4,096. */
+enum { DECISIVE_DIGESTS = 3, LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
+
+static pk_error *check_target(const pk_profile *profile, const struct pk_format *format,
+                              const struct pk_writing *writing, unsigned oldest, unsigned newest) {
+    const struct pk_write_options *options = writing->options;
+    if (options->llvm && options->llvm < PK_OLDEST_RELEASE)
+        return pk_error_new(PK_ERROR_USAGE, "output is written for LLVM %d and later, not %u",
+                            PK_OLDEST_RELEASE, options->llvm);
+    if (options->version && (options->version < oldest || options->version > newest))
+        return pk_error_new(PK_ERROR_USAGE, "%s version %u is not written", format->info.name,
+                            options->version);
+    /* An old version number alone is no sign of an old reader, since newer ones take it too. */
+    if (options->llvm && pk_target_release(format, options) < PK_SEMICOLON_RELEASE &&
+        pk_has_semicolon_names(profile))
+        return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                            "LLVM %u would ignore functions named 'file;name'",
+                                            options->llvm),
+                               "pk_convert respells them");
+    if (profile->counters.has_rivals)
+        return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                            "some records share a name and a hash but not a shape"),
+                               "pk_convert settles them");
+    return pk_value_data_check(profile, writing);
+}
+
+/* The release whose features an output of this version has. */
+static unsigned release_of(const struct pk_format *format, const struct pk_writing *writing) {
+    unsigned release =
+        pk_target_release(format, &(struct pk_write_options){.version = writing->version});
+    return writing->options->llvm ? PK_MIN(release, writing->options->llvm) : release;
+}
+
+pk_error *pk_text_negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    PK_TRY(check_target(profile, &pk_format_text, writing, 1, UINT32_MAX));
+    unsigned release = writing->options->llvm ? writing->options->llvm : PK_NEWEST_RELEASE;
+    writing->keeps = pk_release_features(release) &
+                     ~(uint64_t)(PK_USES_BINARY_IDS | PK_USES_ENTRY_ONLY | PK_USES_UNIFORMITY);
+    return NULL;
+}
+
+pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    const struct pk_write_options *options = writing->options;
+    PK_TRY(check_target(profile, &pk_format_raw, writing, PK_RAW_OLDEST, PK_RAW_NEWEST));
+    if (!options->version && options->llvm > PK_NEWEST_RELEASE)
+        return pk_error_new(PK_ERROR_IMPOSSIBLE, "the raw version of LLVM %u is not known",
+                            options->llvm);
+    unsigned source = profile->counters.producer.raw_version;
+    writing->version = options->version ? options->version
+                       : options->llvm  ? pk_release_raw_version(options->llvm)
+                       : source         ? source
+                                        : USUAL_RAW_VERSION;
+    writing->keeps = pk_release_features(release_of(&pk_format_raw, writing)) &
+                     ~(uint64_t)(PK_USES_UNIFORMITY | PK_USES_BINARY_IDS);
+    if (writing->version >= PK_RAW_BINARY_IDS_SINCE)
+        writing->keeps |= PK_USES_BINARY_IDS;
+    return NULL;
+}
+
+static unsigned oldest_version_with(uint64_t features) {
+    unsigned release = PK_OLDEST_RELEASE;
+    while (features & pk_release_features(PK_NEWEST_RELEASE) & ~pk_release_features(release))
+        release++;
+    return pk_release_indexed_version(release);
+}
+
+/* The newest version that the producer is sure to read; 0 if it is not known. */
+static unsigned version_of_producer(const struct pk_producer *producer) {
+    unsigned release = PK_OLDEST_RELEASE;
+    while (pk_release_raw_version(release) < producer->raw_version)
+        release++;
+    unsigned from_raw = PK_MAX(pk_release_indexed_version(release), PK_HASHES_LLVM_6);
+    return PK_MAX(producer->raw_version ? from_raw : 0, producer->indexed_version);
+}
+
+static unsigned oldest_sufficient_version(const pk_profile *profile,
+                                          const struct pk_writing *writing) {
+    unsigned producer = version_of_producer(&profile->counters.producer);
+    unsigned version = producer ? PK_MIN(producer, PK_HASHES_LLVM_12) : PK_HASHES_LLVM_12;
+    version = PK_MAX(version, PK_INDEXED_SUMMARY);
+    uint64_t wanted = writing->uses;
+    if (producer < PK_INDEXED_BINARY_IDS)
+        wanted &= ~(uint64_t)PK_USES_BINARY_IDS;
+    if (profile->counters.flags & PK_TEMPORAL)
+        wanted |= PK_USES_TRACES;
+    version = PK_MAX(version, oldest_version_with(wanted));
+    if (profile->kinds & PK_HEAP)
+        version = PK_MAX(version, pk_heap_section_oldest_version(profile, writing->options));
+    return version;
+}
+
+static bool is_ambiguous(const struct pk_producer *producer) {
+    return !producer->newest_hashes || producer->oldest_hashes < producer->newest_hashes;
+}
+
+/* Of the generations that the inputs can have, the likeliest that is not newer than `limit`. */
+static enum pk_hash_generation judge_generation(const struct pk_producer *producer,
+                                                struct pk_hash_evidence evidence, unsigned limit) {
+    enum pk_hash_generation newest =
+        producer->newest_hashes ? producer->newest_hashes : PK_HASHES_LLVM_22;
+    enum pk_hash_generation allowed = pk_hash_generation_of(limit);
+    if (producer->oldest_hashes == PK_HASHES_LLVM_22 && newest >= PK_HASHES_LLVM_12)
+        newest = PK_HASHES_LLVM_22;
+    if (newest < PK_HASHES_LLVM_22)
+        return PK_MIN(newest, PK_MAX(allowed, producer->oldest_hashes));
+    bool masked = !evidence.wide && !evidence.from_rust && evidence.narrow &&
+                  (allowed == PK_HASHES_LLVM_22 || !is_ambiguous(producer) ||
+                   evidence.narrow >= DECISIVE_DIGESTS);
+    if (masked)
+        return PK_HASHES_LLVM_22;
+    return producer->oldest_hashes ? PK_HASHES_LLVM_12 : PK_MIN(allowed, PK_HASHES_LLVM_12);
+}
+
+static void explain_guess(const struct pk_producer *producer, struct pk_hash_evidence evidence,
+                          const struct pk_writing *writing) {
+    const struct pk_listener *listener = &writing->options->listener;
+    if (!is_ambiguous(producer) || evidence.from_rust)
+        return;
+    if (writing->version >= PK_HASHES_LLVM_22 && evidence.narrow &&
+        evidence.narrow < DECISIVE_DIGESTS && producer->indexed_version < PK_HASHES_LLVM_22)
+        pk_report(listener, PK_WARN("producer-guessed", .file = NULL),
+                  "writing indexed version 13, since %zu function hash%s like clang 22's; if an "
+                  "older clang made the input, say which with --llvm",
+                  evidence.narrow, evidence.narrow == 1 ? " looks" : "es look");
+    if (producer->newest_hashes && producer->oldest_hashes < PK_HASHES_LLVM_12)
+        pk_report(listener, PK_INFORM("producer-guessed", .file = NULL),
+                  "raw version %u does not say which clang made it, so this is written for the "
+                  "newest that could have; --llvm chooses another",
+                  producer->raw_version);
+}
+
+static pk_error *refuse_hashes(const struct pk_writing *writing, const char *rule,
+                               const char *cause, const char *advice) {
+    pk_error *loss = pk_error_advise(pk_error_new(PK_ERROR_LOSSY, "%s", cause), advice);
+    return pk_accept_loss(pk_error_with_id(loss, rule), writing->options->lossy,
+                          &writing->options->listener);
+}
+
+/* Clang picks its front-end hash by the version, so the version has to follow the hashes. */
+static pk_error *follow_hashes(const pk_profile *profile, struct pk_writing *writing) {
+    const struct pk_write_options *options = writing->options;
+    const struct pk_producer *producer = &profile->counters.producer;
+    struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
+    bool stated = options->version || options->llvm;
+    unsigned generation =
+        judge_generation(producer, evidence, stated ? writing->version : PK_INDEXED_NEWEST);
+    bool suits_22 = generation >= PK_HASHES_LLVM_12 && !evidence.wide &&
+                    (generation == PK_HASHES_LLVM_22 || !evidence.narrow || evidence.from_rust ||
+                     is_ambiguous(producer));
+    unsigned newest = suits_22                          ? PK_INDEXED_NEWEST
+                      : generation >= PK_HASHES_LLVM_12 ? LAST_UNMASKED_VERSION
+                                                        : generation;
+    if (!stated) {
+        unsigned usual = producer->raw_version >= USUAL_RAW_VERSION ? LAST_UNMASKED_VERSION : 0;
+        usual = PK_MAX(usual, producer->indexed_version);
+        writing->version = PK_MAX(writing->version, PK_MAX(generation, usual));
+    }
+    if (!options->version && !(writing->uses & PK_USES_UNIFORMITY))
+        writing->version = PK_MIN(writing->version, newest);
+    if (!stated)
+        explain_guess(producer, evidence, writing);
+    if (evidence.from_rust)
+        return NULL;
+    if (evidence.twins || (evidence.wide && producer->oldest_hashes == PK_HASHES_LLVM_22))
+        return refuse_hashes(writing, "mixed-hash-generations",
+                             "the inputs come from clang 22 and from an older clang, whose hashes "
+                             "differ, so a compiler would use only a part",
+                             "--llvm 22 unites them; for llvm-cov, --lossy keeps both");
+    if (writing->version < generation || writing->version > newest)
+        return refuse_hashes(
+            writing, "frontend-hash-downgrade",
+            "the target computes front-end hashes in another way than the compiler "
+            "that made the profile, and they cannot be converted",
+            "train with the target compiler; for llvm-cov, --lossy will do");
+    return NULL;
+}
+
+pk_error *pk_indexed_negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    const struct pk_write_options *options = writing->options;
+    struct pk_counter_write_options own = pk_counter_options_of(options);
+    PK_TRY(
+        check_target(profile, &pk_format_indexed, writing, PK_INDEXED_SUMMARY, PK_INDEXED_NEWEST));
+    bool drop_vtable_names = !own.keep_vtable_names && (own.drop_unrecorded_names || options->llvm);
+    writing->version = options->version ? options->version
+                       : options->llvm  ? pk_release_indexed_version(options->llvm)
+                                        : oldest_sufficient_version(profile, writing);
+    if (!(profile->counters.flags & PK_IR_LEVEL) && profile->counters.records.count)
+        PK_TRY(follow_hashes(profile, writing));
+    writing->keeps = pk_release_features(release_of(&pk_format_indexed, writing));
+    if (drop_vtable_names)
+        writing->keeps &= ~(uint64_t)PK_USES_VTABLE_NAMES;
+    return (profile->kinds & PK_HEAP) ? pk_heap_section_negotiate(profile, writing) : NULL;
+}

@@ -1,0 +1,235 @@
+#include "formats/instr/releases.h"
+#include "formats/instr/text_syntax.h"
+#include "support/sort.h"
+
+#include <inttypes.h>
+
+enum { AHEAD = 4 };
+
+struct writer {
+    const pk_profile *profile;
+    const struct pk_writing *writing;
+    struct pk_sink *out;
+    bool *nameable; /* for each name; NULL if every known name is written */
+    size_t targets_lost;
+};
+
+static void put_line(struct pk_sink *out, uint64_t number) {
+    pk_put_decimal(out, number);
+    pk_put_char(out, '\n');
+}
+
+static bool fits_on_a_line(struct pk_span name) {
+    return name.size && name.data[0] != '#' && !pk_is_blank(name.data[0]) &&
+           !pk_is_blank(name.data[name.size - 1]) && !pk_has_bom(name) &&
+           strcspn(name.data, "\n") == name.size;
+}
+
+/* Empty if the target is to be written without a name. */
+static struct pk_span target_name(const struct writer *writer, uint64_t guid, bool in_trace) {
+    pk_name_id id = pk_names_find_guid(&writer->profile->names, guid);
+    if (id == PK_NONE || (writer->nameable && !writer->nameable[id]))
+        return (struct pk_span){0};
+    struct pk_span name = pk_name_text(&writer->profile->names, id);
+    if (!fits_on_a_line(name) || pk_span_is(name, PK_TEXT_UNKNOWN_TARGET) ||
+        (in_trace && memchr(name.data, ',', name.size)))
+        return (struct pk_span){0};
+    return name;
+}
+
+static void put_nameless_guids(struct writer *writer, const uint64_t *guids, size_t count,
+                               bool in_trace) {
+    size_t nameless = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!guids[i] || target_name(writer, guids[i], in_trace).size)
+            continue;
+        if (writer->nameable)
+            writer->targets_lost++;
+        else
+            pk_put_format(writer->out, "%s 0x%" PRIx64, nameless++ ? "" : PK_TEXT_GUIDS, guids[i]);
+    }
+    if (nameless)
+        pk_put_char(writer->out, '\n');
+}
+
+static void put_traces(struct writer *writer) {
+    const struct pk_counters *counters = &writer->profile->counters;
+    struct pk_sink *out = writer->out;
+    pk_put_text(out, PK_TEXT_TRACES "\n# Num Temporal Profile Traces:\n");
+    put_line(out, counters->traces.count);
+    pk_put_text(out, "# Temporal Profile Trace Stream Size:\n");
+    put_line(out, counters->trace_stream_size);
+    for (size_t i = 0; i < counters->traces.count; i++) {
+        const struct pk_trace *trace = &counters->traces.items[i];
+        pk_put_text(out, "# Weight:\n");
+        put_line(out, trace->weight);
+        put_nameless_guids(writer, trace->guids, trace->length, true);
+        for (size_t j = 0; j < trace->length; j++) {
+            pk_put_span(out, target_name(writer, trace->guids[j], true));
+            pk_put_char(out, ',');
+        }
+        pk_put_char(out, '\n');
+    }
+    pk_put_char(out, '\n');
+}
+
+static void put_headers(struct writer *writer) {
+    unsigned flags = pk_flags_to_write(writer->profile, writer->writing);
+    for (size_t i = 0; i < PK_COUNT_OF(pk_text_headers); i++) {
+        const struct pk_text_header *header = &pk_text_headers[i];
+        if (header->comment && (flags & header->sets) == header->sets) {
+            pk_put_format(writer->out, "%s\n%s\n", header->comment, header->word);
+            flags &= ~header->sets;
+        }
+    }
+    if (flags & PK_TEMPORAL)
+        put_traces(writer);
+}
+
+static void put_site(struct writer *writer, unsigned kind, const struct pk_site *site) {
+    struct pk_sink *out = writer->out;
+    struct pk_value ranked[PK_MAX_SITE_VALUES];
+    size_t count = pk_site_ranked(site, ranked);
+    put_line(out, count);
+    for (size_t i = 0; i < count; i++) {
+        if (pk_value_kinds[kind].target == PK_TARGET_INTEGER) {
+            pk_put_decimal(out, ranked[i].value);
+        } else {
+            struct pk_span name = target_name(writer, ranked[i].value, false);
+            if (!name.size)
+                put_nameless_guids(writer, &ranked[i].value, 1, false);
+            pk_put_span(out, name.size ? name : pk_span_of(PK_TEXT_UNKNOWN_TARGET));
+        }
+        pk_put_char(out, ':');
+        put_line(out, ranked[i].count);
+    }
+}
+
+static void put_values(struct writer *writer, const struct pk_record_data *data) {
+    struct pk_sink *out = writer->out;
+    uint64_t keeps = writer->writing->keeps, kinds = 0;
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        kinds += pk_sites_to_write(data, kind, keeps) > 0;
+    if (!kinds)
+        return;
+    pk_put_text(out, "# Num Value Kinds:\n");
+    put_line(out, kinds);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
+        if (!pk_sites_to_write(data, kind, keeps))
+            continue;
+        pk_put_text(out, "# ValueKind = ");
+        pk_put_text(out, pk_value_kinds[kind].llvm_name);
+        pk_put_text(out, ":\n");
+        put_line(out, kind);
+        pk_put_text(out, "# NumValueSites:\n");
+        put_line(out, data->site_counts[kind]);
+        for (size_t i = 0; i < data->site_counts[kind]; i++)
+            put_site(writer, kind, &data->sites[pk_sites_before(data, kind) + i]);
+    }
+}
+
+static void put_bitmap(struct pk_sink *out, const struct pk_record_data *data) {
+    static const char digits[] = "0123456789abcdef";
+    pk_put_text(out, "# Num Bitmap Bytes:\n$");
+    put_line(out, data->bitmap_size);
+    pk_put_text(out, "# Bitmap Byte Values:\n");
+    for (size_t i = 0; i < data->bitmap_size; i++) {
+        pk_put_text(out, "0x");
+        if (data->bitmap[i] >> 4)
+            pk_put_char(out, digits[data->bitmap[i] >> 4]);
+        pk_put_char(out, digits[data->bitmap[i] & 15]);
+        pk_put_char(out, '\n');
+    }
+    pk_put_char(out, '\n');
+}
+
+static void put_record(struct writer *writer, const struct pk_record *record) {
+    struct pk_sink *out = writer->out;
+    const struct pk_record_data *data = &record->data;
+    pk_put_span(out, pk_name_text(&writer->profile->names, record->name));
+    pk_put_text(out, "\n# Func Hash:\n");
+    put_line(out, data->hash);
+    pk_put_text(out, "# Num Counters:\n");
+    put_line(out, data->counter_count);
+    pk_put_text(out, "# Counter Values:\n");
+    for (size_t i = 0; i < data->counter_count; i++)
+        put_line(out, data->counts[i]);
+    if (data->bitmap_size && (writer->writing->keeps & PK_USES_BITMAPS))
+        put_bitmap(out, data);
+    if (data->sites)
+        put_values(writer, data);
+    pk_put_char(out, '\n');
+}
+
+static pk_error *check_names(const pk_profile *profile) {
+    for (size_t id = 0; id < profile->counters.records.count; id++) {
+        struct pk_span name =
+            pk_name_text(&profile->names, profile->counters.records.items[id].name);
+        uint64_t number;
+        if (!fits_on_a_line(name) || name.data[0] == ':' || pk_parse_decimal(name, &number) ||
+            pk_text_is_bitmap_size(name, &number))
+            return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                                "text cannot express the function name '%.*s'",
+                                                PK_SPAN_ARGS(name)),
+                                   "write yaml, which holds any name");
+    }
+    return NULL;
+}
+
+static pk_error *limit_to_recorded_names(struct writer *writer, bool with_vtables) {
+    const struct pk_counters *counters = &writer->profile->counters;
+    PK_TRY_ALLOC(writer->nameable =
+                     pk_allocate_zeroed(writer->profile->names.entries.count, sizeof(bool)));
+    for (size_t id = 0; id < counters->records.count; id++)
+        writer->nameable[counters->records.items[id].name] = true;
+    for (size_t i = 0; with_vtables && i < counters->vtable_names.count; i++)
+        writer->nameable[counters->vtable_names.items[i]] = true;
+    return NULL;
+}
+
+static pk_error *put_records(struct writer *writer, const uint32_t *order) {
+    const struct pk_record *records = writer->profile->counters.records.items;
+    const struct pk_name *names = writer->profile->names.entries.items;
+    size_t count = writer->profile->counters.records.count;
+    PK_ARRAY(struct pk_keyed) same_name = {0};
+    bool sound = true;
+    for (size_t start = 0, end = 0; sound && start < count; start = end) {
+        __builtin_prefetch(&records[order[PK_MIN(start + (size_t)2 * AHEAD, count - 1)]].name);
+        const struct pk_record *soon = &records[order[PK_MIN(start + AHEAD, count - 1)]];
+        __builtin_prefetch(soon->data.counts);
+        __builtin_prefetch(&names[soon->name]);
+        same_name.count = 0;
+        for (; sound && end < count && records[order[end]].name == records[order[start]].name;
+             end++)
+            sound = PK_ARRAY_PUSH(&same_name,
+                                  (struct pk_keyed){records[order[end]].data.hash, order[end]});
+        sound = sound && pk_sort_keyed(same_name.items, same_name.count);
+        for (size_t i = 0; sound && i < same_name.count; i++)
+            put_record(writer, &records[same_name.items[i].value]);
+    }
+    PK_ARRAY_FREE(&same_name);
+    return sound ? NULL : pk_error_no_memory();
+}
+
+pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writing,
+                        struct pk_sink *out) {
+    struct pk_counter_write_options options = pk_counter_options_of(writing->options);
+    struct writer writer = {profile, writing, out};
+    uint32_t *order;
+    PK_TRY(check_names(profile));
+    PK_TRY(pk_counters_by_name(profile, writing->options->threads, &order));
+    pk_error *error = options.drop_unrecorded_names
+                          ? limit_to_recorded_names(&writer, options.keep_vtable_names)
+                          : NULL;
+    if (!error) {
+        put_headers(&writer);
+        error = put_records(&writer, order);
+    }
+    if (writer.targets_lost)
+        pk_report(&writing->options->listener, PK_WARN("data-dropped", .file = NULL),
+                  "%zu targets without a record of their own are written as unknown",
+                  writer.targets_lost);
+    free(writer.nameable);
+    free(order);
+    return error;
+}
