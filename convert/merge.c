@@ -1,52 +1,70 @@
-#include "formats/format.h"
-#include "support/source.h"
-#include <profkit/merge.h>
+#include "convert/merger.h"
 
-struct pk_merger {
-    struct pk_merge_options options;
-    struct pk_merge_counts counts;
-    pk_profile *result;
-};
+enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
 
 pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out) {
-    PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
-    pk_options_load(&(*out)->options, sizeof *options, options);
-    return pk_profile_new(0, &(*out)->result);
+    pk_merger *merger = *out = calloc(1, sizeof *merger);
+    PK_TRY_ALLOC(merger);
+    pk_options_load(&merger->options, sizeof merger->options, options);
+    pk_options_load(&merger->read, sizeof merger->read, merger->options.read);
+    merger->read.threads = merger->options.threads;
+    merger->read.keep_repeats = false;
+    merger->queue.output = merger->options.output;
+    merger->queue.listener = &merger->options.listener;
+    return NULL;
 }
 
 pk_error *pk_merger_add_file(pk_merger *merger, const char *path, uint64_t weight) {
-    struct pk_merge_step step = {
-        .weight = weight, .lossy = merger->options.lossy, .listener = &merger->options.listener};
-    struct pk_read_options options;
-    pk_options_load(&options, sizeof options, merger->options.read);
-    options.listener = merger->options.listener;
-    pk_profile *input;
-    PK_TRY(pk_read_file(path, &options, &input));
-    merger->counts.queued = ++merger->counts.merged;
-    if (!merger->result->kinds && weight == 1) {
-        pk_profile_replace(merger->result, input);
-        return NULL;
-    }
-    pk_error *error = pk_profile_check_merge(merger->result, input, &step);
-    if (!error)
-        error = pk_profile_merge(merger->result, input, &step);
-    pk_profile_free(input);
-    return error;
+    return pk_queue_add_path(&merger->queue, path, weight);
 }
 
 pk_error *pk_merger_add_list(pk_merger *merger, const char *path) {
-    (void)merger;
-    return pk_error_new(PK_ERROR_USAGE, "%s: lists are not read", path);
+    return pk_queue_add_list(&merger->queue, path);
+}
+
+struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
+    const struct pk_merge_options *options = &merger->options;
+    return (struct pk_merge_step){
+        .weight = weight,
+        .lossy = options->lossy,
+        .max_traces = options->max_traces ? options->max_traces : USUAL_MAX_TRACES,
+        .trace_length = options->trace_length ? options->trace_length : USUAL_TRACE_LENGTH,
+        .listener = &options->listener};
+}
+
+static pk_error *conclude(pk_merger *merger) {
+    const struct pk_merge_counts *counts = &merger->counts;
+    if (!counts->merged && (!merger->options.allow_no_input || counts->ignored == counts->queued))
+        return pk_error_new(PK_ERROR_EMPTY,
+                            "no profile can be merged: of %zu inputs, %zu are damaged, %zu empty "
+                            "and %zu not profiles",
+                            counts->queued, counts->skipped, counts->empty, counts->ignored);
+    if (!merger->result->kinds)
+        merger->result->kinds = PK_COUNTERS;
+    struct pk_merge_step step = pk_merger_step(merger, 1);
+    PK_TRY(pk_profile_settle(merger->result, &step));
+    PK_TRY_ALLOC(pk_names_seal(&merger->result->names, merger->options.threads));
+    return NULL;
 }
 
 pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
-    struct pk_merge_step step = {.lossy = merger->options.lossy,
-                                 .listener = &merger->options.listener};
-    PK_TRY(pk_profile_settle(merger->result, &step));
-    PK_TRY_ALLOC(pk_names_seal(&merger->result->names, 0));
-    *out = merger->result;
+    *out = NULL;
+    merger->counts = (struct pk_merge_counts){.queued = merger->queue.inputs.count};
+    if (!merger->counts.queued)
+        return pk_error_advise(pk_error_new(PK_ERROR_EMPTY, "no input files specified"),
+                               "the directories and lists that were named hold none");
+    PK_TRY(pk_profile_new(0, &merger->result));
+    pk_plan_cache_init(&merger->cache, !merger->options.no_plan_cache && merger->counts.queued > 1);
+    pk_error *error = pk_merger_run(merger);
+    pk_plan_cache_drain(&merger->cache, error ? NULL : merger->result);
+    if (!error)
+        error = conclude(merger);
+    if (error)
+        pk_profile_free(merger->result);
+    else
+        *out = merger->result;
     merger->result = NULL;
-    return NULL;
+    return error;
 }
 
 const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger) {
@@ -55,6 +73,6 @@ const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger) {
 
 void pk_merger_free(pk_merger *merger) {
     if (merger)
-        pk_profile_free(merger->result);
+        pk_queue_release(&merger->queue);
     free(merger);
 }

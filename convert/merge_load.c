@@ -1,0 +1,127 @@
+/* What happens to one input of a merge. */
+#include "convert/merger.h"
+
+static pk_error *parse(struct pk_load *load, pk_merger *merger) {
+    struct pk_read_options options = merger->read;
+    options.listener = pk_diag_log_listener(&load->log);
+    struct pk_reading reading = {load->source.bytes, load->source.path, &options};
+    const struct pk_format *format = NULL;
+    enum pk_match match = PK_MATCH_NO;
+    pk_error *error = pk_format_detect(&reading, &format, &match);
+    load->is_raw = !error && format == &pk_format_raw;
+    if (load->is_raw)
+        return pk_raw_input_parse(&load->raw, &merger->cache, &reading);
+    if (!error)
+        error = pk_read_unsealed(&reading, &load->profile);
+    /* Text of nothing but comments is a valid profile, and far more likely a README. */
+    bool unknown = error ? pk_error_code_of(error) == PK_ERROR_UNRECOGNIZED || !reading.bytes.size
+                         : match == PK_MATCH_LAST_RESORT && !load->profile->names.entries.count;
+    load->is_stranger =
+        unknown && load->input->found && !pk_was_meant_as_profile(load->input->path, reading.bytes);
+    return error;
+}
+
+void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input) {
+    load->input = input;
+    load->is_raw = load->is_stranger = false;
+    load->fault = pk_source_open(&load->source, input->path);
+    load->size = load->source.bytes.size;
+    if (!load->fault)
+        load->fault = pk_source_verdict(&load->source, parse(load, merger));
+    if (!load->is_raw)
+        pk_source_close(&load->source);
+}
+
+/* Takes over `fault`, and gives it back if it ends the merge. */
+static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *fault) {
+    const struct pk_listener *listener = &merger->options.listener;
+    enum pk_error_code code = pk_error_code_of(pk_error_in_file(fault, load->source.path));
+    bool misfit =
+        code == PK_ERROR_INCOMPATIBLE || code == PK_ERROR_LOSSY || code == PK_ERROR_NEEDS_INPUT;
+    if (code == PK_ERROR_EMPTY && (merger->counts.queued > 1 || merger->options.allow_no_input)) {
+        pk_report(listener, PK_WARN("empty-input", .file = load->source.path),
+                  "skipped, since it is empty; its process was probably killed");
+        merger->counts.empty++;
+    } else if (code != PK_ERROR_NO_MEMORY && code != PK_ERROR_USAGE &&
+               merger->options.skip >= (misfit ? PK_SKIP_INCOMPATIBLE : PK_SKIP_DAMAGED)) {
+        pk_report(listener, PK_WARN("inputs-dropped", .cause = fault), "skipped %s",
+                  pk_error_message(fault));
+        merger->counts.skipped++;
+    } else {
+        if (!misfit && code != PK_ERROR_USAGE && code != PK_ERROR_EMPTY &&
+            merger->counts.queued > 1)
+            pk_error_advise(fault, "remove it, or pass --skip-bad to go on without it");
+        return fault;
+    }
+    pk_error_free(fault);
+    return NULL;
+}
+
+static pk_error *add(struct pk_load *load, pk_merger *merger, const struct pk_merge_step *step) {
+    pk_profile *result = merger->result;
+    if (load->is_raw) {
+        struct pk_meta meta = {load->source.path, pk_format_raw.info.name,
+                               load->raw.file.runs.items[0].frame.layout.version};
+        pk_profile_forget_summaries(result);
+        PK_TRY(pk_profile_note_origin(result, &meta));
+        return pk_raw_input_commit(&load->raw, &merger->cache, result, load->source.path, step);
+    }
+    if (result->kinds || step->weight != 1)
+        return pk_profile_merge(result, load->profile, step);
+    pk_profile_replace(result, load->profile);
+    load->profile = NULL;
+    return NULL;
+}
+
+static pk_error *commit(struct pk_load *load, pk_merger *merger) {
+    const struct pk_listener *listener = &merger->options.listener;
+    if (load->is_stranger) {
+        pk_report(listener, PK_INFORM("not-a-profile", .file = load->input->path),
+                  "skipped, since it is not a profile");
+        merger->counts.ignored++;
+        return NULL;
+    }
+    struct pk_merge_step step = pk_merger_step(merger, load->input->weight);
+    pk_error *fault = load->fault;
+    load->fault = NULL;
+    if (!fault)
+        fault = load->is_raw ? pk_raw_file_check(&load->raw.file, merger->result, &step)
+                             : pk_profile_check_merge(merger->result, load->profile, &step);
+    if (fault)
+        return skip(merger, load, fault);
+    pk_diag_log_flush(&load->log, listener);
+    merger->counts.merged++;
+    PK_TRY(add(load, merger, &step));
+    load->added = true;
+    return NULL;
+}
+
+pk_error *pk_load_commit(struct pk_load *load, pk_merger *merger) {
+    PK_TRY(commit(load, merger));
+    if (merger->options.progress)
+        merger->options.progress(&merger->counts, merger->options.listener.arg);
+    return NULL;
+}
+
+pk_error *pk_load_close(struct pk_load *load, pk_merger *merger) {
+    pk_error *error = NULL;
+    /* Part of it is in the result by now, so a file that has shrunk can no longer be skipped. */
+    if (load->is_raw && load->added)
+        error = pk_source_verdict(
+            &load->source, pk_raw_input_sum(&load->raw, &merger->cache, load->input->weight));
+    if (load->is_raw)
+        pk_raw_input_close(&load->raw, &merger->cache);
+    pk_source_close(&load->source);
+    pk_diag_log_flush(&load->log, NULL);
+    pk_error_free(load->fault);
+    pk_profile_free(load->profile);
+    load->fault = NULL;
+    load->profile = NULL;
+    load->added = false;
+    return error;
+}
+
+void pk_load_release(struct pk_load *load) {
+    pk_source_release(&load->source);
+    pk_raw_input_release(&load->raw);
+}
