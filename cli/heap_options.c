@@ -1,5 +1,8 @@
 #include "cli/heap_options.h"
 
+#include <stdlib.h>
+#include <time.h>
+
 #define AT(field) .offset = offsetof(struct heap_request, field)
 
 static OPTION_SETTER(set_schema) {
@@ -16,15 +19,32 @@ static const struct option_row rows[] = {
     {"memprof-full-schema", "memprof-full-schema", .set = set_schema, AT(write.schema),
      .help = "write every field of a heap context, or with =false only the four that compilers "
              "read; the default is the fields of the input"},
+    {"memprof-random-hotness", "memprof-random-hotness", .set = set_bool, AT(random_hotness),
+     .help = "for testing compilers: make each heap context cold or not, at random"},
+    {"memprof-random-hotness-seed", "memprof-random-hotness-seed", "N", .set = set_unsigned,
+     AT(seed), .help = "its seed; with 0, the default, a new one is chosen"},
     {NULL, "profiled-binary", "FILE", .set = set_unsupported,
      .help = "raw memprof files need LLVM's own llvm-profdata"},
 };
 
 const struct option_group heap_options = {"Heap profiles", rows, COUNT_OF(rows)};
 
+/* The C library's generator, so that a seed gives what it gives in llvm-profdata. */
+static bool toss_coin(void *arg) {
+    (void)arg;
+    return rand() % 2;
+}
+
 int heap_request_attach(struct cli *cli, struct heap_request *request, struct pk_read_options *read,
                         struct pk_convert_options *convert, struct pk_write_options *write) {
-    (void)cli, (void)read, (void)convert;
+    (void)cli, (void)read;
+    if (request->random_hotness) {
+        unsigned seed = request->seed ? request->seed : (unsigned)time(NULL);
+        fprintf(stderr, "random hotness seed = %u\n", seed);
+        srand(seed);
+        request->convert.make_cold = toss_coin;
+    }
+    convert->heap = &request->convert;
     write->heap = &request->write;
     return 0;
 }

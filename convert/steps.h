@@ -20,6 +20,7 @@ pk_convert_step pk_step_filter;
 pk_convert_step pk_step_sparse;
 /* Solves graphs, joins companion inputs, and changes the kind to one that the format holds. */
 pk_convert_step pk_step_route;
+pk_convert_step pk_step_invent_hotness;
 pk_convert_step pk_step_retarget_counters;
 /* Adapts samples to the target, and meets the size limit. */
 pk_convert_step pk_step_fit_samples;

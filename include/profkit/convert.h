@@ -15,6 +15,7 @@ struct pk_convert_options {
     struct pk_strings exclude;
     bool sparse; /* drop instrumented functions that never ran */
     const struct pk_block_convert_options *blocks;
+    const struct pk_heap_convert_options *heap;
     /* The output to adapt to: its kind, its spelling of names and its hashes. */
     const struct pk_write_options *target;
     struct pk_listener listener;
