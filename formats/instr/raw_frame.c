@@ -36,6 +36,19 @@ static pk_error *take_header(struct pk_cursor *in, struct pk_raw_frame *frame) {
     return NULL;
 }
 
+/* On Windows the section starts one byte after a marker, so its counters lie at odd offsets. */
+static void skip_to_aligned_counters(struct pk_raw_frame *frame) {
+    if (!frame->records.size || !frame->counters.size || (frame->flags & PK_BYTE_COVERAGE))
+        return;
+    size_t skew =
+        pk_raw_section_offset(frame, true, 0, PK_RAW_COUNTER_POINTER, PK_RAW_COUNTERS_DELTA) % 8;
+    if (!skew)
+        return;
+    frame->counters = (struct pk_span){frame->counters.data + skew, frame->counters.size - 8};
+    frame->header[PK_RAW_COUNTERS_DELTA] += skew;
+    frame->header[PK_RAW_COUNTER_TOTAL]--;
+}
+
 pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame) {
     *frame = (struct pk_raw_frame){.offset = pk_cursor_offset(in), .origin = in->origin};
     PK_TRY(take_header(in, frame));
@@ -67,6 +80,7 @@ pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame) {
         *parts[i].section = pk_take_array(&body, parts[i].count, (size_t)parts[i].size);
         pk_take_bytes(&body, parts[i].padding);
     }
+    skip_to_aligned_counters(frame);
     return pk_binary_ids_read(pk_raw_section(frame, frame->binary_ids),
                               frame->layout.version >= PK_RAW_RELATIVE_SINCE, NULL);
 }

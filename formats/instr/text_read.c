@@ -131,8 +131,6 @@ static pk_error *read_headers(struct reader *reader, bool *states_kind) {
             return bad_item(reader, "header", "is not known");
         *flags = (*flags | header->sets) & ~header->clears;
         front_end |= !header->sets && !header->clears;
-        if (front_end && (*flags & PK_IR_LEVEL))
-            return bad_item(reader, "header", "contradicts an earlier one");
         advance(reader);
         if (header->sets & PK_TEMPORAL)
             PK_TRY(read_traces(reader));
