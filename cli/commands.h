@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 
-extern const struct command convert_command, merge_command, formats_command;
+extern const struct command convert_command, merge_command, validate_command, explain_command,
+    show_command, diff_command, report_command, formats_command;
 
 #endif

@@ -6,9 +6,12 @@
 #include <profkit/convert.h>
 #include <profkit/counters.h>
 #include <profkit/heap.h>
+#include <profkit/llvm.h>
 #include <profkit/merge.h>
 #include <profkit/rename.h>
+#include <profkit/report.h>
 #include <profkit/samples.h>
 #include <profkit/text.h>
+#include <profkit/validate.h>
 
 #endif
