@@ -1,0 +1,62 @@
+"""Merging and converting instrumentation profiles."""
+from compare import LLVM, PROFDATA, PROFKIT, Case, at_each_thread_count, execute, same_bytes
+from workloads import indexed_files, many_binaries, one_binary
+
+
+def merging(work, name, target, make, options=(), ours=(PROFKIT, "merge", "--llvm=22"),
+            weight=1):
+    """`make` gives a file or a directory. Both tools get the same sorted list of files."""
+    listing, mine, theirs = work / "inputs.txt", work / "ours.out", work / "theirs.out"
+
+    def prepare():
+        made = make()
+        files = sorted(made.iterdir()) if made.is_dir() else [made]
+        listing.write_text("".join(f"{weight},{path}\n" for path in files))
+
+    def check():
+        execute([LLVM, "merge", "-j=1", *options, "-f", listing, "-o", theirs])
+        same_bytes(mine, theirs)
+
+    options_of_ours = ["--to=text" if o == "--text" and ours[0] == PROFKIT else o for o in options]
+    return Case(name, [*ours, *options_of_ours, "-f", listing, "-o", mine],
+                at_each_thread_count(LLVM, "merge", *options, "-f", listing, "-o", theirs),
+                target, prepare, check)
+
+
+def as_text(work):
+    text = work / "large.proftext"
+    if not text.exists():
+        execute([PROFKIT, "convert", indexed_files(work, 120_000, 1) / "run000000.profdata",
+                 "-o", text])
+    return text
+
+
+def cases(work):
+    def runs(*shape):
+        return lambda: one_binary(work, *shape)
+
+    drop_in = (PROFDATA, "merge", "--llvm=22")
+    yield merging(work, "coverage: 200 runs of 20,000 functions, `--sparse`", 20,
+                  runs(20_000, 200, "coverage"), ["--sparse"])
+    yield merging(work, "the same through `profkit-profdata`", 20,
+                  runs(20_000, 200, "coverage"), ["--sparse"], drop_in)
+    yield merging(work, "IR PGO: 24 runs of 120,000 functions, value sites in 15%", 15,
+                  runs(120_000, 24, "ir"))
+    yield merging(work, "5,000 runs of 150 functions", 10, runs(150, 5000, "coverage"))
+    yield merging(work, "40 binaries that share functions, 15,000 each", 5,
+                  lambda: many_binaries(work, 40, 15_000, 1, "coverage"))
+    yield merging(work, "one raw file of 120,000 functions to indexed", 4, runs(120_000, 1, "ir"))
+    yield merging(work, "8 indexed files of 120,000 functions", 4,
+                  lambda: indexed_files(work, 120_000, 8))
+    yield merging(work, "indexed to text, 120,000 functions", 4,
+                  lambda: indexed_files(work, 120_000, 1), ["--text"])
+    yield merging(work, "text to indexed, 120,000 functions", 4, lambda: as_text(work))
+    yield merging(work, "one tiny file, start-up included", 10, runs(20, 1, "coverage"))
+    yield merging(work, "weighted: 100 runs of 20,000 functions", 8,
+                  runs(20_000, 100, "coverage"), weight=3)
+    yield merging(work, "byte coverage: 100 runs of 20,000 functions", 8,
+                  runs(20_000, 100, "bytes"))
+    yield merging(work, "MC/DC: 100 runs of 20,000 functions", 8, runs(20_000, 100, "mcdc"))
+    yield merging(work, "temporal: 100 runs of 20,000 functions", 8, runs(20_000, 100, "temporal"))
+    yield merging(work, "interleaved: 25 runs each of 8 binaries of 10,000 functions", 8,
+                  lambda: many_binaries(work, 8, 10_000, 25, "coverage"))
