@@ -1,6 +1,160 @@
-#include "convert/steps.h"
+/* Which kind of profile can become which, and what that takes. A route invents nothing: where there
+ * is no honest one, the row says why, and what would work. */
+#include "convert/routes.h"
+
+#include "formats/block/csv.h"
+#include "formats/block/graph_dump.h"
+#include "formats/block/module.h"
+#include "model/flow.h"
+#include "support/source.h"
+
+static const struct route {
+    unsigned from, to;
+    bool needs_graph;
+    pk_route *travel;
+    const char *why_not, *instead;
+} routes[] = {
+    {PK_COUNTERS, PK_BLOCKS, .needs_graph = true, .travel = pk_route_solve_counters},
+    {PK_COUNTERS, PK_BLOCKS, .travel = pk_route_counter_entries},
+    {PK_SAMPLES, PK_BLOCKS, .travel = pk_route_sample_entries},
+    {PK_BLOCKS, PK_SAMPLES, .travel = pk_route_lines_to_samples},
+    {PK_COUNTERS, PK_SAMPLES, .why_not = "samples belong to source lines, and counters have none",
+     .instead = "build with --coverage and convert the .gcda files, or record samples with perf"},
+    {PK_SAMPLES, PK_COUNTERS,
+     .why_not = "counters belong to the edges of one compiler's graph, which samples do not know",
+     .instead = "use it with -fprofile-sample-use, or build with -fprofile-generate and run that"},
+    {PK_BLOCKS, PK_COUNTERS,
+     .why_not = "counters belong to another graph, and need its hash and spanning tree",
+     .instead = "build with -fprofile-generate and run that; a .gcda can become a sample profile"},
+    {PK_HEAP, PK_SAMPLES | PK_BLOCKS, .why_not = "it records allocations, not executions",
+     .instead = "write it as YAML, JSON or an indexed profile"},
+};
+
+static const struct route *find_route(unsigned from, unsigned to, bool has_graph) {
+    for (size_t i = 0; i < PK_COUNT_OF(routes); i++)
+        if ((routes[i].from & from) && (routes[i].to & to) && routes[i].needs_graph == has_graph)
+            return &routes[i];
+    return NULL;
+}
+
+static pk_error *travel(pk_profile *profile, const struct route *route,
+                        struct pk_journey *journey) {
+    PK_TRY(pk_profile_new(route->to, &journey->into));
+    pk_error *error = pk_profile_note_origin(journey->into, &profile->meta);
+    if (!error)
+        error = pk_error_in_file(route->travel(journey), profile->meta.origin);
+    if (error)
+        pk_profile_free(journey->into);
+    else
+        pk_profile_replace(profile, journey->into);
+    return error;
+}
+
+static pk_error *change_kind(pk_profile *profile, const struct pk_format *format,
+                             struct pk_journey *journey) {
+    bool has_graph = journey->options->graphs.count > 0;
+    unsigned wanted = format ? format->info.kinds : PK_ALL_KINDS;
+    if (has_graph) {
+        PK_TRY(pk_graph_check_profile(profile));
+        if (!(wanted & PK_BLOCKS))
+            return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                                "--graph gives block counts, which the %s format "
+                                                "cannot hold",
+                                                format ? format->info.name : ""),
+                                   "add --to csv, yaml or json");
+    } else if (!format || (profile->kinds & wanted)) {
+        return NULL;
+    }
+    const struct route *route = find_route(profile->kinds, wanted, has_graph);
+    if (!route)
+        return NULL;
+    if (route->travel)
+        return travel(profile, route, journey);
+    pk_error *error =
+        pk_error_new(PK_ERROR_IMPOSSIBLE, "%s profiles cannot become %s profiles: %s",
+                     pk_kinds_name(profile->kinds), pk_kinds_name(wanted), route->why_not);
+    return pk_error_in_file(pk_error_advise(error, route->instead), profile->meta.origin);
+}
+
+/* clang dumps no function whose counters are all zero. */
+static pk_error *make_probe(pk_profile *profile) {
+    enum { FIRST_PROBE_COUNT = 1000 };
+    PK_TRY(pk_graph_check_profile(profile));
+    for (size_t i = 0; i < profile->counters.records.count; i++) {
+        struct pk_record_data *data = &profile->counters.records.items[i].data;
+        for (size_t counter = 0; counter < data->counter_count; counter++)
+            data->counts[counter] = FIRST_PROBE_COUNT + counter;
+        /* clang checks the counts of call targets against those of their blocks. */
+        for (size_t site = 0; site < pk_site_total(data); site++)
+            data->sites[site].count = 0;
+    }
+    return NULL;
+}
+
+static bool is_format(const struct pk_format *format, const char *name) {
+    return format && strcmp(format->info.name, name) == 0;
+}
+
+/* Where it cannot ask for a conversion, the output's scale corrects the guess about the input. */
+static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_block_write_options options;
+    pk_options_load(&options, sizeof options, conversion->target->blocks);
+    const struct pk_blocks *blocks = &profile->blocks;
+    if (!options.scale || !blocks->records.count)
+        return NULL;
+    if (is_format(conversion->format, "csv")) {
+        const struct pk_block_function *first = &blocks->records.items[0].data;
+        bool were_counts = options.scale == PK_SCALE_ABSOLUTE && !first->places &&
+                           first->scale == PK_SCALE_UNSCALED;
+        return blocks->scale_guessed && were_counts ? pk_csv_set_scale(profile, options.scale)
+                                                    : NULL;
+    }
+    if (blocks->scale_guessed)
+        return pk_error_in_file(pk_csv_set_scale(profile, options.scale), profile->meta.origin);
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_USAGE, "--scale is for a CSV output, or for one CSV input"),
+        "state the scale of several inputs with --input-scale");
+}
+
+static void warn_of_negative_edges(const pk_profile *profile, const struct pk_listener *listener) {
+    size_t affected = 0;
+    const char *first = NULL;
+    for (size_t i = 0; i < profile->blocks.records.count; i++) {
+        const struct pk_block_record *record = &profile->blocks.records.items[i];
+        if (pk_flow_first_negative(&record->data) && !affected++)
+            first = pk_name_text(&profile->names, record->name).data;
+    }
+    if (affected)
+        pk_report(listener,
+                  PK_WARN("flow-negative-edge", .file = profile->meta.origin, .function = first),
+                  "an edge solves to less than 0 here and in %zu other functions, so their counts "
+                  "are off; the usual causes are threads without -fprofile-update=atomic, longjmp, "
+                  "exit, and a graph from another compiler",
+                  affected - 1);
+}
+
+static pk_error *order_by_module(pk_profile *profile, const char *module,
+                                 const struct pk_write_options *target) {
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open_text(&source, module));
+    return pk_source_finish(&source, pk_module_make_slots(profile, source.bytes, target));
+}
 
 pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *conversion) {
-    (void)profile, (void)conversion;
+    struct pk_block_convert_options options;
+    pk_options_load(&options, sizeof options, conversion->options->blocks);
+    struct pk_journey journey = {profile, NULL, &options, conversion->target,
+                                 &conversion->options->listener};
+    if (options.probe)
+        PK_TRY(make_probe(profile));
+    warn_of_negative_edges(profile, journey.listener);
+    bool had_blocks = profile->kinds & PK_BLOCKS;
+    PK_TRY(change_kind(profile, conversion->format, &journey));
+    if (!had_blocks)
+        warn_of_negative_edges(profile, journey.listener);
+    PK_TRY(apply_scale(profile, conversion));
+    if (options.module && profile->blocks.records.count &&
+        is_format(conversion->format, "llvmprof"))
+        return order_by_module(profile, options.module, conversion->target);
     return NULL;
 }

@@ -73,7 +73,8 @@ static pk_error *close_function(struct reader *reader) {
 
 static pk_error *change_name(struct reader *reader, struct pk_span spelled) {
     if (memchr(spelled.data, '\0', spelled.size))
-        return REFUSE(reader, NULL, "the row holds zero bytes");
+        return REFUSE(reader, "its writer stopped early, so produce it again",
+                      "the row holds zero bytes");
     if (memchr(spelled.data, reader->separator, spelled.size) &&
         pk_csv_name_hides_field(spelled, reader->separator))
         return REFUSE(reader,
@@ -134,7 +135,8 @@ static pk_error *add_value(struct reader *reader, const struct pk_csv_number *nu
     }
     double value = pk_csv_number_value(number);
     if (value > PK_FREQUENCY_CAP)
-        return REFUSE(reader, NULL, "the frequency '%.*s' is too large", PK_SPAN_ARGS(text));
+        return REFUSE(reader, "the limit is 1e300", "the frequency '%.*s' is too large",
+                      PK_SPAN_ARGS(text));
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&open->frequencies, value));
     return NULL;
 }
@@ -328,12 +330,31 @@ pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale) {
     return NULL;
 }
 
+/* A compiler rarely puts a block before block 0. Unless the values show that it did, a sort has. */
+static pk_error *check_entry_rows(const pk_profile *profile) {
+    for (size_t i = 0; i < profile->blocks.records.count; i++) {
+        const struct pk_block_record *record = &profile->blocks.records.items[i];
+        for (size_t row = 1; record->data.ids[0] && row < record->data.block_count; row++)
+            if (record->data.ids[row] == 0)
+                return pk_error_in_function(
+                    pk_error_advise(pk_error_new(PK_ERROR_MALFORMED,
+                                                 "block 0 is not its first row, so the entry block "
+                                                 "and the scale are in doubt"),
+                                    "if the table was sorted, sort it by function and then by "
+                                    "block; if not, state the scale with --input-scale"),
+                    pk_name_text(&profile->names, record->name));
+    }
+    return NULL;
+}
+
 static pk_error *settle_scale(const struct reader *reader, const struct pk_reading *reading) {
     struct pk_block_read_options options;
     pk_options_load(&options, sizeof options, reading->options->blocks);
     if (!pk_block_scale_name(options.scale))
         return pk_error_new(PK_ERROR_USAGE, "%u is not a scale", (unsigned)options.scale);
     enum pk_block_scale scale = options.scale ? options.scale : guess_scale(reader);
+    if (!options.scale && scale != PK_SCALE_RELATIVE)
+        PK_TRY(check_entry_rows(reader->profile));
     PK_TRY(pk_csv_set_scale(reader->profile, scale));
     reader->profile->blocks.scale_guessed = !options.scale;
     if (!options.scale)

@@ -1,0 +1,122 @@
+/* Instrumentation counters as block counts: all of them through a graph, else the entry counts. */
+#include "convert/routes.h"
+
+#include "formats/block/graph_dump.h"
+#include "model/canonical.h"
+
+/* A block profile names a function by its symbol. A static function keeps the file in its name
+ * only where another has the same symbol. */
+static pk_error *drop_file_prefixes(pk_profile *profile) {
+    struct pk_blocks *blocks = &profile->blocks;
+    struct pk_names *names = &profile->names;
+    size_t count = names->entries.count;
+    pk_name_id *symbols = pk_allocate(count, sizeof *symbols);
+    uint32_t *owners = pk_allocate_zeroed(2 * count, sizeof *owners);
+    bool sound = symbols && owners;
+    for (pk_name_id id = 0; sound && id < count; id++) {
+        struct pk_name_parts parts = pk_name_split(pk_name_text(names, id));
+        symbols[id] = parts.separator ? pk_names_add(names, parts.function) : id;
+        sound = symbols[id] != PK_NONE;
+        if (sound)
+            owners[symbols[id]]++;
+    }
+    for (size_t i = 0; sound && i < blocks->records.count; i++) {
+        struct pk_block_record *record = &blocks->records.items[i];
+        if (owners[symbols[record->name]] == 1)
+            record->name = symbols[record->name];
+    }
+    free(symbols);
+    free(owners);
+    PK_TRY_ALLOC(sound);
+    return NULL;
+}
+
+static pk_error *add_entry_count(pk_profile *into, struct pk_span name, uint64_t hash,
+                                 uint64_t count) {
+    PK_TRY(pk_blocks_add_entry_count(into, pk_names_add(&into->names, name), count));
+    into->blocks.records.items[into->blocks.records.count - 1].data.hash = pk_known_count(hash);
+    return NULL;
+}
+
+struct translation {
+    const struct pk_journey *journey;
+    const struct pk_graph_dump *dump; /* NULL if first counters are entry counts */
+    size_t missed;
+    struct pk_span first_missed;
+};
+
+static pk_error *translate_record(struct translation *translation, struct pk_span name,
+                                  const struct pk_record_data *data) {
+    pk_profile *into = translation->journey->into;
+    bool has_counts = name.data && data->counter_count && !pk_record_is_pseudo(data);
+    if (has_counts && !translation->dump)
+        return add_entry_count(into, name, data->hash, data->counts[0]);
+    const struct pk_graph *graph =
+        has_counts ? pk_graph_dump_find(translation->dump, name, data->hash) : NULL;
+    if (graph) {
+        struct pk_block_function function;
+        PK_TRY(pk_error_in_function(pk_graph_solve(graph, data, &into->arena, &function), name));
+        return pk_blocks_adopt(into, pk_names_add(&into->names, name), &function);
+    }
+    if (has_counts && pk_record_never_ran(data))
+        return add_entry_count(into, name, data->hash, 0);
+    if (!translation->missed++)
+        translation->first_missed = name.data ? name : pk_span_of("(unnamed)");
+    return NULL;
+}
+
+static pk_error *translate(const struct pk_journey *journey, const struct pk_graph_dump *dump) {
+    const pk_profile *from = journey->from;
+    struct translation translation = {journey, dump};
+    uint32_t *order;
+    PK_TRY(pk_counters_by_name(from, journey->target->threads, &order));
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < from->counters.records.count; i++) {
+        const struct pk_record *record = &from->counters.records.items[order[i]];
+        error =
+            translate_record(&translation, pk_name_text(&from->names, record->name), &record->data);
+    }
+    free(order);
+    PK_TRY(error);
+    if (translation.missed) {
+        error = pk_error_new(PK_ERROR_LOSSY, "%s for %zu of %zu functions, such as this one",
+                             dump ? "the dump has no graph of this name and hash"
+                                  : "there is no name or no real count",
+                             translation.missed, from->counters.records.count);
+        pk_error_advise(error,
+                        dump ? "dump every source file, with the compiler, flags and paths of "
+                               "the instrumented build; or leave them out with --lossy"
+                             : "leave them out with --lossy");
+        PK_TRY(pk_accept_loss(pk_error_in_function(error, translation.first_missed),
+                              journey->target->lossy, journey->listener));
+    }
+    return drop_file_prefixes(journey->into);
+}
+
+pk_error *pk_route_solve_counters(const struct pk_journey *journey) {
+    struct pk_graph_dump dump = {0};
+    pk_error *error = pk_graph_dump_read(&dump, journey->options->graphs);
+    if (!error)
+        error = translate(journey, &dump);
+    pk_graph_dump_release(&dump);
+    return error;
+}
+
+pk_error *pk_route_counter_entries(const struct pk_journey *journey) {
+    unsigned flags = journey->from->counters.flags;
+    if (flags & PK_BYTE_COVERAGE)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_IMPOSSIBLE, "its counters say whether code ran, not how often"),
+            "build without single-byte coverage");
+    if (!pk_first_counter_is_entry(flags))
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_NEEDS_INPUT,
+                         "an IR profile counts only some edges, so entry counts need the graphs"),
+            "give --graph DUMP, which is what clang prints with -fprofile-use=PROFILE -mllvm "
+            "-pgo-view-raw-counts=text; or instrument with -mllvm -pgo-instrument-entry");
+    PK_TRY(translate(journey, NULL));
+    pk_report(journey->listener, PK_INFORM("function-level", .file = journey->from->meta.origin),
+              "each function becomes one block, with its entry count%s",
+              flags & PK_IR_LEVEL ? "; --graph gives the others" : "");
+    return NULL;
+}
