@@ -1,0 +1,2 @@
+add_executable(print_blocks print_blocks.c)
+target_link_libraries(print_blocks PRIVATE profkit_settings profkit_static)

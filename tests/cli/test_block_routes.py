@@ -1,0 +1,96 @@
+"""Translations to and from block profiles, on corpus files whose answers are known."""
+import shutil
+
+import pytest
+
+from block_tools import BLOCK, by_name, entry_counts, first_rows, refusal, rows, to_csv
+from harness import profkit, write
+
+CALLS = {"main": 1, "walk": 7, "classify": 560, "never": 0}
+COUNTERS, DUMP = BLOCK / "demo22.proftext", BLOCK / "demo22.cfg.txt"
+
+
+def test_a_graph_solves_every_block():
+    table = to_csv(BLOCK / "demo22.profdata", "--graph", DUMP)
+    assert first_rows(table) == CALLS
+    assert rows(table)["classify"] == {0: 560, 1: 280, 2: 70, 3: 147, 4: 63, 5: 28, 6: 42, 7: 560}
+    assert entry_counts(write("blocks.csv", table)) == CALLS
+
+
+def test_functions_that_do_not_return():
+    result = profkit("convert", BLOCK / "odd22.proftext", "--graph", BLOCK / "odd22.cfg.txt",
+                     "--to", "csv", "-o", "-")
+    assert first_rows(result.out) == {"main": 1, "outer": 1, "spin": 1, "quit": 10,
+                                      "thrower": 100, "passer": 100, "catcher": 125}
+    assert "less than 0" not in result.err
+
+
+def test_a_negative_edge_is_kept_and_reported():
+    write("raced.proftext", COUNTERS.read_text().replace("\n77\n", "\n150\n"))
+    assert [(edge["count"], edge["deficit"]) for edge in
+            by_name("raced.proftext", "--graph", DUMP)["classify"]["edges"]][0] == (0, 3)
+    assert "less than 0" in profkit("convert", "raced.proftext", "--graph", DUMP, "-o", "a.csv").err
+
+
+def test_a_dump_as_people_keep_it():
+    text = DUMP.read_text()
+    noisy = "\ufeffa.c:1:1: warning: unused\n" + text.replace("\n", " \r\n\r\n") + text.rstrip()
+    assert to_csv(COUNTERS, "--graph", write("dump.txt", noisy)) == to_csv(COUNTERS, "--graph", DUMP)
+
+
+@pytest.mark.parametrize("change, cause", [
+    (lambda text: "", "holds no graph"),
+    (lambda text: text[:text.rindex("  Edge")], "truncated"),
+    (lambda text: text.replace("  Edge 3: 0-->1 ", "  Edge 4: 0-->1 "), "mix their output"),
+    (lambda text: text.replace("Hash: 5", "Hash: 6"), "no graph of this name and hash for 1 of 4"),
+    (lambda text: text.replace("1-->2     W=5629", "1-->2 *   W=5629"), "its graph needs 4"),
+    (lambda text: text.replace("3-->2 *", "3-->2  "), "undetermined")])
+def test_a_dump_that_does_not_fit(change, cause):
+    assert cause in refusal(COUNTERS, "--graph", write("dump.txt", change(DUMP.read_text())))
+
+
+def test_lossy_leaves_out_functions_without_a_graph():
+    write("dump.txt", DUMP.read_text().replace("Hash: 5", "Hash: 6"))
+    assert set(rows(to_csv(COUNTERS, "--graph", "dump.txt", "--lossy"))) == set(CALLS) - {"walk"}
+
+
+def test_probe_profile():
+    probe = profkit("convert", COUNTERS, "--probe", "--to", "text", "-o", "-").out
+    assert "784007059655560962\n# Num Counters:\n2\n# Counter Values:\n1000\n1001\n" in probe
+
+
+def test_entry_counts_where_they_are_known():
+    assert to_csv(write("fe.proftext", "f\n1\n2\n9\n4\n\ng\n2\n1\n0\n")) == "f,0,9.0\ng,0,0.0\n"
+    assert to_csv(write("a.prof", "f:100:7\n 1: 100\n")) == "f,0,7.0\n"
+    assert to_csv(write("cs.prof", "[a:1 @ f]:9:2\n 1: 9\n[b:1 @ f]:9:3\n 1: 9\n")) == "f,0,5.0\n"
+    assert "--graph" in refusal(COUNTERS)
+    assert "not how often" in refusal(write("b.proftext", ":ir\n:single_byte_coverage\nf\n1\n1\n1\n"))
+    assert "front end" in refusal("fe.proftext", "--graph", DUMP)
+
+
+@pytest.mark.parametrize("producer", ["gcc12", "clang14", "clang22"])
+def test_gcda(producer):
+    path = BLOCK / f"{producer}.gcda"
+    assert first_rows(to_csv(path)) == {**CALLS, "weight": 210}
+    assert "--lossy" in refusal(path, to="sample-text")
+    samples = profkit("convert", path, "--lossy", "--to", "sample-text", "-o", "-").out
+    lines = samples[samples.index("weight:"):].splitlines()
+    assert lines[0].endswith(":210") and lines[1:5] == [" 0: 210", " 1: 210", " 2: 77", " 3: 133"]
+
+
+def test_gcda_needs_its_own_gcno():
+    shutil.copy(BLOCK / "gcc12.gcda", "app.gcda")
+    assert "without app.gcno" in refusal("app.gcda")
+    assert "does not belong" in refusal("app.gcda", "--gcno", BLOCK / "clang22.gcno")
+    assert to_csv("app.gcda", "--gcno", BLOCK / "gcc12.gcno") == to_csv(BLOCK / "gcc12.gcda")
+    assert "in its .gcda" in refusal(BLOCK / "gcc12.gcno")
+
+
+@pytest.mark.parametrize("source, to, advice", [
+    (BLOCK / "demo17.csv", "indexed", "-fprofile-generate"),
+    (BLOCK / "demo17.csv", "sample-text", "--coverage"),
+    (BLOCK / "gcc12.gcda", "text", "another graph"),
+    (BLOCK / "gcc12.gcda", "propeller", "machine blocks"),
+    (COUNTERS, "sample-text", "--coverage")])
+def test_impossible_translations_say_what_would_work(source, to, advice):
+    assert advice in refusal(source, to=to)
