@@ -1,11 +1,14 @@
-/* The options of `convert` and `merge` that concern sample profiles. */
+/* The options of `convert` and `merge` that concern sample profiles and names. */
 #ifndef CLI_SAMPLE_OPTIONS_H
 #define CLI_SAMPLE_OPTIONS_H
 
 #include "cli/options.h"
 
 struct sample_request {
-    bool unused;
+    struct pk_sample_read_options read;
+    struct pk_rename_options rename;
+    struct pk_sample_convert_options convert;
+    struct pk_sample_write_options write;
 };
 
 extern const struct option_group sample_options;

@@ -1,6 +1,113 @@
-#include "convert/steps.h"
+/* Adapts samples to their target: to what GCC can tell apart, and to a size limit. */
+#include "convert/reshape.h"
+
+#include "formats/sample/afdo.h"
+#include "model/canonical.h"
+
+#include <inttypes.h>
+
+static struct pk_span cut_to_shared_stem(const struct pk_name *name, void *shared) {
+    struct pk_span stem = pk_name_stem((struct pk_span){name->text, name->length});
+    return name->text && pk_names_find(shared, stem) != PK_NONE ? stem : (struct pk_span){0};
+}
+
+static pk_error *merge_clones(pk_profile *profile, unsigned version,
+                              const struct pk_merge_step *step) {
+    struct pk_names shared = {0};
+    size_t changed = 0;
+    pk_error *error = pk_afdo_shared_stems(profile, version, &shared);
+    if (!error && shared.entries.count)
+        error = pk_profile_rename(profile, cut_to_shared_stem, &shared, step, &changed);
+    if (!error && changed)
+        pk_report(step->listener, PK_INFORM("clones-merged", .file = NULL),
+                  "merged %zu name(s) with others that GCC before 16 cannot tell them from, since "
+                  "it stops reading at the first dot",
+                  changed);
+    pk_names_release(&shared);
+    return error;
+}
+
+static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_merge_step step = pk_conversion_merge_step(conversion);
+    struct pk_writing writing = {.options = conversion->target, .uses = pk_profile_uses(profile)};
+    PK_TRY(pk_afdo_negotiate(profile, &writing));
+    /* The writer refuses these, and says why. */
+    if (writing.uses & (PK_USES_CONTEXTS | PK_USES_PROBES))
+        return NULL;
+    if ((writing.uses & PK_USES_WIDE_DISCRIMINATORS) && step.lossy) {
+        pk_report(step.listener, PK_WARN("discriminators-cut", .file = NULL),
+                  "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
+        PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));
+    }
+    return merge_clones(profile, writing.version, &step);
+}
+
+static pk_error *discard(void *arg, struct pk_span bytes) {
+    (void)arg, (void)bytes;
+    return NULL;
+}
+
+static pk_error *measure(const pk_profile *profile, const struct pk_conversion *conversion,
+                         uint64_t *size) {
+    struct pk_write_options quiet = *conversion->target;
+    quiet.listener = (struct pk_listener){0};
+    struct pk_sink out = {.drain = discard};
+    pk_error *error = pk_write_to_sink(profile, conversion->format, &quiet, &out, NULL);
+    *size = pk_sink_offset(&out);
+    pk_sink_release(&out);
+    return error;
+}
+
+static pk_error *keep_hottest(pk_profile *profile, size_t count) {
+    struct pk_sample_order order;
+    PK_TRY(pk_sample_order_make(profile, 1, &order));
+    bool *keep = pk_allocate_zeroed(profile->samples.records.count, sizeof *keep);
+    for (size_t i = 0; keep && i < count; i++)
+        keep[order.standard[i]] = true;
+    if (keep)
+        pk_samples_keep(&profile->samples, keep);
+    pk_sample_order_release(&order);
+    pk_error *error = keep ? NULL : pk_error_no_memory();
+    free(keep);
+    return error;
+}
+
+/* Cold records are the small ones, so their number has to shrink faster than the size. The rule is
+ * llvm-profdata's, which makes the outputs the same. */
+static pk_error *meet_limit(pk_profile *profile, const struct pk_conversion *conversion,
+                            uint64_t limit) {
+    size_t before = profile->samples.records.count, count = before;
+    for (;;) {
+        uint64_t size;
+        PK_TRY(measure(profile, conversion, &size));
+        if (size <= limit)
+            break;
+        double ratio = (double)limit / (double)size;
+        size_t wanted = (size_t)(2 * (double)count * ratio * ratio + 1) / 2;
+        if (count <= 1 || !wanted)
+            return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                                "too much profile data: no record fits in %" PRIu64
+                                                " bytes",
+                                                limit),
+                                   "raise the size limit");
+        count = PK_MIN(wanted, count - 1);
+        PK_TRY(keep_hottest(profile, count));
+    }
+    if (count < before)
+        pk_report(&conversion->options->listener, PK_INFORM("size-limit", .file = NULL),
+                  "kept the hottest %zu of %zu records to fit in %" PRIu64 " bytes", count, before,
+                  limit);
+    return NULL;
+}
 
 pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *conversion) {
-    (void)profile, (void)conversion;
-    return NULL;
+    if (!(profile->kinds & PK_SAMPLES))
+        return NULL;
+    struct pk_sample_convert_options options;
+    pk_options_load(&options, sizeof options, conversion->options->samples);
+    if (conversion->format == &pk_format_gcc_afdo)
+        PK_TRY(fit_to_gcc(profile, conversion));
+    if (options.size_limit && !conversion->format)
+        return pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
+    return options.size_limit ? meet_limit(profile, conversion, options.size_limit) : NULL;
 }

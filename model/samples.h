@@ -61,6 +61,13 @@ struct pk_samples {
     for (const struct pk_sample_cell *(cell) = (node)->cells;                                      \
          (cell) < (node)->cells + (node)->cell_count; (cell)++)
 
+static inline uint32_t pk_sample_line_count(const struct pk_sample_node *node) {
+    uint32_t lines = 0;
+    PK_EACH_SAMPLE_CELL (cell, node)
+        lines += cell->kind == PK_CELL_BODY;
+    return lines;
+}
+
 /* How many cells from `cell` on share its place and kind. */
 static inline size_t pk_sample_run(const struct pk_sample_node *node,
                                    const struct pk_sample_cell *cell) {

@@ -1,6 +1,46 @@
-#include "formats/sample/sample_formats.h"
+#include "formats/sample/afdo.h"
+#include "formats/sample/binary.h"
 
 #define PLAIN_FEATURES (PK_USES_WIDE_DISCRIMINATORS | PK_USES_STATED_TOTALS)
+
+static enum pk_match probe_ext(struct pk_span bytes) {
+    return pk_match_magic(bytes, pk_span_of(PK_SAMPLE_EXT_MAGIC));
+}
+
+static enum pk_match probe_binary(struct pk_span bytes) {
+    return pk_match_magic(bytes, pk_span_of(PK_SAMPLE_BINARY_MAGIC));
+}
+
+static enum pk_match probe_compact(struct pk_span bytes) {
+    return pk_match_magic(bytes, pk_span_of(PK_SAMPLE_COMPACT_MAGIC));
+}
+
+static const struct pk_format ext = {
+    .info = {"sample-ext", "LLVM sample profile with sections (extbinary)", ".profdata .afdo .prof",
+             "103", "103", PK_SAMPLES},
+    .default_for = PK_SAMPLES,
+    .keeps = PK_USES_ANY_SAMPLES,
+    .probe = probe_ext,
+    .read = pk_sample_ext_read,
+    .negotiate = pk_sample_ext_negotiate,
+    .write = pk_sample_ext_write,
+};
+
+static const struct pk_format binary = {
+    .info = {"sample-binary", "LLVM sample profile, plain binary", NULL, "103", "103", PK_SAMPLES},
+    .keeps = PLAIN_FEATURES,
+    .probe = probe_binary,
+    .read = pk_sample_binary_read,
+    .negotiate = pk_sample_binary_negotiate,
+    .write = pk_sample_binary_write,
+};
+
+static const struct pk_format compact = {
+    .info = {"sample-compact", "LLVM sample profile, compact binary (up to LLVM 16)", NULL, "103",
+             NULL, PK_SAMPLES},
+    .probe = probe_compact,
+    .read = pk_sample_compact_read,
+};
 
 static const struct pk_format text = {
     .info = {"sample-text", "LLVM sample profile as text", ".proftext .txt", "all", "all",
@@ -13,4 +53,13 @@ static const struct pk_format text = {
     .write = pk_sample_text_write,
 };
 
-const struct pk_format *const pk_sample_formats[] = {&text, NULL};
+const struct pk_format pk_format_gcc_afdo = {
+    .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov", "1-3, *704", "1-3, *704", PK_SAMPLES},
+    .probe = pk_afdo_probe,
+    .read = pk_afdo_read,
+    .negotiate = pk_afdo_negotiate,
+    .write = pk_afdo_write,
+};
+
+const struct pk_format *const pk_sample_formats[] = {&ext,  &binary, &compact, &text,
+                                                     &pk_format_gcc_afdo, NULL};

@@ -57,10 +57,3 @@ pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *out
             reader->repeats);
     return apply_options(reader->reading, reader->profile);
 }
-
-pk_error *pk_sample_refuse_name(struct pk_span name, const char *format, const char *reason) {
-    return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
-                                        "%s cannot express the name '%.*s': %s", format,
-                                        PK_SPAN_ARGS(name), reason),
-                           "choose another format, or rename it with --remap");
-}

@@ -45,5 +45,10 @@ static inline bool pk_writing_before(const struct pk_writing *writing, unsigned 
 
 PK_MAKES_ERROR pk_error *pk_sample_refuse_name(struct pk_span name, const char *format,
                                                const char *reason);
+/* Refuses a profile with names that are known only by their MD5. */
+pk_error *pk_sample_need_spelled_names(const struct pk_writing *writing, const char *format);
+
+#define PK_SAMPLE_FRAME_RULE "a frame of a context cannot be empty, or hold ':' or ' @ '"
+bool pk_sample_frame_can_be_spelled(struct pk_span name);
 
 #endif

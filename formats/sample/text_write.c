@@ -37,8 +37,8 @@ static const char *misreading(struct pk_span name, unsigned uses, bool contexts,
     if (!name.size || memchr(name.data, '\n', name.size) || memchr(name.data, '\0', name.size))
         return "it is empty, or holds a line break or a NUL";
     if (contexts && (uses & (PK_NAMES_KEY | PK_NAMES_FRAME))) {
-        if (memchr(name.data, ':', name.size) || memmem(name.data, name.size, " @ ", 3))
-            return "a frame of a context cannot hold ':' or ' @ '";
+        if (!pk_sample_frame_can_be_spelled(name))
+            return PK_SAMPLE_FRAME_RULE;
         uses &= ~(unsigned)(PK_NAMES_KEY | PK_NAMES_FRAME);
     }
     if (uses && pk_is_blank(name.data[0]))

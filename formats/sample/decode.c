@@ -1,0 +1,281 @@
+/* Reads the pieces that the binary encodings are made of. */
+#include "formats/sample/binary.h"
+
+#include <inttypes.h>
+
+/* Most numbers take one or two bytes. */
+static inline uint64_t take_number(struct pk_cursor *in) {
+    if (PK_UNLIKELY(pk_cursor_left(in) < 2 || (in->at[0] & in->at[1] & 0x80)))
+        return pk_take_uleb(in);
+    uint64_t first = (uint8_t)in->at[0], more = first >> 7;
+    uint64_t value = (first & 0x7f) | ((uint64_t)(uint8_t)in->at[1] << 7 & -more);
+    in->at += 1 + more;
+    return value;
+}
+
+static inline size_t take_count(struct pk_cursor *in, size_t least_size) {
+    return pk_cursor_admit(in, take_number(in), least_size);
+}
+
+static PK_MAKES_ERROR pk_error *out_of_range(const struct pk_cursor *in, const char *what,
+                                             uint64_t value, uint64_t end) {
+    if (pk_cursor_failed(in))
+        return pk_cursor_error(in, "a function");
+    return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in),
+                              "%s %" PRIu64 " is out of range: it must be below %" PRIu64, what,
+                              value, end);
+}
+
+static inline pk_error *take_place(struct pk_cursor *in, uint64_t *place) {
+    uint64_t offset = take_number(in), discriminator = take_number(in);
+    *place = PK_SAMPLE_PLACE(offset, discriminator);
+    if (offset > PK_SAMPLE_MAX_OFFSET)
+        return out_of_range(in, "line offset", offset, PK_SAMPLE_MAX_OFFSET + 1);
+    if (discriminator > UINT32_MAX)
+        return out_of_range(in, "discriminator", discriminator, UINT64_C(1) << 32);
+    return NULL;
+}
+
+static inline pk_error *take_name(const struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                                  pk_name_id *name) {
+    uint64_t index = take_number(in);
+    if (index >= decoder->names.count)
+        return out_of_range(in, "name index", index, decoder->names.count);
+    *name = decoder->names.items[index];
+    return NULL;
+}
+
+pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                          const char *magic) {
+    struct pk_span found = pk_take_bytes(in, strlen(magic));
+    uint64_t version = pk_take_uleb(in);
+    PK_TRY(pk_cursor_check(in, "the header"));
+    if (!pk_span_is(found, magic))
+        return pk_error_at_offset(PK_ERROR_MALFORMED, 0, "the magic number is not that of %s",
+                                  decoder->reader.profile->meta.format);
+    if (version != PK_SAMPLE_VERSION)
+        return pk_error_advise(
+            pk_error_at_offset(PK_ERROR_VERSION, found.size,
+                               "sample profile version %" PRIu64 " is not supported, only %d is",
+                               version, PK_SAMPLE_VERSION),
+            "have the tool that made it write version 103, or text");
+    decoder->reader.profile->meta.version = PK_SAMPLE_VERSION;
+    return NULL;
+}
+
+pk_error *pk_decode_summary(struct pk_sample_decoder *decoder, struct pk_cursor *in) {
+    pk_profile *profile = decoder->reader.profile;
+    struct pk_summary *summary = pk_arena_zeroed(&profile->arena, 1, sizeof *summary);
+    PK_TRY_ALLOC(profile->meta.stored_summary = summary);
+    summary->total = pk_take_uleb(in);
+    summary->max_count = pk_take_uleb(in);
+    summary->max_function_count = pk_take_uleb(in);
+    summary->counts = pk_take_uleb(in);
+    summary->functions = pk_take_uleb(in);
+    for (size_t left = take_count(in, 3); left; left--) {
+        struct pk_cutoff cutoff = {.per_million = pk_take_uleb(in)};
+        cutoff.min_count = pk_take_uleb(in);
+        cutoff.count = pk_take_uleb(in);
+        if (summary->cutoff_count < PK_MAX_CUTOFFS)
+            summary->cutoffs[summary->cutoff_count++] = cutoff;
+    }
+    return pk_cursor_check(in, "the summary");
+}
+
+pk_error *pk_decode_names(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                          enum pk_name_encoding encoding) {
+    struct pk_names *names = &decoder->reader.profile->names;
+    size_t count = take_count(in, encoding == PK_NAMES_AS_U64 ? 8 : 1);
+    decoder->names.count = 0;
+    if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
+        decoder->contexts.count = 0;
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&decoder->names, count) &&
+                 pk_names_reserve(names, PK_MIN(count, pk_cursor_left(in) / 8)));
+    if (encoding != PK_NAMES_AS_TEXT)
+        PK_TRY(pk_samples_use_md5(decoder->reader.profile));
+    while (decoder->names.count < count && !pk_cursor_failed(in)) {
+        pk_name_id id = encoding == PK_NAMES_AS_TEXT   ? pk_names_add(names, pk_take_string(in))
+                        : encoding == PK_NAMES_AS_ULEB ? pk_names_add_guid(names, pk_take_uleb(in))
+                                                       : pk_names_add_guid(names, pk_take_u64(in));
+        PK_TRY_ALLOC(id != PK_NONE);
+        decoder->names.items[decoder->names.count++] = id;
+    }
+    return pk_cursor_check(in, "the name table");
+}
+
+pk_error *pk_decode_contexts(struct pk_sample_decoder *decoder, struct pk_cursor *in) {
+    decoder->contexts.count = 0;
+    for (size_t left = take_count(in, 4); left && !pk_cursor_failed(in); left--) {
+        uint32_t id = PK_NONE;
+        uint64_t place = 0;
+        for (size_t frames = take_count(in, 3); frames; frames--) {
+            pk_name_id name;
+            PK_TRY(take_name(decoder, in, &name));
+            PK_TRY(pk_sample_context_add(&decoder->reader.profile->samples, id, place, name, &id));
+            PK_TRY(take_place(in, &place));
+        }
+        if (id == PK_NONE && !pk_cursor_failed(in))
+            return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in),
+                                      "a context has no frames");
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&decoder->contexts, id));
+    }
+    return pk_cursor_check(in, "the context table");
+}
+
+/* LLVM 13 has "[main:2 @ f]" in the name table. `contexts` remembers each that was parsed. */
+static pk_error *parse_spelled_context(struct pk_sample_decoder *decoder, size_t index,
+                                       uint32_t *context) {
+    pk_profile *profile = decoder->reader.profile;
+    while (decoder->contexts.count <= index)
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&decoder->contexts, PK_NONE));
+    if (decoder->contexts.items[index] == PK_NONE) {
+        struct pk_span text = pk_name_text(&profile->names, decoder->names.items[index]);
+        if (!text.data)
+            return pk_error_new(PK_ERROR_MALFORMED, "a context is known only by its MD5");
+        if (pk_span_starts_with(text, "[") && pk_span_ends_with(text, "]"))
+            text = (struct pk_span){text.data + 1, text.size - 2};
+        PK_TRY(pk_sample_context_parse(profile, text, &decoder->contexts.items[index]));
+    }
+    *context = decoder->contexts.items[index];
+    return NULL;
+}
+
+static pk_error *take_key(struct pk_sample_decoder *decoder, struct pk_cursor *in, uint64_t *index,
+                          uint32_t *context) {
+    bool listed = decoder->keys == PK_KEYS_ARE_CONTEXTS;
+    size_t end = listed ? decoder->contexts.count : decoder->names.count;
+    *index = take_number(in);
+    if (*index >= end || pk_cursor_failed(in))
+        return out_of_range(in, listed ? "context index" : "name index", *index, end);
+    if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
+        return parse_spelled_context(decoder, *index, context);
+    if (!listed)
+        return pk_sample_context_add(&decoder->reader.profile->samples, PK_NONE, 0,
+                                     decoder->names.items[*index], context);
+    *context = decoder->contexts.items[*index];
+    return NULL;
+}
+
+static inline pk_error *take_named_counts(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                                          uint64_t place, enum pk_sample_cell_kind kind) {
+    for (size_t left = take_count(in, 2); left; left--) {
+        pk_name_id name;
+        PK_TRY(take_name(decoder, in, &name));
+        pk_draft_cell(&decoder->reader.builder.draft, place, kind, name, take_number(in));
+    }
+    return NULL;
+}
+
+static pk_error *take_body(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                           struct pk_sample_node *node) {
+    node->total = take_number(in);
+    for (size_t left = take_count(in, 4); left; left--) {
+        uint64_t place;
+        PK_TRY(take_place(in, &place));
+        pk_draft_cell(&decoder->reader.builder.draft, place, PK_CELL_BODY, 0, take_number(in));
+        PK_TRY(take_named_counts(decoder, in, place, PK_CELL_TARGET));
+    }
+    return NULL;
+}
+
+/* They follow a function's inlinees, so they go into a repeat of its node. */
+static pk_error *take_vtables(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                              struct pk_sample_node owner) {
+    size_t left = take_count(in, 3);
+    if (left)
+        pk_draft_open(&decoder->reader.builder.draft, owner.depth, owner.place, owner.name);
+    for (; left; left--) {
+        uint64_t place;
+        PK_TRY(take_place(in, &place));
+        PK_TRY(take_named_counts(decoder, in, place, PK_CELL_VTABLE));
+    }
+    return NULL;
+}
+
+static pk_error *take_checksum_and_attributes(struct pk_sample_decoder *decoder,
+                                              struct pk_cursor *in, uint64_t flags,
+                                              struct pk_sample_node *node) {
+    node->checksum = flags & PK_METADATA_CHECKSUMS ? take_number(in) : 0;
+    uint64_t attributes = flags & PK_METADATA_ATTRIBUTES ? take_number(in) : 0;
+    if (attributes > UINT32_MAX)
+        return out_of_range(in, "attribute word", attributes, UINT64_C(1) << 32);
+    node->attributes = (uint32_t)attributes;
+    decoder->reader.profile->samples.flags |= pk_sample_flags_implied_by(node);
+    return NULL;
+}
+
+/* Samples and metadata list inlinees in the same way. `metadata` is NULL for samples. */
+static pk_error *take_tree(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                           uint32_t context, const uint64_t *metadata, bool nested) {
+    struct pk_sample_draft *draft = &decoder->reader.builder.draft;
+    pk_name_id name = decoder->reader.profile->samples.contexts.items[context].name;
+    uint64_t place = 0;
+    for (uint32_t depth = 0; depth <= PK_SAMPLE_MAX_DEPTH; depth++) {
+        decoder->open[depth].node = (uint32_t)draft->nodes.count;
+        struct pk_sample_node *node = pk_draft_open(draft, depth, place, name);
+        PK_TRY(metadata ? take_checksum_and_attributes(decoder, in, *metadata, node)
+                        : take_body(decoder, in, node));
+        PK_TRY_ALLOC(!draft->out_of_memory);
+        size_t inlinees = nested ? take_count(in, 4) : 0;
+        decoder->open[depth].inlinees_left = (uint32_t)PK_MIN(inlinees, UINT32_MAX);
+        PK_TRY(pk_cursor_check(in, "a function"));
+        while (!decoder->open[depth].inlinees_left) {
+            if (decoder->vtables && !metadata)
+                PK_TRY(take_vtables(decoder, in, draft->nodes.items[decoder->open[depth].node]));
+            if (!depth--)
+                return pk_cursor_check(in, "a function");
+        }
+        decoder->open[depth].inlinees_left--;
+        PK_TRY(take_place(in, &place));
+        PK_TRY(take_name(decoder, in, &name));
+    }
+    return pk_sample_too_deep();
+}
+
+pk_error *pk_decode_function(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                             uint64_t *key) {
+    uint64_t head = take_number(in);
+    uint32_t context;
+    PK_TRY(take_key(decoder, in, key, &context));
+    PK_TRY(take_tree(decoder, in, context, NULL, true));
+    return pk_sample_reader_commit(&decoder->reader, context, head);
+}
+
+/* Metadata is a tree without counts. It usually has the shape of its record, and is copied over. */
+static bool apply_in_place(const struct pk_sample_draft *metadata, struct pk_sample_node *nodes) {
+    if (metadata->nodes.count != 1 && metadata->nodes.count != nodes->size)
+        return false;
+    for (size_t i = 0; i < metadata->nodes.count; i++) {
+        const struct pk_sample_node *given = &metadata->nodes.items[i];
+        if (given->depth != nodes[i].depth || given->place != nodes[i].place ||
+            given->name != nodes[i].name || nodes[i].checksum || nodes[i].attributes)
+            return false;
+    }
+    for (size_t i = 0; i < metadata->nodes.count; i++) {
+        nodes[i].checksum = metadata->nodes.items[i].checksum;
+        nodes[i].attributes = metadata->nodes.items[i].attributes;
+    }
+    return true;
+}
+
+pk_error *pk_decode_metadata(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                             uint64_t flags, bool nested, bool *known) {
+    struct pk_sample_builder *builder = &decoder->reader.builder;
+    const struct pk_samples *samples = &builder->profile->samples;
+    uint64_t key;
+    uint32_t context;
+    PK_TRY(take_key(decoder, in, &key, &context));
+    PK_TRY(take_tree(decoder, in, context, &flags, nested));
+    uint32_t record = samples->contexts.items[context].record;
+    *known = record != PK_NONE;
+    if (*known && !apply_in_place(&builder->draft, samples->records.items[record].nodes))
+        return pk_sample_commit(builder, context, 0);
+    pk_draft_clear(&builder->draft);
+    return NULL;
+}
+
+pk_error *pk_decode_finish(struct pk_sample_decoder *decoder, pk_error *outcome) {
+    PK_ARRAY_FREE(&decoder->names);
+    PK_ARRAY_FREE(&decoder->contexts);
+    return pk_sample_reader_finish(&decoder->reader, outcome);
+}

@@ -1,0 +1,249 @@
+/* Reads extbinary: a table of sections, which are read in the table's order. */
+#include "formats/sample/binary.h"
+
+#include "support/compress.h"
+
+#include <inttypes.h>
+
+typedef PK_ARRAY(struct pk_keyed) offset_list; /* offset -> key index */
+
+struct ext_reader {
+    struct pk_sample_decoder decoder;
+    const struct pk_reading *reading;
+    struct pk_samples *samples;
+    bool before_llvm_14; /* contexts are spelled out, and metadata has no inlinees */
+    uint64_t inflated;
+    struct pk_sink plain;
+    offset_list listed, found; /* only in an audit */
+    bool has_offsets;          /* for the next section of functions */
+    bool bad_offsets;
+    size_t stray_metadata;
+};
+
+typedef pk_error *section_reader(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags);
+
+static pk_error *read_summary(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    for (size_t i = 0; i < PK_COUNT_OF(pk_summary_flags); i++)
+        if (flags & pk_summary_flags[i].in_file)
+            ext->samples->flags |= pk_summary_flags[i].in_model;
+    ext->decoder.vtables = flags & PK_SUMMARY_VTABLES;
+    if (flags & PK_SUMMARY_CONTEXTS)
+        ext->decoder.keys =
+            ext->before_llvm_14 ? PK_KEYS_ARE_SPELLED_CONTEXTS : PK_KEYS_ARE_CONTEXTS;
+    return pk_decode_summary(&ext->decoder, in);
+}
+
+static pk_error *read_names(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    if (flags & PK_NAME_TABLE_UNIQ) {
+        ext->samples->flags |= PK_SAMPLE_UNIQ;
+        ext->samples->file.uniq_flag = true;
+    }
+    return pk_decode_names(&ext->decoder, in,
+                           flags & PK_NAME_TABLE_FIXED ? PK_NAMES_AS_U64
+                           : flags & PK_NAME_TABLE_MD5 ? PK_NAMES_AS_ULEB
+                                                       : PK_NAMES_AS_TEXT);
+}
+
+static pk_error *read_contexts(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    (void)flags;
+    return pk_decode_contexts(&ext->decoder, in);
+}
+
+static pk_error *read_symbols(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    (void)flags;
+    while (pk_cursor_left(in))
+        PK_TRY_ALLOC(pk_names_add(&ext->samples->symbols, pk_take_string(in)) != PK_NONE);
+    return NULL;
+}
+
+static pk_error *read_offsets(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    (void)flags;
+    ext->has_offsets = true;
+    ext->listed.count = 0;
+    for (size_t left = pk_cursor_admit(in, pk_take_uleb(in), 2); left; left--) {
+        struct pk_keyed entry = {.value = pk_take_uleb(in)};
+        entry.key = pk_take_uleb(in);
+        if (ext->reading->options->audit)
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&ext->listed, entry));
+    }
+    return NULL;
+}
+
+static pk_error *read_functions(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    (void)flags;
+    const char *start = in->at;
+    ext->found.count = 0;
+    while (pk_cursor_left(in)) {
+        struct pk_keyed entry = {.key = (uint64_t)(in->at - start)};
+        PK_TRY(pk_decode_function(&ext->decoder, in, &entry.value));
+        if (ext->reading->options->audit)
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&ext->found, entry));
+    }
+    PK_TRY_ALLOC(pk_sort_keyed(ext->listed.items, ext->listed.count));
+    ext->bad_offsets |= !ext->has_offsets || ext->listed.count != ext->found.count ||
+                        (ext->found.count && memcmp(ext->listed.items, ext->found.items,
+                                                    ext->found.count * sizeof(struct pk_keyed)));
+    ext->has_offsets = false;
+    ext->listed.count = 0;
+    return NULL;
+}
+
+static pk_error *read_metadata(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
+    bool nested = ext->decoder.keys == PK_KEYS_ARE_NAMES && !ext->before_llvm_14;
+    if (flags & PK_METADATA_CHECKSUMS)
+        ext->samples->flags |= PK_SAMPLE_PROBES;
+    for (bool known; pk_cursor_left(in); ext->stray_metadata += !known)
+        PK_TRY(pk_decode_metadata(&ext->decoder, in, flags, nested, &known));
+    return NULL;
+}
+
+static const struct section_kind {
+    uint64_t type;
+    const char *name;
+    uint64_t flags;
+    section_reader *read;
+} kinds[] = {
+    {PK_SECTION_SUMMARY, "the summary",
+     PK_SUMMARY_PARTIAL | PK_SUMMARY_CONTEXTS | PK_SUMMARY_FLOW_SENSITIVE | PK_SUMMARY_PREINLINED |
+         PK_SUMMARY_VTABLES,
+     read_summary},
+    {PK_SECTION_NAMES, "the name table",
+     PK_NAME_TABLE_MD5 | PK_NAME_TABLE_FIXED | PK_NAME_TABLE_UNIQ, read_names},
+    {PK_SECTION_SYMBOLS, "the symbol list", 0, read_symbols},
+    {PK_SECTION_OFFSETS, "the offset table", PK_OFFSETS_ORDERED, read_offsets},
+    {PK_SECTION_METADATA, "the function metadata", PK_METADATA_CHECKSUMS | PK_METADATA_ATTRIBUTES,
+     read_metadata},
+    {PK_SECTION_CONTEXTS, "the context table", 0, read_contexts},
+    {PK_SECTION_FUNCTIONS, "the function section", 0, read_functions},
+};
+
+static pk_error *inflate_section(struct ext_reader *ext, struct pk_cursor *in, const char *name) {
+    uint64_t offset = pk_cursor_offset(in), size = pk_take_uleb(in);
+    struct pk_span packed = pk_take_bytes(in, pk_take_uleb(in));
+    PK_TRY(pk_cursor_check(in, name));
+    ext->inflated = pk_saturating_add(ext->inflated, size);
+    PK_TRY(pk_check_expansion(ext->reading->bytes.size, ext->inflated, offset));
+    ext->plain.used = 0;
+    PK_TRY(pk_zlib_inflate(packed, size, offset, &ext->plain));
+    *in = pk_cursor_over(pk_sink_bytes(&ext->plain), PK_LITTLE_ENDIAN);
+    in->nested = true;
+    return NULL;
+}
+
+static pk_error *too_new(uint64_t offset, const char *what, uint64_t number, const char *where) {
+    return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, offset,
+                                              "%s %" PRIu64 " of %s is not known up to LLVM 22",
+                                              what, number, where),
+                           "have the tool that made it write its default layout, or text");
+}
+
+/* Types from 32 on hold samples, so skipping one would give a profile with parts missing. */
+static pk_error *skip_unknown(const struct ext_reader *ext,
+                              const struct pk_sample_section *section) {
+    if (section->type >= PK_SECTION_FUNCTIONS)
+        return too_new(section->offset, "section type", section->type, "extbinary");
+    pk_report(&ext->reading->options->listener,
+              PK_INFORM("unknown-section", .file = ext->reading->path),
+              "skipped a section of unknown type %" PRIu64, section->type);
+    return NULL;
+}
+
+static pk_error *read_section(struct ext_reader *ext, const struct pk_sample_section *section) {
+    const struct section_kind *kind = kinds;
+    while (kind->type != section->type)
+        if (++kind == kinds + PK_COUNT_OF(kinds))
+            return skip_unknown(ext, section);
+    uint64_t unknown = section->flags & ~(kind->flags | PK_SECTION_COMPRESSED | PK_SECTION_FLAT);
+    if (unknown)
+        return too_new(section->offset, "flag bit", (uint64_t)__builtin_ctzll(unknown), kind->name);
+    struct pk_cursor file = pk_cursor_over(ext->reading->bytes, PK_LITTLE_ENDIAN);
+    pk_cursor_seek(&file, section->offset);
+    struct pk_cursor in = pk_take_section(&file, section->size);
+    if (section->flags & PK_SECTION_COMPRESSED)
+        PK_TRY(inflate_section(ext, &in, kind->name));
+    PK_TRY(kind->read(ext, &in, section->flags));
+    PK_TRY(pk_cursor_check(&in, kind->name));
+    if (pk_cursor_left(&in))
+        return pk_error_at_offset(PK_ERROR_MALFORMED, section->offset,
+                                  "%s has %zu bytes more than its content", kind->name,
+                                  pk_cursor_left(&in));
+    return NULL;
+}
+
+/* `in` is at the end of the table. */
+static pk_error *check_extents(const struct pk_sample_file *file, struct pk_cursor *in) {
+    struct pk_keyed *extents = pk_allocate(file->section_count, 2 * sizeof *extents);
+    PK_TRY_ALLOC(extents);
+    for (size_t i = 0; i < file->section_count; i++)
+        extents[i] = (struct pk_keyed){file->sections[i].offset, file->sections[i].size};
+    pk_sort_keyed_with(extents, file->section_count, extents + file->section_count);
+    uint64_t end = pk_cursor_offset(in);
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < file->section_count; i++) {
+        if (extents[i].value && extents[i].key < end)
+            error = pk_error_at_offset(PK_ERROR_MALFORMED, extents[i].key,
+                                       "a section overlaps the header or another section");
+        if (extents[i].value)
+            end = pk_saturating_add(extents[i].key, extents[i].value);
+    }
+    free(extents);
+    pk_take_bytes(in, end - pk_cursor_offset(in));
+    return error ? error : pk_cursor_check(in, "the sections");
+}
+
+static pk_error *read_table(struct ext_reader *ext, struct pk_cursor *in) {
+    size_t count = pk_cursor_admit(in, pk_take_u64(in), 32), functions = 0, contexts = 0;
+    struct pk_sample_section *sections =
+        pk_arena_allocate(&ext->decoder.reader.profile->arena, count, sizeof *sections);
+    PK_TRY_ALLOC(sections);
+    for (size_t i = 0; i < count; i++) {
+        sections[i].type = pk_take_u64(in);
+        sections[i].flags = pk_take_u64(in);
+        sections[i].offset = pk_take_u64(in);
+        sections[i].size = pk_take_u64(in);
+        functions += sections[i].type == PK_SECTION_FUNCTIONS;
+        contexts += sections[i].type == PK_SECTION_CONTEXTS;
+    }
+    PK_TRY(pk_cursor_check(in, "the section table"));
+    ext->before_llvm_14 = !contexts && functions == 1;
+    ext->samples->file = (struct pk_sample_file){sections, count, ext->reading->bytes.size};
+    return check_extents(&ext->samples->file, in);
+}
+
+/* llvm-profdata reads all of these, but clang does not. */
+static void audit(const struct ext_reader *ext) {
+    const struct pk_listener *auditor = pk_sample_auditor(ext->reading);
+    struct pk_diagnostic fault = {"missing-summary", PK_ERROR, .file = ext->reading->path};
+    if (!ext->decoder.reader.profile->meta.stored_summary)
+        pk_report(auditor, fault, "the file has no summary section, which crashes clang");
+    fault.id = "bad-offset-table";
+    if (ext->bad_offsets)
+        pk_report(auditor, fault,
+                  "the offset table is missing, is listed after the functions or disagrees with "
+                  "them, so clang does not find them");
+    fault.id = "stray-metadata";
+    if (ext->stray_metadata)
+        pk_report(auditor, fault, "the file has metadata for %zu function(s) without a record",
+                  ext->stray_metadata);
+}
+
+static pk_error *read_file(struct ext_reader *ext) {
+    struct pk_cursor in = pk_cursor_over(ext->reading->bytes, PK_LITTLE_ENDIAN);
+    PK_TRY(pk_decode_start(&ext->decoder, &in, PK_SAMPLE_EXT_MAGIC));
+    PK_TRY(read_table(ext, &in));
+    const struct pk_sample_file *file = &ext->samples->file;
+    for (size_t i = 0; i < file->section_count; i++)
+        if (file->sections[i].size)
+            PK_TRY(read_section(ext, &file->sections[i]));
+    audit(ext);
+    return NULL;
+}
+
+pk_error *pk_sample_ext_read(const struct pk_reading *reading, pk_profile *profile) {
+    struct ext_reader ext = {{pk_sample_reader_start(reading, profile)}, reading, &profile->samples};
+    pk_error *error = read_file(&ext);
+    pk_sink_release(&ext.plain);
+    PK_ARRAY_FREE(&ext.listed);
+    PK_ARRAY_FREE(&ext.found);
+    return pk_decode_finish(&ext.decoder, error);
+}
