@@ -12,6 +12,7 @@ struct ext_reader {
     const struct pk_reading *reading;
     struct pk_samples *samples;
     bool before_llvm_14; /* contexts are spelled out, and metadata has no inlinees */
+    bool has_functions;
     uint64_t inflated;
     struct pk_sink plain;
     offset_list listed, found; /* only in an audit */
@@ -137,13 +138,16 @@ static pk_error *too_new(uint64_t offset, const char *what, uint64_t number, con
                            "have the tool that made it write its default layout, or text");
 }
 
-/* Types from 32 on hold samples, so skipping one would give a profile with parts missing. */
+/* Compilers skip unknown types. But those from 32 on are meant for samples, so one is refused if it
+ * is the type of composite profiles, or if the file has no others. */
 static pk_error *skip_unknown(const struct ext_reader *ext,
                               const struct pk_sample_section *section) {
-    if (section->type >= PK_SECTION_FUNCTIONS)
+    enum { COMPOSITE_FUNCTIONS = 33 };
+    if (section->type == COMPOSITE_FUNCTIONS ||
+        (section->type > PK_SECTION_FUNCTIONS && !ext->has_functions))
         return too_new(section->offset, "section type", section->type, "extbinary");
     pk_report(&ext->reading->options->listener,
-              PK_INFORM("unknown-section", .file = ext->reading->path),
+              PK_WARN("unknown-section", .file = ext->reading->path),
               "skipped a section of unknown type %" PRIu64, section->type);
     return NULL;
 }
@@ -202,6 +206,7 @@ static pk_error *read_table(struct ext_reader *ext, struct pk_cursor *in) {
         sections[i].offset = pk_take_u64(in);
         sections[i].size = pk_take_u64(in);
         functions += sections[i].type == PK_SECTION_FUNCTIONS;
+        ext->has_functions |= sections[i].type == PK_SECTION_FUNCTIONS && sections[i].size;
         contexts += sections[i].type == PK_SECTION_CONTEXTS;
     }
     PK_TRY(pk_cursor_check(in, "the section table"));
