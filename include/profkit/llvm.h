@@ -1,6 +1,6 @@
 #ifndef PROFKIT_LLVM_H
 #define PROFKIT_LLVM_H
 
-#include <profkit/profile.h>
+#include <profkit/overlap.h>
 
 #endif

@@ -1,0 +1,177 @@
+/* The overlap of two instrumentation profiles. */
+#include "model/profile.h"
+#include <profkit/overlap.h>
+
+typedef PK_ARRAY(struct pk_value) value_list;
+
+struct comparison {
+    const pk_profile *base, *test;
+    struct pk_overlap_options options;
+    struct pk_counter_overlap *result;
+    bool *in_base; /* for each name of the base: it has a record */
+    value_list base_values, test_values;
+};
+
+struct sums {
+    double edges;
+    double values[PK_VALUE_KIND_COUNT];
+    uint64_t max;
+};
+
+static bool takes_part(const struct comparison *comparison, const pk_profile *profile,
+                       const struct pk_record_data *data) {
+    return !(profile->counters.flags & PK_IR_LEVEL) ||
+           !!(data->hash & PK_CS_HASH_BIT) == comparison->options.context_sensitive;
+}
+
+/* A pseudo count marks a function and counts nothing. */
+static struct sums sums_of(const struct pk_record_data *data) {
+    struct sums sums = {0};
+    if (pk_record_is_pseudo(data))
+        return sums;
+    pk_u128 total = 0;
+    for (size_t i = 0; i < data->counter_count; i++) {
+        total += data->counts[i];
+        sums.max = PK_MAX(sums.max, data->counts[i]);
+    }
+    sums.edges = total >> 64 ? (double)total : (double)(uint64_t)total;
+    const struct pk_site *site = data->sites;
+    for (unsigned kind = 0; site && kind < PK_VALUE_KIND_COUNT; kind++)
+        for (size_t left = data->site_counts[kind]; left; left--, site++)
+            for (size_t i = 0; i < site->count; i++)
+                sums.values[kind] += (double)site->values[i].count;
+    return sums;
+}
+
+static struct sums sums_of_profile(const struct comparison *comparison, const pk_profile *profile) {
+    struct sums total = {0};
+    for (size_t id = 0; id < profile->counters.records.count; id++) {
+        const struct pk_record_data *data = &profile->counters.records.items[id].data;
+        if (!takes_part(comparison, profile, data))
+            continue;
+        struct sums sums = sums_of(data);
+        total.edges += sums.edges;
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            total.values[kind] += sums.values[kind];
+    }
+    return total;
+}
+
+static struct pk_counter_shares shares_of(struct sums base, struct sums test) {
+    struct pk_counter_shares shares = {.edges = {base.edges, test.edges}};
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        shares.values[kind] = (struct pk_count_shares){base.values[kind], test.values[kind]};
+    return shares;
+}
+
+static double common_share(const struct pk_count_shares *shares, uint64_t base, uint64_t test) {
+    if (!base || !test)
+        return 0;
+    double of_base = (double)base / shares->base_sum, of_test = (double)test / shares->test_sum;
+    return PK_MIN(of_base, of_test);
+}
+
+static bool copy_sorted(const struct pk_site *site, value_list *list) {
+    list->count = 0;
+    if (!PK_ARRAY_RESERVE(list, site->count))
+        return false;
+    memcpy(list->items, site->values, site->count * sizeof *site->values);
+    pk_values_sort(list->items, list->count = site->count);
+    return true;
+}
+
+static pk_error *compare_sites(struct comparison *comparison, const struct pk_site *base_site,
+                               const struct pk_site *test_site, struct pk_count_shares *shares) {
+    if (!base_site->count || !test_site->count)
+        return NULL;
+    value_list *base = &comparison->base_values, *test = &comparison->test_values;
+    PK_TRY_ALLOC(copy_sorted(base_site, base) && copy_sorted(test_site, test));
+    double common = 0;
+    for (size_t b = 0, t = 0; b < base->count && t < test->count;) {
+        int order = PK_COMPARE(base->items[b].value, test->items[t].value);
+        if (!order)
+            common += common_share(shares, base->items[b].count, test->items[t].count);
+        b += order <= 0;
+        t += order >= 0;
+    }
+    shares->common += common;
+    return NULL;
+}
+
+static pk_error *compare_records(struct comparison *comparison, const struct pk_record_data *base,
+                                 const struct pk_record_data *test,
+                                 struct pk_counter_shares *shares) {
+    if (pk_record_is_pseudo(base))
+        return NULL;
+    double common = 0;
+    for (size_t i = 0; i < test->counter_count; i++)
+        common += common_share(&shares->edges, base->counts[i], test->counts[i]);
+    shares->edges.common += common;
+    for (size_t kind = 0, site = 0; test->sites && kind < PK_VALUE_KIND_COUNT; kind++)
+        for (size_t left = test->site_counts[kind]; left; left--, site++)
+            PK_TRY(compare_sites(comparison, &base->sites[site], &test->sites[site],
+                                 &shares->values[kind]));
+    return NULL;
+}
+
+static void add_unmatched_share(struct pk_count_shares *shares, double sum, bool known_name) {
+    if (sum > 0)
+        *(known_name ? &shares->mismatched : &shares->test_only) += sum / shares->test_sum;
+}
+
+static void add_unmatched(struct pk_counter_overlap *result, struct sums sums, bool known_name) {
+    ++*(known_name ? &result->mismatched : &result->test_only);
+    add_unmatched_share(&result->shares.edges, sums.edges, known_name);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        add_unmatched_share(&result->shares.values[kind], sums.values[kind], known_name);
+}
+
+static pk_error *add_record(struct comparison *comparison, size_t id) {
+    const struct pk_record *record = &comparison->test->counters.records.items[id];
+    const struct pk_record_data *test = &record->data;
+    struct sums sums = sums_of(test);
+    pk_name_id name = pk_names_find(&comparison->base->names,
+                                    pk_name_text(&comparison->test->names, record->name));
+    bool known_name = name != PK_NONE && comparison->in_base[name];
+    if (known_name && sums.edges == 0) {
+        comparison->result->matched++;
+        return NULL;
+    }
+    const struct pk_counters *counters = &comparison->base->counters;
+    uint32_t match = known_name ? pk_counters_find(counters, name, test->hash) : PK_NONE;
+    const struct pk_record_data *base =
+        match == PK_NONE ? NULL : &counters->records.items[match].data;
+    if (!base || base->counter_count != test->counter_count ||
+        memcmp(base->site_counts, test->site_counts, PK_VALUE_KIND_COUNT * sizeof(uint32_t)) != 0) {
+        add_unmatched(comparison->result, sums, known_name);
+        return NULL;
+    }
+    comparison->result->matched++;
+    PK_TRY(compare_records(comparison, base, test, &comparison->result->shares));
+    if (comparison->options.visit_counters) {
+        struct pk_counter_pair pair = {match, id, sums.max, shares_of(sums_of(base), sums)};
+        PK_TRY(compare_records(comparison, base, test, &pair.shares));
+        comparison->options.visit_counters(&pair, comparison->options.arg);
+    }
+    return NULL;
+}
+
+pk_error *pk_overlap_counters(const pk_profile *base, const pk_profile *test,
+                              const struct pk_overlap_options *options,
+                              struct pk_counter_overlap *out) {
+    struct comparison comparison = {base, test, .result = out};
+    pk_options_load(&comparison.options, sizeof comparison.options, options);
+    *out = (struct pk_counter_overlap){.shares = shares_of(sums_of_profile(&comparison, base),
+                                                           sums_of_profile(&comparison, test))};
+    PK_TRY_ALLOC(comparison.in_base = pk_allocate_zeroed(base->names.entries.count, sizeof(bool)));
+    for (size_t id = 0; id < base->counters.records.count; id++)
+        comparison.in_base[base->counters.records.items[id].name] = true;
+    pk_error *error = NULL;
+    for (size_t id = 0; !error && id < test->counters.records.count; id++)
+        if (takes_part(&comparison, test, &test->counters.records.items[id].data))
+            error = add_record(&comparison, id);
+    free(comparison.in_base);
+    PK_ARRAY_FREE(&comparison.base_values);
+    PK_ARRAY_FREE(&comparison.test_values);
+    return error;
+}
