@@ -60,7 +60,9 @@ struct pk_heap_plan pk_heap_plan_section(const pk_profile *profile,
         plan.keeps |= VERSION_4_FEATURES;
     if (plan.version == 0) {
         bool for_15 = writing->version == INDEXED_OF_LLVM_15;
-        plan.fields &= for_15 ? PK_HEAP_LLVM_15_FIELDS : PK_HEAP_LLVM_16_FIELDS;
+        /* Those releases step over all the fields that they know, whatever the schema says. */
+        plan.fields = for_15 ? PK_HEAP_LLVM_15_FIELDS : PK_HEAP_LLVM_16_FIELDS;
+        plan.keeps |= PK_USES_HEAP_DETAIL;
         plan.keeps &= ~(PK_USES_HEAP_HISTOGRAM | (for_15 ? PK_USES_HEAP_DENSITY : 0));
     }
     return plan;
