@@ -10,6 +10,9 @@
 #include <stdarg.h>
 #include <yaml.h>
 
+/* libyaml's time for each token grows with the number of open brackets. */
+enum { MAX_BRACKETS = 200 };
+
 struct pk_yaml {
     struct pk_span text;
     yaml_parser_t parser;
@@ -34,7 +37,7 @@ static void fail_with(struct pk_yaml *in, enum pk_error_code code, uint64_t line
                       const char *advice) {
     if (!in->error)
         in->error = pk_error_advise(pk_error_at_line(code, line, "%s", cause),
-                                    advice ? advice : "correct the file there");
+                                    advice ? advice : "correct it in an editor");
 }
 
 void pk_yaml_fail(struct pk_yaml *in, uint64_t line, const char *cause, ...) {
@@ -113,6 +116,9 @@ static void advance(struct pk_yaml *in) {
     else if (in->next.type == YAML_ALIAS_EVENT)
         fail_with(in, PK_ERROR_MALFORMED, next_line(in), "YAML aliases are not accepted",
                   "write the value out, or quote text that starts with *");
+    else if (in->parser.flow_level > MAX_BRACKETS)
+        fail_with(in, PK_ERROR_LIMIT, next_line(in), "brackets nest more than 200 deep",
+                  "nest by indenting");
     else if (has_tag(&in->next))
         fail_with(in, PK_ERROR_MALFORMED, next_line(in), "YAML tags are not accepted",
                   "leave the tag out, or quote text that starts with !");
@@ -199,16 +205,19 @@ static const char *word_at(const void *words, size_t index) {
 static unsigned find_word(struct pk_yaml *in, struct pk_span given, const char *const *words,
                           const char *what) {
     for (unsigned i = 0; words[i]; i++)
-        if (words[i][0] == given.data[0] && pk_span_is(given, words[i]))
+        if (words[i][0] && words[i][0] == given.data[0] && pk_span_is(given, words[i]))
             return i;
     const char *nearest = pk_nearest_word(given.data, word_at, words);
     struct pk_sink advice = {0};
     if (nearest)
         pk_put_format(&advice, "did you mean '%s'?", nearest);
     for (size_t i = 0; !nearest && words[i]; i++)
-        pk_put_format(&advice, "%s%s", i ? ", " : "expected one of ", words[i]);
-    pk_yaml_fail(in, pk_yaml_line(in), "unknown %s '%.*s' (%.*s)", what, PK_SPAN_ARGS(given),
-                 (int)advice.used, pk_sink_bytes(&advice).data);
+        if (words[i][0])
+            pk_put_format(&advice, "%s%s", advice.used ? ", " : "expected one of ", words[i]);
+    pk_put_char(&advice, '\0');
+    char cause[256];
+    snprintf(cause, sizeof cause, "unknown %s '%.*s'", what, PK_SPAN_ARGS(given));
+    fail_with(in, PK_ERROR_MALFORMED, pk_yaml_line(in), cause, advice.error ? NULL : advice.data);
     pk_sink_release(&advice);
     return 0;
 }
@@ -238,7 +247,7 @@ uint64_t pk_yaml_unsigned(struct pk_yaml *in, uint64_t max) {
     uint64_t value = 0;
     if (text.size > 1 && text.data[0] == '0' && pk_is_digit(text.data[1]))
         pk_yaml_fail(in, pk_yaml_line(in),
-                     "'%.*s' could be octal or decimal; drop the leading zero", PK_SPAN_ARGS(text));
+                     "'%.*s' could be octal or decimal, with its leading zero", PK_SPAN_ARGS(text));
     else if (!(pk_parse_decimal(text, &value) || pk_parse_prefixed(text, &value)) || value > max)
         pk_yaml_fail(in, pk_yaml_line(in),
                      "expected a whole number from 0 to %" PRIu64 ", found '%.*s'", max,
@@ -255,6 +264,20 @@ double pk_yaml_double(struct pk_yaml *in) {
     if (!text.size || end != text.data + text.size || !isfinite(value))
         pk_yaml_fail(in, pk_yaml_line(in), "expected a number, found '%.*s'", PK_SPAN_ARGS(text));
     return in->error ? 0 : value;
+}
+
+uint32_t pk_yaml_flags(struct pk_yaml *in, const char *const *words, bool numbers_too) {
+    uint32_t flags = 0;
+    for (bool list = pk_yaml_list(in); pk_yaml_item(in, list);) {
+        bool is_number = numbers_too && pk_yaml_peek(in) == PK_YAML_SCALAR &&
+                         pk_is_digit(scalar_of(&in->next).data[0]);
+        flags |= is_number ? pk_yaml_u32(in) : UINT32_C(1) << pk_yaml_choice(in, words);
+    }
+    return flags;
+}
+
+bool pk_yaml_skip_nothing(struct pk_yaml *in) {
+    return pk_yaml_peek(in) == PK_YAML_NOTHING && take(in, YAML_SCALAR_EVENT);
 }
 
 bool pk_yaml_bool(struct pk_yaml *in) {

@@ -38,6 +38,8 @@ bool pk_yaml_allocated(struct pk_yaml *in, bool succeeded);
 /* What the next value is. It is PK_YAML_NOTHING if it is empty, `~` or `null`. */
 enum pk_yaml_shape { PK_YAML_NOTHING, PK_YAML_SCALAR, PK_YAML_LIST, PK_YAML_MAP };
 enum pk_yaml_shape pk_yaml_peek(const struct pk_yaml *in);
+/* Takes the next value if it is PK_YAML_NOTHING. */
+bool pk_yaml_skip_nothing(struct pk_yaml *in);
 
 /* An empty value passes for an empty list or map. */
 bool pk_yaml_list(struct pk_yaml *in);
@@ -69,6 +71,8 @@ double pk_yaml_double(struct pk_yaml *in);
 bool pk_yaml_bool(struct pk_yaml *in);
 /* The position of the value in `words`, which ends with NULL. */
 unsigned pk_yaml_choice(struct pk_yaml *in, const char *const *words);
+/* A list of such words, as bits. An empty word stands for a bit without a name. */
+uint32_t pk_yaml_flags(struct pk_yaml *in, const char *const *words, bool numbers_too);
 
 static inline uint32_t pk_yaml_u32(struct pk_yaml *in) {
     return (uint32_t)pk_yaml_unsigned(in, UINT32_MAX);

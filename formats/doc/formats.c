@@ -1,3 +1,130 @@
+/* The outermost map of the schema, and the two formats that have it. */
+#include "formats/doc/schema.h"
 #include "formats/format.h"
+#include "support/lines.h"
 
-const struct pk_format *const pk_doc_formats[] = {NULL};
+enum { SCHEMA_VERSION = 1 };
+
+/* The parts come first, in the order of their kind bits. */
+enum { PART_COUNT = 4, VERSION = PART_COUNT };
+static const char *const keys[] = {"counters", "samples", "blocks", "heap", "profkit", NULL};
+static pk_doc_writer *const writers[PART_COUNT] = {pk_doc_write_counters, pk_doc_write_samples,
+                                                   pk_doc_write_blocks, pk_doc_write_heap};
+static pk_doc_reader *const readers[PART_COUNT] = {pk_doc_read_counters, pk_doc_read_samples,
+                                                   pk_doc_read_blocks, pk_doc_read_heap};
+
+static pk_error *write_document(const pk_profile *profile, struct pk_sink *out, bool json) {
+    struct pk_doc doc = pk_doc_start(out, json);
+    pk_doc_number(&doc, keys[VERSION], SCHEMA_VERSION);
+    for (unsigned part = 0; part < PART_COUNT; part++) {
+        if (!(profile->kinds >> part & 1))
+            continue;
+        pk_doc_map(&doc, keys[part], PK_DOC_LINES);
+        PK_TRY(writers[part](&doc, profile));
+        pk_doc_end_map(&doc);
+    }
+    pk_doc_finish(&doc);
+    return NULL;
+}
+
+static pk_error *write_yaml(const pk_profile *profile, const struct pk_writing *writing,
+                            struct pk_sink *out) {
+    (void)writing;
+    return write_document(profile, out, false);
+}
+
+static pk_error *write_json(const pk_profile *profile, const struct pk_writing *writing,
+                            struct pk_sink *out) {
+    (void)writing;
+    return write_document(profile, out, true);
+}
+
+static pk_error *negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    (void)profile;
+    if (writing->options->version > SCHEMA_VERSION)
+        return pk_error_new(PK_ERROR_USAGE, "the newest version of the schema is %d",
+                            SCHEMA_VERSION);
+    writing->version = SCHEMA_VERSION;
+    return NULL;
+}
+
+static void read_version(struct pk_yaml *in, pk_profile *profile) {
+    profile->meta.version = pk_yaml_u32(in);
+    if (profile->meta.version != SCHEMA_VERSION)
+        pk_yaml_check(in,
+                      pk_error_at_line(PK_ERROR_VERSION, pk_yaml_line(in),
+                                       "version %u of the schema is not known; the newest is %d",
+                                       profile->meta.version, SCHEMA_VERSION));
+}
+
+static void read_document(struct pk_yaml *in, void *arg) {
+    pk_profile *profile = arg;
+    struct pk_yaml_map map = pk_yaml_map(in, keys, 1 << VERSION);
+    while (pk_yaml_key(in, &map)) {
+        if (map.key == VERSION) {
+            read_version(in, profile);
+            continue;
+        }
+        unsigned kinds = profile->kinds | 1U << map.key;
+        if (profile->kinds && (kinds & (PK_SAMPLES | PK_BLOCKS)))
+            pk_yaml_fail(in, pk_yaml_line(in), "only 'counters' and 'heap' can share a profile");
+        profile->kinds = kinds;
+        if (!pk_yaml_failed(in))
+            readers[map.key](in, profile);
+    }
+    if (!profile->kinds)
+        pk_yaml_fail(in, map.line, "expected one of the keys counters, samples, blocks and heap");
+}
+
+static bool is_json(struct pk_span bytes) {
+    struct pk_lines lines = pk_lines_over((struct pk_span){bytes.data, PK_MIN(bytes.size, 64)});
+    return pk_span_starts_with(lines.rest, "{") &&
+           memmem(lines.rest.data, lines.rest.size, "\"profkit\":", strlen("\"profkit\":"));
+}
+
+static pk_error *read_yaml(const struct pk_reading *reading, pk_profile *profile) {
+    if (is_json(reading->bytes))
+        return pk_error_advise(
+            pk_error_new(
+                PK_ERROR_UNRECOGNIZED,
+                "the json format is written, not read, since JSON tools round large counts"),
+            "use the yaml format for a profile that has to be read back");
+    return pk_yaml_read(reading->bytes, read_document, profile);
+}
+
+/* A sample profile of a function named like a key has a second colon. */
+static enum pk_match probe_yaml(struct pk_span bytes) {
+    struct pk_span rest = pk_yaml_first_line(bytes), line = rest, key = pk_split(&rest, ':');
+    bool is_key = key.size < line.size && (!rest.size || pk_is_blank(rest.data[0]));
+    for (size_t i = 0; is_key && keys[i]; i++)
+        if (pk_span_is(key, keys[i]))
+            return PK_MATCH_CERTAIN;
+    return is_json(bytes) ? PK_MATCH_CERTAIN : PK_MATCH_NO;
+}
+
+static const struct pk_format yaml = {
+    .info = {.name = "yaml",
+             .summary = "any profile, whole, for reviewing and editing",
+             .extensions = ".yaml .yml",
+             .reads = "1",
+             .writes = "1",
+             .kinds = PK_ALL_KINDS},
+    .keeps = UINT64_MAX,
+    .probe = probe_yaml,
+    .read = read_yaml,
+    .negotiate = negotiate,
+    .write = write_yaml,
+};
+
+static const struct pk_format json = {
+    .info = {.name = "json",
+             .summary = "the same as yaml, for jq and notebooks",
+             .extensions = ".json",
+             .writes = "1",
+             .kinds = PK_ALL_KINDS},
+    .keeps = UINT64_MAX,
+    .negotiate = negotiate,
+    .write = write_json,
+};
+
+const struct pk_format *const pk_doc_formats[] = {&yaml, &json, NULL};
