@@ -32,6 +32,7 @@ static pk_error *add_functions(const struct pk_program_records *records,
                 record->bitmap_size && bitmaps ? record->bitmap_pointer - bitmaps->address : 0,
             .counter_count = record->counter_count,
             .bitmap_size = record->bitmap_size,
+            .declaration = record->declaration,
         };
         /* The linker gives what it discards an address outside the section. */
         if (!record->correlated || function.counter_offset >= counters->size ||
@@ -58,7 +59,7 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
     out->build_id = pk_object_build_id(object);
     PK_TRY_ALLOC(out->build_id.data = pk_arena_string(&out->arena, out->build_id));
 
-    struct pk_program_records records = {0};
+    struct pk_program_records records = {.wants_declarations = out->wants_declarations};
     struct pk_id_index seen = {0};
     pk_error *error = from_debug_info ? pk_program_records_add_dwarf(&records, object)
                                       : pk_program_records_add(&records, object, raw_version);

@@ -7,6 +7,13 @@
 #include "support/array.h"
 #include "support/error.h"
 
+/* What debug information says of a function; NULL and 0 where it says nothing. */
+struct pk_declaration {
+    const char *symbol;
+    const char *file; /* relative to the compiler's directory, if it lies there */
+    int line;
+};
+
 struct pk_correlated_function {
     struct pk_span name;
     uint64_t hash;
@@ -14,10 +21,12 @@ struct pk_correlated_function {
     uint64_t bitmap_offset;
     uint32_t counter_count;
     uint32_t bitmap_size;
+    struct pk_declaration declaration;
 };
 
 /* Starts zeroed. */
 struct pk_correlation {
+    bool wants_declarations; /* set by the caller; they cost a pass over the line tables */
     PK_ARRAY(struct pk_correlated_function) functions;
     struct pk_span build_id;       /* empty if the program has none */
     uint64_t counter_section_size; /* of __llvm_prf_cnts */

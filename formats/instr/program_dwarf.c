@@ -36,7 +36,25 @@ static bool find_address(Dwarf_Die *variable, Dwarf_Addr *address) {
            dwarf_formaddr(&indexed, address) == 0;
 }
 
-static pk_error *add_variable(struct pk_program_records *records, Dwarf_Die *variable) {
+static pk_error *describe(Dwarf_Die *function, struct pk_arena *arena, struct pk_declaration *out) {
+    Dwarf_Attribute value;
+    Dwarf_Die unit;
+    const char *symbol =
+        dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &value));
+    symbol = symbol ? symbol : dwarf_diename(function);
+    const char *file = dwarf_decl_file(function);
+    const char *directory = string_of(dwarf_diecu(function, &unit, NULL, NULL), DW_AT_comp_dir);
+    size_t length = strlen(directory);
+    if (file && length && strncmp(file, directory, length) == 0 && file[length] == '/')
+        file += length + 1;
+    dwarf_decl_line(function, &out->line);
+    PK_TRY_ALLOC(!symbol || (out->symbol = pk_arena_string(arena, pk_span_of(symbol))));
+    PK_TRY_ALLOC(!file || (out->file = pk_arena_string(arena, pk_span_of(file))));
+    return NULL;
+}
+
+static pk_error *add_variable(struct pk_program_records *records, Dwarf_Die *variable,
+                              Dwarf_Die *function) {
     Dwarf_Addr address;
     if (strncmp(string_of(variable, DW_AT_name), "__profc_", strlen("__profc_")) != 0 ||
         !find_address(variable, &address))
@@ -65,6 +83,8 @@ static pk_error *add_variable(struct pk_program_records *records, Dwarf_Die *var
                                        .counter_count = (uint32_t)count,
                                        .correlated = true,
                                        .counter_pointer = address};
+    if (records->wants_declarations)
+        PK_TRY(describe(function, &records->names.arena, &record.declaration));
     PK_TRY_ALLOC(id != PK_NONE && PK_ARRAY_PUSH(&records->list, record));
     return NULL;
 }
@@ -85,7 +105,7 @@ static pk_error *search_unit(struct pk_program_records *records, Dwarf_Die unit)
         int tag = ended ? 0 : dwarf_tag(entry);
         bool has_children = !ended && dwarf_haschildren(entry) > 0;
         if (has_children && tag == DW_TAG_variable) {
-            PK_TRY(add_variable(records, entry));
+            PK_TRY(add_variable(records, entry, depth ? entry - 1 : entry));
         } else if (has_children && may_hold_functions(tag)) {
             if (++depth == MAX_NESTING)
                 return pk_error_new(PK_ERROR_LIMIT, "its debug information nests more than %d deep",

@@ -2,6 +2,7 @@
 #ifndef PK_FORMATS_INSTR_PROGRAM_RECORDS_H
 #define PK_FORMATS_INSTR_PROGRAM_RECORDS_H
 
+#include "formats/instr/correlate.h"
 #include "formats/instr/raw_layout.h"
 #include "model/names.h"
 #include "support/object_file.h"
@@ -16,10 +17,12 @@ struct pk_program_record {
     /* As stored. They are addresses only in a correlated record of a linked program. */
     uint64_t counter_pointer;
     uint64_t bitmap_pointer;
+    struct pk_declaration declaration; /* its strings are in the arena of the names */
 };
 
 /* Starts zeroed, and can collect the records of many objects. */
 struct pk_program_records {
+    bool wants_declarations;
     PK_ARRAY(struct pk_program_record) list;
     struct pk_names names; /* sealed */
 };

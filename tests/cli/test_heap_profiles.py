@@ -62,7 +62,7 @@ def test_counters_and_heap_data_share_a_file(heap, step):
         "convert", "both.profdata", "-o", "x.memprofyaml", status=1).err
 
 
-@pytest.mark.parametrize("source", [EVERYTHING, HEAP / "llvm22-v4.profdata"], ids=["names", "GUIDs"])
+@pytest.mark.parametrize("source", [EVERYTHING, HEAP / "llvm22-v4.profdata"], ids=["name", "GUID"])
 def test_filter(source):
     kept, = content(source, "--function=_Z4makei")["heap"]["functions"]
     assert len(kept["allocations"]) == 2

@@ -16,7 +16,8 @@ CORPUS_FILES = [path for path in sorted(CORPUS.glob("*/*"))
 TARGETS = {
     "counters": [[], ["--to=raw", "--lossy"], ["--to=text", "--lossy"]],
     "samples": [[], ["--to=sample-text", "--lossy"]],
-    "blocks": [["--to=csv", "--lossy"], ["--to=llvmprof", "--lossy"], ["--to=propeller", "--lossy"]],
+    "blocks": [["--to=csv", "--lossy"], ["--to=llvmprof", "--lossy"],
+               ["--to=propeller", "--lossy"]],
     "heap": [[], ["--to=memprof-yaml", "--lossy"]],
 }
 
@@ -173,7 +174,8 @@ def test_contradictions_are_refused(name, old, new, message):
 
 
 def test_other_encodings_and_json_are_named():
-    assert "UTF-16" in profkit("convert", write("a", SMALL.encode("utf-16")), "-o", "x", status=1).err
+    wide = write("wide.yaml", SMALL.encode("utf-16"))
+    assert "UTF-16" in profkit("convert", wide, "-o", "x", status=1).err
     profkit("convert", write("a.yaml", SMALL), "-o", "a.json")
     assert "written, not read" in profkit("convert", "a.json", "-o", "x", status=1).err
 
