@@ -1,6 +1,28 @@
+/* Profiles as people and scripts look at them. Each function replaces the file at `path`
+ * atomically; "-" is standard output. docs/inspecting.md describes what they write. */
 #ifndef PROFKIT_REPORT_H
 #define PROFKIT_REPORT_H
 
 #include <profkit/profile.h>
+
+enum pk_show_format { PK_SHOW_TEXT, PK_SHOW_JSON, PK_SHOW_CSV };
+
+#define PK_ALL_ROWS UINT64_MAX
+
+struct pk_show_options {
+    size_t size;
+    enum pk_show_format format;
+    /* POSIX extended expressions, tried on each name as it is stored and demangled. With any, the
+     * functions that match are shown in full. */
+    struct pk_strings functions;
+    bool blocks;    /* rank counters, lines, blocks or allocations, and not functions */
+    bool heap;      /* of counters and heap data in one profile, take the heap data */
+    bool mangled;   /* text has names as they are stored */
+    uint64_t top;   /* rows in a ranking. 0: a screenful of text, or else PK_ALL_ROWS */
+    unsigned width; /* text cuts the names in a ranking to fit this many columns. 0: never */
+};
+
+PK_API pk_error *pk_show(const pk_profile *profile, const char *path,
+                         const struct pk_show_options *options);
 
 #endif

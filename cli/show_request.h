@@ -1,0 +1,31 @@
+/* What `show` and `diff` share: how profiles are read, and how the listing looks. */
+#ifndef CLI_SHOW_REQUEST_H
+#define CLI_SHOW_REQUEST_H
+
+#include "cli/block_options.h"
+
+struct show_request {
+    const char *output;
+    enum pk_show_format format;
+    uint64_t top;
+    bool all;
+    bool heap;
+    bool mangled;
+    struct pk_read_options read;
+    struct pk_block_read_options blocks;
+};
+
+/* It fills a show_request. */
+extern const struct option_group listing_options;
+
+void show_request_prepare(const struct cli *cli, void *request);
+pk_error *show_request_read(struct cli *cli, struct show_request *request, const char *path,
+                            pk_profile **profile);
+uint64_t show_request_rows(const struct show_request *request);
+/* The width of the terminal that the output goes to, or 0. */
+unsigned show_request_width(const struct show_request *request);
+
+/* A listing must not replace the profile that it is of. Gives 0 or an exit code. */
+int refuse_input_as_output(const struct cli *cli, const char *output, struct pk_strings inputs);
+
+#endif

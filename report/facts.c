@@ -1,0 +1,177 @@
+#include "report/facts.h"
+
+#include <stdio.h>
+
+enum { LABEL_WIDTH = 16 };
+
+void pk_facts_add(struct pk_facts *facts, struct pk_fact fact) {
+    if (facts->count < PK_MAX_FACTS)
+        facts->items[facts->count++] = fact;
+}
+
+void pk_facts_count(struct pk_facts *facts, const char *key, const char *label, uint64_t count) {
+    pk_facts_add(facts, (struct pk_fact){key, count ? label : NULL, pk_cell_whole(count)});
+}
+
+void pk_facts_flag(struct pk_facts *facts, bool set, const char *flag) {
+    if (set && facts->flag_count < PK_MAX_FLAGS)
+        facts->flags[facts->flag_count++] = flag;
+}
+
+/* Writes `number`, grouped, and then `words`. */
+static pk_error *make_remark(char *text, size_t size, uint64_t number, const char *words,
+                             const char *more) {
+    struct pk_sink digits = {0};
+    pk_put_cell(&digits, pk_cell_whole(number), PK_STYLE_TEXT);
+    snprintf(text, size, "%.*s %s%s", PK_SPAN_ARGS(pk_sink_bytes(&digits)), words, more);
+    pk_error *error = pk_sink_finish(&digits);
+    pk_sink_release(&digits);
+    return error;
+}
+
+static const struct pk_cutoff *cutoff_at(const struct pk_summary *summary, uint64_t per_million) {
+    const struct pk_cutoff *cutoff = summary->cutoffs;
+    while (cutoff + 1 < summary->cutoffs + summary->cutoff_count &&
+           cutoff->per_million < per_million)
+        cutoff++;
+    return cutoff;
+}
+
+static pk_error *add_thresholds(struct pk_facts *facts) {
+    const struct pk_view *view = facts->view;
+    if (view->has_thresholds)
+        PK_TRY(pk_profile_summary(view->profile, &facts->summary));
+    const struct pk_summary *summary = &facts->summary;
+    const struct pk_cutoff *hot = cutoff_at(summary, PK_HOT_CUTOFF);
+    const struct pk_cutoff *cold = cutoff_at(summary, PK_COLD_CUTOFF);
+    bool any = summary->total > 0;
+    PK_TRY(make_remark(facts->hot, sizeof facts->hot, hot->count, view->kind->items,
+                       " reach it, and hold 99%"));
+    PK_TRY(make_remark(facts->cold, sizeof facts->cold, cold->count, view->kind->items,
+                       " reach it, and hold 99.9999%"));
+    pk_facts_add(facts, (struct pk_fact){"hot_threshold", "hot threshold",
+                                         any ? pk_cell_whole(hot->min_count) : pk_cell_none(),
+                                         facts->hot});
+    pk_facts_add(facts, (struct pk_fact){"cold_threshold", "cold threshold",
+                                         any ? pk_cell_whole(cold->min_count) : pk_cell_none(),
+                                         facts->cold});
+    return NULL;
+}
+
+pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts) {
+    const struct pk_view *view = ranking->view;
+    *facts = (struct pk_facts){.view = view};
+    pk_describe_readers(view->profile, facts->readers, sizeof facts->readers);
+    PK_TRY(make_remark(facts->ran, sizeof facts->ran, ranking->ran, "with ", view->unit));
+    struct pk_amount max = {0};
+    for (size_t id = 0; id < ranking->functions.count; id++)
+        pk_amount_raise(&max, ranking->functions.items[id].max);
+    const struct pk_fact common[] = {
+        {"read_by", "read by", pk_cell_text(facts->readers)},
+        {"functions", "functions", pk_cell_whole(ranking->functions.count),
+         ranking->total.form ? facts->ran : NULL},
+        {"functions_with_counts", NULL, pk_cell_whole(ranking->ran)},
+        {"unit", NULL, pk_cell_text(view->unit)},
+        {"total", "total", pk_cell_amount(ranking->total), view->unit},
+        {"max", "largest", pk_cell_amount(max)},
+    };
+    for (size_t i = 0; i < PK_COUNT_OF(common); i++)
+        pk_facts_add(facts, common[i]);
+    PK_TRY(add_thresholds(facts));
+    return view->kind->describe(view, facts);
+}
+
+void pk_put_title(struct pk_sink *out, const struct pk_view *view) {
+    const struct pk_meta *meta = &view->profile->meta;
+    pk_put_cell(out, pk_cell_text(pk_profile_origin(view->profile)), PK_STYLE_TEXT);
+    pk_put_format(out, ": %s", view->kind->title);
+    if (meta->format && meta->version)
+        pk_put_format(out, " (%s, version %u)", meta->format, meta->version);
+    else if (meta->format)
+        pk_put_format(out, " (%s)", meta->format);
+    pk_put_char(out, '\n');
+}
+
+static bool is_labelled(const struct pk_fact *fact) {
+    return fact->label && fact->value.type;
+}
+
+static void put_text(struct pk_sink *out, const struct pk_facts *facts) {
+    pk_put_title(out, facts->view);
+    if (facts->flag_count)
+        pk_put_format(out, "  %-*s ", LABEL_WIDTH, "flags");
+    for (size_t i = 0; i < facts->flag_count; i++)
+        pk_put_format(out, "%s%s", facts->flags[i], i + 1 < facts->flag_count ? ", " : "\n");
+    for (const struct pk_fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
+        if (!is_labelled(fact))
+            continue;
+        pk_put_format(out, "  %-*s ", LABEL_WIDTH, fact->label);
+        pk_put_cell(out, fact->value, PK_STYLE_TEXT);
+        if (fact->remark)
+            pk_put_format(out, " (%s)", fact->remark);
+        pk_put_char(out, '\n');
+    }
+}
+
+static void put_member(struct pk_printer *printer, const char *key, struct pk_cell value) {
+    pk_put_format(printer->out, "\"%s\":", key);
+    pk_put_cell(printer->out, value, printer->style);
+    pk_put_char(printer->out, ',');
+}
+
+static void fill_cutoff(void *arg, size_t row, struct pk_cell *cells) {
+    const struct pk_cutoff *cutoff = &((const struct pk_summary *)arg)->cutoffs[row];
+    cells[0] = pk_cell_whole(cutoff->per_million);
+    cells[1] = pk_cell_whole(cutoff->min_count);
+    cells[2] = pk_cell_whole(cutoff->count);
+}
+
+/* The page shows the same lines as text does. */
+static void put_lines(struct pk_sink *out, const struct pk_facts *facts) {
+    const char *separator = "";
+    pk_put_text(out, "\"lines\":[");
+    for (const struct pk_fact *fact = facts->items; fact < facts->items + facts->count; fact++)
+        if (is_labelled(fact)) {
+            struct pk_cell cells[] = {pk_cell_text(fact->label), fact->value,
+                                      pk_cell_text(fact->remark)};
+            pk_put_text(out, separator);
+            pk_put_page_row(out, cells, PK_COUNT_OF(cells));
+            separator = ",";
+        }
+    pk_put_text(out, "],");
+}
+
+static void put_object(struct pk_printer *printer, const struct pk_facts *facts) {
+    static const struct pk_column cutoff_columns[] = {{"per_million"}, {"min_count"}, {"counts"}};
+    const struct pk_meta *meta = &facts->view->profile->meta;
+    struct pk_sink *out = printer->out;
+    pk_put_char(out, '{');
+    put_member(printer, "file", pk_cell_text(meta->origin));
+    put_member(printer, "kind", pk_cell_text(facts->view->kind->id));
+    put_member(printer, "format", pk_cell_text(meta->format));
+    put_member(printer, "version", meta->version ? pk_cell_whole(meta->version) : pk_cell_none());
+    pk_put_text(out, "\"flags\":[");
+    for (size_t i = 0; i < facts->flag_count; i++)
+        pk_put_format(out, "%s\"%s\"", i ? "," : "", facts->flags[i]);
+    pk_put_text(out, "],");
+    for (size_t i = 0; i < facts->count; i++)
+        put_member(printer, facts->items[i].key, facts->items[i].value);
+    if (printer->style == PK_STYLE_PAGE) {
+        put_member(printer, "title", pk_cell_text(facts->view->kind->title));
+        put_member(printer, "items", pk_cell_text(facts->view->kind->items));
+        put_lines(out, facts);
+    }
+    struct pk_summary summary = facts->summary;
+    pk_put_text(out, "\"cutoffs\":");
+    pk_print_table(printer, &(struct pk_table){cutoff_columns, PK_COUNT_OF(cutoff_columns),
+                                               summary.total ? summary.cutoff_count : 0,
+                                               fill_cutoff, &summary});
+    pk_put_char(out, '}');
+}
+
+void pk_print_facts(struct pk_printer *printer, const struct pk_facts *facts) {
+    if (printer->style == PK_STYLE_TEXT)
+        put_text(printer->out, facts);
+    else
+        put_object(printer, facts);
+}

@@ -1,0 +1,36 @@
+/* The functions of a view, heaviest first. Records of one key make one function. */
+#ifndef PK_REPORT_RANKING_H
+#define PK_REPORT_RANKING_H
+
+#include "report/view.h"
+
+struct pk_ranked {
+    pk_name_id name; /* of its heaviest record */
+    uint32_t record; /* the first of a chain, through `next_record` */
+    uint32_t record_count;
+    double heaviest;
+    uint64_t least_shape, greatest_shape; /* of its records; 0 if none has a shape */
+    struct pk_amount total, entry, max;
+};
+
+struct pk_ranking {
+    const struct pk_view *view;
+    PK_ARRAY(struct pk_ranked) functions; /* as first seen */
+    struct pk_keyed *order;               /* each `value` is a function; ties go by name */
+    uint32_t *next_record;
+    struct pk_id_index index;
+    struct pk_amount total;
+    size_t ran; /* how many functions have any weight */
+};
+
+/* Release it even after a failure. */
+pk_error *pk_ranking_make(const struct pk_view *view, struct pk_ranking *ranking);
+/* The function with this pk_view_key, or PK_NONE. */
+uint32_t pk_ranking_find(const struct pk_ranking *ranking, uint64_t key);
+void pk_ranking_release(struct pk_ranking *ranking);
+
+static inline const struct pk_ranked *pk_ranking_at(const struct pk_ranking *ranking, size_t rank) {
+    return &ranking->functions.items[ranking->order[rank].value];
+}
+
+#endif

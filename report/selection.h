@@ -1,0 +1,10 @@
+/* Which names of a profile the user's expressions match, as stored or demangled. */
+#ifndef PK_REPORT_SELECTION_H
+#define PK_REPORT_SELECTION_H
+
+#include "report/view.h"
+
+/* `*selected` has an item for each name id, and is NULL without patterns. The caller frees it. */
+pk_error *pk_select_names(const struct pk_view *view, struct pk_strings patterns, bool **selected);
+
+#endif

@@ -1,0 +1,54 @@
+/* The hottest functions. */
+#include "report/show.h"
+
+struct listing {
+    const struct pk_showing *showing;
+    double *cumulative;
+};
+
+static const struct pk_column columns[] = {
+    {"name"},
+    {"demangled"},
+    {"share", "share"},
+    {"cumulative", "cumulative"},
+    {"total", "total"},
+    {"entry", "entry"},
+    {"max"},
+    {"records"},
+    {NULL, "function"},
+};
+
+static void fill(void *arg, size_t rank, struct pk_cell *cells) {
+    const struct listing *listing = arg;
+    const struct pk_ranking *ranking = listing->showing->ranking;
+    const struct pk_ranked *function = pk_ranking_at(ranking, rank);
+    struct pk_name name = pk_view_name(ranking->view, function->name);
+    const struct pk_cell made[PK_COUNT_OF(columns)] = {
+        pk_cell_name(name),
+        pk_cell_readable(name),
+        pk_cell_share(function->total.value, ranking->total.value),
+        pk_cell_share(listing->cumulative[rank], ranking->total.value),
+        pk_cell_amount(function->total),
+        pk_cell_amount(function->entry),
+        pk_cell_amount(function->max),
+        pk_cell_whole(function->record_count),
+        pk_printer_name(listing->showing->printer, name),
+    };
+    memcpy(cells, made, sizeof made);
+}
+
+pk_error *pk_show_functions(const struct pk_showing *showing) {
+    const struct pk_ranking *ranking = showing->ranking;
+    struct pk_printer *printer = showing->printer;
+    size_t rows = pk_rows_shown(printer, showing->top, PK_SCREENFUL, ranking->functions.count);
+    struct listing listing = {showing, pk_allocate(rows, sizeof(double))};
+    PK_TRY_ALLOC(listing.cumulative);
+    for (size_t rank = 0; rank < rows; rank++)
+        listing.cumulative[rank] =
+            (rank ? listing.cumulative[rank - 1] : 0) + pk_ranking_at(ranking, rank)->total.value;
+    pk_print_table(printer,
+                   &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill, &listing});
+    pk_print_rest(printer, ranking->functions.count - rows);
+    free(listing.cumulative);
+    return NULL;
+}

@@ -1,0 +1,166 @@
+#include "report/table.h"
+
+enum { GAP = 2, NARROWEST_NAME = 30, WIDEST_PADDING = 48 };
+
+static void fill_row(const struct pk_table *table, size_t row, struct pk_cell *cells) {
+    memset(cells, 0, table->column_count * sizeof *cells);
+    table->fill(table->arg, row, cells);
+}
+
+static bool starts_character(char byte) {
+    return (byte & 0xc0) != 0x80;
+}
+
+static size_t characters_in(struct pk_span text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++)
+        count += starts_character(text.data[i]);
+    return count;
+}
+
+static struct pk_span spell(struct pk_printer *printer, struct pk_cell cell) {
+    printer->scratch.used = 0;
+    pk_put_cell(&printer->scratch, cell, PK_STYLE_TEXT);
+    return pk_sink_bytes(&printer->scratch);
+}
+
+struct layout {
+    size_t widths[PK_MAX_COLUMNS]; /* 0 hides a column */
+    size_t last;                   /* takes the rest of the line, so it is not measured */
+};
+
+static struct layout measure(struct pk_printer *printer, const struct pk_table *table) {
+    struct layout layout = {.last = table->column_count - 1};
+    while (!table->columns[layout.last].heading)
+        layout.last--;
+    for (size_t row = 0; row < table->row_count; row++) {
+        struct pk_cell cells[PK_MAX_COLUMNS];
+        fill_row(table, row, cells);
+        for (size_t i = 0; i < layout.last; i++) {
+            if (!table->columns[i].heading || !cells[i].type)
+                continue;
+            size_t width = characters_in(spell(printer, cells[i]));
+            width = PK_MAX(PK_MIN(width, WIDEST_PADDING), strlen(table->columns[i].heading));
+            layout.widths[i] = PK_MAX(layout.widths[i], width);
+        }
+    }
+    return layout;
+}
+
+static void put_cut(struct pk_sink *out, struct pk_span text, size_t room) {
+    if (characters_in(text) <= room) {
+        pk_put_span(out, text);
+        return;
+    }
+    size_t size = 0;
+    for (size_t kept = 0; (kept += starts_character(text.data[size])) <= room - 3;)
+        size++;
+    pk_put_bytes(out, text.data, size);
+    pk_put_text(out, "...");
+}
+
+static void put_text_row(struct pk_printer *printer, const struct pk_table *table,
+                         const struct layout *layout, const struct pk_cell *cells) {
+    struct pk_sink *out = printer->out;
+    size_t used = GAP;
+    pk_put_repeated(out, ' ', GAP);
+    for (size_t i = 0; i < layout->last; i++) {
+        if (!layout->widths[i])
+            continue;
+        struct pk_span text = spell(printer, cells[i]);
+        size_t padding = layout->widths[i] - PK_MIN(layout->widths[i], characters_in(text));
+        size_t before = table->columns[i].left ? 0 : padding;
+        pk_put_repeated(out, ' ', before);
+        pk_put_span(out, text);
+        pk_put_repeated(out, ' ', padding - before + GAP);
+        used += layout->widths[i] + GAP;
+    }
+    size_t room = PK_MAX(printer->width, used + NARROWEST_NAME) - used;
+    if (printer->width)
+        put_cut(out, spell(printer, cells[layout->last]), room);
+    else
+        pk_put_cell(out, cells[layout->last], PK_STYLE_TEXT);
+    pk_put_char(out, '\n');
+}
+
+static void print_text(struct pk_printer *printer, const struct pk_table *table) {
+    struct layout layout = measure(printer, table);
+    struct pk_cell cells[PK_MAX_COLUMNS] = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        cells[i] = pk_cell_text(table->columns[i].heading);
+    if (table->row_count)
+        put_text_row(printer, table, &layout, cells);
+    for (size_t row = 0; row < table->row_count; row++) {
+        fill_row(table, row, cells);
+        put_text_row(printer, table, &layout, cells);
+    }
+}
+
+void pk_print_members(struct pk_printer *printer, const struct pk_table *table, size_t row) {
+    struct pk_cell cells[PK_MAX_COLUMNS];
+    fill_row(table, row, cells);
+    bool first = true;
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (!table->columns[i].key)
+            continue;
+        if (!first)
+            pk_put_char(printer->out, ',');
+        first = false;
+        if (printer->style == PK_STYLE_JSON) {
+            pk_put_char(printer->out, '"');
+            pk_put_text(printer->out, table->columns[i].key);
+            pk_put_text(printer->out, "\":");
+        }
+        pk_put_cell(printer->out, cells[i], printer->style);
+    }
+}
+
+void pk_print_csv_header(struct pk_printer *printer, const struct pk_table *table) {
+    const char *separator = "";
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].key) {
+            pk_put_format(printer->out, "%s%s", separator, table->columns[i].key);
+            separator = ",";
+        }
+    pk_put_char(printer->out, '\n');
+}
+
+void pk_print_rows(struct pk_printer *printer, const struct pk_table *table) {
+    static const struct {
+        const char *between, *open, *close;
+    } marks[] = {[PK_STYLE_JSON] = {",", "\n{", "}"},
+                 [PK_STYLE_CSV] = {"", "", "\n"},
+                 [PK_STYLE_PAGE] = {",", "\n[", "]"}};
+    for (size_t row = 0; row < table->row_count; row++) {
+        pk_put_text(printer->out, row ? marks[printer->style].between : "");
+        pk_put_text(printer->out, marks[printer->style].open);
+        pk_print_members(printer, table, row);
+        pk_put_text(printer->out, marks[printer->style].close);
+    }
+}
+
+void pk_print_table(struct pk_printer *printer, const struct pk_table *table) {
+    if (printer->style == PK_STYLE_TEXT) {
+        print_text(printer, table);
+    } else if (printer->style == PK_STYLE_CSV) {
+        pk_print_csv_header(printer, table);
+        pk_print_rows(printer, table);
+    } else {
+        pk_put_char(printer->out, '[');
+        pk_print_rows(printer, table);
+        pk_put_char(printer->out, ']');
+    }
+}
+
+void pk_print_rest(struct pk_printer *printer, size_t count) {
+    if (!count || printer->style != PK_STYLE_TEXT)
+        return;
+    pk_put_text(printer->out, "  and ");
+    pk_put_cell(printer->out, pk_cell_whole(count), PK_STYLE_TEXT);
+    pk_put_text(printer->out, " more (--top N, --all)\n");
+}
+
+void pk_printer_release(struct pk_printer *printer) {
+    pk_sink_fail(printer->out, pk_sink_finish(&printer->scratch));
+    pk_sink_release(&printer->scratch);
+}

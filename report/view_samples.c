@@ -1,0 +1,211 @@
+#include "report/facts.h"
+#include "report/flame.h"
+
+static pk_error *open_view(struct pk_view *view) {
+    const struct pk_samples *samples = &view->profile->samples;
+    view->record_count = samples->records.count;
+    view->unit = "samples";
+    view->basis = PK_SAMPLES | (uint64_t)(samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PROBES))
+                                   << 8;
+    view->has_thresholds = true;
+    return NULL;
+}
+
+static bool repeats(const struct pk_sample_node *node) {
+    return node->depth && (node->attributes & PK_ALSO_IN_BASE);
+}
+
+static pk_name_id name_at(const struct pk_view *view, size_t index) {
+    return view->profile->samples.records.items[index].nodes->name;
+}
+
+static struct pk_view_record record_at(const struct pk_view *view, size_t index) {
+    const struct pk_sample_record *source = &view->profile->samples.records.items[index];
+    const struct pk_sample_node *top = source->nodes;
+    uint64_t total = top->total, max = 0;
+    for (const struct pk_sample_node *node = top; node < top + top->size;) {
+        if (repeats(node)) {
+            total -= PK_MIN(total, node->total);
+            node += node->size;
+            continue;
+        }
+        PK_EACH_SAMPLE_CELL (cell, node)
+            max = PK_MAX(max, cell->kind == PK_CELL_BODY ? cell->count : 0);
+        node++;
+    }
+    return (struct pk_view_record){.name = top->name,
+                                   .has_hash = top->checksum != 0,
+                                   .hash = top->checksum,
+                                   .shape = top->checksum,
+                                   .total = pk_whole(total),
+                                   .entry = pk_whole(source->head),
+                                   .max = pk_whole(max)};
+}
+
+static struct pk_item_place place_of(uint64_t place) {
+    return (struct pk_item_place){PK_PLACE_LINE, PK_SAMPLE_OFFSET(place),
+                                  PK_SAMPLE_DISCRIMINATOR(place)};
+}
+
+static uint64_t extend_key(const struct pk_view *view, uint64_t key, uint64_t place,
+                           pk_name_id name) {
+    return pk_mix(pk_mix(key, place), pk_view_key(view, name));
+}
+
+/* The frames of a context, outermost first. Gives how many, and the key of the whole. */
+static unsigned walk_context(const struct pk_view *view, const struct pk_sample_record *record,
+                             const struct pk_item_walk *walk, uint64_t *key) {
+    const struct pk_samples *samples = &view->profile->samples;
+    unsigned count = samples->contexts.items[record->context].depth + 1;
+    *key = record->nodes->checksum;
+    if (count == 1)
+        return 0;
+    uint32_t chain[PK_SAMPLE_MAX_DEPTH + 1];
+    pk_sample_context_chain(samples, record->context, chain, count);
+    for (unsigned i = 0; i < count; i++) {
+        const struct pk_sample_context *frame = &samples->contexts.items[chain[i]];
+        *key = extend_key(view, *key, frame->place, frame->name);
+        struct pk_item item =
+            pk_frame_item(view, i ? "call" : "context", i,
+                          i ? place_of(frame->place) : (struct pk_item_place){0}, frame->name);
+        pk_walk_to(walk, &item);
+    }
+    return count;
+}
+
+struct node_walk {
+    const struct pk_view *view;
+    const struct pk_item_walk *walk;
+    unsigned first_depth;
+    bool counted;
+};
+
+static void walk_cells(const struct node_walk *at, const struct pk_sample_node *node,
+                       uint64_t key) {
+    bool probes = at->view->profile->samples.flags & PK_SAMPLE_PROBES;
+    unsigned depth = at->first_depth + node->depth;
+    struct pk_item body = {probes ? "probe" : "line", depth, .counted = at->counted,
+                           .part_of = at->counted ? PK_PART_OF_RECORD : PK_PART_OF_NOTHING,
+                           .frame = node->name};
+    PK_EACH_SAMPLE_CELL (cell, node) {
+        if (cell->kind == PK_CELL_BODY) {
+            body.place = place_of(cell->place);
+            body.key = pk_mix(key, cell->place);
+            body.count = pk_whole(cell->count);
+            pk_walk_to(at->walk, &body);
+        } else if (!at->walk->counted_only) {
+            struct pk_item item = {"target",
+                                   depth + 1,
+                                   .part_of = PK_PART_OF_NOTHING,
+                                   .has_name = true,
+                                   .name = pk_view_name(at->view, cell->name),
+                                   .count = pk_whole(cell->count)};
+            if (cell->kind == PK_CELL_VTABLE) {
+                item.what = "vtable";
+                item.depth = depth;
+                item.place = place_of(cell->place);
+            }
+            pk_walk_to(at->walk, &item);
+        }
+    }
+}
+
+static void each_item(const struct pk_view *view, size_t index, const struct pk_item_walk *walk) {
+    const struct pk_sample_record *record = &view->profile->samples.records.items[index];
+    uint64_t keys[PK_SAMPLE_MAX_DEPTH + 1];
+    struct node_walk at = {view, walk, walk_context(view, record, walk, &keys[0])};
+    const struct pk_sample_node *repeated_until = record->nodes;
+    PK_EACH_SAMPLE_NODE (node, record->nodes) {
+        if (node >= repeated_until && repeats(node))
+            repeated_until = node + node->size;
+        at.counted = node >= repeated_until;
+        if (node->depth) {
+            keys[node->depth] = extend_key(view, keys[node->depth - 1], node->place, node->name);
+            struct pk_item item = pk_frame_item(view, "inlinee", at.first_depth + node->depth - 1,
+                                                place_of(node->place), node->name);
+            item.count = pk_whole(node->total);
+            item.part_of = at.counted ? PK_PART_OF_RECORD : PK_PART_OF_NOTHING;
+            item.note = repeats(node) ? "also in base" : NULL;
+            pk_walk_to(walk, &item);
+        }
+        walk_cells(&at, node, keys[node->depth]);
+    }
+}
+
+static void put_context(const struct pk_view *view, size_t index, struct pk_sink *out) {
+    const struct pk_samples *samples = &view->profile->samples;
+    uint32_t context = samples->records.items[index].context;
+    if (samples->contexts.items[context].depth)
+        pk_put_sample_context(out, view->profile, context);
+}
+
+static pk_error *add_inline_tree(struct pk_flame *flame, const struct pk_sample_node *top,
+                                 uint32_t frame) {
+    uint32_t frames[PK_SAMPLE_MAX_DEPTH + 1];
+    frames[0] = frame;
+    for (const struct pk_sample_node *node = top; node < top + top->size;) {
+        if (repeats(node)) {
+            node += node->size;
+            continue;
+        }
+        if (node->depth)
+            PK_TRY(pk_flame_add(flame, frames[node->depth - 1], node->name, true,
+                                &frames[node->depth]));
+        uint64_t own = node->total;
+        PK_EACH_INLINEE (inlinee, node)
+            own -= PK_MIN(own, inlinee->total);
+        flame->frames.items[frames[node->depth]].weight += (double)own;
+        node++;
+    }
+    return NULL;
+}
+
+static pk_error *build_flame(const struct pk_view *view, struct pk_flame *flame) {
+    const struct pk_samples *samples = &view->profile->samples;
+    uint32_t *frames = pk_allocate(samples->contexts.count, sizeof *frames);
+    PK_TRY_ALLOC(frames);
+    pk_error *error = NULL;
+    for (size_t id = 0; !error && id < samples->contexts.count; id++) {
+        const struct pk_sample_context *context = &samples->contexts.items[id];
+        error = pk_flame_add(flame, context->depth ? frames[context->caller] : PK_NONE,
+                             context->name, false, &frames[id]);
+        if (!error && context->record != PK_NONE)
+            error =
+                add_inline_tree(flame, samples->records.items[context->record].nodes, frames[id]);
+    }
+    free(frames);
+    return error;
+}
+
+static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
+    const struct pk_samples *samples = &view->profile->samples;
+    unsigned flags = samples->flags;
+    uint64_t inlinees = 0;
+    for (size_t i = 0; i < samples->records.count; i++)
+        inlinees += samples->records.items[i].nodes->size - 1;
+    pk_facts_flag(facts, true, (flags & PK_SAMPLE_PROBES) ? "pseudo-probes" : "line-offsets");
+    pk_facts_flag(facts, flags & PK_SAMPLE_CONTEXTS, "context-sensitive");
+    pk_facts_flag(facts, flags & PK_SAMPLE_PREINLINED, "preinlined");
+    pk_facts_flag(facts, flags & PK_SAMPLE_FLOW_SENSITIVE, "flow-sensitive");
+    pk_facts_flag(facts, flags & PK_SAMPLE_PARTIAL, "partial");
+    pk_facts_flag(facts, flags & PK_SAMPLE_MD5, "md5-names");
+    pk_facts_flag(facts, flags & PK_SAMPLE_UNIQ, "unique-suffixes");
+    pk_facts_count(facts, "contexts", "contexts",
+                   (flags & PK_SAMPLE_CONTEXTS) ? samples->records.count : 0);
+    pk_facts_count(facts, "inlinees", "inlined copies", inlinees);
+    pk_facts_count(facts, "symbols", "listed symbols", samples->symbols.entries.count);
+    return NULL;
+}
+
+const struct pk_view_kind pk_view_samples = {
+    .id = "samples",
+    .title = "sample profile",
+    .items = "lines",
+    .open = open_view,
+    .name = name_at,
+    .record = record_at,
+    .each_item = each_item,
+    .describe = describe,
+    .put_context = put_context,
+    .build_flame = build_flame,
+};
