@@ -133,11 +133,18 @@ static void warn_of_negative_edges(const pk_profile *profile, const struct pk_li
                   affected - 1);
 }
 
-static pk_error *order_by_module(pk_profile *profile, const char *module,
-                                 const struct pk_write_options *target) {
+/* Slots that came through YAML have not met their module yet. */
+static pk_error *apply_module(pk_profile *profile, const char *module,
+                              const struct pk_conversion *conversion) {
+    bool has_slots = pk_blocks_have_slots(&profile->blocks);
+    bool has_functions = profile->blocks.records.count > 0;
+    if (has_slots == has_functions || has_functions != is_format(conversion->format, "llvmprof"))
+        return NULL;
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, module));
-    return pk_source_finish(&source, pk_module_make_slots(profile, source.bytes, target));
+    return pk_source_finish(
+        &source, has_slots ? pk_module_explain_slots(profile, source.bytes)
+                           : pk_module_make_slots(profile, source.bytes, conversion->target));
 }
 
 pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *conversion) {
@@ -153,8 +160,5 @@ pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *convers
     if (!had_blocks)
         warn_of_negative_edges(profile, journey.listener);
     PK_TRY(apply_scale(profile, conversion));
-    if (options.module && profile->blocks.records.count &&
-        is_format(conversion->format, "llvmprof"))
-        return order_by_module(profile, options.module, conversion->target);
-    return NULL;
+    return options.module ? apply_module(profile, options.module, conversion) : NULL;
 }

@@ -39,6 +39,13 @@ struct pk_blocks {
 #define PK_USES_BLOCK_RUNS (UINT64_C(1) << 44)
 #define PK_USES_BLOCK_SLOTS (UINT64_C(1) << 45)
 
+static inline bool pk_blocks_have_slots(const struct pk_blocks *blocks) {
+    bool any = false;
+    for (size_t kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
+        any |= blocks->slots[kind].counts != NULL;
+    return any;
+}
+
 /* Where every function starts from, since unknown is not zero. */
 static inline struct pk_block_function pk_block_function_in(enum pk_block_ids id_space) {
     return (struct pk_block_function){

@@ -4,6 +4,10 @@
 
 static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     struct pk_blocks *blocks = &profile->blocks;
+    if (pk_blocks_have_slots(blocks))
+        return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                            "an llvmprof.out has no function names to choose by"),
+                               "give --module FILE.ll");
     size_t kept = 0;
     for (size_t i = 0; i < blocks->records.count; i++) {
         struct pk_name name = pk_name_of(&profile->names, blocks->records.items[i].name);
@@ -134,9 +138,8 @@ static const struct pk_feature features[] = {
 
 static uint64_t uses(const pk_profile *profile) {
     const struct pk_blocks *blocks = &profile->blocks;
-    uint64_t bits = blocks->runs.count ? PK_USES_BLOCK_RUNS : 0;
-    for (size_t kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
-        bits |= blocks->slots[kind].counts ? PK_USES_BLOCK_SLOTS : 0;
+    uint64_t bits = (blocks->runs.count ? PK_USES_BLOCK_RUNS : 0) |
+                    (pk_blocks_have_slots(blocks) ? PK_USES_BLOCK_SLOTS : 0);
     for (size_t i = 0; i < blocks->records.count; i++) {
         const struct pk_block_function *data = &blocks->records.items[i].data;
         bits |= (data->edge_count ? PK_USES_BLOCK_EDGES : 0) |

@@ -19,7 +19,8 @@ def _statement(rng, callees, depth, cxx):
         lambda: f"if ({test()}) {{ {inner()} }} else {{ {inner()} }}",
         lambda: f"if ({test()} && {test()}) {{ {inner()} }}",
         lambda: f"for (unsigned i = x % 4; i; i--) {{ {inner()} if ({test()}) break; }}",
-        lambda: f"{{ unsigned n = x % 3; do {{ if ({test()}) continue; {inner()} }} while (n--); }}",
+        lambda: (f"{{ unsigned n = x % 3; "
+                 f"do {{ if ({test()}) continue; {inner()} }} while (n--); }}"),
         lambda: (f"switch (x % 7) {{ case 0: case 1: {{ {inner()} }} case 3: sink++; break; "
                  f"case 4: case 5: break; default: {{ {inner()} }} }}"),
     ]

@@ -28,7 +28,30 @@ static inline size_t take_digits(const char **at, const char *end, uint64_t *val
     return (size_t)(next - start);
 }
 
+/* Nearly every number is shaped like 1.234567e-01, and this reads it without a branch to miss. */
+static inline bool parse_as_printed(struct pk_span text, struct pk_csv_number *number) {
+    static const uint8_t places[] = {0, 2, 3, 4, 5, 6, 7};
+    const uint8_t *at = (const uint8_t *)text.data;
+    if (text.size != PK_CSV_PRINTED_SIZE || at[1] != '.' || at[8] != 'e')
+        return false;
+    uint32_t digits = 0, tens = at[10] - (uint32_t)'0', ones = at[11] - (uint32_t)'0';
+    uint32_t largest = PK_MAX(tens, ones);
+    for (size_t i = 0; i < PK_COUNT_OF(places); i++) {
+        uint32_t digit = at[places[i]] - (uint32_t)'0';
+        largest = PK_MAX(largest, digit);
+        digits = digits * 10 + digit;
+    }
+    int sign = ',' - at[9]; /* it lies between '+' and '-' */
+    if (largest > 9 || sign * sign != 1)
+        return false;
+    *number = (struct pk_csv_number){
+        digits, sign * (int)(tens * 10 + ones) - (PK_CSV_USUAL_DIGITS - 1), '.'};
+    return true;
+}
+
 bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number) {
+    if (parse_as_printed(text, number))
+        return true;
     const char *at = text.data, *end = at + text.size;
     at += at < end && *at == '+';
     *number = (struct pk_csv_number){0};
@@ -50,7 +73,7 @@ bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number) {
         dropped = 0;
         if (!take_digits(&at, end, &exponent, &dropped))
             return false;
-        int size = (int)PK_MIN(exponent, 2 * LARGEST_EXPONENT);
+        int size = (int)PK_MIN(exponent, (uint64_t)2 * LARGEST_EXPONENT);
         number->exponent += negative ? -size : size;
     }
     return at == end;
@@ -97,44 +120,52 @@ static uint64_t digits_of_extreme(double value, int count, int *exponent) {
     return digits;
 }
 
+/* Two roundings are exact enough for 15 digits. */
+static inline double shifted(double value, int places) {
+    if (PK_UNLIKELY(places < 0))
+        return value / powers[-places];
+    int first = PK_MIN(places, EXACT_POWERS);
+    return value * powers[first] * powers[places - first];
+}
+
 static uint64_t digits_of(double value, int count, int *exponent) {
     if (value < 1e-28 || value > 1e27)
         return digits_of_extreme(value, count, exponent);
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     /* 1233 / 4096 is log10(2). The estimate is right or one too low. */
-    for (*exponent = (((int)(bits >> 52) - 1023) * 1233 + 4096 * 64) / 4096 - 64;; ++*exponent) {
-        int shift = count - 1 - *exponent;
-        double scaled = shift < 0 ? value / powers[-shift]
-                        : shift <= EXACT_POWERS
-                            ? value * powers[shift]
-                            : value * powers[EXACT_POWERS] * powers[shift - EXACT_POWERS];
-        if (scaled + 0.5 < powers[count])
-            return (uint64_t)(int64_t)(scaled + 0.5);
-    }
+    int estimate = (((int)(bits >> 52) - 1023) * 1233 + 4096 * 64) / 4096 - 64;
+    double candidates[] = {shifted(value, count - 1 - estimate) + 0.5,
+                           shifted(value, count - 2 - estimate) + 0.5};
+    bool was_low = candidates[0] >= powers[count];
+    *exponent = estimate + was_low;
+    return (uint64_t)(int64_t)candidates[was_low];
+}
+
+static inline void put_pair(char *to, unsigned pair) {
+    to[0] = (char)('0' + pair / 10);
+    to[1] = (char)('0' + pair % 10);
 }
 
 void pk_csv_put_frequency(struct pk_sink *out, double value, int count) {
-    enum { EXTRA = 100000000 }; /* the digits between the usual ones and all */
+    enum { EXTRA_DIGITS = PK_CSV_ALL_DIGITS - PK_CSV_USUAL_DIGITS };
+    const uint64_t extra_scale = (uint64_t)powers[EXTRA_DIGITS];
     int exponent = 0;
     uint64_t digits = value > 0 ? digits_of(value, count, &exponent) : 0;
-    if (count == PK_CSV_ALL_DIGITS && digits % EXTRA == 0) {
-        digits /= EXTRA;
-        count = PK_CSV_USUAL_DIGITS;
-    }
-    for (; count > PK_CSV_USUAL_DIGITS && digits % 10 == 0; count--)
-        digits /= 10;
-    unsigned size = (unsigned)abs(exponent);
-    char *to = pk_sink_claim(out, (size_t)count + 5 + (size >= 100));
-    for (int place = count; place > 1; place--, digits /= 10)
-        to[place] = (char)('0' + digits % 10);
-    to[0] = (char)('0' + digits);
+    digits *= (uint64_t)(int64_t)powers[PK_CSV_ALL_DIGITS - count];
+    unsigned usual = (unsigned)(digits / extra_scale), extra = (unsigned)(digits % extra_scale);
+    char *to = pk_sink_claim(out, 1 + PK_CSV_USUAL_DIGITS);
+    to[0] = (char)('0' + usual / 1000000);
     to[1] = '.';
-    to += count + 1;
-    *to++ = 'e';
-    *to++ = exponent < 0 ? '-' : '+';
-    if (size >= 100)
-        *to++ = (char)('0' + size / 100);
-    *to++ = (char)('0' + size / 10 % 10);
-    *to = (char)('0' + size % 10);
+    put_pair(to + 2, usual / 10000 % 100);
+    put_pair(to + 4, usual / 100 % 100);
+    put_pair(to + 6, usual % 100);
+    for (unsigned weight = (unsigned)extra_scale / 10; extra; extra %= weight, weight /= 10)
+        pk_put_char(out, (char)('0' + extra / weight));
+    unsigned size = (unsigned)abs(exponent), hundreds = size >= 100;
+    to = pk_sink_claim(out, 4 + hundreds);
+    to[0] = 'e';
+    to[1] = "+-"[exponent < 0];
+    to[2] = (char)('0' + size / 100);
+    put_pair(to + 2 + hundreds, size % 100);
 }

@@ -7,6 +7,7 @@
 #include "support/sink.h"
 
 enum { PK_CSV_USUAL_DIGITS = 7, PK_CSV_ALL_DIGITS = 15 };
+enum { PK_CSV_PRINTED_SIZE = sizeof "1.000000e+00" - 1 };
 
 /* Its value is digits x 10^exponent. */
 struct pk_csv_number {
@@ -23,7 +24,7 @@ bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number);
 bool pk_csv_number_is_whole(const struct pk_csv_number *number, uint64_t *whole);
 double pk_csv_number_value(const struct pk_csv_number *number);
 
-/* As C's %e, with up to `digits` significant digits where the usual seven are not enough. */
-void pk_csv_put_frequency(struct pk_sink *out, double value, int digits);
+/* As C's %e, with up to `count` significant digits where the usual seven are not enough. */
+void pk_csv_put_frequency(struct pk_sink *out, double value, int count);
 
 #endif

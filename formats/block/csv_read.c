@@ -146,7 +146,7 @@ static pk_error *note_notation(struct reader *reader, const struct pk_csv_number
     struct notation *notation = &reader->notation;
     notation->has_decoration |= !number->bare;
     notation->rows++;
-    notation->printf_rows += text.size == sizeof "1.000000e+00" - 1 && text.data[8] == 'e';
+    notation->printf_rows += text.size == PK_CSV_PRINTED_SIZE && text.data[8] == 'e';
     if (PK_UNLIKELY(number->maybe_thousands)) {
         struct doubt *doubt = &notation->doubts[number->mark == ','];
         if (!doubt->line)
@@ -183,7 +183,7 @@ static bool is_cut(const struct reader *reader, struct pk_span value) {
     const struct notation *notation = &reader->notation;
     return value.data + value.size == reader->lines.rest.data && !reader->lines.rest.size &&
            notation->rows && notation->printf_rows == notation->rows &&
-           value.size < sizeof "1.000000e+00" - 1 && (value.size == 1 || value.data[1] == '.');
+           value.size < PK_CSV_PRINTED_SIZE && (value.size == 1 || value.data[1] == '.');
 }
 
 static pk_error *read_row(struct reader *reader, struct pk_span line) {
@@ -289,7 +289,7 @@ static pk_error *make_fractions(pk_profile *profile, struct pk_block_function *f
 }
 
 static pk_error *make_whole(pk_profile *profile, struct pk_block_function *function) {
-    if (function->counts)
+    if (!function->frequencies)
         return NULL;
     uint64_t *counts = pk_arena_allocate(&profile->arena, function->block_count, sizeof *counts);
     PK_TRY_ALLOC(counts);

@@ -77,6 +77,15 @@ static bool has_header(const struct table *table, struct pk_csv_row *header) {
            is_label(header->id) && is_label(header->value);
 }
 
+static bool starts_with_damaged_row(const struct table *table) {
+    struct pk_csv_row row;
+    struct pk_csv_number number;
+    return memchr(table->first_line.data, '\0', table->first_line.size) ||
+           (pk_csv_split(pk_csv_trim_row(table->first_line, table->separator), table->separator,
+                         &row) &&
+            (pk_csv_parse_number(row.id, &number) || pk_csv_parse_number(row.value, &number)));
+}
+
 enum pk_match pk_csv_probe(struct pk_span bytes) {
     struct table table = find_first_row(bytes);
     struct pk_csv_row header;
@@ -108,7 +117,7 @@ pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_spa
     struct pk_csv_row labels;
     *separator = (char)(table.separator ? table.separator : ',');
     *header = (struct pk_span){"", 0};
-    if (!table.separator || !table.preamble_lines)
+    if (!table.separator || !table.preamble_lines || starts_with_damaged_row(&table))
         return NULL;
     if (!has_header(&table, &labels))
         return pk_error_advise(

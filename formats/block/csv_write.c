@@ -1,6 +1,9 @@
 #include "formats/block/csv.h"
 
 #include "formats/block/csv_fields.h"
+#include "support/parallel.h"
+
+#define PIECE_BYTES (UINT64_C(2) << 20)
 
 static enum pk_block_scale natural_scale(const struct pk_block_function *function) {
     /* A map's integers mean nothing to a reader, and LLVM's own dump is relative. */
@@ -97,7 +100,8 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
     if (writing->uses & PK_USES_BLOCK_SLOTS)
         return pk_error_advise(
             pk_error_new(PK_ERROR_NEEDS_INPUT, "an llvmprof.out has no function names or blocks"),
-            "give --module FILE.ll, the whole program as it was before instrumentation");
+            "give --module FILE.ll, the whole program as it was before instrumentation, or keep "
+            "the counters as they are with --to llvmprof");
     struct census census = {0};
     PK_TRY(take_census(profile, scale, &census));
     if (census.unscalable && !census.written)
@@ -158,27 +162,85 @@ static void put_rows(struct pk_sink *out, struct pk_span lead,
     }
 }
 
+/* Functions that one thread formats while the others format the next ones. */
+struct piece {
+    size_t begin, end;
+    struct pk_sink rows, lead;
+};
+
+struct job {
+    const pk_profile *profile;
+    enum pk_block_scale scale;
+    struct piece pieces[PK_MAX_THREADS];
+};
+
+static void put_function(const struct job *job, const struct pk_block_record *record,
+                         struct pk_sink *out, struct pk_sink *lead) {
+    struct pk_block_function function = record->data;
+    if (!has_rows(&function, job->scale))
+        return;
+    uint32_t entry_id = function.block_count ? function.ids[0] : 0;
+    uint64_t entry_count = function.entry_count;
+    if (is_entry_only(&function, job->scale))
+        function = (struct pk_block_function){
+            .scale = job->scale, .block_count = 1, .ids = &entry_id, .counts = &entry_count};
+    lead->used = 0;
+    pk_csv_put_name(lead, pk_name_text(&job->profile->names, record->name));
+    pk_put_char(lead, ',');
+    put_rows(out, pk_sink_bytes(lead), &function, job->scale);
+}
+
+static pk_error *format_piece(void *arg, size_t index) {
+    struct job *job = arg;
+    struct piece *piece = &job->pieces[index];
+    for (size_t i = piece->begin; i < piece->end; i++)
+        put_function(job, &job->profile->blocks.records.items[i], &piece->rows, &piece->lead);
+    PK_TRY(pk_sink_finish(&piece->lead));
+    return pk_sink_finish(&piece->rows);
+}
+
+/* Gives about how many bytes the piece will have. */
+static uint64_t plan_piece(const pk_profile *profile, size_t begin, struct piece *piece) {
+    uint64_t bytes = 0;
+    piece->begin = piece->end = begin;
+    piece->rows.used = 0;
+    while (piece->end < profile->blocks.records.count && bytes < PIECE_BYTES) {
+        const struct pk_block_record *record = &profile->blocks.records.items[piece->end++];
+        bytes += (pk_name_text(&profile->names, record->name).size + PK_CSV_PRINTED_SIZE) *
+                 (record->data.block_count + UINT64_C(1));
+    }
+    return bytes;
+}
+
+static pk_error *write_pieces(struct job *job, unsigned threads, struct pk_sink *out) {
+    const struct pk_blocks *blocks = &job->profile->blocks;
+    for (size_t next = 0; next < blocks->records.count;) {
+        size_t count = 0;
+        uint64_t bytes = 0;
+        for (; count < threads && next < blocks->records.count; next = job->pieces[count++].end)
+            bytes += plan_piece(job->profile, next, &job->pieces[count]);
+        /* A huge function is not worth holding in memory. */
+        if (count == 1 || bytes / count > 2 * PIECE_BYTES) {
+            for (size_t i = job->pieces[0].begin; i < next; i++)
+                put_function(job, &blocks->records.items[i], out, &job->pieces[0].lead);
+            PK_TRY(pk_sink_finish(&job->pieces[0].lead));
+            continue;
+        }
+        PK_TRY(pk_parallel_tasks(threads, count, format_piece, job));
+        for (size_t i = 0; i < count; i++)
+            pk_put_span(out, pk_sink_bytes(&job->pieces[i].rows));
+    }
+    return NULL;
+}
+
 pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out) {
-    enum pk_block_scale scale = choose_scale(&profile->blocks, writing->options);
-    struct pk_sink lead = {0};
-    for (size_t i = 0; i < profile->blocks.records.count; i++) {
-        const struct pk_block_record *record = &profile->blocks.records.items[i];
-        struct pk_block_function function = record->data;
-        if (!has_rows(&function, scale))
-            continue;
-        uint32_t entry_id = function.block_count ? function.ids[0] : 0;
-        if (is_entry_only(&function, scale))
-            function = (struct pk_block_function){.scale = scale,
-                                                  .block_count = 1,
-                                                  .ids = &entry_id,
-                                                  .counts = (uint64_t *)&record->data.entry_count};
-        lead.used = 0;
-        pk_csv_put_name(&lead, pk_name_text(&profile->names, record->name));
-        pk_put_char(&lead, ',');
-        put_rows(out, pk_sink_bytes(&lead), &function, scale);
+    struct job job = {profile, choose_scale(&profile->blocks, writing->options)};
+    unsigned threads = pk_thread_count(writing->options->threads);
+    pk_error *error = write_pieces(&job, PK_MIN(threads, PK_MAX_THREADS), out);
+    for (size_t i = 0; i < PK_MAX_THREADS; i++) {
+        pk_sink_release(&job.pieces[i].rows);
+        pk_sink_release(&job.pieces[i].lead);
     }
-    pk_error *error = pk_sink_finish(&lead);
-    pk_sink_release(&lead);
     return error;
 }

@@ -37,7 +37,7 @@ pk_error *pk_gcov_next(struct pk_gcov_file *file, struct pk_gcov_record *record)
     uint32_t length = record->tag ? pk_take_u32(in) : 0;
     uint64_t unit = file->release >= PK_GCC(12, 0) ? 1 : 4;
     if (length > INT32_MAX && file->release >= PK_GCC(11, 0)) {
-        record->zeros = unit * -length;
+        record->zeros = unit * ((UINT64_C(1) << 32) - length);
         length = 0;
     }
     record->body = pk_take_section(in, unit * length);

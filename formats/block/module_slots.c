@@ -167,9 +167,9 @@ pk_error *pk_module_make_slots(pk_profile *profile, struct pk_span text,
     PK_TRY(pk_profile_new(PK_BLOCKS, &module));
     struct filling filling = {0};
     uint32_t *by_name = pk_allocate(profile->names.entries.count, sizeof *by_name);
-    pk_error *error = by_name ? pk_module_parse(text, module) : pk_error_no_memory();
+    pk_error *error = pk_module_parse(text, module);
     if (!error)
-        error = fill_slots(profile, module, by_name, &filling);
+        error = by_name ? fill_slots(profile, module, by_name, &filling) : pk_error_no_memory();
     free(by_name);
     pk_profile_free(module);
     PK_TRY(error);

@@ -1,4 +1,4 @@
-"""Block dumps and address maps. The CSV cases should reach 300 MB/s, reading and writing together."""
+"""Block dumps and address maps. The CSV cases should reach 300 MB/s."""
 import random
 import subprocess
 
@@ -33,8 +33,8 @@ def make_program(path):
     source, first = path.with_suffix(".c"), path.with_suffix(".o")
     source.write_text("extern volatile unsigned sink;\n" + "".join(
         f"void function_{number}(unsigned x) {{" + "".join(
-            f"if (x & {rng.randrange(1, 999)}) sink += {step};" for step in range(rng.randrange(25)))
-        + "}\n" for number in range(distinct)))
+            f"if (x & {rng.randrange(1, 999)}) sink += {step};"
+            for step in range(rng.randrange(25))) + "}\n" for number in range(distinct)))
     execute(["clang-22", "-O1", "-c", "-fbasic-block-address-map", "-mllvm",
              "-pgo-analysis-map=func-entry-count,bb-freq,br-prob", source, "-o", first])
     copies = [path.with_suffix(f".{copy}.o") for copy in range(FUNCTIONS // distinct)]

@@ -56,6 +56,8 @@ def test_gives_llvms_own_bytes(how):
     ("f,0,1,0\nf,1,0,5\n", "more than three fields"),
     ("f,None,1.0\nf,None,0.5\n", "-basic-block-sections=labels"),
     ("f,0,1.0\nf,1,-0.5\n", "'-0.5' is not a frequency"),
+    ("f,n/a,1.0\n" + DEMO, "'n/a' is not a block id"),
+    ("f\0,0,1.0\n" + DEMO, "zero bytes"),
     ("f,0,nan\n", "'nan' is not a frequency"),
     ("f,0,1.0\nf,1,50%\n", "'50%' is not a frequency"),
     ("f,0,1.0\nf,1,1e999\n", "too large"),
@@ -94,6 +96,15 @@ def test_names_come_out_as_raw_as_they_went_in(name):
 def test_names_stay_text_in_a_spreadsheet(given, written):
     expected = f"{written},0,1.000000e+00\n"
     assert convert(f"{given},0,1\n") == convert(expected) == expected
+
+
+def test_a_large_table_is_the_same_at_every_thread_count():
+    """Its functions fill several pieces, and one is too large for any."""
+    sizes = [40] * 3000 + [120_000] + [40] * 3000
+    text = "".join(f"{'long_name_' * 8}{number},{block},{1 / (block + 1):e}\n"
+                   for number, size in enumerate(sizes) for block in range(size))
+    write("in.csv", text)
+    assert all(to_csv("in.csv", "-j", threads) == text for threads in (1, 3))
 
 
 def test_a_recurring_id_starts_a_namesake():

@@ -26,6 +26,7 @@ def test_every_kind_of_packet_tells_the_same(kind):
     assert rows(to_csv(path, *MODULE)) == ONE_RUN
     assert rewritten(path) == path.read_bytes()
     assert "--module" in refusal(path)
+    assert "--module" in refusal(path, "--function", "main", to="llvmprof")
     assert rows(to_csv(write("again", rewritten(path, *MODULE)), *MODULE)) == ONE_RUN
 
 

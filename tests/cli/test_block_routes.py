@@ -35,7 +35,8 @@ def test_a_negative_edge_is_kept_and_reported():
 def test_a_dump_as_people_keep_it():
     text = DUMP.read_text()
     noisy = "\ufeffa.c:1:1: warning: unused\n" + text.replace("\n", " \r\n\r\n") + text.rstrip()
-    assert to_csv(COUNTERS, "--graph", write("dump.txt", noisy)) == to_csv(COUNTERS, "--graph", DUMP)
+    write("dump.txt", noisy)
+    assert to_csv(COUNTERS, "--graph", "dump.txt") == to_csv(COUNTERS, "--graph", DUMP)
 
 
 @pytest.mark.parametrize("change, cause", [
@@ -64,7 +65,8 @@ def test_entry_counts_where_they_are_known():
     assert to_csv(write("a.prof", "f:100:7\n 1: 100\n")) == "f,0,7.0\n"
     assert to_csv(write("cs.prof", "[a:1 @ f]:9:2\n 1: 9\n[b:1 @ f]:9:3\n 1: 9\n")) == "f,0,5.0\n"
     assert "--graph" in refusal(COUNTERS)
-    assert "not how often" in refusal(write("b.proftext", ":ir\n:single_byte_coverage\nf\n1\n1\n1\n"))
+    write("bytes.proftext", ":ir\n:single_byte_coverage\nf\n1\n1\n1\n")
+    assert "not how often" in refusal("bytes.proftext")
     assert "front end" in refusal("fe.proftext", "--graph", DUMP)
 
 
@@ -94,3 +96,32 @@ def test_gcda_needs_its_own_gcno():
     (COUNTERS, "sample-text", "--coverage")])
 def test_impossible_translations_say_what_would_work(source, to, advice):
     assert advice in refusal(source, to=to)
+
+
+@pytest.mark.parametrize("source", [
+    ["demo17.csv"], ["demo17.csv", "--binary", "map17-v2.o"], ["map14-v0.o"], ["map22-v5-full.o"],
+    ["gcc12.gcda"], ["loop-optimal.llvmprof", "--module", "loop.ll"],
+    ["odd22.proftext", "--graph", "odd22.cfg.txt"]], ids=" ".join)
+def test_yaml_keeps_what_a_csv_cannot(source):
+    path, *companion = [word if word.startswith("--") else BLOCK / word for word in source]
+    profkit("convert", path, *companion, "-o", "blocks.yaml")
+    assert by_name("blocks.yaml") == by_name(path, *companion)
+
+
+def test_slots_meet_their_module_after_yaml():
+    path, module = BLOCK / "loop-edges.llvmprof", BLOCK / "loop.ll"
+    profkit("convert", path, "-o", "slots.yaml")
+    assert to_csv("slots.yaml", "--module", module) == to_csv(path, "--module", module)
+
+
+def test_scale_overrides_the_guess_when_the_output_is_no_csv():
+    profkit("convert", write("once.csv", "f,0,1\nf,1,8\n"), "--scale", "absolute", "-o", "f.yaml")
+    assert entry_counts("f.yaml") == {"f": 1}
+    profkit("merge", "once.csv", "once.csv", "--scale", "absolute", "-o", "f.yaml", status=2)
+
+
+def test_a_directory_of_gcda_files_merges_without_its_gcno_files():
+    for copy in ("one", "two"):
+        for extension in ("gcda", "gcno"):
+            write(f"build/{copy}.{extension}", (BLOCK / f"gcc12.{extension}").read_bytes())
+    assert first_rows(to_csv("build", command="merge"))["classify"] == 2 * CALLS["classify"]

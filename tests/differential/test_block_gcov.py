@@ -60,7 +60,8 @@ def test_clang(release):
     write("app.c", program(6, 100))
     cover(tool(f"clang-{release}"), "app.c", "-O0")
     report = run(tool(f"llvm-cov-{release}"), "gcov", "-b", "-t", "app.gcda").out
-    expected = {name: int(n) for name, n in re.findall(r"^function (\S+) called (\d+)", report, re.M)}
+    expected = {name: int(calls)
+                for name, calls in re.findall(r"^function (\S+) called (\d+)", report, re.M)}
     assert len(expected) > 100
     assert entry_counts("app.gcda") == expected
 

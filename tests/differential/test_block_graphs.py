@@ -68,7 +68,8 @@ def test_entry_first_counters_need_no_graph_and_agree_with_it():
 def test_static_functions_keep_their_file_only_if_they_share_a_name():
     clang, static = tool("clang-22"), "__attribute__((noinline)) static int"
     write("a.c", f"volatile int v; {static} same(void) {{ return v; }} int b(void);"
-                 f"{static} own(void) {{ return v; }} int main(void) {{ return same() + own() + b(); }}")
+                 f"{static} own(void) {{ return v; }}"
+                 "int main(void) { return same() + own() + b(); }")
     write("b.c", f"extern volatile int v; {static} same(void) {{ return v; }}"
                  "int b(void) { return same() + same(); }")
     profile(clang, 22, "a.c", "-O1", "b.c")
