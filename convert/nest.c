@@ -20,7 +20,8 @@ static struct pk_sample_record *callers_record(const struct nester *nester, uint
     return caller == PK_NONE ? NULL : nester->links[caller].record;
 }
 
-static bool has_callee(const struct nester *nester, uint32_t id, const struct pk_sample_cell *call) {
+static bool has_callee(const struct nester *nester, uint32_t id,
+                       const struct pk_sample_cell *call) {
     uint32_t callee = pk_sample_context_find(nester->samples, id, call->place, call->name);
     return callee != PK_NONE && nester->links[callee].record;
 }

@@ -61,7 +61,8 @@ static struct pk_span remap(const struct speller *speller, const struct pk_name 
         return text;
     pk_name_id id = text.data ? pk_names_find(&speller->old_names, text)
                               : pk_names_find_guid(&speller->old_names, name->guid);
-    return id == PK_NONE ? text : pk_name_text(&speller->new_names, speller->replacements.items[id]);
+    return id == PK_NONE ? text
+                         : pk_name_text(&speller->new_names, speller->replacements.items[id]);
 }
 
 static struct pk_span replace_prefix(struct speller *speller, struct pk_span name) {

@@ -6,9 +6,11 @@
 #include "convert/steps.h"
 #include "model/sample_builder.h"
 
-static inline struct pk_merge_step pk_conversion_merge_step(const struct pk_conversion *conversion) {
-    return (struct pk_merge_step){
-        .weight = 1, .lossy = conversion->target->lossy, .listener = &conversion->options->listener};
+static inline struct pk_merge_step
+pk_conversion_merge_step(const struct pk_conversion *conversion) {
+    return (struct pk_merge_step){.weight = 1,
+                                  .lossy = conversion->target->lossy,
+                                  .listener = &conversion->options->listener};
 }
 
 /* Takes every record out of the profile, for a transform to add back in its own way. The contexts

@@ -9,10 +9,18 @@ static const struct clone {
     unsigned forms;
     bool gcc;
 } clones[] = {
-    {".part", NUMBERED, true},     {".isra", NUMBERED, true},       {".constprop", NUMBERED, true},
-    {".lto_priv", NUMBERED, true}, {".cold", NUMBERED | BARE, true}, {".llvm", NUMBERED},
-    {".__part", NUMBERED},         {".specialized", NUMBERED},      {".memprof", NUMBERED},
-    {".resume", BARE},             {".destroy", BARE},              {".cleanup", BARE},
+    {".part", NUMBERED, true},
+    {".isra", NUMBERED, true},
+    {".constprop", NUMBERED, true},
+    {".lto_priv", NUMBERED, true},
+    {".cold", NUMBERED | BARE, true},
+    {".llvm", NUMBERED},
+    {".__part", NUMBERED},
+    {".specialized", NUMBERED},
+    {".memprof", NUMBERED},
+    {".resume", BARE},
+    {".destroy", BARE},
+    {".cleanup", BARE},
 };
 
 static size_t last_index(struct pk_span text, char byte) {

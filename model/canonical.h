@@ -6,7 +6,8 @@
 #include "support/base.h"
 #include <profkit/rename.h>
 
-/* A static function is `file;name` in an instrumentation profile, and before LLVM 18 `file:name`. */
+/* A static function is `file;name` in an instrumentation profile, and before LLVM 18 `file:name`.
+ */
 struct pk_name_parts {
     struct pk_span file; /* empty if there is none */
     struct pk_span function;
@@ -15,7 +16,8 @@ struct pk_name_parts {
 
 struct pk_name_parts pk_name_split(struct pk_span name);
 
-/* `name` without the suffixes that the policy cuts. Dots in the file of `file;name` do not count. */
+/* `name` without the suffixes that the policy cuts. Dots in the file of `file;name` do not count.
+ */
 struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy);
 
 /* What precedes the first dot: all that GCC up to 15 reads of a name. */

@@ -136,11 +136,10 @@ static bool same_symbols(const struct pk_names *a, const struct pk_names *b) {
 pk_error *pk_samples_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                            bool *equal) {
     /* The other flags follow from checksums, attributes and names. */
-    unsigned stated = PK_SAMPLE_FLOW_SENSITIVE | PK_SAMPLE_PARTIAL |
-                      (a->samples.records.count ? PK_SAMPLE_CONTEXTS : 0) |
-                      (a->names.textless && b->names.textless && a->samples.records.count
-                           ? PK_SAMPLE_UNIQ
-                           : 0);
+    unsigned stated =
+        PK_SAMPLE_FLOW_SENSITIVE | PK_SAMPLE_PARTIAL |
+        (a->samples.records.count ? PK_SAMPLE_CONTEXTS : 0) |
+        (a->names.textless && b->names.textless && a->samples.records.count ? PK_SAMPLE_UNIQ : 0);
     *equal = !((a->samples.flags ^ b->samples.flags) & stated) &&
              a->samples.records.count == b->samples.records.count &&
              same_symbols(&a->samples.symbols, &b->samples.symbols);

@@ -18,7 +18,8 @@ static void add_function(struct pk_summary_builder *builder, const struct pk_sam
     }
 }
 
-/* Record indexes by function and, within one, hottest first: its checksum is the one that counts. */
+/* Record indexes by function and, within one, hottest first: its checksum is the one that counts.
+ */
 static void group_by_function(const struct pk_samples *samples, struct pk_keyed *items) {
     size_t count = samples->records.count;
     for (size_t i = 0; i < count; i++)

@@ -47,10 +47,10 @@ static pk_error *take_tag(struct pk_cursor *in, uint32_t tag, const char *what) 
     uint64_t offset = pk_cursor_offset(in);
     uint32_t found = pk_take_u32(in);
     PK_TRY(pk_cursor_check(in, what));
-    return found == tag ? NULL
-                        : pk_error_at_offset(PK_ERROR_MALFORMED, offset,
-                                             "expected the tag of %s, found 0x%08" PRIx32, what,
-                                             found);
+    return found == tag
+               ? NULL
+               : pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                                    "expected the tag of %s, found 0x%08" PRIx32, what, found);
 }
 
 static struct pk_span take_string(struct afdo_reader *afdo) {
@@ -201,7 +201,8 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     pk_take_u32(&afdo->in);
     PK_TRY(pk_cursor_check(&afdo->in, "the header"));
     if (!found)
-        return pk_error_at_offset(PK_ERROR_MALFORMED, 0, "the magic number is not that of gcc-afdo");
+        return pk_error_at_offset(PK_ERROR_MALFORMED, 0,
+                                  "the magic number is not that of gcc-afdo");
     if (word != PK_AFDO_WORD_704 && (word < PK_AFDO_FOR_GCC_11 || word > PK_AFDO_FOR_GCC_16))
         return pk_error_at_offset(
             PK_ERROR_VERSION, 4,
@@ -214,7 +215,8 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     PK_TRY(read_names(afdo));
     PK_TRY(read_functions(afdo));
     if (afdo->has_provenance)
-        pk_report(&reading->options->listener, PK_INFORM("provenance-dropped", .file = reading->path),
+        pk_report(&reading->options->listener,
+                  PK_INFORM("provenance-dropped", .file = reading->path),
                   "the source files and timestamps of functions are not kept");
     return skip_trailer(&afdo->in);
 }

@@ -35,8 +35,9 @@ pk_error *pk_afdo_shared_stems(const pk_profile *profile, unsigned version,
         if (!(uses[id] & ~PK_NAMES_VTABLE) || !name.data)
             continue;
         size_t known = stems.entries.count;
-        sound = pk_names_add(&stems, pk_name_stem(name)) != PK_NONE &&
-                (stems.entries.count > known || pk_names_add(shared, pk_name_stem(name)) != PK_NONE);
+        sound =
+            pk_names_add(&stems, pk_name_stem(name)) != PK_NONE &&
+            (stems.entries.count > known || pk_names_add(shared, pk_name_stem(name)) != PK_NONE);
     }
     pk_names_release(&stems);
     free(uses);

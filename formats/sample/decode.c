@@ -54,11 +54,11 @@ pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *i
         return pk_error_at_offset(PK_ERROR_MALFORMED, 0, "the magic number is not that of %s",
                                   decoder->reader.profile->meta.format);
     if (version != PK_SAMPLE_VERSION)
-        return pk_error_advise(
-            pk_error_at_offset(PK_ERROR_VERSION, found.size,
-                               "sample profile version %" PRIu64 " is not supported, only %d is",
-                               version, PK_SAMPLE_VERSION),
-            "have the tool that made it write version 103, or text");
+        return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, found.size,
+                                                  "sample profile version %" PRIu64
+                                                  " is not supported, only %d is",
+                                                  version, PK_SAMPLE_VERSION),
+                               "have the tool that made it write version 103, or text");
     decoder->reader.profile->meta.version = PK_SAMPLE_VERSION;
     return NULL;
 }

@@ -7,7 +7,8 @@ pk_error *pk_encoder_start(struct pk_sample_encoder *encoder, const pk_profile *
     size_t names = profile->names.entries.count;
     *encoder = (struct pk_sample_encoder){.profile = profile};
     PK_TRY(pk_sample_order_make(profile, threads, &encoder->order));
-    PK_TRY_ALLOC(encoder->name_index = pk_allocate(names + samples->records.count, sizeof(uint32_t)));
+    PK_TRY_ALLOC(encoder->name_index =
+                     pk_allocate(names + samples->records.count, sizeof(uint32_t)));
     encoder->key_index = encoder->name_index + names;
     uint8_t *uses;
     PK_TRY(pk_samples_name_uses(profile, &uses));

@@ -9,7 +9,8 @@ pk_error *pk_sample_refuse_name(struct pk_span name, const char *format, const c
 }
 
 bool pk_sample_frame_can_be_spelled(struct pk_span name) {
-    return name.size && !memchr(name.data, ':', name.size) && !memmem(name.data, name.size, " @ ", 3);
+    return name.size && !memchr(name.data, ':', name.size) &&
+           !memmem(name.data, name.size, " @ ", 3);
 }
 
 pk_error *pk_sample_need_spelled_names(const struct pk_writing *writing, const char *format) {

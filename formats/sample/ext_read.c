@@ -245,7 +245,8 @@ static pk_error *read_file(struct ext_reader *ext) {
 }
 
 pk_error *pk_sample_ext_read(const struct pk_reading *reading, pk_profile *profile) {
-    struct ext_reader ext = {{pk_sample_reader_start(reading, profile)}, reading, &profile->samples};
+    struct ext_reader ext = {
+        {pk_sample_reader_start(reading, profile)}, reading, &profile->samples};
     pk_error *error = read_file(&ext);
     pk_sink_release(&ext.plain);
     PK_ARRAY_FREE(&ext.listed);

@@ -147,8 +147,8 @@ static pk_error *make_contexts(struct ext_writer *ext) {
     return NULL;
 }
 
-static pk_error *make_function_section(struct ext_writer *ext, enum slot functions,
-                                       enum slot table, uint64_t flags) {
+static pk_error *make_function_section(struct ext_writer *ext, enum slot functions, enum slot table,
+                                       uint64_t flags) {
     const struct pk_samples *samples = &ext->profile->samples;
     struct pk_sample_encoder *encoder = &ext->encoder;
     struct pk_sink *out = open_section(ext, functions, PK_SECTION_FUNCTIONS, flags);
@@ -156,8 +156,8 @@ static pk_error *make_function_section(struct ext_writer *ext, enum slot functio
     PK_TRY_ALLOC(offsets);
     for (size_t i = 0; i < samples->records.count; i++) {
         uint32_t record = encoder->order.standard[i];
-        bool belongs = !ext->options.split ||
-                       (samples->records.items[record].nodes->size == 1) == !!flags;
+        bool belongs =
+            !ext->options.split || (samples->records.items[record].nodes->size == 1) == !!flags;
         offsets[record] = belongs ? pk_sink_offset(out) : UINT64_MAX;
         count += belongs;
         if (belongs)
@@ -208,9 +208,11 @@ static pk_error *make_metadata(struct ext_writer *ext) {
                                        (checksums ? PK_METADATA_CHECKSUMS : 0) |
                                            (attributes ? PK_METADATA_ATTRIBUTES : 0));
     for (size_t i = 0; (checksums || attributes) && i < samples->records.count; i++) {
-        const struct pk_sample_node *top = samples->records.items[ext->encoder.order.standard[i]].nodes;
+        const struct pk_sample_node *top =
+            samples->records.items[ext->encoder.order.standard[i]].nodes;
         pk_put_uleb(out, ext->encoder.key_index[ext->encoder.order.standard[i]]);
-        for (const struct pk_sample_node *node = top; node < top + (nested ? top->size : 1); node++) {
+        for (const struct pk_sample_node *node = top; node < top + (nested ? top->size : 1);
+             node++) {
             if (node != top) {
                 pk_encode_place(out, node->place);
                 pk_put_uleb(out, ext->encoder.name_index[node->name]);

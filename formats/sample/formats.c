@@ -61,5 +61,5 @@ const struct pk_format pk_format_gcc_afdo = {
     .write = pk_afdo_write,
 };
 
-const struct pk_format *const pk_sample_formats[] = {&ext,  &binary, &compact, &text,
-                                                     &pk_format_gcc_afdo, NULL};
+const struct pk_format *const pk_sample_formats[] = {
+    &ext, &binary, &compact, &text, &pk_format_gcc_afdo, NULL};

@@ -32,7 +32,8 @@ static pk_error *apply_options(const struct pk_reading *reading, pk_profile *pro
         return NULL;
     unsigned bits = 8 + 6 * (options.fs_pass - PK_FS_BASE);
     return pk_samples_mask_discriminators(
-        profile, (1U << bits) - 1, &(struct pk_merge_step){.listener = &reading->options->listener});
+        profile, (1U << bits) - 1,
+        &(struct pk_merge_step){.listener = &reading->options->listener});
 }
 
 pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *outcome) {

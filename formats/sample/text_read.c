@@ -44,7 +44,8 @@ enum pk_match pk_sample_text_probe(struct pk_span bytes) {
         return PK_MATCH_PLAUSIBLE;
     if (!next_line(&lines, &line) || !split_header(&line, &total, &head))
         return PK_MATCH_NO;
-    if (!next_line(&lines, &line) || pk_is_blank(line.data[0]) || split_header(&line, &total, &head))
+    if (!next_line(&lines, &line) || pk_is_blank(line.data[0]) ||
+        split_header(&line, &total, &head))
         return PK_MATCH_PLAUSIBLE;
     return PK_MATCH_LAST_RESORT;
 }
@@ -131,8 +132,8 @@ static pk_error *read_header(struct parser *parser, struct pk_span line) {
         return expected(parser, "NAME:TOTAL:HEAD or an indented line", line);
     PK_TRY(at_this_line(parser, read_key(parser, key)));
     parser->depth = 0;
-    return open_function(parser, 0,
-                         parser->reader.profile->samples.contexts.items[parser->context].name, total);
+    return open_function(
+        parser, 0, parser->reader.profile->samples.contexts.items[parser->context].name, total);
 }
 
 static pk_error *read_metadata(struct parser *parser, struct pk_span line) {

@@ -185,11 +185,11 @@ pk_error *pk_sample_text_write(const pk_profile *profile, const struct pk_writin
     PK_TRY(check_names(profile, writing));
     struct pk_sample_order order;
     PK_TRY(pk_sample_order_make(profile, writing->options->threads, &order));
-    struct printer printer = {
-        .profile = profile,
-        .out = out,
-        .keeps = writing->keeps & (writing->uses | PK_USES_INLINEE_METADATA),
-        .mark_flat = pk_sample_write_options(writing).split && !pk_writing_before(writing, 20)};
+    struct printer printer = {.profile = profile,
+                              .out = out,
+                              .keeps = writing->keeps & (writing->uses | PK_USES_INLINEE_METADATA),
+                              .mark_flat = pk_sample_write_options(writing).split &&
+                                           !pk_writing_before(writing, 20)};
     for (size_t i = 0; i < profile->samples.records.count; i++)
         put_record(&printer, &profile->samples.records.items[order.standard[i]]);
     if (!profile->samples.records.count)

@@ -22,8 +22,9 @@ enum pk_suffix_policy {
 /* Applied to each name in the order of these fields. */
 struct pk_rename_options {
     size_t size;
-    const char *remap_file;          /* lines of OLD NEW; `#` starts a comment line */
-    struct pk_strings path_prefixes; /* OLD=NEW, for the file in `file;name`; the first match wins */
+    const char *remap_file; /* lines of OLD NEW; `#` starts a comment line */
+    struct pk_strings
+        path_prefixes; /* OLD=NEW, for the file in `file;name`; the first match wins */
     enum pk_suffix_policy suffixes;
 };
 

@@ -27,8 +27,10 @@ enum pk_sample_attribute {
 /* How deep inlinees may nest, and how many callers a context may have. */
 enum { PK_SAMPLE_MAX_DEPTH = 4096, PK_SAMPLE_MAX_OFFSET = 0xffff };
 
-/* A place in a function: a line offset or probe id, and a discriminator. Places order as numbers. */
-#define PK_SAMPLE_PLACE(offset, discriminator) ((uint64_t)(offset) << 32 | (uint32_t)(discriminator))
+/* A place in a function: a line offset or probe id, and a discriminator. Places order as numbers.
+ */
+#define PK_SAMPLE_PLACE(offset, discriminator)                                                     \
+    ((uint64_t)(offset) << 32 | (uint32_t)(discriminator))
 #define PK_SAMPLE_OFFSET(place) ((uint32_t)((place) >> 32))
 #define PK_SAMPLE_DISCRIMINATOR(place) ((uint32_t)(place))
 
