@@ -1,6 +1,6 @@
 #!/bin/bash
-# Makes the files here from demo.c, odd.c and walk.list.txt, on x86-64 Linux. gcc's stamp and the
-# order of the BB lines in a graph dump differ from run to run.
+# Makes the files here from demo.c, odd.c and walk.list.txt, on x86-64 Linux. gcc's stamp, some
+# block hashes and the order of the BB lines in a graph dump differ from run to run.
 set -euo pipefail
 corpus=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)

@@ -220,7 +220,7 @@ static pk_error *write_pieces(struct job *job, unsigned threads, struct pk_sink 
         for (; count < threads && next < blocks->records.count; next = job->pieces[count++].end)
             bytes += plan_piece(job->profile, next, &job->pieces[count]);
         /* A huge function is not worth holding in memory. */
-        if (count == 1 || bytes / count > 2 * PIECE_BYTES) {
+        if (count == 1 || bytes > 2 * PIECE_BYTES * count) {
             for (size_t i = job->pieces[0].begin; i < next; i++)
                 put_function(job, &blocks->records.items[i], out, &job->pieces[0].lead);
             PK_TRY(pk_sink_finish(&job->pieces[0].lead));
