@@ -25,6 +25,8 @@ pk_error *pk_samples_flatten(pk_profile *profile, const struct pk_merge_step *st
     pk_error *error = pk_reshaping_start(&reshaping, profile, step);
     for (size_t i = 0; !error && i < reshaping.count; i++) {
         struct pk_sample_record *record = &reshaping.records[i];
+        if (!contexts && i + 1 < reshaping.count)
+            pk_sample_prefetch(record + 1);
         error = contexts ? pk_reshaping_shorten(&reshaping, record, 1)
                          : flatten_record(&reshaping.builder, record->nodes);
         if (!contexts) {

@@ -5,21 +5,27 @@ pk_error *pk_sample_too_deep(void) {
                         PK_SAMPLE_MAX_DEPTH);
 }
 
-pk_error *pk_sample_replace(struct pk_sample_builder *builder, uint32_t context,
-                            const struct pk_sample_part *parts, size_t count) {
-    struct pk_samples *samples = &builder->profile->samples;
+static pk_error *store(struct pk_samples *samples, uint32_t context,
+                       const struct pk_sample_draft *tidy, uint64_t head) {
     struct pk_sample_context *key = &samples->contexts.items[context];
-    PK_TRY(pk_sample_combine(&builder->combiner, key->name, parts, count));
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&samples->records, 1));
     bool is_new = key->record == PK_NONE;
-    void *block = pk_reallocate(is_new ? NULL : samples->records.items[key->record].nodes,
-                                pk_draft_size(&builder->combiner.result), 1);
+    size_t size = pk_draft_size(tidy);
+    void *block = pk_reallocate(is_new ? NULL : samples->records.items[key->record].nodes, size, 1);
     PK_TRY_ALLOC(block);
     if (is_new)
         key->record = (uint32_t)samples->records.count++;
     samples->records.items[key->record] = (struct pk_sample_record){
-        pk_draft_pack(&builder->combiner.result, block), builder->combiner.head, context};
+        pk_draft_pack(tidy, block), head, context, (uint32_t)PK_MIN(size, PK_SAMPLE_FOOTPRINT)};
     return NULL;
+}
+
+pk_error *pk_sample_replace(struct pk_sample_builder *builder, uint32_t context,
+                            const struct pk_sample_part *parts, size_t count) {
+    struct pk_samples *samples = &builder->profile->samples;
+    struct pk_sample_combiner *combiner = &builder->combiner;
+    PK_TRY(pk_sample_combine(combiner, samples->contexts.items[context].name, parts, count));
+    return store(samples, context, &combiner->result, combiner->head);
 }
 
 pk_error *pk_sample_include(struct pk_sample_builder *builder, uint32_t context,
@@ -35,8 +41,13 @@ pk_error *pk_sample_commit(struct pk_sample_builder *builder, uint32_t context, 
     PK_TRY(pk_draft_link(draft));
     const struct pk_sample_node *top = draft->nodes.items;
     size_t count = draft->nodes.count;
-    if (builder->profile->samples.contexts.items[context].record == PK_NONE) {
-        PK_TRY(pk_sample_replace(builder, context, &(struct pk_sample_part){top, head}, 1));
+    struct pk_samples *samples = &builder->profile->samples;
+    if (samples->contexts.items[context].record == PK_NONE) {
+        draft->nodes.items->name = samples->contexts.items[context].name;
+        draft->nodes.items->place = 0;
+        PK_TRY(pk_sample_tidy_in_place(builder->profile, draft)
+                   ? store(samples, context, draft, head)
+                   : pk_sample_replace(builder, context, &(struct pk_sample_part){top, head}, 1));
         count -= top->size;
         head = 0;
     }
@@ -67,6 +78,9 @@ static pk_error *add_waiting_parts(struct pk_sample_builder *builder) {
         }
         for (; i < count && waiting[i].key == context; i++)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&builder->group, builder->parts.items[waiting[i].value]));
+        index = i < count ? samples->contexts.items[waiting[i].key].record : PK_NONE;
+        if (index != PK_NONE)
+            pk_sample_prefetch(&samples->records.items[index]);
         PK_TRY(pk_sample_replace(builder, context, builder->group.items, builder->group.count));
     }
     return NULL;

@@ -76,6 +76,31 @@ static bool sort_cells(struct pk_sample_combiner *combiner, cell *cells, size_t 
     return true;
 }
 
+bool pk_sample_tidy_in_place(const pk_profile *profile, struct pk_sample_draft *draft) {
+    const struct pk_sample_node *top = draft->nodes.items;
+    if (top->size != draft->nodes.count)
+        return false;
+    cell *cells = draft->cells.items;
+    PK_EACH_SAMPLE_NODE (node, top) {
+        /* The estimate was taken from the first line. */
+        uint64_t first =
+            node->cell_count && cells->kind == PK_CELL_BODY ? cells->place : UINT64_MAX;
+        if (node->cell_count && (take_run(profile, cells, 0, node->cell_count) < node->cell_count ||
+                                 cells->place != first || cells->kind != PK_CELL_BODY))
+            return false;
+        for (size_t i = 1; i < node->cell_count; i++)
+            if (same_key(&cells[i - 1], &cells[i]))
+                return false;
+        cells += node->cell_count;
+        const struct pk_sample_node *next = node + node->size;
+        if (next < top + top->size && next->depth == node->depth &&
+            !precedes(profile, &(cell){node->place, 0, node->name},
+                      &(cell){next->place, 0, next->name}))
+            return false;
+    }
+    return true;
+}
+
 static inline uint64_t add(struct pk_sample_combiner *combiner, uint64_t sum, uint64_t count,
                            uint64_t weight) {
     if (PK_UNLIKELY(__builtin_mul_overflow(count, weight, &count) ||

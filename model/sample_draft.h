@@ -51,6 +51,10 @@ static inline void pk_draft_clear(struct pk_sample_draft *draft) {
     draft->nodes.count = draft->cells.count = 0;
 }
 
+/* What a tool wrote is one tree without repeats, and in order but for its call targets. Gives true
+ * if this linked draft is so, having ordered those; else it has to be combined. */
+bool pk_sample_tidy_in_place(const pk_profile *profile, struct pk_sample_draft *draft);
+
 /* A linked tree that is to be added to a record. */
 struct pk_sample_part {
     const struct pk_sample_node *top;

@@ -42,6 +42,7 @@ static pk_error *add_merged_contexts(const pk_profile *profile,
     for (size_t start = 0, end = 0; !error && start < count; start = end) {
         for (; end < count && items[end].key == items[start].key; end++) {
             struct pk_sample_record record = profile->samples.records.items[items[end].value];
+            pk_sample_prefetch(&record);
             parts[end - start] = (struct pk_sample_part){record.nodes, record.head};
         }
         error = pk_sample_combine(&combiner, (pk_name_id)items[start].key, parts, end - start);

@@ -87,6 +87,24 @@ static inline size_t pk_sample_target_count(const struct pk_sample_node *node,
 /* The first cell at `place`, or NULL. */
 const struct pk_sample_cell *pk_sample_cells_at(const struct pk_sample_node *node, uint64_t place);
 
+/* Records lie scattered, so a loop over them fetches the start of the next one meanwhile. */
+enum { PK_SAMPLE_FOOTPRINT = 4096, PK_CACHE_LINE = 64 };
+
+static inline void pk_sample_prefetch(const struct pk_sample_record *record) {
+    for (uint32_t offset = 0; offset < record->footprint; offset += PK_CACHE_LINE)
+        __builtin_prefetch((const char *)record->nodes + offset);
+}
+
+/* The record at `position` of `order`, for a loop that goes through them all. */
+static inline const struct pk_sample_record *
+pk_sample_record_in(const struct pk_samples *samples, const uint32_t *order, size_t position) {
+    if (position + 4 < samples->records.count)
+        __builtin_prefetch(&samples->records.items[order[position + 4]]);
+    if (position + 1 < samples->records.count)
+        pk_sample_prefetch(&samples->records.items[order[position + 1]]);
+    return &samples->records.items[order[position]];
+}
+
 /* How often the compiler takes a record to have been entered. */
 static inline uint64_t pk_sample_entry_estimate(const struct pk_samples *samples,
                                                 const struct pk_sample_record *record) {

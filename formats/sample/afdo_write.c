@@ -142,7 +142,8 @@ static pk_error *put_file(const struct pk_sample_encoder *encoder, unsigned vers
     start_section(out, PK_AFDO_FUNCTIONS);
     pk_put_u32(out, (uint32_t)samples->records.count);
     for (size_t i = 0; i < samples->records.count; i++) {
-        const struct pk_sample_record *record = &samples->records.items[encoder->order.standard[i]];
+        const struct pk_sample_record *record =
+            pk_sample_record_in(samples, encoder->order.standard, i);
         pk_put_u64(out, record->head);
         if (version == PK_AFDO_FOR_GCC_16)
             pk_put_u64(out, 0); /* the timestamp */

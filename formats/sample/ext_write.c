@@ -156,8 +156,8 @@ static pk_error *make_function_section(struct ext_writer *ext, enum slot functio
     PK_TRY_ALLOC(offsets);
     for (size_t i = 0; i < samples->records.count; i++) {
         uint32_t record = encoder->order.standard[i];
-        bool belongs =
-            !ext->options.split || (samples->records.items[record].nodes->size == 1) == !!flags;
+        bool flat = pk_sample_record_in(samples, encoder->order.standard, i)->nodes->size == 1;
+        bool belongs = !ext->options.split || flat == !!flags;
         offsets[record] = belongs ? pk_sink_offset(out) : UINT64_MAX;
         count += belongs;
         if (belongs)
@@ -209,7 +209,7 @@ static pk_error *make_metadata(struct ext_writer *ext) {
                                            (attributes ? PK_METADATA_ATTRIBUTES : 0));
     for (size_t i = 0; (checksums || attributes) && i < samples->records.count; i++) {
         const struct pk_sample_node *top =
-            samples->records.items[ext->encoder.order.standard[i]].nodes;
+            pk_sample_record_in(samples, ext->encoder.order.standard, i)->nodes;
         pk_put_uleb(out, ext->encoder.key_index[ext->encoder.order.standard[i]]);
         for (const struct pk_sample_node *node = top; node < top + (nested ? top->size : 1);
              node++) {

@@ -191,7 +191,7 @@ pk_error *pk_sample_text_write(const pk_profile *profile, const struct pk_writin
                               .mark_flat = pk_sample_write_options(writing).split &&
                                            !pk_writing_before(writing, 20)};
     for (size_t i = 0; i < profile->samples.records.count; i++)
-        put_record(&printer, &profile->samples.records.items[order.standard[i]]);
+        put_record(&printer, pk_sample_record_in(&profile->samples, order.standard, i));
     if (!profile->samples.records.count)
         pk_put_text(out, PK_SAMPLE_TEXT_EMPTY "\n");
     PK_ARRAY_FREE(&printer.targets);

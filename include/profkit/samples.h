@@ -67,6 +67,7 @@ struct pk_sample_record {
     struct pk_sample_node *nodes;
     uint64_t head;
     uint32_t context;
+    uint32_t footprint; /* the library's own */
 };
 
 #define PK_SAMPLE_NONE UINT32_MAX

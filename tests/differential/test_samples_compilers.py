@@ -67,4 +67,5 @@ def test_gcc_applies():
     profile = convert("pick", "--gcc", run(gcc, "-dumpversion").out.split(".")[0].strip())
     run(gcc, "-O2", "-g", "-c", f"-fauto-profile={profile}", "-fdump-tree-optimized=dump",
         write("pick.c", SOURCE))
-    assert {"7000", "6000", "1000"} <= set(re.findall(r"\[count: (\d+)\]", Path("dump").read_text()))
+    counts = re.findall(r"\[count: (\d+)\]", Path("dump").read_text())
+    assert {"7000", "6000", "1000"} <= set(counts)
