@@ -162,7 +162,7 @@ static pk_error *content_digest(const pk_profile *profile, uint64_t *sum) {
 static pk_error *equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                        bool *same) {
     (void)names;
-    uint64_t first, second;
+    uint64_t first = 0, second = 0;
     PK_TRY(content_digest(a, &first));
     PK_TRY(content_digest(b, &second));
     *same = first == second;

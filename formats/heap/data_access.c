@@ -64,7 +64,7 @@ static pk_error *read_record(struct pk_cursor *in, struct pk_heap *heap,
     struct pk_data_access *access;
     PK_TRY(pk_heap_add_access(heap, key, count, &access));
     for (; locations; locations--) {
-        struct pk_data_location location;
+        struct pk_data_location location = {0};
         PK_TRY(string_at(in, strings, pk_take_u64(in), &location.file));
         location.line = pk_take_u32(in);
         PK_TRY(pk_heap_add_location(heap, access, location));

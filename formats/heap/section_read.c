@@ -169,7 +169,7 @@ static pk_error *close_item(const struct pk_cursor *data) {
 static pk_error *read_frame_item(struct pk_cursor *in, uint64_t hash, void *arg) {
     struct reader *reader = arg;
     struct pk_cursor data;
-    uint32_t frame;
+    uint32_t frame = PK_NONE;
     PK_TRY(open_item(in, hash, &data));
     PK_TRY(read_frame(&data, reader->profile, &frame));
     PK_TRY(close_item(&data));
@@ -184,7 +184,7 @@ static pk_error *read_stack_item(struct pk_cursor *in, uint64_t hash, void *arg)
     PK_TRY(pk_cursor_check(in, "a call stack"));
     if (key != hash)
         return malformed(&data, "a key is damaged");
-    uint32_t stack;
+    uint32_t stack = PK_NONE;
     PK_TRY(read_frame_ids(&data, reader, size / sizeof(uint64_t), &stack));
     PK_TRY(close_item(&data));
     return map_add(in, &reader->stack_ids, hash, stack);
@@ -192,7 +192,7 @@ static pk_error *read_stack_item(struct pk_cursor *in, uint64_t hash, void *arg)
 
 static pk_error *read_allocation(struct pk_cursor *in, struct reader *reader,
                                  struct pk_heap_function *function) {
-    struct pk_heap_allocation allocation;
+    struct pk_heap_allocation allocation = {0};
     PK_TRY(read_stack(in, reader, &allocation.stack));
     struct pk_heap_info info = {.fields = reader->fields};
     for (size_t i = 0; i < reader->field_count; i++) {
@@ -208,7 +208,7 @@ static pk_error *read_allocation(struct pk_cursor *in, struct reader *reader,
 static pk_error *read_call(struct pk_cursor *in, struct reader *reader,
                            struct pk_heap_function *function) {
     pk_profile *profile = reader->profile;
-    uint32_t stack;
+    uint32_t stack = PK_NONE;
     size_t call;
     PK_TRY(read_stack(in, reader, &stack));
     PK_TRY(pk_heap_add_call(&profile->heap, function, stack, 0, &call));
@@ -261,7 +261,7 @@ static pk_error *read_arrays(struct pk_cursor *in, struct reader *reader) {
     struct pk_cursor frames = pk_take_section(in, stacks - pk_cursor_offset(in));
     reader->stack_array = pk_take_bytes(in, records - stacks);
     PK_TRY(pk_cursor_check(in, "the call stacks of the heap profile"));
-    for (uint32_t frame; pk_cursor_left(&frames);) {
+    for (uint32_t frame = PK_NONE; pk_cursor_left(&frames);) {
         PK_TRY(read_frame(&frames, reader->profile, &frame));
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&reader->frames, frame));
     }

@@ -190,7 +190,7 @@ static pk_error *put_data(struct printer *printer) {
     pk_name_id *symbols = pk_allocate(heap->cold_data.count, sizeof *symbols);
     put_line(printer, 0, "DataAccessProfiles:");
     pk_error *error = order && symbols ? put_accesses(printer, order) : pk_error_no_memory();
-    if (!error)
+    if (order && symbols && !error)
         error = put_cold_data(printer, symbols, order);
     free(order);
     free(symbols);
