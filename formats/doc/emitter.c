@@ -140,6 +140,10 @@ void pk_doc_bytes(struct pk_doc *doc, const char *key, struct pk_span bytes) {
     pk_put_char(doc->out, '"');
 }
 
+static int is_within(uint8_t byte, uint8_t first, uint8_t last) {
+    return (uint8_t)(byte - first) <= (uint8_t)(last - first);
+}
+
 /* Every version of YAML takes it for text, also inside brackets. */
 static bool is_plain(struct pk_span text) {
     static const char *const keywords[] = {"y",   "n",    "no",   "on",   "yes",
@@ -149,11 +153,11 @@ static bool is_plain(struct pk_span text) {
     for (size_t i = 0; text.size <= 5 && i < PK_COUNT_OF(keywords); i++)
         if (strlen(keywords[i]) == text.size && !strncasecmp(keywords[i], text.data, text.size))
             return false;
-    bool plain = true;
+    uint8_t plain = 1; /* without branches, so that the loop is vectorized */
     for (size_t i = 0; i < text.size; i++) {
-        char byte = text.data[i];
-        plain &= pk_is_letter_or_digit(byte) | (byte == '_') | (byte == '$') | (byte == ';') |
-                 ((byte >= '-') & (byte <= '/'));
+        uint8_t byte = (uint8_t)text.data[i];
+        plain &= (uint8_t)(is_within(byte | 0x20, 'a', 'z') | is_within(byte, '-', '9') |
+                           (byte == '_') | (byte == '$') | (byte == ';'));
     }
     return plain;
 }

@@ -99,7 +99,12 @@ static enum pk_match probe_yaml(struct pk_span bytes) {
     for (size_t i = 0; is_key && keys[i]; i++)
         if (pk_span_is(key, keys[i]))
             return PK_MATCH_CERTAIN;
-    return is_json(bytes) ? PK_MATCH_CERTAIN : PK_MATCH_NO;
+    if (is_json(bytes))
+        return PK_MATCH_CERTAIN;
+    /* With a title above it, the YAML parser gives the best message. */
+    return memmem(bytes.data, PK_MIN(bytes.size, 512), "\nprofkit: ", strlen("\nprofkit: "))
+               ? PK_MATCH_PLAUSIBLE
+               : PK_MATCH_NO;
 }
 
 static const struct pk_format yaml = {

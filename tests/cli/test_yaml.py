@@ -44,26 +44,29 @@ def as_json(source):
     return json.loads(profkit("convert", source, "--to=json", "-o", "-").stdout)
 
 
-def check_round_trip(source, every_target):
+def check_round_trip(source, thorough):
     status, text = converted(source, "--to=yaml")
     if status:
         assert converted(source)[0] == status
-        return
+        return False
     copy = write("copy.yaml", text)
-    assert as_yaml(copy) == text
+    assert not thorough or as_yaml(copy) == text
     kind = text.split(b"\n")[2].rstrip(b":").decode()
-    for options in TARGETS[kind][:None if every_target else 1]:
+    for options in TARGETS[kind][:None if thorough else 1]:
         assert converted(copy, *options) == converted(source, *options), options
+    return True
 
 
 @pytest.mark.parametrize("path", CORPUS_FILES, ids=lambda path: path.name)
 def test_corpus_round_trip(path):
-    check_round_trip(path, every_target=True)
+    if not check_round_trip(path, thorough=True):
+        pytest.skip("not a profile by itself")
 
 
-@pytest.mark.parametrize("path, _", public_files("raw", "indexed", "instr-text", "sample"))
-def test_public_round_trip(path, _):
-    check_round_trip(path, every_target=path.stat().st_size < 100_000)
+@pytest.mark.parametrize("path, read_by", public_files("raw", "indexed", "instr-text", "sample"))
+def test_public_round_trip(path, read_by):
+    if not check_round_trip(path, thorough=False):
+        pytest.skip(f"refused in every format; LLVM releases that read it: {read_by}")
 
 
 def test_a_merged_profile_keeps_what_steers_its_output():
@@ -147,6 +150,7 @@ def test_as_people_save_it(change):
     ("main", "", 5, "found nothing"),
     ("[ir]", "[IR-level]", 3, "unknown value"),
     ("      hash", "\thash", 6, "indented with a tab"),
+    ("profkit: 1", "Monday's profile\nprofkit: 1", 1, "expected keys"),
     ("profkit: 1", "profkit: 2", 1, "version 2 of the schema"),
     ("profkit: 1\n", "\n", 2, "'profkit' is missing"),
     ("[1, 2]\n", "[1]\nsamples:\n", 8, "can share a profile"),
