@@ -84,12 +84,12 @@ static pk_error *meet_limit(pk_profile *profile, const struct pk_conversion *con
             break;
         double ratio = (double)limit / (double)size;
         size_t wanted = (size_t)(2 * (double)count * ratio * ratio + 1) / 2;
-        if (count <= 1 || !wanted)
+        if (count <= 1)
             return pk_error_advise(
                 pk_error_new(PK_ERROR_IMPOSSIBLE,
                              "too much profile data: no record fits in %" PRIu64 " bytes", limit),
                 "raise the size limit");
-        count = PK_MIN(wanted, count - 1);
+        count = PK_MIN(PK_MAX(wanted, 1), count - 1);
         PK_TRY(keep_hottest(profile, count));
     }
     if (count < before)

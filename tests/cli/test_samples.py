@@ -154,6 +154,7 @@ def test_another_checksum_is_dropped_only_on_request():
     ("m:30:1| 1: f:30|  2: g:20|   1: 4|   2: h:16|    1: 16", ["--promote", "m:1 @ f:2 @ g"],
      "g:20:4| 1: 4| 2: h:16|  1: 16|m:14:1| 1: f:14|  2: 4 g:4"),
     ("f:100:0| 1: 100|g:1:0", ["--trim-cold", "--merge-cold"], "f:100:0| 1: 100|g:1:0"),
+    ("f:9:0|" + "g" * 99 + ":1:0", ["--size-limit", "6"], "f:9:0"),
     ("f:3:0| 1.1: 1| 1.257: 2", ["--flow-sensitive", "--fs-pass", "base", "--lossy"],
      "f:3:0| 1.1: 3"),
     ("[f.llvm.1:1 @ g.cold]:3:1| 1: 3 h.part.0:1 h:2| 2: i.isra.0:1| 2: i:1|[f:1 @ g]:1:1",
