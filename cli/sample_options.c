@@ -23,6 +23,21 @@ static OPTION_SETTER(set_fs_pass) {
     return status;
 }
 
+#define IN_READ(start, field) .offset = ((start) + offsetof(struct pk_sample_read_options, field))
+// clang-format off
+#define READ_ROWS(start)                                                                           \
+    {"flow-sensitive", "profile-isfs", .set = set_bool, IN_READ(start, flow_sensitive),            \
+     .help = "the inputs have flow-sensitive discriminators, which text cannot say"},              \
+    {"fs-pass", NULL, "PASS", .set = set_choice, IN_READ(start, fs_pass),                          \
+     .choices = "all|base|1|2|3",                                                                  \
+     .help = "keep flow-sensitive discriminators up to this pass: base, 1, 2, 3 or all"},          \
+    {NULL, "fs-discriminator-pass", "PASS", .set = set_fs_pass, IN_READ(start, fs_pass),           \
+     .choices = "|Base|Pass1|Pass2|Pass3|PassLast",                                                \
+     .help = "keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast"}
+// clang-format on
+
+static const struct option_row read_rows[] = {READ_ROWS(0)};
+
 static const struct option_row rows[] = {
     {"canonicalize", "canonicalize", "POLICY", .implied = "known", .set = set_choice,
      AT(rename.suffixes), .choices = "none|selected|all|gcc|known",
@@ -62,13 +77,7 @@ static const struct option_row rows[] = {
      .help = "leave out the symbol lists of the inputs"},
     {"partial", "gen-partial-profile", .set = set_bool, AT(convert.partial),
      .help = "tell the compiler that a function without samples need not be cold"},
-    {"flow-sensitive", "profile-isfs", .set = set_bool, AT(read.flow_sensitive),
-     .help = "the inputs have flow-sensitive discriminators, which text cannot say"},
-    {"fs-pass", NULL, "PASS", .set = set_choice, AT(read.fs_pass), .choices = "all|base|1|2|3",
-     .help = "keep flow-sensitive discriminators up to this pass: base, 1, 2, 3 or all"},
-    {NULL, "fs-discriminator-pass", "PASS", .set = set_fs_pass, AT(read.fs_pass),
-     .choices = "|Base|Pass1|Pass2|Pass3|PassLast",
-     .help = "keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast"},
+    READ_ROWS(offsetof(struct sample_request, read)),
 
     {"md5", "use-md5", .set = set_bool, AT(write.md5),
      .help = "in extbinary, store each name as its MD5"},
@@ -83,6 +92,7 @@ static const struct option_row rows[] = {
 };
 
 const struct option_group sample_options = {"Sample profiles and names", rows, COUNT_OF(rows)};
+const struct option_group sample_read_options = {"Reading samples", read_rows, COUNT_OF(read_rows)};
 
 int sample_request_attach(struct cli *cli, struct sample_request *request,
                           struct pk_read_options *read, struct pk_convert_options *convert,

@@ -12,6 +12,8 @@ struct sample_request {
 };
 
 extern const struct option_group sample_options;
+/* For commands that only read; it fills a pk_sample_read_options. */
+extern const struct option_group sample_read_options;
 
 /* Points the library's options at the request. Gives 0 or an exit code. */
 int sample_request_attach(struct cli *cli, struct sample_request *request,

@@ -23,7 +23,9 @@ static bool push_group(const struct pk_samples *samples, const struct callees *c
                        uint32_t group, const uint32_t *ranks, pk_sample_target_order *stack) {
     const uint32_t *ids = callees->ids + callees->starts[group];
     size_t count = callees->starts[group + 1] - callees->starts[group];
-    if (!PK_ARRAY_RESERVE(stack, 2 * count + 1))
+    if (!count)
+        return true;
+    if (!PK_ARRAY_RESERVE(stack, 2 * count) || !stack->items)
         return false;
     struct pk_keyed *items = stack->items + stack->count;
     for (size_t i = 0; i < count; i++)

@@ -132,7 +132,7 @@ static pk_error *read_line(struct afdo_reader *afdo, struct pk_sample_node *node
     pk_draft_cell(draft, place, PK_CELL_BODY, 0, count);
     node->total = pk_saturating_add(node->total, count);
     for (size_t left = pk_cursor_admit(in, targets, 20); left; left--) {
-        pk_name_id name;
+        pk_name_id name = PK_NONE;
         PK_TRY(take_tag(in, PK_AFDO_CALL_TARGET, "a call target"));
         PK_TRY(look_up(afdo, take_counter(in), &name));
         pk_draft_cell(draft, place, PK_CELL_TARGET, name, take_counter(in));
@@ -146,7 +146,7 @@ static pk_error *read_tree(struct afdo_reader *afdo) {
     struct pk_sample_draft *draft = &afdo->reader.builder.draft;
     for (uint32_t depth = 0; depth <= PK_SAMPLE_MAX_DEPTH; depth++) {
         uint64_t place = depth ? take_place(in) : 0;
-        pk_name_id name;
+        pk_name_id name = PK_NONE;
         PK_TRY(look_up(afdo, pk_take_u32(in), &name));
         afdo->open[depth].node = (uint32_t)draft->nodes.count;
         struct pk_sample_node *node = pk_draft_open(draft, depth, place, name);
@@ -175,7 +175,7 @@ static pk_error *read_functions(struct afdo_reader *afdo) {
         uint64_t head = take_counter(in);
         afdo->has_provenance |= afdo->version == PK_AFDO_FOR_GCC_16 && take_counter(in);
         PK_TRY(read_tree(afdo));
-        uint32_t context;
+        uint32_t context = PK_NONE;
         PK_TRY(pk_sample_context_add(&afdo->reader.profile->samples, PK_NONE, 0,
                                      afdo->reader.builder.draft.nodes.items[0].name, &context));
         PK_TRY(pk_sample_reader_commit(&afdo->reader, context, head));

@@ -109,7 +109,7 @@ pk_error *pk_decode_contexts(struct pk_sample_decoder *decoder, struct pk_cursor
         uint32_t id = PK_NONE;
         uint64_t place = 0;
         for (size_t frames = take_count(in, 3); frames; frames--) {
-            pk_name_id name;
+            pk_name_id name = PK_NONE;
             PK_TRY(take_name(decoder, in, &name));
             PK_TRY(pk_sample_context_add(&decoder->reader.profile->samples, id, place, name, &id));
             PK_TRY(take_place(in, &place));
@@ -159,7 +159,7 @@ static pk_error *take_key(struct pk_sample_decoder *decoder, struct pk_cursor *i
 static inline pk_error *take_named_counts(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                                           uint64_t place, enum pk_sample_cell_kind kind) {
     for (size_t left = take_count(in, 2); left; left--) {
-        pk_name_id name;
+        pk_name_id name = PK_NONE;
         PK_TRY(take_name(decoder, in, &name));
         pk_draft_cell(&decoder->reader.builder.draft, place, kind, name, take_number(in));
     }
@@ -235,7 +235,7 @@ static pk_error *take_tree(struct pk_sample_decoder *decoder, struct pk_cursor *
 pk_error *pk_decode_function(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                              uint64_t *key) {
     uint64_t head = take_number(in);
-    uint32_t context;
+    uint32_t context = PK_NONE;
     PK_TRY(take_key(decoder, in, key, &context));
     PK_TRY(take_tree(decoder, in, context, NULL, true));
     return pk_sample_reader_commit(&decoder->reader, context, head);
@@ -263,7 +263,7 @@ pk_error *pk_decode_metadata(struct pk_sample_decoder *decoder, struct pk_cursor
     struct pk_sample_builder *builder = &decoder->reader.builder;
     const struct pk_samples *samples = &builder->profile->samples;
     uint64_t key;
-    uint32_t context;
+    uint32_t context = PK_NONE;
     PK_TRY(take_key(decoder, in, &key, &context));
     PK_TRY(take_tree(decoder, in, context, &flags, nested));
     uint32_t record = samples->contexts.items[context].record;

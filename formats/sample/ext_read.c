@@ -81,9 +81,10 @@ static pk_error *read_functions(struct ext_reader *ext, struct pk_cursor *in, ui
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&ext->found, entry));
     }
     PK_TRY_ALLOC(pk_sort_keyed(ext->listed.items, ext->listed.count));
-    ext->bad_offsets |= !ext->has_offsets || ext->listed.count != ext->found.count ||
-                        (ext->found.count && memcmp(ext->listed.items, ext->found.items,
-                                                    ext->found.count * sizeof(struct pk_keyed)));
+    ext->bad_offsets |=
+        !ext->has_offsets || ext->listed.count != ext->found.count ||
+        (ext->found.count && memcmp(ext->listed.items, ext->found.items,
+                                    ext->found.count * sizeof(struct pk_keyed)) != 0);
     ext->has_offsets = false;
     ext->listed.count = 0;
     return NULL;

@@ -134,13 +134,13 @@ UNIT_TEST(a_damaged_file_is_refused_or_round_trips) {
     for (size_t i = 0; i < PK_COUNT_OF(encodings); i++) {
         pk_profile *profile = parse(encodings[i].source), *read;
         struct pk_span bytes = encode(profile, &encodings[i]);
-        char *damaged = pk_allocate(bytes.size, 1);
+        uint8_t *damaged = pk_allocate(bytes.size, 1);
         require(damaged && bytes.size, "memory");
         for (int round = 0; round < 1500; round++) {
             memcpy(damaged, bytes.data, bytes.size);
             for (int change = 0; change <= round % 3; change++)
                 damaged[next_random(&seed) % PK_MIN(bytes.size, 800)] ^=
-                    (char)(1 << next_random(&seed) % 8);
+                    (uint8_t)(1U << next_random(&seed) % 8);
             pk_error_free(pk_read_memory(damaged, bytes.size, NULL, &read));
             if (read && pk_profile_kinds(read) == PK_SAMPLES)
                 assert_survives_extbinary(read);
