@@ -22,6 +22,13 @@ pk_error *pk_merger_add_list(pk_merger *merger, const char *path) {
     return pk_queue_add_list(&merger->queue, path);
 }
 
+const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *weight) {
+    if (index >= merger->queue.inputs.count)
+        return NULL;
+    *weight = merger->queue.inputs.items[index].weight;
+    return merger->queue.inputs.items[index].path;
+}
+
 struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
     const struct pk_merge_options *options = &merger->options;
     return (struct pk_merge_step){
@@ -40,7 +47,7 @@ static pk_error *conclude(pk_merger *merger) {
                             "and %zu not profiles",
                             counts->queued, counts->skipped, counts->empty, counts->ignored);
     if (!merger->result->kinds)
-        merger->result->kinds = PK_COUNTERS;
+        merger->result->kinds = merger->read.kinds == PK_SAMPLES ? PK_SAMPLES : PK_COUNTERS;
     struct pk_merge_step step = pk_merger_step(merger, 1);
     PK_TRY(pk_profile_settle(merger->result, &step));
     PK_TRY_ALLOC(pk_names_seal(&merger->result->names, merger->options.threads));

@@ -8,7 +8,8 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger) {
     const struct pk_format *format = NULL;
     enum pk_match match = PK_MATCH_NO;
     pk_error *error = pk_format_detect(&reading, &format, &match);
-    load->is_raw = !error && format == &pk_format_raw;
+    load->is_raw = !error && format == &pk_format_raw &&
+                   !(error = pk_check_wanted_kinds(&reading, PK_COUNTERS));
     if (load->is_raw)
         return pk_raw_input_parse(&load->raw, &merger->cache, &reading);
     if (!error)

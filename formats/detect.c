@@ -56,6 +56,15 @@ static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format
     return NULL;
 }
 
+pk_error *pk_check_wanted_kinds(const struct pk_reading *reading, unsigned kinds) {
+    unsigned wanted = reading->options->kinds;
+    if (!wanted || (wanted & kinds))
+        return NULL;
+    return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "it holds %s data, not %s data",
+                                        pk_kinds_name(kinds), pk_kinds_name(wanted)),
+                           "leave out the option that names a kind");
+}
+
 pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_format **format,
                            enum pk_match *match) {
     enum pk_match unused;

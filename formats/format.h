@@ -67,6 +67,8 @@ enum pk_match pk_match_magic(struct pk_span bytes, struct pk_span magic);
 pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_format **format,
                            enum pk_match *match);
 pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out);
+/* Refuses `kinds` if the read options ask for others. */
+pk_error *pk_check_wanted_kinds(const struct pk_reading *reading, unsigned kinds);
 
 /* Negotiates, reports losses and writes. `written` may be NULL. */
 pk_error *pk_write_to_sink(const pk_profile *profile, const struct pk_format *format,

@@ -24,11 +24,15 @@ pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
         *out, &(struct pk_meta){.origin = reading->path, .format = format->info.name});
     if (!error)
         error = format->read(reading, *out);
+    if (error && match == PK_MATCH_LAST_RESORT)
+        error = not_a_profile_after_all(format, error);
     if (!error)
-        return NULL;
-    pk_profile_free(*out);
-    *out = NULL;
-    return match == PK_MATCH_LAST_RESORT ? not_a_profile_after_all(format, error) : error;
+        error = pk_check_wanted_kinds(reading, (*out)->kinds);
+    if (error) {
+        pk_profile_free(*out);
+        *out = NULL;
+    }
+    return error;
 }
 
 static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,

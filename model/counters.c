@@ -209,7 +209,8 @@ pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id) {
             return NULL;
     id.data = pk_arena_string(&profile->arena, id);
     PK_TRY_ALLOC(id.data && PK_ARRAY_PUSH(&counters->binary_ids, id) &&
-                 pk_index_add(&counters->binary_id_index, key, counters->binary_ids.count - 1));
+                 (counters->keep_repeats ||
+                  pk_index_add(&counters->binary_id_index, key, counters->binary_ids.count - 1)));
     return NULL;
 }
 

@@ -17,6 +17,9 @@ enum pk_match pk_text_probe(struct pk_span bytes);
 pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writing,
                         struct pk_sink *out);
+/* One record as `llvm-profdata show --text` prints it. The names are sealed. */
+void pk_text_show_record(const pk_profile *profile, const struct pk_record *record,
+                         struct pk_sink *out);
 
 #define PK_INDEXED_MAGIC UINT64_C(0x8169666f72706cff)
 

@@ -12,6 +12,7 @@ struct writer {
     struct pk_sink *out;
     bool *nameable; /* for each name; NULL if every known name is written */
     size_t targets_lost;
+    bool as_shown; /* values stay in their order, and no comment carries a GUID */
 };
 
 static void put_line(struct pk_sink *out, uint64_t number) {
@@ -88,15 +89,16 @@ static void put_headers(struct writer *writer) {
 
 static void put_site(struct writer *writer, unsigned kind, const struct pk_site *site) {
     struct pk_sink *out = writer->out;
-    struct pk_value ranked[PK_MAX_SITE_VALUES];
-    size_t count = pk_site_ranked(site, ranked);
+    struct pk_value room[PK_MAX_SITE_VALUES];
+    size_t count = writer->as_shown ? site->count : pk_site_ranked(site, room);
+    const struct pk_value *ranked = writer->as_shown ? site->values : room;
     put_line(out, count);
     for (size_t i = 0; i < count; i++) {
         if (pk_value_kinds[kind].target == PK_TARGET_INTEGER) {
             pk_put_decimal(out, ranked[i].value);
         } else {
             struct pk_span name = target_name(writer, ranked[i].value, false);
-            if (!name.size)
+            if (!name.size && !writer->as_shown)
                 put_nameless_guids(writer, &ranked[i].value, 1, false);
             pk_put_span(out, name.size ? name : pk_span_of(PK_TEXT_UNKNOWN_TARGET));
         }
@@ -159,6 +161,12 @@ static void put_record(struct writer *writer, const struct pk_record *record) {
     if (data->sites)
         put_values(writer, data);
     pk_put_char(out, '\n');
+}
+
+void pk_text_show_record(const pk_profile *profile, const struct pk_record *record,
+                         struct pk_sink *out) {
+    struct pk_writing everything = {.keeps = UINT64_MAX};
+    put_record(&(struct writer){profile, &everything, out, .as_shown = true}, record);
 }
 
 static pk_error *check_names(const pk_profile *profile) {

@@ -24,6 +24,7 @@ struct pk_read_options {
     unsigned threads;   /* 0: every core */
     bool audit;         /* also report oddities that cost time to find and stop no reader */
     bool keep_repeats;  /* keep a repeated instrumentation record apart, as the file has it */
+    unsigned kinds;     /* refuse a profile that has none of these; 0: any */
     const struct pk_sample_read_options *samples;
     const struct pk_block_read_options *blocks;
     struct pk_listener listener;
