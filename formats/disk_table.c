@@ -1,10 +1,11 @@
 #include "formats/disk_table.h"
 
 #include "support/memory.h"
+#include "support/ordered_output.h"
 
 #include <inttypes.h>
 
-enum { FIRST_BUCKETS = 64, LEAST_ITEM_SIZE = 8 };
+enum { FIRST_BUCKETS = 64, LEAST_ITEM_SIZE = 8, BUCKETS_PER_TASK = 2048 };
 
 /* The order within a chain depends on every rehash on the way, so they are all replayed. */
 struct chains {
@@ -76,7 +77,8 @@ static pk_error *lay_out(struct pk_disk_table *table, const struct chains *chain
 
 pk_error *pk_disk_table_plan(struct pk_disk_table *table, const struct pk_disk_item *items,
                              size_t count, uint64_t offset) {
-    *table = (struct pk_disk_table){.items = items, .item_count = count, .chains_offset = offset};
+    *table = (struct pk_disk_table){
+        .items = items, .item_count = count, .chains_offset = offset, .threads = 1};
     struct chains chains = {.items = items, .next = pk_allocate(count, sizeof *chains.next)};
     pk_error *error =
         chains.next && link_chains(&chains, count) ? lay_out(table, &chains) : pk_error_no_memory();
@@ -85,15 +87,28 @@ pk_error *pk_disk_table_plan(struct pk_disk_table *table, const struct pk_disk_i
     return error;
 }
 
-void pk_disk_table_write(const struct pk_disk_table *table, pk_disk_item_writer *write, void *arg,
-                         struct pk_sink *out) {
-    const uint32_t *starts = table->bucket_starts;
-    for (size_t bucket = 0; bucket < table->bucket_count; bucket++) {
+struct chain_writer {
+    const struct pk_disk_table *table;
+    pk_disk_item_writer *write;
+    void *arg;
+};
+
+static void put_chains(struct pk_sink *out, size_t begin, size_t end, void *arg) {
+    const struct chain_writer *writer = arg;
+    const uint32_t *starts = writer->table->bucket_starts;
+    for (size_t bucket = begin; bucket < end; bucket++) {
         if (starts[bucket] < starts[bucket + 1])
             pk_put_u16(out, (uint16_t)(starts[bucket + 1] - starts[bucket]));
         for (size_t position = starts[bucket]; position < starts[bucket + 1]; position++)
-            write(out, table, position, arg);
+            writer->write(out, writer->table, position, writer->arg);
     }
+}
+
+void pk_disk_table_write(const struct pk_disk_table *table, pk_disk_item_writer *write, void *arg,
+                         struct pk_sink *out) {
+    const uint32_t *starts = table->bucket_starts;
+    pk_put_in_parallel(out, table->threads, table->bucket_count, BUCKETS_PER_TASK, put_chains,
+                       &(struct chain_writer){table, write, arg});
     pk_put_repeated(out, 0, pk_padding_to_8(pk_sink_offset(out)));
     pk_put_u64(out, table->bucket_count);
     pk_put_u64(out, table->item_count);

@@ -26,6 +26,7 @@ struct pk_disk_table {
     uint64_t chains_offset;
     uint64_t table_offset; /* what a header points to */
     uint64_t end_offset;
+    unsigned threads; /* 1 after planning; more if items can be written side by side */
 };
 
 /* Lays the table out for chains that start at `offset`. Release it even after a failure. */

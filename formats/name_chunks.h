@@ -9,7 +9,12 @@
 #define PK_NAME_SEPARATOR '\x01'
 
 /* Consumes all of `in`, and appends the names to a memory sink, each ended by the separator. */
-pk_error *pk_name_chunks_read(struct pk_cursor *in, struct pk_sink *names);
+pk_error *pk_name_chunks_read_with(unsigned threads, struct pk_cursor *in, struct pk_sink *names);
+
+static inline pk_error *pk_name_chunks_read(struct pk_cursor *in, struct pk_sink *names) {
+    return pk_name_chunks_read_with(1, in, names);
+}
+
 /* Writes one chunk from names that each end with the separator; nothing if there are none. */
 pk_error *pk_name_chunk_write(struct pk_span names, bool compress, struct pk_sink *out);
 

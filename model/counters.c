@@ -22,6 +22,9 @@ static bool same_shape(const struct pk_record_data *a, const struct pk_record_da
 }
 
 uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash) {
+    uint32_t first = pk_counters_first_of_name(counters, name);
+    if (first == PK_NONE || counters->records.items[first].data.hash == hash)
+        return first;
     struct pk_probe probe = pk_index_probe(&counters->index, key_of(name, hash));
     for (uint32_t id; (id = pk_index_next(&counters->index, &probe)) != PK_NONE;)
         if (counters->records.items[id].name == name &&
@@ -49,6 +52,13 @@ uint32_t pk_counters_find_like(const struct pk_counters *counters, const struct 
 }
 
 static bool index_record(struct pk_counters *counters, const struct pk_record *record, size_t id) {
+    while (counters->first_of_name.count <= record->name)
+        if (!PK_ARRAY_PUSH(&counters->first_of_name, PK_NONE))
+            return false;
+    if (counters->first_of_name.items[record->name] == PK_NONE) {
+        counters->first_of_name.items[record->name] = (uint32_t)id;
+        return id < PK_NONE;
+    }
     if (pk_counters_find(counters, record->name, record->data.hash) == PK_NONE)
         return pk_index_add(&counters->index, key_of(record->name, record->data.hash), id);
     counters->has_rivals = true;
@@ -148,11 +158,11 @@ bool pk_record_never_ran(const struct pk_record_data *data) {
 
 bool pk_counters_reserve(struct pk_counters *counters, size_t total) {
     return total <= counters->records.count ||
-           (PK_ARRAY_RESERVE(&counters->records, total - counters->records.count) &&
-            pk_index_reserve(&counters->index, total));
+           PK_ARRAY_RESERVE(&counters->records, total - counters->records.count);
 }
 
 pk_error *pk_counters_reindex(struct pk_counters *counters) {
+    counters->first_of_name.count = 0;
     pk_index_clear(&counters->index);
     pk_index_clear(&counters->rival_index);
     counters->has_rivals = false;

@@ -67,11 +67,12 @@ struct pk_counters {
     struct pk_producer producer;
     unsigned raw_versions; /* a bit for each among the records */
     PK_ARRAY(struct pk_record) records;
-    struct pk_id_index index;       /* by name and hash: the first such record */
-    struct pk_id_index rival_index; /* by name, hash and shape: the later ones */
-    bool keep_repeats;              /* pk_counters_intern always makes a new record */
-    bool has_rivals;                /* some records share name and hash */
-    uint64_t values_dropped;        /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
+    PK_ARRAY(uint32_t) first_of_name; /* most names have one record; PK_NONE if none */
+    struct pk_id_index index;         /* by name and hash: the first record of each further hash */
+    struct pk_id_index rival_index;   /* by name, hash and shape: the later ones */
+    bool keep_repeats;                /* pk_counters_intern always makes a new record */
+    bool has_rivals;                  /* some records share name and hash */
+    uint64_t values_dropped;          /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
 
     PK_ARRAY(struct pk_trace) traces;
     uint64_t trace_stream_size; /* how many traces these were sampled from */
@@ -134,6 +135,25 @@ static inline bool pk_first_counter_is_entry(unsigned flags) {
 
 /* Every counter and bitmap byte is zero. */
 bool pk_record_never_ran(const struct pk_record_data *data);
+
+/* The first record with this name, or PK_NONE. */
+static inline uint32_t pk_counters_first_of_name(const struct pk_counters *counters,
+                                                 pk_name_id name) {
+    return name < counters->first_of_name.count ? counters->first_of_name.items[name] : PK_NONE;
+}
+
+/* Starts fetching the record that a look-up of this name will find. */
+static inline void pk_counters_prefetch(const struct pk_counters *counters, pk_name_id name) {
+    uint32_t id = pk_counters_first_of_name(counters, name);
+    if (id != PK_NONE)
+        pk_prefetch_span(
+            (struct pk_span){(const char *)&counters->records.items[id], sizeof(struct pk_record)});
+}
+
+static inline void pk_record_prefetch_counts(const struct pk_record *record) {
+    pk_prefetch_span((struct pk_span){(const char *)record->data.counts,
+                                      record->data.counter_count * sizeof(uint64_t)});
+}
 
 /* The first record with this name and hash, or PK_NONE. */
 uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash);

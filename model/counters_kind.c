@@ -120,6 +120,7 @@ static void release(pk_profile *profile) {
         free(counters->traces.items[i].guids);
     PK_ARRAY_FREE(&counters->traces);
     PK_ARRAY_FREE(&counters->records);
+    PK_ARRAY_FREE(&counters->first_of_name);
     PK_ARRAY_FREE(&counters->binary_ids);
     PK_ARRAY_FREE(&counters->vtable_names);
     pk_index_release(&counters->index);

@@ -1,6 +1,8 @@
 /* Adding the instrumentation part of one profile to another's. */
 #include "model/profile.h"
 
+enum { AHEAD = 8 };
+
 struct merging {
     pk_profile *into;
     const pk_profile *from;
@@ -72,8 +74,11 @@ static pk_error *merge_parts(struct merging *merging) {
     pk_counters_note_input(into, from->flags, &from->producer, from->records.count > 0);
     into->values_dropped += from->values_dropped;
     PK_TRY_ALLOC(pk_counters_reserve(into, from->records.count));
-    for (size_t i = 0; i < from->records.count; i++)
+    for (size_t i = 0; i < from->records.count; i++) {
+        if (i + AHEAD < from->records.count)
+            pk_counters_prefetch(into, step->names[from->records.items[i + AHEAD].name]);
         PK_TRY(merge_record(merging, from->records.items[i]));
+    }
     for (size_t i = 0; i < from->binary_ids.count; i++)
         PK_TRY(pk_counters_add_binary_id(merging->into, from->binary_ids.items[i]));
     for (size_t i = 0; i < from->vtable_names.count; i++)

@@ -2,7 +2,7 @@
 
 #include "support/parallel.h"
 
-enum { NAMES_PER_TASK = 2048 };
+enum { NAMES_PER_TASK = 2048, BATCH = 32 };
 
 uint64_t pk_guid(const char *name, size_t length) {
     return pk_md5_low((struct pk_span){name, length});
@@ -57,8 +57,8 @@ static pk_name_id entry_for_new_text(struct pk_names *names, struct pk_span text
     return id;
 }
 
-static pk_name_id add_text(struct pk_names *names, struct pk_span text, const uint64_t *guid) {
-    uint64_t key = pk_hash_bytes(text);
+static pk_name_id add_keyed(struct pk_names *names, struct pk_span text, uint64_t key,
+                            const uint64_t *guid) {
     pk_name_id id = find_text(names, text, key);
     if (id != PK_NONE)
         return id;
@@ -69,6 +69,10 @@ static pk_name_id add_text(struct pk_names *names, struct pk_span text, const ui
     names->entries.items[id].text = copy;
     names->entries.items[id].length = text.size;
     return pk_index_add(&names->by_text, key, id) ? id : PK_NONE;
+}
+
+static pk_name_id add_text(struct pk_names *names, struct pk_span text, const uint64_t *guid) {
+    return add_keyed(names, text, pk_hash_bytes(text), guid);
 }
 
 pk_name_id pk_names_add(struct pk_names *names, struct pk_span text) {
@@ -96,6 +100,62 @@ pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from
     return add_text(names, pk_name_text(from, id), id < from->sealed ? &name->guid : NULL);
 }
 
+void pk_names_prefetch(const struct pk_names *names, struct pk_span text) {
+    pk_index_prefetch(&names->by_text, pk_hash_bytes(text));
+}
+
+static struct pk_span text_of(const struct pk_name *name) {
+    return (struct pk_span){name->text, name->length};
+}
+
+static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
+                      size_t hashed, pk_name_id *ids) {
+    uint64_t keys[BATCH];
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = pk_hash_bytes(text_of(&added[i]));
+        pk_index_prefetch(&names->by_text, keys[i]);
+        if (i < hashed)
+            pk_index_prefetch(&names->by_guid, added[i].guid);
+    }
+    for (size_t i = 0; i < count; i++) {
+        struct pk_probe probe = pk_index_probe(&names->by_text, keys[i]);
+        ids[i] = pk_index_next(&names->by_text, &probe);
+        if (ids[i] != PK_NONE)
+            __builtin_prefetch(&names->entries.items[ids[i]]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] != PK_NONE)
+            pk_prefetch_span(pk_name_text(names, ids[i]));
+    for (size_t i = 0; i < count; i++) {
+        ids[i] = added[i].text ? add_keyed(names, text_of(&added[i]), keys[i],
+                                           i < hashed ? &added[i].guid : NULL)
+                               : pk_names_add_guid(names, added[i].guid);
+        if (ids[i] == PK_NONE)
+            return false;
+    }
+    return true;
+}
+
+bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_t count,
+                      size_t hashed, pk_name_id *ids) {
+    if (!pk_names_reserve(names, count) || (hashed && !pk_index_reserve(&names->by_guid, hashed)))
+        return false;
+    for (size_t done = 0; done < count;) {
+        /* Inputs from one program list their names in one order, which needs no look-up. */
+        pk_name_id guess = done ? ids[done - 1] + 1 : 0;
+        if (guess < names->entries.count && added[done].length &&
+            pk_span_equal(pk_name_text(names, guess), text_of(&added[done]))) {
+            ids[done++] = guess;
+            continue;
+        }
+        size_t size = PK_MIN(count - done, BATCH);
+        if (!add_batch(names, added + done, size, hashed > done ? hashed - done : 0, ids + done))
+            return false;
+        done += size;
+    }
+    return true;
+}
+
 bool pk_names_reserve(struct pk_names *names, size_t total) {
     return total <= names->entries.count ||
            (PK_ARRAY_RESERVE(&names->entries, total - names->entries.count) &&
@@ -119,8 +179,12 @@ bool pk_names_seal(struct pk_names *names, unsigned threads) {
     if (!pk_index_reserve(&names->by_guid, count))
         return false;
     pk_names_compute_guids(names->entries.items + names->sealed, count - names->sealed, threads);
-    for (; names->sealed < count; names->sealed++)
-        pk_index_add(&names->by_guid, names->entries.items[names->sealed].guid, names->sealed);
+    for (const struct pk_name *entries = names->entries.items; names->sealed < count;
+         names->sealed++) {
+        pk_index_prefetch(&names->by_guid,
+                          entries[PK_MIN(names->sealed + BATCH / 2, count - 1)].guid);
+        pk_index_add(&names->by_guid, entries[names->sealed].guid, names->sealed);
+    }
     return true;
 }
 

@@ -30,6 +30,13 @@ pk_name_id pk_names_add_guid(struct pk_names *names, uint64_t guid);
 pk_name_id pk_names_add_hashed(struct pk_names *names, struct pk_span text, uint64_t guid);
 pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from, pk_name_id id);
 
+/* Adds many names, which is several times faster than adding each: a look-up is a chain of cache
+ * misses, and here they overlap. The first `hashed` have their GUID. False without memory. */
+bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_t count,
+                      size_t hashed, pk_name_id *ids);
+/* Starts fetching what adding this name will need. */
+void pk_names_prefetch(const struct pk_names *names, struct pk_span text);
+
 /* These give false when memory runs out. */
 bool pk_names_reserve(struct pk_names *names, size_t total);
 bool pk_names_seal(struct pk_names *names, unsigned threads);

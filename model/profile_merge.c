@@ -35,11 +35,8 @@ pk_error *pk_profile_merge(pk_profile *into, const pk_profile *from,
                            const struct pk_merge_step *step) {
     size_t count = from->names.entries.count;
     pk_name_id *names = pk_allocate(count, sizeof *names);
-    bool sound = names && pk_names_reserve(&into->names, count);
-    for (pk_name_id id = 0; sound && id < count; id++) {
-        names[id] = pk_names_add_from(&into->names, &from->names, id);
-        sound = names[id] != PK_NONE;
-    }
+    bool sound = names && pk_names_add_all(&into->names, from->names.entries.items, count,
+                                           from->names.sealed, names);
     struct pk_merge_step mapped = *step;
     mapped.names = names;
     pk_error *error = sound ? merge_parts(into, from, &mapped) : pk_error_no_memory();

@@ -24,26 +24,34 @@ pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t o
     return plain_size > expansion_limit(packed_size) ? too_large(offset, packed_size) : NULL;
 }
 
-pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
-                          struct pk_sink *plain) {
+pk_error *pk_zlib_check_size(struct pk_span packed, uint64_t plain_size, uint64_t offset) {
     if (plain_size / DEFLATE_MAX_RATIO > packed.size)
         return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
                                   "%zu bytes of zlib data cannot hold the stated %" PRIu64,
                                   packed.size, plain_size);
-    PK_TRY(pk_check_expansion(packed.size, plain_size, offset));
-    if (!pk_sink_make_room(plain, plain_size))
-        return pk_sink_finish(plain);
+    return pk_check_expansion(packed.size, plain_size, offset);
+}
+
+pk_error *pk_zlib_inflate_to(struct pk_span packed, size_t plain_size, uint64_t offset,
+                             char *plain) {
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     PK_TRY_ALLOC(inflater);
-    enum libdeflate_result result = libdeflate_zlib_decompress(
-        inflater, packed.data, packed.size, plain->data + plain->used, plain_size, NULL);
+    enum libdeflate_result result =
+        libdeflate_zlib_decompress(inflater, packed.data, packed.size, plain, plain_size, NULL);
     libdeflate_free_decompressor(inflater);
-    if (result != LIBDEFLATE_SUCCESS)
-        return pk_error_at_offset(
-            PK_ERROR_MALFORMED, offset,
-            "the zlib data is damaged or does not hold the stated %" PRIu64 " bytes", plain_size);
-    plain->used += plain_size;
-    return NULL;
+    if (result == LIBDEFLATE_SUCCESS)
+        return NULL;
+    return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                              "the zlib data is damaged or does not hold the stated %zu bytes",
+                              plain_size);
+}
+
+pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
+                          struct pk_sink *plain) {
+    PK_TRY(pk_zlib_check_size(packed, plain_size, offset));
+    char *to = pk_sink_claim(plain, (size_t)plain_size);
+    PK_TRY(pk_sink_finish(plain));
+    return pk_zlib_inflate_to(packed, (size_t)plain_size, offset, to);
 }
 
 pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed) {

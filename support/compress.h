@@ -13,6 +13,10 @@ pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t o
 /* Appends exactly `plain_size` bytes to a memory sink. `offset` places the stream in messages. */
 pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
                           struct pk_sink *plain);
+/* The two halves of that, for a caller that inflates many streams side by side. */
+pk_error *pk_zlib_check_size(struct pk_span packed, uint64_t plain_size, uint64_t offset);
+pk_error *pk_zlib_inflate_to(struct pk_span packed, size_t plain_size, uint64_t offset,
+                             char *plain);
 /* Appends a zlib stream to a memory sink. */
 pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed);
 

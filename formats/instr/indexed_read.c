@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { SUMMARY_FIELDS = 6, WORD = sizeof(uint64_t) };
+enum { SUMMARY_FIELDS = 6, WORD = sizeof(uint64_t), BATCH = 64 };
 
 struct header {
     unsigned flags;
@@ -17,6 +17,10 @@ struct reader {
     const struct pk_reading *reading;
     pk_profile *profile;
     unsigned version;
+    /* Entries wait here, so that their names can be added together. */
+    size_t waiting;
+    struct pk_name names[BATCH];
+    struct pk_cursor records[BATCH];
     PK_ARRAY(uint64_t) words;
     PK_ARRAY(uint8_t) bitmap;
     struct pk_value_buffer values;
@@ -123,20 +127,34 @@ static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_nam
     return pk_counters_add_record(reader->profile, &record, 1);
 }
 
+static pk_error *read_waiting(struct reader *reader) {
+    pk_name_id ids[BATCH];
+    size_t count = reader->waiting;
+    reader->waiting = 0;
+    PK_TRY_ALLOC(pk_names_add_all(&reader->profile->names, reader->names, count, 0, ids));
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_name *name = &reader->names[i];
+        if (reader->reading->options->audit && ids[i] == reader->stored_guids.count)
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&reader->stored_guids, name->guid));
+        do
+            PK_TRY(pk_error_in_function(read_record(reader, &reader->records[i], ids[i]),
+                                        (struct pk_span){name->text, name->length}));
+        while (pk_cursor_left(&reader->records[i]));
+    }
+    return NULL;
+}
+
 static pk_error *read_entry(struct pk_cursor *in, uint64_t guid, void *arg) {
+    enum { READ_AHEAD = 2048 };
     struct reader *reader = arg;
     uint64_t name_size = pk_take_u64(in), data_size = pk_take_u64(in);
     struct pk_span text = pk_take_bytes(in, name_size);
-    struct pk_cursor records = pk_take_section(in, data_size);
+    reader->records[reader->waiting] = pk_take_section(in, data_size);
     PK_TRY(pk_cursor_check(in, "a function entry"));
-    pk_name_id name = pk_names_add(&reader->profile->names, text);
-    PK_TRY_ALLOC(name != PK_NONE);
-    if (reader->reading->options->audit && name == reader->stored_guids.count)
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&reader->stored_guids, guid));
-    do
-        PK_TRY(pk_error_in_function(read_record(reader, &records, name), text));
-    while (pk_cursor_left(&records));
-    return NULL;
+    if (pk_cursor_left(in) > (size_t)2 * READ_AHEAD)
+        pk_prefetch_span((struct pk_span){in->at + READ_AHEAD, READ_AHEAD / 8});
+    reader->names[reader->waiting++] = (struct pk_name){text.data, text.size, guid};
+    return reader->waiting == BATCH ? read_waiting(reader) : NULL;
 }
 
 static bool reserve(size_t entries, void *arg) {
@@ -251,6 +269,7 @@ static pk_error *read_file(struct reader *reader) {
             PK_TRY(read_summary(&in, profile, &profile->meta.stored_cs_summary));
     }
     PK_TRY(pk_disk_table_read(&in, header.table, reserve, read_entry, reader));
+    PK_TRY(read_waiting(reader));
     if (reader->reading->options->audit)
         PK_TRY(audit_guids(reader));
     PK_TRY(read_sections(reader, &in, &header));

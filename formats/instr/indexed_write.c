@@ -4,15 +4,23 @@
 #include "formats/instr/hash_order.h"
 #include "formats/instr/value_data.h"
 #include "support/parallel.h"
+#include "support/sort.h"
 
 enum { WORD = sizeof(uint64_t), USUAL_SUMMARY_SIZE = 448, THREADS_FROM = 4096, AHEAD = 4 };
+
+struct entry {
+    pk_name_id name;
+    uint32_t first_record;
+    uint32_t start, end; /* in `order` */
+};
 
 struct writer {
     const pk_profile *profile;
     const struct pk_writing *writing;
     unsigned flags;
     uint32_t *order;            /* record numbers, by name */
-    uint32_t *starts;           /* for each name, its first position in `order` */
+    struct pk_keyed *sizes;     /* for each record, its name and its size */
+    struct entry *entries;      /* for each name */
     struct pk_disk_item *items; /* for each name */
     struct pk_disk_table table;
     struct pk_summary summaries[2];
@@ -57,30 +65,39 @@ static void put_record(struct pk_sink *out, const struct pk_writing *writing,
     pk_value_data_write(data, writing->keeps, NULL, NULL, out);
 }
 
-static const struct pk_record *first_record(const struct writer *writer, size_t position) {
-    size_t item = writer->table.order[PK_MIN(position, writer->table.item_count - 1)];
-    return &writer->profile->counters.records.items[writer->order[writer->starts[item]]];
+/* Hash order is random order in memory, so each link of the chain is fetched a step ahead. */
+static void prefetch_entries(const struct writer *writer, size_t position) {
+    if (position + (size_t)3 * AHEAD >= writer->table.item_count)
+        return;
+    const uint32_t *items = writer->table.order + position;
+    const pk_profile *profile = writer->profile;
+    const struct entry *later = &writer->entries[items[(size_t)2 * AHEAD]],
+                       *soon = &writer->entries[items[AHEAD]];
+    const struct pk_record *records = profile->counters.records.items;
+    __builtin_prefetch(&writer->entries[items[(size_t)3 * AHEAD]]);
+    __builtin_prefetch(&writer->items[items[(size_t)3 * AHEAD]]);
+    __builtin_prefetch(&profile->names.entries.items[later->name]);
+    pk_prefetch_span(
+        (struct pk_span){(const char *)&records[later->first_record], sizeof *records});
+    pk_prefetch_span(pk_name_text(&profile->names, soon->name));
+    pk_record_prefetch_counts(&records[soon->first_record]);
 }
 
 static void put_entry(struct pk_sink *out, const struct pk_disk_table *table, size_t position,
                       void *arg) {
     const struct writer *writer = arg;
-    const struct pk_name *names = writer->profile->names.entries.items;
-    /* Hash order is random order in memory: each link of the chain is fetched a little ahead. */
-    __builtin_prefetch(&first_record(writer, position + (size_t)3 * AHEAD)->name);
-    __builtin_prefetch(first_record(writer, position + (size_t)3 * AHEAD));
-    __builtin_prefetch(&names[first_record(writer, position + (size_t)2 * AHEAD)->name]);
-    __builtin_prefetch(names[first_record(writer, position + AHEAD)->name].text);
-    __builtin_prefetch(first_record(writer, position + AHEAD)->data.counts);
-    size_t item = table->order[position];
-    const struct pk_name *name = &names[first_record(writer, position)->name];
-    pk_put_u64(out, table->items[item].hash);
-    pk_put_u64(out, name->length);
-    pk_put_u64(out, table->items[item].size - (uint64_t)3 * WORD - name->length);
-    pk_put_bytes(out, name->text, name->length);
-    for (size_t i = writer->starts[item]; i < writer->starts[item + 1]; i++)
-        put_record(out, writer->writing,
-                   &writer->profile->counters.records.items[writer->order[i]].data);
+    prefetch_entries(writer, position);
+    const struct pk_disk_item *item = &table->items[table->order[position]];
+    const struct entry *entry = &writer->entries[table->order[position]];
+    struct pk_span name = pk_name_text(&writer->profile->names, entry->name);
+    pk_put_u64(out, item->hash);
+    pk_put_u64(out, name.size);
+    pk_put_u64(out, item->size - (uint64_t)3 * WORD - name.size);
+    pk_put_span(out, name);
+    const struct pk_record *records = writer->profile->counters.records.items;
+    put_record(out, writer->writing, &records[entry->first_record].data);
+    for (size_t i = entry->start + 1; i < entry->end; i++)
+        put_record(out, writer->writing, &records[writer->order[i]].data);
 }
 
 static size_t header_size(unsigned version) {
@@ -96,24 +113,33 @@ static size_t summary_count(const struct writer *writer) {
     return (writer->flags & PK_CONTEXT_SENSITIVE) ? 2 : 1;
 }
 
+static void measure_records(void *arg, size_t begin, size_t end) {
+    struct writer *writer = arg;
+    for (size_t id = begin; id < end; id++) {
+        const struct pk_record *record = &writer->profile->counters.records.items[id];
+        writer->sizes[id] =
+            (struct pk_keyed){record->name, record_size(writer->writing, &record->data)};
+    }
+}
+
 static pk_error *plan_table(struct writer *writer) {
     const struct pk_names *names = &writer->profile->names;
-    const struct pk_record *records = writer->profile->counters.records.items;
     size_t count = writer->profile->counters.records.count, items = 0;
-    PK_TRY(pk_counters_by_name(writer->profile, writer->writing->options->threads, &writer->order));
-    writer->starts = pk_allocate(count + 1, sizeof *writer->starts);
-    writer->items = pk_allocate(count, sizeof *writer->items);
-    PK_TRY_ALLOC(writer->starts && writer->items);
-    for (size_t start = 0, end = 0; start < count; start = end, items++) {
-        pk_name_id name = records[writer->order[start]].name;
+    uint32_t *order = writer->order;
+    const struct pk_keyed *sizes = writer->sizes;
+    for (uint32_t start = 0, end = 0; start < count; start = end, items++) {
+        __builtin_prefetch(&sizes[order[PK_MIN(start + (size_t)4 * AHEAD, count - 1)]]);
+        __builtin_prefetch(
+            &names->entries.items[sizes[order[PK_MIN(start + (size_t)2 * AHEAD, count - 1)]].key]);
+        pk_name_id name = (pk_name_id)sizes[order[start]].key;
         uint64_t size = (uint64_t)3 * WORD + pk_name_text(names, name).size;
-        for (; end < count && records[writer->order[end]].name == name; end++)
-            size += record_size(writer->writing, &records[writer->order[end]].data);
-        pk_order_like_llvm(records, writer->order + start, end - start, writer->writing->version);
-        writer->starts[items] = (uint32_t)start;
+        for (; end < count && sizes[order[end]].key == name; end++)
+            size += sizes[order[end]].value;
+        pk_order_like_llvm(writer->profile->counters.records.items, order + start, end - start,
+                           writer->writing->version);
+        writer->entries[items] = (struct entry){name, order[start], start, end};
         writer->items[items] = (struct pk_disk_item){pk_name_guid(names, name), size};
     }
-    writer->starts[items] = (uint32_t)count;
     return pk_disk_table_plan(&writer->table, writer->items, items,
                               header_size(writer->writing->version) +
                                   summary_count(writer) * USUAL_SUMMARY_SIZE);
@@ -191,7 +217,15 @@ static void put_summary(struct pk_sink *out, const struct pk_summary *summary) {
 
 static pk_error *write_file(struct writer *writer, struct pk_sink *out) {
     const struct pk_writing *writing = writer->writing;
-    bool large = writer->profile->counters.records.count >= THREADS_FROM;
+    size_t count = writer->profile->counters.records.count;
+    bool large = count >= THREADS_FROM;
+    PK_TRY(pk_counters_by_name(writer->profile, large ? writing->options->threads : 1,
+                               &writer->order));
+    writer->sizes = pk_allocate(count, sizeof *writer->sizes);
+    writer->entries = pk_allocate(count, sizeof *writer->entries);
+    writer->items = pk_allocate(count, sizeof *writer->items);
+    PK_TRY_ALLOC(writer->sizes && writer->entries && writer->items);
+    pk_parallel_ranges(writing->options->threads, count, THREADS_FROM, measure_records, writer);
     PK_TRY(pk_parallel_tasks(large ? writing->options->threads : 1, 1 + summary_count(writer),
                              prepare, writer));
     PK_TRY(build_tail(writer));
@@ -207,6 +241,7 @@ static pk_error *write_file(struct writer *writer, struct pk_sink *out) {
     pk_put_u64s(out, header, header_size(writing->version) / WORD);
     for (size_t i = 0; i < summary_count(writer); i++)
         put_summary(out, &writer->summaries[i]);
+    writer->table.threads = writing->options->threads;
     pk_disk_table_write(&writer->table, put_entry, writer, out);
     pk_put_span(out, pk_sink_bytes(&writer->tail));
     return NULL;
@@ -217,7 +252,8 @@ pk_error *pk_indexed_write(const pk_profile *profile, const struct pk_writing *w
     struct writer writer = {profile, writing, pk_flags_to_write(profile, writing)};
     pk_error *error = write_file(&writer, out);
     free(writer.order);
-    free(writer.starts);
+    free(writer.sizes);
+    free(writer.entries);
     free(writer.items);
     pk_disk_table_release(&writer.table);
     pk_sink_release(&writer.tail);

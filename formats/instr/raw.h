@@ -11,6 +11,7 @@
 
 #include "formats/instr/raw_layout.h"
 #include "formats/instr/value_data.h"
+#include "support/sort.h"
 
 struct pk_raw_frame {
     struct pk_raw_layout layout;
@@ -53,6 +54,11 @@ struct pk_raw_slot {
     bool is_alias; /* a weak duplicate, whose counters are those of an earlier slot */
 };
 
+struct pk_address_map {
+    struct pk_keyed *functions; /* address and GUID, for each record */
+    struct pk_id_index index;
+};
+
 struct pk_raw_plan {
     struct pk_raw_frame model; /* its records and names are copies, if the plan is for reuse */
     char *copies;
@@ -63,11 +69,11 @@ struct pk_raw_plan {
     PK_ARRAY(uint32_t) slots_with_sites;
     PK_ARRAY(uint32_t) slots_with_bitmaps;
     uint64_t site_total;
-    struct pk_id_index by_address; /* of the model's records, if any site holds call targets */
+    struct pk_address_map functions; /* of the model's records, if any site holds call targets */
 
     bool bound;
     /* Until it is bound: */
-    struct pk_span *slot_names;
+    struct pk_name *slot_names;
     struct pk_sink name_text, vtable_name_text;
 
     void *owner; /* for whoever keeps the plan */
@@ -79,10 +85,12 @@ pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read
 void pk_raw_plan_free(struct pk_raw_plan *plan);
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan);
 
-/* The parts of pk_raw_plan_new. The first two need the slots' GUIDs. */
+/* The two sources of names, for pk_raw_plan_new. */
 pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads);
 pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options);
-bool pk_raw_index_addresses(const struct pk_raw_frame *frame, struct pk_id_index *index);
+/* False without memory. Release the map in either case. */
+bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame);
+void pk_address_map_release(struct pk_address_map *map);
 
 /* Where a record's pointer field points, in bytes from the start of its section. */
 static inline uint64_t pk_raw_section_offset(const struct pk_raw_frame *frame, bool relative,

@@ -3,6 +3,8 @@
 #include "formats/instr/releases.h"
 #include "model/hash_evidence.h"
 
+enum { AHEAD = 6 };
+
 /* A raw version spans releases, and so perhaps several generations of front-end hashes. */
 static struct pk_producer producer_of(const struct pk_raw_frame *frame) {
     struct pk_producer producer = {.raw_version = frame->layout.version};
@@ -29,21 +31,26 @@ pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *pr
         PK_TRY(pk_counters_check_input(profile, flags, &producer, step));
         if (!(flags & PK_IR_LEVEL) || !(profile->counters.raw_versions & ~(1U << version)))
             continue;
-        for (size_t slot = 0; slot < plan->slot_count; slot++)
-            PK_TRY(pk_counters_check_raw_version(profile, plan->slot_names[slot],
-                                                 plan->slots[slot].hash, version));
+        for (size_t slot = 0; slot < plan->slot_count; slot++) {
+            struct pk_span name = {plan->slot_names[slot].text, plan->slot_names[slot].length};
+            PK_TRY(pk_counters_check_raw_version(profile, name, plan->slots[slot].hash, version));
+        }
     }
     return NULL;
 }
 
-static pk_error *bind_slots(struct pk_raw_plan *plan, pk_profile *profile, const char *origin) {
+static pk_error *bind_slots(struct pk_raw_plan *plan, pk_profile *profile, const char *origin,
+                            pk_name_id *names) {
     struct pk_record like = {.raw_version = (uint8_t)plan->model.layout.version, .origin = origin};
-    PK_TRY_ALLOC(pk_names_reserve(&profile->names, plan->slot_count) &&
-                 pk_index_reserve(&profile->names.by_guid, plan->slot_count) &&
+    PK_TRY_ALLOC(names &&
+                 pk_names_add_all(&profile->names, plan->slot_names, plan->slot_count,
+                                  plan->slot_count, names) &&
                  pk_counters_reserve(&profile->counters, plan->slot_count));
     for (size_t i = 0; i < plan->slot_count; i++) {
         struct pk_raw_slot *slot = &plan->slots[i];
-        like.name = pk_names_add_hashed(&profile->names, plan->slot_names[i], slot->guid);
+        if (i + AHEAD < plan->slot_count)
+            pk_counters_prefetch(&profile->counters, names[i + AHEAD]);
+        like.name = names[i];
         like.data.hash = slot->hash;
         like.data.counter_count = slot->counter_count;
         like.data.bitmap_size = slot->bitmap_size;
@@ -51,7 +58,7 @@ static pk_error *bind_slots(struct pk_raw_plan *plan, pk_profile *profile, const
             plan->model.uniform.size ? (slot->counter_count - 1) / 8 + 1 : 0;
         for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
             like.data.site_counts[kind] = slot->site_counts[kind];
-        slot->record = like.name == PK_NONE ? PK_NONE : pk_counters_intern(profile, &like);
+        slot->record = pk_counters_intern(profile, &like);
         PK_TRY_ALLOC(slot->record != PK_NONE);
     }
     return NULL;
@@ -64,7 +71,10 @@ static pk_error *bind(struct pk_raw_plan *plan, pk_profile *profile, const char 
                            &producer, plan->slot_count > 0);
     if (origin)
         PK_TRY_ALLOC(origin = pk_arena_string(&profile->arena, pk_span_of(origin)));
-    PK_TRY(bind_slots(plan, profile, origin));
+    pk_name_id *names = pk_allocate(plan->slot_count, sizeof *names);
+    pk_error *error = bind_slots(plan, profile, origin, names);
+    free(names);
+    PK_TRY(error);
     PK_TRY(pk_vtable_names_add(profile, pk_sink_bytes(&plan->vtable_name_text)));
     plan->bound = true;
     free(plan->slot_names);
@@ -74,11 +84,27 @@ static pk_error *bind(struct pk_raw_plan *plan, pk_profile *profile, const char 
     return NULL;
 }
 
+/* Slot, record, sites and values each point to the next, so each is fetched a step earlier. */
+static void prefetch_sites(const struct pk_raw_plan *plan, const struct pk_record *records,
+                           size_t now) {
+    if (now + (size_t)4 * AHEAD >= plan->slots_with_sites.count)
+        return;
+    const uint32_t *slots = plan->slots_with_sites.items + now;
+    __builtin_prefetch(&plan->slots[slots[(size_t)4 * AHEAD]].record);
+    pk_prefetch_span((struct pk_span){
+        (const char *)&records[plan->slots[slots[(size_t)3 * AHEAD]].record], sizeof *records});
+    __builtin_prefetch(records[plan->slots[slots[(size_t)2 * AHEAD]].record].data.sites);
+    const struct pk_record_data *soon = &records[plan->slots[slots[AHEAD]].record].data;
+    for (size_t site = 0, sites = PK_MIN(pk_site_total(soon), AHEAD); site < sites; site++)
+        __builtin_prefetch(soon->sites[site].values);
+}
+
 static pk_error *add_values(struct pk_value_buffer *buffer, const struct pk_raw_run *run,
                             pk_profile *profile, uint64_t weight) {
     const struct pk_raw_plan *plan = run->plan;
     size_t next_site = run->first_site, next_value = run->first_value;
     for (size_t i = 0; i < plan->slots_with_sites.count; i++) {
+        prefetch_sites(plan, profile->counters.records.items, i);
         const struct pk_raw_slot *slot = &plan->slots[plan->slots_with_sites.items[i]];
         struct pk_record *record = &profile->counters.records.items[slot->record];
         for (size_t site = 0, sites = pk_site_total(&record->data); site < sites; site++) {

@@ -46,7 +46,7 @@ static bool index_names(struct name_list *list) {
 static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list, unsigned threads) {
     struct pk_cursor chunks = pk_raw_section(&plan->model, plan->model.names);
     uint64_t offset = pk_cursor_offset(&chunks);
-    PK_TRY(pk_name_chunks_read(&chunks, &plan->name_text));
+    PK_TRY(pk_name_chunks_read_with(threads, &chunks, &plan->name_text));
     PK_TRY(split_names(plan, list));
     pk_names_compute_guids(list->names.items, list->names.count, threads);
     PK_TRY_ALLOC(plan->slot_names = pk_allocate(plan->slot_count, sizeof *plan->slot_names));
@@ -62,7 +62,7 @@ static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list, unsig
                                       "the name of record %zu, with the hash 0x%016" PRIx64
                                       ", is not among the names",
                                       i, guid);
-        plan->slot_names[i] = (struct pk_span){name->text, name->length};
+        plan->slot_names[i] = *name;
         next = (size_t)(name - list->names.items) + 1;
     }
     return NULL;
@@ -100,11 +100,12 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
     plan->slot_names = pk_allocate(count, sizeof *plan->slot_names);
     char *text = pk_sink_claim(&plan->name_text, text_size);
     PK_TRY_ALLOC(plan->slots && plan->slot_names && text && !plan->name_text.error);
-    for (size_t i = 0; i < count; text += plan->slot_names[i++].size) {
+    for (size_t i = 0; i < count; text += plan->slot_names[i++].length) {
         const struct pk_correlated_function *function = &correlation->functions.items[i];
-        plan->slot_names[i] = (struct pk_span){
-            memcpy(text, function->name.data, function->name.size), function->name.size};
-        plan->slots[i] = (struct pk_raw_slot){.guid = pk_md5_low(function->name),
+        plan->slot_names[i] =
+            (struct pk_name){memcpy(text, function->name.data, function->name.size),
+                             function->name.size, pk_md5_low(function->name)};
+        plan->slots[i] = (struct pk_raw_slot){.guid = plan->slot_names[i].guid,
                                               .hash = function->hash,
                                               .first_counter = function->counter_offset,
                                               .first_bitmap_byte = function->bitmap_offset,

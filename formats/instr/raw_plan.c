@@ -188,7 +188,7 @@ static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *o
         PK_TRY(pk_raw_plan_resolve_names(plan, options->threads));
     struct pk_cursor vtable_names = pk_raw_section(frame, frame->vtable_names);
     PK_TRY(pk_name_chunks_read(&vtable_names, &plan->vtable_name_text));
-    PK_TRY_ALLOC(!has_call_sites(plan) || pk_raw_index_addresses(frame, &plan->by_address));
+    PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_map_build(&plan->functions, frame));
     return NULL;
 }
 
@@ -208,7 +208,8 @@ pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read
 
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan) {
     return sizeof *plan + plan->model.records.size + plan->model.names.size +
-           plan->slot_count * sizeof *plan->slots + plan->by_address.mask * sizeof(uint64_t);
+           plan->slot_count * sizeof *plan->slots +
+           plan->functions.index.mask * sizeof(struct pk_keyed);
 }
 
 void pk_raw_plan_free(struct pk_raw_plan *plan) {
@@ -219,7 +220,7 @@ void pk_raw_plan_free(struct pk_raw_plan *plan) {
     free(plan->slot_names);
     PK_ARRAY_FREE(&plan->slots_with_sites);
     PK_ARRAY_FREE(&plan->slots_with_bitmaps);
-    pk_index_release(&plan->by_address);
+    pk_address_map_release(&plan->functions);
     pk_sink_release(&plan->name_text);
     pk_sink_release(&plan->vtable_name_text);
     free(plan);

@@ -1,6 +1,5 @@
 /* Walking the profiles of a raw file. */
 #include "formats/instr/raw.h"
-#include "support/sort.h"
 
 /* Sorting by first call, and by GUID among equals, gives the run's trace. */
 static pk_error *take_trace(struct pk_raw_file *file, struct pk_raw_run *run) {

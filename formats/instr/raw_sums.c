@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { WORD = sizeof(uint64_t) };
+enum { WORD = sizeof(uint64_t), AHEAD = 8 };
 
 static pk_error *find_implausible(const struct pk_raw_run *run) {
     const struct pk_raw_frame *frame = &run->frame;
@@ -70,9 +70,15 @@ void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame,
 
 void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
                          pk_profile *profile, uint64_t weight) {
+    struct pk_record *records = profile->counters.records.items;
     for (size_t i = 0; i < plan->slot_count; i++) {
         const struct pk_raw_slot *slot = &plan->slots[i];
-        struct pk_record *record = &profile->counters.records.items[slot->record];
+        if (i + (size_t)2 * AHEAD < plan->slot_count) {
+            __builtin_prefetch(&records[slot[(size_t)2 * AHEAD].record].data.counts);
+            __builtin_prefetch(&records[slot[(size_t)2 * AHEAD].record].data.counter_count);
+            pk_record_prefetch_counts(&records[slot[AHEAD].record]);
+        }
+        struct pk_record *record = &records[slot->record];
         if (!slot->is_alias)
             pk_record_add_counts(record, sums->counters + slot->first_counter, weight);
         if (slot->bitmap_size)

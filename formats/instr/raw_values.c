@@ -1,18 +1,17 @@
 /* The value sites of one run, with addresses turned into GUIDs. */
 #include "formats/instr/raw.h"
-#include "support/sort.h"
 
 /* Without value data, nothing else bounds the number of sites that records declare. */
-enum { MOST_SITES_PER_BYTE = 4 };
+enum { MOST_SITES_PER_BYTE = 4, BATCH = 32 };
 
 struct resolver {
     const struct pk_raw_plan *plan;
     const struct pk_raw_frame *frame;
-    /* Usually the program only moved as a whole, and the plan's index serves with a slide. */
-    const struct pk_raw_frame *indexed;
-    const struct pk_id_index *index;
+    /* Usually the program only moved as a whole, and the plan's map serves with a slide. */
+    const struct pk_address_map *map;
     uint64_t slide;
-    struct pk_id_index own_index;
+    struct pk_address_map own_map;
+    PK_ARRAY(size_t) calls;   /* positions of call targets among the values */
     struct pk_keyed *vtables; /* start address and record number, sorted */
 };
 
@@ -21,37 +20,48 @@ static uint64_t address_of(const struct pk_raw_frame *frame, size_t record) {
                       PK_RAW_FUNCTION_ADDRESS);
 }
 
-static uint32_t record_at(const struct pk_raw_frame *frame, const struct pk_id_index *index,
-                          uint64_t address) {
-    struct pk_probe probe = pk_index_probe(index, address);
-    for (uint32_t id; (id = pk_index_next(index, &probe)) != PK_NONE;)
-        if (address_of(frame, id) == address)
+static uint32_t record_at(const struct pk_address_map *map, uint64_t address) {
+    struct pk_probe probe = pk_index_probe(&map->index, address);
+    for (uint32_t id; (id = pk_index_next(&map->index, &probe)) != PK_NONE;)
+        if (map->functions[id].key == address)
             return id;
     return PK_NONE;
 }
 
 /* Where identical functions were folded into one address, the first record stands for it. */
-bool pk_raw_index_addresses(const struct pk_raw_frame *frame, struct pk_id_index *index) {
+bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame) {
     size_t count = (size_t)frame->header[PK_RAW_RECORD_COUNT];
-    bool sound = pk_index_reserve(index, count);
-    for (size_t i = 0; sound && i < count; i++) {
-        uint64_t address = address_of(frame, i);
-        if (address && record_at(frame, index, address) == PK_NONE)
-            sound = pk_index_add(index, address, i);
+    struct pk_keyed *functions = map->functions = pk_allocate(count, sizeof *functions);
+    if (!functions || !pk_index_reserve(&map->index, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        functions[i] = (struct pk_keyed){
+            address_of(frame, i),
+            pk_raw_get(&frame->layout, frame->records.data + i * frame->layout.record_size,
+                       PK_RAW_NAME_GUID)};
+    for (size_t i = 0; i < count; i++) {
+        pk_index_prefetch(&map->index, functions[PK_MIN(i + BATCH / 2, count - 1)].key);
+        if (functions[i].key && record_at(map, functions[i].key) == PK_NONE)
+            pk_index_add(&map->index, functions[i].key, i);
     }
-    return sound;
+    return true;
+}
+
+void pk_address_map_release(struct pk_address_map *map) {
+    free(map->functions);
+    pk_index_release(&map->index);
 }
 
 static bool find_slide(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame,
                        uint64_t *slide) {
+    const struct pk_keyed *known = plan->functions.functions;
     size_t first = 0;
-    while (first < plan->slot_count && !address_of(&plan->model, first))
+    while (first < plan->slot_count && !known[first].key)
         first++;
-    *slide =
-        first < plan->slot_count ? address_of(frame, first) - address_of(&plan->model, first) : 0;
+    *slide = first < plan->slot_count ? address_of(frame, first) - known[first].key : 0;
     bool uniform = true;
     for (size_t i = 0; i < plan->slot_count; i++) {
-        uint64_t before = address_of(&plan->model, i);
+        uint64_t before = known[i].key;
         uniform &= address_of(frame, i) == (before ? before + *slide : 0);
     }
     return uniform;
@@ -64,12 +74,10 @@ static uint64_t vtable_field(const struct pk_raw_frame *frame, size_t record, un
 
 static pk_error *prepare(struct resolver *resolver) {
     const struct pk_raw_frame *frame = resolver->frame;
-    resolver->indexed = &resolver->plan->model;
-    resolver->index = &resolver->plan->by_address;
-    if (resolver->index->slots && !find_slide(resolver->plan, frame, &resolver->slide)) {
-        PK_TRY_ALLOC(pk_raw_index_addresses(frame, &resolver->own_index));
-        resolver->indexed = frame;
-        resolver->index = &resolver->own_index;
+    resolver->map = &resolver->plan->functions;
+    if (resolver->map->functions && !find_slide(resolver->plan, frame, &resolver->slide)) {
+        PK_TRY_ALLOC(pk_address_map_build(&resolver->own_map, frame));
+        resolver->map = &resolver->own_map;
         resolver->slide = 0;
     }
     size_t count = (size_t)frame->header[PK_RAW_VTABLE_COUNT];
@@ -82,9 +90,26 @@ static pk_error *prepare(struct resolver *resolver) {
     return NULL;
 }
 
-static uint64_t function_at(const struct resolver *resolver, uint64_t address) {
-    uint32_t record = record_at(resolver->indexed, resolver->index, address - resolver->slide);
-    return record == PK_NONE || !address ? 0 : resolver->plan->slots[record].guid;
+/* In batches, so that the cache misses of the look-ups overlap. */
+static void resolve_calls(const struct resolver *resolver, struct pk_value *values) {
+    const struct pk_address_map *map = resolver->map;
+    for (size_t start = 0; start < resolver->calls.count; start += BATCH) {
+        const size_t *calls = resolver->calls.items + start;
+        size_t count = PK_MIN(resolver->calls.count - start, BATCH);
+        for (size_t i = 0; i < count; i++)
+            pk_index_prefetch(&map->index, values[calls[i]].value - resolver->slide);
+        for (size_t i = 0; i < count; i++) {
+            struct pk_probe probe =
+                pk_index_probe(&map->index, values[calls[i]].value - resolver->slide);
+            uint32_t likely = pk_index_next(&map->index, &probe);
+            __builtin_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint64_t *target = &values[calls[i]].value;
+            uint32_t record = *target ? record_at(map, *target - resolver->slide) : PK_NONE;
+            *target = record == PK_NONE ? 0 : map->functions[record].value;
+        }
+    }
 }
 
 static uint64_t vtable_at(const struct resolver *resolver, uint64_t address) {
@@ -105,7 +130,7 @@ static uint64_t vtable_at(const struct resolver *resolver, uint64_t address) {
     return vtable_field(resolver->frame, (size_t)vtable.value, PK_RAW_VTABLE_GUID);
 }
 
-static pk_error *take_block(const struct resolver *resolver, const struct pk_raw_slot *slot,
+static pk_error *take_block(struct resolver *resolver, const struct pk_raw_slot *slot,
                             struct pk_cursor *in, struct pk_value_buffer *buffer) {
     uint64_t offset = pk_cursor_offset(in);
     size_t site = buffer->lengths.count, value = buffer->values.count;
@@ -122,8 +147,10 @@ static pk_error *take_block(const struct resolver *resolver, const struct pk_raw
         enum pk_value_target target = pk_value_kinds[kind].target;
         for (; target != PK_TARGET_INTEGER && value < end; value++) {
             uint64_t *address = &buffer->values.items[value].value;
-            *address = target == PK_TARGET_FUNCTION ? function_at(resolver, *address)
-                                                    : vtable_at(resolver, *address);
+            if (target == PK_TARGET_FUNCTION)
+                PK_TRY_ALLOC(PK_ARRAY_PUSH(&resolver->calls, value));
+            else
+                *address = vtable_at(resolver, *address);
         }
         value = end;
     }
@@ -150,7 +177,10 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     for (size_t i = 0; !error && i < plan->slots_with_sites.count; i++)
         error =
             take_block(&resolver, &plan->slots[plan->slots_with_sites.items[i]], in, &file->values);
-    pk_index_release(&resolver.own_index);
+    if (!error)
+        resolve_calls(&resolver, file->values.values.items);
+    PK_ARRAY_FREE(&resolver.calls);
+    pk_address_map_release(&resolver.own_map);
     free(resolver.vtables);
     return error;
 }

@@ -39,16 +39,17 @@ static const struct pk_text_header *header_of(struct pk_span line) {
 }
 
 enum pk_match pk_text_probe(struct pk_span bytes) {
-    enum { SNIFFED = 4096 };
+    enum { SNIFFED = 4096, MOST_TITLE_LINES = 3 };
     if (memchr(bytes.data, '\0', PK_MIN(bytes.size, SNIFFED)))
         return PK_MATCH_NO;
     struct reader reader = {.lines = pk_lines_over(bytes)};
-    advance(&reader);
-    if (header_of(reader.line))
-        return PK_MATCH_PLAUSIBLE;
-    advance(&reader);
-    uint64_t hash;
-    return pk_parse_prefixed(reader.line, &hash) ? PK_MATCH_PLAUSIBLE : PK_MATCH_LAST_RESORT;
+    for (int item = 0; item <= MOST_TITLE_LINES; item++) {
+        uint64_t hash;
+        advance(&reader);
+        if (header_of(reader.line) || (item == 1 && pk_parse_prefixed(reader.line, &hash)))
+            return PK_MATCH_PLAUSIBLE;
+    }
+    return PK_MATCH_LAST_RESORT;
 }
 
 static pk_error *bad_item(const struct reader *reader, const char *what, const char *fault) {
@@ -230,14 +231,16 @@ static pk_error *read_record(struct reader *reader) {
     if (reader->indented)
         return pk_error_advise(bad_item(reader, "function name", "is indented"),
                                "remove the tabs or spaces before it");
-    struct pk_record record = {.name = pk_names_add(&reader->profile->names, reader->line),
-                               .origin = reader->profile->meta.origin};
-    PK_TRY_ALLOC(record.name != PK_NONE);
+    struct pk_record record = {.origin = reader->profile->meta.origin};
+    struct pk_span name = reader->line;
+    pk_names_prefetch(&reader->profile->names, name);
     advance(reader);
     PK_TRY(take_prefixed(reader, "function hash", &record.data.hash));
     PK_TRY(read_counters(reader, &record.data));
     PK_TRY(read_bitmap(reader, &record.data));
     PK_TRY(read_values(reader, &record.data));
+    record.name = pk_names_add(&reader->profile->names, name);
+    PK_TRY_ALLOC(record.name != PK_NONE);
     return pk_counters_add_record(reader->profile, &record, 1);
 }
 

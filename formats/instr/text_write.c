@@ -1,17 +1,20 @@
 #include "formats/instr/releases.h"
 #include "formats/instr/text_syntax.h"
+#include "support/ordered_output.h"
 #include "support/sort.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
-enum { AHEAD = 4 };
+enum { AHEAD = 4, RECORDS_PER_TASK = 1024 };
 
 struct writer {
     const pk_profile *profile;
     const struct pk_writing *writing;
     struct pk_sink *out;
     bool *nameable; /* for each name; NULL if every known name is written */
-    size_t targets_lost;
+    uint32_t *order;
+    atomic_size_t *targets_lost;
     bool as_shown; /* values stay in their order, and no comment carries a GUID */
 };
 
@@ -45,7 +48,7 @@ static void put_nameless_guids(struct writer *writer, const uint64_t *guids, siz
         if (!guids[i] || target_name(writer, guids[i], in_trace).size)
             continue;
         if (writer->nameable)
-            writer->targets_lost++;
+            ++*writer->targets_lost;
         else
             pk_put_format(writer->out, "%s 0x%" PRIx64, nameless++ ? "" : PK_TEXT_GUIDS, guids[i]);
     }
@@ -195,17 +198,15 @@ static pk_error *limit_to_recorded_names(struct writer *writer, bool with_vtable
     return NULL;
 }
 
-static pk_error *put_records(struct writer *writer, const uint32_t *order) {
-    const struct pk_record *records = writer->profile->counters.records.items;
-    const struct pk_name *names = writer->profile->names.entries.items;
-    size_t count = writer->profile->counters.records.count;
+/* Within a name, by hash. */
+static pk_error *order_records(const pk_profile *profile, unsigned threads, uint32_t **out) {
+    PK_TRY(pk_counters_by_name(profile, threads, out));
+    const struct pk_record *records = profile->counters.records.items;
+    size_t count = profile->counters.index.count ? profile->counters.records.count : 0;
+    uint32_t *order = *out;
     PK_ARRAY(struct pk_keyed) same_name = {0};
     bool sound = true;
     for (size_t start = 0, end = 0; sound && start < count; start = end) {
-        __builtin_prefetch(&records[order[PK_MIN(start + (size_t)2 * AHEAD, count - 1)]].name);
-        const struct pk_record *soon = &records[order[PK_MIN(start + AHEAD, count - 1)]];
-        __builtin_prefetch(soon->data.counts);
-        __builtin_prefetch(&names[soon->name]);
         same_name.count = 0;
         for (; sound && end < count && records[order[end]].name == records[order[start]].name;
              end++)
@@ -213,31 +214,48 @@ static pk_error *put_records(struct writer *writer, const uint32_t *order) {
                                   (struct pk_keyed){records[order[end]].data.hash, order[end]});
         sound = sound && pk_sort_keyed(same_name.items, same_name.count);
         for (size_t i = 0; sound && i < same_name.count; i++)
-            put_record(writer, &records[same_name.items[i].value]);
+            order[start + i] = (uint32_t)same_name.items[i].value;
     }
     PK_ARRAY_FREE(&same_name);
     return sound ? NULL : pk_error_no_memory();
 }
 
+static void put_records(struct pk_sink *out, size_t begin, size_t end, void *arg) {
+    struct writer writer = *(const struct writer *)arg;
+    writer.out = out;
+    const struct pk_record *records = writer.profile->counters.records.items;
+    const struct pk_names *names = &writer.profile->names;
+    for (const uint32_t *id = writer.order + begin; begin < end; begin++, id++) {
+        if (begin + (size_t)3 * AHEAD < end) {
+            pk_prefetch_span(
+                (struct pk_span){(const char *)&records[id[(size_t)3 * AHEAD]], sizeof *records});
+            pk_record_prefetch_counts(&records[id[(size_t)2 * AHEAD]]);
+            __builtin_prefetch(&names->entries.items[records[id[(size_t)2 * AHEAD]].name]);
+            pk_prefetch_span(pk_name_text(names, records[id[AHEAD]].name));
+        }
+        put_record(&writer, &records[*id]);
+    }
+}
+
 pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writing,
                         struct pk_sink *out) {
     struct pk_counter_write_options options = pk_counter_options_of(writing->options);
-    struct writer writer = {profile, writing, out};
-    uint32_t *order;
+    atomic_size_t targets_lost = 0;
+    struct writer writer = {profile, writing, out, .targets_lost = &targets_lost};
     PK_TRY(check_names(profile));
-    PK_TRY(pk_counters_by_name(profile, writing->options->threads, &order));
-    pk_error *error = options.drop_unrecorded_names
-                          ? limit_to_recorded_names(&writer, options.keep_vtable_names)
-                          : NULL;
+    pk_error *error = order_records(profile, writing->options->threads, &writer.order);
+    if (!error && options.drop_unrecorded_names)
+        error = limit_to_recorded_names(&writer, options.keep_vtable_names);
     if (!error) {
         put_headers(&writer);
-        error = put_records(&writer, order);
+        pk_put_in_parallel(out, writing->options->threads, profile->counters.records.count,
+                           RECORDS_PER_TASK, put_records, &writer);
     }
-    if (writer.targets_lost)
+    if (targets_lost)
         pk_report(&writing->options->listener, PK_WARN("data-dropped", .file = NULL),
                   "%zu targets without a record of their own are written as unknown",
-                  writer.targets_lost);
+                  (size_t)targets_lost);
     free(writer.nameable);
-    free(order);
+    free(writer.order);
     return error;
 }
