@@ -79,6 +79,23 @@ void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text) {
     pk_put_char(out, '"');
 }
 
+void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text) {
+    bool plain = text.size && !pk_yaml_is_keyword_or_number(text) && !strchr("-, ", text.data[0]) &&
+                 text.data[text.size - 1] != ' ';
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char byte = (unsigned char)text.data[i];
+        if (byte < ' ' || byte > '~') {
+            pk_yaml_put_quoted(out, text);
+            return;
+        }
+        plain &= pk_is_letter_or_digit(text.data[i]) || strchr("_-^., ", byte);
+    }
+    pk_put_text(out, plain ? "" : "'");
+    for (size_t i = 0; i < text.size; i++)
+        pk_put_repeated(out, text.data[i], text.data[i] == '\'' ? 2 : 1);
+    pk_put_text(out, plain ? "" : "'");
+}
+
 void pk_put_hex(struct pk_sink *out, uint64_t value) {
     size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
     char *to = pk_sink_claim(out, 2 + digits);

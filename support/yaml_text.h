@@ -15,6 +15,8 @@ bool pk_yaml_is_keyword_or_number(struct pk_span text);
 bool pk_yaml_can_quote(struct pk_span text);
 /* In double quotes. A byte that cannot be quoted comes out as the character of the same number. */
 void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text);
+/* Quoted only where, and as, LLVM quotes it. */
+void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text);
 
 /* 0x and lower-case digits. */
 void pk_put_hex(struct pk_sink *out, uint64_t value);

@@ -56,21 +56,7 @@ static void put_guid(struct printer *printer, pk_name_id name) {
 }
 
 static void put_string(struct printer *printer, pk_name_id id) {
-    struct pk_span text = pk_name_text(&printer->profile->heap.strings, id);
-    bool plain = text.size && !pk_yaml_is_keyword_or_number(text) && !strchr("-, ", text.data[0]) &&
-                 text.data[text.size - 1] != ' ';
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
-        if (byte < ' ' || byte > '~') {
-            pk_yaml_put_quoted(printer->out, text);
-            return;
-        }
-        plain &= pk_is_letter_or_digit(text.data[i]) || strchr("_-^., ", byte);
-    }
-    pk_put_text(printer->out, plain ? "" : "'");
-    for (size_t i = 0; i < text.size; i++)
-        pk_put_repeated(printer->out, text.data[i], text.data[i] == '\'' ? 2 : 1);
-    pk_put_text(printer->out, plain ? "" : "'");
+    pk_yaml_put_scalar(printer->out, pk_name_text(&printer->profile->heap.strings, id));
 }
 
 static void put_stack(struct printer *printer, const char *key, uint32_t stack) {

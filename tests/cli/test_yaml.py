@@ -15,7 +15,7 @@ CORPUS_FILES = [path for path in sorted(CORPUS.glob("*/*"))
 
 TARGETS = {
     "counters": [[], ["--to=raw", "--lossy"], ["--to=text", "--lossy"]],
-    "samples": [[], ["--to=sample-text", "--lossy"]],
+    "samples": [[], ["--to=sample-text", "--lossy"], ["--to=gcc-afdo", "--lossy"]],
     "blocks": [["--to=csv", "--lossy"], ["--to=llvmprof", "--lossy"],
                ["--to=propeller", "--lossy"]],
     "heap": [[], ["--to=memprof-yaml", "--lossy"]],
