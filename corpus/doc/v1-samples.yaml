@@ -2,6 +2,7 @@
 profkit: 1
 samples:
   flags: [contexts, probes, preinlined, flow-sensitive, partial, uniq]
+  gcc-afdo-version: 3
   functions:
     - name: main
       head: 1

@@ -255,8 +255,11 @@ static void read_all(struct pk_yaml *in, struct reader *reader) {
     if (counters->traces.count && !(counters->flags & PK_TEMPORAL))
         pk_yaml_fail(in, map.line, "traces need the flag 'temporal'");
     for (size_t i = 0; i < counters->records.count; i++)
-        if (counters->records.items[i].raw_version == VERSION_OF_PRODUCER)
-            counters->records.items[i].raw_version = (uint8_t)counters->producer.raw_version;
+        if (counters->records.items[i].raw_version == VERSION_OF_PRODUCER) {
+            unsigned version = counters->producer.raw_version;
+            counters->records.items[i].raw_version = (uint8_t)version;
+            counters->raw_versions |= version ? 1U << version : 0;
+        }
 }
 
 void pk_doc_read_counters(struct pk_yaml *in, pk_profile *profile) {

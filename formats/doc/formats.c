@@ -48,21 +48,22 @@ static pk_error *negotiate(const pk_profile *profile, struct pk_writing *writing
     return NULL;
 }
 
-static void read_version(struct pk_yaml *in, pk_profile *profile) {
-    profile->meta.version = pk_yaml_u32(in);
-    if (profile->meta.version != SCHEMA_VERSION)
+static void read_version(struct pk_yaml *in) {
+    unsigned version = pk_yaml_u32(in);
+    if (version != SCHEMA_VERSION)
         pk_yaml_check(in,
                       pk_error_at_line(PK_ERROR_VERSION, pk_yaml_line(in),
                                        "version %u of the schema is not known; the newest is %d",
-                                       profile->meta.version, SCHEMA_VERSION));
+                                       version, SCHEMA_VERSION));
 }
 
 static void read_document(struct pk_yaml *in, void *arg) {
     pk_profile *profile = arg;
+    profile->meta.version = SCHEMA_VERSION;
     struct pk_yaml_map map = pk_yaml_map(in, keys, 1 << VERSION);
     while (pk_yaml_key(in, &map)) {
         if (map.key == VERSION) {
-            read_version(in, profile);
+            read_version(in);
             continue;
         }
         unsigned kinds = profile->kinds | 1U << map.key;

@@ -77,6 +77,14 @@ def test_a_merged_profile_keeps_what_steers_its_output():
     assert converted("merged.yaml") == (0, Path("direct.profdata").read_bytes())
 
 
+@pytest.mark.parametrize("version", [1, 2, 3, 704])
+def test_the_version_of_gcc_afdo_survives(version):
+    source = write("a.txt", "main:5:1\n 1: 5\n")
+    profkit("convert", source, "--to=gcc-afdo", f"--format-version={version}", "-o", "a.afdo")
+    copy = write("a.yaml", as_yaml("a.afdo"))
+    assert converted(copy, "--to=gcc-afdo") == (0, Path("a.afdo").read_bytes())
+
+
 @pytest.mark.parametrize("path", FROZEN, ids=lambda path: path.name)
 def test_version_1_is_frozen(path):
     assert as_yaml(path, "--format-version=1") == path.read_bytes()
