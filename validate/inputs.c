@@ -1,0 +1,147 @@
+/* Reading the inputs one by one, and adding them up as a merge would. */
+#include "convert/merge_queue.h"
+#include "formats/format.h"
+#include "support/source.h"
+#include "validate/checks.h"
+
+struct digest {
+    uint64_t hash;
+    size_t size;
+    const char *path;
+};
+
+struct gathering {
+    struct pk_subject *sum;
+    bool several;
+    PK_ARRAY(struct digest) digests;
+    struct pk_id_index digest_index;
+    size_t inputs, dropped;
+};
+
+static pk_error *check_repeat(struct gathering *gathering, const struct pk_subject *input,
+                              struct pk_span bytes) {
+    struct digest digest = {pk_hash_bytes(bytes), bytes.size, input->file};
+    struct pk_probe probe = pk_index_probe(&gathering->digest_index, digest.hash);
+    for (uint32_t id; (id = pk_index_next(&gathering->digest_index, &probe)) != PK_NONE;) {
+        const struct digest *other = &gathering->digests.items[id];
+        if (other->hash == digest.hash && other->size == digest.size) {
+            pk_find(input, PK_LEAD(DUPLICATE_INPUT, .name = NULL), "it has the same bytes as %s",
+                    other->path);
+            return NULL;
+        }
+    }
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&gathering->digests, digest) &&
+                 pk_index_add(&gathering->digest_index, digest.hash, gathering->digests.count - 1));
+    return NULL;
+}
+
+/* A file that a directory holds for another reason gives no profile and no error. */
+static pk_error *read_input(struct gathering *gathering, struct pk_subject *input, bool found,
+                            pk_profile **profile) {
+    struct pk_read_options options = input->validation->read;
+    options.listener = pk_subject_listener(input);
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open(&source, input->file));
+    struct pk_reading reading = {source.bytes, source.path, &options};
+    pk_error *error = pk_read_unsealed(&reading, profile);
+    bool unknown = error ? pk_error_code_of(error) == PK_ERROR_UNRECOGNIZED || !source.bytes.size ||
+                               pk_span_starts_with(source.bytes, "\177ELF")
+                         : pk_came_as(*profile, "text") && !(*profile)->names.entries.count;
+    if (found && unknown && !pk_was_meant_as_profile(input->file, source.bytes)) {
+        pk_error_free(error);
+        pk_profile_free(*profile);
+        *profile = NULL;
+        error = NULL;
+    }
+    if (*profile && gathering->several)
+        error = check_repeat(gathering, input, source.bytes);
+    return pk_source_finish(&source, error);
+}
+
+static void check_name_encoding(const struct pk_subject *input, const pk_profile *sum) {
+    const struct pk_samples *ours = &input->profile->samples, *theirs = &sum->samples;
+    if (ours->records.count && theirs->records.count &&
+        ((ours->flags ^ theirs->flags) & PK_SAMPLE_MD5))
+        pk_find(input, PK_LEAD(MIXED_NAME_ENCODING, .repairable = true),
+                "its names are %s, unlike those of an earlier input",
+                ours->flags & PK_SAMPLE_MD5 ? "MD5 hashes" : "plain");
+}
+
+/* Takes over `*profile` if it is the first. */
+static pk_error *add_to_sum(struct gathering *gathering, struct pk_subject *input,
+                            pk_profile **profile) {
+    pk_validation *validation = input->validation;
+    struct pk_listener listener = pk_subject_listener(input);
+    struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
+    bool is_raw = pk_came_as(*profile, "raw");
+    if (validation->owned) {
+        PK_TRY(pk_profile_check_merge(validation->owned, *profile, &step));
+        check_name_encoding(input, validation->owned);
+        PK_TRY(pk_profile_merge(validation->owned, *profile, &step));
+    } else {
+        validation->owned = *profile;
+        *profile = NULL;
+    }
+    gathering->sum->all_raw &= is_raw;
+    gathering->sum->any_raw |= is_raw;
+    return NULL;
+}
+
+/* One raw file may well hold no work, but a finished profile is judged on its own too. */
+static pk_error *check_among_several(struct pk_subject *input, pk_profile *profile) {
+    if (pk_came_as(profile, "raw"))
+        return pk_check_file(input);
+    PK_TRY_ALLOC(pk_names_seal(&profile->names, input->validation->read.threads));
+    return pk_check_profile(input);
+}
+
+static pk_error *take_input(struct gathering *gathering, const struct pk_queued_input *queued) {
+    pk_validation *validation = gathering->sum->validation;
+    struct pk_subject input = {validation, pk_validation_text(validation, "%s", queued->path)};
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&validation->paths, input.file));
+    pk_profile *profile = NULL;
+    pk_error *error = read_input(gathering, &input, queued->found, &profile);
+    gathering->inputs += error || profile;
+    input.profile = profile;
+    if (!error && profile && gathering->several)
+        error = check_among_several(&input, profile);
+    if (!error && profile)
+        error = add_to_sum(gathering, &input, &profile);
+    pk_profile_free(profile);
+    gathering->dropped += error && pk_error_code_of(error) != PK_ERROR_EMPTY;
+    return pk_find_fault(&input, error);
+}
+
+static void conclude(const struct gathering *gathering) {
+    struct pk_subject *sum = gathering->sum;
+    pk_validation *validation = sum->validation;
+    validation->result.inputs = gathering->inputs;
+    validation->plan.loses_data |= gathering->dropped > 0;
+    if (gathering->dropped && gathering->inputs > 1) {
+        bool minor = pk_percent(gathering->dropped, gathering->inputs) <=
+                     pk_threshold(sum, PK_INPUTS_DROPPED_PERCENT);
+        pk_find(sum, PK_LEAD(INPUTS_DROPPED, .severity = minor ? PK_NOTE : PK_ERROR),
+                "%zu of %zu inputs cannot be merged", gathering->dropped, gathering->inputs);
+    }
+    if (!validation->owned && !gathering->dropped)
+        pk_find(sum, PK_LEAD(NO_FUNCTIONS, .name = NULL), "no input holds a profile");
+}
+
+pk_error *pk_read_inputs(struct pk_subject *sum, struct pk_strings paths) {
+    struct pk_merge_queue queue = {0};
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < paths.count; i++)
+        error = pk_queue_add_path(&queue, paths.items[i], 1);
+    struct gathering gathering = {sum, .several = queue.inputs.count > 1};
+    sum->all_raw = true;
+    if (queue.inputs.count == 1)
+        sum->file = pk_validation_text(sum->validation, "%s", queue.inputs.items[0].path);
+    for (size_t i = 0; !error && i < queue.inputs.count; i++)
+        error = take_input(&gathering, &queue.inputs.items[i]);
+    if (!error)
+        conclude(&gathering);
+    pk_queue_release(&queue);
+    PK_ARRAY_FREE(&gathering.digests);
+    pk_index_release(&gathering.digest_index);
+    return error;
+}

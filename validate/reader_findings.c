@@ -1,0 +1,95 @@
+/* What readers and merges report carries a rule's id, so nothing is checked twice. */
+#include "validate/validation.h"
+
+static const struct {
+    const char *id;
+    enum pk_rule_id rule;
+} aliases[] = {
+    {"site-count-conflict", PK_RULE_COUNTER_COUNT_CONFLICT},
+    {"bitmap-size-conflict", PK_RULE_COUNTER_COUNT_CONFLICT},
+    {"missing-summary", PK_RULE_BAD_SAMPLE_TABLES},
+    {"bad-offset-table", PK_RULE_BAD_SAMPLE_TABLES},
+    {"stray-metadata", PK_RULE_BAD_SAMPLE_TABLES},
+};
+
+static enum pk_rule_id rule_named(const char *id, enum pk_rule_id otherwise) {
+    for (size_t i = 0; id && i < PK_RULE_COUNT; i++)
+        if (strcmp(id, pk_rules[i].id) == 0)
+            return (enum pk_rule_id)i;
+    for (size_t i = 0; id && i < PK_COUNT_OF(aliases); i++)
+        if (strcmp(id, aliases[i].id) == 0)
+            return aliases[i].rule;
+    return otherwise;
+}
+
+static enum pk_rule_id rule_of_code(enum pk_error_code code) {
+    switch (code) {
+    case PK_ERROR_SYSTEM:
+        return PK_RULE_UNREADABLE_FILE;
+    case PK_ERROR_EMPTY:
+        return PK_RULE_EMPTY_INPUT;
+    case PK_ERROR_UNRECOGNIZED:
+        return PK_RULE_NOT_A_PROFILE;
+    case PK_ERROR_TRUNCATED:
+        return PK_RULE_TRUNCATED_FILE;
+    case PK_ERROR_VERSION:
+        return PK_RULE_VERSION_UNKNOWN;
+    case PK_ERROR_NEEDS_INPUT:
+        return PK_RULE_COMPANION_MISSING;
+    case PK_ERROR_INCOMPATIBLE:
+    case PK_ERROR_LOSSY:
+    case PK_ERROR_IMPOSSIBLE:
+        return PK_RULE_INPUTS_INCOMPATIBLE;
+    default:
+        return PK_RULE_MALFORMED_FILE;
+    }
+}
+
+static struct pk_subject about_file(const struct pk_subject *subject, const char *file) {
+    struct pk_subject about = *subject;
+    if (file)
+        about.file = pk_validation_text(subject->validation, "%s", file);
+    return about;
+}
+
+pk_error *pk_find_fault(const struct pk_subject *subject, pk_error *fault) {
+    const struct pk_error_details *details = fault ? pk_error_details(fault) : NULL;
+    if (!fault || details->code == PK_ERROR_NO_MEMORY || details->code == PK_ERROR_USAGE)
+        return fault;
+    struct pk_name name = {details->function, details->function ? strlen(details->function) : 0};
+    struct pk_lead lead = {rule_named(details->id, rule_of_code(details->code)),
+                           .line = details->line};
+    /* The function goes into the message: ignoring it must not hide a file that is lost whole. */
+    const char *where =
+        name.text ? pk_validation_text(subject->validation, "%.200s: ", name.text) : "";
+    if (details->offset != PK_NO_OFFSET && details->offset && !details->line)
+        where = pk_validation_text(subject->validation, "offset %" PRIu64 ": %s", details->offset,
+                                   where);
+    bool advise = details->advice &&
+                  (lead.rule == PK_RULE_NOT_A_PROFILE || lead.rule == PK_RULE_COMPANION_MISSING);
+    struct pk_subject about = about_file(subject, details->file);
+    pk_find(&about, lead, "%s%s%s%s", where, details->cause, advise ? "; " : "",
+            advise ? details->advice : "");
+    pk_error_free(fault);
+    return NULL;
+}
+
+static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
+    const struct pk_subject *subject = arg;
+    struct pk_repair_plan *plan = &subject->validation->plan;
+    enum pk_rule_id rule = rule_named(diagnostic->id, PK_RULE_INPUT_ODDITY);
+    /* Saturated counts are found by their value, in a file as in a sum. */
+    if (diagnostic->severity == PK_NOTE || rule == PK_RULE_COUNTER_SATURATED)
+        return;
+    const char *function = diagnostic->function;
+    struct pk_name name = {function, function ? strlen(function) : 0};
+    struct pk_lead lead = {rule, function ? &name : NULL, .repairable = pk_rules[rule].repair};
+    struct pk_subject about = about_file(subject, diagnostic->file);
+    if (pk_find(&about, lead, "%s", diagnostic->message) && rule == PK_RULE_TEXT_KIND_MISSING)
+        plan->mark_ir = true;
+    plan->loses_data |= rule == PK_RULE_COUNTER_COUNT_CONFLICT || !diagnostic->id;
+}
+
+struct pk_listener pk_subject_listener(struct pk_subject *subject) {
+    return (struct pk_listener){receive, subject};
+}

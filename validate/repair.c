@@ -1,0 +1,199 @@
+/* Carrying out the repairs that the checks have planned, on a copy of the profile. */
+#include "formats/format.h"
+#include "model/hash_evidence.h"
+#include "validate/output.h"
+#include <profkit/convert.h>
+
+#include <sys/stat.h>
+
+struct repair {
+    const pk_validation *validation;
+    pk_profile *profile;
+    bool lossy;
+    size_t renamed[PK_RULE_COUNT];
+    struct pk_sink log; /* what was done: NUL-terminated sentences */
+    struct pk_listener listener;
+};
+
+#define LOG(repair, ...)                                                                           \
+    (pk_put_format(&(repair)->log, __VA_ARGS__), pk_put_char(&(repair)->log, 0))
+
+static void log_diagnostic(const struct pk_diagnostic *diagnostic, void *arg) {
+    struct repair *repair = arg;
+    LOG(repair, "%.200s%s%s", diagnostic->function ? diagnostic->function : "",
+        diagnostic->function ? ": " : "", diagnostic->message);
+}
+
+static bool is_same_file(const struct stat *output, const char *path) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && status.st_dev == output->st_dev &&
+           status.st_ino == output->st_ino;
+}
+
+static pk_error *check_output(const pk_validation *validation, const char *path) {
+    const struct pk_validate_options *options = &validation->options;
+    struct stat output;
+    bool exists = stat(path, &output) == 0;
+    if (strcmp(path, "-") == 0 || (exists && !S_ISREG(output.st_mode)))
+        return pk_error_new(PK_ERROR_USAGE, "the repaired profile has to go to a regular file");
+    bool is_input = exists && (is_same_file(&output, options->baseline) ||
+                               is_same_file(&output, validation->read.binary));
+    for (size_t i = 0; exists && i < validation->paths.count; i++)
+        is_input |= is_same_file(&output, validation->paths.items[i]);
+    for (size_t i = 0; exists && i < options->graphs.count; i++)
+        is_input |= is_same_file(&output, options->graphs.items[i]);
+    if (is_input)
+        return pk_error_new(PK_ERROR_USAGE, "'%s' is an input, and a repair never replaces one",
+                            path);
+    return NULL;
+}
+
+static bool is_live(const struct pk_record *record, void *arg) {
+    (void)arg;
+    return record->name != PK_NONE;
+}
+
+static pk_error *drop_outliers(struct repair *repair) {
+    const pk_validation *validation = repair->validation;
+    const pk_profile *original = validation->profile;
+    pk_profile *profile = repair->profile;
+    for (size_t i = 0; i < validation->plan.outliers.count; i++) {
+        uint32_t id = validation->plan.outliers.items[i];
+        const struct pk_record *outlier = &original->counters.records.items[id];
+        /* A copy keeps the order of records. */
+        struct pk_record *record = &profile->counters.records.items[id];
+        struct pk_span name = pk_name_text(&original->names, outlier->name);
+        if (record->name != PK_NONE)
+            LOG(repair, "dropped the record of %.200s", name.data ? name.data : "a function");
+        record->name = PK_NONE;
+    }
+    return pk_counters_retain(profile, is_live, NULL);
+}
+
+static struct pk_span respell(const struct pk_name *name, void *arg) {
+    struct repair *repair = arg;
+    const struct pk_repair_plan *plan = &repair->validation->plan;
+    pk_name_id id =
+        name->text ? pk_names_find(&plan->spellings, (struct pk_span){name->text, name->length})
+                   : PK_NONE;
+    if (id == PK_NONE || plan->by_spelling.items[id].becomes == PK_NONE)
+        return (struct pk_span){0};
+    repair->renamed[plan->by_spelling.items[id].rule]++;
+    return pk_name_text(&plan->spellings, plan->by_spelling.items[id].becomes);
+}
+
+static pk_error *change_profile(struct repair *repair) {
+    const struct pk_repair_plan *plan = &repair->validation->plan;
+    pk_profile *profile = repair->profile;
+    struct pk_merge_step step = {.lossy = repair->lossy, .listener = &repair->listener};
+    if (repair->lossy && plan->outliers.count)
+        PK_TRY(drop_outliers(repair));
+    if (plan->mark_ir)
+        profile->counters.flags |= PK_IR_LEVEL;
+    if (plan->label_masked_hashes)
+        PK_TRY(pk_counters_mask_hashes(profile, &step));
+    PK_TRY(pk_profile_rename(profile, respell, repair, &step, NULL));
+    for (size_t rule = 0; rule < PK_RULE_COUNT; rule++)
+        if (repair->renamed[rule])
+            LOG(repair, "%s: respelled %zu name%s", pk_rules[rule].id, repair->renamed[rule],
+                pk_plural(repair->renamed[rule]));
+    return NULL;
+}
+
+/* The repairs that writing the profile anew makes by itself. */
+static void log_rewrites(struct repair *repair) {
+    const struct pk_validation_result *result = &repair->validation->result;
+    for (size_t i = 0; i < result->group_count; i++) {
+        const struct pk_rule_info *rule = result->groups[i].rule;
+        if (result->groups[i].repairable && rule->repair && !repair->renamed[rule - pk_rules])
+            LOG(repair, "%s: %c%.*s", rule->id, rule->repair[0] | 0x20,
+                (int)strlen(rule->repair) - 2, rule->repair + 1);
+    }
+}
+
+/* Counters go to the form that compilers read, unless the extension names another. Sample and block
+ * formats each serve a tool of their own, so they stay. */
+static pk_error *choose_format(const pk_profile *profile, const char *path,
+                               struct pk_write_options *options) {
+    const struct pk_format *format = NULL;
+    if (profile->meta.format && (profile->kinds & (PK_SAMPLES | PK_BLOCKS)))
+        PK_TRY(pk_format_named(profile->meta.format, &format));
+    if (!format || !format->write)
+        return pk_output_format(profile, path, options, &options->format);
+    options->format = format->info.name;
+    return NULL;
+}
+
+static pk_error *write_profile(struct repair *repair, const char *path) {
+    const pk_validation *validation = repair->validation;
+    struct pk_counter_write_options counters = {
+        .keep_vtable_names = true, .keep_hashes = validation->result.purpose != PK_FOR_PGO};
+    struct pk_write_options target = {.llvm = validation->options.llvm,
+                                      .threads = validation->read.threads,
+                                      .lossy = repair->lossy,
+                                      .counters = &counters,
+                                      .listener = repair->listener};
+    struct pk_written written;
+    PK_TRY(choose_format(repair->profile, path, &target));
+    PK_TRY(pk_convert(repair->profile, &(struct pk_convert_options){.target = &target,
+                                                                    .listener = repair->listener}));
+    PK_TRY(pk_write_file(repair->profile, path, &target, &written));
+    if (!pk_came_as(validation->profile, written.format) ||
+        written.version != validation->profile->meta.version)
+        LOG(repair, "wrote the format %s%s%.0u", written.format,
+            written.version ? ", version " : "", written.version);
+    return NULL;
+}
+
+static pk_error *validate_output(struct repair *repair, const char *path, pk_validation **fixed) {
+    const pk_validation *before = repair->validation;
+    struct pk_validate_options options = before->options;
+    struct pk_read_options read = before->read;
+    read.format = NULL;
+    options.read = &read;
+    PK_TRY(pk_validate_files((struct pk_strings){&path, 1}, &options, fixed));
+    pk_validation *after = *fixed;
+    if (before->result.fit && after->result.fit && before->fit.percent != after->fit.percent) {
+        pk_put_text(&repair->log, "before the repair, ");
+        pk_put_percent(&repair->log, before->fit.percent);
+        LOG(repair, " of the counts applied");
+    }
+    PK_TRY(pk_sink_finish(&repair->log));
+    for (size_t at = 0; at < repair->log.used; at += strlen(repair->log.data + at) + 1)
+        PK_TRY_ALLOC(
+            PK_ARRAY_PUSH(&after->repairs, pk_validation_text(after, "%s", repair->log.data + at)));
+    after->result.repairs = (struct pk_strings){after->repairs.items, after->repairs.count};
+    PK_TRY_ALLOC(!after->out_of_memory);
+    return NULL;
+}
+
+static pk_error *repair_into(struct repair *repair, const char *path, pk_validation **fixed) {
+    const pk_validation *validation = repair->validation;
+    PK_TRY(check_output(validation, path));
+    if (!validation->profile)
+        return pk_error_new(PK_ERROR_IMPOSSIBLE, "no input can be read, so none can be repaired");
+    if (validation->plan.loses_data && !repair->lossy)
+        return pk_error_new(PK_ERROR_LOSSY, "the repaired profile would lack the inputs or records "
+                                            "that cannot be merged");
+    if (validation->plan.loses_data)
+        LOG(repair, "left out the inputs and records that cannot be merged");
+    PK_TRY(pk_profile_copy(validation->profile, &repair->profile));
+    PK_TRY(change_profile(repair));
+    log_rewrites(repair);
+    PK_TRY(write_profile(repair, path));
+    return validate_output(repair, path, fixed);
+}
+
+pk_error *pk_validation_fix(const pk_validation *validation, const char *path, bool lossy,
+                            pk_validation **fixed) {
+    struct repair repair = {validation, .lossy = lossy, .listener = {log_diagnostic, &repair}};
+    *fixed = NULL;
+    pk_error *error = repair_into(&repair, path, fixed);
+    pk_profile_free(repair.profile);
+    pk_sink_release(&repair.log);
+    if (error) {
+        pk_validation_free(*fixed);
+        *fixed = NULL;
+    }
+    return error;
+}
