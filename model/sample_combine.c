@@ -136,35 +136,52 @@ static pk_error *drop_for_checksum(const struct pk_sample_combiner *combiner,
     return pk_accept_loss(loss, combiner->step.lossy, combiner->step.listener);
 }
 
-/* Adds a node of part `index` to `sum`, and makes its inlinees wait in `inlinees`. */
+/* Appends the cells of `node`. Two runs of one program have mostly the same lines, so a cell that
+ * is next among the last `known` ones is added there, which spares sorting it in. */
+static pk_error *pour_cells(struct pk_sample_combiner *combiner, const struct pk_sample_node *node,
+                            const pk_name_id *names, uint64_t weight, size_t known) {
+    pk_sample_cells *cells = &combiner->result.cells;
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(cells, (size_t)node->cell_count + 1));
+    uint64_t mask = ~(uint64_t)combiner->dropped_bits;
+    cell *known_end = cells->items + cells->count, *next = known_end - known, *to = known_end;
+    for (const cell *from = node->cells, *end = from + node->cell_count; from < end; from++) {
+        cell added = {from->place & mask, add(combiner, 0, from->count, weight),
+                      names && from->kind != PK_CELL_BODY ? names[from->name] : from->name,
+                      from->kind};
+        while (next < known_end && next->place < added.place)
+            next++;
+        if (next < known_end && same_key(next, &added)) {
+            next->count = add(combiner, next->count, added.count, 1);
+            next++;
+        } else {
+            *to++ = added;
+        }
+    }
+    cells->count = (size_t)(to - cells->items);
+    return NULL;
+}
+
+/* Adds a node of part `index` to `sum`, and makes its inlinees wait. */
 static pk_error *pour(struct pk_sample_combiner *combiner, struct pk_sample_node *sum,
                       const struct pk_sample_part *part, uint64_t index,
-                      const struct pk_sample_node *node) {
+                      const struct pk_sample_node *node, size_t known_cells) {
     if (sum->checksum && node->checksum && sum->checksum != node->checksum)
         return drop_for_checksum(combiner, sum, node->checksum);
     const pk_name_id *names = part->foreign ? combiner->step.names : NULL;
     uint64_t weight = part->foreign ? combiner->step.weight : 1;
-    uint64_t mask = ~(uint64_t)combiner->dropped_bits;
     sum->checksum |= node->checksum;
     sum->attributes |= combiner->join_attributes ? node->attributes : 0;
     sum->total = add(combiner, sum->total, node->total, weight);
     if (node == part->top)
         combiner->head = add(combiner, combiner->head, part->head, weight);
-
-    pk_sample_cells *cells = &combiner->result.cells, *waiting = &combiner->waiting;
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(cells, (size_t)node->cell_count + 1) &&
-                 PK_ARRAY_RESERVE(waiting, node->inlinee_count));
-    cell *to = cells->items + cells->count;
-    cells->count += node->cell_count;
-    PK_EACH_SAMPLE_CELL (from, node)
-        *to++ = (cell){from->place & mask, add(combiner, 0, from->count, weight),
-                       names && from->kind != PK_CELL_BODY ? names[from->name] : from->name,
-                       from->kind};
+    pk_sample_cells *waiting = &combiner->waiting;
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(waiting, node->inlinee_count));
     PK_EACH_INLINEE (inlinee, node)
         waiting->items[waiting->count++] =
-            (cell){inlinee->place & mask, index << 32 | (uint64_t)(inlinee - part->top),
+            (cell){inlinee->place & ~(uint64_t)combiner->dropped_bits,
+                   index << 32 | (uint64_t)(inlinee - part->top),
                    names ? names[inlinee->name] : inlinee->name, sum->depth + 1};
-    return NULL;
+    return pour_cells(combiner, node, names, weight, known_cells);
 }
 
 /* Makes one node of the equal entries on top of the stack, and puts its inlinees in their place. */
@@ -178,7 +195,9 @@ static pk_error *combine_next(struct pk_sample_combiner *combiner,
     while (start && same_key(&waiting->items[start - 1], &key)) {
         uint64_t source = waiting->items[--start].count;
         const struct pk_sample_part *part = &parts[source >> 32];
-        PK_TRY(pour(combiner, sum, part, source >> 32, part->top + (uint32_t)source));
+        /* Only the second node looks for its cells: for each of many, that would be quadratic. */
+        size_t known = end - start == 2 ? cells->count - first_cell : 0;
+        PK_TRY(pour(combiner, sum, part, source >> 32, part->top + (uint32_t)source, known));
     }
     cell *added = cells->items + first_cell;
     PK_TRY_ALLOC(sort_cells(combiner, added, cells->count - first_cell));

@@ -67,5 +67,6 @@ def test_gcc_applies():
     profile = convert("pick", "--gcc", run(gcc, "-dumpversion").out.split(".")[0].strip())
     run(gcc, "-O2", "-g", "-c", f"-fauto-profile={profile}", "-fdump-tree-optimized=dump",
         write("pick.c", SOURCE))
-    counts = re.findall(r"\[count: (\d+)\]", Path("dump").read_text())
-    assert {"7000", "6000", "1000"} <= set(counts)
+    counts = sorted(set(map(int, re.findall(r"\[count: (\d+)\]", Path("dump").read_text()))))
+    # GCC 16 scales counts up.
+    assert [count / counts[0] for count in counts] == [1, 6, 7]
