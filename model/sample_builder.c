@@ -73,8 +73,9 @@ static pk_error *add_waiting_parts(struct pk_sample_builder *builder) {
         builder->group.count = 0;
         if (index != PK_NONE) {
             const struct pk_sample_record *record = &samples->records.items[index];
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(&builder->group,
-                                       (struct pk_sample_part){record->nodes, record->head}));
+            PK_TRY_ALLOC(
+                PK_ARRAY_PUSH(&builder->group,
+                              (struct pk_sample_part){record->nodes, record->head, .tidy = true}));
         }
         for (; i < count && waiting[i].key == context; i++)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&builder->group, builder->parts.items[waiting[i].value]));

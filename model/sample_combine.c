@@ -191,7 +191,8 @@ static pk_error *combine_next(struct pk_sample_combiner *combiner,
     size_t end = waiting->count, start = end, first_cell = cells->count;
     cell key = waiting->items[end - 1];
     struct pk_sample_node *sum = pk_draft_open(&combiner->result, key.kind, key.place, key.name);
-    sum->attributes = parts[key.count >> 32].top[(uint32_t)key.count].attributes;
+    const struct pk_sample_node *first = parts[key.count >> 32].top + (uint32_t)key.count;
+    sum->attributes = first->attributes;
     while (start && same_key(&waiting->items[start - 1], &key)) {
         uint64_t source = waiting->items[--start].count;
         const struct pk_sample_part *part = &parts[source >> 32];
@@ -200,9 +201,12 @@ static pk_error *combine_next(struct pk_sample_combiner *combiner,
         PK_TRY(pour(combiner, sum, part, source >> 32, part->top + (uint32_t)source, known));
     }
     cell *added = cells->items + first_cell;
-    PK_TRY_ALLOC(sort_cells(combiner, added, cells->count - first_cell));
-    sum->cell_count = add_up_repeats(combiner, added, cells->count - first_cell);
-    cells->count = first_cell + sum->cell_count;
+    sum->cell_count = first->cell_count;
+    if (!parts[key.count >> 32].tidy || cells->count - first_cell > first->cell_count) {
+        PK_TRY_ALLOC(sort_cells(combiner, added, cells->count - first_cell));
+        sum->cell_count = add_up_repeats(combiner, added, cells->count - first_cell);
+        cells->count = first_cell + sum->cell_count;
+    }
 
     size_t count = waiting->count - end;
     cell *inlinees = memmove(waiting->items + start, waiting->items + end, count * sizeof(cell));

@@ -60,6 +60,7 @@ struct pk_sample_part {
     const struct pk_sample_node *top;
     uint64_t head;
     bool foreign; /* the step's `names` and `weight` apply to it */
+    bool tidy;    /* it is a record of the profile, so in order already */
 };
 
 /* Set the first fields and leave the rest zero. */

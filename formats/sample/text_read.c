@@ -9,6 +9,9 @@ struct parser {
     struct pk_lines lines;
     uint32_t context;
     uint64_t head;
+    /* Until its record ends, the draft has indexes into this list in place of name ids. */
+    PK_ARRAY(struct pk_name) names;
+    PK_ARRAY(pk_name_id) ids;
     uint32_t depth;                         /* how many functions are open */
     uint32_t open[PK_SAMPLE_MAX_DEPTH + 1]; /* their nodes in the draft */
 };
@@ -90,9 +93,29 @@ static inline void skip_blanks(struct pk_span *text) {
         *text = pk_span_from(*text, 1);
 }
 
+/* Names are looked up a record at a time, so that their cache misses overlap. */
+static pk_name_id note_name(struct parser *parser, struct pk_span name) {
+    if (parser->names.count >= PK_NONE ||
+        !PK_ARRAY_PUSH(&parser->names, (struct pk_name){name.data, name.size}))
+        return PK_NONE;
+    return (pk_name_id)parser->names.count - 1;
+}
+
 static pk_error *end_record(struct parser *parser) {
-    return parser->depth ? pk_sample_reader_commit(&parser->reader, parser->context, parser->head)
-                         : NULL;
+    struct pk_sample_draft *draft = &parser->reader.builder.draft;
+    if (!parser->depth)
+        return NULL;
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&parser->ids, parser->names.count + 1) && parser->ids.items &&
+                 pk_names_add_all(&parser->reader.profile->names, parser->names.items,
+                                  parser->names.count, 0, parser->ids.items));
+    parser->names.count = 0;
+    for (size_t i = 0; i < draft->nodes.count; i++)
+        if (draft->nodes.items[i].depth)
+            draft->nodes.items[i].name = parser->ids.items[draft->nodes.items[i].name];
+    for (size_t i = 0; i < draft->cells.count; i++)
+        if (draft->cells.items[i].kind != PK_CELL_BODY)
+            draft->cells.items[i].name = parser->ids.items[draft->cells.items[i].name];
+    return pk_sample_reader_commit(&parser->reader, parser->context, parser->head);
 }
 
 static pk_error *open_function(struct parser *parser, uint64_t place, pk_name_id name,
@@ -166,7 +189,7 @@ static pk_error *read_named_counts(struct parser *parser, uint64_t place,
             found = name.size && take_number(&rest, &count) &&
                     (!rest.size || pk_is_blank(rest.data[0]));
         }
-        pk_name_id id = pk_names_add(&parser->reader.profile->names, name);
+        pk_name_id id = note_name(parser, name);
         PK_TRY_ALLOC(id != PK_NONE);
         pk_draft_cell(&parser->reader.builder.draft, place, kind, id, count);
     }
@@ -208,7 +231,7 @@ static pk_error *read_indented(struct parser *parser, struct pk_span line) {
     if (!take_last_number(&name, &count) || !name.size ||
         (pk_is_digit(name.data[0]) && name.data + name.size != rest.data))
         return expected(parser, "a count below 2^64 or NAME:TOTAL after the offset", line);
-    return open_function(parser, place, pk_names_add(&parser->reader.profile->names, name), count);
+    return open_function(parser, place, note_name(parser, name), count);
 }
 
 static pk_error *read_lines(struct parser *parser) {
@@ -245,5 +268,8 @@ pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *prof
         pk_report(pk_sample_auditor(reading), PK_WARN("text-bom", .file = reading->path),
                   "the file starts with a byte order mark, which clang takes for part of the first "
                   "function's name");
-    return pk_sample_reader_finish(&parser.reader, read_lines(&parser));
+    pk_error *error = read_lines(&parser);
+    PK_ARRAY_FREE(&parser.names);
+    PK_ARRAY_FREE(&parser.ids);
+    return pk_sample_reader_finish(&parser.reader, error);
 }

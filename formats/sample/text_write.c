@@ -2,10 +2,14 @@
 #include "formats/sample/sample_formats.h"
 
 #include "support/lines.h"
+#include "support/ordered_output.h"
+
+enum { RECORDS_PER_RANGE = 128 };
 
 struct printer {
     const pk_profile *profile;
     struct pk_sink *out;
+    const uint32_t *order;
     uint64_t keeps;
     bool mark_flat;
     pk_sample_target_order targets;
@@ -180,21 +184,28 @@ static void put_record(struct printer *printer, const struct pk_sample_record *r
         pk_put_text(out, " !Flat\n");
 }
 
+static void put_records(struct pk_sink *out, size_t begin, size_t end, void *settings) {
+    struct printer printer = *(const struct printer *)settings;
+    printer.out = out;
+    for (size_t i = begin; i < end; i++)
+        put_record(&printer, pk_sample_record_in(&printer.profile->samples, printer.order, i));
+    PK_ARRAY_FREE(&printer.targets);
+}
+
 pk_error *pk_sample_text_write(const pk_profile *profile, const struct pk_writing *writing,
                                struct pk_sink *out) {
     PK_TRY(check_names(profile, writing));
     struct pk_sample_order order;
     PK_TRY(pk_sample_order_make(profile, writing->options->threads, &order));
     struct printer printer = {.profile = profile,
-                              .out = out,
+                              .order = order.standard,
                               .keeps = writing->keeps & (writing->uses | PK_USES_INLINEE_METADATA),
                               .mark_flat = pk_sample_write_options(writing).split &&
                                            !pk_writing_before(writing, 20)};
-    for (size_t i = 0; i < profile->samples.records.count; i++)
-        put_record(&printer, pk_sample_record_in(&profile->samples, order.standard, i));
+    pk_put_in_parallel(out, writing->options->threads, profile->samples.records.count,
+                       RECORDS_PER_RANGE, put_records, &printer);
     if (!profile->samples.records.count)
         pk_put_text(out, PK_SAMPLE_TEXT_EMPTY "\n");
-    PK_ARRAY_FREE(&printer.targets);
     pk_sample_order_release(&order);
     return NULL;
 }

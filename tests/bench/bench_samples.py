@@ -25,7 +25,10 @@ class Workloads:
         self.context_text = work / "samples-contexts.txt"
         self.contexts = work / "samples-contexts.afdo"
         self.remapping = work / "samples-remapping.txt"
+        self.clones = work / "samples-clones.afdo"
+        self.clone_remapping = work / "samples-clone-remapping.txt"
         self.pool = names(2 * FUNCTIONS)
+        self.promoted = f"{self.pool[0]}:99 @ {self.pool[1]}"
 
     def make_run(self, run):
         """Runs of one program: the same functions, with other counts and other lines missed."""
@@ -44,7 +47,8 @@ class Workloads:
 
     def make_contexts(self):
         make(self.context_text, lambda path: path.write_text(
-            Maker(self.pool[:8000], SEED).contexts(84000, 24)))
+            Maker(self.pool[:8000], SEED).contexts(84000, 24).replace(
+                f"[{self.pool[2]}:", f"[{self.promoted}:")))
         make(self.contexts, lambda path: execute(
             [PROFKIT, "convert", self.context_text, "--to", "sample-ext", "-o", path]))
 
@@ -52,6 +56,18 @@ class Workloads:
         self.make_run(0)
         make(self.remapping, lambda path: path.write_text(
             "".join(f"{old} {new}\n" for old, new in zip(self.pool[::4], self.pool[1::4]))))
+
+    def make_clones(self):
+        """A quarter of the functions become clones of others."""
+        self.make_run(0)
+        pairs = list(zip(self.pool[::4], self.pool[1::4]))
+
+        def produce(path):
+            path.write_text("".join(f"{old} {new}.llvm.7\n" for old, new in pairs))
+            execute([PROFKIT, "convert", self.runs[0], "--remap", path, "-o", path])
+        make(self.clones, produce)
+        make(self.clone_remapping, lambda path: path.write_text(
+            "".join(f"{new}.llvm.7 {new}\n" for _, new in pairs)))
 
 
 def cases(work):
@@ -90,6 +106,15 @@ def cases(work):
                       check=same_content)
     yield on_inlinees("samples: filter functions", "--function=Class[0-9]*[0-4]14")
     yield on_inlinees("samples: remap names", f"--remapping-file={files.remapping}")
+    yield Case("samples: canonicalize names, against remapping each",
+               [PROFKIT, "convert", files.clones, "--canonicalize", "-o", ours],
+               [[LLVM, "merge", "--sample", "--extbinary", files.clones,
+                 f"--remapping-file={files.clone_remapping}", "-o", theirs]],
+               4, files.make_clones, lambda: same_bytes(ours, theirs))
+    # llvm-profdata cannot promote, so this row has no peer.
+    yield Case("samples: promote a context",
+               [PROFKIT, "convert", files.contexts, "--promote", files.promoted, "-o", ours],
+               prepare=files.make_contexts)
     yield on_inlinees("samples: meet a size limit", "--output-size-limit=8000000")
     yield on_inlinees("samples: MD5 names", "--use-md5")
     yield on_inlinees("samples: compress", "--compress-all-sections", check=same_content)
