@@ -1,6 +1,39 @@
 /* What happens to one input of a merge. */
 #include "convert/merger.h"
 
+/* The first input becomes the result, so it is read whole. */
+static bool wants_outline(const struct pk_load *load, const pk_merger *merger,
+                          const struct pk_format *format) {
+    return format == &pk_format_indexed && load->input != merger->queue.inputs.items &&
+           !merger->read.audit && (!merger->read.kinds || (merger->read.kinds & PK_COUNTERS));
+}
+
+static pk_error *read_outline(struct pk_load *load, const struct pk_reading *reading) {
+    PK_TRY(pk_profile_new(0, &load->profile));
+    PK_TRY(pk_profile_note_origin(load->profile,
+                                  &(struct pk_meta){reading->path, pk_format_indexed.info.name}));
+    return pk_indexed_read_outline(reading, load->profile, &load->records_in_file);
+}
+
+static pk_error *add_records_from_file(struct pk_load *load, pk_merger *merger, uint64_t weight) {
+    const struct pk_counters *outline = &load->profile->counters;
+    struct pk_reading reading = {load->source.bytes, load->source.path, &merger->read};
+    pk_counters_note_input(&merger->result->counters, outline->flags, &outline->producer, true);
+    return pk_source_verdict(&load->source,
+                             pk_indexed_add_records(&reading, merger->result, weight));
+}
+
+static pk_error *check(const struct pk_load *load, const pk_profile *result,
+                       const struct pk_merge_step *step) {
+    if (load->is_raw)
+        return pk_raw_file_check(&load->raw.file, result, step);
+    PK_TRY(pk_profile_check_merge(result, load->profile, step));
+    const struct pk_counters *outline = &load->profile->counters;
+    return load->records_in_file
+               ? pk_counters_check_input(result, outline->flags, &outline->producer, step)
+               : NULL;
+}
+
 static pk_error *parse(struct pk_load *load, pk_merger *merger) {
     struct pk_read_options options = merger->read;
     options.listener = pk_diag_log_listener(&load->log);
@@ -12,6 +45,8 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger) {
                    !(error = pk_check_wanted_kinds(&reading, PK_COUNTERS));
     if (load->is_raw)
         return pk_raw_input_parse(&load->raw, &merger->cache, &reading);
+    if (!error && wants_outline(load, merger, format))
+        return read_outline(load, &reading);
     if (!error)
         error = pk_read_unsealed(&reading, &load->profile);
     /* Text of nothing but comments is a valid profile, and far more likely a README. */
@@ -25,11 +60,12 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger) {
 void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input) {
     load->input = input;
     load->is_raw = load->is_stranger = false;
+    load->records_in_file = 0;
     load->fault = pk_source_open(&load->source, input->path);
     load->size = load->source.bytes.size;
     if (!load->fault)
         load->fault = pk_source_verdict(&load->source, parse(load, merger));
-    if (!load->is_raw)
+    if (!load->is_raw && !load->records_in_file)
         pk_source_close(&load->source);
 }
 
@@ -67,7 +103,9 @@ static pk_error *add(struct pk_load *load, pk_merger *merger, const struct pk_me
         PK_TRY(pk_profile_note_origin(result, &meta));
         return pk_raw_input_commit(&load->raw, &merger->cache, result, load->source.path, step);
     }
-    if (result->kinds || step->weight != 1)
+    if (load->records_in_file)
+        PK_TRY(add_records_from_file(load, merger, step->weight));
+    if (result->kinds || step->weight != 1 || load->records_in_file)
         return pk_profile_merge(result, load->profile, step);
     pk_profile_replace(result, load->profile);
     load->profile = NULL;
@@ -86,8 +124,7 @@ static pk_error *commit(struct pk_load *load, pk_merger *merger) {
     pk_error *fault = load->fault;
     load->fault = NULL;
     if (!fault)
-        fault = load->is_raw ? pk_raw_file_check(&load->raw.file, merger->result, &step)
-                             : pk_profile_check_merge(merger->result, load->profile, &step);
+        fault = check(load, merger->result, &step);
     if (fault)
         return skip(merger, load, fault);
     pk_diag_log_flush(&load->log, listener);

@@ -29,7 +29,8 @@ struct pk_load {
     bool is_raw;
     bool added;
     struct pk_raw_input raw;
-    pk_profile *profile; /* for every other format */
+    pk_profile *profile;    /* for every other format */
+    size_t records_in_file; /* of an indexed input whose profile is only an outline */
 };
 
 struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight);

@@ -22,17 +22,23 @@ static bool is_rust_symbol(struct pk_span name) {
            strspn(name.data + name.size - RUST_HASH_SUFFIX + 3, "0123456789abcdef") == 16;
 }
 
+bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, bool from_raw) {
+    bool wide = hash & PK_TOP_HASH_BITS;
+    bool narrow = !wide && (from_raw || hash >= LEAST_DIGEST) && !is_packing(hash);
+    evidence->wide += wide;
+    evidence->narrow += narrow;
+    return wide || narrow;
+}
+
 struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile) {
     const struct pk_counters *counters = &profile->counters;
     struct pk_hash_evidence evidence = {0};
-    uint64_t least_digest = counters->producer.raw_version ? 0 : LEAST_DIGEST;
+
     for (size_t id = 0; !(counters->flags & PK_IR_LEVEL) && id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
         uint64_t hash = record->data.hash, masked = hash & ~PK_TOP_HASH_BITS;
-        if (hash == masked && (hash < least_digest || is_packing(hash)))
+        if (!pk_hash_evidence_note(&evidence, hash, counters->producer.raw_version))
             continue;
-        evidence.narrow += hash == masked;
-        evidence.wide += hash != masked;
         evidence.twins += hash != masked && masked >= LEAST_DIGEST &&
                           pk_counters_find(counters, record->name, masked) != PK_NONE;
         evidence.from_rust =

@@ -13,6 +13,9 @@ struct pk_hash_evidence {
     bool from_rust; /* rustc's hashes are for llvm-cov alone, and use all 64 bits in any release */
 };
 
+/* Counts one hash as wide or narrow, and says whether it was either. */
+bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, bool from_raw);
+
 /* All zero for an IR-level profile. */
 struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile);
 

@@ -39,7 +39,7 @@ static bool refine(const struct sorter *sorter, struct run run, run_list *tied) 
     struct pk_keyed *items = sorter->items + run.start;
     for (size_t i = 0; i < run.count; i++) {
         if (i + PREFETCH_AHEAD < run.count)
-            __builtin_prefetch(sorter->names[items[i + PREFETCH_AHEAD].value].text + run.depth);
+            pk_prefetch(sorter->names[items[i + PREFETCH_AHEAD].value].text + run.depth);
         items[i].key = key_at(&sorter->names[items[i].value], run.depth);
     }
     pk_sort_keyed_with(items, run.count, sorter->scratch + run.start);

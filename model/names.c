@@ -121,7 +121,7 @@ static bool add_batch(struct pk_names *names, const struct pk_name *added, size_
         struct pk_probe probe = pk_index_probe(&names->by_text, keys[i]);
         ids[i] = pk_index_next(&names->by_text, &probe);
         if (ids[i] != PK_NONE)
-            __builtin_prefetch(&names->entries.items[ids[i]]);
+            pk_prefetch(&names->entries.items[ids[i]]);
     }
     for (size_t i = 0; i < count; i++)
         if (ids[i] != PK_NONE)
@@ -140,9 +140,9 @@ bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_
                       size_t hashed, pk_name_id *ids) {
     if (!pk_names_reserve(names, count) || (hashed && !pk_index_reserve(&names->by_guid, hashed)))
         return false;
-    for (size_t done = 0; done < count;) {
+    for (size_t done = 0; done < count; names->next_guess = ids[done - 1] + 1) {
         /* Inputs from one program list their names in one order, which needs no look-up. */
-        pk_name_id guess = done ? ids[done - 1] + 1 : 0;
+        pk_name_id guess = names->next_guess;
         if (guess < names->entries.count && added[done].length &&
             pk_span_equal(pk_name_text(names, guess), text_of(&added[done]))) {
             ids[done++] = guess;

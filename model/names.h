@@ -16,8 +16,9 @@ typedef uint32_t pk_name_id;
 
 struct pk_names {
     PK_ARRAY(struct pk_name) entries;
-    size_t sealed;   /* the entries before this one have their GUID and are in `by_guid` */
-    size_t textless; /* how many entries have no text */
+    size_t sealed;         /* the entries before this one have their GUID and are in `by_guid` */
+    pk_name_id next_guess; /* follows the name that pk_names_add_all met last */
+    size_t textless;       /* how many entries have no text */
     struct pk_id_index by_text;
     struct pk_id_index by_guid;
     struct pk_arena arena;

@@ -60,12 +60,18 @@ static inline int pk_span_compare(struct pk_span a, struct pk_span b) {
     return order ? order : PK_COMPARE(a.size, b.size);
 }
 
+/* Without the empty statement, GCC drops calls to a function that does nothing but prefetch. */
+static inline void pk_prefetch(const void *address) {
+    __builtin_prefetch(address);
+    __asm__ volatile("");
+}
+
 /* Starts fetching the first few cache lines. */
 static inline void pk_prefetch_span(struct pk_span span) {
     for (size_t at = 0; at < span.size && at < 256; at += 64)
-        __builtin_prefetch(span.data + at);
+        pk_prefetch(span.data + at);
     if (span.size)
-        __builtin_prefetch(span.data + span.size - 1);
+        pk_prefetch(span.data + span.size - 1);
 }
 
 static inline uint64_t pk_saturating_add(uint64_t a, uint64_t b) {

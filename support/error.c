@@ -82,7 +82,8 @@ void pk_error_set_function(pk_error *error, struct pk_span function) {
 }
 
 void pk_error_set_advice(pk_error *error, const char *advice) {
-    set_once(error, &error->advice, &error->details.advice, pk_span_of(advice));
+    if (advice)
+        set_once(error, &error->advice, &error->details.advice, pk_span_of(advice));
 }
 
 void pk_error_set_id(pk_error *error, const char *id) {

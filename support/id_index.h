@@ -59,7 +59,7 @@ static inline uint32_t pk_index_next(const struct pk_id_index *index, struct pk_
 
 static inline void pk_index_prefetch(const struct pk_id_index *index, uint64_t key) {
     if (index->slots)
-        __builtin_prefetch(&index->slots[pk_index_probe(index, key).slot]);
+        pk_prefetch(&index->slots[pk_index_probe(index, key).slot]);
 }
 
 /* Makes room for `total` entries. These two give false when memory runs out. */

@@ -91,7 +91,8 @@ static inline size_t pk_uleb_size(uint64_t value) {
 }
 
 static inline void pk_put_uleb(struct pk_sink *out, uint64_t value) {
-    char *to = pk_sink_claim(out, pk_uleb_size(value));
+    size_t size = pk_uleb_size(value);
+    char *to = pk_sink_claim(out, PK_MIN(size, PK_SINK_SMALL));
     for (; value >= 0x80; value >>= 7)
         *to++ = (char)(value | 0x80);
     *to = (char)value;

@@ -11,12 +11,19 @@ enum { SUMMARY_FIELDS = 6, WORD = sizeof(uint64_t), BATCH = 64 };
 struct header {
     unsigned flags;
     uint64_t table, heap, binary_ids, traces, vtable_names;
+    size_t summary_count;
+    struct pk_summary summaries[2]; /* the second is of the context-sensitive records */
 };
 
 struct reader {
     const struct pk_reading *reading;
     pk_profile *profile;
+    bool checks_only; /* the records go nowhere */
+    uint64_t weight;
+    const char *origin;
     unsigned version;
+    size_t record_count;
+    struct pk_hash_evidence evidence;
     /* Entries wait here, so that their names can be added together. */
     size_t waiting;
     struct pk_name names[BATCH];
@@ -45,15 +52,11 @@ static pk_error *read_header(struct pk_cursor *in, unsigned *version, struct hea
     return NULL;
 }
 
-static pk_error *read_summary(struct pk_cursor *in, pk_profile *profile,
-                              const struct pk_summary **out) {
+static pk_error *read_summary(struct pk_cursor *in, struct pk_summary *summary) {
     uint64_t field_count = pk_take_u64(in), cutoff_count = pk_take_u64(in);
     struct pk_cursor fields = pk_take_section(in, pk_saturating_multiply(field_count, WORD));
     struct pk_cursor cutoffs =
         pk_take_section(in, pk_saturating_multiply(cutoff_count, sizeof(struct pk_cutoff)));
-    PK_TRY(pk_cursor_check(in, "the summary"));
-    struct pk_summary *summary = pk_arena_zeroed(&profile->arena, 1, sizeof *summary);
-    PK_TRY_ALLOC(summary);
     uint64_t *const order[SUMMARY_FIELDS] = {&summary->functions,          &summary->counts,
                                              &summary->max_function_count, &summary->max_count,
                                              &summary->max_internal_count, &summary->total};
@@ -65,18 +68,18 @@ static pk_error *read_summary(struct pk_cursor *in, pk_profile *profile,
         summary->cutoffs[i].min_count = pk_take_u64(&cutoffs);
         summary->cutoffs[i].count = pk_take_u64(&cutoffs);
     }
-    *out = summary;
-    return NULL;
+    return pk_cursor_check(in, "the summary");
 }
 
 /* Into `reader->words`. */
-static pk_error *take_words(struct reader *reader, struct pk_cursor *in, uint64_t stated) {
+static pk_error *take_words(struct reader *reader, struct pk_cursor *in, uint64_t stated,
+                            bool wanted) {
     size_t count = pk_cursor_admit(in, stated, WORD);
     const char *bytes = pk_take_array(in, count, WORD).data;
     reader->words.count = 0;
     PK_TRY_ALLOC(count <= UINT32_MAX && PK_ARRAY_RESERVE(&reader->words, count));
     uint64_t *words = reader->words.items;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; wanted && i < count; i++)
         words[i] = pk_load_u64(bytes + i * WORD, PK_LITTLE_ENDIAN);
     reader->words.count = count;
     return NULL;
@@ -107,12 +110,13 @@ static pk_error *take_bitmaps(struct reader *reader, struct pk_cursor *in,
 
 static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_name_id name) {
     uint64_t offset = pk_cursor_offset(in);
-    struct pk_record record = {.name = name, .origin = reader->profile->meta.origin};
+    struct pk_record record = {.name = name, .origin = reader->origin};
     struct pk_record_data *data = &record.data;
     data->hash = pk_take_u64(in);
     PK_TRY(take_words(reader, in,
                       reader->version >= PK_INDEXED_COUNTER_COUNT ? pk_take_u64(in)
-                                                                  : pk_cursor_left(in) / WORD));
+                                                                  : pk_cursor_left(in) / WORD,
+                      !reader->checks_only));
     data->counts = reader->words.items;
     data->counter_count = (uint32_t)reader->words.count;
     PK_TRY(take_bitmaps(reader, in, data));
@@ -122,17 +126,23 @@ static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_nam
     pk_value_buffer_clear(&reader->values);
     if (reader->version >= PK_INDEXED_VALUES)
         PK_TRY(pk_value_data_read(in, &reader->values, data->site_counts));
+    reader->record_count++;
+    pk_hash_evidence_note(&reader->evidence, data->hash, false);
+    if (reader->checks_only)
+        return NULL;
     if (reader->values.lengths.count)
         PK_TRY_ALLOC(data->sites = pk_value_buffer_sites(&reader->values));
-    return pk_counters_add_record(reader->profile, &record, 1);
+    return pk_counters_add_record(reader->profile, &record, reader->weight);
 }
 
 static pk_error *read_waiting(struct reader *reader) {
-    pk_name_id ids[BATCH];
+    pk_name_id ids[BATCH] = {0};
     size_t count = reader->waiting;
     reader->waiting = 0;
-    PK_TRY_ALLOC(pk_names_add_all(&reader->profile->names, reader->names, count, 0, ids));
+    PK_TRY_ALLOC(reader->checks_only ||
+                 pk_names_add_all(&reader->profile->names, reader->names, count, 0, ids));
     for (size_t i = 0; i < count; i++) {
+        pk_counters_prefetch(&reader->profile->counters, ids[PK_MIN(i + BATCH / 8, count - 1)]);
         const struct pk_name *name = &reader->names[i];
         if (reader->reading->options->audit && ids[i] == reader->stored_guids.count)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&reader->stored_guids, name->guid));
@@ -158,9 +168,9 @@ static pk_error *read_entry(struct pk_cursor *in, uint64_t guid, void *arg) {
 }
 
 static bool reserve(size_t entries, void *arg) {
-    pk_profile *profile = ((struct reader *)arg)->profile;
-    return pk_names_reserve(&profile->names, entries) &&
-           pk_counters_reserve(&profile->counters, entries);
+    const struct reader *reader = arg;
+    return reader->checks_only || (pk_names_reserve(&reader->profile->names, entries) &&
+                                   pk_counters_reserve(&reader->profile->counters, entries));
 }
 
 static pk_error *audit_guids(const struct reader *reader) {
@@ -195,7 +205,7 @@ static pk_error *read_traces(struct reader *reader, struct pk_cursor *in) {
     uint64_t count = pk_take_u64(in), stream_size = pk_take_u64(in);
     for (; count && !pk_cursor_failed(in); count--) {
         uint64_t weight = pk_take_u64(in);
-        PK_TRY(take_words(reader, in, pk_take_u64(in)));
+        PK_TRY(take_words(reader, in, pk_take_u64(in), true));
         struct pk_trace trace = {weight, reader->words.items, reader->words.count};
         PK_TRY(pk_counters_add_trace(counters, &trace, &(struct pk_merge_step){0}));
     }
@@ -242,47 +252,76 @@ static pk_error *read_sections(struct reader *reader, const struct pk_cursor *in
 
 /* From version 7 on, the hashes outweigh the label: llvm-profdata 22 labels everything 13, and
  * hashes that are all short suit every release. */
-static void note_producer(pk_profile *profile, unsigned version) {
+static void note_producer(pk_profile *profile, unsigned version, struct pk_hash_evidence evidence) {
     struct pk_producer *producer = &profile->counters.producer;
     producer->indexed_version = version;
     producer->oldest_hashes = producer->newest_hashes = pk_hash_generation_of(version);
     if (version < PK_HASHES_LLVM_12)
         return;
-    struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
+
     if (evidence.wide || !evidence.narrow) {
         producer->oldest_hashes = PK_HASHES_LLVM_12;
         producer->newest_hashes = evidence.wide ? PK_HASHES_LLVM_12 : PK_HASHES_LLVM_22;
     }
 }
 
+static pk_error *read_records(struct reader *reader, struct pk_cursor *in, struct header *header) {
+    *in = pk_cursor_over(reader->reading->bytes, PK_LITTLE_ENDIAN);
+    PK_TRY(read_header(in, &reader->version, header));
+    if (reader->version >= PK_INDEXED_SUMMARY)
+        header->summary_count = (header->flags & PK_CONTEXT_SENSITIVE) ? 2 : 1;
+    for (size_t i = 0; i < header->summary_count; i++)
+        PK_TRY(read_summary(in, &header->summaries[i]));
+    PK_TRY(pk_disk_table_read(in, header->table, reserve, read_entry, reader));
+    return read_waiting(reader);
+}
+
 static pk_error *read_file(struct reader *reader) {
     pk_profile *profile = reader->profile;
-    struct pk_cursor in = pk_cursor_over(reader->reading->bytes, PK_LITTLE_ENDIAN);
-    struct header header;
-    PK_TRY(read_header(&in, &reader->version, &header));
+    struct pk_cursor in;
+    struct header header = {0};
+    PK_TRY(read_records(reader, &in, &header));
     profile->kinds = PK_COUNTERS;
     profile->meta.version = reader->version;
     profile->counters.flags = header.flags & PK_KNOWN_COUNTER_FLAGS;
-    if (reader->version >= PK_INDEXED_SUMMARY) {
-        PK_TRY(read_summary(&in, profile, &profile->meta.stored_summary));
-        if (header.flags & PK_CONTEXT_SENSITIVE)
-            PK_TRY(read_summary(&in, profile, &profile->meta.stored_cs_summary));
-    }
-    PK_TRY(pk_disk_table_read(&in, header.table, reserve, read_entry, reader));
-    PK_TRY(read_waiting(reader));
+    const struct pk_summary *stored =
+        pk_arena_copy(&profile->arena, header.summaries, header.summary_count, sizeof *stored);
+    PK_TRY_ALLOC(stored);
+    profile->meta.stored_summary = header.summary_count > 0 ? &stored[0] : NULL;
+    profile->meta.stored_cs_summary = header.summary_count > 1 ? &stored[1] : NULL;
     if (reader->reading->options->audit)
         PK_TRY(audit_guids(reader));
     PK_TRY(read_sections(reader, &in, &header));
-    note_producer(profile, reader->version);
+    note_producer(profile, reader->version, reader->evidence);
     return NULL;
 }
 
+static pk_error *finish(struct reader *reader, pk_error *outcome) {
+    PK_ARRAY_FREE(&reader->words);
+    PK_ARRAY_FREE(&reader->bitmap);
+    PK_ARRAY_FREE(&reader->stored_guids);
+    pk_value_buffer_release(&reader->values);
+    return outcome;
+}
+
 pk_error *pk_indexed_read(const struct pk_reading *reading, pk_profile *profile) {
-    struct reader reader = {.reading = reading, .profile = profile};
+    struct reader reader = {reading, profile, .weight = 1, .origin = profile->meta.origin};
+    return finish(&reader, read_file(&reader));
+}
+
+pk_error *pk_indexed_read_outline(const struct pk_reading *reading, pk_profile *outline,
+                                  size_t *records) {
+    struct reader reader = {reading, outline, .checks_only = true};
     pk_error *error = read_file(&reader);
-    PK_ARRAY_FREE(&reader.words);
-    PK_ARRAY_FREE(&reader.bitmap);
-    PK_ARRAY_FREE(&reader.stored_guids);
-    pk_value_buffer_release(&reader.values);
-    return error;
+    *records = reader.record_count;
+    return finish(&reader, error);
+}
+
+pk_error *pk_indexed_add_records(const struct pk_reading *reading, pk_profile *profile,
+                                 uint64_t weight) {
+    struct reader reader = {reading, profile, .weight = weight};
+    if (reading->path)
+        PK_TRY_ALLOC(reader.origin = pk_arena_string(&profile->arena, pk_span_of(reading->path)));
+    struct pk_cursor in;
+    return finish(&reader, read_records(&reader, &in, &(struct header){0}));
 }

@@ -74,9 +74,9 @@ static void prefetch_entries(const struct writer *writer, size_t position) {
     const struct entry *later = &writer->entries[items[(size_t)2 * AHEAD]],
                        *soon = &writer->entries[items[AHEAD]];
     const struct pk_record *records = profile->counters.records.items;
-    __builtin_prefetch(&writer->entries[items[(size_t)3 * AHEAD]]);
-    __builtin_prefetch(&writer->items[items[(size_t)3 * AHEAD]]);
-    __builtin_prefetch(&profile->names.entries.items[later->name]);
+    pk_prefetch(&writer->entries[items[(size_t)3 * AHEAD]]);
+    pk_prefetch(&writer->items[items[(size_t)3 * AHEAD]]);
+    pk_prefetch(&profile->names.entries.items[later->name]);
     pk_prefetch_span(
         (struct pk_span){(const char *)&records[later->first_record], sizeof *records});
     pk_prefetch_span(pk_name_text(&profile->names, soon->name));
@@ -128,8 +128,8 @@ static pk_error *plan_table(struct writer *writer) {
     uint32_t *order = writer->order;
     const struct pk_keyed *sizes = writer->sizes;
     for (uint32_t start = 0, end = 0; start < count; start = end, items++) {
-        __builtin_prefetch(&sizes[order[PK_MIN(start + (size_t)4 * AHEAD, count - 1)]]);
-        __builtin_prefetch(
+        pk_prefetch(&sizes[order[PK_MIN(start + (size_t)4 * AHEAD, count - 1)]]);
+        pk_prefetch(
             &names->entries.items[sizes[order[PK_MIN(start + (size_t)2 * AHEAD, count - 1)]].key]);
         pk_name_id name = (pk_name_id)sizes[order[start]].key;
         uint64_t size = (uint64_t)3 * WORD + pk_name_text(names, name).size;

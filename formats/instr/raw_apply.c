@@ -90,13 +90,13 @@ static void prefetch_sites(const struct pk_raw_plan *plan, const struct pk_recor
     if (now + (size_t)4 * AHEAD >= plan->slots_with_sites.count)
         return;
     const uint32_t *slots = plan->slots_with_sites.items + now;
-    __builtin_prefetch(&plan->slots[slots[(size_t)4 * AHEAD]].record);
+    pk_prefetch(&plan->slots[slots[(size_t)4 * AHEAD]].record);
     pk_prefetch_span((struct pk_span){
         (const char *)&records[plan->slots[slots[(size_t)3 * AHEAD]].record], sizeof *records});
-    __builtin_prefetch(records[plan->slots[slots[(size_t)2 * AHEAD]].record].data.sites);
+    pk_prefetch(records[plan->slots[slots[(size_t)2 * AHEAD]].record].data.sites);
     const struct pk_record_data *soon = &records[plan->slots[slots[AHEAD]].record].data;
     for (size_t site = 0, sites = PK_MIN(pk_site_total(soon), AHEAD); site < sites; site++)
-        __builtin_prefetch(soon->sites[site].values);
+        pk_prefetch(soon->sites[site].values);
 }
 
 static pk_error *add_values(struct pk_value_buffer *buffer, const struct pk_raw_run *run,

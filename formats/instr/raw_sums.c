@@ -74,8 +74,8 @@ void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_pla
     for (size_t i = 0; i < plan->slot_count; i++) {
         const struct pk_raw_slot *slot = &plan->slots[i];
         if (i + (size_t)2 * AHEAD < plan->slot_count) {
-            __builtin_prefetch(&records[slot[(size_t)2 * AHEAD].record].data.counts);
-            __builtin_prefetch(&records[slot[(size_t)2 * AHEAD].record].data.counter_count);
+            pk_prefetch(&records[slot[(size_t)2 * AHEAD].record].data.counts);
+            pk_prefetch(&records[slot[(size_t)2 * AHEAD].record].data.counter_count);
             pk_record_prefetch_counts(&records[slot[AHEAD].record]);
         }
         struct pk_record *record = &records[slot->record];

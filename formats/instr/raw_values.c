@@ -102,7 +102,7 @@ static void resolve_calls(const struct resolver *resolver, struct pk_value *valu
             struct pk_probe probe =
                 pk_index_probe(&map->index, values[calls[i]].value - resolver->slide);
             uint32_t likely = pk_index_next(&map->index, &probe);
-            __builtin_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
+            pk_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
         }
         for (size_t i = 0; i < count; i++) {
             uint64_t *target = &values[calls[i]].value;

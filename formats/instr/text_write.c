@@ -230,7 +230,7 @@ static void put_records(struct pk_sink *out, size_t begin, size_t end, void *arg
             pk_prefetch_span(
                 (struct pk_span){(const char *)&records[id[(size_t)3 * AHEAD]], sizeof *records});
             pk_record_prefetch_counts(&records[id[(size_t)2 * AHEAD]]);
-            __builtin_prefetch(&names->entries.items[records[id[(size_t)2 * AHEAD]].name]);
+            pk_prefetch(&names->entries.items[records[id[(size_t)2 * AHEAD]].name]);
             pk_prefetch_span(pk_name_text(names, records[id[AHEAD]].name));
         }
         put_record(&writer, &records[*id]);
