@@ -1,6 +1,7 @@
 #include "support/object_file.h"
 
 #include "support/compress.h"
+#include "support/cursor.h"
 
 bool pk_is_elf(struct pk_span bytes) {
     return pk_span_starts_with(bytes, "\177ELF");
@@ -136,10 +137,27 @@ static pk_error *load_sections(struct pk_object *object, const GElf_Ehdr *file) 
     return NULL;
 }
 
+/* libelf does not say how long a file should be. Linkers put the section table last. */
+static pk_error *check_length(struct pk_span bytes) {
+    enum { CLASS = 4, DATA = 5, ENTRY_POINT = 24, FIELDS_BEFORE_TABLE_SHAPE = 10 };
+    bool wide = bytes.size > CLASS && bytes.data[CLASS] == 2;
+    bool big = bytes.size > DATA && bytes.data[DATA] == 2;
+    struct pk_cursor in = pk_cursor_over(bytes, big ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN);
+    pk_take_bytes(&in, ENTRY_POINT + (wide ? 16 : 8));
+    uint64_t table = wide ? pk_take_u64(&in) : pk_take_u32(&in);
+    pk_take_bytes(&in, FIELDS_BEFORE_TABLE_SHAPE);
+    size_t entry_size = pk_take_u16(&in), entries = pk_take_u16(&in);
+    pk_take_u16(&in);
+    PK_TRY(pk_cursor_check(&in, "the ELF header"));
+    pk_cursor_seek(&in, pk_saturating_add(table, entries * entry_size));
+    return pk_cursor_check(&in, "the ELF file");
+}
+
 pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes) {
     *object = (struct pk_object){.bytes = bytes};
     if (!pk_is_elf(bytes))
         return not_elf(bytes);
+    PK_TRY(check_length(bytes));
     GElf_Ehdr file;
     if (!(object->elf = open_memory(bytes)) || !gelf_getehdr(object->elf, &file))
         return libelf_error();

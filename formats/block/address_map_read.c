@@ -100,25 +100,8 @@ static pk_error *read_section(struct reader *reader, const struct pk_section *se
     return NULL;
 }
 
-/* libelf does not say how long a file should be. Linkers put the section table last. */
-static pk_error *check_length(struct pk_span bytes) {
-    enum { CLASS = 4, DATA = 5, ENTRY_POINT = 24, FIELDS_BEFORE_TABLE_SHAPE = 10 };
-    bool wide = bytes.size > CLASS && bytes.data[CLASS] == 2;
-    bool big = bytes.size > DATA && bytes.data[DATA] == 2;
-    struct pk_cursor in = pk_cursor_over(bytes, big ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN);
-    pk_take_bytes(&in, ENTRY_POINT + (wide ? 16 : 8));
-    uint64_t table = wide ? pk_take_u64(&in) : pk_take_u32(&in);
-    pk_take_bytes(&in, FIELDS_BEFORE_TABLE_SHAPE);
-    size_t entry_size = pk_take_u16(&in), entries = pk_take_u16(&in);
-    pk_take_u16(&in);
-    PK_TRY(pk_cursor_check(&in, "the ELF header"));
-    pk_cursor_seek(&in, pk_saturating_add(table, entries * entry_size));
-    return pk_cursor_check(&in, "the ELF file");
-}
-
 static pk_error *read_sections(struct reader *reader, struct pk_span bytes) {
-    if (pk_is_elf(bytes))
-        PK_TRY(check_length(bytes));
+
     PK_TRY(pk_object_open(&reader->object, bytes));
     PK_TRY(pk_object_load_symbols(&reader->object));
     PK_TRY(index_symbols(reader));

@@ -1,9 +1,9 @@
 #include "formats/block/csv.h"
 
 #include "formats/block/csv_fields.h"
-#include "support/parallel.h"
+#include "support/ordered_output.h"
 
-#define PIECE_BYTES (UINT64_C(2) << 20)
+enum { RANGE_BYTES = 256 << 10, HUGE_FUNCTION_BYTES = 4 << 20 };
 
 static enum pk_block_scale natural_scale(const struct pk_block_function *function) {
     /* A map's integers mean nothing to a reader, and LLVM's own dump is relative. */
@@ -162,16 +162,9 @@ static void put_rows(struct pk_sink *out, struct pk_span lead,
     }
 }
 
-/* Functions that one thread formats while the others format the next ones. */
-struct piece {
-    size_t begin, end;
-    struct pk_sink rows, lead;
-};
-
 struct job {
     const pk_profile *profile;
     enum pk_block_scale scale;
-    struct piece pieces[PK_MAX_THREADS];
 };
 
 static void put_function(const struct job *job, const struct pk_block_record *record,
@@ -190,57 +183,30 @@ static void put_function(const struct job *job, const struct pk_block_record *re
     put_rows(out, pk_sink_bytes(lead), &function, job->scale);
 }
 
-static pk_error *format_piece(void *arg, size_t index) {
-    struct job *job = arg;
-    struct piece *piece = &job->pieces[index];
-    for (size_t i = piece->begin; i < piece->end; i++)
-        put_function(job, &job->profile->blocks.records.items[i], &piece->rows, &piece->lead);
-    PK_TRY(pk_sink_finish(&piece->lead));
-    return pk_sink_finish(&piece->rows);
-}
-
-/* Gives about how many bytes the piece will have. */
-static uint64_t plan_piece(const pk_profile *profile, size_t begin, struct piece *piece) {
-    uint64_t bytes = 0;
-    piece->begin = piece->end = begin;
-    piece->rows.used = 0;
-    while (piece->end < profile->blocks.records.count && bytes < PIECE_BYTES) {
-        const struct pk_block_record *record = &profile->blocks.records.items[piece->end++];
-        bytes += (pk_name_text(&profile->names, record->name).size + PK_CSV_PRINTED_SIZE) *
-                 (record->data.block_count + UINT64_C(1));
-    }
-    return bytes;
-}
-
-static pk_error *write_pieces(struct job *job, unsigned threads, struct pk_sink *out) {
-    const struct pk_blocks *blocks = &job->profile->blocks;
-    for (size_t next = 0; next < blocks->records.count;) {
-        size_t count = 0;
-        uint64_t bytes = 0;
-        for (; count < threads && next < blocks->records.count; next = job->pieces[count++].end)
-            bytes += plan_piece(job->profile, next, &job->pieces[count]);
-        /* A huge function is not worth holding in memory. */
-        if (count == 1 || bytes > 2 * PIECE_BYTES * count) {
-            for (size_t i = job->pieces[0].begin; i < next; i++)
-                put_function(job, &blocks->records.items[i], out, &job->pieces[0].lead);
-            PK_TRY(pk_sink_finish(&job->pieces[0].lead));
-            continue;
-        }
-        PK_TRY(pk_parallel_tasks(threads, count, format_piece, job));
-        for (size_t i = 0; i < count; i++)
-            pk_put_span(out, pk_sink_bytes(&job->pieces[i].rows));
-    }
-    return NULL;
+static void put_functions(struct pk_sink *out, size_t begin, size_t end, void *arg) {
+    const struct job *job = arg;
+    struct pk_sink lead = {0};
+    for (size_t i = begin; i < end; i++)
+        put_function(job, &job->profile->blocks.records.items[i], out, &lead);
+    pk_sink_fail(out, pk_sink_finish(&lead));
+    pk_sink_release(&lead);
 }
 
 pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out) {
     struct job job = {profile, choose_scale(&profile->blocks, writing->options)};
-    unsigned threads = pk_thread_count(writing->options->threads);
-    pk_error *error = write_pieces(&job, PK_MIN(threads, PK_MAX_THREADS), out);
-    for (size_t i = 0; i < PK_MAX_THREADS; i++) {
-        pk_sink_release(&job.pieces[i].rows);
-        pk_sink_release(&job.pieces[i].lead);
+    size_t count = profile->blocks.records.count;
+    uint64_t total = 1, largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_block_record *record = &profile->blocks.records.items[i];
+        uint64_t bytes = (pk_name_text(&profile->names, record->name).size + PK_CSV_PRINTED_SIZE) *
+                         (record->data.block_count + UINT64_C(1));
+        total += bytes;
+        largest = PK_MAX(largest, bytes);
     }
-    return error;
+    /* Threads hold their ranges in memory, which a huge function is not worth. */
+    unsigned threads = largest > HUGE_FUNCTION_BYTES ? 1 : writing->options->threads;
+    pk_put_in_parallel(out, threads, count, (size_t)(count * (uint64_t)RANGE_BYTES / total + 1),
+                       put_functions, &job);
+    return NULL;
 }

@@ -22,6 +22,10 @@ enum pk_match pk_llvmprof_probe(struct pk_span bytes) {
     if (bytes.size < 4)
         return pk_match_magic(bytes, (struct pk_span){"\1\0\0\0", 4});
     uint32_t type = pk_load_u32(bytes.data, order_of(bytes.data));
+    /* No command line is that long. A .DS_Store starts with the same word, and then has letters. */
+    if (type == ARGUMENTS && bytes.size >= 8 &&
+        pk_load_u32(bytes.data + 4, order_of(bytes.data)) >> 24)
+        return PK_MATCH_NO;
     return type == ARGUMENTS           ? PK_MATCH_PLAUSIBLE
            : type && type <= LAST_TYPE ? PK_MATCH_LAST_RESORT
                                        : PK_MATCH_NO;

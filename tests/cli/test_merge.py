@@ -168,7 +168,8 @@ def random_runs(chooser, count):
         functions = [Function(name, len(name), [chooser.getrandbits(30) for _ in name], bytes([i % 256]),
                               {0: [[(t, chooser.randint(1, 3)) for t in chooser.sample(names, 3)]]})
                      for name in names]
-        data = text(functions, ":ir") if i % 9 == 0 else raw(functions, flags=IR, base=4096 * (i + 9))
+        data = text(functions, ":ir") if i % 9 == 0 else raw(
+            functions, flags=IR, base=4096 * (i + 9))
         yield write(f"runs/{i:04}", data)
 
 

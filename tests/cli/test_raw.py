@@ -13,7 +13,8 @@ UNKNOWN = "** External Symbol **"
 
 def program(version=10):
     return [
-        Function("main", 7, [1, 500, 2**40], sites={0: [[("a.c;f", 9), ("g", 3)], []], 1: [[("8", 4)]]}),
+        Function("main", 7, [1, 500, 2**40],
+                 sites={0: [[("a.c;f", 9), ("g", 3)], []], 1: [[("8", 4)]]}),
         Function("a.c;f", 2**60 - 1, [9], bitmap=b"\x05\x80\x01" if version >= 9 else b""),
         Function("g", 0, [3, 0]),
     ]

@@ -12,7 +12,8 @@ RUST = "_ZN4demo4main17h0123456789abcdefE"
 
 
 def front_end(*hashes, name="f", version=10, file="in"):
-    return write(file, raw([Function(f"{name}{i or ''}", h, [1]) for i, h in enumerate(hashes)], version))
+    return write(file, raw([Function(f"{name}{i or ''}", h, [1])
+                 for i, h in enumerate(hashes)], version))
 
 
 def hashes_of(path):
@@ -114,7 +115,8 @@ def test_dropping_provenance_is_a_note():
 
 def test_what_a_release_would_misread_is_refused_even_if_lossy():
     write("in", raw([Function("f", 1, [1])], flags=IR | ENTRY_FIRST))
-    assert "entry-first" in profkit("convert", "in", "--llvm=11", "--lossy", "-o", "out", status=1).err
+    assert "entry-first" in profkit("convert", "in", "--llvm=11",
+                                    "--lossy", "-o", "out", status=1).err
 
 
 @pytest.mark.parametrize("output, start", [

@@ -63,7 +63,8 @@ def random_functions(chooser, names, hashes):
     for name in chooser.sample(names, chooser.randint(0, len(names))):
         for hash_ in chooser.sample(hashes, chooser.choice([1, 1, 1, 2, 3, len(hashes)])):
             shape = random.Random(f"{name}{hash_}")
-            counts = [chooser.getrandbits(chooser.choice([1, 8, 40])) for _ in range(shape.randint(1, 5))]
+            counts = [chooser.getrandbits(chooser.choice([1, 8, 40]))
+                                          for _ in range(shape.randint(1, 5))]
             function = Function(name, hash_, counts, chooser.randbytes(shape.choice([0, 0, 3])))
             if shape.random() < 0.2:
                 sizes = chooser.sample(range(400), chooser.choice([0, 3, 3, 200]))
@@ -75,7 +76,8 @@ def random_functions(chooser, names, hashes):
 @pytest.mark.parametrize("seed", range(6))
 def test_random_merges_give_the_same_bytes(seed, release):
     chooser = random.Random(seed)
-    names = [f"_ZN4name{'x' * chooser.randrange(20)}{i}" for i in range([1, 2, 3, 47, 48, 400][seed])]
+    names = [
+        f"_ZN4name{'x' * chooser.randrange(20)}{i}" for i in range([1, 2, 3, 47, 48, 400][seed])]
     hashes = [chooser.getrandbits(60) for _ in range(55 if seed < 4 else 5)]
     inputs = []
     for i in range(4):
