@@ -1,8 +1,45 @@
 /* The options of `convert` and `merge`, and the two native commands. */
 #include "cli/commands.h"
+#include "cli/llvm.h"
 #include "cli/merge_request.h"
 
 #define AT(field) .offset = offsetof(struct merge_request, field)
+
+/* To the library, a limit of 0 means the usual one. */
+static OPTION_SETTER(set_max_traces) {
+    struct merge_request *request = field;
+    int status = set_u64(cli, row, name, value, &request->merge.max_traces);
+    request->convert.drop_traces |= !request->merge.max_traces;
+    return status;
+}
+
+static OPTION_SETTER(set_trace_length) {
+    struct merge_request *request = field;
+    int status = set_u64(cli, row, name, value, &request->merge.trace_length);
+    request->convert.drop_traces |= !request->merge.trace_length;
+    return status;
+}
+
+static OPTION_SETTER(set_program) {
+    if (*(const char **)field)
+        return cli_usage_error(cli, cli->dialect->id == DIALECT_LLVM
+                                        ? "Expected only one of -debug-info, -binary-file, "
+                                          "-debuginfod or -debug-file-directory"
+                                        : "--binary names one program, and is given twice");
+    return set_string(cli, row, name, value, field);
+}
+
+static OPTION_SETTER(set_min_counters) {
+    int status = set_unsigned(cli, row, name, value, field);
+    *(unsigned *)field += !*(unsigned *)field;
+    return status;
+}
+
+static OPTION_SETTER(set_zero_share) {
+    struct pk_supplement_options *options = field;
+    options->has_zero_share = true;
+    return set_double(cli, row, name, value, &options->zero_share);
+}
 
 static const struct option_row input_rows[] = {
     {"list|f", "input-files|f", "FILE", .set = add_string, AT(lists),
@@ -13,10 +50,12 @@ static const struct option_row input_rows[] = {
      .help = "go on past damaged inputs, and say how many there were"},
     {NULL, "failure-mode", "MODE", .set = set_choice, AT(failure_mode), .choices = "any|all|warn",
      .help = "fail if any input is bad (the default), only if all are, or never (warn)"},
-    {"max-traces", "temporal-profile-trace-reservoir-size", "N", .set = set_u64,
-     AT(merge.max_traces), .help = "keep a sample of N temporal traces (100)"},
-    {"trace-length", "temporal-profile-max-trace-length", "N", .set = set_u64,
-     AT(merge.trace_length), .help = "cut each temporal trace to N functions (10000)"},
+    {"max-traces", "temporal-profile-trace-reservoir-size", "N", .set = set_max_traces,
+     .help = "keep a sample of N temporal traces (100)"},
+    {"trace-length", "temporal-profile-max-trace-length", "N", .set = set_trace_length,
+     .help = "cut each temporal trace to N functions (10000)"},
+    {"list-inputs", "dump-input-file-list", .set = set_bool, AT(list_inputs),
+     .help = "print WEIGHT,PATH for each input, and merge nothing"},
     {"no-plan-cache", NULL, .set = set_bool, AT(merge.no_plan_cache)},
 };
 
@@ -38,7 +77,7 @@ static const struct option_row output_rows[] = {
      .help = "keep only functions that match"},
     {"no-function", "no-function", "REGEX", .set = add_string, AT(convert.exclude),
      .help = "drop functions that match"},
-    {"binary", "binary-file|debug-info", "FILE", .set = set_string, AT(read.binary),
+    {"binary", "binary-file|debug-info", "FILE", .set = set_program, AT(read.binary),
      .help = "the program behind a correlated raw profile or a block dump"},
     {"jobs|j", "num-threads|j", "N", .set = set_unsigned, AT(merge.threads),
      .help = "use N threads (every core); the output is the same"},
@@ -52,8 +91,10 @@ static const struct option_row output_rows[] = {
     ENCODING("binary", "write the indexed format, or for samples the plain binary one"),
     ENCODING("extbinary", "write the indexed format, or for samples extbinary (the default)"),
     ENCODING("gcc", "write samples for GCC"),
-    {"sample", "sample", .set = set_nothing},
-    {NULL, "instr", .set = set_nothing},
+    {"sample", "sample", KIND_OPTION("sample"), AT(read.kinds),
+     .help = "refuse all but sample profiles; without this, the content decides"},
+    {"instr", "instr", KIND_OPTION("instr"), AT(read.kinds),
+     .help = "refuse all but instrumentation and heap profiles"},
 };
 
 static const struct option_row counter_rows[] = {
@@ -67,6 +108,17 @@ static const struct option_row counter_rows[] = {
     {"keep-hashes", NULL, .set = set_bool, AT(counters.keep_hashes),
      .help = "for --llvm 22 and later, leave older front-end hashes unmasked, as llvm-cov needs "
              "them"},
+    {"supplement", "supplement-instr-with-sample", "SAMPLES", .set = set_string,
+     AT(supplement_path),
+     .help = "raise the counts of cold functions that are warm or hot in this sample profile"},
+    {"supplement-min-counters", "suppl-min-size-threshold", "N", .set = set_min_counters,
+     AT(supplement.min_counters), .help = "leave functions with fewer counters as they are (10)"},
+    {"supplement-zero-share", "zero-counter-threshold", "SHARE", .set = set_zero_share,
+     AT(supplement),
+     .help = "with a larger share of zero counters, only mark a function warm or hot (0.7)"},
+    {"supplement-cold-count", "instr-prof-cold-threshold", "N", .set = set_u64,
+     AT(supplement.cold_count),
+     .help = "counts up to N are cold; the default comes from the summary"},
     {"raw-32-bit", NULL, .set = set_bool, AT(counters.raw_32_bit),
      .help = "write a raw profile with 32-bit pointers"},
     {"raw-big-endian", NULL, .set = set_bool, AT(counters.raw_big_endian),
@@ -85,7 +137,8 @@ static const struct option_group counter_group = {"Instrumentation profiles", co
     }
 
 const struct option_use convert_options[] = {SHARED_GROUPS};
-const struct option_use merge_options[] = {{&input_group, 0}, SHARED_GROUPS};
+const struct option_use merge_options[] = {
+    {&input_group, 0}, {&llvm_common_options, 0}, SHARED_GROUPS};
 
 void merge_request_prepare(const struct cli *cli, void *arg) {
     struct merge_request *request = arg;

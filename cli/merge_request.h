@@ -15,9 +15,12 @@ struct merge_request {
     struct pk_strings weighted; /* WEIGHT,PATH */
     struct pk_strings lists;
     const char *output;
+    const char *supplement_path;
     enum encoding encoding;
     enum failure_mode failure_mode;
     bool skip_bad;
+    bool name_every_fault;  /* read all inputs before failing for a bad one */
+    bool list_inputs;       /* and merge nothing */
     bool extension_decides; /* the output's extension can choose the format */
     bool quiet;             /* no progress and no closing line */
 
@@ -26,6 +29,7 @@ struct merge_request {
     struct pk_convert_options convert;
     struct pk_write_options write;
     struct pk_counter_write_options counters;
+    struct pk_supplement_options supplement;
     struct sample_request samples;
     struct block_request blocks;
     struct heap_request heap;

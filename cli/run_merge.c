@@ -3,7 +3,21 @@
 #include "cli/progress.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A shell expands no tilde after a comma. */
+static const char *with_home(struct cli *cli, const char *path) {
+    const char *home = getenv("HOME");
+    if (!home || strncmp(path, "~/", 2) != 0)
+        return path;
+    size_t size = strlen(home) + strlen(path);
+    char *expanded = cli_allocate(cli, size);
+    snprintf(expanded, size, "%s%s", home, path + 1);
+    return expanded;
+}
 
 static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input) {
     char *comma;
@@ -12,7 +26,7 @@ static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input)
     if (input[0] < '0' || input[0] > '9' || errno || !weight || *comma != ',' || !comma[1])
         return cli_usage_error(
             cli, "input weight must be a positive integer: '%s' is not WEIGHT,PATH", input);
-    pk_error *error = pk_merger_add_file(merger, comma + 1, weight);
+    pk_error *error = pk_merger_add_file(merger, with_home(cli, comma + 1), weight);
     return error ? cli_fail(cli, error) : 0;
 }
 
@@ -31,16 +45,32 @@ static int queue_inputs(struct cli *cli, const struct merge_request *request,
     return error ? cli_fail(cli, error) : 0;
 }
 
+static bool fails_after_naming_faults(const struct merge_request *request) {
+    return request->name_every_fault && request->failure_mode == FAIL_ON_ANY;
+}
+
+/* A file that cannot be opened is an error in its own right, and not a bad profile. */
+static void receive_fault(const struct pk_diagnostic *diagnostic, void *cli) {
+    struct pk_diagnostic graded = *diagnostic;
+    if (graded.cause && pk_error_details(graded.cause)->code == PK_ERROR_SYSTEM)
+        graded.severity = PK_ERROR;
+    cli_listener(cli).receive(&graded, cli);
+}
+
 static int link_options(struct cli *cli, struct merge_request *request) {
     struct pk_merge_options *merge = &request->merge;
     merge->read = &request->read;
     merge->output = request->output;
     merge->lossy = request->write.lossy;
-    merge->skip = request->failure_mode != FAIL_ON_ANY ? PK_SKIP_INCOMPATIBLE
-                  : request->skip_bad                  ? PK_SKIP_DAMAGED
-                                                       : PK_SKIP_NOTHING;
+    merge->skip = request->failure_mode != FAIL_ON_ANY || request->name_every_fault
+                      ? PK_SKIP_INCOMPATIBLE
+                  : request->skip_bad ? PK_SKIP_DAMAGED
+                                      : PK_SKIP_NOTHING;
     merge->progress = request->quiet ? NULL : progress_show;
     merge->listener = request->convert.listener = request->write.listener = cli_listener(cli);
+    if (fails_after_naming_faults(request))
+        merge->listener.receive = receive_fault;
+    request->convert.supplement = &request->supplement;
     request->write.threads = merge->threads;
     request->write.counters = &request->counters;
     request->convert.target = &request->write;
@@ -63,16 +93,45 @@ static const char *format_of_encoding(enum encoding encoding, unsigned kinds) {
     return encoding == ENCODING_TEXT ? "text" : NULL;
 }
 
-static pk_error *write_result(struct merge_request *request, pk_profile *profile,
-                              struct pk_written *written) {
+static pk_error *convert(struct merge_request *request, pk_profile *profile) {
+    pk_profile *samples = NULL;
+    struct pk_read_options read = {.threads = request->merge.threads,
+                                   .kinds = PK_SAMPLES,
+                                   .samples = request->read.samples,
+                                   .listener = request->convert.listener};
+    pk_error *error =
+        request->supplement_path ? pk_read_file(request->supplement_path, &read, &samples) : NULL;
+    request->supplement.samples = samples;
+    if (!error)
+        error = pk_convert(profile, &request->convert);
+    pk_profile_free(samples);
+    return error;
+}
+
+static bool would_garble_terminal(const struct merge_request *request) {
+    static const char *const binary[] = {"indexed",        "raw",     "sample-binary", "sample-ext",
+                                         "sample-compact", "gcc-afdo"};
+    for (size_t i = 0; i < COUNT_OF(binary); i++)
+        if (strcmp(request->write.format, binary[i]) == 0)
+            return strcmp(request->output, "-") == 0 && isatty(STDOUT_FILENO);
+    return false;
+}
+
+static int write_result(struct cli *cli, struct merge_request *request, pk_profile *profile,
+                        struct pk_written *written) {
     struct pk_write_options *write = &request->write;
     if (!write->format)
         write->format = format_of_encoding(request->encoding, pk_profile_kinds(profile));
     pk_error *error = pk_output_format(profile, request->extension_decides ? request->output : NULL,
                                        write, &write->format);
+    if (!error && would_garble_terminal(request))
+        return cli_usage_error(cli, "cannot write a non-text format profile to the terminal; name "
+                                    "a file with -o");
     if (!error)
-        error = pk_convert(profile, &request->convert);
-    return error ? error : pk_write_file(profile, request->output, write, written);
+        error = convert(request, profile);
+    if (!error)
+        error = pk_write_file(profile, request->output, write, written);
+    return error ? cli_fail(cli, error) : 0;
 }
 
 static int merge_and_write(struct cli *cli, struct merge_request *request, pk_merger *merger) {
@@ -82,23 +141,41 @@ static int merge_and_write(struct cli *cli, struct merge_request *request, pk_me
     if (error)
         return cli_fail(cli, error);
     const struct pk_merge_counts *counts = pk_merger_counts(merger);
+    bool failed = fails_after_naming_faults(request)
+                      ? counts->skipped > 0
+                      : request->failure_mode == FAIL_ON_ALL && counts->skipped == counts->queued;
     struct pk_written written;
-    int status = 0;
-    if (request->failure_mode == FAIL_ON_ALL && counts->skipped == counts->queued)
-        status = cli_input_error(cli, "no profile can be merged");
-    else if ((error = write_result(request, profile, &written)))
-        status = cli_fail(cli, error);
-    else if (!request->quiet)
+    int status = failed ? cli_input_error(cli, "no profile can be merged")
+                        : write_result(cli, request, profile, &written);
+    if (!status && !request->quiet)
         progress_conclude(cli, counts, profile, request->output, &written);
     pk_profile_free(profile);
     return status;
+}
+
+static int list_inputs(struct cli *cli, const pk_merger *merger) {
+    uint64_t weight;
+    if (!pk_merger_input(merger, 0, &weight))
+        return cli_input_error(cli, "no input files specified");
+    const char *path;
+    for (size_t i = 0; (path = pk_merger_input(merger, i, &weight)); i++)
+        if (strcmp(path, "-") != 0 && access(path, F_OK) != 0)
+            return cli_input_error(cli, "%s: %s", path, strerror(errno));
+    bool escape = isatty(STDOUT_FILENO);
+    for (size_t i = 0; (path = pk_merger_input(merger, i, &weight)); i++) {
+        printf("%" PRIu64 ",", weight);
+        if (escape)
+            cli_put_escaped(stdout, path);
+        puts(escape ? "" : path);
+    }
+    return 0;
 }
 
 int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     struct merge_request *request = arg;
     if (!operands.count && !request->weighted.count && !request->lists.count)
         return cli_usage_error(cli, "no input files specified");
-    if (!request->output)
+    if (!request->output && !request->list_inputs)
         return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
     int status = link_options(cli, request);
     if (status)
@@ -109,7 +186,8 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
         return cli_fail(cli, error);
     status = queue_inputs(cli, request, operands, merger);
     if (!status)
-        status = merge_and_write(cli, request, merger);
+        status =
+            request->list_inputs ? list_inputs(cli, merger) : merge_and_write(cli, request, merger);
     pk_merger_free(merger);
     return status;
 }

@@ -16,8 +16,10 @@ typedef pk_error *pk_convert_step(pk_profile *profile, const struct pk_conversio
 
 pk_convert_step pk_step_rename;
 pk_convert_step pk_step_reshape_samples;
+pk_convert_step pk_step_supplement;
 pk_convert_step pk_step_filter;
 pk_convert_step pk_step_sparse;
+pk_convert_step pk_step_drop_traces;
 /* Solves graphs, joins companion inputs, and changes the kind to one that the format holds. */
 pk_convert_step pk_step_route;
 pk_convert_step pk_step_invent_hotness;

@@ -1,15 +1,13 @@
 /* The overlap of two instrumentation profiles. */
 #include "model/profile.h"
+#include "report/overlap/value_order.h"
 #include <profkit/overlap.h>
-
-typedef PK_ARRAY(struct pk_value) value_list;
 
 struct comparison {
     const pk_profile *base, *test;
     struct pk_overlap_options options;
     struct pk_counter_overlap *result;
     bool *in_base; /* for each name of the base: it has a record */
-    value_list base_values, test_values;
 };
 
 struct sums {
@@ -71,47 +69,33 @@ static double common_share(const struct pk_count_shares *shares, uint64_t base, 
     return PK_MIN(of_base, of_test);
 }
 
-static bool copy_sorted(const struct pk_site *site, value_list *list) {
-    list->count = 0;
-    if (!PK_ARRAY_RESERVE(list, site->count))
-        return false;
-    memcpy(list->items, site->values, site->count * sizeof *site->values);
-    pk_values_sort(list->items, list->count = site->count);
-    return true;
-}
-
-static pk_error *compare_sites(struct comparison *comparison, const struct pk_site *base_site,
-                               const struct pk_site *test_site, struct pk_count_shares *shares) {
-    if (!base_site->count || !test_site->count)
-        return NULL;
-    value_list *base = &comparison->base_values, *test = &comparison->test_values;
-    PK_TRY_ALLOC(copy_sorted(base_site, base) && copy_sorted(test_site, test));
+static void compare_sites(const struct pk_site *base_site, const struct pk_site *test_site,
+                          struct pk_count_shares *shares) {
+    struct pk_value base[PK_MAX_SITE_VALUES], test[PK_MAX_SITE_VALUES];
+    size_t base_count = pk_site_by_value(base_site, base);
+    size_t test_count = pk_site_by_value(test_site, test);
     double common = 0;
-    for (size_t b = 0, t = 0; b < base->count && t < test->count;) {
-        int order = PK_COMPARE(base->items[b].value, test->items[t].value);
+    for (size_t b = 0, t = 0; b < base_count && t < test_count;) {
+        int order = PK_COMPARE(base[b].value, test[t].value);
         if (!order)
-            common += common_share(shares, base->items[b].count, test->items[t].count);
+            common += common_share(shares, base[b].count, test[t].count);
         b += order <= 0;
         t += order >= 0;
     }
     shares->common += common;
-    return NULL;
 }
 
-static pk_error *compare_records(struct comparison *comparison, const struct pk_record_data *base,
-                                 const struct pk_record_data *test,
-                                 struct pk_counter_shares *shares) {
+static void compare_records(const struct pk_record_data *base, const struct pk_record_data *test,
+                            struct pk_counter_shares *shares) {
     if (pk_record_is_pseudo(base))
-        return NULL;
+        return;
     double common = 0;
     for (size_t i = 0; i < test->counter_count; i++)
         common += common_share(&shares->edges, base->counts[i], test->counts[i]);
     shares->edges.common += common;
     for (size_t kind = 0, site = 0; test->sites && kind < PK_VALUE_KIND_COUNT; kind++)
         for (size_t left = test->site_counts[kind]; left; left--, site++)
-            PK_TRY(compare_sites(comparison, &base->sites[site], &test->sites[site],
-                                 &shares->values[kind]));
-    return NULL;
+            compare_sites(&base->sites[site], &test->sites[site], &shares->values[kind]);
 }
 
 static void add_unmatched_share(struct pk_count_shares *shares, double sum, bool known_name) {
@@ -126,7 +110,7 @@ static void add_unmatched(struct pk_counter_overlap *result, struct sums sums, b
         add_unmatched_share(&result->shares.values[kind], sums.values[kind], known_name);
 }
 
-static pk_error *add_record(struct comparison *comparison, size_t id) {
+static void add_record(struct comparison *comparison, size_t id) {
     const struct pk_record *record = &comparison->test->counters.records.items[id];
     const struct pk_record_data *test = &record->data;
     struct sums sums = sums_of(test);
@@ -135,7 +119,7 @@ static pk_error *add_record(struct comparison *comparison, size_t id) {
     bool known_name = name != PK_NONE && comparison->in_base[name];
     if (known_name && sums.edges == 0) {
         comparison->result->matched++;
-        return NULL;
+        return;
     }
     const struct pk_counters *counters = &comparison->base->counters;
     uint32_t match = known_name ? pk_counters_find(counters, name, test->hash) : PK_NONE;
@@ -144,16 +128,15 @@ static pk_error *add_record(struct comparison *comparison, size_t id) {
     if (!base || base->counter_count != test->counter_count ||
         memcmp(base->site_counts, test->site_counts, PK_VALUE_KIND_COUNT * sizeof(uint32_t)) != 0) {
         add_unmatched(comparison->result, sums, known_name);
-        return NULL;
+        return;
     }
     comparison->result->matched++;
-    PK_TRY(compare_records(comparison, base, test, &comparison->result->shares));
+    compare_records(base, test, &comparison->result->shares);
     if (comparison->options.visit_counters) {
         struct pk_counter_pair pair = {match, id, sums.max, shares_of(sums_of(base), sums)};
-        PK_TRY(compare_records(comparison, base, test, &pair.shares));
+        compare_records(base, test, &pair.shares);
         comparison->options.visit_counters(&pair, comparison->options.arg);
     }
-    return NULL;
 }
 
 pk_error *pk_overlap_counters(const pk_profile *base, const pk_profile *test,
@@ -166,12 +149,9 @@ pk_error *pk_overlap_counters(const pk_profile *base, const pk_profile *test,
     PK_TRY_ALLOC(comparison.in_base = pk_allocate_zeroed(base->names.entries.count, sizeof(bool)));
     for (size_t id = 0; id < base->counters.records.count; id++)
         comparison.in_base[base->counters.records.items[id].name] = true;
-    pk_error *error = NULL;
-    for (size_t id = 0; !error && id < test->counters.records.count; id++)
+    for (size_t id = 0; id < test->counters.records.count; id++)
         if (takes_part(&comparison, test, &test->counters.records.items[id].data))
-            error = add_record(&comparison, id);
+            add_record(&comparison, id);
     free(comparison.in_base);
-    PK_ARRAY_FREE(&comparison.base_values);
-    PK_ARRAY_FREE(&comparison.test_values);
-    return error;
+    return NULL;
 }

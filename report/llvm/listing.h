@@ -1,0 +1,33 @@
+/* What the listings share. Every blank and misspelling in them is llvm-profdata's. */
+#ifndef PK_REPORT_LLVM_LISTING_H
+#define PK_REPORT_LLVM_LISTING_H
+
+#include "model/profile.h"
+#include "support/output.h"
+#include <profkit/llvm.h>
+
+/* Leaves the names unsealed: most listings need no GUID, and MD5 would be much of their cost. */
+pk_error *pk_listing_read(const char *path, const struct pk_read_options *options,
+                          pk_profile **out);
+pk_error *pk_listing_write(const char *output, bool escape, pk_producer *produce, void *arg);
+
+static inline void pk_put_figure(struct pk_sink *out, const char *before, uint64_t number,
+                                 const char *after) {
+    pk_put_text(out, before);
+    pk_put_decimal(out, number);
+    pk_put_text(out, after);
+}
+
+/* With the per cent sign. */
+void pk_put_percentage(struct pk_sink *out, double percent, int decimals);
+/* Moves to a column of the line that began at `line_start`, by at least one blank. */
+void pk_put_tab(struct pk_sink *out, uint64_t line_start, unsigned column);
+
+static inline double pk_percent_of(uint64_t part, uint64_t whole) {
+    return whole ? (double)part / (double)whole * 100 : 0;
+}
+
+void pk_put_summary(struct pk_sink *out, const struct pk_summary *summary);
+void pk_put_cutoffs(struct pk_sink *out, const struct pk_summary *summary);
+
+#endif

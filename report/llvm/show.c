@@ -1,0 +1,47 @@
+/* Choosing the listing for a file. */
+#include "report/llvm/show.h"
+
+#include "formats/heap/yaml.h"
+
+struct job {
+    pk_profile *profile;
+    const struct pk_llvm_show_options *options;
+    pk_show_part *part;
+};
+
+static pk_error *show_heap(pk_profile *profile, const struct pk_llvm_show_options *options,
+                           struct pk_sink *out) {
+    if (options->syntax == PK_LISTING_JSON)
+        return pk_error_new(PK_ERROR_USAGE, "JSON output is not supported for MemProf");
+    PK_TRY_ALLOC(pk_names_seal(&profile->names, options->read->threads));
+    return pk_heap_yaml_print(profile, out);
+}
+
+static pk_error *produce(struct pk_sink *out, void *arg) {
+    const struct job *job = arg;
+    return job->part(job->profile, job->options, out);
+}
+
+pk_error *pk_llvm_show(const char *input, const char *output,
+                       const struct pk_llvm_show_options *options) {
+    struct pk_llvm_show_options loaded;
+    struct pk_read_options read;
+    pk_options_load(&loaded, sizeof loaded, options);
+    pk_options_load(&read, sizeof read, loaded.read);
+    loaded.read = &read;
+    if (loaded.function && !*loaded.function)
+        loaded.function = NULL;
+    if (loaded.function && loaded.all_functions)
+        pk_report(&read.listener, PK_WARN("option-ignored", .file = NULL),
+                  "-function argument ignored: showing all functions");
+    read.keep_repeats = true;
+    struct job job = {.options = &loaded};
+    PK_TRY(pk_listing_read(input, &read, &job.profile));
+    unsigned kinds = job.profile->kinds & (read.kinds ? read.kinds : PK_ALL_KINDS);
+    job.part = (kinds & PK_COUNTERS)  ? pk_show_counters
+               : (kinds & PK_SAMPLES) ? pk_show_samples
+                                      : show_heap;
+    pk_error *error = pk_listing_write(output, loaded.escape, produce, &job);
+    pk_profile_free(job.profile);
+    return error;
+}

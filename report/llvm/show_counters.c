@@ -1,0 +1,279 @@
+/* `show` of an instrumentation profile. Records come in the order of the file. */
+#include "formats/instr/instr.h"
+#include "report/llvm/show.h"
+#include "report/overlap/hotness.h"
+
+struct lister {
+    const pk_profile *profile;
+    const struct pk_llvm_show_options *options;
+    struct pk_sink *out;
+    bool ir_level;
+    bool shows_kind[PK_VALUE_KIND_COUNT];
+    size_t shown;
+    size_t below_cutoff;
+    PK_ARRAY(struct pk_keyed) hottest; /* complemented largest count, and name */
+    struct pk_site_statistics statistics[PK_VALUE_KIND_COUNT];
+};
+
+/* In the order of the listing. */
+static const struct {
+    unsigned kind;
+    bool even_without_sites;
+    const char *count, *results, *statistics;
+} site_headings[] = {
+    {PK_INDIRECT_CALL, true, "    Indirect Call Site Count: ", "    Indirect Target Results:\n",
+     "Statistics for indirect call sites profile:\n"},
+    {PK_VTABLE, true, "    Number of instrumented vtables: ", "    VTable Results:\n",
+     "Statistics for vtable profile:\n"},
+    {PK_MEMOP_SIZE, false,
+     "    Number of Memory Intrinsics Calls: ", "    Memory Intrinsic Size Results:\n",
+     "Statistics for memory intrinsic calls sizes profile:\n"},
+};
+
+static void put_name(const struct lister *lister, const char *before, uint64_t name,
+                     const char *after) {
+    pk_put_text(lister->out, before);
+    pk_put_span(lister->out, pk_name_text(&lister->profile->names, (pk_name_id)name));
+    pk_put_text(lister->out, after);
+}
+
+static void put_hex_digits(struct pk_sink *out, uint64_t value, size_t digits) {
+    for (char *to = pk_sink_claim(out, digits); digits; value >>= 4)
+        to[--digits] = "0123456789abcdef"[value & 15];
+}
+
+static void put_heading(struct lister *lister, const struct pk_record *record) {
+    if (!lister->shown++)
+        pk_put_text(lister->out, "Counters:\n");
+    put_name(lister, "  ", record->name, ":\n    Hash: 0x");
+    put_hex_digits(lister->out, record->data.hash, 16);
+    pk_put_figure(lister->out, "\n    Counters: ", record->data.counter_count, "");
+}
+
+static bool shows_sites(const struct lister *lister, const struct pk_record_data *data,
+                        size_t row) {
+    unsigned kind = site_headings[row].kind;
+    return lister->shows_kind[kind] &&
+           (site_headings[row].even_without_sites || data->site_counts[kind]);
+}
+
+static void put_function(struct lister *lister, const struct pk_record *record) {
+    struct pk_sink *out = lister->out;
+    const struct pk_record_data *data = &record->data;
+    put_heading(lister, record);
+    pk_put_char(out, '\n');
+    if (!lister->ir_level)
+        pk_put_figure(out, "    Function count: ", data->counts[0], "\n");
+    for (size_t row = 0; row < PK_COUNT_OF(site_headings); row++)
+        if (shows_sites(lister, data, row))
+            pk_put_figure(out, site_headings[row].count, data->site_counts[site_headings[row].kind],
+                          "\n");
+    if (lister->options->counts) {
+        pk_put_text(out, "    Block counts: [");
+        for (size_t i = !lister->ir_level; i < data->counter_count; i++) {
+            pk_put_decimal(out, data->counts[i]);
+            if (i + 1 < data->counter_count)
+                pk_put_text(out, ", ");
+        }
+        pk_put_text(out, "]\n");
+    }
+    for (size_t row = 0; row < PK_COUNT_OF(site_headings); row++) {
+        if (!shows_sites(lister, data, row))
+            continue;
+        unsigned kind = site_headings[row].kind;
+        pk_put_text(out, site_headings[row].results);
+        pk_show_sites(lister->profile, data, kind, &lister->statistics[kind], out);
+    }
+}
+
+static bool is_wanted(const struct lister *lister, const struct pk_record *record) {
+    const char *part = lister->options->function;
+    struct pk_span name = pk_name_text(&lister->profile->names, record->name);
+    return lister->options->all_functions ||
+           (part && memmem(name.data, name.size, part, strlen(part)));
+}
+
+static pk_error *list_record(struct lister *lister, const struct pk_record *record) {
+    const struct pk_llvm_show_options *options = lister->options;
+    const struct pk_record_data *data = &record->data;
+    uint64_t max = 0, sum = 0;
+    for (size_t i = 0; i < data->counter_count; i++) {
+        max = PK_MAX(max, data->counts[i]);
+        sum += data->counts[i];
+    }
+    bool wanted = data->counter_count && is_wanted(lister, record);
+    if (wanted && options->as_text) {
+        pk_text_show_record(lister->profile, record, lister->out);
+    } else if (options->covered) {
+        if (max)
+            put_name(lister, "", record->name, "\n");
+    } else if (pk_record_is_pseudo(data)) {
+        if (wanted) {
+            put_heading(lister, record);
+            pk_put_text(lister->out, data->counts[0] == PK_PSEUDO_HOT ? "    <PseudoHot>\n"
+                                                                      : "    <PseudoWarm>\n");
+        }
+    } else if (max < options->value_cutoff) {
+        lister->below_cutoff++;
+        if (options->below_cutoff) {
+            put_name(lister, "  ", record->name, ": (Max = ");
+            pk_put_decimal(lister->out, max);
+            pk_put_figure(lister->out, " Sum = ", sum, ")\n");
+        }
+    } else if (!options->below_cutoff) {
+        if (options->top || options->hot_functions)
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&lister->hottest, (struct pk_keyed){~max, record->name}));
+        if (wanted)
+            put_function(lister, record);
+    }
+    return NULL;
+}
+
+static void put_overview(const struct lister *lister, const struct pk_summary *summary) {
+    struct pk_sink *out = lister->out;
+    const struct pk_llvm_show_options *options = lister->options;
+    unsigned flags = lister->profile->counters.flags;
+    if (lister->ir_level)
+        pk_put_format(out,
+                      "Instrumentation level: IR  entry_first = %d  instrument_loop_entries = %d\n",
+                      !!(flags & PK_ENTRY_FIRST), !!(flags & PK_LOOP_ENTRIES));
+    else
+        pk_put_text(out, "Instrumentation level: Front-end\n");
+    if (options->all_functions || options->function)
+        pk_put_figure(out, "Functions shown: ", lister->shown, "\n");
+    pk_put_summary(out, summary);
+    if (options->value_cutoff) {
+        pk_put_figure(out, "Number of functions with maximum count (< ", options->value_cutoff, "");
+        pk_put_figure(out, "): ", lister->below_cutoff, "\n");
+        pk_put_figure(out, "Number of functions with maximum count (>= ", options->value_cutoff,
+                      "");
+        pk_put_figure(out, "): ", summary->functions - lister->below_cutoff, "\n");
+    }
+}
+
+static pk_error *put_hottest(struct lister *lister, const struct pk_summary *summary) {
+    const struct pk_llvm_show_options *options = lister->options;
+    const struct pk_keyed *items = lister->hottest.items;
+    size_t count = lister->hottest.count;
+    PK_TRY_ALLOC(pk_sort_keyed(lister->hottest.items, count));
+    if (options->top)
+        pk_put_figure(lister->out, "Top ", options->top,
+                      " functions with the largest internal block counts: \n");
+    for (size_t i = 0; i < count && i < options->top; i++) {
+        put_name(lister, "  ", items[i].value, "");
+        pk_put_figure(lister->out, ", max count = ", ~items[i].key, "\n");
+    }
+    if (!options->hot_functions)
+        return NULL;
+    uint64_t cutoff = options->hot.cutoff ? options->hot.cutoff : PK_HOT_CUTOFF;
+    if (summary->cutoffs[summary->cutoff_count - 1].per_million < cutoff)
+        return pk_error_new(PK_ERROR_USAGE,
+                            "Desired percentile exceeds the maximum cutoff: hot functions need a "
+                            "cutoff of at least %u",
+                            (unsigned)cutoff);
+    uint64_t threshold = pk_hot_threshold(summary, options->hot);
+    pk_put_figure(lister->out, "# Hot count threshold: ", threshold, "\n");
+    for (size_t i = 0; i < count && ~items[i].key >= threshold; i++)
+        put_name(lister, "", items[i].value, "\n");
+    return NULL;
+}
+
+static bool was_read_as(const pk_profile *profile, const struct pk_format *format) {
+    return strcmp(profile->meta.format, format->info.name) == 0;
+}
+
+static void put_binary_ids(const pk_profile *profile, struct pk_sink *out) {
+    const struct pk_counters *counters = &profile->counters;
+    if (counters->binary_ids.count || was_read_as(profile, &pk_format_indexed))
+        pk_put_text(out, "Binary IDs: \n");
+    for (size_t i = 0; i < counters->binary_ids.count; i++) {
+        for (size_t j = 0; j < counters->binary_ids.items[i].size; j++)
+            put_hex_digits(out, (uint8_t)counters->binary_ids.items[i].data[j], 2);
+        pk_put_char(out, '\n');
+    }
+}
+
+static void put_traces(const pk_profile *profile, struct pk_sink *out) {
+    const struct pk_counters *counters = &profile->counters;
+    pk_put_figure(out, "Temporal Profile Traces (samples=", counters->traces.count, "");
+    pk_put_figure(out, " seen=", counters->trace_stream_size, "):\n");
+    for (size_t i = 0; i < counters->traces.count; i++) {
+        const struct pk_trace *trace = &counters->traces.items[i];
+        pk_put_figure(out, "  Temporal Profile Trace ", i, "");
+        pk_put_figure(out, " (weight=", trace->weight, "");
+        pk_put_figure(out, " count=", trace->length, "):\n");
+        for (size_t j = 0; j < trace->length; j++) {
+            pk_put_text(out, "    ");
+            pk_put_name_of_guid(out, profile, trace->guids[j]);
+            pk_put_char(out, '\n');
+        }
+    }
+}
+
+static pk_error *put_closing(struct lister *lister, uint64_t version) {
+    const struct pk_llvm_show_options *options = lister->options;
+    struct pk_summary summary;
+    PK_TRY(pk_counters_summarize(
+        lister->profile,
+        lister->ir_level && options->context_sensitive ? PK_SUMMARY_CS : PK_SUMMARY_MAIN,
+        options->cutoff_count ? options->cutoffs : NULL, options->cutoff_count, &summary));
+    put_overview(lister, &summary);
+    PK_TRY(put_hottest(lister, &summary));
+    for (size_t row = 0; lister->shown && row < PK_COUNT_OF(site_headings); row++) {
+        if (!lister->shows_kind[site_headings[row].kind])
+            continue;
+        pk_put_text(lister->out, site_headings[row].statistics);
+        pk_show_site_statistics(&lister->statistics[site_headings[row].kind], lister->out);
+    }
+    if (options->detailed_summary)
+        pk_put_cutoffs(lister->out, &summary);
+    if (options->binary_ids)
+        put_binary_ids(lister->profile, lister->out);
+    if (options->version)
+        pk_put_figure(lister->out, "Profile version: ", version, "\n");
+    if (options->traces)
+        put_traces(lister->profile, lister->out);
+    return NULL;
+}
+
+static pk_error *list(struct lister *lister, uint64_t version) {
+    const struct pk_llvm_show_options *options = lister->options;
+    const struct pk_counters *counters = &lister->profile->counters;
+    if (options->below_cutoff && !options->as_text)
+        pk_put_figure(lister->out, "The list of functions with the maximum counter less than ",
+                      options->value_cutoff, ":\n");
+    if (options->as_text && lister->ir_level)
+        pk_put_text(lister->out, ":ir\n");
+    for (size_t id = 0; id < counters->records.count; id++) {
+        const struct pk_record *record = &counters->records.items[id];
+        if (!lister->ir_level ||
+            pk_record_is_cs(counters->flags, &record->data) == options->context_sensitive)
+            PK_TRY(list_record(lister, record));
+    }
+    return options->as_text || options->covered ? NULL : put_closing(lister, version);
+}
+
+pk_error *pk_show_counters(pk_profile *profile, const struct pk_llvm_show_options *options,
+                           struct pk_sink *out) {
+    if (options->syntax != PK_LISTING_TEXT)
+        return pk_error_new(PK_ERROR_USAGE, "%s output is not supported for instr profiles",
+                            options->syntax == PK_LISTING_JSON ? "JSON" : "YAML");
+    if (options->call_targets || options->vtables || options->as_text || options->traces)
+        PK_TRY_ALLOC(pk_names_seal(&profile->names, options->read->threads));
+    /* Of a raw file, the whole version word is shown. */
+    uint64_t version = profile->meta.version;
+    if (was_read_as(profile, &pk_format_raw))
+        version |= (uint64_t)profile->counters.flags << PK_FLAGS_SHIFT;
+    struct lister lister = {profile, options, out, profile->counters.flags & PK_IR_LEVEL,
+                            .shows_kind = {[PK_INDIRECT_CALL] = options->call_targets,
+                                           [PK_MEMOP_SIZE] = options->memop_sizes,
+                                           [PK_VTABLE] = options->vtables}};
+    /* The hash alone says whether an IR record is context-sensitive, whatever the header says. */
+    if (lister.ir_level)
+        profile->counters.flags |= PK_CONTEXT_SENSITIVE;
+    pk_error *error = list(&lister, version);
+    PK_ARRAY_FREE(&lister.hottest);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        PK_ARRAY_FREE(&lister.statistics[kind].by_size);
+    return error;
+}

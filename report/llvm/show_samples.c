@@ -1,0 +1,125 @@
+/* `show` of a sample profile: which records, and what follows them. */
+#include "report/llvm/show.h"
+#include "report/overlap/hotness.h"
+
+struct walker {
+    struct pk_sample_printer printer;
+    const struct pk_sample_syntax *syntax;
+    PK_ARRAY(const struct pk_sample_node *) open; /* outermost first */
+};
+
+static const struct pk_sample_node *innermost(const struct walker *walker) {
+    return walker->open.count ? walker->open.items[walker->open.count - 1] : NULL;
+}
+
+static void close_to(struct walker *walker, size_t depth) {
+    while (walker->open.count > depth) {
+        const struct pk_sample_node *node = walker->open.items[--walker->open.count];
+        walker->syntax->close(&walker->printer, node, innermost(walker));
+    }
+}
+
+static pk_error *put_record(struct walker *walker, const struct pk_sample_record *record) {
+    walker->printer.record = record;
+    PK_EACH_SAMPLE_NODE (node, record->nodes) {
+        close_to(walker, node->depth);
+        walker->syntax->open(&walker->printer, node, innermost(walker));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&walker->open, node));
+    }
+    close_to(walker, 0);
+    return NULL;
+}
+
+static pk_error *put_all(struct walker *walker, unsigned threads) {
+    const pk_profile *profile = walker->printer.profile;
+    struct pk_sink *out = walker->printer.out;
+    bool json = walker->syntax == &pk_sample_json;
+    size_t count = profile->samples.records.count;
+    struct pk_sample_order order;
+    PK_TRY(pk_sample_order_make(profile, threads, &order));
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < count; i++) {
+        if (json)
+            pk_put_char(out, i ? ',' : '[');
+        error = put_record(walker, &profile->samples.records.items[order.standard[i]]);
+    }
+    if (json)
+        pk_put_text(out, count ? "\n]\n" : "[]\n");
+    pk_sample_order_release(&order);
+    return error;
+}
+
+/* A name that has no record, as none has among contexts, gets a blank one. */
+static pk_error *put_one(struct walker *walker, struct pk_span function) {
+    const pk_profile *profile = walker->printer.profile;
+    const struct pk_samples *samples = &profile->samples;
+    pk_name_id name = pk_names_find(&profile->names, function);
+    if (name == PK_NONE)
+        name = pk_names_find_guid(&profile->names, pk_md5_low(function));
+    uint32_t context = (samples->flags & PK_SAMPLE_CONTEXTS)
+                           ? PK_NONE
+                           : pk_sample_context_find(samples, PK_NONE, 0, name);
+    uint32_t id = context == PK_NONE ? PK_NONE : samples->contexts.items[context].record;
+    struct pk_sample_node blank = {.cells = &(struct pk_sample_cell){0}, .size = 1};
+    struct pk_sample_record none = {&blank, .context = PK_NONE};
+    return put_record(walker, id == PK_NONE ? &none : &samples->records.items[id]);
+}
+
+static pk_error *put_records(const pk_profile *profile, const struct pk_llvm_show_options *options,
+                             struct pk_sink *out) {
+    bool json = options->syntax == PK_LISTING_JSON;
+    bool all = options->all_functions || !options->function;
+    if (json && !all)
+        return pk_error_new(PK_ERROR_USAGE, "the JSON format is supported only when all functions "
+                                            "are to be printed");
+    struct walker walker = {{profile, out}, json ? &pk_sample_json : &pk_sample_prose};
+    pk_error *error = all ? put_all(&walker, options->read->threads)
+                          : put_one(&walker, pk_span_of(options->function));
+    PK_ARRAY_FREE(&walker.open);
+    PK_ARRAY_FREE(&walker.printer.targets);
+    return error;
+}
+
+pk_error *pk_show_names(const struct pk_names *names, struct pk_sink *out) {
+    size_t count = names->entries.count;
+    pk_name_id *order = pk_allocate(count, sizeof *order);
+    for (pk_name_id id = 0; order && id < count; id++)
+        order[id] = id;
+    bool sorted = order && pk_names_sort(names, order, count, 0);
+    for (size_t i = 0; sorted && i < count; i++) {
+        pk_put_span(out, pk_name_text(names, order[i]));
+        pk_put_char(out, '\n');
+    }
+    free(order);
+    return sorted ? NULL : pk_error_no_memory();
+}
+
+pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options *options,
+                          struct pk_sink *out) {
+    if (options->syntax == PK_LISTING_YAML)
+        return pk_error_new(PK_ERROR_USAGE, "YAML output is not supported for sample profiles");
+    if (options->sections) {
+        if (profile->samples.file.sections)
+            pk_show_sections(&profile->samples.file, out);
+        else
+            pk_report(&options->read->listener, PK_WARN("option-ignored", .file = NULL),
+                      "-show-sec-info-only is only supported for sample profile in extbinary "
+                      "format and is ignored for other formats.");
+        return NULL;
+    }
+    if (profile->samples.flags & PK_SAMPLE_MD5)
+        PK_TRY_ALLOC(pk_names_seal(&profile->names, options->read->threads));
+    PK_TRY(put_records(profile, options, out));
+    if (options->symbols) {
+        pk_put_text(out, "======== Dump profile symbol list ========\n");
+        PK_TRY(pk_show_names(&profile->samples.symbols, out));
+    }
+    if (options->detailed_summary) {
+        struct pk_summary summary;
+        PK_TRY(pk_summary_as_read(profile, &summary));
+        pk_put_summary(out, &summary);
+        pk_put_cutoffs(out, &summary);
+    }
+    return options->hot_functions || options->top ? pk_show_hot_samples(profile, options, out)
+                                                  : NULL;
+}
