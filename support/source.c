@@ -3,6 +3,7 @@
 #include "support/compress.h"
 #include "support/foreign.h"
 #include "support/mapping.h"
+#include "support/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,19 @@
 
 /* Below this, copying costs less than mapping. */
 enum { MAP_FROM = 512 << 10, PIPE_STEP = 64 << 10 };
+
+/* A sanitizer sees a read past the input only if the buffer ends there too. */
+static void expose(struct pk_source *source) {
+#ifdef PK_SANITIZED
+    struct pk_sink *buffer = &source->buffer;
+    char *exact = buffer->used ? pk_reallocate(buffer->data, buffer->used, 1) : NULL;
+    if (exact) {
+        buffer->data = exact;
+        buffer->capacity = buffer->used;
+    }
+#endif
+    source->bytes = pk_sink_bytes(&source->buffer);
+}
 
 /* `size` is that of a regular file, else 0. Knowing it saves the read that finds the end. */
 static pk_error *read_all(struct pk_source *source, int fd, size_t size) {
@@ -26,7 +40,7 @@ static pk_error *read_all(struct pk_source *source, int fd, size_t size) {
             return pk_error_system(errno, "read", source->path);
         buffer->used += got < 0 ? 0 : (size_t)got;
     } while (!size || buffer->used < size);
-    source->bytes = pk_sink_bytes(buffer);
+    expose(source);
     return NULL;
 }
 
@@ -49,7 +63,7 @@ static pk_error *unwrap(struct pk_source *source) {
     if (error)
         pk_sink_release(&plain);
     source->buffer = plain;
-    source->bytes = pk_sink_bytes(&plain);
+    expose(source);
     return error;
 }
 

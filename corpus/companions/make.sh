@@ -1,0 +1,28 @@
+#!/bin/sh
+# Small inputs that accompany or wrap a profile, as seeds for fuzzing. remapping.txt and policy.yaml
+# are typed. The libraries are linked without the profile runtime, which would dwarf the rest.
+set -eu
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+echo 'static int step(int n) { return n % 2 ? 3 * n + 1 : n / 2; }
+      int main(void) { for (int n = 27; n > 1;) n = step(n); }' >steps.c
+
+# train NAME FLAG...
+train() {
+    name=$1
+    shift
+    clang-22 -fPIC -fprofile-generate -fno-ident -fdebug-compilation-dir=. "$@" -c steps.c -o "$name.o"
+    clang-22 -fprofile-generate -Wl,--build-id=0x0123456789abcdef "$name.o" -o program
+    LLVM_PROFILE_FILE=$name.profraw ./program
+    ld.lld-22 -shared -z max-page-size=16 --build-id=0x0123456789abcdef "$name.o" -o "$name.so"
+    chmod -x "$name.so"
+}
+train plain
+train dwarf -g -mllvm -profile-correlate=debug-info
+train sections -mllvm -profile-correlate=binary
+ar rcD plain.a plain.o
+zstd -q plain.profraw
+zstd -q <"$here/../sample/nested.proftext" >streamed.proftext.zst
+cp ./*.profraw ./*.zst plain.o plain.a dwarf.so sections.so "$here"

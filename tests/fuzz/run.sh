@@ -1,0 +1,78 @@
+#!/bin/bash
+# Usage: run.sh [TARGET|all] [SECONDS]
+# Fuzzes for SECONDS a target, two targets at a time, and fails if one crashes or hangs. Each run
+# goes on from the inputs that earlier runs found.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+wanted=${1:-all}
+seconds=${2:-60}
+build=${PROFKIT_FUZZ_BUILD:-build-fuzz}
+fuzz=$build/tests/fuzz/fuzz
+hang_seconds=10
+
+export AFL_QUIET=1 AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_FAST_CAL=1 AFL_AUTORESUME=1
+export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
+
+compile() {
+    cmake -S . -B "$build" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DPROFKIT_TESTS=ON \
+        -DCMAKE_C_COMPILER=afl-clang-fast -DPROFKIT_SANITIZE=address,undefined \
+        -DCMAKE_BUILD_TYPE=Fuzz -DCMAKE_C_FLAGS_FUZZ="-O1 -g1 -w"
+    cmake --build "$build" --target fuzz --parallel "$(nproc)"
+}
+
+dictionary() { # target, seed directory
+    cat tests/fuzz/dictionaries/common.dict
+    [ ! -f "tests/fuzz/dictionaries/$1.dict" ] || cat "tests/fuzz/dictionaries/$1.dict"
+    cat "$2"/* | LC_ALL=C grep -aoE '[A-Za-z_.][A-Za-z_.-]{3,30}:? ?' | sort | uniq -c | sort -rn |
+        sed -nE '1,150s/^ *[0-9]+ (.*)/"\1"/p'
+}
+
+# A busy machine makes AFL++ see hangs, so processor time decides.
+fails() { # target, input
+    ! (ulimit -t $hang_seconds && "$fuzz" run "$1" "$2" >/dev/null; exit) 2>"$2.log"
+}
+
+fuzz_target() {
+    local target=$1 work=$build/work/$1 status=0 input
+    rm -rf "$work/seeds"
+    mkdir -p "$work/seeds" "$work/findings"
+    "$fuzz" seed "$target" "$work/seeds"
+    dictionary "$target" "$work/seeds" >"$work/dictionary"
+    # AFL++ skips a seed that crashes.
+    if ! "$fuzz" run "$target" "$work"/seeds/* >"$work/log" 2>&1; then
+        cp "$work"/seeds/* "$work/findings"
+    elif ! ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0 \
+        afl-fuzz -i "$work/seeds" -o "$work/afl" -x "$work/dictionary" -V "$seconds" -t 2000 \
+        -G 32768 -- "$fuzz" run "$target" >"$work/log" 2>&1; then
+        tail "$work/log"
+        status=1
+    else
+        awk -v name="$target" '/^execs_done/ { print name ": " $3 " executions" }' \
+            "$work/afl/default/fuzzer_stats"
+    fi
+    while read -r input; do
+        cp "$input" "$work/findings/$(cksum <"$input" | cut -d' ' -f1)"
+    done < <(find "$work" \( -path '*/crashes*' -o -path '*/hangs*' \) -name 'id*')
+    rm -f "$work"/findings/*.log
+    while read -r input; do
+        if fails "$target" "$input"; then
+            printf '%s FAILED. To reproduce:\n  %s run %s %s\n' "$target" "$fuzz" "$target" "$input"
+            head -n 20 "$input.log"
+            return 1
+        fi
+        rm "$input" "$input.log"
+    done < <(find "$work/findings" -type f ! -name '*.log')
+    return $status
+}
+
+compile
+targets=$("$fuzz" list)
+if [ "$wanted" != all ] && ! grep -qxF -- "$wanted" <<<"$targets" || [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
+    printf 'Usage: ./build.sh fuzz [TARGET|all] [SECONDS]\nThe targets are:\n%s\n' "$targets" >&2
+    exit 2
+fi
+[ "$wanted" = all ] || targets=$wanted
+export build fuzz seconds hang_seconds
+export -f dictionary fails fuzz_target
+# shellcheck disable=SC2016
+xargs -P 2 -n 1 bash -euc 'fuzz_target "$1"' - <<<"$targets" || exit 1
