@@ -112,7 +112,8 @@ def raw(functions, version=10, flags=0, bits=64, order="<", base=0x10000, step=1
             counters += struct.pack(f"{order}{len(function.counts)}{'B' if flags & BYTES else 'Q'}",
                                     *function.counts)
         pointers = [start + delta - here, *[len(uniform) + delta - here] * (version >= 11),
-                    *[len(bitmaps) + delta - here] * (version >= 9), address_of[function.name], base]
+                    *[len(bitmaps) + delta - here] * (version >= 9),
+                    address_of[function.name], base]
         records += _pad(struct.pack(
             order + layout, guid(function.name), function.hash, *(p & mask for p in pointers),
             len(function.counts), *(len(function.sites.get(k, [])) for k in range(kinds)),

@@ -165,11 +165,11 @@ def random_runs(chooser, count):
     binaries = [chooser.sample(pool, 12) for _ in range(5)]
     for i in range(count):
         names = chooser.choice(binaries)
-        functions = [Function(name, len(name), [chooser.getrandbits(30) for _ in name], bytes([i % 256]),
-                              {0: [[(t, chooser.randint(1, 3)) for t in chooser.sample(names, 3)]]})
-                     for name in names]
-        data = text(functions, ":ir") if i % 9 == 0 else raw(
-            functions, flags=IR, base=4096 * (i + 9))
+        functions = [
+            Function(name, len(name), [chooser.getrandbits(30) for _ in name], bytes([i % 256]),
+                     {0: [[(t, chooser.randint(1, 3)) for t in chooser.sample(names, 3)]]})
+            for name in names]
+        data = raw(functions, flags=IR, base=4096 * (i + 9)) if i % 9 else text(functions, ":ir")
         yield write(f"runs/{i:04}", data)
 
 

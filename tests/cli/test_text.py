@@ -54,11 +54,7 @@ def test_unusual_names_survive(name):
 
 def test_long_bitmaps_stay_with_their_record():
     bitmap = bytes(range(256)) + b"\x01"
-    functions = [
-    Function(
-        "f", 1, [1], bitmap), Function(
-            "f", 1, [1], bitmap), Function(
-                "g", 1, [1])]
+    functions = [Function("f", 1, [1], bitmap)] * 2 + [Function("g", 1, [1])]
     read = content(write("in", text(functions)))
     assert (read["f", 1].bitmap, read["g", 1].bitmap) == (bitmap, b"")
 

@@ -12,8 +12,8 @@ RUST = "_ZN4demo4main17h0123456789abcdefE"
 
 
 def front_end(*hashes, name="f", version=10, file="in"):
-    return write(file, raw([Function(f"{name}{i or ''}", h, [1])
-                 for i, h in enumerate(hashes)], version))
+    functions = [Function(f"{name}{i or ''}", hash_, [1]) for i, hash_ in enumerate(hashes)]
+    return write(file, raw(functions, version))
 
 
 def hashes_of(path):
@@ -23,7 +23,8 @@ def hashes_of(path):
 @pytest.mark.parametrize("name, version", [
     ("clang14-ir.profraw", 7), ("clang16-frontend.profraw", 7), ("clang19-frontend.profraw", 12),
     ("clang22-frontend.profraw", 13), ("clang22-ir.profraw", 9), ("clang22-ir.proftext", 7),
-    ("clang22-temporal.profraw", 10), ("clang22-vtables.profraw", 12), ("clang22-mcdc.profdata", 13)])
+    ("clang22-temporal.profraw", 10), ("clang22-vtables.profraw", 12),
+    ("clang22-mcdc.profdata", 13)])
 @pytest.mark.parametrize("command", [profkit, profdata])
 def test_the_default_suits_the_producer(command, name, version):
     command("merge", CORPUS / "instr" / name, "-o", "out")

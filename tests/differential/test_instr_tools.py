@@ -64,7 +64,7 @@ def random_functions(chooser, names, hashes):
         for hash_ in chooser.sample(hashes, chooser.choice([1, 1, 1, 2, 3, len(hashes)])):
             shape = random.Random(f"{name}{hash_}")
             counts = [chooser.getrandbits(chooser.choice([1, 8, 40]))
-                                          for _ in range(shape.randint(1, 5))]
+                      for _ in range(shape.randint(1, 5))]
             function = Function(name, hash_, counts, chooser.randbytes(shape.choice([0, 0, 3])))
             if shape.random() < 0.2:
                 sizes = chooser.sample(range(400), chooser.choice([0, 3, 3, 200]))
