@@ -52,7 +52,7 @@ need() {
 
 compile() {
     # shellcheck disable=SC2086
-    cmake -S . -B "$build" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF ${PROFKIT_CMAKE:-} "$@"
+    cmake -S . -B "$build" --log-level=WARNING ${PROFKIT_CMAKE:-} "$@"
     cmake --build "$build" --parallel "$cores"
 }
 

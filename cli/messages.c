@@ -59,9 +59,10 @@ struct pk_listener cli_listener(struct cli *cli) {
 int cli_unknown(const struct cli *cli, const char *what, const char *given,
                 const char *(*name_at)(const void *arg, size_t index), const void *arg) {
     const char *nearest = pk_nearest_word(given, name_at, arg);
-    const char *dashes = strcmp(what, "option") == 0 ? "--" : "";
+    bool is_option = strcmp(what, "option") == 0;
+    const char *dashes = !is_option ? "" : strlen(given) == 1 ? "-" : "--";
     if (nearest)
         return cli_usage_error(cli, "unknown %s '%s%s'; did you mean '%s%s'?", what, dashes, given,
-                               dashes, nearest);
+                               is_option ? "--" : "", nearest);
     return cli_usage_error(cli, "unknown %s '%s%s'", what, dashes, given);
 }

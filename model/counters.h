@@ -105,7 +105,8 @@ struct pk_value_kind {
     const char *name;
     const char *llvm_name;
     enum pk_value_target target;
-    uint64_t feature; /* for a kind that older formats lack */
+    uint64_t feature;   /* for a kind that older formats lack */
+    unsigned raw_since; /* the first raw version whose records have it */
 };
 extern const struct pk_value_kind pk_value_kinds[PK_VALUE_KIND_COUNT];
 

@@ -63,7 +63,7 @@ static unsigned version_that_fits(const struct pk_object *object, struct pk_span
                                   const struct pk_names *names) {
     for (unsigned version = PK_RAW_NEWEST; version >= 8; version--) {
         struct pk_raw_layout layout =
-            pk_raw_layout_of(version, object->pointer_size, object->order, 0);
+            pk_raw_layout_of(version, object->pointer_size, object->order);
         if (fits(&layout, bytes, names, true))
             return version;
     }
@@ -74,7 +74,7 @@ static pk_error *add_records(struct pk_program_records *records, const struct pk
                              struct pk_span bytes, unsigned version, bool correlated) {
     version = version ? version : version_that_fits(object, bytes, &records->names);
     struct pk_raw_layout layout =
-        pk_raw_layout_of(version ? version : PK_RAW_NEWEST, object->pointer_size, object->order, 0);
+        pk_raw_layout_of(version ? version : PK_RAW_NEWEST, object->pointer_size, object->order);
     if (!version || !fits(&layout, bytes, &records->names, false))
         return pk_error_advise(
             pk_error_new(PK_ERROR_MALFORMED, "its profile records do not have the expected layout"),

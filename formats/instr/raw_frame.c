@@ -32,7 +32,7 @@ static pk_error *take_header(struct pk_cursor *in, struct pk_raw_frame *frame) {
         return pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
                                   "the header states the unknown value kind %" PRIu64, last_kind);
     /* The version fixes the layout: some writers leave this field too low. */
-    frame->layout = pk_raw_layout_of(version, pointer_size_of(magic.data, in->order), in->order, 0);
+    frame->layout = pk_raw_layout_of(version, pointer_size_of(magic.data, in->order), in->order);
     return NULL;
 }
 

@@ -1,5 +1,7 @@
 #include "formats/instr/raw_layout.h"
 
+#include "model/counters.h"
+
 static const unsigned header_field_since[PK_RAW_HEADER_FIELDS] = {
     [PK_RAW_BINARY_IDS_SIZE] = 7,    [PK_RAW_PAD_BEFORE_COUNTERS] = 5,
     [PK_RAW_PAD_AFTER_COUNTERS] = 5, [PK_RAW_BITMAP_TOTAL] = 9,
@@ -62,10 +64,10 @@ static size_t place(struct pk_raw_layout *layout, unsigned first, unsigned end) 
 }
 
 struct pk_raw_layout pk_raw_layout_of(unsigned version, unsigned pointer_size,
-                                      enum pk_byte_order order, unsigned value_kinds) {
-    struct pk_raw_layout layout = {version, pointer_size, value_kinds, order};
-    if (!value_kinds)
-        layout.value_kinds = version >= 10 ? PK_VTABLE + 1 : PK_MEMOP_SIZE + 1;
+                                      enum pk_byte_order order) {
+    struct pk_raw_layout layout = {version, pointer_size, .order = order};
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        layout.value_kinds += version >= pk_value_kinds[kind].raw_since;
     layout.record_size = place(&layout, 0, PK_RAW_VTABLE_GUID);
     layout.vtable_record_size = place(&layout, PK_RAW_VTABLE_GUID, PK_RAW_FIELDS);
     return layout;

@@ -1,5 +1,5 @@
-/* Where the fields of a raw profile are. Version, pointer width, byte order and the number of value
- * kinds resolve to offsets once; the reader and the writer share the result. The records are also
+/* Where the fields of a raw profile are. Version, pointer width and byte order
+ * resolve to offsets once; the reader and the writer share the result. The records are also
  * those in the __llvm_prf_data and __llvm_covdata sections of an instrumented program. */
 #ifndef PK_FORMATS_INSTR_RAW_LAYOUT_H
 #define PK_FORMATS_INSTR_RAW_LAYOUT_H
@@ -74,9 +74,8 @@ struct pk_raw_layout {
     } fields[PK_RAW_FIELDS];
 };
 
-/* `value_kinds` is at most PK_VALUE_KIND_COUNT; 0 means as many as the version usually has. */
 struct pk_raw_layout pk_raw_layout_of(unsigned version, unsigned pointer_size,
-                                      enum pk_byte_order order, unsigned value_kinds);
+                                      enum pk_byte_order order);
 
 /* A field that the version lacks reads as 0, and is not stored. */
 static inline uint64_t pk_raw_get(const struct pk_raw_layout *layout, const char *record,

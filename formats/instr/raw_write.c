@@ -243,7 +243,7 @@ pk_error *pk_raw_write(const pk_profile *profile, const struct pk_writing *writi
     out->order = options.raw_big_endian ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
     struct writer writer = {
         profile, writing,
-        pk_raw_layout_of(writing->version, options.raw_32_bit ? 4 : 8, out->order, 0),
+        pk_raw_layout_of(writing->version, options.raw_32_bit ? 4 : 8, out->order),
         pk_flags_to_write(profile, writing), .binary_ids.order = out->order};
     struct pk_sink names = {0};
     pk_error *error = survey(&writer, &names);

@@ -193,7 +193,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     const char *mode = argv[5];
-    struct program program = {.layout = pk_raw_layout_of(10, 8, PK_LITTLE_ENDIAN, 0),
+    struct program program = {.layout = pk_raw_layout_of(10, 8, PK_LITTLE_ENDIAN),
                               .with_bitmaps = strcmp(mode, "mcdc") == 0,
                               .random = strtoull(argv[4], NULL, 10)};
     program.flags = strcmp(mode, "ir") == 0         ? PK_IR_LEVEL
