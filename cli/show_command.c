@@ -16,15 +16,18 @@ static const struct option_row rows[] = {
 };
 
 static const struct option_group group = {"What to show", rows, COUNT_OF(rows)};
-static const struct option_use options[] = {
-    {&group, 0}, {&listing_options, AT(common)}, {&block_read_options, AT(common.blocks)}, {0}};
+static const struct option_use options[] = {{&group, 0},
+                                            {&listing_options, AT(common)},
+                                            {&reading_options, AT(common)},
+                                            {&block_read_options, AT(common.blocks)},
+                                            {0}};
 
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct request *request = arg;
     struct show_request *common = &request->common;
     if (operands.count != 1)
         return cli_usage_error(cli, "'show' takes one profile");
-    int status = refuse_input_as_output(cli, common->output, operands);
+    int status = show_request_check_output(cli, common, operands);
     if (status)
         return status;
     request->show.format = common->format;

@@ -23,6 +23,9 @@ static const struct option_row rows[] = {
     {"output|o", NULL, "FILE", .set = set_string, AT(output),
      .help = "write here, and not to standard output"},
     {"mangled", NULL, .set = set_bool, AT(mangled), .help = "leave names as they are stored"},
+};
+
+static const struct option_row reading_rows[] = {
     {"heap", NULL, .set = set_bool, AT(heap),
      .help = "of a profile with counters and heap data, take the heap data"},
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
@@ -32,6 +35,7 @@ static const struct option_row rows[] = {
 };
 
 const struct option_group listing_options = {"Options", rows, COUNT_OF(rows)};
+const struct option_group reading_options = {"Reading", reading_rows, COUNT_OF(reading_rows)};
 
 void show_request_prepare(const struct cli *cli, void *request) {
     (void)cli;
@@ -55,14 +59,24 @@ unsigned show_request_width(const struct show_request *request) {
     return known ? size.ws_col : 0;
 }
 
-int refuse_input_as_output(const struct cli *cli, const char *output, struct pk_strings inputs) {
-    struct stat target, input;
-    if (strcmp(output, "-") == 0 || stat(output, &target) != 0 || !S_ISREG(target.st_mode))
-        return 0;
-    for (size_t i = 0; i < inputs.count; i++)
-        if (inputs.items[i] && stat(inputs.items[i], &input) == 0 &&
-            input.st_dev == target.st_dev && input.st_ino == target.st_ino)
-            return cli_usage_error(cli, "the output '%s' would replace an input; name another file",
-                                   output);
+static bool is_among(const struct stat *file, struct pk_strings paths) {
+    struct stat other;
+    for (size_t i = 0; i < paths.count; i++)
+        if (paths.items[i] && stat(paths.items[i], &other) == 0 && other.st_dev == file->st_dev &&
+            other.st_ino == file->st_ino)
+            return true;
+    return false;
+}
+
+int show_request_check_output(const struct cli *cli, const struct show_request *request,
+                              struct pk_strings inputs) {
+    const char *companions[] = {request->read.binary, request->blocks.module, request->blocks.gcno};
+    struct stat output;
+    if (strcmp(request->output, "-") != 0 && stat(request->output, &output) == 0 &&
+        S_ISREG(output.st_mode) &&
+        (is_among(&output, inputs) ||
+         is_among(&output, (struct pk_strings){companions, COUNT_OF(companions)})))
+        return cli_usage_error(cli, "the output '%s' would replace an input; name another file",
+                               request->output);
     return 0;
 }

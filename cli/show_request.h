@@ -1,4 +1,4 @@
-/* What `show` and `diff` share: how profiles are read, and how the listing looks. */
+/* What `show`, `diff` and `report` share: how profiles are read, and how the listing looks. */
 #ifndef CLI_SHOW_REQUEST_H
 #define CLI_SHOW_REQUEST_H
 
@@ -15,8 +15,8 @@ struct show_request {
     struct pk_block_read_options blocks;
 };
 
-/* It fills a show_request. */
-extern const struct option_group listing_options;
+/* These fill a show_request. */
+extern const struct option_group listing_options, reading_options;
 
 void show_request_prepare(const struct cli *cli, void *request);
 pk_error *show_request_read(struct cli *cli, struct show_request *request, const char *path,
@@ -26,6 +26,7 @@ uint64_t show_request_rows(const struct show_request *request);
 unsigned show_request_width(const struct show_request *request);
 
 /* A listing must not replace the profile that it is of. Gives 0 or an exit code. */
-int refuse_input_as_output(const struct cli *cli, const char *output, struct pk_strings inputs);
+int show_request_check_output(const struct cli *cli, const struct show_request *request,
+                              struct pk_strings inputs);
 
 #endif

@@ -1,8 +1,10 @@
 # Sets profkit_libraries, and profkit_archives: the same, but static where the licence is permissive
 # and an archive exists, since each shared library adds to the start-up time of every run.
+# profkit_library_names has them as an installed package names them.
 find_package(Threads REQUIRED)
 set(profkit_libraries Threads::Threads m)
 set(profkit_archives Threads::Threads m)
+set(profkit_library_names m)
 set(profkit_includes "")
 
 macro(profkit_need library header)
@@ -16,6 +18,7 @@ macro(profkit_need library header)
     list(APPEND profkit_includes ${PROFKIT_${library}_INCLUDE})
     list(APPEND profkit_libraries ${PROFKIT_${library}_LIBRARY})
     list(APPEND profkit_archives ${archive})
+    list(APPEND profkit_library_names ${library})
 endmacro()
 
 find_path(PROFKIT_xxhash_INCLUDE xxhash.h REQUIRED)

@@ -18,12 +18,12 @@ void pk_facts_flag(struct pk_facts *facts, bool set, const char *flag) {
         facts->flags[facts->flag_count++] = flag;
 }
 
-/* Writes `number`, grouped, and then `words`. */
+/* Writes `number`, grouped, and the words after it, in brackets. */
 static pk_error *make_remark(char *text, size_t size, uint64_t number, const char *words,
                              const char *more) {
     struct pk_sink digits = {0};
     pk_put_cell(&digits, pk_cell_whole(number), PK_STYLE_TEXT);
-    snprintf(text, size, "%.*s %s%s", PK_SPAN_ARGS(pk_sink_bytes(&digits)), words, more);
+    snprintf(text, size, "(%.*s %s%s)", PK_SPAN_ARGS(pk_sink_bytes(&digits)), words, more);
     pk_error *error = pk_sink_finish(&digits);
     pk_sink_release(&digits);
     return error;
@@ -69,7 +69,7 @@ pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *fac
     const struct pk_fact common[] = {
         {"read_by", "read by", pk_cell_text(facts->readers)},
         {"functions", "functions", pk_cell_whole(ranking->functions.count),
-         ranking->total.form ? facts->ran : NULL},
+         ranking->total.form && ranking->ran < ranking->functions.count ? facts->ran : NULL},
         {"functions_with_counts", NULL, pk_cell_whole(ranking->ran)},
         {"unit", NULL, pk_cell_text(view->unit)},
         {"total", "total", pk_cell_amount(ranking->total), view->unit},
@@ -108,7 +108,7 @@ static void put_text(struct pk_sink *out, const struct pk_facts *facts) {
         pk_put_format(out, "  %-*s ", LABEL_WIDTH, fact->label);
         pk_put_cell(out, fact->value, PK_STYLE_TEXT);
         if (fact->remark)
-            pk_put_format(out, " (%s)", fact->remark);
+            pk_put_format(out, " %s", fact->remark);
         pk_put_char(out, '\n');
     }
 }

@@ -1,6 +1,8 @@
 #include "report/table.h"
 
-enum { GAP = 2, NARROWEST_NAME = 30, WIDEST_PADDING = 48 };
+#include "support/ordered_output.h"
+
+enum { GAP = 2, NARROWEST_NAME = 30, WIDEST_PADDING = 48, ROWS_PER_TASK = 512 };
 
 static void fill_row(const struct pk_table *table, size_t row, struct pk_cell *cells) {
     memset(cells, 0, table->column_count * sizeof *cells);
@@ -125,18 +127,33 @@ void pk_print_csv_header(struct pk_printer *printer, const struct pk_table *tabl
     pk_put_char(printer->out, '\n');
 }
 
-void pk_print_rows(struct pk_printer *printer, const struct pk_table *table) {
+struct rows {
+    const struct pk_table *table;
+    enum pk_style style;
+};
+
+static void put_rows(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     static const struct {
         const char *between, *open, *close;
     } marks[] = {[PK_STYLE_JSON] = {",", "\n{", "}"},
                  [PK_STYLE_CSV] = {"", "", "\n"},
                  [PK_STYLE_PAGE] = {",", "\n[", "]"}};
-    for (size_t row = 0; row < table->row_count; row++) {
-        pk_put_text(printer->out, row ? marks[printer->style].between : "");
-        pk_put_text(printer->out, marks[printer->style].open);
-        pk_print_members(printer, table, row);
-        pk_put_text(printer->out, marks[printer->style].close);
+    const struct rows *rows = arg;
+    struct pk_printer printer = {out, rows->style};
+    for (size_t row = begin; row < end; row++) {
+        pk_put_text(out, row ? marks[rows->style].between : "");
+        pk_put_text(out, marks[rows->style].open);
+        pk_print_members(&printer, rows->table, row);
+        pk_put_text(out, marks[rows->style].close);
     }
+}
+
+void pk_print_rows(struct pk_printer *printer, const struct pk_table *table) {
+    struct rows rows = {table, printer->style};
+    if (table->concurrent)
+        pk_put_in_parallel(printer->out, 0, table->row_count, ROWS_PER_TASK, put_rows, &rows);
+    else
+        put_rows(printer->out, 0, table->row_count, &rows);
 }
 
 void pk_print_table(struct pk_printer *printer, const struct pk_table *table) {

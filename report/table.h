@@ -28,6 +28,7 @@ struct pk_table {
     /* Fills the zeroed cells of a row. What they point to has to last until the next call. */
     void (*fill)(void *arg, size_t row, struct pk_cell *cells);
     void *arg;
+    bool concurrent; /* several threads may call `fill` at once */
 };
 
 /* Text leaves out the columns that are empty in every row. JSON is an array. */

@@ -141,7 +141,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
     if (slots)
         pk_facts_add(facts,
                      (struct pk_fact){"unnamed_counters", "unnamed counters", pk_cell_whole(slots),
-                                      "--module says what they count"});
+                                      "(--module says what they count)"});
     return NULL;
 }
 

@@ -190,6 +190,9 @@ static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
     pk_facts_flag(facts, flags & PK_SAMPLE_PARTIAL, "partial");
     pk_facts_flag(facts, flags & PK_SAMPLE_MD5, "md5-names");
     pk_facts_flag(facts, flags & PK_SAMPLE_UNIQ, "unique-suffixes");
+    pk_facts_add(facts,
+                 (struct pk_fact){"line_total", "sum of lines", pk_cell_whole(facts->summary.total),
+                                  "(what the thresholds are taken from)"});
     pk_facts_count(facts, "contexts", "contexts",
                    (flags & PK_SAMPLE_CONTEXTS) ? samples->records.count : 0);
     pk_facts_count(facts, "inlinees", "inlined copies", inlinees);

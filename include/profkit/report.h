@@ -3,7 +3,7 @@
 #ifndef PROFKIT_REPORT_H
 #define PROFKIT_REPORT_H
 
-#include <profkit/profile.h>
+#include <profkit/validate.h>
 
 enum pk_show_format { PK_SHOW_TEXT, PK_SHOW_JSON, PK_SHOW_CSV };
 
@@ -24,5 +24,31 @@ struct pk_show_options {
 
 PK_API pk_error *pk_show(const pk_profile *profile, const char *path,
                          const struct pk_show_options *options);
+
+/* The fields mean what they do in pk_show_options; `top` limits each kind of change. */
+struct pk_diff_options {
+    size_t size;
+    enum pk_show_format format;
+    bool heap;
+    bool mangled;
+    uint64_t top;
+    unsigned width;
+};
+
+/* Compares profiles of any two kinds. `*similarity` is 1 if their weight is spread alike, whatever
+ * its sum, and 0 if they share none. `path` and `similarity` may be NULL. */
+PK_API pk_error *pk_diff(const pk_profile *before, const pk_profile *after, const char *path,
+                         const struct pk_diff_options *options, double *similarity);
+
+struct pk_html_options {
+    size_t size;
+    const pk_profile *baseline; /* adds the changes since this profile */
+    const char *title;          /* the default is the validation's subject */
+    bool heap;
+};
+
+/* One self-contained page about a validation and the profile in it. */
+PK_API pk_error *pk_write_html(const pk_validation *validation, const char *path,
+                               const struct pk_html_options *options);
 
 #endif

@@ -1,0 +1,46 @@
+#include "cli/commands.h"
+#include "cli/describe/describe.h"
+
+#include <string.h>
+
+bool next_word(const char **list, const char *separator, struct word *word) {
+    if (!*list)
+        return false;
+    *list += strspn(*list, separator);
+    *word = (struct word){*list, (int)strcspn(*list, separator)};
+    *list += word->length;
+    return word->length > 0;
+}
+
+bool next_option(const struct cli *cli, struct option_walk *walk) {
+    const struct option_use *uses = cli->command->options;
+    for (; uses && (walk->group = uses[walk->use].group); walk->use++, walk->next = 0)
+        while (walk->next < walk->group->count) {
+            walk->row = &walk->group->rows[walk->next++];
+            if (option_names(cli, walk->row) && walk->row->help &&
+                walk->row->set != set_unsupported)
+                return true;
+        }
+    return false;
+}
+
+bool has_choices(const struct option_row *row) {
+    return row->argument && (row->choices || row->set == set_format);
+}
+
+void print_choices(const struct option_row *row) {
+    const char *choices = row->choices;
+    for (struct word choice; next_word(&choices, "|", &choice);)
+        printf(" %.*s", choice.length, choice.text);
+    for (size_t i = 0; row->set == set_format && pk_format_at(i); i++)
+        printf(" %s", pk_format_at(i)->name);
+}
+
+bool has_operand_choices(const struct cli *cli) {
+    return cli->command == &explain_command;
+}
+
+void print_operand_choices(void) {
+    for (size_t i = 0; pk_rule_at(i); i++)
+        printf(" %s", pk_rule_at(i)->id);
+}

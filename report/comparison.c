@@ -1,0 +1,210 @@
+#include "report/comparison.h"
+
+#include "support/parallel.h"
+
+#include <math.h>
+
+/* Below this, a difference between shares is an error of rounding. */
+#define PRECISION 1e-9
+
+struct comparing {
+    struct pk_comparison *comparison;
+    double item_totals[PK_SIDES];
+    double common; /* the sum of the smaller share of each item, or else of each function */
+    /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
+    PK_ARRAY(struct pk_keyed) items;
+    enum pk_side side;
+    double sums[PK_SIDES];
+    bool out_of_memory;
+};
+
+static double rounded(double share) {
+    return round(share / PRECISION) / round(1 / PRECISION);
+}
+
+static void add_to_total(const struct pk_item *item, void *total) {
+    *(double *)total += item->count.value;
+}
+
+static double sum_items(const struct pk_view *view) {
+    double total = 0;
+    for (size_t i = 0; i < view->record_count; i++)
+        view->kind->each_item(view, i, &(struct pk_item_walk){add_to_total, &total, true});
+    return total;
+}
+
+static void collect(const struct pk_item *item, void *arg) {
+    struct comparing *comparing = arg;
+    if (item->count.value <= 0)
+        return;
+    double weight = comparing->side == PK_BEFORE ? -item->count.value : item->count.value;
+    struct pk_keyed entry = {item->key};
+    memcpy(&entry.value, &weight, sizeof weight);
+    comparing->sums[comparing->side] += item->count.value;
+    comparing->out_of_memory |= !PK_ARRAY_PUSH(&comparing->items, entry);
+}
+
+static void collect_side(struct comparing *comparing, enum pk_side side, uint32_t function) {
+    const struct pk_ranking *ranking = &comparing->comparison->rankings[side];
+    comparing->side = side;
+    comparing->sums[side] = 0;
+    for (uint32_t record = ranking->functions.items[function].record; record != PK_NONE;
+         record = ranking->next_record[record])
+        ranking->view->kind->each_item(ranking->view, record,
+                                       &(struct pk_item_walk){collect, comparing, true});
+}
+
+static double smaller_share(const double weights[PK_SIDES], const double totals[PK_SIDES]) {
+    return fmin(pk_share(weights[PK_BEFORE], totals[PK_BEFORE]),
+                pk_share(weights[PK_AFTER], totals[PK_AFTER]));
+}
+
+static pk_error *compare_items(struct comparing *comparing, struct pk_change *change) {
+    comparing->items.count = 0;
+    collect_side(comparing, PK_BEFORE, change->functions[PK_BEFORE]);
+    collect_side(comparing, PK_AFTER, change->functions[PK_AFTER]);
+    size_t count = comparing->items.count;
+    PK_TRY_ALLOC(!comparing->out_of_memory && PK_ARRAY_RESERVE(&comparing->items, count + 1));
+    struct pk_keyed *items = comparing->items.items;
+    pk_sort_keyed_with(items, count, items + count);
+    double likeness = 0;
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        double weights[PK_SIDES] = {0, 0}, weight;
+        for (; end < count && items[end].key == items[start].key; end++) {
+            memcpy(&weight, &items[end].value, sizeof weight);
+            weights[weight > 0 ? PK_AFTER : PK_BEFORE] += fabs(weight);
+        }
+        comparing->common += smaller_share(weights, comparing->item_totals);
+        likeness += smaller_share(weights, comparing->sums);
+    }
+    if (comparing->sums[PK_BEFORE] > 0 && comparing->sums[PK_AFTER] > 0)
+        change->likeness = rounded(likeness);
+    return NULL;
+}
+
+static bool is_reshaped(const struct pk_comparison *comparison, const struct pk_change *change) {
+    const struct pk_ranked *before =
+        &comparison->rankings[PK_BEFORE].functions.items[change->functions[PK_BEFORE]];
+    const struct pk_ranked *after =
+        &comparison->rankings[PK_AFTER].functions.items[change->functions[PK_AFTER]];
+    return comparison->views[PK_BEFORE].basis == comparison->views[PK_AFTER].basis &&
+           before->least_shape && after->least_shape &&
+           (before->least_shape != after->least_shape ||
+            before->greatest_shape != after->greatest_shape);
+}
+
+/* False if nothing changed. */
+static bool classify(const struct pk_comparison *comparison, struct pk_change *change) {
+    double before = change->shares[PK_BEFORE], after = change->shares[PK_AFTER];
+    double moved = change->likeness < 0 ? 0 : (1 - change->likeness) * fmin(before, after);
+    bool on_both =
+        change->functions[PK_BEFORE] != PK_NONE && change->functions[PK_AFTER] != PK_NONE;
+    change->weight = fabs(after - before);
+    if ((before > 0) != (after > 0)) {
+        change->kind = after > 0 ? PK_APPEARED : PK_VANISHED;
+    } else if (on_both && is_reshaped(comparison, change)) {
+        change->kind = PK_RESHAPED;
+        change->weight = fmax(before, after);
+        return true;
+    } else if (moved > change->weight) {
+        change->kind = PK_SHIFTED;
+        change->weight = moved;
+    } else {
+        change->kind = after > before ? PK_HOTTER : PK_COLDER;
+    }
+    return change->weight > PRECISION * fmax(before, after);
+}
+
+static pk_error *compare_function(struct comparing *comparing, uint32_t before, uint32_t after) {
+    struct pk_comparison *comparison = comparing->comparison;
+    struct pk_change change = {.functions = {before, after}, .likeness = -1};
+    for (unsigned side = 0; side < PK_SIDES; side++) {
+        const struct pk_ranking *ranking = &comparison->rankings[side];
+        if (change.functions[side] != PK_NONE)
+            change.shares[side] = pk_share(
+                ranking->functions.items[change.functions[side]].total.value, ranking->total.value);
+    }
+    double smaller = fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
+    if (!comparison->by_items)
+        comparing->common += smaller;
+    else if (before != PK_NONE && after != PK_NONE)
+        PK_TRY(compare_items(comparing, &change));
+    PK_TRY_ALLOC(!classify(comparison, &change) || PK_ARRAY_PUSH(&comparison->changes, change));
+    return NULL;
+}
+
+static uint32_t counterpart(const struct pk_ranking *from, uint32_t function,
+                            const struct pk_ranking *in) {
+    return pk_ranking_find(in, pk_view_key(from->view, from->functions.items[function].name));
+}
+
+static pk_error *compare_functions(struct comparing *comparing) {
+    const struct pk_ranking *before = &comparing->comparison->rankings[PK_BEFORE];
+    const struct pk_ranking *after = &comparing->comparison->rankings[PK_AFTER];
+    for (size_t rank = 0; rank < after->functions.count; rank++) {
+        uint32_t id = (uint32_t)after->order[rank].value;
+        PK_TRY(compare_function(comparing, counterpart(after, id, before), id));
+    }
+    for (size_t rank = 0; rank < before->ran; rank++) {
+        uint32_t id = (uint32_t)before->order[rank].value;
+        if (counterpart(before, id, after) == PK_NONE)
+            PK_TRY(compare_function(comparing, id, PK_NONE));
+    }
+    return NULL;
+}
+
+static pk_error *group_changes(struct pk_comparison *comparison) {
+    size_t count = comparison->changes.count;
+    const struct pk_change *changes = comparison->changes.items;
+    struct pk_keyed *order = comparison->order = pk_allocate(count, 2 * sizeof *order);
+    PK_TRY_ALLOC(order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (struct pk_keyed){pk_descending(changes[i].weight), i};
+    pk_sort_keyed_with(order, count, order + count);
+    for (size_t i = 0; i < count; i++)
+        order[i].key = changes[order[i].value].kind;
+    pk_sort_keyed_with(order, count, order + count);
+    for (size_t i = count; i-- > 0;) {
+        struct pk_change_group *group = &comparison->groups[order[i].key];
+        group->start = i;
+        group->count++;
+        group->weight += changes[order[i].value].weight;
+    }
+    return NULL;
+}
+
+static pk_error *prepare_side(void *arg, size_t side) {
+    struct comparing *comparing = arg;
+    struct pk_comparison *comparison = comparing->comparison;
+    PK_TRY(pk_view_make_keys(&comparison->views[side], comparison->by_items));
+    if (comparison->by_items)
+        comparing->item_totals[side] = sum_items(&comparison->views[side]);
+    return pk_ranking_make(&comparison->views[side], &comparison->rankings[side]);
+}
+
+pk_error *pk_compare(const pk_profile *before, const pk_profile *after, bool heap,
+                     struct pk_comparison *comparison) {
+    *comparison = (struct pk_comparison){0};
+    struct pk_view *views = comparison->views;
+    PK_TRY(pk_view_open(before, heap, &views[PK_BEFORE]));
+    PK_TRY(pk_view_open(after, heap, &views[PK_AFTER]));
+    comparison->by_items = views[PK_BEFORE].basis == views[PK_AFTER].basis;
+    struct comparing comparing = {comparison};
+    PK_TRY(pk_parallel_tasks(0, PK_SIDES, prepare_side, &comparing));
+    /* A sample profile can have totals and no lines. */
+    comparison->by_items &=
+        comparing.item_totals[PK_BEFORE] > 0 && comparing.item_totals[PK_AFTER] > 0;
+    pk_error *error = compare_functions(&comparing);
+    PK_ARRAY_FREE(&comparing.items);
+    comparison->similarity = rounded(comparing.common);
+    return error ? error : group_changes(comparison);
+}
+
+void pk_comparison_release(struct pk_comparison *comparison) {
+    for (unsigned side = 0; side < PK_SIDES; side++) {
+        pk_ranking_release(&comparison->rankings[side]);
+        pk_view_release(&comparison->views[side]);
+    }
+    PK_ARRAY_FREE(&comparison->changes);
+    free(comparison->order);
+}

@@ -1,0 +1,162 @@
+/* The page: its style, its script and one JSON object. The script makes every element from that
+ * object and sets only their text, so nothing from a profile is ever parsed as markup. */
+#include "report/comparison.h"
+#include "report/facts.h"
+#include "report/flame.h"
+#include "report/page_assets.h"
+#include "support/output.h"
+
+enum { FINDINGS_OF_EACH = 200, CHANGES_OF_EACH = 200 };
+
+struct page {
+    const struct pk_validation_result *result;
+    const pk_profile *profile; /* may be NULL */
+    struct pk_html_options options;
+    struct pk_view view;
+    struct pk_ranking ranking;
+    struct pk_printer printer;
+};
+
+static void put_member(struct page *page, const char *key, struct pk_cell value) {
+    pk_put_format(page->printer.out, "\"%s\":", key);
+    pk_put_cell(page->printer.out, value, PK_STYLE_PAGE);
+    pk_put_char(page->printer.out, ',');
+}
+
+static void fill_finding(void *arg, size_t row, struct pk_cell *cells) {
+    const struct pk_finding *finding = &((const struct pk_finding_group *)arg)->findings[row];
+    cells[0] = pk_cell_text(finding->message);
+    if (finding->function)
+        cells[1] = pk_cell_readable((struct pk_name){finding->function, strlen(finding->function)});
+    cells[2] = pk_cell_text(finding->file);
+    cells[3] = pk_cell_whole(finding->line);
+    cells[4] = pk_cell_share(finding->percent, 100);
+}
+
+static void put_group(struct page *page, struct pk_finding_group group) {
+    static const struct pk_column columns[] = {
+        {"message"}, {"function"}, {"file"}, {"line"}, {"share"}};
+    pk_put_char(page->printer.out, '{');
+    put_member(page, "rule", pk_cell_text(group.rule->id));
+    put_member(page, "severity", pk_cell_text(pk_severity_name(group.severity)));
+    put_member(page, "condition", pk_cell_text(group.rule->condition));
+    put_member(page, "consequence", pk_cell_text(group.rule->consequence));
+    put_member(page, "remedy", pk_cell_text(group.rule->remedy));
+    put_member(page, "repair", pk_cell_text(group.repairable ? group.rule->repair : NULL));
+    put_member(page, "share", pk_cell_share(group.percent, 100));
+    put_member(page, "count", pk_cell_whole(group.count));
+    pk_put_text(page->printer.out, "\"findings\":");
+    pk_print_table(&page->printer,
+                   &(struct pk_table){columns, PK_COUNT_OF(columns),
+                                      PK_MIN(group.count, FINDINGS_OF_EACH), fill_finding, &group});
+    pk_put_char(page->printer.out, '}');
+}
+
+static void put_validation(struct page *page) {
+    const struct pk_validation_result *result = page->result;
+    struct pk_sink *out = page->printer.out;
+    const char *title = page->options.title;
+    put_member(page, "title", pk_cell_text(title && *title ? title : result->subject));
+    put_member(page, "version", pk_cell_text(pk_version()));
+    put_member(page, "verdict", pk_cell_text(result->verdict));
+    put_member(page, "passed", pk_cell_whole(result->passed));
+    put_member(page, "worst", pk_cell_text(pk_severity_name(result->worst)));
+    put_member(page, "inputs", pk_cell_whole(result->inputs));
+    if (result->fit) {
+        put_member(page, "applies", pk_cell_share(result->fit->percent, 100));
+        put_member(page, "appliesByNames", pk_cell_whole(result->fit->by_names_only));
+    }
+    pk_put_text(out, "\"groups\":[");
+    for (size_t i = 0; i < result->group_count; i++) {
+        pk_put_text(out, i ? ",\n" : "\n");
+        put_group(page, result->groups[i]);
+    }
+    pk_put_char(out, ']');
+}
+
+/* The stored name is left out where it is the readable one, which halves a page of C. */
+static void fill_function(void *arg, size_t rank, struct pk_cell *cells) {
+    const struct pk_ranking *ranking = arg;
+    const struct pk_ranked *function = pk_ranking_at(ranking, rank);
+    struct pk_name name = pk_view_name(ranking->view, function->name);
+    cells[0] = pk_cell_readable(name);
+    if (name.text && (strstr(name.text, "_Z") || strstr(name.text, "_R")))
+        cells[1] = pk_cell_name(name);
+    cells[2] = pk_cell_amount(function->total);
+    cells[3] = pk_cell_amount(function->entry);
+    cells[4] = pk_cell_amount(function->max);
+}
+
+static pk_error *put_changes(struct page *page) {
+    struct pk_comparison comparison;
+    pk_error *error =
+        pk_compare(page->options.baseline, page->profile, page->options.heap, &comparison);
+    pk_put_text(page->printer.out, ",\n\"diff\":");
+    if (!error)
+        error = pk_print_comparison(&page->printer, &comparison, CHANGES_OF_EACH);
+    pk_comparison_release(&comparison);
+    return error;
+}
+
+static pk_error *put_profile(struct page *page) {
+    static const struct pk_column columns[] = {
+        {"readable"}, {"stored"}, {"total"}, {"entry"}, {"max"}};
+    struct pk_sink *out = page->printer.out;
+    struct pk_facts facts;
+    PK_TRY(pk_view_open(page->profile, page->options.heap, &page->view));
+    PK_TRY(pk_ranking_make(&page->view, &page->ranking));
+    PK_TRY(pk_facts_gather(&page->ranking, &facts));
+    pk_put_text(out, ",\n\"profile\":");
+    pk_print_facts(&page->printer, &facts);
+    pk_put_text(out, ",\n\"functions\":");
+    pk_print_table(&page->printer,
+                   &(struct pk_table){columns, PK_COUNT_OF(columns), page->ranking.functions.count,
+                                      fill_function, &page->ranking, true});
+    pk_put_text(out, ",\n\"flame\":");
+    PK_TRY(pk_put_flame(out, &page->view));
+    return page->options.baseline ? put_changes(page) : NULL;
+}
+
+/* Some CI servers serve attachments without scripts. Verdicts and rules are our own words. */
+static void put_without_script(const struct page *page) {
+    const struct pk_validation_result *result = page->result;
+    struct pk_sink *out = page->printer.out;
+    pk_put_format(out, "<noscript><h1>%s</h1><ul>", result->verdict);
+    for (const struct pk_finding_group *group = result->groups;
+         group < result->groups + result->group_count; group++)
+        pk_put_format(out, "<li>%s: %s (%zu)</li>", pk_severity_name(group->severity),
+                      group->rule->id, group->count);
+    pk_put_text(out, "</ul><p>The rest of this page needs JavaScript. Save it and open the "
+                     "file.</p></noscript>\n");
+}
+
+static pk_error *produce(struct pk_sink *out, void *arg) {
+    struct page *page = arg;
+    page->printer = (struct pk_printer){out, PK_STYLE_PAGE};
+    pk_put_text(out, "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                     "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                     "<title>profkit report</title>\n<style>\n");
+    pk_put_text(out, pk_page_style);
+    pk_put_text(out, "</style>\n</head>\n<body>\n");
+    put_without_script(page);
+    pk_put_text(out, "<script id=\"data\" type=\"application/json\">{");
+    put_validation(page);
+    pk_error *error = page->profile ? put_profile(page) : NULL;
+    pk_put_text(out, "}</script>\n<script>\n");
+    pk_put_text(out, pk_page_script);
+    pk_put_text(out, "</script>\n</body>\n</html>\n");
+    pk_printer_release(&page->printer);
+    return error;
+}
+
+pk_error *pk_write_html(const pk_validation *validation, const char *path,
+                        const struct pk_html_options *options) {
+    struct page page = {pk_validation_result(validation), pk_validation_profile(validation)};
+    pk_options_load(&page.options, sizeof page.options, options);
+    pk_error *error = pk_output_write(path, produce, &page);
+    pk_ranking_release(&page.ranking);
+    pk_view_release(&page.view);
+    return error;
+}
