@@ -1,0 +1,64 @@
+"""Help, suggestions and progress."""
+import os
+import re
+import time
+
+import pytest
+
+from harness import CORPUS, profkit, write
+from terminal import on_terminal
+
+RAW = CORPUS / "instr/clang22-ir.profraw"
+
+
+def test_every_command_has_help_with_examples_that_use_its_options():
+    commands = re.findall(r"^  (\w+) ", profkit("--help").out, re.M)
+    assert {"convert", "merge", "validate", "show", "diff", "report"} <= set(commands)
+    for command in commands:
+        text = profkit(command, "--help").out
+        assert text == profkit("help", command).out
+        options, examples = text.split("\nExamples:\n")
+        assert examples.startswith(f"  profkit {command}")
+        assert max(map(len, options.splitlines())) <= 100
+        for option in re.findall(r" (--?[a-z][a-z-]*)", examples):
+            assert re.search(rf"^  (\S+, )*{option}\b", options, re.M), (command, option)
+
+
+@pytest.mark.parametrize("arguments, suggestion", [
+    (["shwo"], "show"), (["help", "reprot"], "report"), (["show", "--fucntion=f"], "--function"),
+    (["convert", "--to=indxed"], "indexed"), (["show", "--from=sampel-text"], "sample-text"),
+    (["explain", "undertrianed"], "undertrained")])
+def test_the_nearest_word_is_suggested(arguments, suggestion):
+    assert f"did you mean '{suggestion}'?" in profkit(*arguments, status=2).err
+
+
+def test_a_far_word_gets_no_suggestion():
+    assert "did you mean" not in profkit("xylophone", status=2).err
+
+
+def test_a_long_merge_shows_progress_and_ends_with_one_line():
+    pipes = ["first", "second"]
+    for pipe in pipes:
+        os.mkfifo(pipe)
+
+    def feed_slowly():
+        for pipe in pipes:
+            with open(pipe, "wb") as stream:
+                time.sleep(0.35)
+                stream.write(RAW.read_bytes())
+
+    shown = on_terminal("merge", "-j1", RAW, *pipes, "-o", "out", meanwhile=feed_slowly)
+    progress, closing = shown.rsplit("\r\033[K", 1)
+    assert re.fullmatch(r"(\rmerging: \d of 3 inputs \(\d+%\))+", progress)
+    assert closing == "profkit: merged 3 inputs, skipped 0; 7 functions in out (indexed version 9)\n"
+
+
+def test_a_short_merge_has_only_the_closing_line():
+    assert on_terminal("merge", RAW, "-o", "out").startswith("profkit: merged 1 input, skipped 0;")
+    assert on_terminal("merge", RAW, "-o", "out", "--quiet") == ""
+
+
+def test_a_log_gets_the_closing_line_only_if_inputs_were_skipped():
+    assert profkit("merge", RAW, "-o", "out").err == ""
+    cut = write("cut.profraw", RAW.read_bytes()[:200])
+    assert "merged 1 input, skipped 1;" in profkit("merge", RAW, cut, "--skip-bad", "-o", "out").err

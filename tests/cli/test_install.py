@@ -1,0 +1,166 @@
+"""profkit as other people get it: installed, packaged, or fetched by their build."""
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, CORPUS, ROOT, SANITIZED, profkit, run, tool, write
+from manual import code_blocks
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="a sanitized build is not for installing")
+
+RAWS = [CORPUS / f"instr/clang22-{name}.profraw" for name in ("ir", "ir-long")]
+PROJECT = "cmake_minimum_required(VERSION 3.18)\nproject(example C)\n"
+FIND_PACKAGE, FETCH_CONTENT = code_blocks("library.md", "cmake")
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Moved after it is installed, so that no absolute path in it can work."""
+    directory = tmp_path_factory.mktemp("installed")
+    run(tool("cmake"), "--install", BUILD, "--prefix", directory / "first")
+    return (directory / "first").rename(directory / "moved")
+
+
+@pytest.fixture
+def example():
+    return write("example.c", code_blocks("library.md", "c")[0])
+
+
+def check_main_job(program):
+    run(program, "merge", *RAWS, "-o", "merged.profdata")
+    assert "fit for PGO" in run(program, "validate", "merged.profdata").out
+    assert "collatz" in run(program, "show", "merged.profdata").out
+    run(program, "report", "merged.profdata", "-o", "report.html")
+
+
+def check_example(program, **options):
+    lines = run(program, "example.profdata", *RAWS, **options).out.splitlines()
+    assert "fit for PGO" in lines[0] and lines[1].startswith("hottest: collatz")
+    assert Path("example.profdata").read_bytes() == profkit("merge", *RAWS, "-o", "-").stdout
+    assert "missing" in run(program, "out", "missing", status=1, **options).err
+
+
+def build_project(text, *options):
+    write("CMakeLists.txt", PROJECT + text)
+    run(tool("cmake"), "-S.", "-Bout", *options)
+    run(tool("cmake"), "--build", "out", "--parallel", "2", "--target", "example")
+
+
+def test_installed_programs(prefix):
+    check_main_job(prefix / "bin/profkit")
+    assert not (prefix / "bin/llvm-profdata").exists()
+    for link in ("bin/profkit-profdata", "libexec/profkit/llvm-profdata"):
+        run(prefix / link, "merge", "-sparse", *RAWS, "-output=linked.profdata")
+        assert "LLVM version" in run(prefix / link, "--version").out
+
+
+@pytest.mark.parametrize("compiler, static", [("cc", False), ("c++", False), ("cc", True)])
+def test_pkg_config(prefix, example, compiler, static):
+    libraries = next(prefix.glob("lib*/**/pkgconfig")).parent
+    flags = run(tool("pkg-config"), "--cflags", "--libs", *["--static"] * static, "profkit",
+                env={"PKG_CONFIG_PATH": str(libraries / "pkgconfig")}).out.split()
+    if static:
+        flags[flags.index("-lprofkit")] = libraries / "libprofkit.a"
+    run(tool(compiler), "-Wall", "-Wextra", "-Wpedantic", "-Werror", example, *flags, "-o", "example")
+    check_example("./example", env={} if static else {"LD_LIBRARY_PATH": str(libraries)})
+
+
+@pytest.mark.parametrize("target", ["profkit::profkit", "profkit::static"])
+def test_find_package(prefix, example, target):
+    build_project(FIND_PACKAGE.replace("profkit::profkit", target), f"-DCMAKE_PREFIX_PATH={prefix}")
+    check_example("out/example")
+
+
+def test_each_header_stands_alone_in_cxx(prefix):
+    sources = [write(f"{header.stem}.cpp", f"#include <profkit/{header.name}>\n")
+               for header in (prefix / "include/profkit").iterdir()]
+    run(tool("c++"), "-std=c++11", "-Wall", "-Wpedantic", "-Werror", "-fsyntax-only",
+        f"-I{prefix}/include", *sources)
+
+
+def symbols(*arguments):
+    listing = run(tool("nm"), "--format=posix", *arguments).out
+    return set(re.findall(r"^([\w.]+)\S* \w", listing, re.M))
+
+
+def test_the_library_exports_its_headers_and_neither_prints_nor_exits(prefix):
+    shared, static = (next(prefix.glob(f"lib*/**/libprofkit.{end}")) for end in ("so", "a"))
+    headers = "".join(path.read_text() for path in (prefix / "include/profkit").iterdir())
+    declared = set(re.findall(r"^PK_API [^(]*?(\w+)\(", headers, re.M))
+    assert symbols("-D", "--defined-only", shared) == declared
+    assert all(name.startswith("pk_") for name in symbols("-g", "--defined-only", static))
+    needed = symbols("-u", static)
+    assert "malloc" in needed
+    assert not needed & {"exit", "_exit", "abort", "__assert_fail", "stdout", "stderr", "printf",
+                         "__printf_chk", "puts", "putchar", "perror"}
+
+
+@pytest.mark.parametrize("program", ["profkit", "profkit-profdata"])
+def test_the_man_page_has_every_option(prefix, program):
+    page = run(tool("groff"), "-man", "-Tascii", "-P-cbou", "-ww", "-rLL=200n",
+               prefix / f"share/man/man1/{program}.1")
+    assert page.err == ""
+    for command in re.findall(r"^  (\w+) ", run(prefix / "bin" / program, "--help").out, re.M):
+        section = re.search(rf"^   {program} {command}\b.*?(?=^ {{0,3}}\S)", page.out, re.M | re.S)
+        for option in re.findall(r"^  (-[\w-]+)", run(prefix / "bin" / program, command, "-h").out,
+                                 re.M):
+            assert option in section[0]
+
+
+@pytest.mark.parametrize("line, expected", [
+    ("profkit re", ["report"]), ("profkit diff --min", ["--min-similarity"]),
+    ("profkit show --format ", ["text", "json", "csv"]), ("profkit show --format = j", ["json"]),
+    ("profkit convert --to sample-e", ["sample-ext"]), ("profkit explain undert", ["undertrained"]),
+    ("profkit show a", []), ("profkit-profdata merge --failure-mode a", ["any", "all"])])
+def test_bash_completion(prefix, line, expected):
+    words = line.split(" ")
+    script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
+              'read -ra spec < <(complete -p "$1"); "${spec[-2]}"; echo "${COMPREPLY[@]}"')
+    assert run(tool("bash"), "-c", script, "bash",
+               prefix / "share/bash-completion/completions" / words[0], *words).out.split() == expected
+
+
+def test_zsh_completion(prefix):
+    write(".zshrc", f"fpath=({prefix}/share/zsh/site-functions $fpath)\n"
+                    "autoload compinit; compinit -u -D\n"
+                    "profkit() print -r -- $@ >> typed\nprofkit-profdata() profkit $@\n")
+    lines = ["profkit rep\t", "profkit show --forma\tj\t", "profkit explain undert\t",
+             "profkit-profdata merge --failure-m\tw\t", "exit"]
+    run(tool("zsh"), "-fc", 'zmodload zsh/zpty; zpty shell zsh -di; '
+        'for line; zpty -w shell $line; zpty -r shell >/dev/null; true', "zsh", *lines,
+        env={"ZDOTDIR": str(Path.cwd()), "TERM": "xterm"}, timeout=60)
+    assert Path("typed").read_text().splitlines() == [
+        "report", "show --format=json", "explain undertrained", "merge --failure-mode=warn"]
+
+
+def test_packages(example):
+    tool("dpkg-shlibdeps")
+    run(tool("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
+    [package], [tarball] = Path().glob("profkit_*.deb"), Path().glob("profkit-*.tar.gz")
+    assert "libzstd1" in run("dpkg-deb", "--field", package, "Depends").out
+    run("dpkg-deb", "--extract", package, "deb")
+    run("tar", "-xf", tarball)
+    for root in (Path("deb/usr"), Path(tarball.name.removesuffix(".tar.gz"))):
+        check_main_job(root / "bin/profkit")
+        run(root / "libexec/profkit/llvm-profdata", "--version")
+    build_project(FIND_PACKAGE, f"-DCMAKE_PREFIX_PATH={Path('deb/usr').resolve()}")
+    check_example("out/example")
+
+
+def test_fetch_content(example):
+    def leave_out(directory, names):
+        return [name for name in names if Path(directory) == ROOT
+                and (name.startswith((".", "build")) or name == "corpus")]
+
+    repository = shutil.copytree(ROOT, Path("repository").resolve(), ignore=leave_out)
+    git = [tool("git"), "-C", repository, "-c", "user.name=test", "-c", "user.email=test@invalid"]
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Sources"]):
+        run(*git, *step)
+    build_project(FETCH_CONTENT + "add_dependencies(example profkit::cli)\n",
+                  f"-DPROFKIT_URL={repository.as_uri()}")
+    check_example("out/example")
+    check_main_job("out/_deps/profkit-build/profkit")
+    run("cmake", "--install", "out", "--prefix", "prefix")
+    assert not Path("prefix").exists()

@@ -1,0 +1,13 @@
+"""The examples in docs/, so that the tests run what the manual shows."""
+import re
+
+from harness import ROOT
+
+
+def code_blocks(page, language, heading=None):
+    text = (ROOT / "docs" / page).read_text()
+    if heading:
+        text = text.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+    assert blocks, f"{page} has no {language} block"
+    return blocks
