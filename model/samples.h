@@ -92,14 +92,14 @@ enum { PK_SAMPLE_FOOTPRINT = 4096, PK_CACHE_LINE = 64 };
 
 static inline void pk_sample_prefetch(const struct pk_sample_record *record) {
     for (uint32_t offset = 0; offset < record->footprint; offset += PK_CACHE_LINE)
-        __builtin_prefetch((const char *)record->nodes + offset);
+        pk_prefetch((const char *)record->nodes + offset);
 }
 
 /* The record at `position` of `order`, for a loop that goes through them all. */
 static inline const struct pk_sample_record *
 pk_sample_record_in(const struct pk_samples *samples, const uint32_t *order, size_t position) {
     if (position + 4 < samples->records.count)
-        __builtin_prefetch(&samples->records.items[order[position + 4]]);
+        pk_prefetch(&samples->records.items[order[position + 4]]);
     if (position + 1 < samples->records.count)
         pk_sample_prefetch(&samples->records.items[order[position + 1]]);
     return &samples->records.items[order[position]];

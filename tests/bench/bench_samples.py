@@ -46,9 +46,12 @@ class Workloads:
             Maker(self.pool, SEED).nested(23000, 8, 4)))
 
     def make_contexts(self):
-        make(self.context_text, lambda path: path.write_text(
-            Maker(self.pool[:8000], SEED).contexts(84000, 24).replace(
-                f"[{self.pool[2]}:", f"[{self.promoted}:")))
+        def produce(path):
+            """One subtree goes below a known context, for promoting."""
+            text = Maker(self.pool[:8000], SEED).contexts(84000, 24)
+            root = text[text.rindex("["):].split(":")[0]
+            path.write_text(text.replace(f"{root}:", f"[{self.promoted}:"))
+        make(self.context_text, produce)
         make(self.contexts, lambda path: execute(
             [PROFKIT, "convert", self.context_text, "--to", "sample-ext", "-o", path]))
 
