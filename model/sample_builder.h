@@ -28,7 +28,9 @@ static inline struct pk_sample_builder pk_sample_builder_for(pk_profile *profile
                                                              const struct pk_merge_step *step) {
     return (struct pk_sample_builder){
         .profile = profile,
-        .combiner = {.profile = profile, .step = step ? *step : (struct pk_merge_step){0}}};
+        .combiner = {.profile = profile,
+                     .origin = profile->meta.origin,
+                     .step = step ? *step : (struct pk_merge_step){0}}};
 }
 
 /* Adds the draft, which starts with a node of depth 0, to a context's record, and empties it. */

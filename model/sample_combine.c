@@ -131,6 +131,7 @@ static pk_error *drop_for_checksum(const struct pk_sample_combiner *combiner,
     struct pk_span name = pk_name_text(&combiner->profile->names, kept->name);
     if (name.data)
         pk_error_set_function(loss, name);
+    pk_error_in_file(loss, combiner->origin);
     pk_error_set_id(loss, "checksum-mismatch");
     pk_error_set_advice(loss, "they come from different code; keep the first with --lossy");
     return pk_accept_loss(loss, combiner->step.lossy, combiner->step.listener);
@@ -233,7 +234,7 @@ pk_error *pk_sample_combine(struct pk_sample_combiner *combiner, pk_name_id name
         PK_TRY(combine_next(combiner, parts));
     if (combiner->saturated)
         pk_report(combiner->step.listener,
-                  PK_WARN("counter-saturated",
+                  PK_WARN("counter-saturated", .file = combiner->origin,
                           .function = pk_name_text(&combiner->profile->names, name).data),
                   "counter overflow: a count stays at the largest value");
     return pk_draft_link(&combiner->result);

@@ -68,6 +68,7 @@ struct pk_sample_combiner {
     const pk_profile *profile; /* whose names the result has */
     /* Of nodes with different checksums the first stays; dropping the others needs `lossy`. */
     struct pk_merge_step step;
+    const char *origin;    /* the file that warnings name; may be NULL */
     uint32_t dropped_bits; /* of discriminators */
     bool join_attributes;  /* of all parts; otherwise those of the first stay */
 

@@ -83,6 +83,7 @@ pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
     uint32_t *ids = pk_allocate(from->samples.contexts.count, sizeof *ids);
     PK_TRY_ALLOC(ids);
     struct pk_sample_builder builder = pk_sample_builder_for(into, step);
+    builder.combiner.origin = from->meta.origin;
     pk_error *error = include_records(&builder, &from->samples, step->names, ids);
     free(ids);
     return pk_sample_builder_finish(&builder, error);

@@ -128,6 +128,11 @@ def test_losses_are_refused(source, options, cause):
     assert cause in refusal(source.read_bytes(), *options)
 
 
+def test_saturation_names_the_input():
+    inputs = write("full.txt", f"f:{LARGEST}:0\n"), write("more.txt", "f:1:0\n")
+    assert "more.txt" in profkit("merge", "-q", *inputs, "-o", "out").err
+
+
 def test_kinds_of_samples_do_not_mix():
     for other, cause in (("contexts-ext", "context-sensitive"), ("probes-ext", "probe-based")):
         for inputs in ([EXT, SAMPLES / f"{other}.afdo"], [SAMPLES / f"{other}.afdo", EXT]):
