@@ -1,5 +1,6 @@
 /* The command line of `profkit`. */
 #include "cli/commands.h"
+#include "cli/llvm.h"
 
 static void print_version(const struct cli *cli) {
     (void)cli;
@@ -29,10 +30,17 @@ static void print_error(const struct cli *cli, pk_error *error) {
         cli, &(struct pk_diagnostic){.severity = PK_ERROR, .message = pk_error_message(error)});
 }
 
-static const struct command *const commands[] = {
-    &convert_command, &merge_command,   &validate_command,
-    &explain_command, &show_command,    &diff_command,
-    &report_command,  &formats_command, NULL};
+static const struct command *const commands[] = {&convert_command,
+                                                 &merge_command,
+                                                 &validate_command,
+                                                 &explain_command,
+                                                 &show_command,
+                                                 &diff_command,
+                                                 &report_command,
+                                                 &list_command,
+                                                 &overlap_command,
+                                                 &formats_command,
+                                                 NULL};
 
 const struct dialect native_dialect = {
     .id = DIALECT_NATIVE,

@@ -118,9 +118,16 @@ static pk_error *add_directory(struct pk_merge_queue *queue, const char *path,
     return error;
 }
 
+/* No shell expands a tilde in a list, or after the comma of a weight. */
+static const char *with_home(struct pk_arena *arena, const char *path) {
+    const char *home =
+        strncmp(path, "~/", 2) == 0 && access(path, F_OK) != 0 ? getenv("HOME") : NULL;
+    return home ? join(arena, home, path + 2) : path;
+}
+
 /* `path` is in the queue's arena. */
 static pk_error *add_kept_path(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
-    PK_TRY_ALLOC(path);
+    PK_TRY_ALLOC(path && (path = with_home(&queue->paths, path)));
     struct stat status;
     if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISDIR(status.st_mode))
         return add_directory(queue, path, &status, weight);

@@ -73,10 +73,13 @@ static pk_error *resolve_rivals(pk_profile *profile, const struct pk_merge_step 
         struct pk_record *kept = &counters->records.items[pk_counters_first_rival(counters, id)];
         if (kept == rival)
             continue;
-        if (!holds_nothing(&rival->data) && holds_nothing(&kept->data))
-            *kept = *rival;
-        else if (!holds_nothing(&rival->data))
+        bool rival_is_idle = holds_nothing(&rival->data), kept_is_idle = holds_nothing(&kept->data);
+        /* An idle record yields with nothing lost, so that is no refusal, but worth a warning. */
+        if ((!rival_is_idle && !kept_is_idle) ||
+            (step->lossy && kept->data.counter_count != rival->data.counter_count))
             PK_TRY(absorb(profile, kept, rival, step));
+        if (kept_is_idle && !rival_is_idle)
+            *kept = *rival;
         rival->name = PK_NONE;
     }
     return pk_counters_retain(profile, is_live, NULL);

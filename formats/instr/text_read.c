@@ -175,6 +175,8 @@ static pk_error *read_value(struct reader *reader, unsigned kind, struct pk_valu
     struct pk_span target = {line.data, colon ? (size_t)(colon - line.data) : 0};
     if (!colon || !pk_parse_decimal(pk_trim(pk_span_from(line, target.size + 1)), &value->count))
         return bad_item(reader, "value", "is not TARGET:COUNT");
+    if (!target.size)
+        return bad_item(reader, "symbol name", "is empty");
     if (pk_value_kinds[kind].target != PK_TARGET_INTEGER)
         PK_TRY(target_guid(reader, target, pk_value_kinds[kind].target == PK_TARGET_VTABLE,
                            &value->value));

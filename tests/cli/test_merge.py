@@ -213,3 +213,10 @@ def test_pipes_and_compression():
 def test_wrong_usage_exits_2(arguments):
     one("in")
     assert profkit(*arguments, status=2).err
+
+
+def test_a_tilde_after_a_weight_is_the_home_directory():
+    one("home/a")
+    profkit("merge", "-w", "2,~/a", "-f", write("list", "3,~/a\n~/a\n"), "-o", "out",
+            env={"HOME": str(Path("home").resolve())})
+    assert counts("out") == {"f": [6]}
