@@ -79,7 +79,7 @@ def test_records_that_cannot_be_added_need_lossy(other):
     assert "first" in error and "second" in error and "--lossy" in error
     assert "warning" in profkit("merge", "first", "second", "--lossy", "-o", "out").err
     assert counts("out") == {"f": [12] if other.counts == [7] else [5]}
-    assert "warning" in profdata("merge", "first", "second", "-o", "out").err
+    assert "cannot be added" in profdata("merge", "first", "second", "-o", "out").err
 
 
 @pytest.mark.parametrize("order", itertools.permutations(["idle", "ran"]))
