@@ -62,7 +62,7 @@ pk_error *pk_check_version(const struct pk_subject *subject) {
 static void check_encoding(const struct pk_subject *subject) {
     const struct pk_validate_options *options = &subject->validation->options;
     bool is_text = pk_came_as(subject->profile, "text");
-    if (!subject->file || !(is_text || subject->all_raw))
+    if (!subject->file || subject->from_directory || !(is_text || subject->all_raw))
         return;
     bool goes_to_compiler = options->llvm || options->purpose == PK_FOR_PGO;
     pk_find(subject,

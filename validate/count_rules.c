@@ -1,7 +1,12 @@
 /* Whether the counts describe a real run that did real work. */
 #include "validate/checks.h"
 
-static bool has_pseudo_counts(const struct pk_counters *counters) {
+/* Pseudo counts and sample totals are no counts of the summary, but compilers act on them. */
+static bool has_other_signs_of_life(const pk_profile *profile) {
+    const struct pk_counters *counters = &profile->counters;
+    for (size_t id = 0; id < profile->samples.records.count; id++)
+        if (profile->samples.records.items[id].nodes->total)
+            return true;
     for (size_t id = 0; id < counters->records.count; id++)
         if (pk_record_is_pseudo(&counters->records.items[id].data))
             return true;
@@ -21,7 +26,7 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
     const struct pk_summary *summary = &subject->summary;
     size_t records = profile->counters.records.count + profile->samples.records.count +
                      profile->blocks.records.count;
-    uint64_t hot = pk_summary_threshold(summary, PK_HOT_CUTOFF);
+    uint64_t hot = PK_MAX(pk_summary_threshold(summary, PK_HOT_CUTOFF), 1);
     bool is_blocks = profile->kinds & PK_BLOCKS;
     if (!records && (profile->kinds & PK_HEAP))
         return check_heap(subject);
@@ -29,7 +34,7 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
         pk_find(subject, PK_LEAD(NO_FUNCTIONS, .name = NULL), "it has no functions");
     } else if (!subject->total && !summary->max_count) {
         /* An address map may hold no counts at all, which is not zero. */
-        if ((summary->counts || !is_blocks) && !has_pseudo_counts(&profile->counters))
+        if ((summary->counts || !is_blocks) && !has_other_signs_of_life(profile))
             pk_find(subject, PK_LEAD(ALL_ZERO_COUNTS, .name = NULL),
                     "no count of its %zu function%s is above zero", records, pk_plural(records));
     } else if (!is_blocks && summary->max_count && summary->max_count <= PK_PLAUSIBLE_COUNT &&

@@ -134,6 +134,7 @@ pk_error *pk_read_inputs(struct pk_subject *sum, struct pk_strings paths) {
         error = pk_queue_add_path(&queue, paths.items[i], 1);
     struct gathering gathering = {sum, .several = queue.inputs.count > 1};
     sum->all_raw = true;
+    sum->from_directory = queue.inputs.count && queue.inputs.items[0].found;
     if (queue.inputs.count == 1)
         sum->file = pk_validation_text(sum->validation, "%s", queue.inputs.items[0].path);
     for (size_t i = 0; !error && i < queue.inputs.count; i++)

@@ -55,6 +55,12 @@ static pk_error *claim_records(struct pk_matching *matching) {
     bool build_has[2] = {!matching->has_hashes, false};
     for (size_t id = 0; id < matching->build->list.count; id++)
         build_has[(matching->build->list.items[id].hash & PK_CS_HASH_BIT) != 0] = true;
+    if (!build_has[0] && matching->subject->validation->build->is_ir &&
+        (counters->flags & (PK_IR_LEVEL | PK_CONTEXT_SENSITIVE)) == PK_IR_LEVEL)
+        return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE,
+                                            "the build in --against has only the records of "
+                                            "-fcs-profile-generate, and the profile has none"),
+                               "give a build that is made with -fprofile-generate");
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&matching->claims, counters->records.count));
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];

@@ -131,7 +131,10 @@ pk_error *pk_policy_read_file(const char *path, pk_policy **out) {
     struct pk_source source = {0};
     *out = NULL;
     PK_TRY(pk_source_open_text(&source, path));
-    return conclude(pk_source_finish(&source, parse(source.bytes, out)), out);
+    pk_error *error = pk_source_finish(&source, parse(source.bytes, out));
+    if (!error && *out && !((*out)->path = pk_arena_string(&(*out)->arena, pk_span_of(path))))
+        error = pk_error_no_memory();
+    return conclude(error, out);
 }
 
 void pk_policy_free(pk_policy *policy) {

@@ -7,6 +7,7 @@ static const struct {
 } aliases[] = {
     {"site-count-conflict", PK_RULE_COUNTER_COUNT_CONFLICT},
     {"bitmap-size-conflict", PK_RULE_COUNTER_COUNT_CONFLICT},
+    {"checksum-mismatch", PK_RULE_CHECKSUM_CONFLICT},
     {"missing-summary", PK_RULE_BAD_SAMPLE_TABLES},
     {"bad-offset-table", PK_RULE_BAD_SAMPLE_TABLES},
     {"stray-metadata", PK_RULE_BAD_SAMPLE_TABLES},
@@ -87,7 +88,7 @@ static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     struct pk_subject about = about_file(subject, diagnostic->file);
     if (pk_find(&about, lead, "%s", diagnostic->message) && rule == PK_RULE_TEXT_KIND_MISSING)
         plan->mark_ir = true;
-    plan->loses_data |= rule == PK_RULE_COUNTER_COUNT_CONFLICT || !diagnostic->id;
+    plan->loses_data |= rule == PK_RULE_COUNTER_COUNT_CONFLICT || rule == PK_RULE_CHECKSUM_CONFLICT;
 }
 
 struct pk_listener pk_subject_listener(struct pk_subject *subject) {

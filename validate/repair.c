@@ -36,8 +36,13 @@ static pk_error *check_output(const pk_validation *validation, const char *path)
     bool exists = stat(path, &output) == 0;
     if (strcmp(path, "-") == 0 || (exists && !S_ISREG(output.st_mode)))
         return pk_error_new(PK_ERROR_USAGE, "the repaired profile has to go to a regular file");
-    bool is_input = exists && (is_same_file(&output, options->baseline) ||
-                               is_same_file(&output, validation->read.binary));
+    struct pk_block_read_options blocks;
+    pk_options_load(&blocks, sizeof blocks, validation->read.blocks);
+    const char *const companions[] = {options->baseline, options->policy->path,
+                                      validation->read.binary, blocks.module, blocks.gcno};
+    bool is_input = false;
+    for (size_t i = 0; exists && i < PK_COUNT_OF(companions); i++)
+        is_input |= is_same_file(&output, companions[i]);
     for (size_t i = 0; exists && i < validation->paths.count; i++)
         is_input |= is_same_file(&output, validation->paths.items[i]);
     for (size_t i = 0; exists && i < options->graphs.count; i++)

@@ -217,7 +217,7 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
         "counter-implausible", counts, PK_ERROR, PK_ERROR,
         "A counter is above 2^56, which no run reaches.",
         "Everything else looks cold.",
-        "Look for a write through a stray pointer, and train again.",
+        "Look for a write through a stray pointer and train again, or use --fix --lossy.",
         "With --lossy, drops the record."},
     [PK_RULE_COUNTER_SATURATED] = {
         "counter-saturated", counts, PK_ERROR, PK_WARNING,
@@ -231,7 +231,8 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
         "Up to four counts stand far above all others, and raise the hot threshold as much. It "
         "is an error if most executed functions turn cold.",
         "Hot code is optimised for size.",
-        "Shorten that loop in the training, or mark its function no_profile_instrument_function.",
+        "Shorten that loop in the training, or mark its function no_profile_instrument_function. "
+        "For an error, --fix --lossy drops the record.",
         "With --lossy, drops the record if the finding is an error."},
     [PK_RULE_SPARSE_PROFILE] = {
         "sparse-profile", counts, PK_NOTE, 0,
@@ -322,7 +323,7 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
     [PK_RULE_FLOW_SITE_REPEATS_VALUE] = {
         "flow-site-repeats-value", flow, PK_WARNING, PK_NOTE,
         "A value site lists one value twice.",
-        "Its count is split, and llvm-profdata refuses to show the profile.",
+        "Its count is split, so the compiler underrates that value.",
         "Link the instrumented build without identical code folding."},
     [PK_RULE_FLOW_TOTAL_BELOW_PARTS] = {
         "flow-total-below-parts", flow, PK_WARNING, PK_WARNING,
@@ -351,7 +352,7 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
         "Stores it under the hash of its name."},
     [PK_RULE_NAME_EMPTY] = {
         "name-empty", names, PK_WARNING, PK_WARNING,
-        "A record has an empty name, or a raw profile lacks its name.",
+        "A record has no name, as when llvm-profdata merges a raw profile that lacks some.",
         "No function can match it.",
         "Check that the link kept the section __llvm_prf_names."},
     [PK_RULE_NAME_STRAY_PREFIX] = {

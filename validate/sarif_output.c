@@ -99,9 +99,11 @@ static void add_result(struct sarif *sarif, json_object *results, size_t rule_in
 pk_error *pk_findings_put_sarif(struct pk_sink *out, const pk_validation *validation,
                                 const struct pk_findings_options *options) {
     const struct pk_validation_result *result = &validation->result;
-    struct sarif sarif = {pk_json_tree_new(), .first_input = validation->paths.count
-                                                                 ? validation->paths.items[0]
-                                                                 : result->subject};
+    struct sarif sarif = {pk_json_tree_new(), .first_input = result->subject};
+    if (validation->profile && validation->profile->meta.origin)
+        sarif.first_input = validation->profile->meta.origin;
+    else if (validation->paths.count)
+        sarif.first_input = validation->paths.items[0];
     struct pk_json_tree *tree = &sarif.tree;
     pk_json_tree_text(tree, tree->root, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
     pk_json_tree_text(tree, tree->root, "version", "2.1.0");

@@ -143,7 +143,8 @@ static pk_error *validate_profile(pk_validation *validation, const pk_profile *p
     validation->result.inputs = 1;
     validation->profile = profile;
     PK_TRY_ALLOC(!sum.file || PK_ARRAY_PUSH(&validation->paths, sum.file));
-    if (profile->counters.has_rivals || profile->names.sealed < profile->names.entries.count)
+    if (profile->counters.has_rivals || profile->counters.keep_repeats ||
+        profile->names.sealed < profile->names.entries.count)
         PK_TRY(pk_profile_copy(profile, &validation->owned));
     return check_sum(&sum);
 }

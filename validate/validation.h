@@ -63,6 +63,7 @@ struct pk_subject {
     const pk_profile *profile; /* NULL while the file is being read */
     bool is_sum;
     bool all_raw, any_raw;
+    bool from_directory;
     /* From pk_subject_weigh on: */
     struct pk_summary summary;
     uint64_t total;            /* saturating, unlike the summary's; without impossible counts */
