@@ -84,7 +84,12 @@ static pk_error *read_summary(struct afdo_reader *afdo) {
 static void detect_padding(struct afdo_reader *afdo) {
     struct pk_cursor ahead = afdo->in;
     if (afdo->version != PK_AFDO_FOR_GCC_12 || !pk_take_u32(&ahead) || pk_take_u32(&ahead) != 1 ||
-        pk_take_u32(&ahead) || pk_cursor_failed(&ahead))
+        pk_take_u8(&ahead))
+        return;
+    /* With no other name a tag follows, whose low bytes are zero like the padding. */
+    uint32_t next = pk_take_u32(&ahead);
+    if (next == PK_AFDO_FUNCTIONS || pk_cursor_failed(&ahead) ||
+        (ahead.order == PK_BIG_ENDIAN ? next >> 8 : next << 8))
         return;
     afdo->word_strings = true;
     const struct pk_reading *reading = afdo->reader.reading;
