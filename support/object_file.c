@@ -39,6 +39,7 @@ const struct pk_relocation *pk_relocation_at(const struct pk_relocations *reloca
 
 #if PK_HAVE_ELF
 
+#include <errno.h>
 #include <gelf.h>
 #include <limits.h>
 
@@ -50,7 +51,7 @@ static pk_error *damaged(enum pk_error_code code, const char *what) {
 }
 
 static pk_error *libelf_error(void) {
-    return damaged(PK_ERROR_MALFORMED, elf_errmsg(-1));
+    return errno == ENOMEM ? pk_error_no_memory() : damaged(PK_ERROR_MALFORMED, elf_errmsg(-1));
 }
 
 static pk_error *not_elf(struct pk_span bytes) {
@@ -67,7 +68,9 @@ static pk_error *not_elf(struct pk_span bytes) {
                            "name the linked ELF program or library");
 }
 
+/* libelf keeps its error codes private, so errno tells a failed allocation from damage. */
 static Elf *open_memory(struct pk_span bytes) {
+    errno = 0;
     elf_version(EV_CURRENT);
     return elf_memory((char *)bytes.data, bytes.size);
 }
@@ -367,6 +370,7 @@ pk_error *pk_object_for_dwarf(struct pk_object *object, struct Elf **elf) {
 }
 
 static pk_error *damaged_archive(uint64_t offset) {
+    PK_TRY_ALLOC(errno != ENOMEM);
     return pk_error_advise(
         pk_error_at_offset(PK_ERROR_MALFORMED, offset, "the archive is damaged or cut short"),
         "build or copy it again");
@@ -393,6 +397,7 @@ pk_error *pk_archive_each_member(struct pk_span bytes, pk_member_visit *visit, v
         return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
                                             "a thin archive holds only the paths of its members"),
                                "name the object files or their directory");
+    errno = 0;
     Elf *archive = pk_is_archive(bytes) ? open_memory(bytes) : NULL;
     if (!archive)
         return damaged_archive(0);
