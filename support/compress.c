@@ -66,7 +66,10 @@ pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed) {
 }
 
 bool pk_is_zstd(struct pk_span bytes) {
-    uint32_t magic = bytes.size >= 4 ? pk_load_u32(bytes.data, PK_LITTLE_ENDIAN) : 0;
+    /* A file cut within the magic number is reported as a cut frame. */
+    if (bytes.size < 4)
+        return bytes.size && memcmp(bytes.data, "\x28\xb5\x2f", bytes.size) == 0;
+    uint32_t magic = pk_load_u32(bytes.data, PK_LITTLE_ENDIAN);
     return magic == ZSTD_MAGICNUMBER ||
            (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
@@ -74,6 +77,10 @@ bool pk_is_zstd(struct pk_span bytes) {
 static pk_error *zstd_error(size_t status, size_t offset) {
     if (ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation)
         return pk_error_no_memory();
+    if (ZSTD_getErrorCode(status) == ZSTD_error_frameParameter_windowTooLarge)
+        return pk_error_advise(pk_error_at_offset(PK_ERROR_LIMIT, offset,
+                                                  "its zstd window is past the limit of 128 MiB"),
+                               "compress it without --long, or with --long=27");
     return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "bad zstd data: %s",
                               ZSTD_getErrorName(status));
 }

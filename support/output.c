@@ -14,8 +14,8 @@
 
 enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000 };
 
-static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXFSZ,
-                                    SIGXCPU, SIGALRM, SIGUSR1, SIGUSR2};
+static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXFSZ,   SIGXCPU,
+                                    SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE, SIGVTALRM, SIGPROF};
 
 struct output {
     const char *path;
@@ -158,8 +158,9 @@ pk_error *pk_output_write(const char *path, pk_producer *produce, void *arg) {
     }
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        output.fd = open(path, O_WRONLY | O_CLOEXEC);
+    /* A file without links is reached through a descriptor, and has no name to replace. */
+    if (exists && (!S_ISREG(old.st_mode) || old.st_nlink == 0)) {
+        output.fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
         if (output.fd < 0)
             return pk_error_system(errno, "write", path);
         return fill_and_close(&output, produce, arg);
