@@ -80,7 +80,10 @@ static const struct wording {
      .phrase = "sample-binary",
      .counters = "Profile encoding format unsupported for writing operations"},
     {.code = PK_ERROR_EMPTY, .counters = "empty raw profile file", .samples = UNRECOGNIZED_SAMPLES},
-    /* To llvm-profdata, any text is an instrumentation profile. */
+    /* To llvm-profdata, any text of several lines is an instrumentation profile. */
+    {.phrase = "(as text: truncated: the file ends before the function hash",
+     .counters = UNRECOGNIZED,
+     .samples = UNRECOGNIZED_SAMPLES},
     {.phrase = "(as text: truncated",
      .counters = "truncated profile data",
      .samples = UNRECOGNIZED_SAMPLES},

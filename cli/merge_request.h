@@ -37,7 +37,8 @@ struct merge_request {
 
 extern const struct option_use convert_options[], merge_options[];
 
-void merge_request_prepare(const struct cli *cli, void *request);
-int run_merge(struct cli *cli, void *request, struct pk_strings operands);
+/* `arg` is a merge_request. */
+void merge_request_prepare(const struct cli *cli, void *arg);
+int run_merge(struct cli *cli, void *arg, struct pk_strings operands);
 
 #endif

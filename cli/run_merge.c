@@ -8,17 +8,6 @@
 #include <string.h>
 #include <unistd.h>
 
-/* A shell expands no tilde after a comma. */
-static const char *with_home(struct cli *cli, const char *path) {
-    const char *home = getenv("HOME");
-    if (!home || strncmp(path, "~/", 2) != 0)
-        return path;
-    size_t size = strlen(home) + strlen(path);
-    char *expanded = cli_allocate(cli, size);
-    snprintf(expanded, size, "%s%s", home, path + 1);
-    return expanded;
-}
-
 static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input) {
     char *comma;
     errno = 0;
@@ -26,7 +15,7 @@ static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input)
     if (input[0] < '0' || input[0] > '9' || errno || !weight || *comma != ',' || !comma[1])
         return cli_usage_error(
             cli, "input weight must be a positive integer: '%s' is not WEIGHT,PATH", input);
-    pk_error *error = pk_merger_add_file(merger, with_home(cli, comma + 1), weight);
+    pk_error *error = pk_merger_add_file(merger, comma + 1, weight);
     return error ? cli_fail(cli, error) : 0;
 }
 

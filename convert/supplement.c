@@ -22,7 +22,7 @@ struct supplement {
     struct pk_names spellings; /* under which samples may name a record */
     PK_ARRAY(uint32_t) owners; /* for each spelling: a record, or AMBIGUOUS */
     struct evidence *evidence; /* for each record */
-    PK_ARRAY(uint32_t) path;   /* for each depth of a walk, the record that takes its samples */
+    uint32_t *path;            /* for each depth of a walk, the record that takes its samples */
 };
 
 /* The first `fixed` spellings are full names, which no short one can contest. */
@@ -119,7 +119,7 @@ static pk_error *collect_spellings(struct supplement *supplement) {
 static uint32_t owner_of(const struct supplement *supplement, const struct pk_sample_node *node) {
     struct pk_name name = pk_name_of(&supplement->options.samples->names, node->name);
     pk_name_id id = pk_names_find_guid(&supplement->spellings, name.guid);
-    uint32_t owner = id == PK_NONE ? PK_NONE : supplement->owners.items[id];
+    uint32_t owner = id < supplement->owners.count ? supplement->owners.items[id] : PK_NONE;
     if (owner == AMBIGUOUS && !node->depth)
         pk_report(supplement->listener, PK_WARN("ambiguous-static", .file = NULL),
                   "Static function %s has multiple promoted names, cannot adjust profile.",
@@ -128,13 +128,11 @@ static uint32_t owner_of(const struct supplement *supplement, const struct pk_sa
 }
 
 /* An inlinee without a record was inlined before instrumentation, so its caller counts for it. */
-static pk_error *weigh(struct supplement *supplement, const struct pk_sample_record *record) {
+static void weigh(struct supplement *supplement, const struct pk_sample_record *record) {
     PK_EACH_SAMPLE_NODE (node, record->nodes) {
         uint32_t own = owner_of(supplement, node);
-        uint32_t owner =
-            own == PK_NONE && node->depth ? supplement->path.items[node->depth - 1] : own;
-        supplement->path.count = node->depth;
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&supplement->path, owner));
+        uint32_t owner = own == PK_NONE && node->depth ? supplement->path[node->depth - 1] : own;
+        supplement->path[node->depth] = owner;
         if (owner == PK_NONE)
             continue;
         struct evidence *evidence = &supplement->evidence[owner];
@@ -147,7 +145,6 @@ static pk_error *weigh(struct supplement *supplement, const struct pk_sample_rec
             if (cell->kind == PK_CELL_BODY)
                 evidence->max = PK_MAX(evidence->max, cell->count);
     }
-    return NULL;
 }
 
 static uint64_t scaled(uint64_t count, uint64_t numerator, uint64_t denominator) {
@@ -207,10 +204,11 @@ static pk_error *apply(struct supplement *supplement) {
     if (options->cold_count)
         counted.cold = options->cold_count;
     PK_TRY(collect_spellings(supplement));
+    PK_TRY_ALLOC(supplement->path = pk_allocate(PK_SAMPLE_MAX_DEPTH + 1, sizeof(uint32_t)));
     PK_TRY_ALLOC(supplement->evidence =
                      pk_allocate_zeroed(counters->records.count, sizeof(struct evidence)));
     for (size_t i = 0; i < options->samples->samples.records.count; i++)
-        PK_TRY(weigh(supplement, &options->samples->samples.records.items[i]));
+        weigh(supplement, &options->samples->samples.records.items[i]);
     for (size_t id = 0; id < counters->records.count; id++) {
         struct evidence evidence = supplement->evidence[id];
         uint64_t heat = PK_MAX(evidence.entries, evidence.max);
@@ -238,7 +236,7 @@ pk_error *pk_step_supplement(pk_profile *profile, const struct pk_conversion *co
     pk_error *error = apply(&supplement);
     pk_names_release(&supplement.spellings);
     PK_ARRAY_FREE(&supplement.owners);
-    PK_ARRAY_FREE(&supplement.path);
+    free(supplement.path);
     free(supplement.evidence);
     return error;
 }

@@ -114,8 +114,9 @@ static pk_error *list(struct pk_sink *out, struct lister *lister) {
         return NULL;
     pk_put_overlap_title(out, job);
     put_program(out, &lister->overlap);
-    if (lister->pairs)
-        PK_TRY(choose_rows(lister));
+    if (!lister->pairs)
+        return NULL;
+    PK_TRY(choose_rows(lister));
     if (lister->rows.count)
         pk_put_text(out, "Function-level details:\n"
                          "Base weight    Test weight    Similarity   Overlap   Base unique   "

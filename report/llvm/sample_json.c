@@ -3,24 +3,27 @@
 #include "report/llvm/show.h"
 #include "support/yaml_text.h"
 
-static void put_line(struct pk_sink *out, size_t level, const char *text) {
-    pk_put_char(out, '\n');
-    pk_put_repeated(out, ' ', 2 * level);
+static inline void put_line(struct pk_sink *out, size_t level, const char *text) {
+    char *start = pk_sink_claim(out, 1 + 2 * level);
+    if (start) {
+        start[0] = '\n';
+        memset(start + 1, ' ', 2 * level);
+    }
     pk_put_text(out, text);
 }
 
-static void put_member(struct pk_sink *out, size_t level, const char *key) {
+static inline void put_member(struct pk_sink *out, size_t level, const char *key) {
     pk_put_char(out, ',');
     put_line(out, level, key);
 }
 
-static void put_number(struct pk_sink *out, size_t level, const char *key, uint64_t number) {
+static inline void put_number(struct pk_sink *out, size_t level, const char *key, uint64_t number) {
     put_member(out, level, key);
     pk_put_decimal(out, number);
 }
 
 /* Opens an item of a list, with its first key. */
-static void open_object(struct pk_sink *out, size_t level, bool first, const char *key) {
+static inline void open_object(struct pk_sink *out, size_t level, bool first, const char *key) {
     if (!first)
         pk_put_char(out, ',');
     put_line(out, level, "{");
@@ -34,12 +37,25 @@ static void open_place(struct pk_sink *out, size_t level, bool first, uint64_t p
         put_number(out, level + 1, "\"discriminator\": ", PK_SAMPLE_DISCRIMINATOR(place));
 }
 
+/* Without branches, so that it is vectorised. */
+static bool needs_escapes(struct pk_span text) {
+    uint8_t found = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        found |= (uint8_t)((byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\'));
+    }
+    return found;
+}
+
 static void put_name(struct pk_sample_printer *printer, pk_name_id name) {
     struct pk_span text = pk_name_text(&printer->profile->names, name);
-    if (text.data)
+    if (needs_escapes(text)) {
         pk_yaml_put_quoted(printer->out, text);
-    else
-        pk_put_figure(printer->out, "\"", pk_name_guid(&printer->profile->names, name), "\"");
+        return;
+    }
+    pk_put_char(printer->out, '"');
+    pk_put_sample_name(printer->out, printer->profile, name);
+    pk_put_char(printer->out, '"');
 }
 
 static void put_calls(struct pk_sample_printer *printer, size_t level,

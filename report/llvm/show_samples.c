@@ -1,6 +1,9 @@
 /* `show` of a sample profile: which records, and what follows them. */
 #include "report/llvm/show.h"
 #include "report/overlap/hotness.h"
+#include "support/ordered_output.h"
+
+enum { RECORDS_PER_RANGE = 16 };
 
 struct walker {
     struct pk_sample_printer printer;
@@ -30,23 +33,55 @@ static pk_error *put_record(struct walker *walker, const struct pk_sample_record
     return NULL;
 }
 
-static pk_error *put_all(struct walker *walker, unsigned threads) {
+static void release(struct walker *walker) {
+    PK_ARRAY_FREE(&walker->open);
+    PK_ARRAY_FREE(&walker->printer.targets);
+}
+
+/* Names lie all over memory, and waiting for each in turn would be most of the work. */
+static void prefetch_names(const pk_profile *profile, const struct pk_sample_node *top, bool text) {
+    const struct pk_name *names = profile->names.entries.items;
+    PK_EACH_SAMPLE_NODE (node, top) {
+        pk_prefetch(text ? names[node->name].text : (const void *)&names[node->name]);
+        PK_EACH_SAMPLE_CELL (cell, node)
+            if (cell->kind != PK_CELL_BODY)
+                pk_prefetch(text ? names[cell->name].text : (const void *)&names[cell->name]);
+    }
+}
+
+struct listing {
+    struct walker walker; /* each range starts from a copy */
+    const uint32_t *order;
+};
+
+static void put_range(struct pk_sink *out, size_t begin, size_t end, void *arg) {
+    const struct listing *listing = arg;
+    struct walker walker = listing->walker;
+    const pk_profile *profile = walker.printer.profile;
+    const struct pk_sample_record *records = profile->samples.records.items;
+    walker.printer.out = out;
+    for (size_t i = begin; i < end; i++) {
+        if (i + 1 < end)
+            prefetch_names(profile, records[listing->order[i + 1]].nodes, false);
+        prefetch_names(profile, records[listing->order[i]].nodes, true);
+        if (walker.syntax == &pk_sample_json)
+            pk_put_char(out, i ? ',' : '[');
+        pk_sink_fail(out, put_record(&walker, &records[listing->order[i]]));
+    }
+    release(&walker);
+}
+
+static pk_error *put_all(const struct walker *walker, unsigned threads) {
     const pk_profile *profile = walker->printer.profile;
-    struct pk_sink *out = walker->printer.out;
-    bool json = walker->syntax == &pk_sample_json;
     size_t count = profile->samples.records.count;
     struct pk_sample_order order;
     PK_TRY(pk_sample_order_make(profile, threads, &order));
-    pk_error *error = NULL;
-    for (size_t i = 0; !error && i < count; i++) {
-        if (json)
-            pk_put_char(out, i ? ',' : '[');
-        error = put_record(walker, &profile->samples.records.items[order.standard[i]]);
-    }
-    if (json)
-        pk_put_text(out, count ? "\n]\n" : "[]\n");
+    pk_put_in_parallel(walker->printer.out, threads, count, RECORDS_PER_RANGE, put_range,
+                       &(struct listing){*walker, order.standard});
+    if (walker->syntax == &pk_sample_json)
+        pk_put_text(walker->printer.out, count ? "\n]\n" : "[]\n");
     pk_sample_order_release(&order);
-    return error;
+    return NULL;
 }
 
 /* A name that has no record, as none has among contexts, gets a blank one. */
@@ -75,8 +110,7 @@ static pk_error *put_records(const pk_profile *profile, const struct pk_llvm_sho
     struct walker walker = {{profile, out}, json ? &pk_sample_json : &pk_sample_prose};
     pk_error *error = all ? put_all(&walker, options->read->threads)
                           : put_one(&walker, pk_span_of(options->function));
-    PK_ARRAY_FREE(&walker.open);
-    PK_ARRAY_FREE(&walker.printer.targets);
+    release(&walker);
     return error;
 }
 

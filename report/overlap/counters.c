@@ -8,6 +8,7 @@ struct comparison {
     struct pk_overlap_options options;
     struct pk_counter_overlap *result;
     bool *in_base; /* for each name of the base: it has a record */
+    uint32_t guess;
 };
 
 struct sums {
@@ -110,19 +111,39 @@ static void add_unmatched(struct pk_counter_overlap *result, struct sums sums, b
         add_unmatched_share(&result->shares.values[kind], sums.values[kind], known_name);
 }
 
+/* The first record of the base with the name and hash of `record`, or PK_NONE. Profiles of one
+ * program list their records alike, so the one after the last match is tried before any look-up. */
+static uint32_t find_match(struct comparison *comparison, const struct pk_record *record,
+                           bool *known_name) {
+    const pk_profile *base = comparison->base;
+    struct pk_span text = pk_name_text(&comparison->test->names, record->name);
+    uint32_t match = comparison->guess;
+    *known_name = true;
+    if (match >= base->counters.records.count ||
+        base->counters.records.items[match].data.hash != record->data.hash ||
+        !pk_span_equal(pk_name_text(&base->names, base->counters.records.items[match].name),
+                       text)) {
+        pk_name_id name = pk_names_find(&base->names, text);
+        *known_name = name != PK_NONE && comparison->in_base[name];
+        match = *known_name ? pk_counters_find(&base->counters, name, record->data.hash) : PK_NONE;
+    }
+    if (match == PK_NONE)
+        return PK_NONE;
+    comparison->guess = match + 1;
+    return pk_counters_first_rival(&base->counters, match);
+}
+
 static void add_record(struct comparison *comparison, size_t id) {
     const struct pk_record *record = &comparison->test->counters.records.items[id];
     const struct pk_record_data *test = &record->data;
     struct sums sums = sums_of(test);
-    pk_name_id name = pk_names_find(&comparison->base->names,
-                                    pk_name_text(&comparison->test->names, record->name));
-    bool known_name = name != PK_NONE && comparison->in_base[name];
+    bool known_name;
+    uint32_t match = find_match(comparison, record, &known_name);
     if (known_name && sums.edges == 0) {
         comparison->result->matched++;
         return;
     }
     const struct pk_counters *counters = &comparison->base->counters;
-    uint32_t match = known_name ? pk_counters_find(counters, name, test->hash) : PK_NONE;
     const struct pk_record_data *base =
         match == PK_NONE ? NULL : &counters->records.items[match].data;
     if (!base || base->counter_count != test->counter_count ||
