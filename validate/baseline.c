@@ -73,12 +73,12 @@ pk_error *pk_check_baseline(const struct pk_subject *subject) {
     const char *path = validation->options.baseline;
     if (!path)
         return NULL;
-    pk_profile *profile;
-    PK_TRY(pk_read_file(path, &(struct pk_read_options){.threads = validation->read.threads},
-                        &profile));
-    struct pk_subject old = {validation, path, profile};
+    struct pk_read_options read = {.threads = validation->read.threads,
+                                   .samples = validation->read.samples,
+                                   .blocks = validation->read.blocks};
+    PK_TRY(pk_read_file(path, &read, &validation->baseline));
+    struct pk_subject old = {validation, path, validation->baseline};
     pk_error *error = compare(subject, &old);
     free(old.weights);
-    pk_profile_free(profile);
     return pk_error_in_file(error, path);
 }

@@ -79,7 +79,7 @@ pk_error *pk_check_scale(const struct pk_subject *subject) {
     for (size_t id = 0; id < count; id++)
         ones += is_near(entry_row(&blocks->records.items[id].data), 1);
     bool seems_relative = blocks->scale_guessed && count >= FEWEST_FOR_A_VOTE &&
-                          pk_percent(ones, count) >= RELATIVE_MAJORITY_PERCENT;
+                          pk_percent(ones, count) >= (double)RELATIVE_MAJORITY_PERCENT;
     for (size_t id = 0; id < count; id++) {
         const struct pk_block_record *record = &blocks->records.items[id];
         double entry = entry_row(&record->data);

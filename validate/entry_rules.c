@@ -160,11 +160,10 @@ pk_error *pk_check_entry_counts(const struct pk_subject *subject) {
     size_t count = profile->names.entries.count;
     struct entries entries = {subject, pk_allocate(count, sizeof(uint64_t)),
                               pk_allocate_zeroed(count, sizeof(bool))};
-    pk_error *error = entries.counts && entries.has_record ? NULL : pk_error_no_memory();
-    if (!error) {
+    bool sound = entries.counts && entries.has_record;
+    if (sound)
         memset(entries.counts, 0xff, count * sizeof(uint64_t));
-        error = check_entries(&entries);
-    }
+    pk_error *error = sound ? check_entries(&entries) : pk_error_no_memory();
     free(entries.counts);
     free(entries.has_record);
     return error;

@@ -62,10 +62,8 @@ pk_error *pk_check_profile(struct pk_subject *subject) {
     return error;
 }
 
-static pk_error *begin(const struct pk_validate_options *given, pk_validation **out) {
+static pk_error *begin(pk_validation *validation, const struct pk_validate_options *given) {
     static const pk_policy no_policy;
-    pk_validation *validation = *out = calloc(1, sizeof *validation);
-    PK_TRY_ALLOC(validation);
     struct pk_validate_options *options = &validation->options;
     pk_options_load(options, sizeof *options, given);
     pk_options_load(&validation->read, sizeof validation->read, options->read);
@@ -132,7 +130,8 @@ static pk_error *validate_files(pk_validation *validation, struct pk_strings pat
 
 pk_error *pk_validate_files(struct pk_strings paths, const struct pk_validate_options *options,
                             pk_validation **out) {
-    pk_error *error = begin(options, out);
+    PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
+    pk_error *error = begin(*out, options);
     return end(error ? error : validate_files(*out, paths), out);
 }
 
@@ -151,7 +150,8 @@ static pk_error *validate_profile(pk_validation *validation, const pk_profile *p
 
 pk_error *pk_validate(const pk_profile *profile, const struct pk_validate_options *options,
                       pk_validation **out) {
-    pk_error *error = begin(options, out);
+    PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
+    pk_error *error = begin(*out, options);
     return end(error ? error : validate_profile(*out, profile), out);
 }
 
@@ -163,10 +163,15 @@ const pk_profile *pk_validation_profile(const pk_validation *validation) {
     return validation->profile;
 }
 
+const pk_profile *pk_validation_baseline(const pk_validation *validation) {
+    return validation->baseline;
+}
+
 void pk_validation_free(pk_validation *validation) {
     if (!validation)
         return;
     pk_profile_free(validation->owned);
+    pk_profile_free(validation->baseline);
     pk_build_free(validation->build);
     PK_ARRAY_FREE(&validation->paths);
     PK_ARRAY_FREE(&validation->found);

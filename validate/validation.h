@@ -37,6 +37,7 @@ struct pk_validation {
     PK_ARRAY(const char *) paths; /* every file that was read, those of the build too */
     const pk_profile *profile;    /* the sum */
     pk_profile *owned;
+    pk_profile *baseline;
     struct pk_build *build; /* NULL without `against` */
     bool has_profile;
     bool suits_pgo, suits_only_coverage; /* some input does */

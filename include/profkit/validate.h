@@ -114,6 +114,8 @@ PK_API pk_error *pk_validate(const pk_profile *profile, const struct pk_validate
 PK_API const struct pk_validation_result *pk_validation_result(const pk_validation *validation);
 /* The sum of the inputs; NULL if none could be read. */
 PK_API const pk_profile *pk_validation_profile(const pk_validation *validation);
+/* The profile that `baseline` names; NULL if none was read. */
+PK_API const pk_profile *pk_validation_baseline(const pk_validation *validation);
 PK_API void pk_validation_free(pk_validation *validation);
 
 /* Writes the profile to `path` with every safe repair, and validates that file. An input is refused
