@@ -2,6 +2,7 @@
 
 #include "convert/steps.h"
 
+#include <errno.h>
 #include <regex.h>
 
 struct pattern {
@@ -16,6 +17,7 @@ typedef PK_ARRAY(struct pattern) pattern_list;
 struct pk_filter {
     pattern_list include;
     pattern_list exclude;
+    bool starved;
 };
 
 /* glibc's regexec costs microseconds a name, and most patterns are plain words. An MSVC name, with
@@ -34,6 +36,7 @@ static pk_error *compile(struct pk_strings sources, pattern_list *patterns) {
         int status = pattern->literal
                          ? 0
                          : regcomp(&pattern->compiled, sources.items[i], REG_EXTENDED | REG_NOSUB);
+        PK_TRY_ALLOC(status != REG_ESPACE);
         if (status != 0) {
             char reason[128];
             regerror(status, &pattern->compiled, reason, sizeof reason);
@@ -44,17 +47,21 @@ static pk_error *compile(struct pk_strings sources, pattern_list *patterns) {
     return NULL;
 }
 
-static bool matches(const struct pattern *pattern, const struct pk_name *name) {
+static bool matches(const struct pattern *pattern, const struct pk_name *name, bool *starved) {
     if (!name->text)
         return name->guid == pattern->guid;
     if (pattern->literal)
         return memmem(name->text, name->length, pattern->source.data, pattern->source.size) != NULL;
-    return regexec(&pattern->compiled, name->text, 0, NULL, 0) == 0;
+    /* glibc reports a failed allocation as no match. */
+    errno = 0;
+    int status = regexec(&pattern->compiled, name->text, 0, NULL, 0);
+    *starved |= status == REG_ESPACE || (status && errno == ENOMEM);
+    return status == 0;
 }
 
-static bool matches_any(const pattern_list *patterns, const struct pk_name *name) {
+static bool matches_any(const pattern_list *patterns, const struct pk_name *name, bool *starved) {
     for (size_t i = 0; i < patterns->count; i++)
-        if (matches(&patterns->items[i], name))
+        if (matches(&patterns->items[i], name, starved))
             return true;
     return false;
 }
@@ -67,9 +74,14 @@ static void release_patterns(pattern_list *patterns) {
 }
 
 bool pk_filter_passes(const struct pk_name *name, void *filter) {
-    const struct pk_filter *patterns = filter;
-    return (!patterns->include.count || matches_any(&patterns->include, name)) &&
-           !matches_any(&patterns->exclude, name);
+    struct pk_filter *patterns = filter;
+    return (!patterns->include.count ||
+            matches_any(&patterns->include, name, &patterns->starved)) &&
+           !matches_any(&patterns->exclude, name, &patterns->starved);
+}
+
+pk_error *pk_filter_check(const struct pk_filter *filter) {
+    return filter->starved ? pk_error_no_memory() : NULL;
 }
 
 pk_error *pk_filter_new(struct pk_strings include, struct pk_strings exclude,
@@ -100,6 +112,8 @@ pk_error *pk_step_filter(pk_profile *profile, const struct pk_conversion *conver
     struct pk_filter *filter;
     PK_TRY(pk_filter_new(options->include, options->exclude, &filter));
     pk_error *error = pk_profile_retain(profile, pk_filter_passes, filter);
+    if (!error)
+        error = pk_filter_check(filter);
     pk_filter_free(filter);
     return error;
 }
