@@ -77,7 +77,7 @@ pk_error *pk_output_format(const pk_profile *profile, const char *path,
     struct pk_write_options loaded;
     pk_options_load(&loaded, sizeof loaded, options);
     const struct pk_format *format;
-    PK_TRY(pk_format_for_output(profile, path, &loaded, &format));
-    *name = format->info.name;
-    return NULL;
+    pk_error *error = pk_format_for_output(profile, path, &loaded, &format);
+    *name = format ? format->info.name : NULL;
+    return error;
 }
