@@ -1,0 +1,51 @@
+"""One input of ten times the size, beside ten runs on the usual size: linear work gives 1x and
+quadratic work 0.1x. A run merges the input with itself, then validates, shows and rewrites it."""
+from compare import PROFKIT, Case
+
+RUN = """for round in $(seq "$2"); do
+    "$0" merge -q "$1" "$1" -o "$1.sum" && "$0" show "$1.sum" &&
+    "$0" convert -q "$1.sum" -o "$1.yaml" && "$0" convert -q "$1.yaml" -o "$1.sum" || exit
+    "$0" validate "$1.sum" || [ $? = 1 ] || exit
+done"""
+
+
+def repeat(pattern, head="", tail=""):
+    """Makes a text with COUNT copies of `pattern`, in which # is the number of the copy."""
+    return lambda count: (head.replace("COUNT", str(count))
+                          + "".join(pattern.replace("#", str(i + 1)) for i in range(count)) + tail)
+
+
+SITE = ("  - {Callstack: [{Function: g#, LineOffset: 0, Column: 0, IsInlineFrame: false}],\n"
+        "     MemInfoBlock: {AllocCount: 1}}\n")
+HEAP = "HeapProfileRecords:\n"
+SHAPES = {
+    "functions": (20_000, repeat("f#\n1\n2\n#\n1\n", ":ir\n")),
+    "hashes under one name": (20_000, repeat("f\n#\n2\n#\n1\n", ":ir\n")),
+    "copies of one name": (20_000, repeat("f.llvm.#\n1\n2\n#\n1\n", ":ir\n")),
+    "counters in one function": (100_000, repeat("#\n", ":ir\nf\n1\nCOUNT\n")),
+    "call sites in one function": (6000, repeat("1\ng#:1\n", ":ir\nf\n1\n1\n1\n1\n0\nCOUNT\n")),
+    "sampled functions": (20_000, repeat("f#:#:1\n 1: #\n")),
+    "sampled copies of one name": (20_000, repeat("f.part.#:#:1\n 1: #\n")),
+    "lines in one function": (20_000, repeat(" 1.#: #\n", "f:1:1\n")),
+    "targets on one line": (20_000, repeat(" g#:#", "f:1:1\n 1: 1", "\n")),
+    "inlinees at one line": (20_000, repeat(" 1: g#:1\n  1: 1\n", "f:1:1\n")),
+    "contexts of one function": (20_000, repeat("[g#:1 @ f]:1:1\n 1: 1\n")),
+    "blocks in one function": (50_000, repeat("f,#,#\n", "f,0,1\n")),
+    "block functions of one name": (20_000, repeat("f,0,1.0\nf,1,#.5\n")),
+    "allocations in one function": (3000, repeat(SITE, HEAP + "- GUID: f\n  AllocSites:\n")),
+    # The low bits of a GUID choose its bucket in the file.
+    "functions in one bucket": (3000, repeat("- GUID: 0x#00000000\n  AllocSites:\n" + SITE, HEAP)),
+}
+
+
+def cases(work):
+    for name, (count, make) in SHAPES.items():
+        small, large = (work / f"scaling-{name.replace(' ', '-')}-{n}" for n in (1, 10))
+
+        def prepare(small=small, large=large, count=count, make=make):
+            small.write_text(make(count))
+            large.write_text(make(10 * count))
+
+        yield Case(f"{10 * count:,} {name} (peer: a tenth, ten times)",
+                   ["sh", "-c", RUN, PROFKIT, large, 1], [["sh", "-c", RUN, PROFKIT, small, 10]],
+                   target=0.5, prepare=prepare)
