@@ -61,15 +61,16 @@ pk_error *pk_check_version(const struct pk_subject *subject) {
 
 static void check_encoding(const struct pk_subject *subject) {
     const struct pk_validate_options *options = &subject->validation->options;
-    bool is_text = pk_came_as(subject->profile, "text");
+    const pk_profile *profile = subject->profile;
+    bool is_text = pk_came_as(profile, "text") || pk_came_as(profile, "memprof-yaml") ||
+                   (pk_came_as(profile, "yaml") && !(profile->kinds & PK_BLOCKS));
     if (!subject->file || subject->from_directory || !(is_text || subject->all_raw))
         return;
     bool goes_to_compiler = options->llvm || options->purpose == PK_FOR_PGO;
     pk_find(subject,
             PK_LEAD(WRONG_FORMAT_FOR_USE, .severity = goes_to_compiler ? PK_ERROR : PK_NOTE,
                     .repairable = true),
-            "it is a %s profile, and compilers and llvm-cov read only indexed ones",
-            is_text ? "text" : "raw");
+            "compilers and llvm-cov do not read the %s format", profile->meta.format);
 }
 
 static void check_cs_base(const struct pk_subject *subject) {

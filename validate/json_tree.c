@@ -3,6 +3,7 @@
 #include "support/memory.h"
 #include <profkit/text.h>
 
+#include <errno.h>
 #include <stdio.h>
 
 struct pk_json_tree pk_json_tree_new(void) {
@@ -12,7 +13,10 @@ struct pk_json_tree pk_json_tree_new(void) {
 
 pk_error *pk_json_tree_finish(struct pk_json_tree *tree, struct pk_sink *out) {
     int flags = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
+    /* json-c leaves out what it has no memory for, and goes on. */
+    errno = 0;
     const char *text = tree->failed ? NULL : json_object_to_json_string_ext(tree->root, flags);
+    text = errno == ENOMEM ? NULL : text;
     if (text) {
         pk_put_text(out, text);
         pk_put_char(out, '\n');

@@ -123,7 +123,10 @@ static pk_error *choose_format(const pk_profile *profile, const char *path,
     const struct pk_format *format = NULL;
     if (profile->meta.format && (profile->kinds & (PK_SAMPLES | PK_BLOCKS)))
         PK_TRY(pk_format_named(profile->meta.format, &format));
-    if (!format || !format->write)
+    if (format && !format->write && (profile->kinds & PK_BLOCKS))
+        return pk_error_new(PK_ERROR_IMPOSSIBLE, "the format %s is not written, so not repaired",
+                            format->info.name);
+    if (!format || !format->write || (pk_came_as(profile, "yaml") && (profile->kinds & PK_SAMPLES)))
         return pk_output_format(profile, path, options, &options->format);
     options->format = format->info.name;
     return NULL;

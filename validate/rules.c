@@ -99,13 +99,13 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
 
     [PK_RULE_WRONG_FORMAT_FOR_USE] = {
         "wrong-format-for-use", compilers, PK_ERROR, PK_NOTE,
-        "The compiler cannot use this form for PGO: a raw or text profile, function-entry "
-        "coverage, or rustc's coverage counters. For raw and text this is a note, unless --llvm "
-        "or --for pgo says that this very file goes to the compiler.",
+        "The compiler cannot use this form for PGO: raw or text counters, YAML, function-entry "
+        "coverage, or rustc's coverage counters. For raw, text and YAML this is a note, unless "
+        "--llvm or --for pgo says that this very file goes to the compiler.",
         "clang stops; rustc warns and builds without PGO.",
-        "Convert raw and text profiles with 'profkit merge'. For the others, train a build made "
-        "with -fprofile-generate or -Cprofile-generate.",
-        "Writes raw and text profiles as indexed."},
+        "Convert raw, text and YAML with 'profkit merge'. For the others, train a build made with "
+        "-fprofile-generate or -Cprofile-generate.",
+        "Writes the format that compilers read."},
     [PK_RULE_VERSION_TOO_NEW] = {
         "version-too-new", compilers, PK_ERROR, PK_ERROR,
         "The indexed version is newer than the release in --llvm reads.",

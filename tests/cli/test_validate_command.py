@@ -169,6 +169,11 @@ def test_a_repair_drops_inputs_only_under_lossy():
     assert repair(whole, cut, "--lossy")["passed"] and counts("fixed") == counts(whole)
 
 
+def test_a_repair_does_not_turn_a_binary_into_a_table():
+    result = profkit("validate", CORPUS / "block/map22-v5-full.o", "--fix", "-o", "fixed", status=1)
+    assert "bb-addr-map is not written" in result.err and not Path("fixed").exists()
+
+
 def test_a_repair_respects_the_policy():
     profile = samples("in", "f.cold:900:1\n 1: 900\ng.cold:800:1\n 1: 800")
     repair(profile, *policy("ignore: [g]"))

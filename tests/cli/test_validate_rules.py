@@ -114,6 +114,9 @@ def test_forms_that_compilers_refuse(good):
     contrast("wrong-format-for-use", "note", run, good, repairable=True)
     contrast("wrong-format-for-use", "error", [run, "--llvm", 22], [good, "--llvm", 22], True)
     assert counts("fixed") == counts(good)
+    for source in (good, samples("sampled", SAMPLED)):
+        profkit("convert", source, "-o", "edited.yaml")
+        contrast("wrong-format-for-use", "note", "edited.yaml", source, repairable=True)
     newest = indexed("newest", busy(), ":ir", "--llvm", 22)
     contrast("version-too-new", "error", [newest, "--llvm", 19], [newest, "--llvm", 22], True)
     assert version_of("fixed") == 12
