@@ -4,11 +4,8 @@
 #include "support/yaml_text.h"
 
 static inline void put_line(struct pk_sink *out, size_t level, const char *text) {
-    char *start = pk_sink_claim(out, 1 + 2 * level);
-    if (start) {
-        start[0] = '\n';
-        memset(start + 1, ' ', 2 * level);
-    }
+    pk_put_char(out, '\n');
+    pk_put_repeated(out, ' ', 2 * level);
     pk_put_text(out, text);
 }
 
