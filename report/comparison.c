@@ -127,30 +127,29 @@ static pk_error *compare_function(struct comparing *comparing, uint32_t before, 
     double smaller = fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
     if (!comparison->by_items)
         comparing->common += smaller;
-    else if (before != PK_NONE && after != PK_NONE)
+    else if (smaller > 0)
         PK_TRY(compare_items(comparing, &change));
     PK_TRY_ALLOC(!classify(comparison, &change) || PK_ARRAY_PUSH(&comparison->changes, change));
     return NULL;
 }
 
-static uint32_t counterpart(const struct pk_ranking *from, uint32_t function,
-                            const struct pk_ranking *in) {
-    return pk_ranking_find(in, pk_view_key(from->view, from->functions.items[function].name));
-}
-
 static pk_error *compare_functions(struct comparing *comparing) {
     const struct pk_ranking *before = &comparing->comparison->rankings[PK_BEFORE];
     const struct pk_ranking *after = &comparing->comparison->rankings[PK_AFTER];
-    for (size_t rank = 0; rank < after->functions.count; rank++) {
-        uint32_t id = (uint32_t)after->order[rank].value;
-        PK_TRY(compare_function(comparing, counterpart(after, id, before), id));
+    bool *met = pk_allocate_zeroed(before->functions.count, sizeof *met);
+    PK_TRY_ALLOC(met);
+    pk_error *error = NULL;
+    for (uint32_t id = (uint32_t)after->functions.count; !error && id-- > 0;) {
+        uint32_t earlier = pk_ranking_find(before, after->functions.items[id].key);
+        if (earlier != PK_NONE)
+            met[earlier] = true;
+        error = compare_function(comparing, earlier, id);
     }
-    for (size_t rank = 0; rank < before->ran; rank++) {
-        uint32_t id = (uint32_t)before->order[rank].value;
-        if (counterpart(before, id, after) == PK_NONE)
-            PK_TRY(compare_function(comparing, id, PK_NONE));
-    }
-    return NULL;
+    for (uint32_t id = (uint32_t)before->functions.count; !error && id-- > 0;)
+        if (!met[id])
+            error = compare_function(comparing, id, PK_NONE);
+    free(met);
+    return error;
 }
 
 static pk_error *group_changes(struct pk_comparison *comparison) {

@@ -105,6 +105,7 @@ static pk_error *put_profile(struct page *page) {
     struct pk_facts facts;
     PK_TRY(pk_view_open(page->profile, page->options.heap, &page->view));
     PK_TRY(pk_ranking_make(&page->view, &page->ranking));
+    PK_TRY(pk_ranking_sort(&page->ranking, SIZE_MAX));
     PK_TRY(pk_facts_gather(&page->ranking, &facts));
     pk_put_text(out, ",\n\"profile\":");
     pk_print_facts(&page->printer, &facts);

@@ -4,7 +4,7 @@ uint32_t pk_ranking_find(const struct pk_ranking *ranking, uint64_t key) {
     struct pk_probe probe = pk_index_probe(&ranking->index, key);
     uint32_t id;
     while ((id = pk_index_next(&ranking->index, &probe)) != PK_NONE)
-        if (pk_view_key(ranking->view, ranking->functions.items[id].name) == key)
+        if (ranking->functions.items[id].key == key)
             break;
     return id;
 }
@@ -23,15 +23,19 @@ static void add_weight(struct pk_ranked *function, const struct pk_view_record *
 }
 
 static pk_error *add_record(struct pk_ranking *ranking, uint32_t index) {
-    struct pk_view_record record = ranking->view->kind->record(ranking->view, index);
-    uint64_t key = pk_view_key(ranking->view, record.name);
-    uint32_t id = pk_ranking_find(ranking, key);
-    if (id == PK_NONE) {
-        id = (uint32_t)ranking->functions.count;
-        PK_TRY_ALLOC(pk_index_add(&ranking->index, key, id) &&
-                     PK_ARRAY_PUSH(&ranking->functions, (struct pk_ranked){record.name, PK_NONE}));
+    const struct pk_view *view = ranking->view;
+    struct pk_view_record record = view->kind->record(view, index);
+    uint64_t key = pk_view_key(view, record.name);
+    uint32_t *id = &ranking->function_of_name[record.name];
+    if (*id == PK_NONE && view->keys)
+        *id = pk_ranking_find(ranking, key);
+    if (*id == PK_NONE) {
+        *id = (uint32_t)ranking->functions.count;
+        PK_TRY_ALLOC((!view->keys || pk_index_add(&ranking->index, key, *id)) &&
+                     PK_ARRAY_PUSH(&ranking->functions,
+                                   (struct pk_ranked){record.name, PK_NONE, .key = key}));
     }
-    struct pk_ranked *function = &ranking->functions.items[id];
+    struct pk_ranked *function = &ranking->functions.items[*id];
     ranking->next_record[index] = function->record;
     function->record = index;
     function->record_count++;
@@ -40,33 +44,43 @@ static pk_error *add_record(struct pk_ranking *ranking, uint32_t index) {
     return NULL;
 }
 
-static pk_error *put_in_order(struct pk_ranking *ranking) {
-    size_t count = ranking->functions.count;
-    PK_TRY_ALLOC(ranking->order = pk_allocate(count, sizeof *ranking->order));
+static struct pk_keyed by_weight(const struct pk_ranking *ranking, size_t id) {
+    return (struct pk_keyed){pk_descending(ranking->functions.items[id].total.value), id};
+}
+
+/* Names are slow to sort, so only those that can be among the first `count` are. */
+pk_error *pk_ranking_sort(struct pk_ranking *ranking, size_t count) {
+    size_t all = ranking->functions.count;
+    struct pk_keyed *order = ranking->order = pk_allocate(all, 2 * sizeof *order);
+    PK_TRY_ALLOC(order);
+    for (size_t id = 0; id < all; id++)
+        order[id] = by_weight(ranking, id);
+    pk_sort_keyed_with(order, all, order + all);
+    count = PK_MIN(count, all);
+    while (count && count < all && order[count].key == order[count - 1].key)
+        count++;
     pk_name_id *names = pk_allocate(count, sizeof *names);
     PK_TRY_ALLOC(names);
-    for (size_t id = 0; id < count; id++)
-        names[id] = ranking->functions.items[id].name;
+    for (size_t rank = 0; rank < count; rank++)
+        names[rank] = pk_ranking_at(ranking, rank)->name;
     bool sorted = pk_names_sort(&ranking->view->profile->names, names, count, 0);
-    for (size_t i = 0; sorted && i < count; i++) {
-        uint32_t id = pk_ranking_find(ranking, pk_view_key(ranking->view, names[i]));
-        ranking->order[i] =
-            (struct pk_keyed){pk_descending(ranking->functions.items[id].total.value), id};
-    }
+    for (size_t i = 0; i < count; i++)
+        order[i] = by_weight(ranking, ranking->function_of_name[names[i]]);
     free(names);
-    PK_TRY_ALLOC(sorted && pk_sort_keyed(ranking->order, count));
-    return NULL;
+    pk_sort_keyed_with(order, count, order + all);
+    return sorted ? NULL : pk_error_no_memory();
 }
 
 pk_error *pk_ranking_make(const struct pk_view *view, struct pk_ranking *ranking) {
     *ranking = (struct pk_ranking){.view = view};
-    size_t count = view->record_count;
+    size_t count = view->record_count, names = view->profile->names.entries.count;
     PK_TRY_ALLOC((ranking->next_record = pk_allocate(count, sizeof *ranking->next_record)) &&
+                 (ranking->function_of_name = pk_allocate(names, sizeof(uint32_t))) &&
                  PK_ARRAY_RESERVE(&ranking->functions, count) &&
-                 pk_index_reserve(&ranking->index, count));
+                 (!view->keys || pk_index_reserve(&ranking->index, count)));
+    memset(ranking->function_of_name, 0xff, names * sizeof(uint32_t));
     for (size_t index = count; index-- > 0;)
         PK_TRY(add_record(ranking, (uint32_t)index));
-    PK_TRY(put_in_order(ranking));
     for (size_t id = 0; id < ranking->functions.count; id++) {
         pk_amount_add(&ranking->total, ranking->functions.items[id].total);
         ranking->ran += ranking->functions.items[id].total.value > 0;
@@ -78,6 +92,7 @@ void pk_ranking_release(struct pk_ranking *ranking) {
     PK_ARRAY_FREE(&ranking->functions);
     pk_index_release(&ranking->index);
     free(ranking->order);
+    free(ranking->function_of_name);
     free(ranking->next_record);
     *ranking = (struct pk_ranking){0};
 }

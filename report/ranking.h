@@ -1,4 +1,4 @@
-/* The functions of a view, heaviest first. Records of one key make one function. */
+/* The functions of a view. Records of one name, or of one key if it has keys, make one function. */
 #ifndef PK_REPORT_RANKING_H
 #define PK_REPORT_RANKING_H
 
@@ -8,6 +8,7 @@ struct pk_ranked {
     pk_name_id name; /* of its heaviest record */
     uint32_t record; /* the first of a chain, through `next_record` */
     uint32_t record_count;
+    uint64_t key;
     double heaviest;
     uint64_t least_shape, greatest_shape; /* of its records; 0 if none has a shape */
     struct pk_amount total, entry, max;
@@ -15,17 +16,20 @@ struct pk_ranked {
 
 struct pk_ranking {
     const struct pk_view *view;
-    PK_ARRAY(struct pk_ranked) functions; /* as first seen */
-    struct pk_keyed *order;               /* each `value` is a function; ties go by name */
+    PK_ARRAY(struct pk_ranked) functions; /* in no promised order */
+    struct pk_keyed *order;               /* each `value` is a function */
+    uint32_t *function_of_name;           /* by name id; PK_NONE if no record has the name */
     uint32_t *next_record;
-    struct pk_id_index index;
+    struct pk_id_index index; /* by key */
     struct pk_amount total;
     size_t ran; /* how many functions have any weight */
 };
 
 /* Release it even after a failure. */
 pk_error *pk_ranking_make(const struct pk_view *view, struct pk_ranking *ranking);
-/* The function with this pk_view_key, or PK_NONE. */
+/* Lets pk_ranking_at give the `count` heaviest functions. Equal ones go by name. */
+pk_error *pk_ranking_sort(struct pk_ranking *ranking, size_t count);
+/* In a view with keys: the function with this key, or PK_NONE. */
 uint32_t pk_ranking_find(const struct pk_ranking *ranking, uint64_t key);
 void pk_ranking_release(struct pk_ranking *ranking);
 

@@ -12,7 +12,7 @@ struct request {
 };
 
 static pk_error *produce(struct pk_sink *out, void *arg) {
-    const struct request *request = arg;
+    struct request *request = arg;
     const struct pk_show_options *options = request->options;
     struct pk_printer printer = {out, (enum pk_style)options->format, options->width,
                                  options->mangled};

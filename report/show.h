@@ -8,7 +8,7 @@ enum { PK_SCREENFUL = 10 };
 
 struct pk_showing {
     struct pk_printer *printer;
-    const struct pk_ranking *ranking;
+    struct pk_ranking *ranking;
     uint64_t top;
     const bool *selected; /* by name id; NULL selects all */
 };

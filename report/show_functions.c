@@ -41,6 +41,7 @@ pk_error *pk_show_functions(const struct pk_showing *showing) {
     const struct pk_ranking *ranking = showing->ranking;
     struct pk_printer *printer = showing->printer;
     size_t rows = pk_rows_shown(printer, showing->top, PK_SCREENFUL, ranking->functions.count);
+    PK_TRY(pk_ranking_sort(showing->ranking, rows));
     struct listing listing = {showing, pk_allocate(rows, sizeof(double))};
     PK_TRY_ALLOC(listing.cumulative);
     for (size_t rank = 0; rank < rows; rank++)

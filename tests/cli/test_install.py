@@ -63,7 +63,8 @@ def test_pkg_config(prefix, example, compiler, static):
                 env={"PKG_CONFIG_PATH": str(libraries / "pkgconfig")}).out.split()
     if static:
         flags[flags.index("-lprofkit")] = libraries / "libprofkit.a"
-    run(tool(compiler), "-Wall", "-Wextra", "-Wpedantic", "-Werror", example, *flags, "-o", "example")
+    run(tool(compiler), "-Wall", "-Wextra", "-Wpedantic", "-Werror", example, *flags,
+        "-o", "example")
     check_example("./example", env={} if static else {"LD_LIBRARY_PATH": str(libraries)})
 
 
@@ -118,8 +119,8 @@ def test_bash_completion(prefix, line, expected):
     words = line.split(" ")
     script = ('source "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); '
               'read -ra spec < <(complete -p "$1"); "${spec[-2]}"; echo "${COMPREPLY[@]}"')
-    assert run(tool("bash"), "-c", script, "bash",
-               prefix / "share/bash-completion/completions" / words[0], *words).out.split() == expected
+    completion = prefix / "share/bash-completion/completions" / words[0]
+    assert run(tool("bash"), "-c", script, "bash", completion, *words).out.split() == expected
 
 
 def test_zsh_completion(prefix):
@@ -156,7 +157,7 @@ def test_fetch_content(example):
 
     repository = shutil.copytree(ROOT, Path("repository").resolve(), ignore=leave_out)
     git = [tool("git"), "-C", repository, "-c", "user.name=test", "-c", "user.email=test@invalid"]
-    for step in (["init", "-b", "main"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "Sources"]):
+    for step in (["init", "-b", "main"], ["add", "."], ["commit", "--no-gpg-sign", "-mSources"]):
         run(*git, *step)
     build_project(FETCH_CONTENT + "add_dependencies(example profkit::cli)\n",
                   f"-DPROFKIT_URL={repository.as_uri()}")

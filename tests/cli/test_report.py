@@ -50,9 +50,9 @@ def test_the_page_needs_no_other_file_and_never_replaces_an_input():
 
 @in_browser
 def test_an_unreadable_profile_still_gets_a_page():
-    report(write("cut.profdata", (CORPUS / "instr/clang22-ir.profdata").read_bytes()[:90]), status=1)
-    assert evaluate("page.html", "return [all('#verdict')[0].className, texts('summary code')]") == [
-        "error", ["truncated-file"]]
+    report(write("cut", (CORPUS / "instr/clang22-ir.profdata").read_bytes()[:90]), status=1)
+    seen = evaluate("page.html", "return [all('#verdict')[0].className, texts('summary code')]")
+    assert seen == ["error", ["truncated-file"]]
 
 
 @in_browser

@@ -49,7 +49,8 @@ def test_every_kind_has_the_same_rows_in_each_style(path):
 
 @pytest.mark.parametrize("path, releases", public_files("indexed", "raw", "sample"))
 def test_public_profiles(path, releases):
-    result = profkit("show", path, "--format=json", "--top=50", status=0 if 22 in releases else None)
+    result = profkit("show", path, "--format=json", "--top=50",
+                     status=0 if 22 in releases else None)
     if result.returncode == 0:
         listing = json.loads(result.stdout)
         assert len(listing["functions"]) == min(50, listing["profile"]["functions"])
@@ -93,7 +94,8 @@ def test_context_sensitive_counters_are_not_counted_twice():
 
 def test_huge_counts_stay_exact_and_markers_are_no_counts():
     counters("p", [("big", 1, [2**63 + 1]), ("marked", 1, [2**64 - 1, 0])])
-    assert columns(show("p")["functions"], "name", "total") == [("big", 2**63 + 1), ("marked", None)]
+    assert columns(show("p")["functions"], "name", "total") == [
+        ("big", 2**63 + 1), ("marked", None)]
     assert "marked hot" in profkit("show", "p", "-f", "marked").out
 
 

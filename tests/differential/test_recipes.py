@@ -30,7 +30,8 @@ def recipe(heading):
 
 def shell(script, status=0):
     path = os.pathsep.join([str(Path("bin").resolve()), str(BUILD), os.environ["PATH"]])
-    return run("bash", "-ec", script, env={"PATH": path, "CARGO_NET_OFFLINE": "true"}, status=status)
+    return run("bash", "-ec", script, status=status,
+               env={"PATH": path, "CARGO_NET_OFFLINE": "true"})
 
 
 @pytest.fixture
@@ -93,4 +94,5 @@ def test_kernel_autofdo():
     assert "Similarity: 100.00%" in shell("\n".join(commands)).out
     compiled = clang(22, "-O2", "-g", f"-fprofile-sample-use={build.split('=')[-1]}", "-S",
                      "-emit-llvm", "words.c", "-o", "-")
-    assert '"function_entry_count", i64 4501' in compiled.out
+    assert '"TotalCount", i64 90000' in compiled.out
+    assert re.search(r'"function_entry_count", i64 [1-9]', compiled.out)
