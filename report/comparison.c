@@ -127,7 +127,7 @@ static pk_error *compare_function(struct comparing *comparing, uint32_t before, 
     double smaller = fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
     if (!comparison->by_items)
         comparing->common += smaller;
-    else if (smaller > 0)
+    else if (before != PK_NONE && after != PK_NONE)
         PK_TRY(compare_items(comparing, &change));
     PK_TRY_ALLOC(!classify(comparison, &change) || PK_ARRAY_PUSH(&comparison->changes, change));
     return NULL;

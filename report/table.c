@@ -49,7 +49,23 @@ static struct layout measure(struct pk_printer *printer, const struct pk_table *
     return layout;
 }
 
+static size_t directory_size(struct pk_span name) {
+    size_t size = 0;
+    for (size_t i = 0; i < name.size && name.data[i] != '('; i++) {
+        if (name.data[i] == ';' || name.data[i] == ':')
+            return size;
+        size = name.data[i] == '/' ? i : size;
+    }
+    return 0;
+}
+
+/* The directory of a static function goes first, and then the end of the name. */
 static void put_cut(struct pk_sink *out, struct pk_span text, size_t room) {
+    if (characters_in(text) > room && directory_size(text) > 3) {
+        pk_put_text(out, "...");
+        text = pk_span_from(text, directory_size(text));
+        room -= 3;
+    }
     if (characters_in(text) <= room) {
         pk_put_span(out, text);
         return;
@@ -133,18 +149,17 @@ struct rows {
 };
 
 static void put_rows(struct pk_sink *out, size_t begin, size_t end, void *arg) {
-    static const struct {
-        const char *between, *open, *close;
-    } marks[] = {[PK_STYLE_JSON] = {",", "\n{", "}"},
-                 [PK_STYLE_CSV] = {"", "", "\n"},
-                 [PK_STYLE_PAGE] = {",", "\n[", "]"}};
     const struct rows *rows = arg;
     struct pk_printer printer = {out, rows->style};
+    bool csv = rows->style == PK_STYLE_CSV;
+    const char *brackets = rows->style == PK_STYLE_JSON ? "{}" : "[]";
     for (size_t row = begin; row < end; row++) {
-        pk_put_text(out, row ? marks[rows->style].between : "");
-        pk_put_text(out, marks[rows->style].open);
+        if (!csv) {
+            pk_put_text(out, row ? ",\n" : "\n");
+            pk_put_char(out, brackets[0]);
+        }
         pk_print_members(&printer, rows->table, row);
-        pk_put_text(out, marks[rows->style].close);
+        pk_put_bytes(out, csv ? "\n" : &brackets[1], 1);
     }
 }
 

@@ -1,6 +1,6 @@
 // How much of the weight the hottest N functions, and the hottest N counts, hold.
 
-const PLOT = { width: 620, height: 290, left: 44, right: 18, top: 14, bottom: 40 };
+const PLOT = { width: 540, height: 270, left: 44, right: 18, top: 14, bottom: 40 };
 
 // [rank, share] at ranks that are evenly spread on a logarithmic axis.
 function functionPoints(functions, total) {
@@ -16,10 +16,11 @@ function functionPoints(functions, total) {
   return points;
 }
 
-// Where cutoffs fall on one count, only the last says how much that count holds.
-function cutoffPoints(cutoffs) {
+// A cutoff gives two lower bounds on what its counts hold. Of those on one count, the last is best.
+function cutoffPoints({ cutoffs, ...profile }) {
+  const total = Number(profile.line_total ?? profile.total);
   return cutoffs.filter(([, , count], i) => count > 0 && count !== cutoffs[i + 1]?.[2])
-    .map(([perMillion, , count]) => [count, perMillion / 1e6]);
+    .map(([perMillion, least, count]) => [count, Math.min(1, Math.max(perMillion / 1e6, count * least / total))]);
 }
 
 function axes(x, y, decades) {
@@ -56,7 +57,7 @@ function thresholdMark(kind, label, cutoff, height, x, y) {
 
 function curveSection(profile, functions) {
   const byFunction = functionPoints(functions, functions.reduce((sum, row) => sum + Number(row[2]), 0));
-  const byCount = cutoffPoints(profile.cutoffs);
+  const byCount = cutoffPoints(profile);
   if (!byFunction.length) return null;
   const decades = Math.max(1, Math.ceil(Math.log10(Math.max(byFunction.at(-1)[0], byCount.at(-1)?.[0] ?? 1))));
   const x = (rank) => PLOT.left + (PLOT.width - PLOT.left - PLOT.right) * Math.log10(rank) / decades;

@@ -182,6 +182,8 @@ def test_names_are_cut_only_on_a_terminal():
     assert "é" * 300 in profkit("show", "p").out
     last = on_terminal("show", "p", columns=72).splitlines()[-1]
     assert len(last) == 72 and last.endswith("é...")
+    counters("p", [("/deep" * 20 + "/a.c;f", 1, [1])])
+    assert on_terminal("show", "p").endswith("  .../a.c;f\n")
 
 
 @pytest.mark.parametrize("arguments, status, message", [
