@@ -1,7 +1,7 @@
 /* The page: its style, its script and one JSON object. The script makes every element from that
  * object and sets only their text, so nothing from a profile is ever parsed as markup. */
 #include "report/comparison.h"
-#include "report/facts.h"
+#include "report/curve.h"
 #include "report/flame.h"
 #include "report/page_assets.h"
 #include "support/output.h"
@@ -113,6 +113,8 @@ static pk_error *put_profile(struct page *page) {
     pk_print_table(&page->printer,
                    &(struct pk_table){columns, PK_COUNT_OF(columns), page->ranking.functions.count,
                                       fill_function, &page->ranking, true});
+    pk_put_text(out, ",\n\"curve\":");
+    PK_TRY(pk_put_curve(out, &facts));
     pk_put_text(out, ",\n\"flame\":");
     PK_TRY(pk_put_flame(out, &page->view));
     return page->options.baseline ? put_changes(page) : NULL;

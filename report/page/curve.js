@@ -16,13 +16,6 @@ function functionPoints(functions, total) {
   return points;
 }
 
-// A cutoff gives two lower bounds on what its counts hold. Of those on one count, the last is best.
-function cutoffPoints({ cutoffs, ...profile }) {
-  const total = Number(profile.line_total ?? profile.total);
-  return cutoffs.filter(([, , count], i) => count > 0 && count !== cutoffs[i + 1]?.[2])
-    .map(([perMillion, least, count]) => [count, Math.min(1, Math.max(perMillion / 1e6, count * least / total))]);
-}
-
 function axes(x, y, decades) {
   const parts = [];
   for (const share of [0, 0.25, 0.5, 0.75, 1]) {
@@ -44,26 +37,25 @@ function series(kind, noun, points, x, y) {
     svg("polyline", { points: path.join(" ") }),
     points.map(([rank, share]) => svg("circle",
       { cx: x(rank), cy: y(share), r: 3, class: points.length > 24 ? "unmarked" : "" },
-      svg("title", {}, `The hottest ${number(rank)} ${noun} hold at least ${percent(share)}`))));
+      svg("title", {}, `The hottest ${number(rank)} ${noun} hold ${percent(share)}`))));
 }
 
-function thresholdMark(kind, label, cutoff, height, x, y) {
-  const at = x(cutoff[2]), leftward = at > PLOT.width / 3;
+function thresholdMark(kind, label, rank, height, x, y) {
+  const at = x(Math.max(rank, 1)), leftward = at > PLOT.width / 3;
   return svg("g", { class: `threshold ${kind}` },
     svg("line", { x1: at, x2: at, y1: y(0), y2: y(1) }),
     svg("text", { x: at + (leftward ? -6 : 6), y: y(height), "text-anchor": leftward ? "end" : "start" },
-      `${label} ${number(cutoff[1])}`));
+      label));
 }
 
-function curveSection(profile, functions) {
+function curveSection(profile, functions, curve) {
   const byFunction = functionPoints(functions, functions.reduce((sum, row) => sum + Number(row[2]), 0));
-  const byCount = cutoffPoints(profile);
+  const byCount = curve.points;
   if (!byFunction.length) return null;
   const decades = Math.max(1, Math.ceil(Math.log10(Math.max(byFunction.at(-1)[0], byCount.at(-1)?.[0] ?? 1))));
   const x = (rank) => PLOT.left + (PLOT.width - PLOT.left - PLOT.right) * Math.log10(rank) / decades;
   const y = (share) => PLOT.top + (PLOT.height - PLOT.top - PLOT.bottom) * (1 - share);
-  const cutoffAt = (perMillion) => profile.cutoffs.find((cutoff) => cutoff[0] === perMillion && cutoff[2]);
-  const hot = cutoffAt(990000), cold = cutoffAt(999999);
+  const marked = profile.hot_threshold !== null;
   const half = byFunction.find(([, share]) => share >= 0.5);
   return section("curve", "Hotness",
     html("p", { class: "legend" },
@@ -72,8 +64,8 @@ function curveSection(profile, functions) {
       html("span", { class: "hint" }, `${counted(half[0], "function")}: ${percent(half[1])} of the ${profile.unit}`)),
     svg("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": "Cumulative hotness" },
       axes(x, y, decades),
-      hot && thresholdMark("hot", "hot \u2265", hot, 0.15, x, y),
-      cold && thresholdMark("cold", "cold \u2264", cold, 0.05, x, y),
+      marked && thresholdMark("hot", `hot \u2265 ${number(profile.hot_threshold)}`, curve.hot, 0.15, x, y),
+      marked && thresholdMark("cold", `cold \u2264 ${number(profile.cold_threshold)}`, curve.cold, 0.05, x, y),
       series("functions", "functions", byFunction, x, y),
       series("counts", profile.items, byCount, x, y)));
 }

@@ -7,11 +7,11 @@ function heading(title) {
 }
 
 function page(data) {
-  const { profile, functions, flame, diff } = data;
+  const { profile, functions, curve, flame, diff } = data;
   document.title = `${data.title}: ${data.verdict}`;
   const parts = [
     data.groups.length > 0 && findingsSection(data),
-    profile && html("div", { class: "columns" }, factsSection(profile), curveSection(profile, functions)),
+    profile && html("div", { class: "columns" }, factsSection(profile), curveSection(profile, functions, curve)),
     flame && flameSection(flame, profile.unit),
     diff && changesSection(diff),
     profile && functions.length > 0 && functionsSection(profile, functions),

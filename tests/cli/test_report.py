@@ -30,6 +30,11 @@ def test_every_kind_has_validates_verdict_and_shows_functions(path):
         assert sum(roots) == data["flame"]["total"] == data["profile"]["total"]
 
 
+def test_the_curve_is_exact():
+    curve = report(counters("p", [("f", 1, [1, 600, 0]), ("g", 1, [300, 99])]))["curve"]
+    assert curve == {"hot": 3, "cold": 3, "points": [[1, 0.6], [2, 0.9], [3, 0.999], [4, 1]]}
+
+
 def test_it_takes_the_options_of_validate():
     path = CORPUS / "instr/clang22-ir.profdata"
     assert report(path, "--against", path, status=0)["applies"] == 1
