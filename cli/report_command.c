@@ -25,14 +25,8 @@ static const struct option_use options[] = {{&group, 0},
                                             {0}};
 
 static int write_page(struct cli *cli, struct request *request, const pk_validation *validation) {
-    const char *baseline_path = request->validate.options.baseline;
-    pk_profile *baseline = NULL;
-    pk_error *error =
-        baseline_path ? show_request_read(cli, &request->common, baseline_path, &baseline) : NULL;
-    struct pk_html_options html = {sizeof html, baseline, request->title, request->common.heap};
-    if (!error)
-        error = pk_write_html(validation, request->common.output, &html);
-    pk_profile_free(baseline);
+    struct pk_html_options html = {sizeof html, request->title, request->common.heap};
+    pk_error *error = pk_write_html(validation, request->common.output, &html);
     if (error)
         return cli_fail(cli, error);
     const struct pk_validation_result *result = pk_validation_result(validation);

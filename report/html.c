@@ -10,7 +10,7 @@ enum { FINDINGS_OF_EACH = 200, CHANGES_OF_EACH = 200 };
 
 struct page {
     const struct pk_validation_result *result;
-    const pk_profile *profile; /* may be NULL */
+    const pk_profile *profile, *baseline; /* may be NULL */
     struct pk_html_options options;
     struct pk_view view;
     struct pk_ranking ranking;
@@ -89,8 +89,7 @@ static void fill_function(void *arg, size_t rank, struct pk_cell *cells) {
 
 static pk_error *put_changes(struct page *page) {
     struct pk_comparison comparison;
-    pk_error *error =
-        pk_compare(page->options.baseline, page->profile, page->options.heap, &comparison);
+    pk_error *error = pk_compare(page->baseline, page->profile, page->options.heap, &comparison);
     pk_put_text(page->printer.out, ",\n\"diff\":");
     if (!error)
         error = pk_print_comparison(&page->printer, &comparison, CHANGES_OF_EACH);
@@ -117,7 +116,7 @@ static pk_error *put_profile(struct page *page) {
     PK_TRY(pk_put_curve(out, &facts));
     pk_put_text(out, ",\n\"flame\":");
     PK_TRY(pk_put_flame(out, &page->view));
-    return page->options.baseline ? put_changes(page) : NULL;
+    return page->baseline ? put_changes(page) : NULL;
 }
 
 /* Some CI servers serve attachments without scripts. Verdicts and rules are our own words. */
@@ -156,7 +155,8 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
 
 pk_error *pk_write_html(const pk_validation *validation, const char *path,
                         const struct pk_html_options *options) {
-    struct page page = {pk_validation_result(validation), pk_validation_profile(validation)};
+    struct page page = {pk_validation_result(validation), pk_validation_profile(validation),
+                        pk_validation_baseline(validation)};
     pk_options_load(&page.options, sizeof page.options, options);
     pk_error *error = pk_output_write(path, produce, &page);
     pk_ranking_release(&page.ranking);

@@ -42,12 +42,11 @@ PK_API pk_error *pk_diff(const pk_profile *before, const pk_profile *after, cons
 
 struct pk_html_options {
     size_t size;
-    const pk_profile *baseline; /* adds the changes since this profile */
-    const char *title;          /* the default is the validation's subject */
+    const char *title; /* the default is the validation's subject */
     bool heap;
 };
 
-/* One self-contained page about a validation and the profile in it. */
+/* One self-contained page about a validation, its profile and the changes since its baseline. */
 PK_API pk_error *pk_write_html(const pk_validation *validation, const char *path,
                                const struct pk_html_options *options);
 

@@ -12,8 +12,8 @@ from listings import EVERY_KIND, HOSTILE_NAMES, counters, hostile_profile, show
 in_browser = pytest.mark.skipif(SANITIZED, reason="the plain build tests the page's script")
 
 
-def report(*arguments, status=None):
-    profkit("report", *arguments, "-o", "page.html", status=status)
+def report(*arguments, status=None, **options):
+    profkit("report", *arguments, "-o", "page.html", status=status, **options)
     page = Path("page.html").read_text()
     return json.loads(re.search(r'type="application/json">(.*?)</script', page, re.S)[1])
 
@@ -33,6 +33,11 @@ def test_every_kind_has_validates_verdict_and_shows_functions(path):
 def test_the_curve_is_exact():
     curve = report(counters("p", [("f", 1, [1, 600, 0]), ("g", 1, [300, 99])]))["curve"]
     assert curve == {"hot": 3, "cold": 3, "points": [[1, 0.6], [2, 0.9], [3, 0.999], [4, 1]]}
+
+
+def test_the_baseline_may_come_from_a_pipe():
+    path = CORPUS / "instr/clang22-ir.profdata"
+    assert report(path, "--baseline=-", stdin=path.read_bytes())["diff"]["similarity"] == 1
 
 
 def test_it_takes_the_options_of_validate():
