@@ -51,8 +51,9 @@ static pk_error *select_some(void *arg, size_t task) {
     for (size_t id = task * NAMES_PER_TASK; id < end; id++)
         selecting->selected[id] =
             matches(filter, selecting->patterns, pk_view_name(selecting->view, (pk_name_id)id));
+    pk_error *error = pk_filter_check(filter);
     pk_filter_free(filter);
-    return NULL;
+    return error;
 }
 
 pk_error *pk_select_names(const struct pk_view *view, struct pk_strings patterns, bool **selected) {
