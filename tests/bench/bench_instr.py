@@ -1,5 +1,5 @@
 """Merging and converting instrumentation profiles."""
-from compare import LLVM, PROFDATA, PROFKIT, Case, at_each_thread_count, execute, same_bytes
+from compare import BUILD, LLVM, PROFDATA, PROFKIT, THREAD_COUNTS, Case, execute, same_bytes
 from workloads import indexed_files, many_binaries, one_binary
 
 
@@ -13,14 +13,13 @@ def merging(work, name, target, make, options=(), ours=(PROFKIT, "merge", "--llv
         files = sorted(made.iterdir()) if made.is_dir() else [made]
         listing.write_text("".join(f"{weight},{path}\n" for path in files))
 
-    def check():
-        execute([LLVM, "merge", "-j=1", *options, "-f", listing, "-o", theirs])
-        same_bytes(mine, theirs)
+    def peer(threads):
+        return [LLVM, "merge", *options, "-f", listing, f"-o={theirs}-{threads}", f"-j={threads}"]
 
     options_of_ours = ["--to=text" if o == "--text" and ours[0] == PROFKIT else o for o in options]
     return Case(name, [*ours, *options_of_ours, "-f", listing, "-o", mine],
-                at_each_thread_count(LLVM, "merge", *options, "-f", listing, "-o", theirs),
-                target, prepare, check)
+                [peer(threads) for threads in THREAD_COUNTS], target, prepare,
+                lambda: same_bytes(mine, f"{theirs}-1"))
 
 
 def as_text(work):
@@ -38,10 +37,12 @@ def cases(work):
     drop_in = (PROFDATA, "merge", "--llvm=22")
     yield merging(work, "coverage: 200 runs of 20,000 functions, `--sparse`", 20,
                   runs(20_000, 200, "coverage"), ["--sparse"])
-    yield merging(work, "the same through `profkit-profdata`", 20,
+    yield merging(work, "coverage, through `profkit-profdata`", 20,
                   runs(20_000, 200, "coverage"), ["--sparse"], drop_in)
     yield merging(work, "IR PGO: 24 runs of 120,000 functions, value sites in 15%", 15,
                   runs(120_000, 24, "ir"))
+    yield merging(work, "IR PGO, through the library", 15, runs(120_000, 24, "ir"),
+                  ours=[BUILD / "tests/library_merge"])
     yield merging(work, "5,000 runs of 150 functions", 10, runs(150, 5000, "coverage"))
     yield merging(work, "40 binaries that share functions, 15,000 each", 5,
                   lambda: many_binaries(work, 40, 15_000, 1, "coverage"))

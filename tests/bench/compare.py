@@ -12,6 +12,7 @@ BUILD = Path(os.environ.get("PROFKIT_BUILD", Path(__file__).parents[2] / "build"
 PROFKIT = BUILD / "profkit"
 PROFDATA = BUILD / "profkit-profdata"
 LLVM = "llvm-profdata-22"
+THREAD_COUNTS = sorted({1, os.cpu_count()})
 SEED = int(os.environ.get("PROFKIT_SEED", "1"))
 
 
@@ -27,7 +28,7 @@ class Case:
 
 
 def at_each_thread_count(*command):
-    return [[*command, f"-j={threads}"] for threads in sorted({1, os.cpu_count()})]
+    return [[*command, f"-j={threads}"] for threads in THREAD_COUNTS]
 
 
 def execute(command):
