@@ -49,11 +49,9 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger) {
         return read_outline(load, &reading);
     if (!error)
         error = pk_read_unsealed(&reading, &load->profile);
-    /* Text of nothing but comments is a valid profile, and far more likely a README. */
-    bool unknown = error ? pk_error_code_of(error) == PK_ERROR_UNRECOGNIZED || !reading.bytes.size
-                         : match == PK_MATCH_LAST_RESORT && !load->profile->names.entries.count;
+    bool is_blank = !error && match == PK_MATCH_LAST_RESORT && !load->profile->names.entries.count;
     load->is_stranger =
-        unknown && load->input->found && !pk_was_meant_as_profile(load->input->path, reading.bytes);
+        load->input->found && pk_is_stranger(load->input->path, reading.bytes, error, is_blank);
     return error;
 }
 

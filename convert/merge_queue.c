@@ -177,7 +177,7 @@ void pk_queue_release(struct pk_merge_queue *queue) {
     pk_arena_release(&queue->paths);
 }
 
-bool pk_was_meant_as_profile(const char *path, struct pk_span bytes) {
+static bool was_meant_as_profile(const char *path, struct pk_span bytes) {
     static const char *const marks[] = {".prof", ".afdo", ".gcda", ".memprof"};
     const char *name = base_name(path);
     /* macOS keeps a file's attributes in "._NAME" beside it. */
@@ -190,4 +190,14 @@ bool pk_was_meant_as_profile(const char *path, struct pk_span bytes) {
     return pk_span_starts_with(bytes, "version https://git-lfs") ||
            (bytes.size >= sizeof lost_header &&
             memcmp(bytes.data, lost_header, sizeof lost_header) == 0);
+}
+
+bool pk_is_stranger(const char *path, struct pk_span bytes, const pk_error *outcome,
+                    bool is_blank) {
+    /* Programs lie beside their profiles, and one with an address map would pass for a profile. */
+    if (pk_span_starts_with(bytes, "\177ELF"))
+        return true;
+    bool unknown =
+        outcome ? pk_error_code_of(outcome) == PK_ERROR_UNRECOGNIZED || !bytes.size : is_blank;
+    return unknown && !was_meant_as_profile(path, bytes);
 }

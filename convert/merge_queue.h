@@ -22,7 +22,8 @@ pk_error *pk_queue_add_path(struct pk_merge_queue *queue, const char *path, uint
 pk_error *pk_queue_add_list(struct pk_merge_queue *queue, const char *list);
 void pk_queue_release(struct pk_merge_queue *queue);
 
-/* Whether a file that no reader knows was meant as a profile, going by its name and first bytes. */
-bool pk_was_meant_as_profile(const char *path, struct pk_span bytes);
+/* Whether a file found in a directory is plainly not a profile. Reading it gave `outcome`, and
+ * `is_blank` if that was a text of nothing but comments, which is far more likely a README. */
+bool pk_is_stranger(const char *path, struct pk_span bytes, const pk_error *outcome, bool is_blank);
 
 #endif

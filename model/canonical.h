@@ -31,4 +31,9 @@ static inline struct pk_span pk_clone_suffix(struct pk_span name) {
 /* The ".__uniq.N" of -funique-internal-linkage-names; empty if the name has none. */
 struct pk_span pk_uniq_suffix(struct pk_span name);
 
+/* These take a symbol without file or suffix. A legacy Rust symbol ends in a hash of this size. */
+enum { PK_RUST_HASH_SIZE = sizeof "17h0123456789abcdefE" - 1 };
+bool pk_is_legacy_rust_symbol(struct pk_span symbol);
+bool pk_is_v0_rust_symbol(struct pk_span symbol);
+
 #endif

@@ -1,7 +1,9 @@
 #include "model/hash_evidence.h"
 
+#include "model/canonical.h"
+
 /* Up to ten control constructs are packed into the hash, six bits each; more go through MD5. */
-enum { CODE_BITS = 6, LAST_CODE = 32, RUST_HASH_SUFFIX = sizeof "17h0123456789abcdefE" - 1 };
+enum { CODE_BITS = 6, LAST_CODE = 32 };
 
 /* Hand-written hashes are short, and a digest almost never is. */
 #define LEAST_DIGEST (UINT64_C(1) << 40)
@@ -14,12 +16,8 @@ static bool is_packing(uint64_t hash) {
 }
 
 static bool is_rust_symbol(struct pk_span name) {
-    if (name.size > 2 && name.data[0] == '_' && name.data[1] == 'R' &&
-        strchr("NICMXY", name.data[2]))
-        return true;
-    return name.size > RUST_HASH_SUFFIX && name.data[name.size - 1] == 'E' &&
-           memcmp(name.data + name.size - RUST_HASH_SUFFIX, "17h", 3) == 0 &&
-           strspn(name.data + name.size - RUST_HASH_SUFFIX + 3, "0123456789abcdef") == 16;
+    struct pk_span symbol = pk_name_split(name).function;
+    return pk_is_v0_rust_symbol(symbol) || pk_is_legacy_rust_symbol(symbol);
 }
 
 bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, bool from_raw) {

@@ -1,6 +1,6 @@
 /* Reading the inputs one by one, and adding them up as a merge would. */
 #include "convert/merge_queue.h"
-#include "formats/format.h"
+#include "convert/merge_raw.h"
 #include "support/source.h"
 #include "validate/checks.h"
 
@@ -16,6 +16,10 @@ struct gathering {
     PK_ARRAY(struct digest) digests;
     struct pk_id_index digest_index;
     size_t inputs, dropped;
+    /* Further runs of a program take the merger's fast path, as the first has been judged. */
+    struct pk_id_index raw_signatures;
+    struct pk_plan_cache plans;
+    struct pk_raw_input raw;
 };
 
 static pk_error *check_repeat(struct gathering *gathering, const struct pk_subject *input,
@@ -35,26 +39,80 @@ static pk_error *check_repeat(struct gathering *gathering, const struct pk_subje
     return NULL;
 }
 
+static bool resembles_earlier_run(struct gathering *gathering, struct pk_span bytes) {
+    struct pk_cursor in = pk_cursor_over(bytes, PK_LITTLE_ENDIAN);
+    struct pk_raw_frame frame;
+    pk_error *error = pk_raw_frame_take(&in, &frame);
+    pk_error_free(error);
+    if (error)
+        return false;
+    uint64_t signature = pk_raw_frame_signature(&frame);
+    struct pk_probe probe = pk_index_probe(&gathering->raw_signatures, signature);
+    if (pk_index_next(&gathering->raw_signatures, &probe) != PK_NONE)
+        return true;
+    pk_index_add(&gathering->raw_signatures, signature, 0);
+    return false;
+}
+
+/* A run with any fault is left to the full reader, which reports it or keeps it for the rules. */
+static pk_error *add_further_run(struct gathering *gathering, struct pk_reading reading,
+                                 bool *added) {
+    pk_profile *sum = gathering->sum->validation->owned;
+    struct pk_read_options options = *reading.options;
+    struct pk_merge_step step = {
+        .weight = 1, .lossy = true, .listener = &reading.options->listener};
+    struct pk_diag_log log = {0};
+    options.listener = pk_diag_log_listener(&log);
+    reading.options = &options;
+    pk_error *error = pk_raw_input_parse(&gathering->raw, &gathering->plans, &reading);
+    if (!error)
+        error = pk_raw_file_check(&gathering->raw.file, sum, &step);
+    pk_error_free(error);
+    *added = !error;
+    pk_diag_log_flush(&log, *added ? step.listener : NULL);
+    error = *added
+                ? pk_raw_input_commit(&gathering->raw, &gathering->plans, sum, reading.path, &step)
+                : NULL;
+    if (*added && !error)
+        error = pk_raw_input_sum(&gathering->raw, &gathering->plans, 1);
+    pk_raw_input_close(&gathering->raw, &gathering->plans);
+    return error;
+}
+
 /* A file that a directory holds for another reason gives no profile and no error. */
+static pk_error *read_bytes(struct gathering *gathering, const struct pk_reading *reading,
+                            bool found, pk_profile **profile, bool *is_input) {
+    if (gathering->several && resembles_earlier_run(gathering, reading->bytes) &&
+        gathering->sum->any_raw) {
+        PK_TRY(add_further_run(gathering, *reading, is_input));
+        if (*is_input)
+            return NULL;
+    }
+    pk_error *error = pk_read_unsealed(reading, profile);
+    bool is_blank = !error && pk_came_as(*profile, "text") && !(*profile)->names.entries.count;
+    if (found && pk_is_stranger(reading->path, reading->bytes, error, is_blank)) {
+        pk_error_free(error);
+        pk_profile_free(*profile);
+        *profile = NULL;
+        return NULL;
+    }
+    *is_input = !error;
+    return error;
+}
+
 static pk_error *read_input(struct gathering *gathering, struct pk_subject *input, bool found,
                             pk_profile **profile) {
     struct pk_read_options options = input->validation->read;
     options.listener = pk_subject_listener(input);
     struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, input->file));
+    pk_error *error = pk_source_open(&source, input->file);
     struct pk_reading reading = {source.bytes, source.path, &options};
-    pk_error *error = pk_read_unsealed(&reading, profile);
-    bool unknown = error ? pk_error_code_of(error) == PK_ERROR_UNRECOGNIZED || !source.bytes.size ||
-                               pk_span_starts_with(source.bytes, "\177ELF")
-                         : pk_came_as(*profile, "text") && !(*profile)->names.entries.count;
-    if (found && unknown && !pk_was_meant_as_profile(input->file, source.bytes)) {
-        pk_error_free(error);
-        pk_profile_free(*profile);
-        *profile = NULL;
-        error = NULL;
-    }
-    if (*profile && gathering->several)
+    bool is_input = false;
+    if (!error)
+        error = read_bytes(gathering, &reading, found, profile, &is_input);
+    if (!error && is_input && gathering->several)
         error = check_repeat(gathering, input, source.bytes);
+    gathering->inputs += error || is_input;
     return pk_source_finish(&source, error);
 }
 
@@ -101,7 +159,6 @@ static pk_error *take_input(struct gathering *gathering, const struct pk_queued_
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&validation->paths, input.file));
     pk_profile *profile = NULL;
     pk_error *error = read_input(gathering, &input, queued->found, &profile);
-    gathering->inputs += error || profile;
     input.profile = profile;
     if (!error && profile && gathering->several)
         error = check_among_several(&input, profile);
@@ -133,12 +190,16 @@ pk_error *pk_read_inputs(struct pk_subject *sum, struct pk_strings paths) {
     for (size_t i = 0; !error && i < paths.count; i++)
         error = pk_queue_add_path(&queue, paths.items[i], 1);
     struct gathering gathering = {sum, .several = queue.inputs.count > 1};
+    pk_plan_cache_init(&gathering.plans, true);
     sum->all_raw = true;
     sum->from_directory = queue.inputs.count && queue.inputs.items[0].found;
     if (queue.inputs.count == 1)
         sum->file = pk_validation_text(sum->validation, "%s", queue.inputs.items[0].path);
     for (size_t i = 0; !error && i < queue.inputs.count; i++)
         error = take_input(&gathering, &queue.inputs.items[i]);
+    pk_plan_cache_drain(&gathering.plans, sum->validation->owned);
+    pk_raw_input_release(&gathering.raw);
+    pk_index_release(&gathering.raw_signatures);
     if (!error)
         conclude(&gathering);
     pk_queue_release(&queue);

@@ -6,7 +6,7 @@
 #include "support/lines.h"
 #include "support/sort.h"
 
-enum { RUST_HASH_SIZE = sizeof "17h0123456789abcdefE" - 1, LARGEST_GROUP = 256 };
+enum { LARGEST_GROUP = 256 };
 
 /* Legacy Rust symbols hold dots, so only what follows them is a suffix. */
 static struct pk_span symbol_of(struct pk_span name) {
@@ -16,22 +16,9 @@ static struct pk_span symbol_of(struct pk_span name) {
     return pk_span_starts_with(symbol, "\1") ? pk_span_from(symbol, 1) : symbol;
 }
 
-static bool has_rust_hash(struct pk_span symbol) {
-    if (symbol.size <= RUST_HASH_SIZE || !pk_span_starts_with(symbol, "_ZN"))
-        return false;
-    struct pk_span tail = pk_span_from(symbol, symbol.size - RUST_HASH_SIZE);
-    return pk_span_starts_with(tail, "17h") && pk_span_ends_with(tail, "E") &&
-           strspn(tail.data + 3, "0123456789abcdef") == 16;
-}
-
-static bool is_rust_v0(struct pk_span symbol) {
-    return symbol.size > 2 && pk_span_starts_with(symbol, "_R") && symbol.data[2] &&
-           strchr("NICMXY", symbol.data[2]);
-}
-
 bool pk_is_rust_name(struct pk_span name) {
     struct pk_span symbol = symbol_of(name);
-    return has_rust_hash(symbol) || is_rust_v0(symbol);
+    return pk_is_legacy_rust_symbol(symbol) || pk_is_v0_rust_symbol(symbol);
 }
 
 /* -funique-internal-linkage-names mangles a static C function, as _ZL4workv. */
@@ -53,9 +40,9 @@ static bool is_slash(char byte) {
 uint64_t pk_likeness_key(struct pk_span name) {
     struct pk_span symbol = symbol_of(name), file = pk_name_split(name).file;
     struct pk_demangled buffer;
-    if (has_rust_hash(symbol))
-        return pk_hash_bytes((struct pk_span){symbol.data, symbol.size - RUST_HASH_SIZE});
-    if (is_rust_v0(symbol))
+    if (pk_is_legacy_rust_symbol(symbol))
+        return pk_hash_bytes((struct pk_span){symbol.data, symbol.size - PK_RUST_HASH_SIZE});
+    if (pk_is_v0_rust_symbol(symbol))
         return pk_hash_bytes(pk_demangle(symbol, &buffer));
     size_t base = file.size;
     while (base && !is_slash(file.data[base - 1]))

@@ -232,3 +232,14 @@ TEST_INPUTS = ("llvm21-", "profparser-llvm", "autofdo-")
 def test_production_profiles_pass(path, releases):
     # One Android profile does list call targets twice.
     assert set(validate(path).rules()) <= {"flow-site-repeats-value"}
+
+
+def test_further_runs_of_a_program_are_summed_and_still_judged():
+    for i, count in enumerate([10, 20, 30, 2**57]):
+        write(f"runs/{i}.profraw", raw([Function("f", 1, [1, count])], flags=IR))
+    write("runs/4.profraw", Path("runs/2.profraw").read_bytes())
+    write("runs/5.profraw", Path("runs/2.profraw").read_bytes()[:-8])
+    result = json.loads(profkit("validate", "runs", "--format=json", status=1).out)
+    assert (result["inputs"], result["counts"]) == (6, 95 + 2**57)
+    found = {rule["rule"] for rule in result["rules"]}
+    assert {"counter-implausible", "duplicate-input", "truncated-file"} <= found
