@@ -20,7 +20,10 @@ struct pk_site_statistics {
 
 /* The names are sealed. */
 void pk_show_sites(const pk_profile *profile, const struct pk_record_data *data, unsigned kind,
-                   struct pk_site_statistics *statistics, struct pk_sink *out);
+                   struct pk_sink *out);
+/* False without memory. */
+bool pk_count_sites(const struct pk_record_data *data, unsigned kind,
+                    struct pk_site_statistics *statistics);
 void pk_show_site_statistics(const struct pk_site_statistics *statistics, struct pk_sink *out);
 
 /* Nothing, for a GUID without a name. */

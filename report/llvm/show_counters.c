@@ -2,6 +2,11 @@
 #include "formats/instr/instr.h"
 #include "report/llvm/show.h"
 #include "report/overlap/hotness.h"
+#include "support/ordered_output.h"
+
+enum { RECORDS_PER_RANGE = 512 };
+
+enum treatment { OMITTED, AS_TEXT, NAME_ONLY, PSEUDO, BELOW_CUTOFF, RANKED, IN_FULL };
 
 struct lister {
     const pk_profile *profile;
@@ -10,6 +15,7 @@ struct lister {
     bool ir_level;
     bool shows_kind[PK_VALUE_KIND_COUNT];
     size_t shown;
+    const struct pk_record *first_shown;
     size_t below_cutoff;
     PK_ARRAY(struct pk_keyed) hottest; /* complemented largest count, and name */
     struct pk_site_statistics statistics[PK_VALUE_KIND_COUNT];
@@ -42,8 +48,8 @@ static void put_hex_digits(struct pk_sink *out, uint64_t value, size_t digits) {
         to[--digits] = "0123456789abcdef"[value & 15];
 }
 
-static void put_heading(struct lister *lister, const struct pk_record *record) {
-    if (!lister->shown++)
+static void put_heading(const struct lister *lister, const struct pk_record *record) {
+    if (record == lister->first_shown)
         pk_put_text(lister->out, "Counters:\n");
     put_name(lister, "  ", record->name, ":\n    Hash: 0x");
     put_hex_digits(lister->out, record->data.hash, 16);
@@ -57,7 +63,7 @@ static bool shows_sites(const struct lister *lister, const struct pk_record_data
            (site_headings[row].even_without_sites || data->site_counts[kind]);
 }
 
-static void put_function(struct lister *lister, const struct pk_record *record) {
+static void put_function(const struct lister *lister, const struct pk_record *record) {
     struct pk_sink *out = lister->out;
     const struct pk_record_data *data = &record->data;
     put_heading(lister, record);
@@ -82,7 +88,7 @@ static void put_function(struct lister *lister, const struct pk_record *record) 
             continue;
         unsigned kind = site_headings[row].kind;
         pk_put_text(out, site_headings[row].results);
-        pk_show_sites(lister->profile, data, kind, &lister->statistics[kind], out);
+        pk_show_sites(lister->profile, data, kind, out);
     }
 }
 
@@ -93,40 +99,75 @@ static bool is_wanted(const struct lister *lister, const struct pk_record *recor
            (part && memmem(name.data, name.size, part, strlen(part)));
 }
 
-static pk_error *list_record(struct lister *lister, const struct pk_record *record) {
+static uint64_t max_of(const struct pk_record_data *data) {
+    uint64_t max = 0;
+    for (size_t i = 0; i < data->counter_count; i++)
+        max = PK_MAX(max, data->counts[i]);
+    return max;
+}
+
+static enum treatment treatment_of(const struct lister *lister, const struct pk_record *record) {
     const struct pk_llvm_show_options *options = lister->options;
     const struct pk_record_data *data = &record->data;
-    uint64_t max = 0, sum = 0;
-    for (size_t i = 0; i < data->counter_count; i++) {
-        max = PK_MAX(max, data->counts[i]);
-        sum += data->counts[i];
-    }
+    if (lister->ir_level &&
+        pk_record_is_cs(lister->profile->counters.flags, data) != options->context_sensitive)
+        return OMITTED;
     bool wanted = data->counter_count && is_wanted(lister, record);
-    if (wanted && options->as_text) {
-        pk_text_show_record(lister->profile, record, lister->out);
-    } else if (options->covered) {
-        if (max)
-            put_name(lister, "", record->name, "\n");
-    } else if (pk_record_is_pseudo(data)) {
-        if (wanted) {
-            put_heading(lister, record);
-            pk_put_text(lister->out, data->counts[0] == PK_PSEUDO_HOT ? "    <PseudoHot>\n"
-                                                                      : "    <PseudoWarm>\n");
-        }
-    } else if (max < options->value_cutoff) {
-        lister->below_cutoff++;
-        if (options->below_cutoff) {
-            put_name(lister, "  ", record->name, ": (Max = ");
-            pk_put_decimal(lister->out, max);
-            pk_put_figure(lister->out, " Sum = ", sum, ")\n");
-        }
-    } else if (!options->below_cutoff) {
-        if (options->top || options->hot_functions)
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(&lister->hottest, (struct pk_keyed){~max, record->name}));
-        if (wanted)
-            put_function(lister, record);
-    }
+    if (wanted && options->as_text)
+        return AS_TEXT;
+    if (options->covered)
+        return max_of(data) ? NAME_ONLY : OMITTED;
+    if (pk_record_is_pseudo(data))
+        return wanted ? PSEUDO : OMITTED;
+    if (options->value_cutoff && max_of(data) < options->value_cutoff)
+        return BELOW_CUTOFF;
+    return options->below_cutoff ? OMITTED : wanted ? IN_FULL : RANKED;
+}
+
+/* Gathers what the end of the listing tells, so that the records can be put in any order. */
+static pk_error *tally(struct lister *lister, const struct pk_record *record) {
+    enum treatment treatment = treatment_of(lister, record);
+    lister->below_cutoff += treatment == BELOW_CUTOFF;
+    if ((treatment == PSEUDO || treatment == IN_FULL) && !lister->shown++)
+        lister->first_shown = record;
+    if (treatment >= RANKED && (lister->options->top || lister->options->hot_functions))
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&lister->hottest,
+                                   (struct pk_keyed){~max_of(&record->data), record->name}));
+    for (unsigned kind = 0; treatment == IN_FULL && kind < PK_VALUE_KIND_COUNT; kind++)
+        if (lister->shows_kind[kind])
+            PK_TRY_ALLOC(pk_count_sites(&record->data, kind, &lister->statistics[kind]));
     return NULL;
+}
+
+static void put_below_cutoff(const struct lister *lister, const struct pk_record *record) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < record->data.counter_count; i++)
+        sum += record->data.counts[i];
+    put_name(lister, "  ", record->name, ": (Max = ");
+    pk_put_decimal(lister->out, max_of(&record->data));
+    pk_put_figure(lister->out, " Sum = ", sum, ")\n");
+}
+
+static void put_range(struct pk_sink *out, size_t begin, size_t end, void *arg) {
+    struct lister lister = *(const struct lister *)arg;
+    lister.out = out;
+    for (size_t id = begin; id < end; id++) {
+        const struct pk_record *record = &lister.profile->counters.records.items[id];
+        enum treatment treatment = treatment_of(&lister, record);
+        if (treatment == IN_FULL) {
+            put_function(&lister, record);
+        } else if (treatment == AS_TEXT) {
+            pk_text_show_record(lister.profile, record, out);
+        } else if (treatment == NAME_ONLY) {
+            put_name(&lister, "", record->name, "\n");
+        } else if (treatment == BELOW_CUTOFF && lister.options->below_cutoff) {
+            put_below_cutoff(&lister, record);
+        } else if (treatment == PSEUDO) {
+            put_heading(&lister, record);
+            pk_put_text(out, record->data.counts[0] == PK_PSEUDO_HOT ? "    <PseudoHot>\n"
+                                                                     : "    <PseudoWarm>\n");
+        }
+    }
 }
 
 static void put_overview(const struct lister *lister, const struct pk_summary *summary) {
@@ -244,12 +285,11 @@ static pk_error *list(struct lister *lister, uint64_t version) {
                       options->value_cutoff, ":\n");
     if (options->as_text && lister->ir_level)
         pk_put_text(lister->out, ":ir\n");
-    for (size_t id = 0; id < counters->records.count; id++) {
-        const struct pk_record *record = &counters->records.items[id];
-        if (!lister->ir_level ||
-            pk_record_is_cs(counters->flags, &record->data) == options->context_sensitive)
-            PK_TRY(list_record(lister, record));
-    }
+    for (size_t id = 0; id < counters->records.count; id++)
+        PK_TRY(tally(lister, &counters->records.items[id]));
+    if (lister->shown || options->as_text || options->covered || options->below_cutoff)
+        pk_put_in_parallel(lister->out, options->read->threads, counters->records.count,
+                           RECORDS_PER_RANGE, put_range, lister);
     return options->as_text || options->covered ? NULL : put_closing(lister, version);
 }
 

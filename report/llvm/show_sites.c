@@ -9,22 +9,24 @@ static void put_padded(struct pk_sink *out, uint64_t number, size_t width) {
     pk_put_decimal(out, number);
 }
 
-static bool count_site(struct pk_site_statistics *statistics, size_t size) {
-    statistics->sites++;
-    while (statistics->by_size.count < size)
-        if (!PK_ARRAY_PUSH(&statistics->by_size, 0))
-            return false;
-    if (size)
-        statistics->by_size.items[size - 1]++;
+bool pk_count_sites(const struct pk_record_data *data, unsigned kind,
+                    struct pk_site_statistics *statistics) {
+    statistics->sites += data->site_counts[kind];
+    for (size_t number = 0; number < data->site_counts[kind]; number++) {
+        size_t size = data->sites[pk_sites_before(data, kind) + number].count;
+        while (statistics->by_size.count < size)
+            if (!PK_ARRAY_PUSH(&statistics->by_size, 0))
+                return false;
+        if (size)
+            statistics->by_size.items[size - 1]++;
+    }
     return true;
 }
 
 void pk_show_sites(const pk_profile *profile, const struct pk_record_data *data, unsigned kind,
-                   struct pk_site_statistics *statistics, struct pk_sink *out) {
+                   struct pk_sink *out) {
     for (size_t number = 0; number < data->site_counts[kind]; number++) {
         const struct pk_site *site = &data->sites[pk_sites_before(data, kind) + number];
-        if (!count_site(statistics, site->count))
-            pk_sink_fail(out, pk_error_no_memory());
         double sum = 0;
         for (size_t i = 0; i < site->count; i++)
             sum += (double)site->values[i].count;

@@ -237,7 +237,7 @@ def test_show_public_profiles(path, releases):
 
 @pytest.mark.parametrize("pattern, base, test, options", [
     ("indexed/android-dex2oat_arm_arm64.profdata.2022-{}", "04-26", "10-12", "--value-cutoff=1"),
-    ("indexed/android-dex2oat_{}.profdata.2022-10-12", "arm_arm64", "x86_x86_64", "-function=Gc"),
+    ("indexed/android-dex2oat_{}.profdata.2022-10-12", "arm_arm64", "x86_x86_64", "-function=art"),
     ("sample/android-libcrypto{}.afdo", "", "_arm64", "--sample --value-cutoff=0"),
     ("sample/cachyos-perf{}.afdo", "", "-v3", "--sample --similarity-cutoff=900000")])
 def test_overlap_public_profiles(pattern, base, test, options):
