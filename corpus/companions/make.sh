@@ -25,4 +25,17 @@ train sections -mllvm -profile-correlate=binary
 ar rcD plain.a plain.o
 zstd -q plain.profraw
 zstd -q <"$here/../sample/nested.proftext" >streamed.proftext.zst
+# What no compiler here writes: GPU counters, a 32-bit layout, and one program at two addresses.
+PYTHONPATH=$here/../../tests /usr/bin/python3 - <<'END'
+from instr_files import IR, Function, raw
+
+calls = [Function(f"f{i}", i, [i + 1], sites={0: [[("f1", 2), ("f2", 1)]]}) for i in range(3)]
+for name, data in {
+    "first": raw(calls, flags=IR, build_id=b"id"),
+    "moved": raw(calls, flags=IR, build_id=b"id", base=1 << 30),
+    "joined": raw(calls, 7, IR, 32, ">") + raw(calls, 7, IR, 32, ">", base=1 << 20),
+    "uniform": raw([Function("kernel", 1, [100, 50], uniform=[100, 3])], 11, IR),
+}.items():
+    open(f"made-{name}.profraw", "wb").write(data)
+END
 cp ./*.profraw ./*.zst plain.o plain.a dwarf.so sections.so "$here"

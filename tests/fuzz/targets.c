@@ -12,8 +12,8 @@
 /* A path for inputs that are taken only from files. The file has no name, so a crash leaves none.
  */
 static const char *as_file(unsigned slot, struct pk_span bytes) {
-    static FILE *files[2];
-    static char paths[2][32];
+    static FILE *files[3];
+    static char paths[3][32];
     if (!files[slot] && !(files[slot] = tmpfile()))
         fuzz_fail("cannot create a temporary file");
     int fd = fileno(files[slot]);
@@ -123,40 +123,124 @@ static void run_policy(const struct fuzz_input *input) {
     pk_policy_free(policy);
 }
 
+enum { MERGED_INPUTS = 4 };
+
 /* Each path comes twice, so that the second finds the plan of the first. NULL if refused. */
-static pk_profile *merge(const char *const paths[2], uint64_t weight, bool plain) {
-    const struct pk_merge_options options = {sizeof options, .threads = 1, .no_plan_cache = plain};
+static pk_profile *merge(const char *const paths[2], uint64_t last_weight, bool no_cache) {
+    const struct pk_merge_options options = {sizeof options, .threads = 1,
+                                             .no_plan_cache = no_cache};
     pk_merger *merger;
     pk_profile *sum;
     fuzz_require(pk_merger_new(&options, &merger), "starting a merge");
-    for (size_t i = 0; i < 4; i++)
-        fuzz_require(pk_merger_add_file(merger, paths[i % 2], i == 3 ? weight : 1), "queueing");
+    for (size_t i = 1; i <= MERGED_INPUTS; i++)
+        fuzz_require(
+            pk_merger_add_file(merger, paths[1 - i % 2], i < MERGED_INPUTS ? 1 : last_weight),
+            "queueing");
     bool merged = fuzz_succeeded(pk_merger_finish(merger, &sum));
     pk_merger_free(merger);
     return merged ? sum : NULL;
 }
 
+/* The same sum with no merger: each input is read whole, and added by the model. */
+static pk_profile *add_up(const struct fuzz_input *input, uint64_t last_weight) {
+    pk_profile *parts[] = {try_reading(input->first, (struct pk_read_options){0}),
+                           try_reading(input->second, (struct pk_read_options){0})};
+    struct pk_merge_step step = {
+        .max_traces = 100, .trace_length = 10000, .listener = &(struct pk_listener){receive}};
+    pk_profile *sum;
+    fuzz_require(pk_profile_new(0, &sum), "making a profile");
+    bool sound = parts[0] && parts[1];
+    for (size_t i = 1; sound && i <= MERGED_INPUTS; i++) {
+        step.weight = i < MERGED_INPUTS ? 1 : last_weight;
+        sound = fuzz_succeeded(pk_profile_check_merge(sum, parts[1 - i % 2], &step)) &&
+                fuzz_succeeded(pk_profile_merge(sum, parts[1 - i % 2], &step));
+    }
+    step.weight = 1;
+    sound = sound && fuzz_succeeded(pk_profile_settle(sum, &step)) && pk_names_seal(&sum->names, 1);
+    pk_profile_free(parts[0]);
+    pk_profile_free(parts[1]);
+    if (!sound)
+        pk_profile_free(sum);
+    return sound ? sum : NULL;
+}
+
 static void run_merge(const struct fuzz_input *input) {
     const char *const paths[] = {as_file(0, input->first), as_file(1, input->second)};
     uint64_t weight = input->choice % 3 ? 1 : 1000003;
-    pk_profile *fast = merge(paths, weight, false), *plain = merge(paths, weight, true);
+    /* A merger skips an empty file, where a reader refuses it. */
+    bool by_model = input->choice % 2 == 0 && input->first.size && input->second.size;
+    pk_profile *fast = merge(paths, weight, false);
+    pk_profile *plain = by_model ? add_up(input, weight) : merge(paths, weight, true);
     if (!fast != !plain)
         fuzz_fail("only the %s merge is refused", fast ? "plain" : "fast");
     if (!fast)
         return;
-    fuzz_require_equal(fast, plain, "the fast merge");
+    fuzz_require_equal(fast, plain, by_model ? "merging by the model" : "merging without a cache");
     pk_profile_free(plain);
     fuzz_check_profile(fast, input->choice);
+}
+
+static void list_and_overlap(const char *first, const char *second, bool brief) {
+    const struct pk_llvm_show_options show = {sizeof show,
+                                              .all_functions = !brief,
+                                              .top = 3,
+                                              .hot_functions = brief,
+                                              .counts = true,
+                                              .call_targets = true,
+                                              .memop_sizes = true,
+                                              .vtables = true,
+                                              .traces = true,
+                                              .binary_ids = true,
+                                              .detailed_summary = true};
+    const struct pk_llvm_overlap_options overlap = {sizeof overlap, .function = brief ? NULL : "a"};
+    fuzz_succeeded(pk_llvm_show(first, "/dev/null", &show));
+    fuzz_succeeded(pk_llvm_overlap(first, second, "/dev/null", &overlap));
+}
+
+static void report_and_repair(const char *path, const char *baseline, const pk_profile *before) {
+    const struct pk_validate_options options = {sizeof options, .baseline = baseline};
+    const struct pk_html_options html = {sizeof html, before};
+    pk_validation *validation, *fixed;
+    if (!fuzz_succeeded(pk_validate_files((struct pk_strings){&path, 1}, &options, &validation)))
+        return;
+    fuzz_succeeded(pk_write_html(validation, "/dev/null", &html));
+    if (fuzz_succeeded(pk_validation_fix(validation, as_file(2, pk_span_of("")), true, &fixed)))
+        pk_validation_free(fixed);
+    pk_validation_free(validation);
+}
+
+/* The commands that take two profiles and do not merge them. */
+static void run_comparison(const struct fuzz_input *input) {
+    pk_profile *first = try_reading(input->first, (struct pk_read_options){0});
+    pk_profile *second = first ? try_reading(input->second, (struct pk_read_options){0}) : NULL;
+    if (second) {
+        const char *const paths[] = {as_file(0, input->first), as_file(1, input->second)};
+        const struct pk_supplement_options raise = {sizeof raise, second, .min_counters = 1};
+        const struct pk_convert_options supplement = {sizeof supplement, .supplement = &raise};
+        double similarity = 0;
+        list_and_overlap(paths[0], paths[1], input->choice & 1);
+        report_and_repair(paths[0], paths[1], second);
+        fuzz_succeeded(pk_diff(first, second, "/dev/null", NULL, &similarity));
+        fuzz_succeeded(pk_convert(first, &supplement));
+    }
+    pk_profile_free(first);
+    pk_profile_free(second);
 }
 
 static const struct fuzz_target other_targets[] = {
     {"detect", run_reader, "companions/*.zst sample/*.* doc/*.yaml block/*.csv instr/*22-ir.*",
      .expands = true},
-    {"merge-raw", run_merge, "instr/*.profraw+ instr/clang22-ir*+instr/clang22-ir-long.profraw",
+    {"merge-raw", run_merge,
+     "instr/*.profraw+ instr/clang22-ir*+instr/clang22-ir-long.profraw companions/made-*+ "
+     "companions/made-*+companions/made-moved.profraw",
      true},
     {"merge", run_merge,
      "sample/*.proftext+ doc/*.yaml+ instr/*.proftext+ heap/*yaml+ block/*.csv+ block/*.llvmprof+ "
      "block/map22-v5-full.o+",
+     true},
+    {"compare", run_comparison,
+     "sample/*.proftext+ doc/*.yaml+ instr/*.proftext+ heap/*yaml+ block/*.csv+ "
+     "instr/clang22-ir.proftext+sample/nested.proftext",
      true},
     {"gcno", run_gcov_pair,
      "block/gcc12.gcda+block/gcc12.gcno block/clang14.gcda+block/clang14.gcno "
