@@ -74,8 +74,13 @@ static size_t cut_everywhere(const char *path, size_t *cuts) {
     pk_profile *whole = NULL;
     if (size < sizeof bytes && memchr(bytes, 0, size))
         pk_error_free(pk_read_memory(bytes, size, &options, &whole));
-    for (size_t cut = 1; whole && cut < size; cut++, ++*cuts)
-        wrong += !cut_is_handled(bytes, cut, whole, &options);
+    for (size_t cut = 1; whole && cut < size; cut++, ++*cuts) {
+        /* Raw profiles may be joined, and those before a magic number are complete. */
+        if (strstr(path, ".profraw") && cut + 8 < size && memcmp(bytes, bytes + cut, 8) == 0)
+            warnings = 0;
+        else
+            wrong += !cut_is_handled(bytes, cut, whole, &options);
+    }
     if (wrong)
         print_error("...of %s\n", path);
     pk_profile_free(whole);
