@@ -199,7 +199,7 @@ static void list_and_overlap(const char *first, const char *second, bool brief) 
 
 static void report_and_repair(const char *path, const char *baseline, const pk_profile *before) {
     const struct pk_validate_options options = {sizeof options, .baseline = baseline};
-    const struct pk_html_options html = {sizeof html, before};
+    const struct pk_html_options html = {sizeof html, .baseline = before};
     pk_validation *validation, *fixed;
     if (!fuzz_succeeded(pk_validate_files((struct pk_strings){&path, 1}, &options, &validation)))
         return;
