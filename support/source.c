@@ -55,6 +55,7 @@ static pk_error *load(struct pk_source *source, int fd, bool from_start) {
 }
 
 static pk_error *unwrap(struct pk_source *source) {
+    source->stored_size = source->bytes.size;
     if (!pk_is_zstd(source->bytes))
         return NULL;
     struct pk_sink plain = {0};

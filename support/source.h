@@ -9,6 +9,7 @@
 /* Starts zeroed. It can be opened again after closing, and then reuses its buffer. */
 struct pk_source {
     struct pk_span bytes;
+    size_t stored_size; /* with the wrapper */
     const char *path;
     struct pk_mapping *mapping;
     struct pk_sink buffer;

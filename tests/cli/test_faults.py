@@ -124,9 +124,12 @@ def test_root_keeps_the_owner():
 
 @unsanitized
 @pytest.mark.parametrize("command", [
-    ["merge", "runs", "-j", "2", "-o", "out"],
+    ["merge", "runs", "--function", "^[a-m]", "-j", "2", "-o", "out"],
     ["show", RAW, "--function", "main"],
     ["diff", CORPUS / "instr/clang22-ir.profraw", CORPUS / "instr/clang22-ir-long.profraw"],
+    ["validate", CORPUS / "companions/plain.profraw", "--against", CORPUS / "companions/plain.a",
+     "--format", "sarif"],
+    ["validate", CORPUS / "sample/nested.proftext", "--format", "json"],
 ], ids=lambda command: command[0])
 def test_the_program_survives_each_failed_allocation(command):
     for name in "abc":

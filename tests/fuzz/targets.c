@@ -197,13 +197,12 @@ static void list_and_overlap(const char *first, const char *second, bool brief) 
     fuzz_succeeded(pk_llvm_overlap(first, second, "/dev/null", &overlap));
 }
 
-static void report_and_repair(const char *path, const char *baseline, const pk_profile *before) {
+static void report_and_repair(const char *path, const char *baseline) {
     const struct pk_validate_options options = {sizeof options, .baseline = baseline};
-    const struct pk_html_options html = {sizeof html, .baseline = before};
     pk_validation *validation, *fixed;
     if (!fuzz_succeeded(pk_validate_files((struct pk_strings){&path, 1}, &options, &validation)))
         return;
-    fuzz_succeeded(pk_write_html(validation, "/dev/null", &html));
+    fuzz_succeeded(pk_write_html(validation, "/dev/null", NULL));
     if (fuzz_succeeded(pk_validation_fix(validation, as_file(2, pk_span_of("")), true, &fixed)))
         pk_validation_free(fixed);
     pk_validation_free(validation);
@@ -219,7 +218,7 @@ static void run_comparison(const struct fuzz_input *input) {
         const struct pk_convert_options supplement = {sizeof supplement, .supplement = &raise};
         double similarity = 0;
         list_and_overlap(paths[0], paths[1], input->choice & 1);
-        report_and_repair(paths[0], paths[1], second);
+        report_and_repair(paths[0], paths[1]);
         fuzz_succeeded(pk_diff(first, second, "/dev/null", NULL, &similarity));
         fuzz_succeeded(pk_convert(first, &supplement));
     }
