@@ -14,7 +14,8 @@ static const struct option_row rows[] = {
     {"probe", NULL, .set = set_bool, AT(convert.probe),
      .help = "write a profile with made-up counts, with which clang dumps every function's graph"},
     {"scale", NULL, SCALE, AT(write.scale),
-     .help = "relative, absolute or unscaled: the scale of a CSV output, or else of a CSV input"},
+     .help = "relative, absolute or unscaled: the scale of a CSV output; it also overrides a guess "
+             "about the input that would rule it out"},
     {"input-scale", NULL, SCALE, AT(read.scale),
      .help = "the scale of a CSV input, in place of the guess"},
     {"module", NULL, "FILE.ll", .set = set_string, AT(read.module), .help = module_help},
@@ -38,6 +39,7 @@ int block_request_attach(struct cli *cli, struct block_request *request,
         return cli_usage_error(cli,
                                "--probe prepares the dump that --graph reads; use one of them");
     request->convert.module = request->read.module;
+    request->read.wanted_scale = request->write.scale;
     read->blocks = &request->read;
     convert->blocks = &request->convert;
     write->blocks = &request->write;

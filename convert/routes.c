@@ -95,25 +95,27 @@ static bool is_format(const struct pk_format *format, const char *name) {
     return format && strcmp(format->info.name, name) == 0;
 }
 
-/* Where it cannot ask for a conversion, the output's scale corrects the guess about the input. */
+static bool all_have_scale(const struct pk_blocks *blocks, enum pk_block_scale scale) {
+    for (size_t i = 0; i < blocks->records.count; i++)
+        if (blocks->records.items[i].data.scale != scale)
+            return false;
+    return true;
+}
+
+/* Only the CSV writer converts. For another output, the scale corrects the guess about the input.
+ */
 static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_block_write_options options;
     pk_options_load(&options, sizeof options, conversion->target->blocks);
-    const struct pk_blocks *blocks = &profile->blocks;
-    if (!options.scale || !blocks->records.count)
+    if (!options.scale || is_format(conversion->format, "csv"))
         return NULL;
-    if (is_format(conversion->format, "csv")) {
-        const struct pk_block_function *first = &blocks->records.items[0].data;
-        bool were_counts = options.scale == PK_SCALE_ABSOLUTE && !first->places &&
-                           first->scale == PK_SCALE_UNSCALED;
-        return blocks->scale_guessed && were_counts ? pk_csv_set_scale(profile, options.scale)
-                                                    : NULL;
-    }
-    if (blocks->scale_guessed)
+    if (profile->blocks.scale_guessed)
         return pk_error_in_file(pk_csv_set_scale(profile, options.scale), profile->meta.origin);
+    if (all_have_scale(&profile->blocks, options.scale))
+        return NULL;
     return pk_error_advise(
-        pk_error_new(PK_ERROR_USAGE, "--scale is for a CSV output, or for one CSV input"),
-        "state the scale of several inputs with --input-scale");
+        pk_error_new(PK_ERROR_USAGE, "--scale converts values only for a CSV output"),
+        "add --to csv, or state the scale of CSV inputs with --input-scale");
 }
 
 static void warn_of_negative_edges(const pk_profile *profile, const struct pk_listener *listener) {

@@ -64,7 +64,7 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
             return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
                                                 "its bare integers could be counts, which add "
                                                 "up, or unscaled frequencies, which are averaged"),
-                                   "say which with --input-scale absolute or unscaled");
+                                   "say which with --scale absolute or unscaled");
         if (!what)
             continue;
         pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %s than in %s", what,

@@ -347,22 +347,38 @@ static pk_error *check_entry_rows(const pk_profile *profile) {
     return NULL;
 }
 
+/* Nothing converts to unscaled values, and only a binary's entry counts to absolute ones. Relative
+ * rows with fractions, or in LLVM's notation, are not counts that happen to start with 1. */
+static bool has_wanted_scale(const struct reader *reader, const struct pk_reading *reading,
+                             enum pk_block_scale wanted) {
+    const struct notation *notation = &reader->notation;
+    if (wanted != PK_SCALE_ABSOLUTE)
+        return wanted == PK_SCALE_UNSCALED;
+    if (guess_scale(reader) != PK_SCALE_RELATIVE)
+        return true;
+    return !reading->options->binary && !notation->has_fraction &&
+           notation->printf_rows < notation->rows;
+}
+
 static pk_error *settle_scale(const struct reader *reader, const struct pk_reading *reading) {
     struct pk_block_read_options options;
     pk_options_load(&options, sizeof options, reading->options->blocks);
     if (!pk_block_scale_name(options.scale))
         return pk_error_new(PK_ERROR_USAGE, "%u is not a scale", (unsigned)options.scale);
-    enum pk_block_scale scale = options.scale ? options.scale : guess_scale(reader);
-    if (!options.scale && scale != PK_SCALE_RELATIVE)
+    if (options.scale)
+        return pk_csv_set_scale(reader->profile, options.scale);
+    enum pk_block_scale scale = guess_scale(reader);
+    if (scale != PK_SCALE_RELATIVE)
         PK_TRY(check_entry_rows(reader->profile));
+    if (has_wanted_scale(reader, reading, options.wanted_scale))
+        return pk_csv_set_scale(reader->profile, options.wanted_scale);
     PK_TRY(pk_csv_set_scale(reader->profile, scale));
-    reader->profile->blocks.scale_guessed = !options.scale;
-    if (!options.scale)
-        pk_report(&reading->options->listener, PK_INFORM("scale-guessed", .file = reading->path),
-                  "the frequencies look %s, since %s", pk_block_scale_name(scale),
-                  scale == PK_SCALE_RELATIVE   ? "every entry block has 1"
-                  : scale == PK_SCALE_UNSCALED ? "all are bare integers"
-                                               : "not every entry block has 1");
+    reader->profile->blocks.scale_guessed = true;
+    pk_report(&reading->options->listener, PK_INFORM("scale-guessed", .file = reading->path),
+              "the frequencies look %s, since %s", pk_block_scale_name(scale),
+              scale == PK_SCALE_RELATIVE   ? "every entry block has 1"
+              : scale == PK_SCALE_UNSCALED ? "all are bare integers"
+                                           : "not every entry block has 1");
     return NULL;
 }
 

@@ -104,6 +104,9 @@ struct pk_block_read_options {
     enum pk_block_scale scale; /* of a CSV, in place of the guess */
     const char *module;        /* the .ll file behind an llvmprof.out */
     const char *gcno;          /* the graph of a .gcda; the default is the file beside it */
+    /* The scale that the caller will write. A CSV that cannot be converted to it, but whose values
+     * suit it, is taken to have it already. */
+    enum pk_block_scale wanted_scale;
 };
 
 struct pk_block_convert_options {

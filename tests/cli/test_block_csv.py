@@ -136,6 +136,22 @@ def test_scale_is_chosen():
     assert "--lossy" in refuse("f,0,0.0\nf,1,0.0\ng,0,2.0\n", "--scale", "relative")
 
 
+@pytest.mark.parametrize("text, merged", [
+    ("f,0,1\nf,1,8\n", "f,0,4.0\nf,1,32.0\n"),
+    ("f,0,1.0\nf,1,8.0\n", "f,0,4.0\nf,1,32.0\n"),
+    ("f,0,16\nf,1,8\n", "f,0,64.0\nf,1,32.0\n")])
+def test_scale_overrides_a_guess_that_would_rule_it_out(text, merged):
+    assert to_csv(write("a.csv", text), "-w", "3,a.csv", "--scale", "absolute",
+                  command="merge") == merged
+    assert rows(convert(text, "--scale", "absolute")) == rows(convert(text, "--scale", "unscaled")) \
+        == rows(text)
+
+
+def test_llvms_relative_rows_are_not_taken_for_counts():
+    whole = "f,0,1.000000e+00\nf,1,8.000000e+00\n"
+    assert "need an entry count" in refuse(whole, "--scale", "absolute")
+
+
 def test_a_map_gives_the_dump_of_its_build():
     assert sorted(to_csv(BLOCK / "map19-v2-pgo.o").splitlines()[:9]) == sorted(
         DEMO.splitlines()[:9])
@@ -174,7 +190,7 @@ def test_merging():
     assert "another scale" in refusal(write("c.csv", "f,0,2.0\nf,5,1\n"), "r.csv",
                                       command="merge")
     write("bare.csv", "f,0,16\nf,5,4\n")
-    assert "--input-scale" in refusal("bare.csv", "bare.csv", command="merge")
+    assert "--scale" in refusal("bare.csv", "bare.csv", command="merge")
     assert merge("bare.csv", "bare.csv", "--input-scale", "absolute") == {"f": {0: 32, 5: 8}}
 
 

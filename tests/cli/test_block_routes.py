@@ -117,7 +117,10 @@ def test_slots_meet_their_module_after_yaml():
 def test_scale_overrides_the_guess_when_the_output_is_no_csv():
     profkit("convert", write("once.csv", "f,0,1\nf,1,8\n"), "--scale", "absolute", "-o", "f.yaml")
     assert entry_counts("f.yaml") == {"f": 1}
-    profkit("merge", "once.csv", "once.csv", "--scale", "absolute", "-o", "f.yaml", status=2)
+    profkit("merge", "once.csv", "once.csv", "--scale", "absolute", "-o", "f.yaml")
+    assert entry_counts("f.yaml") == {"f": 2}
+    profkit("convert", BLOCK / "map22-v5-split.elf", "--scale", "absolute", "-o", "f.yaml",
+            status=2)
 
 
 def test_a_directory_of_gcda_files_merges_without_its_gcno_files():
