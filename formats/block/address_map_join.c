@@ -3,8 +3,45 @@
 
 #include "model/block_pairs.h"
 
+#include <stdio.h>
+
 static const char same_build[] = "the dump is of another build; make both in one run of llc, or "
                                  "make the dump from the binary with 'profkit convert --to csv'";
+
+static bool ascend_as_text(uint32_t before, uint32_t after) {
+    char texts[2][sizeof "4294967295"];
+    snprintf(texts[0], sizeof texts[0], "%u", before);
+    snprintf(texts[1], sizeof texts[1], "%u", after);
+    return strcmp(texts[0], texts[1]) < 0;
+}
+
+/* Builds often share their ids and differ in layout. A dump lists blocks in the order of the code,
+ * unless somebody sorted it. */
+static bool has_other_layout(const struct pk_block_function *rows,
+                             const struct pk_block_function *map) {
+    if (memcmp(rows->ids, map->ids, rows->block_count * sizeof *rows->ids) == 0)
+        return false;
+    bool by_number = true, by_text = true;
+    for (size_t i = 1; i < rows->block_count; i++) {
+        by_number = by_number && rows->ids[i - 1] < rows->ids[i];
+        by_text = by_text && ascend_as_text(rows->ids[i - 1], rows->ids[i]);
+    }
+    return !by_number && !by_text;
+}
+
+static pk_error *check_build(const struct pk_block_function *rows,
+                             const struct pk_block_function *map, bool same_ids,
+                             const char *binary) {
+    if (!same_ids)
+        return pk_error_new(PK_ERROR_INCOMPATIBLE,
+                            "the ids of its %u rows are not those of its %u blocks in %s",
+                            rows->block_count, map->block_count, binary);
+    if (has_other_layout(rows, map))
+        return pk_error_new(
+            PK_ERROR_INCOMPATIBLE,
+            "its rows are neither sorted by id nor in the order of its blocks in %s", binary);
+    return NULL;
+}
 
 static pk_error *join_function(pk_profile *dump, struct pk_block_function *rows,
                                const struct pk_block_function *map,
@@ -47,15 +84,12 @@ static pk_error *join_functions(pk_profile *dump, const pk_profile *map,
         }
         const struct pk_block_function *mapped =
             &map->blocks.records.items[partners[i].record].data;
-        if (partners[i].same_ids) {
+        error = check_build(&record->data, mapped, partners[i].same_ids, pk_profile_origin(map));
+        if (error)
+            pk_error_in_function(pk_error_advise(error, same_build),
+                                 pk_name_text(&dump->names, record->name));
+        else
             error = join_function(dump, &record->data, mapped, &finder);
-            continue;
-        }
-        error = pk_error_new(PK_ERROR_INCOMPATIBLE,
-                             "the ids of its %u rows are not those of its %u blocks in %s",
-                             record->data.block_count, mapped->block_count, pk_profile_origin(map));
-        pk_error_in_function(pk_error_advise(error, same_build),
-                             pk_name_text(&dump->names, record->name));
     }
     pk_block_finder_release(&finder);
     return error;

@@ -174,6 +174,17 @@ def test_a_dump_of_another_build_is_refused():
     assert "-fbasic-block-address-map" in refuse(DEMO, "--binary", BLOCK.parent / "elf/x86_64.o")
 
 
+def test_a_build_with_the_same_ids_in_another_layout_is_refused():
+    assert "walk: its rows are neither" in refuse(DEMO, "--binary", BLOCK / "map22-v5-split.elf")
+
+
+@pytest.mark.parametrize("key", [int, str])
+def test_sorted_rows_join_their_binary(key):
+    lines = sorted(DEMO.splitlines(True), key=lambda row: (row.split(",")[0],
+                                                           key(row.split(",")[1])))
+    assert rows(convert("".join(lines), "--binary", BLOCK / "map17-v2.o")) == rows(DEMO)
+
+
 def test_merging():
     def merge(*arguments):
         return rows(to_csv(*arguments, command="merge"))
