@@ -10,6 +10,8 @@ struct speller {
     struct pk_names old_names, new_names;
     PK_ARRAY(pk_name_id) replacements; /* for each old name, the new one */
     struct pk_sink spelling;
+    bool has_counters;
+    bool prefix_replaced; /* in any name */
 };
 
 /* A name may hold spaces if a tab separates the two. */
@@ -73,6 +75,7 @@ static struct pk_span replace_prefix(struct speller *speller, struct pk_span nam
         if (!file.size || file.size < old_prefix.size ||
             memcmp(file.data, old_prefix.data, old_prefix.size) != 0)
             continue;
+        speller->prefix_replaced = true;
         speller->spelling.used = 0;
         pk_put_span(&speller->spelling, new_prefix);
         pk_put_span(&speller->spelling, pk_span_from(name, old_prefix.size));
@@ -84,12 +87,22 @@ static struct pk_span replace_prefix(struct speller *speller, struct pk_span nam
 static struct pk_span spell(const struct pk_name *name, void *arg) {
     struct speller *speller = arg;
     struct pk_span text = remap(speller, name);
-    return text.data ? pk_canonical_name(replace_prefix(speller, text), speller->options.suffixes)
-                     : text;
+    if (!text.data)
+        return text;
+    text = replace_prefix(speller, text);
+    return speller->has_counters ? pk_canonical_counter_name(text, speller->options.suffixes)
+                                 : pk_canonical_name(text, speller->options.suffixes);
+}
+
+static void warn_of_idle_prefixes(const struct speller *speller,
+                                  const struct pk_listener *listener) {
+    if (speller->options.path_prefixes.count && !speller->prefix_replaced)
+        pk_report(listener, PK_WARN("prefix-unused", .file = NULL),
+                  "no static function has a path that starts with a given prefix, so none changes");
 }
 
 pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conversion) {
-    struct speller speller = {0};
+    struct speller speller = {.has_counters = profile->kinds & PK_COUNTERS};
     pk_options_load(&speller.options, sizeof speller.options, conversion->options->rename);
     if (!speller.options.remap_file && !speller.options.path_prefixes.count &&
         !speller.options.suffixes)
@@ -105,6 +118,8 @@ pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conver
         error = pk_profile_rename(profile, spell, &speller, &step, NULL);
     if (!error)
         error = pk_sink_finish(&speller.spelling);
+    if (!error)
+        warn_of_idle_prefixes(&speller, step.listener);
     pk_names_release(&speller.old_names);
     pk_names_release(&speller.new_names);
     PK_ARRAY_FREE(&speller.replacements);

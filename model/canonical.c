@@ -4,23 +4,20 @@
 
 enum number { NUMBERED = 1, BARE = 2 };
 
+/* Context-sensitive instrumentation runs late, and counts LLVM's pieces under their own names. */
+enum maker { GCC_CLONE = 1, LLVM_PROMOTION = 2, LLVM_PIECE = 4, ANY_MAKER = 7 };
+
 static const struct clone {
     const char *marker;
     unsigned forms;
-    bool gcc;
+    enum maker maker;
 } clones[] = {
-    {".part", NUMBERED, true},
-    {".isra", NUMBERED, true},
-    {".constprop", NUMBERED, true},
-    {".lto_priv", NUMBERED, true},
-    {".cold", NUMBERED | BARE, true},
-    {".llvm", NUMBERED},
-    {".__part", NUMBERED},
-    {".specialized", NUMBERED},
-    {".memprof", NUMBERED},
-    {".resume", BARE},
-    {".destroy", BARE},
-    {".cleanup", BARE},
+    {".part", NUMBERED, GCC_CLONE},        {".isra", NUMBERED, GCC_CLONE},
+    {".constprop", NUMBERED, GCC_CLONE},   {".lto_priv", NUMBERED, GCC_CLONE},
+    {".cold", NUMBERED | BARE, GCC_CLONE}, {".llvm", NUMBERED, LLVM_PROMOTION},
+    {".__part", NUMBERED, LLVM_PIECE},     {".specialized", NUMBERED, LLVM_PIECE},
+    {".memprof", NUMBERED, LLVM_PIECE},    {".resume", BARE, LLVM_PIECE},
+    {".destroy", BARE, LLVM_PIECE},        {".cleanup", BARE, LLVM_PIECE},
 };
 
 static size_t last_index(struct pk_span text, char byte) {
@@ -86,16 +83,17 @@ static bool cut_with_piece(struct pk_span *name, const char *marker, bool digits
     return true;
 }
 
-static bool cut_clone(struct pk_span *name, bool gcc_only) {
+static bool cut_clone(struct pk_span *name, unsigned makers) {
     for (const struct clone *clone = clones; clone < clones + PK_COUNT_OF(clones); clone++)
-        if ((clone->gcc || !gcc_only) &&
+        if ((clone->maker & makers) &&
             (((clone->forms & NUMBERED) && cut_with_piece(name, clone->marker, true)) ||
              ((clone->forms & BARE) && cut(name, clone->marker))))
             return true;
     return false;
 }
 
-static struct pk_span canonical_function(struct pk_span name, enum pk_suffix_policy policy) {
+static struct pk_span canonical_function(struct pk_span name, enum pk_suffix_policy policy,
+                                         unsigned known) {
     if (policy == PK_CUT_SELECTED) {
         cut_with_piece(&name, ".llvm", false);
         cut_with_piece(&name, ".part", false);
@@ -104,18 +102,26 @@ static struct pk_span canonical_function(struct pk_span name, enum pk_suffix_pol
         name.size =
             uniq.size ? (size_t)(uniq.data - name.data) + uniq.size : pk_name_stem(name).size;
     } else {
-        while (cut_clone(&name, policy == PK_CUT_GCC_CLONES))
+        while (cut_clone(&name, policy == PK_CUT_GCC_CLONES ? GCC_CLONE : known))
             continue;
     }
     return name;
 }
 
-struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy) {
+static struct pk_span canonical(struct pk_span name, enum pk_suffix_policy policy, unsigned known) {
     if (policy == PK_CUT_NONE || !name.size || !memchr(name.data, '.', name.size))
         return name;
     struct pk_span function = pk_name_split(name).function;
-    name.size -= function.size - canonical_function(function, policy).size;
+    name.size -= function.size - canonical_function(function, policy, known).size;
     return name;
+}
+
+struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy) {
+    return canonical(name, policy, ANY_MAKER);
+}
+
+struct pk_span pk_canonical_counter_name(struct pk_span name, enum pk_suffix_policy policy) {
+    return canonical(name, policy, GCC_CLONE | LLVM_PROMOTION);
 }
 
 size_t pk_canonical_length(const char *name, size_t length, enum pk_suffix_policy policy) {

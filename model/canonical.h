@@ -19,6 +19,8 @@ struct pk_name_parts pk_name_split(struct pk_span name);
 /* `name` without the suffixes that the policy cuts. Dots in the file of `file;name` do not count.
  */
 struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy);
+/* The same, but PK_CUT_KNOWN spares the suffixes under which clang looks counters up. */
+struct pk_span pk_canonical_counter_name(struct pk_span name, enum pk_suffix_policy policy);
 
 /* What precedes the first dot: all that GCC up to 15 reads of a name. */
 struct pk_span pk_name_stem(struct pk_span name);

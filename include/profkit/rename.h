@@ -15,7 +15,8 @@ enum pk_suffix_policy {
     PK_CUT_ALL,
     /* GCC's clones: `.isra.N`, `.constprop.N`, `.lto_priv.N`, `.part.N` and `.cold`. */
     PK_CUT_GCC_CLONES,
-    /* Every suffix that clang or GCC is known to add to a copy or a piece of a function. */
+    /* Every suffix that clang or GCC is known to add to a copy or a piece of a function. In an
+     * instrumentation profile, pieces that clang counts on their own, such as `.resume`, stay. */
     PK_CUT_KNOWN,
 };
 

@@ -221,3 +221,16 @@ def test_version_2_with_padded_strings_is_read_and_repaired():
     padded[4] = 2
     profkit("convert", write("in.afdo", bytes(padded)), "--to", "gcc-afdo", "-o", "out.afdo")
     assert Path("out.afdo").read_bytes() == (SAMPLES / "nested-gcc12.afdo").read_bytes()
+
+
+def test_canonical_counters_keep_the_pieces_that_clang_looks_up():
+    names = ["a.cpp;co.resume", "a.cpp;co.destroy", "f.specialized.1", "g.part.0.llvm.7"]
+    source = write("in.proftext", ":csir\n" + "".join(f"{name}\n1\n1\n5\n\n" for name in names))
+    lines = profkit("convert", source, "--canonicalize", "--to", "text", "-o", "-").out.split("\n")
+    assert {*names[:3], "g"} <= set(lines)
+
+
+def test_a_path_prefix_that_fits_nothing_is_reported():
+    source = write("in.proftext", ":ir\n/src/a.c;f\n1\n1\n5\n")
+    assert not profkit("convert", source, "--path-prefix", "/src=/x", "-o", "out").err
+    assert "none changes" in profkit("convert", source, "--path-prefix", "/y=/x", "-o", "out").err
