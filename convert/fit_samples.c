@@ -27,6 +27,26 @@ static pk_error *merge_clones(pk_profile *profile, unsigned version,
     return error;
 }
 
+static struct pk_span without_file(const struct pk_name *name, void *profile) {
+    return name->text
+               ? pk_afdo_split_name(profile, (struct pk_span){name->text, name->length}).function
+               : (struct pk_span){0};
+}
+
+/* No compiler but GCC 16 looks samples up by file. */
+static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion *conversion) {
+    if (!(profile->samples.flags & PK_SAMPLE_SOURCE_FILES))
+        return NULL;
+    struct pk_merge_step step = pk_conversion_merge_step(conversion);
+    pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "only gcc-afdo version 3 tells apart static "
+                                                  "functions that share a name");
+    pk_error_advise(loss, "write it with --gcc 16, or add their samples up with --lossy");
+    PK_TRY(pk_accept_loss(pk_error_in_file(loss, profile->meta.origin), step.lossy, step.listener));
+    PK_TRY(pk_profile_rename(profile, without_file, profile, &step, NULL));
+    profile->samples.flags &= ~(unsigned)PK_SAMPLE_SOURCE_FILES;
+    return NULL;
+}
+
 static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
     struct pk_writing writing = {.options = conversion->target, .uses = pk_profile_uses(profile)};
@@ -39,6 +59,8 @@ static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *con
                   "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
         PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));
     }
+    if (writing.version != PK_AFDO_FOR_GCC_16)
+        PK_TRY(merge_namesakes(profile, conversion));
     return merge_clones(profile, writing.version, &step);
 }
 
@@ -106,6 +128,8 @@ pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *c
     pk_options_load(&options, sizeof options, conversion->options->samples);
     if (conversion->format == &pk_format_gcc_afdo)
         PK_TRY(fit_to_gcc(profile, conversion));
+    else if (conversion->format && conversion->format->info.kinds == PK_SAMPLES)
+        PK_TRY(merge_namesakes(profile, conversion));
     if (options.size_limit && !conversion->format)
         return pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
     return options.size_limit ? meet_limit(profile, conversion, options.size_limit) : NULL;

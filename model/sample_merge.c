@@ -76,6 +76,8 @@ static pk_error *include_records(struct pk_sample_builder *builder, const struct
 pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
                            const struct pk_merge_step *step) {
     into->samples.file = (struct pk_sample_file){0};
+    if (!into->samples.afdo_version)
+        into->samples.afdo_version = from->samples.afdo_version;
     PK_TRY(merge_flags(into, from, step));
     const struct pk_names *symbols = &from->samples.symbols;
     for (pk_name_id id = 0; id < symbols->entries.count; id++)

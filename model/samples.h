@@ -33,6 +33,7 @@ struct pk_samples {
     PK_ARRAY(struct pk_sample_record) records; /* each owns one block: its nodes, then its cells */
     struct pk_names symbols;                   /* never sealed, never renamed */
     struct pk_sample_file file;
+    unsigned afdo_version; /* of the first input that was gcc-afdo; 0 if none was */
 };
 
 /* Feature bits. */

@@ -2,13 +2,13 @@
 
 #include "model/sample_builder.h"
 
-static const char *const flag_words[] = {"contexts", "probes", "preinlined", "flow-sensitive",
-                                         "partial",  "md5",    "uniq",       NULL};
+static const char *const flag_words[] = {"contexts",       "probes",       "preinlined",
+                                         "flow-sensitive", "partial",      "md5",
+                                         "uniq",           "source-files", NULL};
 static const char *const attribute_words[] = {"was-inlined", "should-be-inlined", "also-in-base",
                                               NULL};
 
-/* Written back to this format, a profile keeps the version that it was read with. */
-static const char afdo_format[] = "gcc-afdo";
+/* Written back to gcc-afdo, a profile keeps the version that it was read with. */
 static const char *const afdo_words[] = {"1", "2", "3", "704", NULL};
 
 static void write_place(struct pk_doc *doc, uint64_t place) {
@@ -90,8 +90,7 @@ pk_error *pk_doc_write_samples(struct pk_doc *doc, const pk_profile *profile) {
     PK_TRY(pk_sample_order_make(profile, 1, &order));
     uint32_t chain[PK_SAMPLE_MAX_DEPTH + 1];
     pk_doc_flags(doc, "flags", flag_words, samples->flags);
-    if (profile->meta.format && strcmp(profile->meta.format, afdo_format) == 0)
-        pk_doc_number(doc, "gcc-afdo-version", profile->meta.version);
+    pk_doc_number_unless(doc, "gcc-afdo-version", samples->afdo_version, 0);
     pk_doc_list(doc, "functions", PK_DOC_LINES);
     for (size_t i = 0; i < samples->records.count; i++)
         write_record(doc, profile, &samples->records.items[order.by_key[i]], chain);
@@ -258,9 +257,8 @@ static void read_record(struct pk_yaml *in, struct reader *reader) {
     pk_arena_release(&reader->node_cells);
 }
 
-static void read_afdo_version(struct pk_yaml *in, struct pk_meta *meta) {
-    meta->format = afdo_format;
-    meta->version = (unsigned)strtoul(afdo_words[pk_yaml_choice(in, afdo_words)], NULL, 10);
+static unsigned read_afdo_version(struct pk_yaml *in) {
+    return (unsigned)strtoul(afdo_words[pk_yaml_choice(in, afdo_words)], NULL, 10);
 }
 
 void pk_doc_read_samples(struct pk_yaml *in, pk_profile *profile) {
@@ -272,7 +270,7 @@ void pk_doc_read_samples(struct pk_yaml *in, pk_profile *profile) {
         if (map.key == FLAGS)
             flags = pk_yaml_flags(in, flag_words, false);
         else if (map.key == AFDO_VERSION)
-            read_afdo_version(in, &profile->meta);
+            profile->samples.afdo_version = read_afdo_version(in);
         else
             PK_EACH_YAML_ITEM(in) {
                 if (map.key == FUNCTIONS)

@@ -3,6 +3,7 @@
 #define PK_FORMATS_SAMPLE_AFDO_H
 
 #include "formats/sample/sample_formats.h"
+#include "model/canonical.h"
 
 #define PK_AFDO_MAGIC 0x67636461U
 #define PK_AFDO_WORD_704 0x3430372aU /* the bytes "*704" */
@@ -11,6 +12,7 @@
 #define PK_AFDO_FUNCTIONS 0xac000000U
 #define PK_AFDO_MODULES 0xae000000U
 #define PK_AFDO_WORKING_SET 0xaf000000U
+#define PK_AFDO_NO_FILE UINT32_MAX
 
 enum {
     PK_AFDO_FOR_GCC_11 = 1, /* strings are padded to words */
@@ -28,6 +30,9 @@ pk_error *pk_afdo_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_afdo_negotiate(const pk_profile *profile, struct pk_writing *writing);
 pk_error *pk_afdo_write(const pk_profile *profile, const struct pk_writing *writing,
                         struct pk_sink *out);
+
+/* Takes off the source file that the reader put before a name; see PK_SAMPLE_SOURCE_FILES. */
+struct pk_name_parts pk_afdo_split_name(const pk_profile *profile, struct pk_span name);
 
 /* GCC up to 15 cuts names at the first dot, and of two records that then meet keeps only one. Adds
  * each stem that several names share to `shared`; none for other versions. */

@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+enum { LONGEST_PATH = 4096 };
+
 struct afdo_reader {
     struct pk_sample_reader reader;
     struct pk_cursor in;
@@ -11,6 +13,8 @@ struct afdo_reader {
     bool word_strings;
     bool has_provenance; /* source files or timestamps */
     PK_ARRAY(pk_name_id) names;
+    PK_ARRAY(struct pk_span) files;
+    PK_ARRAY(uint32_t) file_of; /* for each name, in version 3 */
     struct {
         uint32_t node;
         uint32_t inlinees_left;
@@ -99,20 +103,69 @@ static void detect_padding(struct afdo_reader *afdo) {
               "converting it to gcc-afdo repairs that");
 }
 
+static pk_error *prefix_with_file(struct afdo_reader *afdo, size_t index,
+                                  struct pk_sink *spelling) {
+    pk_profile *profile = afdo->reader.profile;
+    uint32_t file = afdo->file_of.items[index];
+    if (file >= afdo->files.count || afdo->files.items[file].size > LONGEST_PATH)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&afdo->in),
+                                  "name %zu has a source file that is not listed, or is longer "
+                                  "than %d bytes",
+                                  index, LONGEST_PATH);
+    if (!afdo->files.items[file].size)
+        return NULL;
+    spelling->used = 0;
+    pk_put_span(spelling, afdo->files.items[file]);
+    pk_put_char(spelling, ';');
+    pk_put_span(spelling, pk_name_text(&profile->names, afdo->names.items[index]));
+    PK_TRY(pk_sink_finish(spelling));
+    afdo->names.items[index] = pk_names_add(&profile->names, pk_sink_bytes(spelling));
+    PK_TRY_ALLOC(afdo->names.items[index] != PK_NONE);
+    afdo->file_of.items[index] = PK_AFDO_NO_FILE;
+    profile->samples.flags |= PK_SAMPLE_SOURCE_FILES;
+    return NULL;
+}
+
+/* Static functions of different files can share a name, and their samples must not meet. */
+static pk_error *separate_namesakes(struct afdo_reader *afdo) {
+    struct use {
+        uint32_t file;
+        bool seen, shared;
+    } *uses = pk_allocate_zeroed(afdo->reader.profile->names.entries.count, sizeof *uses);
+    PK_TRY_ALLOC(uses);
+    const uint32_t *file_of = afdo->file_of.items;
+    for (size_t i = 0; i < afdo->file_of.count; i++) {
+        struct use *use = &uses[afdo->names.items[i]];
+        *use =
+            (struct use){file_of[i], true, use->shared || (use->seen && use->file != file_of[i])};
+    }
+    struct pk_sink spelling = {0};
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < afdo->file_of.count; i++) {
+        if (uses[afdo->names.items[i]].shared && file_of[i] != PK_AFDO_NO_FILE)
+            error = prefix_with_file(afdo, i, &spelling);
+        afdo->has_provenance |= file_of[i] != PK_AFDO_NO_FILE;
+    }
+    pk_sink_release(&spelling);
+    free(uses);
+    return error;
+}
+
 static pk_error *read_names(struct afdo_reader *afdo) {
     struct pk_cursor *in = &afdo->in;
     bool has_files = afdo->version == PK_AFDO_FOR_GCC_16;
     PK_TRY(take_tag(in, PK_AFDO_NAMES, "the name table"));
     pk_take_u32(in); /* producers fill in lengths in different ways, and no reader uses them */
     for (size_t left = has_files ? pk_cursor_admit(in, pk_take_u32(in), 4) : 0; left; left--)
-        take_string(afdo);
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&afdo->files, take_string(afdo)));
     detect_padding(afdo);
     for (size_t left = pk_cursor_admit(in, pk_take_u32(in), 4); left; left--) {
         pk_name_id name = pk_names_add(&afdo->reader.profile->names, take_string(afdo));
         PK_TRY_ALLOC(name != PK_NONE && PK_ARRAY_PUSH(&afdo->names, name));
-        afdo->has_provenance |= has_files && pk_take_u32(in) != UINT32_MAX;
+        PK_TRY_ALLOC(!has_files || PK_ARRAY_PUSH(&afdo->file_of, pk_take_u32(in)));
     }
-    return pk_cursor_check(in, "the name table");
+    PK_TRY(pk_cursor_check(in, "the name table"));
+    return has_files ? separate_namesakes(afdo) : NULL;
 }
 
 static pk_error *look_up(const struct afdo_reader *afdo, uint64_t index, pk_name_id *name) {
@@ -214,6 +267,7 @@ static pk_error *read_file(struct afdo_reader *afdo) {
             "gcc-afdo version %" PRIu32 " is not supported, only 1, 2, 3 and *704 are", word);
     afdo->version = afdo->reader.profile->meta.version =
         word == PK_AFDO_WORD_704 ? PK_AFDO_FOR_LLVM : word;
+    afdo->reader.profile->samples.afdo_version = afdo->version;
     afdo->word_strings = word == PK_AFDO_WORD_704 || word == PK_AFDO_FOR_GCC_11;
     if (afdo->version == PK_AFDO_FOR_GCC_16)
         PK_TRY(read_summary(afdo));
@@ -222,7 +276,7 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     if (afdo->has_provenance)
         pk_report(&reading->options->listener,
                   PK_INFORM("provenance-dropped", .file = reading->path),
-                  "the source files and timestamps of functions are not kept");
+                  "timestamps are not kept, nor source files that a name does not need");
     return skip_trailer(&afdo->in);
 }
 
@@ -230,5 +284,7 @@ pk_error *pk_afdo_read(const struct pk_reading *reading, pk_profile *profile) {
     struct afdo_reader afdo = {pk_sample_reader_start(reading, profile)};
     pk_error *error = read_file(&afdo);
     PK_ARRAY_FREE(&afdo.names);
+    PK_ARRAY_FREE(&afdo.files);
+    PK_ARRAY_FREE(&afdo.file_of);
     return pk_sample_reader_finish(&afdo.reader, error);
 }

@@ -1,7 +1,6 @@
 #include "formats/sample/afdo.h"
 
 #include "formats/sample/binary.h"
-#include "model/canonical.h"
 
 static unsigned wanted_version(const pk_profile *profile, const struct pk_writing *writing) {
     unsigned gcc = pk_sample_write_options(writing).gcc;
@@ -9,8 +8,8 @@ static unsigned wanted_version(const pk_profile *profile, const struct pk_writin
         return writing->options->version;
     if (gcc)
         return gcc < 12 ? PK_AFDO_FOR_GCC_11 : gcc < 16 ? PK_AFDO_FOR_GCC_12 : PK_AFDO_FOR_GCC_16;
-    if (profile->meta.format && strcmp(profile->meta.format, pk_format_gcc_afdo.info.name) == 0)
-        return profile->meta.version;
+    if (profile->samples.afdo_version)
+        return profile->samples.afdo_version;
     return PK_AFDO_FOR_GCC_12;
 }
 
@@ -20,6 +19,13 @@ pk_error *pk_afdo_negotiate(const pk_profile *profile, struct pk_writing *writin
         return pk_error_new(PK_ERROR_USAGE, "gcc-afdo has the versions 1, 2, 3 and 704, not %u",
                             writing->version);
     return pk_sample_need_spelled_names(writing, "gcc-afdo");
+}
+
+struct pk_name_parts pk_afdo_split_name(const pk_profile *profile, struct pk_span name) {
+    struct pk_name_parts parts = pk_name_split(name);
+    bool has_file = (profile->samples.flags & PK_SAMPLE_SOURCE_FILES) && parts.separator == ';' &&
+                    parts.file.size && parts.function.size;
+    return has_file ? parts : (struct pk_name_parts){.function = name};
 }
 
 pk_error *pk_afdo_shared_stems(const pk_profile *profile, unsigned version,
@@ -72,15 +78,12 @@ static pk_error *put_summary(const pk_profile *profile, struct pk_sink *out) {
     return NULL;
 }
 
-static void put_name(struct pk_sink *out, struct pk_span name, unsigned version) {
+static void put_string(struct pk_sink *out, struct pk_span name, unsigned version) {
     size_t unit = version == PK_AFDO_FOR_GCC_11 || version == PK_AFDO_FOR_LLVM ? 4 : 1;
     size_t units = name.size / unit + 1;
     pk_put_u32(out, (uint32_t)units);
     pk_put_span(out, name);
     pk_put_repeated(out, '\0', units * unit - name.size);
-    /* No source file: GCC ignores a function that names the wrong one. */
-    if (version == PK_AFDO_FOR_GCC_16)
-        pk_put_u32(out, UINT32_MAX);
 }
 
 /* No reader uses the length. */
@@ -89,19 +92,46 @@ static void start_section(struct pk_sink *out, uint32_t tag) {
     pk_put_u32(out, 0);
 }
 
+static struct pk_name_parts parts_of(const struct pk_sample_encoder *encoder, size_t index,
+                                     unsigned version) {
+    struct pk_span name = pk_name_text(&encoder->profile->names, encoder->order.names[index]);
+    return version == PK_AFDO_FOR_GCC_16 ? pk_afdo_split_name(encoder->profile, name)
+                                         : (struct pk_name_parts){.function = name};
+}
+
+static pk_error *put_source_files(const struct pk_sample_encoder *encoder, struct pk_names *files,
+                                  struct pk_sink *out) {
+    for (size_t i = 0; i < encoder->name_count; i++) {
+        struct pk_span file = parts_of(encoder, i, PK_AFDO_FOR_GCC_16).file;
+        PK_TRY_ALLOC(!file.size || pk_names_add(files, file) != PK_NONE);
+    }
+    pk_put_u32(out, (uint32_t)files->entries.count);
+    for (pk_name_id id = 0; id < files->entries.count; id++)
+        put_string(out, pk_name_text(files, id), PK_AFDO_FOR_GCC_16);
+    return NULL;
+}
+
+/* Most names get no source file: GCC ignores a function that names the wrong one. */
+static void put_name(struct pk_sink *out, struct pk_name_parts name, const struct pk_names *files,
+                     unsigned version) {
+    put_string(out, name.function, version);
+    if (version == PK_AFDO_FOR_GCC_16)
+        pk_put_u32(out, name.file.size ? pk_names_find(files, name.file) : PK_AFDO_NO_FILE);
+}
+
 /* Name 0 is the empty one: GCC crashes on a call target with that index. */
 static pk_error *put_names(const struct pk_sample_encoder *encoder, unsigned version,
-                           struct pk_sink *out) {
+                           struct pk_names *files, struct pk_sink *out) {
     start_section(out, PK_AFDO_NAMES);
     if (version == PK_AFDO_FOR_GCC_16)
-        pk_put_u32(out, 0);
+        PK_TRY(put_source_files(encoder, files, out));
     pk_put_u32(out, (uint32_t)encoder->name_count + 1);
-    put_name(out, pk_span_of(""), version);
+    put_name(out, (struct pk_name_parts){.function = pk_span_of("")}, files, version);
     for (size_t i = 0; i < encoder->name_count; i++) {
         struct pk_span name = pk_name_text(&encoder->profile->names, encoder->order.names[i]);
         if (!name.size || strlen(name.data) != name.size)
             return pk_sample_refuse_name(name, "gcc-afdo", "it is empty or holds a NUL");
-        put_name(out, name, version);
+        put_name(out, parts_of(encoder, i, version), files, version);
     }
     return NULL;
 }
@@ -138,7 +168,10 @@ static pk_error *put_file(const struct pk_sample_encoder *encoder, unsigned vers
     pk_put_u32(out, 0);
     if (version == PK_AFDO_FOR_GCC_16)
         PK_TRY(put_summary(encoder->profile, out));
-    PK_TRY(put_names(encoder, version, out));
+    struct pk_names files = {0};
+    pk_error *error = put_names(encoder, version, &files, out);
+    pk_names_release(&files);
+    PK_TRY(error);
     start_section(out, PK_AFDO_FUNCTIONS);
     pk_put_u32(out, (uint32_t)samples->records.count);
     for (size_t i = 0; i < samples->records.count; i++) {

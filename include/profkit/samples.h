@@ -16,6 +16,7 @@ enum pk_sample_flag {
     PK_SAMPLE_PARTIAL = 1 << 4,        /* an absent function is not presumed cold */
     PK_SAMPLE_MD5 = 1 << 5,            /* names are stored, and ordered, as GUIDs */
     PK_SAMPLE_UNIQ = 1 << 6,           /* an input said that its names keep `.__uniq.` */
+    PK_SAMPLE_SOURCE_FILES = 1 << 7,   /* namesakes from GCC 16 are told apart as `file;name` */
 };
 
 enum pk_sample_attribute {

@@ -1,5 +1,6 @@
 """Sample profiles, against values worked out from the formats' rules."""
 import hashlib
+import json
 import struct
 from pathlib import Path
 
@@ -234,3 +235,41 @@ def test_a_path_prefix_that_fits_nothing_is_reported():
     source = write("in.proftext", ":ir\n/src/a.c;f\n1\n1\n5\n")
     assert not profkit("convert", source, "--path-prefix", "/src=/x", "-o", "out").err
     assert "none changes" in profkit("convert", source, "--path-prefix", "/y=/x", "-o", "out").err
+
+
+def afdo_3(files, functions):
+    """`functions` are (name, file index, count); each gets a record with one line."""
+    def string(text):
+        return struct.pack("<I", len(text) + 1) + text.encode() + b"\0"
+
+    names = [("", 2**32 - 1, 0), *functions]
+    return b"".join([
+        b"adcg", struct.pack("<3I6Q", 3, 0, 0xa8000000, *[0] * 6),
+        struct.pack("<3I", 0xaa000000, 0, len(files)), *map(string, files),
+        struct.pack("<I", len(names)),
+        *(string(name) + struct.pack("<I", file) for name, file, _ in names),
+        struct.pack("<3I", 0xac000000, 0, len(functions)),
+        *(struct.pack("<2Q5IQ", 1, 0, index, 1, 0, 1 << 16, 0, count)
+          for index, (_, _, count) in enumerate(functions, 1))])
+
+
+def test_static_namesakes_of_gcc_16_stay_apart():
+    source = write("in.gcov", afdo_3(["a.c", "b.c"], [("f", 0, 5), ("f", 1, 7), ("main", 0, 1)]))
+    profkit("convert", source, "-o", "in.yaml")
+    profkit("merge", source, "in.yaml", "-o", "sum.gcov")
+    assert b";" not in Path("sum.gcov").read_bytes()
+    listed = json.loads(profkit("convert", "sum.gcov", "--to", "json", "-o", "-").out)
+    assert {function["name"]: function["total"] for function in listed["samples"]["functions"]} \
+        == {"a.c;f": 10, "b.c;f": 14, "main": 2}
+    for target in (["--gcc", "12"], ["--to", "sample-ext"]):
+        assert "share a name" in refusal(source.read_bytes(), *target)
+        profkit("convert", source, *target, "--lossy", "-o", "out")
+        assert text_of("out") == "f:12:2\n 1: 12\nmain:1:1\n 1: 1\n"
+    assert "not listed" in refusal(afdo_3(["a.c"], [("f", 0, 5), ("f", 1, 7)]))
+
+
+def test_yaml_of_a_gcc_profile_is_still_yaml():
+    profkit("convert", SAMPLES / "nested-gcc11.afdo", "-o", "in.yaml")
+    assert "(yaml" in profkit("show", "in.yaml").out
+    profkit("convert", "in.yaml", "-o", "out.gcov")
+    assert Path("out.gcov").read_bytes() == (SAMPLES / "nested-gcc11.afdo").read_bytes()

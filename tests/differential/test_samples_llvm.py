@@ -61,6 +61,11 @@ def test_public_file(path, releases):
         else:
             profkit("convert", "held", "-o", "again.afdo")
             assert sections("again.afdo") == sections("first.afdo")
+    result = profkit("convert", path, "--gcc", 16, "-o", "held", status=None)
+    if result.returncode:
+        assert "cannot hold" in result.err
+    else:
+        assert text_of("held") == text
 
 
 @pytest.mark.parametrize("options", [[], ["--use-md5"], ["--compress-all-sections"],
