@@ -22,7 +22,8 @@ static const struct route {
      .instead = "build with --coverage and convert the .gcda files, or record samples with perf"},
     {PK_SAMPLES, PK_COUNTERS,
      .why_not = "counters belong to the edges of one compiler's graph, which samples do not know",
-     .instead = "use it with -fprofile-sample-use, or build with -fprofile-generate and run that"},
+     .instead =
+         "write --to sample-text or sample-ext, or build with -fprofile-generate and run that"},
     {PK_BLOCKS, PK_COUNTERS,
      .why_not = "counters belong to another graph, and need its hash and spanning tree",
      .instead = "build with -fprofile-generate and run that; a .gcda can become a sample profile"},
