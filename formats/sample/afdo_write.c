@@ -8,6 +8,8 @@ static unsigned wanted_version(const pk_profile *profile, const struct pk_writin
         return writing->options->version;
     if (gcc)
         return gcc < 12 ? PK_AFDO_FOR_GCC_11 : gcc < 16 ? PK_AFDO_FOR_GCC_12 : PK_AFDO_FOR_GCC_16;
+    if (writing->options->llvm)
+        return PK_AFDO_FOR_LLVM;
     if (profile->samples.afdo_version)
         return profile->samples.afdo_version;
     return PK_AFDO_FOR_GCC_12;

@@ -57,6 +57,10 @@ static bool writes_md5(const pk_profile *profile, const struct pk_writing *writi
 
 pk_error *pk_sample_ext_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     bool split = pk_sample_write_options(writing).split, old = pk_writing_before(writing, 14);
+    if (pk_writing_before(writing, 10))
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_IMPOSSIBLE, "LLVM before 10 reads no sample-ext"),
+            "write it with --to sample-text");
     if (pk_writing_before(writing, 22))
         writing->keeps &= ~PK_USES_SAMPLE_VTABLES;
     if (old || (writing->uses & PK_USES_CONTEXTS))

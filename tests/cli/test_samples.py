@@ -273,3 +273,7 @@ def test_yaml_of_a_gcc_profile_is_still_yaml():
     assert "(yaml" in profkit("show", "in.yaml").out
     profkit("convert", "in.yaml", "-o", "out.gcov")
     assert Path("out.gcov").read_bytes() == (SAMPLES / "nested-gcc11.afdo").read_bytes()
+
+
+def test_a_release_without_extbinary_is_not_given_one():
+    assert "--to sample-text" in refusal("f:1:1| 1: 1", "--llvm", "9")

@@ -124,6 +124,7 @@ def test_llvm_13_reads_probes_written_for_it():
     assert "!CFGChecksum: 11" in text_of("out.afdo")
 
 
-def test_llvm_reads_the_gcov_version_that_it_knows():
-    profkit("convert", made("nested"), "--to", "gcc-afdo", "--format-version", 704, "-o", "out")
+@pytest.mark.parametrize("target", ["--format-version=704", "--llvm=22"])
+def test_llvm_reads_the_gcov_version_that_it_knows(target):
+    profkit("convert", made("nested"), "--to", "gcc-afdo", target, "-o", "out")
     assert llvm_text("out") == text_of(made("nested"))
