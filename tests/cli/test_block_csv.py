@@ -143,8 +143,8 @@ def test_scale_is_chosen():
 def test_scale_overrides_a_guess_that_would_rule_it_out(text, merged):
     assert to_csv(write("a.csv", text), "-w", "3,a.csv", "--scale", "absolute",
                   command="merge") == merged
-    assert rows(convert(text, "--scale", "absolute")) == rows(convert(text, "--scale", "unscaled")) \
-        == rows(text)
+    for scale in ("absolute", "unscaled"):
+        assert rows(convert(text, "--scale", scale)) == rows(text)
 
 
 def test_llvms_relative_rows_are_not_taken_for_counts():
