@@ -36,13 +36,26 @@ static bool find_address(Dwarf_Die *variable, Dwarf_Addr *address) {
            dwarf_formaddr(&indexed, address) == 0;
 }
 
+/* dwarf_decl_file refuses the number 0, which in DWARF 5 is the main source file. */
+static const char *file_of(Dwarf_Die *function) {
+    Dwarf_Attribute value;
+    Dwarf_Word number;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    size_t count;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &value), &number) != 0 ||
+        dwarf_getsrcfiles(dwarf_diecu(function, &unit, NULL, NULL), &files, &count) != 0)
+        return NULL;
+    return dwarf_filesrc(files, number, NULL, NULL);
+}
+
 static pk_error *describe(Dwarf_Die *function, struct pk_arena *arena, struct pk_declaration *out) {
     Dwarf_Attribute value;
     Dwarf_Die unit;
     const char *symbol =
         dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &value));
     symbol = symbol ? symbol : dwarf_diename(function);
-    const char *file = dwarf_decl_file(function);
+    const char *file = file_of(function);
     const char *directory = string_of(dwarf_diecu(function, &unit, NULL, NULL), DW_AT_comp_dir);
     size_t length = strlen(directory);
     if (file && length && strncmp(file, directory, length) == 0 && file[length] == '/')
