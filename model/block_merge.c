@@ -214,6 +214,21 @@ static pk_error *merge_records(struct merging *merging, const struct pk_blocks *
     return NULL;
 }
 
+/* Not an error: within one build, an inline function can have another graph in each file. */
+static void warn_of_rebuilt(const pk_profile *from, const struct pk_block_partner *partners,
+                            const struct pk_listener *listener) {
+    size_t count = 0;
+    const char *first = NULL;
+    for (size_t i = 0; i < from->blocks.records.count; i++)
+        if (partners[i].rebuilt && !count++)
+            first = pk_name_text(&from->names, from->blocks.records.items[i].name).data;
+    if (count)
+        pk_report(listener, PK_WARN("graph-differs", .file = from->meta.origin, .function = first),
+                  "this and %zu other functions have another graph than in an earlier input, as "
+                  "after a rebuild; they are listed again, not added up",
+                  count - 1);
+}
+
 pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
                           const struct pk_merge_step *step) {
     struct merging merging = {into, step->weight};
@@ -222,6 +237,8 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
     pk_error *error = check_partners(into, from, partners);
     if (!error)
         error = merge_records(&merging, &from->blocks, step->names, partners);
+    if (!error)
+        warn_of_rebuilt(from, partners, step->listener);
     free(partners);
     pk_block_finder_release(&merging.finder);
     PK_TRY(error);

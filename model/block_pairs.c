@@ -49,9 +49,13 @@ struct pairing {
     struct pk_block_partner *partners;
 };
 
-static uint64_t key_of(pk_name_id name, const struct pk_block_function *function, bool with_ids) {
-    uint64_t key = pk_mix(pk_mix(name, function->hash), 0);
-    for (size_t i = 0; with_ids && i < function->block_count; i++)
+enum likeness { SAME_IDS, SAME_HASH, SAME_SOURCE };
+
+static uint64_t key_of(pk_name_id name, const struct pk_block_function *function,
+                       enum likeness likeness) {
+    uint64_t key =
+        pk_mix(pk_mix(name, likeness == SAME_SOURCE ? function->first_line : function->hash), 0);
+    for (size_t i = 0; likeness == SAME_IDS && i < function->block_count; i++)
         key += pk_mix(pk_mix(function->ids[i], 0), 0);
     return key;
 }
@@ -77,22 +81,30 @@ static pk_error *try_pair(struct pairing *pairing, size_t in_a, size_t in_b) {
     return compare_ids(pairing, a, &b->data, &pairing->partners[in_a].same_ids);
 }
 
-static pk_error *pair_the_rest(struct pairing *pairing, bool with_ids) {
+static void note_rebuilt(struct pairing *pairing, size_t in_a, size_t in_b) {
+    const char *a = pairing->a->records.items[in_a].data.file;
+    const char *b = pairing->b->records.items[in_b].data.file;
+    pairing->partners[in_a].rebuilt = a && b && strcmp(a, b) == 0;
+}
+
+static pk_error *pair_the_rest(struct pairing *pairing, enum likeness likeness) {
     struct pk_keyed *a = pairing->a_keys, *b = pairing->b_keys;
     size_t a_count = 0, b_count = 0;
     for (size_t i = 0; i < pairing->a->records.count; i++)
         if (pairing->names[i] != PK_NONE && pairing->partners[i].record == PK_NONE)
             a[a_count++] = (struct pk_keyed){
-                key_of(pairing->names[i], &pairing->a->records.items[i].data, with_ids), i};
+                key_of(pairing->names[i], &pairing->a->records.items[i].data, likeness), i};
     for (size_t i = 0; a_count && i < pairing->b->records.count; i++) {
         const struct pk_block_record *record = &pairing->b->records.items[i];
         if (pairing->name_is_wanted[record->name] && !pairing->taken[i])
-            b[b_count++] = (struct pk_keyed){key_of(record->name, &record->data, with_ids), i};
+            b[b_count++] = (struct pk_keyed){key_of(record->name, &record->data, likeness), i};
     }
     PK_TRY_ALLOC(pk_sort_keyed(a, a_count) && pk_sort_keyed(b, b_count));
     for (size_t i = 0, j = 0; i < a_count && j < b_count;) {
         int order = PK_COMPARE(a[i].key, b[j].key);
-        if (order == 0)
+        if (order == 0 && likeness == SAME_SOURCE)
+            note_rebuilt(pairing, a[i].value, b[j].value);
+        else if (order == 0)
             PK_TRY(try_pair(pairing, a[i].value, b[j].value));
         i += order <= 0;
         j += order >= 0;
@@ -125,8 +137,9 @@ static pk_error *pair_all(struct pairing *pairing, const pk_profile *a, const pk
         if (name != PK_NONE)
             pairing->name_is_wanted[name] = true;
     }
-    PK_TRY(pair_the_rest(pairing, true));
-    return pair_the_rest(pairing, false);
+    PK_TRY(pair_the_rest(pairing, SAME_IDS));
+    PK_TRY(pair_the_rest(pairing, SAME_HASH));
+    return pair_the_rest(pairing, SAME_SOURCE);
 }
 
 pk_error *pk_blocks_pair(const pk_profile *a, const pk_profile *b, const pk_name_id *names,

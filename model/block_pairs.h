@@ -8,6 +8,7 @@
 struct pk_block_partner {
     uint32_t record; /* in the other profile, with the same name and hash; or PK_NONE */
     bool same_ids;
+    bool rebuilt; /* it has no partner, but a namesake of the same file and line is left over */
 };
 
 /* Gives each function of `a` its own partner in `b`; the caller frees the array. Namesakes pair in

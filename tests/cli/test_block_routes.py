@@ -128,3 +128,12 @@ def test_a_directory_of_gcda_files_merges_without_its_gcno_files():
         for extension in ("gcda", "gcno"):
             write(f"build/{copy}.{extension}", (BLOCK / f"gcc12.{extension}").read_bytes())
     assert first_rows(to_csv("build", command="merge"))["classify"] == 2 * CALLS["classify"]
+
+
+def test_a_function_of_another_build_is_kept_apart_with_a_warning():
+    def merge(*names):
+        return profkit("merge", *(BLOCK / f"{name}.gcda" for name in names), "-o", "-")
+
+    mixed = merge("clang14", "clang22")
+    assert mixed.out.count("main,0,1.0") == 2 and "another graph" in mixed.err
+    assert "another graph" not in merge("clang14", "clang14").err
