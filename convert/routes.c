@@ -40,6 +40,12 @@ static const struct route *find_route(unsigned from, unsigned to, bool has_graph
 
 static pk_error *travel(pk_profile *profile, const struct route *route,
                         struct pk_journey *journey) {
+    if (profile->kinds & PK_HEAP) {
+        pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "%s profiles cannot hold its heap data",
+                                      pk_kinds_name(route->to));
+        pk_error_advise(pk_error_in_file(loss, profile->meta.origin), "drop that with --lossy");
+        PK_TRY(pk_accept_loss(loss, journey->target->lossy, journey->listener));
+    }
     PK_TRY(pk_profile_new(route->to, &journey->into));
     pk_error *error = pk_profile_note_origin(journey->into, &profile->meta);
     if (!error)

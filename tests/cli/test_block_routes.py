@@ -137,3 +137,10 @@ def test_a_function_of_another_build_is_kept_apart_with_a_warning():
     mixed = merge("clang14", "clang22")
     assert mixed.out.count("main,0,1.0") == 2 and "another graph" in mixed.err
     assert "another graph" not in merge("clang14", "clang14").err
+
+
+def test_heap_data_is_not_lost_on_the_way_to_blocks():
+    profkit("merge", BLOCK.parent / "instr/clang22-frontend.profraw",
+            BLOCK.parent / "heap/llvm22-v4.profdata", "-o", "both.profdata")
+    assert "heap data" in refusal("both.profdata")
+    assert first_rows(to_csv("both.profdata", "--lossy"))["main"] == 1
