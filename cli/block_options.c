@@ -39,6 +39,7 @@ int block_request_attach(struct cli *cli, struct block_request *request,
         return cli_usage_error(cli,
                                "--probe prepares the dump that --graph reads; use one of them");
     request->convert.module = request->read.module;
+    request->convert.binary = read->binary;
     request->read.wanted_scale = request->write.scale;
     read->blocks = &request->read;
     convert->blocks = &request->convert;

@@ -2,6 +2,7 @@
  * is no honest one, the row says why, and what would work. */
 #include "convert/routes.h"
 
+#include "formats/block/address_map.h"
 #include "formats/block/csv.h"
 #include "formats/block/graph_dump.h"
 #include "formats/block/module.h"
@@ -156,6 +157,16 @@ static pk_error *apply_module(pk_profile *profile, const char *module,
                            : pk_module_make_slots(profile, source.bytes, conversion->target));
 }
 
+/* The CSV reader joins at once. Rows that came through YAML have not met their binary yet. */
+static pk_error *apply_binary(pk_profile *profile, const struct pk_journey *journey) {
+    if (!journey->options->binary || !profile->blocks.records.count ||
+        (pk_profile_uses(profile) & PK_USES_BLOCK_PLACES))
+        return NULL;
+    struct pk_read_options read = {.binary = journey->options->binary,
+                                   .listener = *journey->listener};
+    return pk_error_in_file(pk_address_map_join(profile, &read), profile->meta.origin);
+}
+
 pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_block_convert_options options;
     pk_options_load(&options, sizeof options, conversion->options->blocks);
@@ -163,6 +174,7 @@ pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *convers
                                  &conversion->options->listener};
     if (options.probe)
         PK_TRY(make_probe(profile));
+    PK_TRY(apply_binary(profile, &journey));
     warn_of_negative_edges(profile, journey.listener);
     bool had_blocks = profile->kinds & PK_BLOCKS;
     PK_TRY(change_kind(profile, conversion->format, &journey));

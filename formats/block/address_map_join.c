@@ -96,6 +96,15 @@ static pk_error *join_functions(pk_profile *dump, const pk_profile *map,
 }
 
 pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *options) {
+    for (size_t i = 0; i < dump->blocks.records.count; i++) {
+        enum pk_block_ids ids = dump->blocks.records.items[i].data.id_space;
+        if (ids != PK_IDS_MACHINE)
+            return pk_error_advise(
+                pk_error_new(PK_ERROR_IMPOSSIBLE,
+                             "only machine blocks have addresses, and these are %s blocks",
+                             pk_block_ids_name(ids)),
+                "leave out --binary");
+    }
     struct pk_read_options for_map = {
         .format = "bb-addr-map", .threads = 1, .listener = options->listener};
     pk_profile *map;

@@ -115,6 +115,7 @@ struct pk_block_convert_options {
     struct pk_strings graphs;
     const char *module; /* the .ll file that orders the slots of an llvmprof output */
     bool probe;         /* set counter i to 1000 + i, so that clang dumps every function */
+    const char *binary; /* its address map is joined to blocks that have no addresses yet */
 };
 
 struct pk_block_write_options {

@@ -144,3 +144,12 @@ def test_heap_data_is_not_lost_on_the_way_to_blocks():
             BLOCK.parent / "heap/llvm22-v4.profdata", "-o", "both.profdata")
     assert "heap data" in refusal("both.profdata")
     assert first_rows(to_csv("both.profdata", "--lossy"))["main"] == 1
+
+
+def test_a_binary_is_joined_to_any_profile_of_machine_blocks():
+    dump, binary = BLOCK / "demo17.csv", ["--binary", BLOCK / "map17-v2.o"]
+    profkit("convert", dump, "-o", "dump.yaml")
+    direct, indirect = (profkit("convert", source, *binary, "--to", "yaml", "-o", "-").out
+                        for source in (dump, "dump.yaml"))
+    assert direct == indirect and "address: 0x" in direct
+    assert "gcov blocks" in refusal(BLOCK / "gcc12.gcda", *binary)
