@@ -126,7 +126,8 @@ static void run_policy(const struct fuzz_input *input) {
 enum { MERGED_INPUTS = 4 };
 
 /* Each path comes twice, so that the second finds the plan of the first. NULL if refused. */
-static pk_profile *merge(const char *const paths[2], uint64_t last_weight, bool no_cache) {
+static pk_profile *merge(const char *const paths[2], uint64_t last_weight, bool no_cache,
+                         bool *implausible) {
     const struct pk_merge_options options = {sizeof options, .threads = 1,
                                              .no_plan_cache = no_cache};
     pk_merger *merger;
@@ -136,7 +137,10 @@ static pk_profile *merge(const char *const paths[2], uint64_t last_weight, bool 
         fuzz_require(
             pk_merger_add_file(merger, paths[1 - i % 2], i < MERGED_INPUTS ? 1 : last_weight),
             "queueing");
-    bool merged = fuzz_succeeded(pk_merger_finish(merger, &sum));
+    pk_error *error = pk_merger_finish(merger, &sum);
+    const char *id = error ? pk_error_details(error)->id : NULL;
+    *implausible = id && strcmp(id, "counter-implausible") == 0;
+    bool merged = fuzz_succeeded(error);
     pk_merger_free(merger);
     return merged ? sum : NULL;
 }
@@ -167,10 +171,11 @@ static pk_profile *add_up(const struct fuzz_input *input, uint64_t last_weight) 
 static void run_merge(const struct fuzz_input *input) {
     const char *const paths[] = {as_file(0, input->first), as_file(1, input->second)};
     uint64_t weight = input->choice % 3 ? 1 : 1000003;
-    /* A merger skips an empty file, where a reader refuses it. */
-    bool by_model = input->choice % 2 == 0 && input->first.size && input->second.size;
-    pk_profile *fast = merge(paths, weight, false);
-    pk_profile *plain = by_model ? add_up(input, weight) : merge(paths, weight, true);
+    bool implausible;
+    pk_profile *fast = merge(paths, weight, false, &implausible);
+    /* Unlike a reader, a merger skips an empty file and refuses an implausible count. */
+    bool by_model = input->choice % 2 && input->first.size && input->second.size && !implausible;
+    pk_profile *plain = by_model ? add_up(input, weight) : merge(paths, weight, true, &implausible);
     if (!fast != !plain)
         fuzz_fail("only the %s merge is refused", fast ? "plain" : "fast");
     if (!fast)
