@@ -97,13 +97,30 @@ static pk_error *convert(struct merge_request *request, pk_profile *profile) {
     return error;
 }
 
-static bool would_garble_terminal(const struct merge_request *request) {
-    static const char *const binary[] = {"indexed",        "raw",     "sample-binary", "sample-ext",
-                                         "sample-compact", "gcc-afdo"};
+static bool is_binary(const char *format) {
+    static const char *const binary[] = {
+        "indexed", "raw", "sample-binary", "sample-ext", "sample-compact", "gcc-afdo", "llvmprof"};
     for (size_t i = 0; i < COUNT_OF(binary); i++)
-        if (strcmp(request->write.format, binary[i]) == 0)
-            return strcmp(request->output, "-") == 0 && isatty(STDOUT_FILENO);
+        if (strcmp(format, binary[i]) == 0)
+            return true;
     return false;
+}
+
+static bool would_garble_terminal(const struct merge_request *request) {
+    return is_binary(request->write.format) && strcmp(request->output, "-") == 0 &&
+           isatty(STDOUT_FILENO);
+}
+
+/* Text needs no -o. Only YAML holds the addresses that --binary adds. */
+static void imply_output(struct merge_request *request) {
+    const char **format = &request->write.format;
+    bool no_file = !request->output || strcmp(request->output, "-") == 0;
+    if (!*format && no_file && request->blocks.convert.graphs.count)
+        *format = "csv";
+    if (!*format && !request->output && request->read.binary)
+        *format = "yaml";
+    if (*format && !request->output && !is_binary(*format))
+        request->output = "-";
 }
 
 static int write_result(struct cli *cli, struct merge_request *request, pk_profile *profile,
@@ -164,6 +181,7 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     struct merge_request *request = arg;
     if (!operands.count && !request->weighted.count && !request->lists.count)
         return cli_usage_error(cli, "no input files specified");
+    imply_output(request);
     if (!request->output && !request->list_inputs)
         return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
     int status = link_options(cli, request);

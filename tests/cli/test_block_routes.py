@@ -153,3 +153,13 @@ def test_a_binary_is_joined_to_any_profile_of_machine_blocks():
                         for source in (dump, "dump.yaml"))
     assert direct == indirect and "address: 0x" in direct
     assert "gcov blocks" in refusal(BLOCK / "gcc12.gcda", *binary)
+
+
+def test_text_goes_to_standard_output_unless_a_file_is_named():
+    program, counters = BLOCK / "map22-v5-split.elf", BLOCK / "demo22.profdata"
+    assert profkit("convert", program, "--to", "csv").out == to_csv(program)
+    graph = ["--graph", BLOCK / "demo22.cfg.txt"]
+    assert profkit("convert", counters, *graph).out == to_csv(counters, *graph)
+    joined = profkit("convert", BLOCK / "demo17.csv", "--binary", BLOCK / "map17-v2.o").out
+    assert "address: 0x" in joined
+    profkit("convert", counters, "--to", "indexed", status=2)
