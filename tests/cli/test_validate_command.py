@@ -236,10 +236,11 @@ def test_production_profiles_pass(path, releases):
 
 def test_further_runs_of_a_program_are_summed_and_still_judged():
     for i, count in enumerate([10, 20, 30, 2**57]):
-        write(f"runs/{i}.profraw", raw([Function("f", 1, [1, count])], flags=IR))
+        functions = [Function("f", 1, [100 * (i + 1)]), Function("g", 1, [count])]
+        write(f"runs/{i}.profraw", raw(functions, flags=IR))
     write("runs/4.profraw", Path("runs/2.profraw").read_bytes())
     write("runs/5.profraw", Path("runs/2.profraw").read_bytes()[:-8])
     result = json.loads(profkit("validate", "runs", "--format=json", status=1).out)
-    assert (result["inputs"], result["counts"]) == (6, 95 + 2**57)
+    assert (result["inputs"], result["counts"]) == (6, 1300)  # of f; the count of g is left out
     found = {rule["rule"] for rule in result["rules"]}
     assert {"counter-implausible", "duplicate-input", "truncated-file"} <= found
