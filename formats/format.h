@@ -39,6 +39,9 @@ struct pk_format {
      * errors, seals the names and frees the profile on failure. */
     pk_error *(*read)(const struct pk_reading *reading, pk_profile *profile);
 
+    /* Optional. Whether the compiler that `profile` was made for needs this format. That settles a
+     * shared extension, and outranks `default_for`. */
+    bool (*is_needed)(const pk_profile *profile, const struct pk_write_options *options);
     /* Optional. Chooses `version` and `keeps`, or refuses the target. */
     pk_error *(*negotiate)(const pk_profile *profile, struct pk_writing *writing);
     /* NULL for a format that is only read. The caller has reported the losses and checks `out`. */

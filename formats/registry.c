@@ -42,10 +42,12 @@ static bool has_extension(const struct pk_format *format, const char *path) {
 }
 
 /* Formats of several kinds share an extension, and then the profile's kind decides. */
-static int suitability(const struct pk_format *format, unsigned kinds, const char *path) {
+static int suitability(const struct pk_format *format, const pk_profile *profile, const char *path,
+                       const struct pk_write_options *options) {
+    bool needed = format->is_needed && format->is_needed(profile, options);
     if (has_extension(format, path))
-        return (format->info.kinds & kinds) ? 3 : 2;
-    return (format->default_for & kinds) != 0;
+        return (format->info.kinds & profile->kinds) ? 4 + needed : 3;
+    return needed ? 2 : (format->default_for & profile->kinds) != 0;
 }
 
 pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
@@ -57,7 +59,7 @@ pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
     const struct pk_format *row;
     int best = 0;
     for (size_t i = 0; !options->format && (row = pk_format_row(i)); i++) {
-        int score = suitability(row, profile->kinds, path);
+        int score = suitability(row, profile, path, options);
         if (score > best) {
             best = score;
             *out = row;

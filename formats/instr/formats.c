@@ -30,7 +30,7 @@ const struct pk_format pk_format_raw = {
 };
 
 const struct pk_format pk_format_indexed = {
-    .info = {"indexed", "what -fprofile-use and llvm-cov read", ".profdata", "1-14", "4-14",
+    .info = {"indexed", "what -fprofile-use and llvm-cov read", ".profdata .prof", "1-14", "4-14",
              PK_COUNTERS | PK_HEAP},
     .default_for = PK_COUNTERS | PK_HEAP,
     .probe = probe_indexed,
@@ -40,7 +40,7 @@ const struct pk_format pk_format_indexed = {
 };
 
 const struct pk_format pk_format_text = {
-    .info = {"text", "instrumentation counters, a line for each", ".proftext", "yes", "yes",
+    .info = {"text", "instrumentation counters, a line for each", ".proftext .txt", "yes", "yes",
              PK_COUNTERS},
     .probe = pk_text_probe,
     .read = pk_text_read,

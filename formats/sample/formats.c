@@ -53,10 +53,21 @@ static const struct pk_format text = {
     .write = pk_sample_text_write,
 };
 
+/* GCC reads nothing else, so its profiles stay as they are unless an option speaks of LLVM. */
+static bool afdo_is_needed(const pk_profile *profile, const struct pk_write_options *options) {
+    struct pk_sample_write_options asked;
+    pk_options_load(&asked, sizeof asked, options->samples);
+    unsigned version = profile->samples.afdo_version;
+    return version && version != PK_AFDO_FOR_LLVM && !options->llvm && !asked.md5 &&
+           !asked.compress && !asked.split;
+}
+
 const struct pk_format pk_format_gcc_afdo = {
-    .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov", "1-3, *704", "1-3, *704", PK_SAMPLES},
+    .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov .afdo", "1-3, *704", "1-3, *704",
+             PK_SAMPLES},
     .probe = pk_afdo_probe,
     .read = pk_afdo_read,
+    .is_needed = afdo_is_needed,
     .negotiate = pk_afdo_negotiate,
     .write = pk_afdo_write,
 };

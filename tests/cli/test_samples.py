@@ -277,3 +277,19 @@ def test_yaml_of_a_gcc_profile_is_still_yaml():
 
 def test_a_release_without_extbinary_is_not_given_one():
     assert "--to sample-text" in refusal("f:1:1| 1: 1", "--llvm", "9")
+
+
+@pytest.mark.parametrize("output, options, for_gcc", [
+    ("fbdata.afdo", [], True), ("merged", [], True), ("out.prof", [], False),
+    ("out.afdo", ["--llvm", 22], False), ("out.afdo", ["--md5"], False)])
+def test_gccs_profiles_stay_readable_by_gcc(output, options, for_gcc):
+    source = SAMPLES / "nested-gcc11.afdo"
+    profkit("merge", source, source, *options, "-o", output)
+    assert Path(output).read_bytes().startswith(b"adcg\1") == for_gcc
+
+
+def test_counters_can_be_written_under_the_extensions_of_samples():
+    source = write("in.proftext", ":ir\nf\n1\n1\n5\n")
+    for output, format_name in (("out.txt", "text"), ("out.prof", "indexed")):
+        profkit("convert", source, "-o", output)
+        assert f"({format_name}" in profkit("show", output).out
