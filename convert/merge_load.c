@@ -17,7 +17,8 @@ static pk_error *read_outline(struct pk_load *load, const struct pk_reading *rea
 
 static pk_error *add_records_from_file(struct pk_load *load, pk_merger *merger, uint64_t weight) {
     const struct pk_counters *outline = &load->profile->counters;
-    struct pk_reading reading = {load->source.bytes, load->source.path, &merger->read};
+    struct pk_reading reading = {load->source.bytes, load->source.path, &merger->read,
+                                 load->source.stored_size};
     pk_counters_note_input(&merger->result->counters, outline->flags, &outline->producer, true);
     return pk_source_verdict(&load->source,
                              pk_indexed_add_records(&reading, merger->result, weight));
@@ -37,7 +38,8 @@ static pk_error *check(const struct pk_load *load, const pk_profile *result,
 static pk_error *parse(struct pk_load *load, pk_merger *merger) {
     struct pk_read_options options = merger->read;
     options.listener = pk_diag_log_listener(&load->log);
-    struct pk_reading reading = {load->source.bytes, load->source.path, &options};
+    struct pk_reading reading = {load->source.bytes, load->source.path, &options,
+                                 load->source.stored_size};
     const struct pk_format *format = NULL;
     enum pk_match match = PK_MATCH_NO;
     pk_error *error = pk_format_detect(&reading, &format, &match);

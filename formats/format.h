@@ -19,7 +19,13 @@ struct pk_reading {
     struct pk_span bytes; /* never empty */
     const char *path;     /* NULL when reading from memory */
     const struct pk_read_options *options;
+    size_t stored_size; /* with its zstd wrapper; 0: that of `bytes` */
 };
+
+/* What limits zlib streams inside the file, so that two layers cannot multiply their ratios. */
+static inline size_t pk_stored_size(const struct pk_reading *reading) {
+    return reading->stored_size ? reading->stored_size : reading->bytes.size;
+}
 
 struct pk_writing {
     const struct pk_write_options *options;

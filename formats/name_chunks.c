@@ -20,7 +20,7 @@ struct unpacking {
 };
 
 static pk_error *list_chunks(struct pk_cursor *in, struct unpacking *unpacking) {
-    size_t stored_size = pk_cursor_left(in);
+    size_t stored_size = in->stored_size ? in->stored_size : pk_cursor_left(in);
     while (pk_cursor_left(in)) {
         if (*in->at == 0) {
             in->at++;
@@ -62,6 +62,14 @@ pk_error *pk_name_chunks_read_with(unsigned threads, struct pk_cursor *in, struc
         error = pk_parallel_tasks(unpacking.text_size < THREADS_FROM ? 1 : threads,
                                   unpacking.chunks.count, unpack, &unpacking);
     PK_ARRAY_FREE(&unpacking.chunks);
+    return error;
+}
+
+pk_error *pk_name_chunks_measure(struct pk_cursor chunks, uint64_t *total) {
+    struct unpacking unpacking = {0};
+    pk_error *error = list_chunks(&chunks, &unpacking);
+    PK_ARRAY_FREE(&unpacking.chunks);
+    *total += unpacking.text_size;
     return error;
 }
 

@@ -15,6 +15,9 @@ static inline pk_error *pk_name_chunks_read(struct pk_cursor *in, struct pk_sink
     return pk_name_chunks_read_with(1, in, names);
 }
 
+/* Adds the size of the names to `*total`, and inflates nothing. */
+pk_error *pk_name_chunks_measure(struct pk_cursor chunks, uint64_t *total);
+
 /* Writes one chunk from names that each end with the separator; nothing if there are none. */
 pk_error *pk_name_chunk_write(struct pk_span names, bool compress, struct pk_sink *out);
 

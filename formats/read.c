@@ -39,7 +39,7 @@ static pk_error *read_source(struct pk_source *source, const struct pk_read_opti
                              pk_profile **out) {
     struct pk_read_options options;
     pk_options_load(&options, sizeof options, given);
-    struct pk_reading reading = {source->bytes, source->path, &options};
+    struct pk_reading reading = {source->bytes, source->path, &options, source->stored_size};
     pk_error *error = pk_source_finish(source, pk_read_unsealed(&reading, out));
     if (!error && !pk_names_seal(&(*out)->names, options.threads))
         error = pk_error_no_memory();

@@ -6,6 +6,8 @@
 
 /* Output past PK_FREE_EXPANSION bytes may be at most PK_MAX_EXPANSION times its input. */
 enum { PK_FREE_EXPANSION = 256 << 20, PK_MAX_EXPANSION = 200 };
+/* Deflate cannot take fewer bytes than this past that limit. */
+enum { PK_NEVER_EXPANDS_TOO_FAR = 128 << 10 };
 
 /* Refuses what is past that limit. A file with many streams also passes their running total. */
 pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t offset);

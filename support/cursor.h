@@ -17,6 +17,7 @@ struct pk_cursor {
     enum pk_cursor_fault fault;
     uint64_t fault_offset;
     uint64_t fault_needed;
+    size_t stored_size; /* of the file, to limit what its zlib streams expand to; 0 if unknown */
 };
 
 static inline struct pk_cursor pk_cursor_over(struct pk_span bytes, enum pk_byte_order order) {

@@ -267,6 +267,7 @@ static void note_producer(pk_profile *profile, unsigned version, struct pk_hash_
 
 static pk_error *read_records(struct reader *reader, struct pk_cursor *in, struct header *header) {
     *in = pk_cursor_over(reader->reading->bytes, PK_LITTLE_ENDIAN);
+    in->stored_size = pk_stored_size(reader->reading);
     PK_TRY(read_header(in, &reader->version, header));
     if (reader->version >= PK_INDEXED_SUMMARY)
         header->summary_count = (header->flags & PK_CONTEXT_SENSITIVE) ? 2 : 1;

@@ -1,6 +1,9 @@
 /* Walking the profiles of a raw file. */
 #include "formats/instr/raw.h"
 
+#include "formats/name_chunks.h"
+#include "support/compress.h"
+
 /* Sorting by first call, and by GUID among equals, gives the run's trace. */
 static pk_error *take_trace(struct pk_raw_file *file, struct pk_raw_run *run) {
     const struct pk_raw_plan *plan = run->plan;
@@ -53,17 +56,29 @@ static pk_error *check_against_earlier(const struct pk_raw_run *run,
                            "give each module a file of its own, with %m in LLVM_PROFILE_FILE");
 }
 
+/* The limit on inflated names is one for the file, however many profiles it holds. */
+static pk_error *check_names_size(const struct pk_raw_frame *frame,
+                                  const struct pk_reading *reading, uint64_t *total) {
+    if (reading->bytes.size < PK_NEVER_EXPANDS_TOO_FAR)
+        return NULL;
+    PK_TRY(pk_name_chunks_measure(pk_raw_section(frame, frame->names), total));
+    PK_TRY(pk_name_chunks_measure(pk_raw_section(frame, frame->vtable_names), total));
+    return pk_check_expansion(pk_stored_size(reading), *total, frame->offset);
+}
+
 pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *reading,
                             pk_raw_planner *planner, void *arg) {
     file->runs.count = file->traced.count = 0;
     pk_value_buffer_clear(&file->values);
     struct pk_cursor in = pk_cursor_over(reading->bytes, PK_LITTLE_ENDIAN);
     size_t first_with_records = SIZE_MAX;
+    uint64_t names_size = 0;
     do {
         PK_TRY_ALLOC(PK_ARRAY_RESERVE(&file->runs, 1));
         struct pk_raw_run *run = &file->runs.items[file->runs.count];
         *run = (struct pk_raw_run){0};
         PK_TRY(pk_raw_frame_take(&in, &run->frame));
+        PK_TRY(check_names_size(&run->frame, reading, &names_size));
         PK_TRY(planner(&run->frame, reading->options, arg, &run->plan));
         file->runs.count++;
         if (run->plan->slot_count) {

@@ -124,7 +124,7 @@ static pk_error *inflate_section(struct ext_reader *ext, struct pk_cursor *in, c
     struct pk_span packed = pk_take_bytes(in, pk_take_uleb(in));
     PK_TRY(pk_cursor_check(in, name));
     ext->inflated = pk_saturating_add(ext->inflated, size);
-    PK_TRY(pk_check_expansion(ext->reading->bytes.size, ext->inflated, offset));
+    PK_TRY(pk_check_expansion(pk_stored_size(ext->reading), ext->inflated, offset));
     ext->plain.used = 0;
     PK_TRY(pk_zlib_inflate(packed, size, offset, &ext->plain));
     *in = pk_cursor_over(pk_sink_bytes(&ext->plain), PK_LITTLE_ENDIAN);

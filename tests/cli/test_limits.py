@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import SANITIZED, profkit, write
+from harness import SANITIZED, profkit, run, tool, write
 from instr_files import Function, _pad, _uleb, raw
 
 
@@ -39,6 +39,12 @@ def raw_with_names(blob):
 def name_chunk(size, stated=None):
     packed = zlib.compress(b"a" * size)
     return _uleb(stated or size) + _uleb(len(packed)) + packed
+
+
+def twice_compressed_names():
+    """Each layer stays within the ratio, and together they would give 2 GB."""
+    plain = _uleb(5000) + _uleb(0) + b"b" * 5000
+    return run(tool("zstd"), stdin=raw_with_names((name_chunk(1 << 20) + plain) * 2000)).stdout
 
 
 def nested_text(depth):
@@ -74,6 +80,9 @@ PAST = {
     "zstd size": (lambda: zstd_of_blanks(1 << 17, 1 << 40), "expand past the limit"),
     "zlib size": (lambda: raw_with_names(name_chunk(10, 1 << 40)), "cannot hold"),
     "zlib chunks": (lambda: raw_with_names(name_chunk(1 << 20) * 2000), "expand past the limit"),
+    "zlib in zstd": (twice_compressed_names, "expand past the limit"),
+    "joined zlib": (lambda: raw_with_names(b"\1\0f" + name_chunk(1 << 20) * 130) * 9,
+                    "expand past the limit"),
     "inlining": (lambda: nested_text(4097), "4096 levels"),
     "context": (lambda: long_context(1_000_000), "4096 levels"),
     "gcc inlining": (lambda: nested_afdo(500_000), "4096 levels"),
