@@ -320,8 +320,9 @@ pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale) {
         else if (fractions)
             PK_TRY(make_fractions(profile, function));
         if (scale == PK_SCALE_ABSOLUTE)
-            function->entry_count =
-                function->counts ? function->counts[0] : pk_nearest_count(function->frequencies[0]);
+            function->entry_count = function->frequencies
+                                        ? pk_nearest_count(function->frequencies[0])
+                                        : function->counts[0];
         else if (function->scale == PK_SCALE_ABSOLUTE)
             function->entry_count = PK_UNKNOWN;
         function->scale = scale;
