@@ -122,10 +122,14 @@ static pk_error *meet_limit(pk_profile *profile, const struct pk_conversion *con
 }
 
 pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *conversion) {
-    if (!(profile->kinds & PK_SAMPLES))
-        return NULL;
     struct pk_sample_convert_options options;
     pk_options_load(&options, sizeof options, conversion->options->samples);
+    if (!(profile->kinds & PK_SAMPLES)) {
+        if (options.size_limit)
+            pk_report(&conversion->options->listener, PK_WARN("size-limit", .file = NULL),
+                      "the size limit is ignored, since only sample profiles can be cut to fit");
+        return NULL;
+    }
     if (conversion->format == &pk_format_gcc_afdo)
         PK_TRY(fit_to_gcc(profile, conversion));
     else if (conversion->format && conversion->format->info.kinds == PK_SAMPLES)

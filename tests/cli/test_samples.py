@@ -231,6 +231,11 @@ def test_canonical_counters_keep_the_pieces_that_clang_looks_up():
     assert {*names[:3], "g"} <= set(lines)
 
 
+def test_a_size_limit_on_counters_is_reported():
+    source = write("in.proftext", ":ir\nf\n1\n1\n5\n")
+    assert "is ignored" in profkit("convert", source, "--size-limit", 9, "-o", "out").err
+
+
 def test_a_path_prefix_that_fits_nothing_is_reported():
     source = write("in.proftext", ":ir\n/src/a.c;f\n1\n1\n5\n")
     assert not profkit("convert", source, "--path-prefix", "/src=/x", "-o", "out").err
