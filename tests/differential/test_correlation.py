@@ -76,7 +76,7 @@ def test_it_needs_its_own_program(mode):
     assert "not instrumented" in refusal("--binary", tool("true"))
     assert "missing" in refusal("--binary=missing")
     write("cut", Path("program").read_bytes()[:5000])
-    assert "damaged" in refusal("--binary=cut")
+    assert "truncated in the ELF file" in refusal("--binary=cut")
     run(tool("objcopy"), "--strip-debug", "-R__llvm_covdata", "program", "stripped")
     assert "unstripped" in refusal("--binary=stripped")
 
