@@ -16,11 +16,7 @@ static const struct option_row rows[] = {
 };
 
 static const struct option_group group = {"What to show", rows, COUNT_OF(rows)};
-static const struct option_use options[] = {{&group, 0},
-                                            {&listing_options, AT(common)},
-                                            {&reading_options, AT(common)},
-                                            {&block_read_options, AT(common.blocks)},
-                                            {0}};
+static const struct option_use options[] = {{&group, 0}, SHOW_REQUEST_OPTIONS(struct request), {0}};
 
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct request *request = arg;

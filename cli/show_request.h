@@ -18,6 +18,14 @@ struct show_request {
 /* These fill a show_request. */
 extern const struct option_group listing_options, reading_options;
 
+/* The option groups of `show` and `diff`, for a request whose member `common` is a show_request. */
+// clang-format off
+#define SHOW_REQUEST_OPTIONS(type) \
+    {&listing_options, offsetof(type, common)}, \
+    {&reading_options, offsetof(type, common)}, \
+    {&block_read_options, offsetof(type, common.blocks)}
+// clang-format on
+
 void show_request_prepare(const struct cli *cli, void *request);
 pk_error *show_request_read(struct cli *cli, struct show_request *request, const char *path,
                             pk_profile **profile);
