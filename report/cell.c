@@ -102,8 +102,22 @@ static void put_csv_text(struct pk_sink *out, struct pk_span text) {
     }
 }
 
+/* Without an early exit, the compiler makes this a vector loop. */
+static bool needs_json_escapes(struct pk_span text) {
+    uint8_t found = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        found |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\');
+    }
+    return found;
+}
+
 static void put_string(struct pk_sink *out, struct pk_span text, enum pk_style style) {
-    if (style == PK_STYLE_JSON) {
+    if (style == PK_STYLE_JSON && !needs_json_escapes(text)) {
+        pk_put_char(out, '"');
+        pk_put_span(out, text);
+        pk_put_char(out, '"');
+    } else if (style == PK_STYLE_JSON) {
         pk_yaml_put_quoted(out, text);
     } else if (style == PK_STYLE_TEXT) {
         put_escaped(out, text, style);
