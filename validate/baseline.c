@@ -56,9 +56,11 @@ static pk_error *check_hot_functions(const struct pk_subject *subject,
 static pk_error *compare(const struct pk_subject *subject, struct pk_subject *old) {
     unsigned kinds = subject->profile->kinds;
     if (!(old->profile->kinds & kinds))
-        return pk_error_new(PK_ERROR_INCOMPATIBLE,
-                            "its %s profile is no baseline for the %s profile that is validated",
-                            pk_kinds_name(old->profile->kinds), pk_kinds_name(kinds));
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_INCOMPATIBLE,
+                         "its %s profile is no baseline for the %s profile that is validated",
+                         pk_kinds_name(old->profile->kinds), pk_kinds_name(kinds)),
+            "'profkit diff' compares profiles of different kinds");
     PK_TRY(pk_subject_weigh(old));
     if (old->total &&
         pk_percent(subject->total, old->total) < pk_threshold(subject, PK_BASELINE_TOTAL_PERCENT))

@@ -2,6 +2,7 @@
 
 #include "convert/merge_queue.h"
 #include "formats/instr/instr.h"
+#include "formats/instr/raw.h"
 #include "model/canonical.h"
 #include "support/lines.h"
 #include "support/source.h"
@@ -21,6 +22,31 @@ static pk_error *add(struct pk_program_records *records, pk_name_id name, uint64
     return NULL;
 }
 
+static bool covers_blocks(unsigned flags) {
+    return (flags & (PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY)) == PK_BYTE_COVERAGE;
+}
+
+static pk_error *compare_layouts(const struct reader *reader, unsigned flags) {
+    enum { LAYOUT = PK_LOOP_ENTRIES | PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY };
+    unsigned trained = reader->validation->profile->counters.flags;
+    reader->build->has_other_layout |= ((flags ^ trained) & LAYOUT) != 0;
+    if (!(flags & trained & PK_IR_LEVEL) || covers_blocks(flags) == covers_blocks(trained))
+        return NULL;
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_INCOMPATIBLE,
+                     "only the %s is made with -pgo-block-coverage, which changes every hash",
+                     covers_blocks(flags) ? "build" : "profile"),
+        "give a build that has the flags of the training");
+}
+
+/* A profile keeps the timestamps of -ftemporal-profile apart from the counters. */
+static void discount_timestamps(struct pk_program_records *records, size_t first, unsigned flags) {
+    uint32_t stamp = (uint32_t)pk_raw_timestamp_counters(flags);
+    for (size_t id = first; stamp && id < records->list.count; id++)
+        records->list.items[id].counter_count -=
+            PK_MIN(stamp, records->list.items[id].counter_count);
+}
+
 static pk_error *read_records(struct reader *reader, struct pk_object *object) {
     struct pk_build *build = reader->build;
     size_t before = build->instrumented.list.count;
@@ -35,6 +61,10 @@ static pk_error *read_records(struct reader *reader, struct pk_object *object) {
     if ((flags & PK_FLAG_DEBUG_INFO) && object->type != PK_OBJECT_RELOCATABLE)
         PK_TRY(pk_program_records_add_dwarf(&build->instrumented, object));
     if (build->instrumented.list.count > before) {
+        /* A stripped program does not say how it counts, so it is taken to count as the profile. */
+        unsigned layout = word ? flags : reader->validation->profile->counters.flags;
+        discount_timestamps(&build->instrumented, before, layout);
+        PK_TRY(compare_layouts(reader, layout));
         build->is_ir |= (flags & PK_IR_LEVEL) != 0;
         build->is_front_end |=
             !(flags & PK_IR_LEVEL) && (word || object->type == PK_OBJECT_RELOCATABLE);
@@ -135,15 +165,31 @@ static pk_error *read_member(const char *name, struct pk_span bytes, void *arg) 
     return error;
 }
 
-static pk_error *take_functions(struct pk_build *build, const pk_profile *profile) {
+/* The first profile gives up its table of names, which is quicker than a copy. */
+static pk_error *take_records(const struct reader *reader, pk_profile *profile) {
+    struct pk_program_records *into = &reader->build->instrumented;
     const struct pk_counters *counters = &profile->counters;
+    bool is_first = !into->names.entries.count;
+    if (is_first) {
+        struct pk_names none = into->names;
+        into->names = profile->names;
+        profile->names = none;
+    }
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
-        PK_TRY(add(&build->instrumented,
-                   pk_names_add_from(&build->instrumented.names, &profile->names, record->name),
-                   record->data.hash, record->data.counter_count));
-        *(counters->flags & PK_IR_LEVEL ? &build->is_ir : &build->is_front_end) = true;
+        pk_name_id name = is_first ? record->name
+                                   : pk_names_add_from(&into->names, &profile->names, record->name);
+        PK_TRY(add(into, name, record->data.hash, record->data.counter_count));
     }
+    if (counters->records.count) {
+        *(counters->flags & PK_IR_LEVEL ? &reader->build->is_ir : &reader->build->is_front_end) =
+            true;
+        PK_TRY(compare_layouts(reader, counters->flags));
+    }
+    return NULL;
+}
+
+static pk_error *take_sampled_functions(struct pk_build *build, const pk_profile *profile) {
     struct pk_program_records *into =
         profile->samples.flags & PK_SAMPLE_PROBES ? &build->probed : &build->defined;
     for (size_t id = 0; id < profile->samples.records.count; id++)
@@ -159,11 +205,15 @@ static pk_error *read_profile(const struct reader *reader, struct pk_span bytes)
     profile->meta.origin = reader->path;
     if (profile->kinds & PK_BLOCKS)
         return keep_map(reader->build, profile);
-    pk_error *error =
-        profile->kinds & reader->kinds
-            ? take_functions(reader->build, profile)
-            : pk_error_new(PK_ERROR_INCOMPATIBLE, "its %s profile says nothing about a %s profile",
-                           pk_kinds_name(profile->kinds), pk_kinds_name(reader->kinds));
+    pk_error *error;
+    if (!(profile->kinds & reader->kinds))
+        error =
+            pk_error_new(PK_ERROR_INCOMPATIBLE, "its %s profile says nothing about a %s profile",
+                         pk_kinds_name(profile->kinds), pk_kinds_name(reader->kinds));
+    else if (profile->kinds & PK_SAMPLES)
+        error = take_sampled_functions(reader->build, profile);
+    else
+        error = take_records(reader, profile);
     pk_profile_free(profile);
     return error;
 }

@@ -16,6 +16,9 @@ struct pk_build {
     bool is_ir, is_front_end;          /* some part is known to be */
     bool has_code, is_linked;          /* it has an ELF file; one that is linked */
     bool has_coverage_map;
+    /* It places counters in another way than the profile's build did. The compiler follows the
+     * profile in that, so the numbers of counters are not compared. */
+    bool has_other_layout;
 };
 
 /* Reads what a profile of the validation's kind is compared with. */

@@ -21,6 +21,12 @@ static pk_error *check_heap(const struct pk_subject *subject) {
     return NULL;
 }
 
+/* One test program among several may well run none of the code that is measured. */
+static enum pk_severity idleness_severity(const struct pk_subject *subject) {
+    bool is_excused = !subject->is_sum && pk_purpose_of(subject->validation) == PK_FOR_COVERAGE;
+    return is_excused ? PK_WARNING : PK_ERROR;
+}
+
 pk_error *pk_check_training(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     const struct pk_summary *summary = &subject->summary;
@@ -35,7 +41,7 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
     } else if (!subject->total && !summary->max_count) {
         /* An address map may hold no counts at all, which is not zero. */
         if ((summary->counts || !is_blocks) && !has_other_signs_of_life(profile))
-            pk_find(subject, PK_LEAD(ALL_ZERO_COUNTS, .name = NULL),
+            pk_find(subject, PK_LEAD(ALL_ZERO_COUNTS, .severity = idleness_severity(subject)),
                     "no count of its %zu function%s is above zero", records, pk_plural(records));
     } else if (!is_blocks && summary->max_count && summary->max_count <= PK_PLAUSIBLE_COUNT &&
                !(profile->counters.flags & PK_BYTE_COVERAGE) &&

@@ -89,8 +89,9 @@ static enum pk_severity settled_severity(const pk_validation *validation,
     const pk_policy *policy = validation->options.policy;
     if (policy->has_severity[found->rule] && !found->is_minor)
         return policy->severities[found->rule];
-    if (validation->result.purpose == PK_FOR_COVERAGE)
-        return PK_MIN(found->finding.severity, pk_rules[found->rule].coverage_severity);
+    const struct pk_rule_info *rule = &pk_rules[found->rule];
+    if (validation->result.purpose == PK_FOR_COVERAGE && rule->coverage_severity < rule->severity)
+        return PK_MIN(found->finding.severity, rule->coverage_severity);
     return found->finding.severity;
 }
 

@@ -31,7 +31,8 @@ static enum pk_severity grade(const struct pk_matching *matching, enum pk_fate f
             lost = pk_saturating_add(lost, claim->weight);
     }
     double percent = pk_percent(lost, subject->validation->fit.counts);
-    bool is_guess = !matching->has_hashes && (subject->profile->kinds & PK_COUNTERS);
+    bool is_guess =
+        !matching->has_hashes && !matching->is_unrelated && (subject->profile->kinds & PK_COUNTERS);
     if (lost && !is_guess && percent >= pk_threshold(subject, error))
         return PK_ERROR;
     return lost && percent >= pk_threshold(subject, warning) ? PK_WARNING : PK_NOTE;

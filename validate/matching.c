@@ -18,6 +18,9 @@ struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room) {
 }
 
 static uint32_t find_function(const struct pk_matching *matching, pk_name_id name, uint64_t hash) {
+    uint32_t first = matching->first_function[name];
+    if (first == PK_NONE || matching->build->list.items[first].hash == hash)
+        return first;
     struct pk_probe probe = pk_index_probe(&matching->functions, pk_mix(name, hash));
     for (uint32_t id; (id = pk_index_next(&matching->functions, &probe)) != PK_NONE;) {
         const struct pk_program_record *function = &matching->build->list.items[id];
@@ -33,18 +36,17 @@ static pk_error *index_build(struct pk_matching *matching) {
     matching->first_function = pk_allocate(names, sizeof *matching->first_function);
     matching->name_is_claimed = pk_allocate_zeroed(names, sizeof(bool));
     matching->states = pk_allocate_zeroed(build->list.count, 1);
-    PK_TRY_ALLOC(matching->first_function && matching->name_is_claimed && matching->states &&
-                 pk_index_reserve(&matching->functions, build->list.count));
+    PK_TRY_ALLOC(matching->first_function && matching->name_is_claimed && matching->states);
     memset(matching->first_function, 0xff, names * sizeof *matching->first_function);
     for (uint32_t id = 0; id < build->list.count; id++) {
         const struct pk_program_record *function = &build->list.items[id];
         if (find_function(matching, function->name, function->hash) != PK_NONE)
             matching->states[id] = IS_REPEAT;
+        else if (matching->first_function[function->name] == PK_NONE)
+            matching->first_function[function->name] = id;
         else
             PK_TRY_ALLOC(
                 pk_index_add(&matching->functions, pk_mix(function->name, function->hash), id));
-        if (matching->first_function[function->name] == PK_NONE)
-            matching->first_function[function->name] = id;
     }
     return NULL;
 }
@@ -142,7 +144,7 @@ static void judge(struct pk_matching *matching, struct pk_claim *claim, pk_name_
     }
     claim->partner = found == PK_NONE ? matching->first_function[name] : found;
     bool fits = found != PK_NONE &&
-                (!matching->has_hashes ||
+                (!matching->has_hashes || matching->subject->validation->build->has_other_layout ||
                  matching->build->list.items[found].counter_count == claim->counter_count);
     claim->fate = fits ? fate : PK_STALE;
     if (claim->fate == PK_APPLIES)
@@ -242,9 +244,21 @@ static bool survives_by_name(const struct pk_matching *matching, const struct pk
     }
     /* A function without a symbol may have been inlined everywhere, as static ones often are. */
     return claim->fate == PK_GONE && !matching->has_hashes &&
-           (text.size < own->length ||
+           ((text.size < own->length && !matching->is_unrelated) ||
             pk_names_find_guid(&matching->subject->validation->build->mentioned, own->guid) !=
                 PK_NONE);
+}
+
+static bool is_unrelated(const struct pk_matching *matching) {
+    bool has_external = false;
+    for (size_t id = 0; id < matching->claims.count; id++) {
+        const struct pk_claim *claim = &matching->claims.items[id];
+        if (claim->fate != PK_GONE)
+            return false;
+        has_external |= spelling_of(matching, claim).size ==
+                        pk_subject_name(matching->subject, claim->name)->length;
+    }
+    return has_external;
 }
 
 pk_error *pk_match_build(struct pk_matching *matching) {
@@ -263,6 +277,7 @@ pk_error *pk_match_build(struct pk_matching *matching) {
     PK_TRY(recognise(matching, matching->has_hashes, PK_RENAMED));
     if (matching->has_hashes)
         PK_TRY(recognise(matching, false, PK_STALE));
+    matching->is_unrelated = is_unrelated(matching);
     for (size_t id = 0; id < matching->claims.count; id++)
         if (survives_by_name(matching, &matching->claims.items[id]))
             matching->claims.items[id].fate = PK_APPLIES;

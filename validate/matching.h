@@ -29,12 +29,14 @@ struct pk_matching {
     bool has_hashes;
     PK_ARRAY(struct pk_claim) claims;
     size_t mismatched; /* see pk_build_fit */
+    bool is_unrelated; /* the build has none of the profile's functions, and the profile has some
+                          that are not static */
 
     /* For each name of the build, its first function; for each function, its state. */
     uint32_t *first_function;
     bool *name_is_claimed;
     uint8_t *states;
-    struct pk_id_index functions; /* by name and hash */
+    struct pk_id_index functions; /* by name and hash: all but the first of each name */
     struct pk_sink spelling;
 };
 

@@ -26,6 +26,7 @@ static enum pk_rule_id rule_named(const char *id, enum pk_rule_id otherwise) {
 static enum pk_rule_id rule_of_code(enum pk_error_code code) {
     switch (code) {
     case PK_ERROR_SYSTEM:
+    case PK_ERROR_IMPOSSIBLE: /* a reader that this build leaves out */
         return PK_RULE_UNREADABLE_FILE;
     case PK_ERROR_EMPTY:
         return PK_RULE_EMPTY_INPUT;
@@ -39,7 +40,6 @@ static enum pk_rule_id rule_of_code(enum pk_error_code code) {
         return PK_RULE_COMPANION_MISSING;
     case PK_ERROR_INCOMPATIBLE:
     case PK_ERROR_LOSSY:
-    case PK_ERROR_IMPOSSIBLE:
         return PK_RULE_INPUTS_INCOMPATIBLE;
     default:
         return PK_RULE_MALFORMED_FILE;
@@ -67,7 +67,8 @@ pk_error *pk_find_fault(const struct pk_subject *subject, pk_error *fault) {
         where = pk_validation_text(subject->validation, "offset %" PRIu64 ": %s", details->offset,
                                    where);
     bool advise = details->advice &&
-                  (lead.rule == PK_RULE_NOT_A_PROFILE || lead.rule == PK_RULE_COMPANION_MISSING);
+                  (lead.rule == PK_RULE_NOT_A_PROFILE || lead.rule == PK_RULE_COMPANION_MISSING ||
+                   details->code == PK_ERROR_IMPOSSIBLE);
     struct pk_subject about = about_file(subject, details->file);
     pk_find(&about, lead, "%s%s%s%s", where, details->cause, advise ? "; " : "",
             advise ? details->advice : "");
@@ -84,11 +85,13 @@ static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
         return;
     const char *function = diagnostic->function;
     struct pk_name name = {function, function ? strlen(function) : 0};
-    struct pk_lead lead = {rule, function ? &name : NULL, .repairable = pk_rules[rule].repair};
+    bool loses_data = rule == PK_RULE_COUNTER_COUNT_CONFLICT || rule == PK_RULE_CHECKSUM_CONFLICT;
+    struct pk_lead lead = {rule, function ? &name : NULL,
+                           .repairable = pk_rules[rule].repair && !loses_data};
     struct pk_subject about = about_file(subject, diagnostic->file);
     if (pk_find(&about, lead, "%s", diagnostic->message) && rule == PK_RULE_TEXT_KIND_MISSING)
         plan->mark_ir = true;
-    plan->loses_data |= rule == PK_RULE_COUNTER_COUNT_CONFLICT || rule == PK_RULE_CHECKSUM_CONFLICT;
+    plan->loses_data |= loses_data;
 }
 
 struct pk_listener pk_subject_listener(struct pk_subject *subject) {

@@ -190,7 +190,8 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
         "Records have one name and hash, but different numbers of counters, value sites or "
         "bitmap bytes.",
         "llvm-profdata keeps whichever comes first.",
-        "Remove the profiles of the older build."},
+        "Remove the profiles of the older build, or use --fix --lossy.",
+        "With --lossy, keeps the heavier record."},
     [PK_RULE_MULTIPLE_BINARIES] = {
         "multiple-binaries", merging, PK_NOTE, PK_NOTE,
         "The profile has several hashes for 'main', or several build ids.",
@@ -204,9 +205,9 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
         "The build gets no PGO, and coverage shows nothing.",
         "Check that the program was instrumented, ran and exited normally."},
     [PK_RULE_ALL_ZERO_COUNTS] = {
-        "all-zero-counts", counts, PK_ERROR, PK_WARNING,
-        "Every count is zero.",
-        "All code is taken for cold, which can be slower than no PGO.",
+        "all-zero-counts", counts, PK_ERROR, PK_ERROR,
+        "Every count is zero. For one of several coverage profiles this is a warning.",
+        "All code is taken for cold, which can be slower than no PGO; coverage shows nothing.",
         "Check that the training ran the instrumented build."},
     [PK_RULE_UNDERTRAINED] = {
         "undertrained", counts, PK_WARNING, 0,
@@ -398,13 +399,13 @@ const struct pk_rule_info pk_rules[PK_RULE_COUNT] = {
         "Their counts go unused, silently.",
         "Train again, or give --against the rest of the build."},
     [PK_RULE_STATIC_PATH_MISMATCH] = {
-        "static-path-mismatch", build, PK_ERROR, PK_WARNING,
+        "static-path-mismatch", build, PK_ERROR, PK_ERROR,
         "A static function is in the build under another path.",
         "It loses its counts, silently.",
         "Spell source paths as the instrumented build did.",
         "Rewrites the path where the match is unique."},
     [PK_RULE_RUST_SYMBOL_HASH_DRIFT] = {
-        "rust-symbol-hash-drift", build, PK_ERROR, PK_WARNING,
+        "rust-symbol-hash-drift", build, PK_ERROR, PK_ERROR,
         "A Rust function is in the build with another symbol hash or codegen unit.",
         "It loses its counts, silently.",
         "Train with the same crate versions, flags and rustc.",

@@ -77,14 +77,29 @@ static pk_error *begin(pk_validation *validation, const struct pk_validate_optio
     return NULL;
 }
 
+/* Settling keeps the first of records that cannot be added. */
+static void put_heaviest_rivals_first(struct pk_counters *counters) {
+    for (uint32_t id = 0; id < counters->records.count; id++) {
+        struct pk_record *rival = &counters->records.items[id];
+        struct pk_record *first = &counters->records.items[pk_counters_first_rival(counters, id)];
+        if (first != rival && pk_record_weight(&rival->data) > pk_record_weight(&first->data)) {
+            struct pk_record lighter = *first;
+            *first = *rival;
+            *rival = lighter;
+        }
+    }
+}
+
 static pk_error *settle(struct pk_subject *sum) {
     pk_validation *validation = sum->validation;
     struct pk_listener listener = pk_subject_listener(sum);
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
     pk_profile *profile = validation->owned;
-    /* The stored summary counts the rivals that settling removes. */
-    if (profile->counters.has_rivals)
+    if (profile->counters.has_rivals) {
+        put_heaviest_rivals_first(&profile->counters);
+        /* The stored summary counts the rivals that settling removes. */
         pk_profile_forget_summaries(profile);
+    }
     PK_TRY(pk_profile_settle(profile, &step));
     PK_TRY_ALLOC(pk_names_seal(&profile->names, validation->read.threads));
     validation->profile = profile;

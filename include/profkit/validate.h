@@ -13,7 +13,7 @@ struct pk_rule_info {
     const char *id;
     const char *topic;
     enum pk_severity severity;          /* for PGO */
-    enum pk_severity coverage_severity; /* the most that it has for coverage */
+    enum pk_severity coverage_severity; /* if it is lower, the most that it has for coverage */
     const char *condition;
     const char *consequence;
     const char *remedy;

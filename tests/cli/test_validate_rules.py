@@ -148,6 +148,21 @@ def test_inputs_of_a_merge():
              ["x.csv", write("z.csv", "f,0,1.0\nf,1,0.25\n")])
 
 
+@pytest.mark.parametrize("order", ["lmh", "hml", "mhl"])
+def test_the_heaviest_of_conflicting_records_is_kept(order):
+    counts = {"l": [5], "m": [70, 70, 70], "h": [9000, 9000]}
+    inputs = [write(key, raw([Function("f", 1, counts[key])], flags=IR)) for key in order]
+    profkit("validate", *inputs, "--fix", "-o", "fixed", status=1)
+    assert repair(*inputs, "--lossy")["counts"] == 18000
+
+
+def test_a_coverage_profile_has_to_hold_counts():
+    zeros = indexed("zeros", [Function("f", 1, [0, 0])], ":fe")
+    ran = indexed("ran", [Function("f", 1, [2, 1])], ":fe")
+    assert contrast("all-zero-counts", "error", zeros, ran)["purpose"] == "coverage"
+    contrast("all-zero-counts", "warning", [zeros, ran], ran)
+
+
 def test_a_finished_profile_is_judged_alone_and_a_raw_one_in_the_sum(good):
     zeros = [Function(f.name, f.hash, [0] * len(f.counts)) for f in busy()]
     report = validate(good, indexed("zeros", zeros))

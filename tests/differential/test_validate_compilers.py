@@ -76,6 +76,43 @@ def test_every_form_of_a_build_gives_one_answer():
     assert used(22, source, app) == EVERYTHING - {"collatz"}
 
 
+@pytest.mark.parametrize("flags", [["-ftemporal-profile"],
+                                   ["-mllvm", "-pgo-instrument-loop-entries"]])
+def test_another_way_of_counting_is_not_stale(flags):
+    source = fetch("words.c")
+    special, usual = profile(22, source, [*IR, *flags], "special"), profile(22, source)
+    assert used(22, source, special) == EVERYTHING
+    run(tool("strip"), "special-train", "-o", "stripped")
+    for app, against in ((special, "special-train"), (special, "stripped"), (special, usual),
+                         (special, "app-train"), (usual, "special-train")):
+        report = validate(app, "--against", against)
+        assert report.applying == 100 and not report.rules(), (app, against)
+
+
+def test_block_coverage_has_hashes_of_its_own():
+    source, flags = fetch("words.c"), [*IR, "-ftemporal-profile", "-mllvm", "-pgo-block-coverage"]
+    app = profile(22, source, flags)
+    assert validate(app, *build(source, *flags)).applying == 100
+    assert "-pgo-block-coverage" in profkit("validate", app, *build(source, *IR), status=1).err
+
+
+def test_stale_coverage_fails():
+    source = fetch("words.c")
+    app = profile(22, source, FRONT_END)
+    same = [app, *build(source, *FRONT_END, name="same.o")]
+    write(source, source.read_text().replace("if (n % 2 == 0)", "if (n > 0 && n % 2 == 0)"))
+    report = contrast("stale-functions", "error", [app, *build(source, *FRONT_END)], same)
+    assert report["purpose"] == "coverage"
+
+
+def test_static_functions_are_not_inlined_into_another_program():
+    source = fetch("words.c")
+    app, other = profile(22, source), write("other.c", "int other(void) { return 1; }\n")
+    report = contrast("unmatched-functions", "error", [app, *build(other)],
+                      [app, *build(source, name="same.o")])
+    assert report.applying == 0
+
+
 def test_another_path():
     source = fetch("words.c")
     app, moved = profile(22, source), source.resolve()

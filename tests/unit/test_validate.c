@@ -39,7 +39,7 @@ UNIT_TEST(the_callers_profile_is_not_changed) {
         assert_ok(pk_validate(profile, NULL, &validation));
         const struct pk_validation_result *result = pk_validation_result(validation);
         assert_string_equal(result->groups->rule->id, "counter-count-conflict");
-        assert_int_equal(result->counts, 800);
+        assert_int_equal(result->counts, 900);
         assert_int_equal(pk_counters_record_count(profile), 2 + keep_repeats);
         pk_validation_free(validation);
         pk_profile_free(profile);
