@@ -15,6 +15,8 @@ static const struct option_row rows[] = {
      .help = "where to write the page; - is standard output"},
     {"title", NULL, "TEXT", .set = set_string, AT(title),
      .help = "the page's heading, in place of the profile's name"},
+    {"jobs|j", NULL, "N", .set = set_unsigned, AT(common.read.threads),
+     .help = "read with N threads (every core)"},
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
