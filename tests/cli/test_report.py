@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from browser import evaluate
-from harness import ROOT, CORPUS, SANITIZED, profkit, write
+from harness import CORPUS, SANITIZED, profkit, write
 from listings import EVERY_KIND, HOSTILE_NAMES, counters, hostile_profile, show
 
 # The browser is slow to start, and is given the same page by every build.
@@ -123,5 +123,5 @@ def test_120000_functions_can_be_searched_and_sorted_in_a_small_document():
 
 
 def test_the_number_of_threads_does_not_change_the_page():
-    app = ROOT / "corpus/instr/clang22-ir.profdata"
+    app = CORPUS / "instr/clang22-ir.profdata"
     assert profkit("report", app, "-j1", "-o", "-").out == profkit("report", app, "-o", "-").out
