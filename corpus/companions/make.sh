@@ -38,4 +38,9 @@ for name, data in {
 }.items():
     open(f"made-{name}.profraw", "wb").write(data)
 END
-cp ./*.profraw ./*.zst plain.o plain.a dwarf.so sections.so "$here"
+# More values than a site keeps.
+{
+    printf ':ir\nf\n1\n1\n1\n1\n1\n1\n260\n'
+    seq -f %g:1 260
+} >wide-site.proftext
+cp ./*.proftext ./*.profraw ./*.zst plain.o plain.a dwarf.so sections.so "$here"

@@ -240,11 +240,11 @@ static const struct fuzz_target other_targets[] = {
      true},
     {"merge", run_merge,
      "sample/*.proftext+ doc/*.yaml+ instr/*.proftext+ heap/*yaml+ block/*.csv+ block/*.llvmprof+ "
-     "block/map22-v5-full.o+",
+     "block/map22-v5-full.o+ companions/*.proftext+",
      true},
     {"compare", run_comparison,
      "sample/*.proftext+ doc/*.yaml+ instr/*.proftext+ heap/*yaml+ block/*.csv+ "
-     "instr/clang22-ir.proftext+sample/nested.proftext",
+     "instr/clang22-ir.proftext+sample/nested.proftext companions/*.proftext+",
      true},
     {"gcno", run_gcov_pair,
      "block/gcc12.gcda+block/gcc12.gcno block/clang14.gcda+block/clang14.gcno "
