@@ -31,6 +31,11 @@ typedef void fuzz_seed_visit(struct pk_span bytes, const char *origin, void *arg
 /* Includes the target's files in corpus/regressions. */
 void fuzz_each_seed(const struct fuzz_target *target, fuzz_seed_visit *visit, void *arg);
 
+/* Appends a file as it is stored. A directory gives nothing. */
+void fuzz_append_file(struct pk_sink *out, const char *path);
+/* Makes a small change or two, chosen by random(). */
+void fuzz_nudge(struct pk_sink *input);
+
 _Noreturn PK_PRINTF(1, 2) void fuzz_fail(const char *format, ...);
 /* `what` had to succeed. */
 void fuzz_require(pk_error *error, const char *what);

@@ -2,16 +2,29 @@
  * other compiler it replays. */
 #include "tests/fuzz/fuzz.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-static const char usage[] = "Usage: fuzz list                    name the targets\n"
-                            "       fuzz replay                  run every seed and regression\n"
-                            "       fuzz seed TARGET DIRECTORY   write the target's seeds\n"
-                            "       fuzz run TARGET [FILE]...    run these files, or AFL's\n";
+static const char usage[] =
+    "Usage: fuzz list                    name the targets\n"
+    "       fuzz replay                  run every seed and regression\n"
+    "       fuzz seed TARGET DIRECTORY   write the target's seeds\n"
+    "       fuzz run TARGET [FILE]...    run these files, or those of AFL++\n"
+    "       fuzz nudge TARGET SECONDS LAST FILE...\n"
+    "                                    run slight changes of the files; LAST gets each in turn\n";
 
-enum { MAX_INPUT = 1 << 20, REPLAYED_CHOICES = 4 };
+/* A regression may depend on the options, which the table of formats renumbers as it grows. */
+enum { SEED_CHOICES = 4, REGRESSION_CHOICES = 200 };
+
+static size_t choice_for(struct pk_span bytes) {
+    size_t sum = 0;
+    for (size_t i = 0; i < bytes.size; i++)
+        sum += (uint8_t)bytes.data[i];
+    return sum;
+}
 
 #ifdef __AFL_COMPILER
 #include <sanitizer/allocator_interface.h>
@@ -32,7 +45,7 @@ static void ignore_free(const volatile void *block) {
 
 static bool keeps_memory(const struct fuzz_target *target, struct pk_span bytes) {
     size_t before = __sanitizer_get_current_allocated_bytes();
-    fuzz_run(target, bytes, bytes.size);
+    fuzz_run(target, bytes, choice_for(bytes));
     return __sanitizer_get_current_allocated_bytes() > before;
 }
 
@@ -58,7 +71,7 @@ static int serve_fuzzer(const struct fuzz_target *target) {
 }
 #else
 static void run_input(const struct fuzz_target *target, struct pk_span bytes) {
-    fuzz_run(target, bytes, bytes.size);
+    fuzz_run(target, bytes, choice_for(bytes));
 }
 
 static int serve_fuzzer(const struct fuzz_target *target) {
@@ -68,16 +81,31 @@ static int serve_fuzzer(const struct fuzz_target *target) {
 #endif
 
 static int run_files(const struct fuzz_target *target, char **paths) {
-    static char bytes[MAX_INPUT];
     for (; *paths; paths++) {
-        FILE *file = fopen(*paths, "rb");
-        if (!file)
-            fuzz_fail("cannot open %s", *paths);
-        size_t size = fread(bytes, 1, sizeof bytes, file);
-        fclose(file);
-        run_input(target, (struct pk_span){bytes, size});
+        struct pk_sink input = {0};
+        fuzz_append_file(&input, *paths);
+        run_input(target, pk_sink_bytes(&input));
+        pk_sink_release(&input);
     }
     return 0;
+}
+
+static int nudge_files(const struct fuzz_target *target, long seconds, const char *last,
+                       char **paths, size_t count) {
+    int fd = open(last, O_WRONLY | O_CREAT, 0666);
+    srandom((unsigned)getpid());
+    size_t runs = 0;
+    for (time_t end = time(NULL) + seconds; time(NULL) < end; runs++) {
+        struct pk_sink input = {0};
+        fuzz_append_file(&input, paths[runs % count]);
+        fuzz_nudge(&input);
+        if (pwrite(fd, input.data, input.used, 0) < 0 || ftruncate(fd, (off_t)input.used) != 0)
+            fuzz_fail("cannot write %s", last);
+        run_input(target, pk_sink_bytes(&input));
+        pk_sink_release(&input);
+    }
+    printf("%zu\n", runs);
+    return close(fd);
 }
 
 struct tally {
@@ -90,8 +118,9 @@ static void replay_seed(struct pk_span bytes, const char *origin, void *arg) {
     struct tally *tally = arg;
     /* The last line names the input that failed. */
     fprintf(stderr, "%s %s\n", tally->target.name, origin + strlen(PK_CORPUS "/"));
-    for (size_t i = 0; i < REPLAYED_CHOICES; i++)
-        fuzz_run(&tally->target, bytes, bytes.size + i);
+    size_t choices = strstr(origin, "/regressions/") ? REGRESSION_CHOICES : SEED_CHOICES;
+    for (size_t i = 0; i < choices; i++)
+        fuzz_run(&tally->target, bytes, choice_for(bytes) + i);
     tally->seeds++;
 }
 
@@ -130,6 +159,9 @@ int main(int count, char **arguments) {
         if (strcmp(command, "run") == 0)
             return count > 3 ? run_files(&tally.target, arguments + 3)
                              : serve_fuzzer(&tally.target);
+        if (count > 5 && strcmp(command, "nudge") == 0)
+            return nudge_files(&tally.target, atol(arguments[3]), arguments[4], arguments + 5,
+                               (size_t)count - 5);
         if (count == 4 && strcmp(command, "seed") == 0) {
             tally.directory = arguments[3];
             fuzz_each_seed(&tally.target, write_seed, &tally);

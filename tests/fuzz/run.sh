@@ -12,6 +12,8 @@ hang_seconds=10
 
 export AFL_QUIET=1 AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_FAST_CAL=1 AFL_AUTORESUME=1
 export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
+# Trimming would take most of a short run, and little can be cut from a binary profile.
+export AFL_DISABLE_TRIM=1
 
 compile() {
     cmake -S . -B "$build" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF -DPROFKIT_TESTS=ON \
@@ -32,8 +34,20 @@ fails() { # target, input
     ! (ulimit -t $hang_seconds && "$fuzz" run "$1" "$2" >/dev/null; exit) 2>"$2.log"
 }
 
+# A third of the time, and a minute at most: without feedback it soon finds all that it will.
+nudge() { # target, work directory
+    ulimit -t $((nudge_seconds + hang_seconds))
+    "$fuzz" nudge "$1" "$nudge_seconds" "$2/last" "$2"/seeds/*
+}
+
+afl() { # target, work directory
+    ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0 \
+        afl-fuzz -i "$2/seeds" -o "$2/afl" -x "$2/dictionary" -V $((seconds - nudge_seconds)) \
+        -p explore -t 2000 -G 32768 -- "$fuzz" run "$1"
+}
+
 fuzz_target() {
-    local target=$1 work=$build/work/$1 status=0 input
+    local target=$1 work=$build/work/$1 status=1 nudged input
     rm -rf "$work/seeds"
     mkdir -p "$work/seeds" "$work/findings"
     "$fuzz" seed "$target" "$work/seeds"
@@ -41,14 +55,13 @@ fuzz_target() {
     # AFL++ skips a seed that crashes.
     if ! "$fuzz" run "$target" "$work"/seeds/* >"$work/log" 2>&1; then
         cp "$work"/seeds/* "$work/findings"
-    elif ! ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0 \
-        afl-fuzz -i "$work/seeds" -o "$work/afl" -x "$work/dictionary" -V "$seconds" -t 2000 \
-        -G 32768 -- "$fuzz" run "$target" >"$work/log" 2>&1; then
-        tail "$work/log"
-        status=1
-    else
-        awk -v name="$target" '/^execs_done/ { print name ": " $3 " executions" }' \
+    elif ! nudged=$(nudge "$target" "$work" 2>"$work/log"); then
+        cp "$work/last" "$work/findings/$(cksum <"$work/last" | cut -d' ' -f1)"
+    elif afl "$target" "$work" >"$work/log" 2>&1; then
+        awk -v name="$target" -v nudged="$nudged" \
+            '/^execs_done/ { print name ": " nudged " nudged inputs, " $3 " from AFL++" }' \
             "$work/afl/default/fuzzer_stats"
+        status=0
     fi
     while read -r input; do
         cp "$input" "$work/findings/$(cksum <"$input" | cut -d' ' -f1)"
@@ -62,6 +75,7 @@ fuzz_target() {
         fi
         rm "$input" "$input.log"
     done < <(find "$work/findings" -type f ! -name '*.log')
+    [ $status = 0 ] || tail "$work/log"
     return $status
 }
 
@@ -72,7 +86,8 @@ if [ "$wanted" != all ] && ! grep -qxF -- "$wanted" <<<"$targets" || [[ ! $secon
     exit 2
 fi
 [ "$wanted" = all ] || targets=$wanted
-export build fuzz seconds hang_seconds
-export -f dictionary fails fuzz_target
+nudge_seconds=$((seconds < 180 ? seconds / 3 : 60))
+export build fuzz seconds hang_seconds nudge_seconds
+export -f dictionary fails nudge afl fuzz_target
 # shellcheck disable=SC2016
 xargs -P 2 -n 1 bash -euc 'fuzz_target "$1"' - <<<"$targets" || exit 1

@@ -22,8 +22,7 @@ static glob_t find(struct pk_span pattern) {
     return found;
 }
 
-/* Not pk_source_open, which would undo zstd. A directory gives nothing. */
-static void append_file(struct pk_sink *out, const char *path) {
+void fuzz_append_file(struct pk_sink *out, const char *path) {
     FILE *file = fopen(path, "rb");
     if (!file)
         fuzz_fail("cannot open %s", path);
@@ -41,10 +40,10 @@ static void sow_pattern(const struct sowing *sowing, struct pk_span pattern, boo
         fuzz_fail("no file of the corpus matches %.*s", PK_SPAN_ARGS(first));
     for (size_t i = 0; i < firsts.gl_pathc; i++) {
         struct pk_sink seed = {0};
-        append_file(&seed, firsts.gl_pathv[i]);
+        fuzz_append_file(&seed, firsts.gl_pathv[i]);
         if (is_pair) {
             pk_put_text(&seed, FUZZ_SEPARATOR);
-            append_file(&seed, pattern.size ? seconds.gl_pathv[0] : firsts.gl_pathv[i]);
+            fuzz_append_file(&seed, pattern.size ? seconds.gl_pathv[0] : firsts.gl_pathv[i]);
         }
         sowing->visit(pk_sink_bytes(&seed), firsts.gl_pathv[i], sowing->arg);
         pk_sink_release(&seed);
