@@ -173,8 +173,10 @@ static void run_merge(const struct fuzz_input *input) {
     uint64_t weight = input->choice % 3 ? 1 : 1000003;
     bool implausible;
     pk_profile *fast = merge(paths, weight, false, &implausible);
-    /* Unlike a reader, a merger skips an empty file and refuses an implausible count. */
-    bool by_model = input->choice % 2 && input->first.size && input->second.size && !implausible;
+    /* Unlike the model, a merger skips an empty file, refuses an implausible count, and gives the
+     * weight of a raw file to its trace. */
+    bool by_model = input->choice % 2 && input->first.size && input->second.size && !implausible &&
+                    (weight == 1 || !fast || !(pk_counters_flags(fast) & PK_TEMPORAL));
     pk_profile *plain = by_model ? add_up(input, weight) : merge(paths, weight, true, &implausible);
     if (!fast != !plain)
         fuzz_fail("only the %s merge is refused", fast ? "plain" : "fast");
