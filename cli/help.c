@@ -48,8 +48,13 @@ static void print_group(const struct cli *cli, const struct option_group *group)
 
 void print_command_help(const struct cli *cli) {
     const struct command *command = cli->command;
-    printf("Usage: %s %s %s\n\n%s.\n", cli->program, command->name, command->operands,
-           command->summary);
+    if (cli->dialect->id == DIALECT_LLVM)
+        printf("OVERVIEW: %s\n\nSUBCOMMAND '%s': %s.\n\nUSAGE: %s %s %s\n\nOPTIONS:\n",
+               cli->dialect->summary, command->name, command->summary, cli->program, command->name,
+               command->operands);
+    else
+        printf("Usage: %s %s %s\n\n%s.\n", cli->program, command->name, command->operands,
+               command->summary);
     if (command->details)
         printf("\n%s\n", command->details);
     for (const struct option_use *use = command->options; use && use->group; use++)
@@ -64,10 +69,16 @@ void print_command_help(const struct cli *cli) {
 }
 
 void print_program_help(const struct cli *cli, FILE *stream) {
-    fprintf(stream, "Usage: %s COMMAND [OPTION]... [FILE]...\n\n%s\n\nCommands:\n", cli->program,
-            cli->dialect->summary);
+    bool llvm = cli->dialect->id == DIALECT_LLVM;
+    if (llvm)
+        fprintf(stream, "OVERVIEW: %s\n\nUSAGE: %s [subcommand] [options]\n\nSUBCOMMANDS:\n",
+                cli->dialect->summary, cli->program);
+    else
+        fprintf(stream, "Usage: %s COMMAND [OPTION]... [FILE]...\n\n%s\n\nCommands:\n",
+                cli->program, cli->dialect->summary);
     for (const struct command *const *command = cli->dialect->commands; *command; command++)
-        fprintf(stream, "  %-10s %s\n", (*command)->name, (*command)->summary);
+        fprintf(stream, llvm ? "  %-7s - %s\n" : "  %-10s %s\n", (*command)->name,
+                (*command)->summary);
     fprintf(stream, "\n'%s COMMAND --help' gives the options and examples of each.\n",
             cli->program);
 }

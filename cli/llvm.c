@@ -53,7 +53,7 @@ static const struct command *const commands[] = {&llvm_merge_command, &llvm_show
                                                  &overlap_command, &order_command, NULL};
 
 #define LLVM_DIALECT                                                                               \
-    .id = DIALECT_LLVM, .summary = "profkit, with the command line of llvm-profdata.",             \
+    .id = DIALECT_LLVM, .summary = "LLVM profile data, by profkit in place of llvm-profdata.",     \
     .commands = commands, .usage_exit_code = 1, .print_version = print_version,                    \
     .print_error = llvm_print_error, .print_diagnostic = llvm_print_diagnostic
 

@@ -8,6 +8,8 @@
 extern const struct dialect llvm_sample_dialect;
 
 void llvm_print_error(const struct cli *cli, pk_error *error);
+/* Opens with `step` in place of the file. */
+void llvm_print_error_of_step(const struct cli *cli, const char *step, pk_error *error);
 void llvm_print_diagnostic(const struct cli *cli, const struct pk_diagnostic *diagnostic);
 
 /* For --instr, --sample and --memory, which imply their own names. The field is `unsigned kinds`.

@@ -25,9 +25,11 @@ static pk_error *damaged_magic(const struct pk_format *format, size_t size) {
                                   "truncated in the header of a %s profile: expected at least %d "
                                   "bytes, the file has %zu",
                                   format->info.name, LONGEST_MAGIC, size);
-    return pk_error_at_offset(PK_ERROR_MALFORMED, 0,
-                              "it looks like a %s profile with a damaged magic number",
-                              format->info.name);
+    return pk_error_with_id(
+        pk_error_at_offset(PK_ERROR_MALFORMED, 0,
+                           "it looks like a %s profile with a damaged magic number",
+                           format->info.name),
+        "bad-magic");
 }
 
 static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format,

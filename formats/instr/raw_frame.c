@@ -13,13 +13,27 @@ bool pk_raw_starts_frame(struct pk_span bytes) {
                                               pointer_size_of(bytes.data, PK_BIG_ENDIAN));
 }
 
+static pk_error *check_header(const struct pk_raw_frame *frame, unsigned version) {
+    uint64_t last_kind = frame->header[PK_RAW_LAST_VALUE_KIND];
+    uint64_t ids_size = frame->header[PK_RAW_BINARY_IDS_SIZE];
+    if (last_kind >= PK_VALUE_KIND_COUNT)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
+                                  "the header states the unknown value kind %" PRIu64, last_kind);
+    if (version >= PK_RAW_RELATIVE_SINCE && pk_padding_to_8(ids_size))
+        return pk_error_at_offset(
+            PK_ERROR_MALFORMED, frame->offset,
+            "the binary ids take %" PRIu64 " bytes, which is not a multiple of 8", ids_size);
+    return NULL;
+}
+
 static pk_error *take_header(struct pk_cursor *in, struct pk_raw_frame *frame) {
     struct pk_span magic = pk_take_bytes(in, sizeof(uint64_t));
     PK_TRY(pk_cursor_check(in, "the header"));
     if (!pk_raw_starts_frame(magic))
-        return pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
-                                  "expected the magic number of a raw profile%s",
-                                  frame->offset ? ", or the end of the file" : "");
+        return pk_error_with_id(pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
+                                                   "expected the magic number of a raw profile%s",
+                                                   frame->offset ? ", or the end of the file" : ""),
+                                "bad-magic");
     in->order = pointer_size_of(magic.data, PK_LITTLE_ENDIAN) ? PK_LITTLE_ENDIAN : PK_BIG_ENDIAN;
     unsigned version;
     PK_TRY(pk_take_version_word(in, "raw", PK_RAW_OLDEST, PK_RAW_NEWEST, &version, &frame->flags));
@@ -27,10 +41,7 @@ static pk_error *take_header(struct pk_cursor *in, struct pk_raw_frame *frame) {
     for (size_t i = 0, count = pk_raw_header_fields(version, fields); i < count; i++)
         frame->header[fields[i]] = pk_take_u64(in);
     PK_TRY(pk_cursor_check(in, "the header"));
-    uint64_t last_kind = frame->header[PK_RAW_LAST_VALUE_KIND];
-    if (last_kind >= PK_VALUE_KIND_COUNT)
-        return pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
-                                  "the header states the unknown value kind %" PRIu64, last_kind);
+    PK_TRY(pk_error_with_id(check_header(frame, version), "bad-header"));
     /* The version fixes the layout: some writers leave this field too low. */
     frame->layout = pk_raw_layout_of(version, pointer_size_of(magic.data, in->order), in->order);
     return NULL;
@@ -51,7 +62,11 @@ static void skip_to_aligned_counters(struct pk_raw_frame *frame) {
 
 pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame) {
     *frame = (struct pk_raw_frame){.offset = pk_cursor_offset(in), .origin = in->origin};
-    PK_TRY(take_header(in, frame));
+    pk_error *error = take_header(in, frame);
+    if (error)
+        return frame->offset && pk_error_code_of(error) == PK_ERROR_TRUNCATED
+                   ? pk_error_with_id(error, "later-header-cut")
+                   : error;
     const uint64_t *header = frame->header;
     const struct {
         struct pk_span *section;

@@ -64,6 +64,27 @@ static void decode_either_way(struct pk_raw_plan *plan) {
     }
 }
 
+/* Why `count` items of `width` bytes, from byte `first` of their section on, do not fit. */
+static pk_error *misplaced(uint64_t offset, const char *kind, const char *items, uint64_t first,
+                           uint32_t count, size_t width, size_t section_size) {
+    if ((int64_t)first < 0)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "%s offset %" PRId64 " is negative",
+                                  kind, (int64_t)first);
+    if (first > section_size)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                                  "%s offset %" PRIu64
+                                  " is greater than the maximum %s offset %" PRId64,
+                                  kind, first, kind, (int64_t)section_size - 1);
+    uint64_t room = (section_size - first) / width;
+    if (count > room)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                                  "number of %s %" PRIu32
+                                  " is greater than the maximum number of %s %" PRIu64,
+                                  items, count, items, room);
+    return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                              "%s offset %" PRIu64 " is not a multiple of %zu", kind, first, width);
+}
+
 static pk_error *check_slot(const struct pk_raw_plan *plan, size_t i) {
     const struct pk_raw_frame *frame = &plan->model;
     const struct pk_raw_slot *slot = &plan->slots[i];
@@ -73,18 +94,12 @@ static pk_error *check_slot(const struct pk_raw_plan *plan, size_t i) {
             pk_error_at_offset(PK_ERROR_MALFORMED, offset, "number of counters is zero"),
             "the file is damaged, or the program mixes objects of different clang releases");
     if (!counters_fit(plan, slot))
-        return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
-                                  "a record has %" PRIu32 " counters at byte %" PRId64
-                                  " of a counter section of %zu bytes",
-                                  slot->counter_count, (int64_t)slot->first_counter,
-                                  frame->counters.size);
+        return misplaced(offset, "counter", "counters", slot->first_counter, slot->counter_count,
+                         pk_raw_counter_size(frame->flags), frame->counters.size);
     if (slot->bitmap_size &&
         !lies_within(slot->first_bitmap_byte, slot->bitmap_size, frame->bitmaps))
-        return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
-                                  "a record has %" PRIu32 " bitmap bytes at byte %" PRId64
-                                  " of a bitmap section of %zu bytes",
-                                  slot->bitmap_size, (int64_t)slot->first_bitmap_byte,
-                                  frame->bitmaps.size);
+        return misplaced(offset, "bitmap", "bitmap bytes", slot->first_bitmap_byte,
+                         slot->bitmap_size, 1, frame->bitmaps.size);
     return NULL;
 }
 

@@ -45,7 +45,7 @@ pk_error *pk_binary_ids_read(struct pk_cursor section, bool padded, pk_profile *
     while (pk_cursor_left(&section)) {
         uint64_t offset = pk_cursor_offset(&section);
         struct pk_span id = pk_take_binary_id(&section, padded);
-        PK_TRY(pk_cursor_check(&section, "a binary id"));
+        PK_TRY(pk_error_with_id(pk_cursor_check(&section, "a binary id"), "binary-id-cut"));
         if (!id.size)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "binary id length is 0");
         if (profile)

@@ -1,5 +1,6 @@
 #include "formats/instr/text_syntax.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <strings.h>
 
@@ -9,6 +10,7 @@ struct reader {
     struct pk_span line;  /* the current item; its data is NULL at the end */
     struct pk_span guids; /* of the PK_TEXT_GUIDS comment before it */
     bool indented;
+    uint64_t repeat_line; /* the first that repeats a size of its site; 0 if none */
     PK_ARRAY(uint64_t) numbers;
     PK_ARRAY(uint8_t) bitmap;
     struct pk_value_buffer values[PK_VALUE_KIND_COUNT], all_values;
@@ -186,6 +188,14 @@ static pk_error *read_value(struct reader *reader, unsigned kind, struct pk_valu
     return NULL;
 }
 
+/* Looks no further back than the length of the longest site that a file can store. */
+static bool site_has(const struct pk_value_buffer *buffer, uint64_t earlier, uint64_t value) {
+    for (size_t back = PK_MIN(earlier, UINT8_MAX); back; back--)
+        if (buffer->values.items[buffer->values.count - back].value == value)
+            return true;
+    return false;
+}
+
 static pk_error *read_kind(struct reader *reader) {
     uint64_t kind, sites = 0, length = 0;
     if (!pk_parse_decimal(reader->line, &kind) || kind >= PK_VALUE_KIND_COUNT ||
@@ -197,8 +207,13 @@ static pk_error *read_kind(struct reader *reader) {
     for (; sites; sites--) {
         PK_TRY(take_decimal(reader, "number of values", &length));
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&buffer->lengths, (uint32_t)length));
-        for (struct pk_value value; length; length--) {
+        for (uint64_t i = 0; i < length; i++) {
+            struct pk_value value = {0};
+            uint64_t line = reader->lines.number;
             PK_TRY(read_value(reader, (unsigned)kind, &value));
+            if (pk_value_kinds[kind].target == PK_TARGET_INTEGER && !reader->repeat_line &&
+                site_has(buffer, i, value.value))
+                reader->repeat_line = line;
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&buffer->values, value));
         }
     }
@@ -246,6 +261,21 @@ static pk_error *read_record(struct reader *reader) {
     return pk_counters_add_record(reader->profile, &record, 1);
 }
 
+/* A name may start with '$', so a bad bitmap size shows only when its "record" cannot be read. */
+static pk_error *read_record_or_blame_bitmap(struct reader *reader) {
+    struct pk_span name = reader->line;
+    uint64_t line = reader->lines.number, size;
+    pk_error *error = read_record(reader);
+    if (!error || pk_error_code_of(error) == PK_ERROR_NO_MEMORY || name.size < 2 ||
+        name.data[0] != '$' || isalpha((unsigned char)name.data[1]) ||
+        pk_text_is_bitmap_size(name, &size))
+        return pk_error_in_function(error, name);
+    pk_error_free(error);
+    return pk_error_at_line(PK_ERROR_MALFORMED, line,
+                            "number of bitmap bytes is not a valid integer: '%.*s'",
+                            PK_SPAN_ARGS(name));
+}
+
 static void audit(const struct pk_reading *reading, const pk_profile *profile, bool states_kind) {
     const struct pk_listener *listener = &reading->options->listener;
     if (pk_has_bom(reading->bytes))
@@ -268,12 +298,14 @@ pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile) {
     bool states_kind = false;
     advance(&reader);
     pk_error *error = read_headers(&reader, &states_kind);
-    while (!error && reader.line.data) {
-        struct pk_span name = reader.line;
-        error = pk_error_in_function(read_record(&reader), name);
-    }
+    while (!error && reader.line.data)
+        error = read_record_or_blame_bitmap(&reader);
     if (!error && reading->options->audit)
         audit(reading, profile, states_kind);
+    else if (!error && reader.repeat_line) /* validation finds these in the profile itself */
+        pk_report(&reading->options->listener,
+                  PK_WARN("flow-site-repeats-value", .file = reading->path),
+                  "line %" PRIu64 " repeats a value of its site", reader.repeat_line);
     PK_ARRAY_FREE(&reader.numbers);
     PK_ARRAY_FREE(&reader.bitmap);
     pk_value_buffer_release(&reader.all_values);

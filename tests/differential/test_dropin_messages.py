@@ -1,10 +1,21 @@
 """Faults give the status and the opening words that they give under llvm-profdata 22."""
+import hashlib
+import struct
 from pathlib import Path
 
 import pytest
 
 from dropin import record
 from harness import CORPUS, llvm_profdata, profdata, write
+
+
+def raw(first_counter=0, bitmap_size=0, sites=0, count=5, ids=b""):
+    """Raw version 10: the function f, two counters and eight bitmap bytes."""
+    header = struct.pack("<16Q", 0xff6c70726f667281, 10, len(ids), 1, 0, 2, 0, 8, 0, 3, *[0] * 5, 2)
+    function = hashlib.md5(b"f").digest()[:8] + struct.pack(
+        "<Q4qI3H2xI", 1, first_counter, 0, 0, 0, 2, sites, 0, 0, bitmap_size)
+    return header + ids + function + struct.pack("<3Q", count, 1, 0) + b"\1\0f".ljust(8, b"\0")
+
 
 FAULTS = {
     "short": record("f", 1), "long": record("f", 1, 2), "huge": record("f", 2 ** 64 - 3),
@@ -17,6 +28,14 @@ FAULTS = {
     "huge-samples": f"f:{2 ** 64 - 1}:1\n 1: 1\n",
     "zeros": record("f", 0), "no-target": record("f", 1) + "1\n0\n1\n1\n:10\n",
     "one-site": record("f", 1) + "1\n1\n1\n1\n8:1\n",
+    "repeat": record("f", 1) + "1\n1\n1\n3\n8:5\n4:2\n8:1\n",
+    "bad-header": ":what\n" + record("f", 1), "bad-bitmap": record("f", 1) + "$1.5\n7\n",
+    "past-counters": raw(first_counter=8), "odd-past-counters": raw(first_counter=9),
+    "before-counters": raw(first_counter=-8), "after-counters": raw(first_counter=80),
+    "past-bitmap": raw(bitmap_size=9), "raw-tail": raw() + b"abc", "raw-junk": raw() + b"j" * 200,
+    "long-id": raw(ids=struct.pack("<2Q", 99, 0)), "odd-ids": raw(ids=b"\1" * 13),
+    "wild-count": raw(count=2 ** 57), "cut-values": raw(sites=1) + struct.pack("<2I", 40, 1),
+    "cut-ext": (CORPUS / "sample/nested-ext.afdo").read_bytes()[:300],
 }
 
 
@@ -79,6 +98,29 @@ FAULTS = {
     ("show --sample samples --show-format=yaml", 1, "error: YAML output is not supported for"),
     ("show --sample samples --json --function=f", 1, "error: the JSON format is supported only"),
     ("show --sample samples --show-sec-info-only", 0, "warning: -show-sec-info-only is only"),
+    ("show bad-header", 1, "error: bad-header: invalid instrumentation profile data (file header"),
+    ("show bad-bitmap", 1, "profile data: number of bitmap bytes is not a valid integer"),
+    ("merge repeat -o o", 0, "warning: invalid profile created"),
+    ("show past-counters", 1, "data: number of counters 2 is greater than the maximum number of "
+                              "counters 1"),
+    ("show odd-past-counters", 1, "2 is greater than the maximum number of counters 0"),
+    ("show before-counters", 1, "data: counter offset -8 is negative"),
+    ("show after-counters", 1, "counter offset 80 is greater than the maximum counter offset 15"),
+    ("show past-bitmap", 1, "bitmap bytes 9 is greater than the maximum number of bitmap bytes 8"),
+    ("show raw-tail", 1, "profile data: not enough space for another header"),
+    ("show raw-junk", 1, "raw-junk: invalid instrumentation profile data (bad magic)"),
+    ("show long-id", 1, "profile data: not enough data to read binary id data"),
+    ("show odd-ids", 1, "odd-ids: invalid instrumentation profile data (file header is corrupt)"),
+    ("merge wild-count -o o", 1, f"suggests corrupted profile data: {2 ** 57}"),
+    ("show cut-values", 1, "error: cut-values: too much profile data"),
+    ("show --sample cut-ext", 1, "error: cut-ext: Malformed sample profile data"),
+    ("merge short --function=( -o o", 1, "error: parentheses not balanced"),
+    ("merge short --function=[a -o o", 1, "error: brackets ([ ]) not balanced"),
+    ("merge short --function=a{1 -o o", 1, "error: braces not balanced"),
+    ("merge short --function=* -o o", 1, "error: repetition-operator operand invalid"),
+    ("merge short --function=a\\ -o o", 1, "error: trailing backslash (\\)"),
+    ("overlap short absent", 1, "error: error in getting profile count sums: No such file or"),
+    ("overlap junk short", 1, "error: error in getting profile count sums: unrecognized instr"),
     ("overlap short", 1, ": Not enough positional command line arguments specified!"),
     ("overlap --sample contexts samples", 1, "error: cannot compare CS profile with non-CS"),
     ("overlap --sample probes samples", 1, "error: cannot compare probe-based profile with non-"),
@@ -91,3 +133,38 @@ def test_messages_and_status(command, status, words):
     Path("o").unlink(missing_ok=True)
     assert words in profdata(*command.split(), status=status).err
     assert Path("o").exists() == (command.startswith("merge") and status == 0)
+
+
+@pytest.mark.parametrize("command, parts", [
+    ("--help", ["OVERVIEW: LLVM profile data", "[subcommand] [options]", "SUBCOMMANDS:",
+                "merge   - ", "show    - "]),
+    ("merge --help", ["OVERVIEW: LLVM profile data", "SUBCOMMAND 'merge': ", "USAGE: ", "OPTIONS:",
+                      "--sample"]),
+])
+def test_help_has_the_same_headings(command, parts):
+    for tool in llvm_profdata, profdata:
+        text = tool(*command.split()).out
+        places = [text.index(part) for part in parts]
+        assert places == sorted(places)
+
+
+def test_a_fault_that_opens_without_its_file_still_names_it():
+    write("repeat", FAULTS["repeat"])
+    assert "repeat: line 11 repeats a value" in profdata("merge", "repeat", "-o", "o").err
+    assert profdata("overlap", "absent", "repeat", status=1).err.endswith(": absent\n")
+
+
+def test_a_name_may_start_like_a_bitmap_size():
+    write("names", record("f", 1) + record("$1.5", 2) + record("$s4main", 3))
+    assert profdata("show", "names", "--covered").out.split() == ["f", "$1.5", "$s4main"]
+
+
+def test_files_that_the_two_tools_judge_differently():
+    write("nameless", raw().replace(b"\1\0f", b"\1\0g"))
+    assert "is not among the names" in profdata("show", "nameless", status=1).err
+    write("wild", FAULTS["wild-count"])
+    write("good", raw())
+    merged = profdata("merge", "--text", "--failure-mode=all", "wild", "good")
+    assert merged.out == profdata("merge", "--text", "good").out
+    write("spaces", " \n")
+    assert profdata("merge", "--text", "spaces", "good").out == merged.out
