@@ -22,12 +22,6 @@ OPTION_SETTER(set_bool) {
     return 0;
 }
 
-OPTION_SETTER(set_inverse) {
-    int status = set_bool(cli, row, name, value, field);
-    *(bool *)field = !*(bool *)field;
-    return status;
-}
-
 OPTION_SETTER(set_u64) {
     (void)row;
     char *end;

@@ -40,7 +40,6 @@ struct option_use {
 };
 
 option_setter set_bool;        /* bool */
-option_setter set_inverse;     /* bool, set to the opposite */
 option_setter set_unsigned;    /* unsigned */
 option_setter set_u64;         /* uint64_t */
 option_setter set_double;      /* double */

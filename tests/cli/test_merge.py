@@ -149,6 +149,7 @@ def test_function_filters():
             "-o", "out")
     assert set(counts("out")) == {"main", "collatz", "words.c;add", "words.c;classify"}
     profkit("merge", RUN, "--function", "(", "-o", "out", status=2)
+    assert "output is empty" in profkit("merge", RUN, "--function", "absent", "-o", "out").err
 
 
 def test_a_full_reservoir_samples_all_runs():
