@@ -205,8 +205,11 @@ static pk_error *make_symbols(struct ext_writer *ext) {
 static pk_error *make_metadata(struct ext_writer *ext) {
     const struct pk_samples *samples = &ext->profile->samples;
     bool checksums = samples->flags & PK_SAMPLE_PROBES;
-    bool attributes = (samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PREINLINED)) ||
-                      (ext->writing->uses & PK_USES_ATTRIBUTES);
+    /* A reader takes a split file for one of LLVM 14 or later, whose entries are longer. */
+    bool stays_empty = ext->before_llvm_14 && ext->options.split;
+    bool attributes =
+        !stays_empty && ((samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PREINLINED)) ||
+                         (ext->writing->uses & PK_USES_ATTRIBUTES));
     bool nested = !ext->contexts && !ext->before_llvm_14;
     struct pk_sink *out = open_section(ext, METADATA, PK_SECTION_METADATA,
                                        (checksums ? PK_METADATA_CHECKSUMS : 0) |
