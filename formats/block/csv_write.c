@@ -1,6 +1,7 @@
 #include "formats/block/csv.h"
 
 #include "formats/block/csv_fields.h"
+#include "support/memory.h"
 #include "support/ordered_output.h"
 
 enum { RANGE_BYTES = 256 << 10, HUGE_FUNCTION_BYTES = 4 << 20 };
@@ -74,6 +75,41 @@ static pk_error *take_census(const pk_profile *profile, enum pk_block_scale scal
     return NULL;
 }
 
+static bool lacks_row_0(const struct pk_block_function *function, enum pk_block_scale scale) {
+    if (is_entry_only(function, scale))
+        return function->block_count && function->ids[0] != 0;
+    for (size_t i = 0; i < function->block_count; i++)
+        if (function->ids[i] == 0)
+            return function->counts && function->counts[i] == PK_UNKNOWN;
+    return true;
+}
+
+/* Only the row of block 0 tells a second function of one name from more rows of the first. */
+static pk_error *check_namesakes(const pk_profile *profile, enum pk_block_scale scale) {
+    enum { SEEN = 1, HEADLESS = 2 };
+    uint8_t *marks = pk_allocate_zeroed(profile->names.entries.count, sizeof *marks);
+    PK_TRY_ALLOC(marks);
+    pk_name_id clash = PK_NONE;
+    for (size_t i = 0; clash == PK_NONE && i < profile->blocks.records.count; i++) {
+        const struct pk_block_record *record = &profile->blocks.records.items[i];
+        if (!has_rows(&record->data, scale))
+            continue;
+        uint8_t earlier = marks[record->name];
+        marks[record->name] |= lacks_row_0(&record->data, scale) ? HEADLESS : SEEN;
+        if (earlier && (marks[record->name] & HEADLESS))
+            clash = record->name;
+    }
+    free(marks);
+    if (clash == PK_NONE)
+        return NULL;
+    pk_error *error =
+        pk_error_new(PK_ERROR_IMPOSSIBLE,
+                     "rows cannot keep apart two functions of one name if one lacks block 0");
+    return pk_error_in_function(
+        pk_error_advise(error, "write YAML, or leave the function out with --no-function"),
+        pk_name_text(&profile->names, clash));
+}
+
 static pk_error *refuse_scale(const struct census *census, enum pk_block_scale scale) {
     static const char *const causes[][2] = {
         [PK_SCALE_RELATIVE] = {"a function that never ran has no relative frequencies",
@@ -104,6 +140,7 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
             "the counters as they are with --to llvmprof");
     struct census census = {0};
     PK_TRY(take_census(profile, scale, &census));
+    PK_TRY(check_namesakes(profile, scale));
     if (census.unscalable && !census.written)
         return refuse_scale(&census, scale);
     if (census.unscalable)
