@@ -1,5 +1,6 @@
 #include "support/foreign.h"
 
+#include "support/compress.h"
 #include "support/lines.h"
 
 #include <strings.h>
@@ -11,7 +12,7 @@ static const char save_as_utf8[] = "save it as UTF-8";
 static const char download_again[] = "the download failed, so fetch the file again";
 static const char decompress[] = "decompress it first, or use zstd, which is read directly";
 
-static const struct {
+static const struct stranger {
     struct pk_span signature;
     const char *what;
     const char *advice;
@@ -27,6 +28,20 @@ static const struct {
     {SIGNATURE("BZh91AY"), "bzip2-compressed", decompress},
     {SIGNATURE("PK\3\4"), "a zip archive or a spreadsheet", "unpack it, or export it as text"},
 };
+
+static const struct stranger *find_stranger(struct pk_span start) {
+    for (size_t i = 0; i < PK_COUNT_OF(strangers); i++) {
+        struct pk_span signature = strangers[i].signature;
+        if (start.size >= signature.size && (start.data[0] | 0x20) == (signature.data[0] | 0x20) &&
+            strncasecmp(start.data, signature.data, signature.size) == 0)
+            return &strangers[i];
+    }
+    return NULL;
+}
+
+bool pk_starts_like_a_stranger(struct pk_span name) {
+    return find_stranger(name) || (name.size >= 4 && pk_is_zstd(name));
+}
 
 static pk_error *refuse(const char *what, const char *advice) {
     return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "the file is %s", what), advice);
@@ -58,12 +73,9 @@ pk_error *pk_refuse_foreign(struct pk_span bytes) {
     struct pk_span start = pk_lines_over(bytes).rest;
     while (start.size && (pk_is_blank(start.data[0]) || start.data[0] == '\n'))
         start = pk_span_from(start, 1);
-    for (size_t i = 0; i < PK_COUNT_OF(strangers); i++) {
-        struct pk_span signature = strangers[i].signature;
-        if (start.size >= signature.size &&
-            strncasecmp(start.data, signature.data, signature.size) == 0)
-            return refuse(strangers[i].what, strangers[i].advice);
-    }
+    const struct stranger *stranger = find_stranger(start);
+    if (stranger)
+        return refuse(stranger->what, stranger->advice);
     if (is_utf16_without_mark(bytes))
         return refuse("UTF-16 text", save_as_utf8);
     if (!bytes.data[0] && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0)

@@ -1,6 +1,7 @@
 /* Writes sample text, in the order and spelling of llvm-profdata. */
 #include "formats/sample/sample_formats.h"
 
+#include "support/foreign.h"
 #include "support/lines.h"
 #include "support/ordered_output.h"
 
@@ -49,6 +50,8 @@ static const char *misreading(struct pk_span name, unsigned uses, bool contexts,
         return "it starts with a blank";
     if ((uses & PK_NAMES_KEY) && (strchr("#[", name.data[0]) || pk_has_bom(name)))
         return "a function cannot start with '#', '[' or a byte order mark";
+    if ((uses & PK_NAMES_KEY) && pk_starts_like_a_stranger(name))
+        return "a function cannot start with the signature of another kind of file";
     if ((uses & PK_NAMES_INLINEE) &&
         (pk_span_starts_with(name, "vtables ") ||
          (pk_is_digit(name.data[0]) && !(lossy && pk_parse_decimal(name, &guid)))))
