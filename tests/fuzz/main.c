@@ -31,6 +31,11 @@ static size_t choice_for(struct pk_span bytes) {
 
 __AFL_FUZZ_INIT();
 
+/* With the usual 256 MB, every allocation touches a fresh page. */
+const char *__asan_default_options(void) {
+    return "quarantine_size_mb=16";
+}
+
 static size_t allocation_limit = SIZE_MAX;
 
 static void check_allocation(const volatile void *block, size_t size) {
