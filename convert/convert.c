@@ -1,15 +1,9 @@
 #include "convert/steps.h"
 
 static pk_convert_step *const steps[] = {
-    pk_step_rename,
-    pk_step_reshape_samples,
-    pk_step_supplement,
-    pk_step_filter,
-    pk_step_sparse,
-    pk_step_drop_traces,
-    pk_step_route,
-    pk_step_invent_hotness,
-    pk_step_retarget_counters,
+    pk_step_rename,      pk_step_reshape_samples, pk_step_supplement,
+    pk_step_filter,      pk_step_sparse,          pk_step_drop_traces,
+    pk_step_route,       pk_step_invent_hotness,  pk_step_retarget_counters,
     pk_step_fit_samples,
 };
 
