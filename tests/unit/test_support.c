@@ -18,7 +18,7 @@ UNIT_TEST(numbers_of_every_length_round_trip) {
         pk_put_decimal(&out, value);
         assert_true(pk_span_is(pk_sink_bytes(&out), expected));
         assert_true(pk_parse_decimal(pk_sink_bytes(&out), &parsed) && parsed == value);
-        out.used = 0;
+        pk_sink_release(&out);
         pk_put_uleb(&out, value);
         struct pk_cursor in = pk_cursor_over(pk_sink_bytes(&out), PK_LITTLE_ENDIAN);
         assert_true(pk_take_uleb(&in) == value && !pk_cursor_left(&in));
