@@ -1,5 +1,6 @@
 #include "formats/instr/releases.h"
 #include "formats/instr/text_syntax.h"
+#include "support/foreign.h"
 #include "support/ordered_output.h"
 #include "support/sort.h"
 
@@ -26,7 +27,7 @@ static void put_line(struct pk_sink *out, uint64_t number) {
 static bool fits_on_a_line(struct pk_span name) {
     return name.size && name.data[0] != '#' && !pk_is_blank(name.data[0]) &&
            !pk_is_blank(name.data[name.size - 1]) && !pk_has_bom(name) &&
-           strcspn(name.data, "\n") == name.size;
+           !pk_starts_like_a_stranger(name) && strcspn(name.data, "\n") == name.size;
 }
 
 /* Empty if the target is to be written without a name. */
