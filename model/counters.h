@@ -156,6 +156,14 @@ static inline void pk_record_prefetch_counts(const struct pk_record *record) {
                                       record->data.counter_count * sizeof(uint64_t)});
 }
 
+/* A step later, its counters. */
+static inline void pk_counters_prefetch_counts(const struct pk_counters *counters,
+                                               pk_name_id name) {
+    uint32_t id = pk_counters_first_of_name(counters, name);
+    if (id != PK_NONE)
+        pk_record_prefetch_counts(&counters->records.items[id]);
+}
+
 /* The first record with this name and hash, or PK_NONE. */
 uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash);
 /* The record with the name, hash and shape of `like`, or PK_NONE. */

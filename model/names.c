@@ -108,9 +108,10 @@ static struct pk_span text_of(const struct pk_name *name) {
     return (struct pk_span){name->text, name->length};
 }
 
-static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
-                      size_t hashed, pk_name_id *ids) {
-    uint64_t keys[BATCH];
+/* Hashes a batch, and fetches all that looking it up will touch. */
+static void prepare_batch(const struct pk_names *names, const struct pk_name *added, size_t count,
+                          size_t hashed, uint64_t keys[BATCH]) {
+    pk_name_id ids[BATCH];
     for (size_t i = 0; i < count; i++) {
         keys[i] = pk_hash_bytes(text_of(&added[i]));
         pk_index_prefetch(&names->by_text, keys[i]);
@@ -126,6 +127,25 @@ static bool add_batch(struct pk_names *names, const struct pk_name *added, size_
     for (size_t i = 0; i < count; i++)
         if (ids[i] != PK_NONE)
             pk_prefetch_span(pk_name_text(names, ids[i]));
+}
+
+void pk_names_recall_guids(const struct pk_names *known, struct pk_name *names, size_t count) {
+    for (size_t size; known->sealed && count; names += size, count -= size) {
+        uint64_t keys[BATCH];
+        size = PK_MIN(count, BATCH);
+        prepare_batch(known, names, size, 0, keys);
+        for (size_t i = 0; i < size; i++) {
+            pk_name_id id = find_text(known, text_of(&names[i]), keys[i]);
+            if (id < known->sealed)
+                names[i].guid = known->entries.items[id].guid;
+        }
+    }
+}
+
+static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
+                      size_t hashed, pk_name_id *ids) {
+    uint64_t keys[BATCH];
+    prepare_batch(names, added, count, hashed, keys);
     for (size_t i = 0; i < count; i++) {
         ids[i] = added[i].text ? add_keyed(names, text_of(&added[i]), keys[i],
                                            i < hashed ? &added[i].guid : NULL)
@@ -165,7 +185,8 @@ bool pk_names_reserve(struct pk_names *names, size_t total) {
 static void hash_range(void *entries, size_t begin, size_t end) {
     struct pk_name *names = entries;
     for (size_t i = begin; i < end; i++)
-        names[i].guid = pk_guid(names[i].text, names[i].length);
+        if (!names[i].guid)
+            names[i].guid = pk_guid(names[i].text, names[i].length);
 }
 
 void pk_names_compute_guids(struct pk_name *names, size_t count, unsigned threads) {

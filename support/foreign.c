@@ -63,7 +63,7 @@ static bool is_utf16_without_mark(struct pk_span bytes) {
 
 static bool ends_lines_with_cr_alone(struct pk_span bytes) {
     struct pk_span text = pk_trim_end(bytes);
-    return memchr(text.data, '\r', text.size) && !memchr(text.data, '\n', text.size) &&
+    return !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size) &&
            !memchr(text.data, '\0', text.size);
 }
 

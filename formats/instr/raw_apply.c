@@ -3,7 +3,7 @@
 #include "formats/instr/releases.h"
 #include "model/hash_evidence.h"
 
-enum { AHEAD = 6 };
+enum { AHEAD = 12 };
 
 /* A raw version spans releases, and so perhaps several generations of front-end hashes. */
 static struct pk_producer producer_of(const struct pk_raw_frame *frame) {
@@ -48,8 +48,10 @@ static pk_error *bind_slots(struct pk_raw_plan *plan, pk_profile *profile, const
                  pk_counters_reserve(&profile->counters, plan->slot_count));
     for (size_t i = 0; i < plan->slot_count; i++) {
         struct pk_raw_slot *slot = &plan->slots[i];
-        if (i + AHEAD < plan->slot_count)
-            pk_counters_prefetch(&profile->counters, names[i + AHEAD]);
+        if (i + (size_t)2 * AHEAD < plan->slot_count) {
+            pk_counters_prefetch(&profile->counters, names[i + (size_t)2 * AHEAD]);
+            pk_counters_prefetch_counts(&profile->counters, names[i + AHEAD]);
+        }
         like.name = names[i];
         like.data.hash = slot->hash;
         like.data.counter_count = slot->counter_count;

@@ -174,9 +174,11 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     run->has_values = true;
     struct resolver resolver = {plan, &run->frame};
     pk_error *error = prepare(&resolver);
-    for (size_t i = 0; !error && i < plan->slots_with_sites.count; i++)
-        error =
-            take_block(&resolver, &plan->slots[plan->slots_with_sites.items[i]], in, &file->values);
+    const uint32_t *slots = plan->slots_with_sites.items;
+    for (size_t i = 0, count = plan->slots_with_sites.count; !error && i < count; i++) {
+        pk_prefetch(plan->slots[slots[PK_MIN(i + BATCH / 2, count - 1)]].site_counts);
+        error = take_block(&resolver, &plan->slots[slots[i]], in, &file->values);
+    }
     if (!error)
         resolve_calls(&resolver, file->values.values.items);
     PK_ARRAY_FREE(&resolver.calls);
