@@ -192,6 +192,8 @@ pk_error *pk_counters_reindex(struct pk_counters *counters);
 /* Adds `values`, which it may reorder, to one of a record's sites. False without memory. */
 bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site,
                  struct pk_value *values, size_t count, uint64_t weight);
+/* Makes one of equal values. Unknown targets are many functions, and join only if told to. */
+void pk_site_fold(struct pk_site *site, bool unknown_too);
 /* Orders by value, and equal values by falling count. */
 void pk_values_sort(struct pk_value *values, size_t count);
 /* Copies out the values that a file holds: the hottest first, at most PK_MAX_SITE_VALUES. */

@@ -17,20 +17,6 @@ static uint64_t renamed_guid(const struct merging *merging, uint64_t guid) {
     return id == PK_NONE ? guid : pk_name_guid(&merging->into->names, merging->step->names[id]);
 }
 
-/* Values that renaming makes equal become one; unknown targets stay apart. */
-static void fold_renamed(struct pk_site *site) {
-    pk_values_sort(site->values, site->count);
-    uint32_t kept = 0;
-    for (size_t i = 0; i < site->count; i++) {
-        struct pk_value *last = kept ? &site->values[kept - 1] : NULL;
-        if (last && last->value && last->value == site->values[i].value)
-            last->count = pk_saturating_add(last->count, site->values[i].count);
-        else
-            site->values[kept++] = site->values[i];
-    }
-    site->count = kept;
-}
-
 static pk_error *rename_targets(struct merging *merging, struct pk_record_data *data) {
     data->sites =
         pk_arena_copy(&merging->scratch, data->sites, pk_site_total(data), sizeof *data->sites);
@@ -50,7 +36,7 @@ static pk_error *rename_targets(struct merging *merging, struct pk_record_data *
                 site->values[i].value = guid;
             }
             if (changed)
-                fold_renamed(site);
+                pk_site_fold(site, false);
         }
     return NULL;
 }

@@ -35,6 +35,19 @@ void pk_values_sort(struct pk_value *values, size_t count) {
     sort_by_value(values, count, false);
 }
 
+void pk_site_fold(struct pk_site *site, bool unknown_too) {
+    pk_values_sort(site->values, site->count);
+    uint32_t kept = 0;
+    for (size_t i = 0; i < site->count; i++) {
+        struct pk_value *last = kept ? &site->values[kept - 1] : NULL;
+        if (last && (last->value || unknown_too) && last->value == site->values[i].value)
+            last->count = pk_saturating_add(last->count, site->values[i].count);
+        else
+            site->values[kept++] = site->values[i];
+    }
+    site->count = kept;
+}
+
 size_t pk_site_ranked(const struct pk_site *site, struct pk_value ranked[PK_MAX_SITE_VALUES]) {
     size_t count = 0;
     for (size_t i = 0; i < site->count; i++) {

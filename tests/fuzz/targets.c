@@ -168,6 +168,21 @@ static pk_profile *add_up(const struct fuzz_input *input, uint64_t last_weight) 
     return sound ? sum : NULL;
 }
 
+/* A merger adds the runs of one raw file one by one, and the model adds their sum. Repeats of a
+ * value, as unknown targets are, then pair off differently, so only their total is compared. False
+ * if a site is full, since what it lost depends on the grouping too. */
+static bool fold_repeated_values(pk_profile *profile) {
+    for (size_t id = 0; id < profile->counters.records.count; id++) {
+        const struct pk_record_data *data = &profile->counters.records.items[id].data;
+        for (size_t i = 0; i < pk_site_total(data); i++) {
+            if (data->sites[i].count >= PK_MAX_SITE_VALUES)
+                return false;
+            pk_site_fold(&data->sites[i], true);
+        }
+    }
+    return true;
+}
+
 static void run_merge(const struct fuzz_input *input) {
     const char *const paths[] = {as_file(0, input->first), as_file(1, input->second)};
     uint64_t weight = input->choice % 3 ? 1 : 1000003;
@@ -182,7 +197,9 @@ static void run_merge(const struct fuzz_input *input) {
         fuzz_fail("only the %s merge is refused", fast ? "plain" : "fast");
     if (!fast)
         return;
-    fuzz_require_equal(fast, plain, by_model ? "merging by the model" : "merging without a cache");
+    if (!by_model || (fold_repeated_values(fast) && fold_repeated_values(plain)))
+        fuzz_require_equal(fast, plain,
+                           by_model ? "merging by the model" : "merging without a cache");
     pk_profile_free(plain);
     fuzz_check_profile(fast, input->choice);
 }
