@@ -17,8 +17,7 @@ static pk_error *read_outline(struct pk_load *load, const struct pk_reading *rea
 
 static pk_error *add_records_from_file(struct pk_load *load, pk_merger *merger, uint64_t weight) {
     const struct pk_counters *outline = &load->profile->counters;
-    struct pk_reading reading = {load->source.bytes, load->source.path, &merger->read,
-                                 load->source.stored_size};
+    struct pk_reading reading = pk_reading_of(&load->source, &merger->read);
     pk_counters_note_input(&merger->result->counters, outline->flags, &outline->producer, true);
     return pk_source_verdict(&load->source,
                              pk_indexed_add_records(&reading, merger->result, weight));
@@ -38,8 +37,7 @@ static pk_error *check(const struct pk_load *load, const pk_profile *result,
 static pk_error *parse(struct pk_load *load, pk_merger *merger) {
     struct pk_read_options options = merger->read;
     options.listener = pk_diag_log_listener(&load->log);
-    struct pk_reading reading = {load->source.bytes, load->source.path, &options,
-                                 load->source.stored_size};
+    struct pk_reading reading = pk_reading_of(&load->source, &options);
     const struct pk_format *format = NULL;
     enum pk_match match = PK_MATCH_NO;
     pk_error *error = pk_format_detect(&reading, &format, &match);
@@ -50,7 +48,7 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger) {
     if (!error && wants_outline(load, merger, format))
         return read_outline(load, &reading);
     if (!error)
-        error = pk_read_unsealed(&reading, &load->profile);
+        error = pk_read_detected(&reading, format, match, &load->profile);
     bool is_blank = !error && match == PK_MATCH_LAST_RESORT && !load->profile->names.entries.count;
     load->is_stranger =
         load->input->found && pk_is_stranger(load->input->path, reading.bytes, error, is_blank);

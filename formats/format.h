@@ -4,6 +4,7 @@
 
 #include "model/profile.h"
 #include "support/sink.h"
+#include "support/source.h"
 #include <profkit/io.h>
 
 /* How sure a probe is. The best answer wins; a tie at PK_MATCH_PLAUSIBLE is an error. */
@@ -21,6 +22,11 @@ struct pk_reading {
     const struct pk_read_options *options;
     size_t stored_size; /* with its zstd wrapper; 0: that of `bytes` */
 };
+
+static inline struct pk_reading pk_reading_of(const struct pk_source *source,
+                                              const struct pk_read_options *options) {
+    return (struct pk_reading){source->bytes, source->path, options, source->stored_size};
+}
 
 /* What limits zlib streams inside the file, so that two layers cannot multiply their ratios. */
 static inline size_t pk_stored_size(const struct pk_reading *reading) {
@@ -75,6 +81,9 @@ enum pk_match pk_match_magic(struct pk_span bytes, struct pk_span magic);
  * unsealed, since a profile that is only merged into another never needs its GUIDs. */
 pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_format **format,
                            enum pk_match *match);
+pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_format *format,
+                           enum pk_match match, pk_profile **out);
+/* Both of those. */
 pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out);
 /* Refuses `kinds` if the read options ask for others. */
 pk_error *pk_check_wanted_kinds(const struct pk_reading *reading, unsigned kinds);

@@ -13,11 +13,8 @@ static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_erro
     return pk_error_with_id(error, "not-a-profile");
 }
 
-pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
-    const struct pk_format *format = NULL;
-    enum pk_match match;
-    *out = NULL;
-    PK_TRY(pk_format_detect(reading, &format, &match));
+pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_format *format,
+                           enum pk_match match, pk_profile **out) {
     PK_TRY(pk_profile_new(0, out));
     (*out)->counters.keep_repeats = reading->options->keep_repeats;
     pk_error *error = pk_profile_note_origin(
@@ -35,11 +32,19 @@ pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
     return error;
 }
 
+pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
+    const struct pk_format *format = NULL;
+    enum pk_match match;
+    *out = NULL;
+    PK_TRY(pk_format_detect(reading, &format, &match));
+    return pk_read_detected(reading, format, match, out);
+}
+
 static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,
                              pk_profile **out) {
     struct pk_read_options options;
     pk_options_load(&options, sizeof options, given);
-    struct pk_reading reading = {source->bytes, source->path, &options, source->stored_size};
+    struct pk_reading reading = pk_reading_of(source, &options);
     pk_error *error = pk_source_finish(source, pk_read_unsealed(&reading, out));
     if (!error && !pk_names_seal(&(*out)->names, options.threads))
         error = pk_error_no_memory();

@@ -106,7 +106,7 @@ static pk_error *read_input(struct gathering *gathering, struct pk_subject *inpu
     options.listener = pk_subject_listener(input);
     struct pk_source source = {0};
     pk_error *error = pk_source_open(&source, input->file);
-    struct pk_reading reading = {source.bytes, source.path, &options, source.stored_size};
+    struct pk_reading reading = pk_reading_of(&source, &options);
     bool is_input = false;
     if (!error)
         error = read_bytes(gathering, &reading, found, profile, &is_input);

@@ -11,7 +11,7 @@ pk_error *pk_listing_read(const char *path, const struct pk_read_options *option
     struct pk_source source = {0};
     *out = NULL;
     PK_TRY(pk_source_open(&source, path));
-    struct pk_reading reading = {source.bytes, source.path, options, source.stored_size};
+    struct pk_reading reading = pk_reading_of(&source, options);
     pk_error *error = pk_read_unsealed(&reading, out);
     if (!error && !((*out)->kinds & (PK_COUNTERS | PK_SAMPLES | PK_HEAP)))
         error = pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED,
