@@ -36,9 +36,10 @@ def test_the_readme():
 @pytest.mark.parametrize("hosts", ["", "--sshlogin 1/one,1/two"])
 def test_sharding(hosts):
     tool("parallel")
-    # In place of ssh: drops the options and the host, and runs the command here.
+    # In place of ssh: drops the options and the host, and runs the command here. A login
+    # sets SHELL, and the remote side of parallel needs it.
     write("bin/ssh", '#!/bin/sh\necho "$1" >>hosts\nwhile [ "$1" != -- ]; do shift; done\n'
-          'shift\nexec sh -c "$*"\n').chmod(0o755)
+          'shift\nSHELL=/bin/sh exec sh -c "$*"\n').chmod(0o755)
     for i in range(7):
         write(f"{i}.profraw", raw([Function("shared", 1, [i, 1]), Function(f"own{i}", 1, [1])]))
     write("runs.txt", "".join(f"{Path.cwd()}/{i % 7}.profraw\n" for i in range(3500)))
