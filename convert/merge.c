@@ -62,7 +62,6 @@ pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
                                "the directories and lists that were named hold none");
     PK_TRY(pk_profile_new(0, &merger->result));
     pk_plan_cache_init(&merger->cache, !merger->options.no_plan_cache && merger->counts.queued > 1);
-    merger->cache.known.names = &merger->result->names;
     pk_error *error = pk_merger_run(merger);
     pk_plan_cache_drain(&merger->cache, error ? NULL : merger->result);
     if (!error)

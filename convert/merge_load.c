@@ -127,9 +127,7 @@ static pk_error *commit(struct pk_load *load, pk_merger *merger) {
         return skip(merger, load, fault);
     pk_diag_log_flush(&load->log, listener);
     merger->counts.merged++;
-    pthread_mutex_lock(&merger->cache.known.lock);
     pk_error *error = add(load, merger, &step);
-    pthread_mutex_unlock(&merger->cache.known.lock);
     load->added = !error;
     return error;
 }

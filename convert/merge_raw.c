@@ -21,8 +21,7 @@ struct pk_raw_share {
 };
 
 void pk_plan_cache_init(struct pk_plan_cache *cache, bool reuse) {
-    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER,
-                                    .known.lock = PTHREAD_MUTEX_INITIALIZER, .reuse = reuse};
+    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER, .reuse = reuse};
 }
 
 static void retire(struct pk_cached_plan *entry, pk_profile *profile) {
@@ -42,7 +41,6 @@ void pk_plan_cache_drain(struct pk_plan_cache *cache, pk_profile *profile) {
         retire(cache->entries.items[i], profile);
     PK_ARRAY_FREE(&cache->entries);
     pthread_mutex_destroy(&cache->lock);
-    pthread_mutex_destroy(&cache->known.lock);
 }
 
 /* Comparing takes long, so it is done outside the lock, on candidates that are held meanwhile. */
@@ -77,7 +75,7 @@ static pk_error *plan_through_cache(const struct pk_raw_frame *frame,
         *plan = entry->plan;
         return NULL;
     }
-    PK_TRY(pk_raw_plan_new(frame, options, cache->reuse, &cache->known, plan));
+    PK_TRY(pk_raw_plan_new(frame, options, cache->reuse, plan));
     entry = malloc(sizeof *entry);
     pthread_mutex_lock(&cache->lock);
     bool kept = entry && PK_ARRAY_PUSH(&cache->entries, entry);

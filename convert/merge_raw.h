@@ -15,7 +15,6 @@ struct pk_plan_cache {
     PK_ARRAY(struct pk_cached_plan *) entries;
     size_t footprint;
     uint64_t clock;
-    struct pk_known_names known;
     bool reuse;
 };
 

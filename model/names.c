@@ -2,7 +2,7 @@
 
 #include "support/parallel.h"
 
-enum { NAMES_PER_TASK = 2048, BATCH = 32 };
+enum { NAMES_PER_TASK = 1024, BATCH = 32 };
 
 uint64_t pk_guid(const char *name, size_t length) {
     return pk_md5_low((struct pk_span){name, length});
@@ -129,19 +129,6 @@ static void prepare_batch(const struct pk_names *names, const struct pk_name *ad
             pk_prefetch_span(pk_name_text(names, ids[i]));
 }
 
-void pk_names_recall_guids(const struct pk_names *known, struct pk_name *names, size_t count) {
-    for (size_t size; known->sealed && count; names += size, count -= size) {
-        uint64_t keys[BATCH];
-        size = PK_MIN(count, BATCH);
-        prepare_batch(known, names, size, 0, keys);
-        for (size_t i = 0; i < size; i++) {
-            pk_name_id id = find_text(known, text_of(&names[i]), keys[i]);
-            if (id < known->sealed)
-                names[i].guid = known->entries.items[id].guid;
-        }
-    }
-}
-
 static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
                       size_t hashed, pk_name_id *ids) {
     uint64_t keys[BATCH];
@@ -184,9 +171,17 @@ bool pk_names_reserve(struct pk_names *names, size_t total) {
 
 static void hash_range(void *entries, size_t begin, size_t end) {
     struct pk_name *names = entries;
+    struct pk_span texts[NAMES_PER_TASK];
+    uint64_t guids[NAMES_PER_TASK];
+    size_t count = 0;
     for (size_t i = begin; i < end; i++)
         if (!names[i].guid)
-            names[i].guid = pk_guid(names[i].text, names[i].length);
+            texts[count++] = text_of(&names[i]);
+    if (count)
+        pk_md5_low_of_each(texts, count, guids);
+    for (size_t i = begin, next = 0; next < count; i++)
+        if (!names[i].guid)
+            names[i].guid = guids[next++];
 }
 
 void pk_names_compute_guids(struct pk_name *names, size_t count, unsigned threads) {

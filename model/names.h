@@ -49,9 +49,7 @@ pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid);
 /* Names without a text come first, by GUID; then the rest, bytewise. False without memory. */
 bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads);
 
-/* These fill in the GUIDs of names that are in no table. A look-up costs a tenth of an MD5, so the
- * first copies those that `known` has; the second computes those that are still 0. */
-void pk_names_recall_guids(const struct pk_names *known, struct pk_name *names, size_t count);
+/* For names that are in no table: computes the GUIDs that are still 0. */
 void pk_names_compute_guids(struct pk_name *names, size_t count, unsigned threads);
 
 void pk_names_release(struct pk_names *names);

@@ -13,8 +13,6 @@
 #include "formats/instr/value_data.h"
 #include "support/sort.h"
 
-#include <pthread.h>
-
 struct pk_raw_frame {
     struct pk_raw_layout layout;
     unsigned flags;
@@ -81,21 +79,14 @@ struct pk_raw_plan {
     void *owner; /* for whoever keeps the plan */
 };
 
-/* Names whose GUIDs a plan need not compute. Whoever changes them holds the lock. */
-struct pk_known_names {
-    const struct pk_names *names; /* may be NULL */
-    pthread_mutex_t lock;
-};
-
-/* A plan that is not `reusable` points into the frame. `known` may be NULL. */
+/* A plan that is not `reusable` points into the frame. */
 pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read_options *options,
-                          bool reusable, struct pk_known_names *known, struct pk_raw_plan **out);
+                          bool reusable, struct pk_raw_plan **out);
 void pk_raw_plan_free(struct pk_raw_plan *plan);
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan);
 
 /* The two sources of names, for pk_raw_plan_new. */
-pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, struct pk_known_names *known,
-                                    unsigned threads);
+pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads);
 pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options);
 /* False without memory. Release the map in either case. */
 bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame);
@@ -167,7 +158,7 @@ void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame,
 /* Adds to the records of a bound plan, saturating. */
 void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
                          pk_profile *profile, uint64_t weight);
-/* All three, for one run. */
+/* Adds one run, with no sums to keep. */
 pk_error *pk_raw_run_add_counters(const struct pk_raw_run *run, pk_profile *profile,
                                   uint64_t weight);
 

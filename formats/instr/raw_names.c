@@ -43,17 +43,11 @@ static bool index_names(struct name_list *list) {
     return sound;
 }
 
-static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list,
-                         struct pk_known_names *known, unsigned threads) {
+static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list, unsigned threads) {
     struct pk_cursor chunks = pk_raw_section(&plan->model, plan->model.names);
     uint64_t offset = pk_cursor_offset(&chunks);
     PK_TRY(pk_name_chunks_read_with(threads, &chunks, &plan->name_text));
     PK_TRY(split_names(plan, list));
-    if (known && known->names) {
-        pthread_mutex_lock(&known->lock);
-        pk_names_recall_guids(known->names, list->names.items, list->names.count);
-        pthread_mutex_unlock(&known->lock);
-    }
     pk_names_compute_guids(list->names.items, list->names.count, threads);
     PK_TRY_ALLOC(plan->slot_names = pk_allocate(plan->slot_count, sizeof *plan->slot_names));
     for (size_t i = 0, next = 0; i < plan->slot_count; i++) {
@@ -74,10 +68,9 @@ static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list,
     return NULL;
 }
 
-pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, struct pk_known_names *known,
-                                    unsigned threads) {
+pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads) {
     struct name_list list = {0};
-    pk_error *error = resolve(plan, &list, known, threads);
+    pk_error *error = resolve(plan, &list, threads);
     PK_ARRAY_FREE(&list.names);
     pk_index_release(&list.by_guid);
     return error;

@@ -183,8 +183,7 @@ static pk_error *copy_model(struct pk_raw_plan *plan) {
     return NULL;
 }
 
-static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *options,
-                       struct pk_known_names *known) {
+static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *options) {
     const struct pk_raw_frame *frame = &plan->model;
     plan->correlated =
         !frame->records.size && (frame->counters.size || (frame->flags & PK_FLAG_DEBUG_INFO));
@@ -201,7 +200,7 @@ static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *o
     PK_TRY(check_sharing(plan));
     PK_TRY_ALLOC(in_order || mark_aliases(plan));
     if (!plan->correlated)
-        PK_TRY(pk_raw_plan_resolve_names(plan, known, options->threads));
+        PK_TRY(pk_raw_plan_resolve_names(plan, options->threads));
     struct pk_cursor vtable_names = pk_raw_section(frame, frame->vtable_names);
     PK_TRY(pk_name_chunks_read(&vtable_names, &plan->vtable_name_text));
     PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_map_build(&plan->functions, frame));
@@ -209,10 +208,10 @@ static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *o
 }
 
 pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read_options *options,
-                          bool reusable, struct pk_known_names *known, struct pk_raw_plan **out) {
+                          bool reusable, struct pk_raw_plan **out) {
     PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
     (*out)->model = *frame;
-    pk_error *error = build(*out, options, known);
+    pk_error *error = build(*out, options);
     if (!error && reusable)
         error = copy_model(*out);
     if (error) {

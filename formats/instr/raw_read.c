@@ -106,7 +106,7 @@ static pk_error *plan_afresh(const struct pk_raw_frame *frame,
                              const struct pk_read_options *options, void *arg,
                              struct pk_raw_plan **plan) {
     (void)arg;
-    return pk_raw_plan_new(frame, options, false, NULL, plan);
+    return pk_raw_plan_new(frame, options, false, plan);
 }
 
 pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile) {

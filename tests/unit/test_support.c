@@ -2,6 +2,7 @@
 
 #include "support/cursor.h"
 #include "support/lines.h"
+#include "support/md5.h"
 #include "support/ordered_output.h"
 #include "support/sort.h"
 #include <inttypes.h>
@@ -51,6 +52,24 @@ UNIT_TEST(sorting_is_stable) {
     }
 }
 
+UNIT_TEST(md5_in_lanes_is_the_librarys) {
+    enum { LONGEST = 600, TEXTS = 5000 };
+    static char bytes[TEXTS + LONGEST];
+    static struct pk_span texts[TEXTS];
+    static uint64_t digests[TEXTS];
+    uint64_t seed = 3;
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (char)next_random(&seed);
+    for (size_t i = 0; i < TEXTS; i++)
+        texts[i] = (struct pk_span){bytes + i, i < LONGEST ? i : next_random(&seed) % LONGEST};
+    for (size_t count = 1; count <= TEXTS; count = count * 3 + 1) {
+        memset(digests, 0, sizeof digests);
+        pk_md5_low_of_each(texts, count, digests);
+        for (size_t i = 0; i < count; i++)
+            assert_true(digests[i] == pk_md5_low(texts[i]));
+    }
+}
+
 static void put_indexes(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     (void)arg;
     for (; begin < end; begin++)
@@ -81,6 +100,7 @@ int main(void) {
         cmocka_unit_test(numbers_of_every_length_round_trip),
         cmocka_unit_test(a_cursor_keeps_its_first_failure),
         cmocka_unit_test(sorting_is_stable),
+        cmocka_unit_test(md5_in_lanes_is_the_librarys),
         cmocka_unit_test(parallel_output_arrives_in_order),
         cmocka_unit_test(escaping_keeps_text_and_disarms_the_rest),
     };
