@@ -5,86 +5,87 @@
 
 #include <inttypes.h>
 
-enum { FIRST_BUCKETS = 64, LEAST_ITEM_SIZE = 8, BUCKETS_PER_TASK = 2048 };
+enum { FIRST_BUCKETS = 64, LEAST_ITEM_SIZE = 8, BUCKETS_PER_TASK = 2048, BUCKETS_PER_WORD = 64 };
 
-/* The order within a chain depends on every rehash on the way, so they are all replayed. */
-struct chains {
-    const struct pk_disk_item *items;
-    uint32_t *next;
-    uint32_t *heads;
-    size_t bucket_count;
+/* The free places of a chain in `order`. */
+struct chain {
+    uint32_t front, back;
 };
 
-static void push(struct chains *chains, uint32_t item) {
-    uint32_t *head = &chains->heads[chains->items[item].hash & (chains->bucket_count - 1)];
-    chains->next[item] = *head;
-    *head = item;
+static struct chain *chain_of(const struct pk_disk_table *table, struct chain *chains,
+                              uint32_t item) {
+    return &chains[table->items[item].hash & (table->bucket_count - 1)];
 }
 
-static bool rehash(struct chains *chains, size_t bucket_count) {
-    struct chains old = *chains;
-    uint32_t *heads = pk_allocate(bucket_count, sizeof *heads);
-    if (!heads)
-        return false;
-    chains->heads = memset(heads, 0xff, bucket_count * sizeof *heads);
-    chains->bucket_count = bucket_count;
-    for (size_t bucket = 0; bucket < old.bucket_count; bucket++)
-        for (uint32_t item = old.heads[bucket], next; item != PK_NONE; item = next) {
-            next = chains->next[item];
-            push(chains, item);
-        }
-    free(old.heads);
-    return true;
-}
-
-static bool link_chains(struct chains *chains, size_t count) {
-    if (!rehash(chains, FIRST_BUCKETS))
-        return false;
-    for (size_t item = 0; item < count; item++) {
-        if (4 * (item + 1) >= 3 * chains->bucket_count && !rehash(chains, 2 * chains->bucket_count))
-            return false;
-        push(chains, (uint32_t)item);
-    }
-    size_t final_count = 1;
-    while (count > 2 && final_count <= count * 4 / 3)
-        final_count *= 2;
-    return final_count == chains->bucket_count || rehash(chains, final_count);
-}
-
-static pk_error *lay_out(struct pk_disk_table *table, const struct chains *chains) {
-    table->bucket_count = chains->bucket_count;
-    table->order = pk_allocate(table->item_count, sizeof *table->order);
-    table->bucket_starts = pk_allocate(table->bucket_count + 1, sizeof *table->bucket_starts);
-    PK_TRY_ALLOC(table->order && table->bucket_starts);
-    uint64_t offset = table->chains_offset;
-    uint32_t position = 0;
+/* LLVM puts each item at the head of its chain, and each doubling of the table reverses the chains.
+ * So an item ends up before all earlier ones or behind them, by how many doublings follow it.
+ * `inserted` gives the order of insertion; NULL means that of the items. */
+static void arrange(struct pk_disk_table *table, struct chain *chains, const uint32_t *inserted) {
+    memset(chains, 0, table->bucket_count * sizeof *chains);
+    for (uint32_t item = 0; item < table->item_count; item++)
+        chain_of(table, chains, item)->back++;
+    table->bucket_starts[0] = 0;
     for (size_t bucket = 0; bucket < table->bucket_count; bucket++) {
-        table->bucket_starts[bucket] = position;
-        offset += chains->heads[bucket] == PK_NONE ? 0 : sizeof(uint16_t);
-        for (uint32_t item = chains->heads[bucket]; item != PK_NONE; item = chains->next[item]) {
-            table->order[position++] = item;
-            offset += table->items[item].size;
+        chains[bucket].front = table->bucket_starts[bucket];
+        table->bucket_starts[bucket + 1] = chains[bucket].back += chains[bucket].front;
+    }
+    bool reversed = false;
+    for (size_t held = table->item_count, buckets = table->bucket_count; held; held--) {
+        if (buckets > FIRST_BUCKETS && 4 * held < 3 * (buckets / 2)) {
+            buckets /= 2;
+            reversed = !reversed;
         }
-        if (position - table->bucket_starts[bucket] > UINT16_MAX)
+        uint32_t item = inserted ? inserted[held - 1] : (uint32_t)held - 1;
+        struct chain *chain = chain_of(table, chains, item);
+        table->order[reversed ? --chain->back : chain->front++] = item;
+    }
+}
+
+static pk_error *measure(struct pk_disk_table *table) {
+    table->sizes_before[0] = 0;
+    for (size_t position = 0; position < table->item_count; position++)
+        table->sizes_before[position + 1] =
+            table->sizes_before[position] + table->items[table->order[position]].size;
+    uint64_t end = table->chains_offset + table->sizes_before[table->item_count];
+    for (size_t bucket = 0; bucket < table->bucket_count; bucket++) {
+        uint32_t length = table->bucket_starts[bucket + 1] - table->bucket_starts[bucket];
+        if (length > UINT16_MAX)
             return pk_error_new(PK_ERROR_LIMIT, "more than %d keys fall into one hash bucket",
                                 UINT16_MAX);
+        end += (length > 0) * sizeof(uint16_t);
     }
-    table->bucket_starts[table->bucket_count] = position;
-    table->table_offset = offset + pk_padding_to_8(offset);
+    table->table_offset = end + pk_padding_to_8(end);
     table->end_offset = table->table_offset + (2 + table->bucket_count) * sizeof(uint64_t);
     return NULL;
 }
 
 pk_error *pk_disk_table_plan(struct pk_disk_table *table, const struct pk_disk_item *items,
                              size_t count, uint64_t offset) {
+    size_t final_count = 1;
+    while (count > 2 && final_count <= count * 4 / 3)
+        final_count *= 2;
+    size_t grown_count = PK_MAX(final_count, FIRST_BUCKETS);
     *table = (struct pk_disk_table){
-        .items = items, .item_count = count, .chains_offset = offset, .threads = 1};
-    struct chains chains = {.items = items, .next = pk_allocate(count, sizeof *chains.next)};
-    pk_error *error =
-        chains.next && link_chains(&chains, count) ? lay_out(table, &chains) : pk_error_no_memory();
-    free(chains.next);
-    free(chains.heads);
-    return error;
+        .items = items,
+        .item_count = count,
+        .bucket_count = grown_count,
+        .order = pk_allocate(count, sizeof *table->order),
+        .bucket_starts = pk_allocate(grown_count + 1, sizeof *table->bucket_starts),
+        .sizes_before = pk_allocate(count + 1, sizeof *table->sizes_before),
+        .chains_offset = offset,
+        .threads = 1};
+    PK_TRY_ALLOC(table->order && table->bucket_starts && table->sizes_before);
+    struct chain *chains = pk_allocate(grown_count, sizeof *chains);
+    PK_TRY_ALLOC(chains);
+    arrange(table, chains, NULL);
+    /* A table with few items shrinks at the end, by inserting them again. */
+    if (final_count < grown_count) {
+        uint32_t inserted[FIRST_BUCKETS];
+        table->bucket_count = final_count;
+        arrange(table, chains, memcpy(inserted, table->order, count * sizeof *inserted));
+    }
+    free(chains);
+    return measure(table);
 }
 
 struct chain_writer {
@@ -114,17 +115,16 @@ void pk_disk_table_write(const struct pk_disk_table *table, pk_disk_item_writer 
     pk_put_u64(out, table->item_count);
     uint64_t offset = table->chains_offset;
     for (size_t bucket = 0; bucket < table->bucket_count; bucket++) {
-        bool used = starts[bucket] < starts[bucket + 1];
-        pk_put_u64(out, used ? offset : 0);
-        offset += used ? sizeof(uint16_t) : 0;
-        for (size_t position = starts[bucket]; position < starts[bucket + 1]; position++)
-            offset += table->items[table->order[position]].size;
+        uint64_t used = starts[bucket] < starts[bucket + 1];
+        pk_put_u64(out, used * (offset + table->sizes_before[starts[bucket]]));
+        offset += used * sizeof(uint16_t);
     }
 }
 
 void pk_disk_table_release(struct pk_disk_table *table) {
     free(table->order);
     free(table->bucket_starts);
+    free(table->sizes_before);
 }
 
 static pk_error *read_chain(struct pk_cursor *chains, size_t bucket, size_t bucket_count,
@@ -140,6 +140,16 @@ static pk_error *read_chain(struct pk_cursor *chains, size_t bucket, size_t buck
         PK_TRY(read(chains, hash, arg));
     }
     return pk_cursor_check(chains, "a hash chain");
+}
+
+/* A bit for each bucket from `first` on. Most are empty, at random, which no branch can predict. */
+static uint64_t used_buckets(const char *offsets, size_t first, size_t bucket_count) {
+    uint64_t used = 0;
+    for (size_t i = 0, count = PK_MIN(bucket_count - first, BUCKETS_PER_WORD); i < count; i++)
+        used |=
+            (uint64_t)(pk_load_u64(offsets + (first + i) * sizeof(uint64_t), PK_HOST_ORDER) != 0)
+            << i;
+    return used;
 }
 
 pk_error *pk_disk_table_read(struct pk_cursor *in, uint64_t table_offset,
@@ -159,16 +169,18 @@ pk_error *pk_disk_table_read(struct pk_cursor *in, uint64_t table_offset,
                                   "a hash table cannot have %zu buckets and %" PRIu64 " entries",
                                   bucket_count, item_count);
     PK_TRY_ALLOC(!reserve || reserve((size_t)item_count, arg));
-    for (size_t bucket = 0; bucket < bucket_count; bucket++) {
-        uint64_t offset = pk_take_u64(in);
-        if (!offset)
-            continue;
-        if (offset != pk_cursor_offset(&chains))
-            return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in) - sizeof offset,
-                                      "hash bucket %zu points to %" PRIu64 ", not to its chain",
-                                      bucket, offset);
-        PK_TRY(read_chain(&chains, bucket, bucket_count, read, arg, &seen));
-    }
+    const char *offsets = pk_take_array(in, bucket_count, sizeof(uint64_t)).data;
+    for (size_t first = 0; first < bucket_count; first += BUCKETS_PER_WORD)
+        for (uint64_t used = used_buckets(offsets, first, bucket_count); used; used &= used - 1) {
+            size_t bucket = first + (size_t)__builtin_ctzll(used);
+            const char *field = offsets + bucket * sizeof(uint64_t);
+            uint64_t offset = pk_load_u64(field, in->order);
+            if (offset != pk_cursor_offset(&chains))
+                return pk_error_at_offset(PK_ERROR_MALFORMED, (uint64_t)(field - in->origin),
+                                          "hash bucket %zu points to %" PRIu64 ", not to its chain",
+                                          bucket, offset);
+            PK_TRY(read_chain(&chains, bucket, bucket_count, read, arg, &seen));
+        }
     if (seen != item_count)
         return pk_error_at_offset(PK_ERROR_MALFORMED, table_offset,
                                   "the hash table states %" PRIu64 " entries and holds %" PRIu64,

@@ -23,6 +23,7 @@ struct pk_disk_table {
     size_t bucket_count;
     uint32_t *order;         /* item numbers in file order */
     uint32_t *bucket_starts; /* positions in `order`; one more than there are buckets */
+    uint64_t *sizes_before;  /* for each position, the size of the items before it */
     uint64_t chains_offset;
     uint64_t table_offset; /* what a header points to */
     uint64_t end_offset;

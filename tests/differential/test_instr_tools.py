@@ -40,6 +40,12 @@ def test_real_profiles_give_the_same_bytes(path):
     assert_same_bytes(path, f"--weighted-input=3,{path}", "--sparse")
 
 
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 6, 12, 23, 24, 47, 48, 49, 95, 96, 97, 192, 3072])
+def test_hash_chains_are_in_the_same_order_as_the_table_grows(count):
+    assert_same_bytes(write("in.proftext", text(
+        [Function(f"f{i}", 1, [i]) for i in range(count)], ":ir")))
+
+
 @pytest.mark.parametrize("release", [13, 14, 15, 16, 17, 18, 19, 22])
 @pytest.mark.parametrize("layout", [[], ["--raw-32-bit"], ["--raw-big-endian"]])
 def test_each_release_reads_what_we_write_for_it(release, layout):
