@@ -20,12 +20,14 @@ struct pk_reading {
     struct pk_span bytes; /* never empty */
     const char *path;     /* NULL when reading from memory */
     const struct pk_read_options *options;
-    size_t stored_size; /* with its zstd wrapper; 0: that of `bytes` */
+    size_t stored_size;               /* with its zstd wrapper; 0: that of `bytes` */
+    const struct pk_mapping *mapping; /* of `bytes`, or NULL */
 };
 
 static inline struct pk_reading pk_reading_of(const struct pk_source *source,
                                               const struct pk_read_options *options) {
-    return (struct pk_reading){source->bytes, source->path, options, source->stored_size};
+    return (struct pk_reading){source->bytes, source->path, options, source->stored_size,
+                               source->mapping};
 }
 
 /* What limits zlib streams inside the file, so that two layers cannot multiply their ratios. */

@@ -1,5 +1,6 @@
 /* Finding, making and adding to instrumentation records. */
 #include "model/profile.h"
+#include "support/endian.h"
 
 static uint64_t key_of(pk_name_id name, uint64_t hash) {
     return pk_mix(hash, name);
@@ -99,10 +100,12 @@ uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
     return (uint32_t)counters->records.count++;
 }
 
-void pk_record_add_counts(struct pk_record *record, const uint64_t *counts, uint64_t weight) {
+void pk_record_add_counts(struct pk_record *record, const void *counts, uint64_t weight) {
     uint64_t *sums = record->data.counts;
     for (size_t i = 0, count = record->data.counter_count; i < count; i++) {
-        pk_u128 sum = (pk_u128)counts[i] * weight + sums[i];
+        pk_u128 sum =
+            (pk_u128)pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER) * weight +
+            sums[i];
         if (PK_UNLIKELY(sum > PK_COUNTER_CAP)) {
             sum = PK_COUNTER_CAP;
             record->saturated = true;

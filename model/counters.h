@@ -143,12 +143,16 @@ static inline uint32_t pk_counters_first_of_name(const struct pk_counters *count
     return name < counters->first_of_name.count ? counters->first_of_name.items[name] : PK_NONE;
 }
 
+static inline void pk_record_prefetch(const struct pk_record *record) {
+    pk_prefetch(record);
+    pk_prefetch((const char *)(record + 1) - 1);
+}
+
 /* Starts fetching the record that a look-up of this name will find. */
 static inline void pk_counters_prefetch(const struct pk_counters *counters, pk_name_id name) {
     uint32_t id = pk_counters_first_of_name(counters, name);
     if (id != PK_NONE)
-        pk_prefetch_span(
-            (struct pk_span){(const char *)&counters->records.items[id], sizeof(struct pk_record)});
+        pk_record_prefetch(&counters->records.items[id]);
 }
 
 static inline void pk_record_prefetch_counts(const struct pk_record *record) {
@@ -179,7 +183,8 @@ static inline uint32_t pk_counters_first_rival(const struct pk_counters *counter
 /* Interns `from` and adds it, times `weight`. */
 pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *from,
                                  uint64_t weight);
-void pk_record_add_counts(struct pk_record *record, const uint64_t *counts, uint64_t weight);
+/* `counts` are 64-bit words that need not be aligned. */
+void pk_record_add_counts(struct pk_record *record, const void *counts, uint64_t weight);
 void pk_record_add_bitmap(struct pk_record *record, const uint8_t *bitmap);
 void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformity);
 /* Adds the sites of one kind, whose number must agree. False without memory. */

@@ -66,12 +66,12 @@ static inline void pk_prefetch(const void *address) {
     __asm__ volatile("");
 }
 
-/* Starts fetching the first few cache lines. */
+/* Starts fetching the first few cache lines and the last, with no branch to mispredict. */
 static inline void pk_prefetch_span(struct pk_span span) {
-    for (size_t at = 0; at < span.size && at < 256; at += 64)
-        pk_prefetch(span.data + at);
-    if (span.size)
-        pk_prefetch(span.data + span.size - 1);
+    size_t last = span.size - (span.size > 0);
+    for (size_t at = 0; at < 192; at += 64)
+        pk_prefetch(span.data + PK_MIN(at, last));
+    pk_prefetch(span.data + last);
 }
 
 static inline uint64_t pk_saturating_add(uint64_t a, uint64_t b) {

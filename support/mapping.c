@@ -76,6 +76,12 @@ struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes) {
     return mapping;
 }
 
+void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end) {
+    size_t page_mask = -(size_t)getpagesize();
+    madvise(mapping->start + (begin & page_mask), (end & page_mask) - (begin & page_mask),
+            MADV_DONTNEED);
+}
+
 bool pk_mapping_shrank(const struct pk_mapping *mapping) {
     /* A cut within the last page raises no signal, so the size is checked as well. */
     struct stat status;

@@ -10,6 +10,8 @@ struct pk_mapping;
 /* NULL if the file cannot be mapped just now. The caller may close `fd`. */
 struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes);
 bool pk_mapping_shrank(const struct pk_mapping *mapping);
+/* A hint that the bytes between these offsets have been read, and can leave memory. */
+void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end);
 void pk_mapping_close(struct pk_mapping *mapping);
 
 #endif

@@ -77,8 +77,7 @@ static void prefetch_entries(const struct writer *writer, size_t position) {
     pk_prefetch(&writer->entries[items[(size_t)3 * AHEAD]]);
     pk_prefetch(&writer->items[items[(size_t)3 * AHEAD]]);
     pk_prefetch(&profile->names.entries.items[later->name]);
-    pk_prefetch_span(
-        (struct pk_span){(const char *)&records[later->first_record], sizeof *records});
+    pk_record_prefetch(&records[later->first_record]);
     pk_prefetch_span(pk_name_text(&profile->names, soon->name));
     pk_record_prefetch_counts(&records[soon->first_record]);
 }

@@ -93,8 +93,7 @@ static void prefetch_sites(const struct pk_raw_plan *plan, const struct pk_recor
         return;
     const uint32_t *slots = plan->slots_with_sites.items + now;
     pk_prefetch(&plan->slots[slots[(size_t)4 * AHEAD]].record);
-    pk_prefetch_span((struct pk_span){
-        (const char *)&records[plan->slots[slots[(size_t)3 * AHEAD]].record], sizeof *records});
+    pk_record_prefetch(&records[plan->slots[slots[(size_t)3 * AHEAD]].record]);
     pk_prefetch(records[plan->slots[slots[(size_t)2 * AHEAD]].record].data.sites);
     const struct pk_record_data *soon = &records[plan->slots[slots[AHEAD]].record].data;
     for (size_t site = 0, sites = PK_MIN(pk_site_total(soon), AHEAD); site < sites; site++)

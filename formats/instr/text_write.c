@@ -228,8 +228,7 @@ static void put_records(struct pk_sink *out, size_t begin, size_t end, void *arg
     const struct pk_names *names = &writer.profile->names;
     for (const uint32_t *id = writer.order + begin; begin < end; begin++, id++) {
         if (begin + (size_t)3 * AHEAD < end) {
-            pk_prefetch_span(
-                (struct pk_span){(const char *)&records[id[(size_t)3 * AHEAD]], sizeof *records});
+            pk_record_prefetch(&records[id[(size_t)3 * AHEAD]]);
             pk_record_prefetch_counts(&records[id[(size_t)2 * AHEAD]]);
             pk_prefetch(&names->entries.items[records[id[(size_t)2 * AHEAD]].name]);
             pk_prefetch_span(pk_name_text(names, records[id[AHEAD]].name));

@@ -42,6 +42,13 @@ static struct sums sums_of(const struct pk_record_data *data) {
     return sums;
 }
 
+static bool counts_nothing(const struct pk_record_data *data) {
+    size_t zeros = 0;
+    while (zeros < data->counter_count && !data->counts[zeros])
+        zeros++;
+    return zeros == data->counter_count || pk_record_is_pseudo(data);
+}
+
 static struct sums sums_of_profile(const struct comparison *comparison, const pk_profile *profile) {
     struct sums total = {0};
     for (size_t id = 0; id < profile->counters.records.count; id++) {
@@ -136,10 +143,9 @@ static uint32_t find_match(struct comparison *comparison, const struct pk_record
 static void add_record(struct comparison *comparison, size_t id) {
     const struct pk_record *record = &comparison->test->counters.records.items[id];
     const struct pk_record_data *test = &record->data;
-    struct sums sums = sums_of(test);
     bool known_name;
     uint32_t match = find_match(comparison, record, &known_name);
-    if (known_name && sums.edges == 0) {
+    if (known_name && counts_nothing(test)) {
         comparison->result->matched++;
         return;
     }
@@ -148,12 +154,13 @@ static void add_record(struct comparison *comparison, size_t id) {
         match == PK_NONE ? NULL : &counters->records.items[match].data;
     if (!base || base->counter_count != test->counter_count ||
         memcmp(base->site_counts, test->site_counts, PK_VALUE_KIND_COUNT * sizeof(uint32_t)) != 0) {
-        add_unmatched(comparison->result, sums, known_name);
+        add_unmatched(comparison->result, sums_of(test), known_name);
         return;
     }
     comparison->result->matched++;
     compare_records(base, test, &comparison->result->shares);
     if (comparison->options.visit_counters) {
+        struct sums sums = sums_of(test);
         struct pk_counter_pair pair = {match, id, sums.max, shares_of(sums_of(base), sums)};
         compare_records(base, test, &pair.shares);
         comparison->options.visit_counters(&pair, comparison->options.arg);

@@ -221,3 +221,16 @@ def test_a_tilde_after_a_weight_is_the_home_directory():
     profkit("merge", "-w", "2,~/a", "-f", write("list", "3,~/a\n~/a\n"), "-o", "out",
             env={"HOME": str(Path("home").resolve())})
     assert counts("out") == {"f": [6]}
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_large_indexed_file_that_repeats_a_name(threads):
+    functions = [Function(f"function{i:06}", 1, [i, 1]) for i in range(20_000)]
+    profkit("convert", write("in.proftext", text(functions, ":ir")), "-o", "in.profdata")
+    stored = Path("in.profdata").read_bytes()
+    assert len(stored) > 1 << 20
+    write("in.profdata", stored.replace(b"function000007", b"function000005"))
+    profkit("merge", "-j", threads, "in.profdata", "-o", "out.profdata")
+    expected = {function.name: function.counts for function in functions}
+    del expected["function000007"]
+    assert counts("out.profdata") == {**expected, "function000005": [12, 2]}

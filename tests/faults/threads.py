@@ -23,6 +23,8 @@ def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     for run in range(4):
         write(folder / f"large/{run}.profraw", run_of(NAMES, run))
+        (folder / "indexed").mkdir(exist_ok=True)
+        profkit("convert", folder / f"large/{run}.profraw", "-o", folder / f"indexed/{run}.prof")
     for run in range(300):
         write(folder / f"small/{run:03}.profraw", run_of(NAMES[run % 70:][:100], run % 9))
     profkit("convert", folder / "small/000.profraw", "-o", folder / "small/150.profdata")
@@ -42,7 +44,8 @@ def inputs(tmp_path_factory):
 @pytest.mark.parametrize("source, output, options", [
     ("large", "out.profdata", []), ("large", "out.proftext", []), ("small", "out.profraw.zst", []),
     ("damaged", "out.profdata", ["--skip-bad"]), ("samples", "out.afdo", ["--compress"]),
-    ("samples", "out.txt", []), ("blocks", "out.csv", []), ("heap", "out.profdata", [])])
+    ("samples", "out.txt", []), ("blocks", "out.csv", []), ("heap", "out.profdata", []),
+    ("indexed", "out.profdata", [])])
 def test_merging(inputs, source, output, options):
     def merged(threads):
         profkit("merge", inputs / source, "-j", threads, "-o", output, *options)
