@@ -1,5 +1,6 @@
 #include "convert/merge_queue.h"
 
+#include "support/id_index.h"
 #include "support/lines.h"
 #include "support/output.h"
 #include "support/source.h"
@@ -14,12 +15,18 @@ struct entry {
     bool is_directory;
 };
 
+struct file_id {
+    dev_t device;
+    ino_t inode;
+};
+
 struct scan {
     struct pk_merge_queue *queue;
     struct stat output;
     const char *output_name;        /* NULL if there is no such file yet */
     PK_ARRAY(struct entry) pending; /* a stack: the last is next */
-    PK_ARRAY(struct stat) linked;   /* directories reached through links, and the first one */
+    PK_ARRAY(struct file_id) directories;
+    struct pk_id_index directory_index;
 };
 
 static const char *base_name(const char *path) {
@@ -44,10 +51,17 @@ static const char *join(struct pk_arena *arena, const char *directory, const cha
 
 /* Links can form a loop, or lead to one directory twice. */
 static pk_error *note_directory(struct scan *scan, const struct stat *status, bool *is_new) {
+    uint64_t key = pk_mix(status->st_dev, status->st_ino);
+    struct pk_probe probe = pk_index_probe(&scan->directory_index, key);
+    *is_new = false;
+    for (uint32_t id; (id = pk_index_next(&scan->directory_index, &probe)) != PK_NONE;)
+        if (scan->directories.items[id].device == status->st_dev &&
+            scan->directories.items[id].inode == status->st_ino)
+            return NULL;
     *is_new = true;
-    for (size_t i = 0; i < scan->linked.count; i++)
-        *is_new = *is_new && !same_file(&scan->linked.items[i], status);
-    PK_TRY_ALLOC(!*is_new || PK_ARRAY_PUSH(&scan->linked, *status));
+    PK_TRY_ALLOC(
+        PK_ARRAY_PUSH(&scan->directories, (struct file_id){status->st_dev, status->st_ino}) &&
+        pk_index_add(&scan->directory_index, key, scan->directories.count - 1));
     return NULL;
 }
 
@@ -104,8 +118,9 @@ static pk_error *add_directory(struct pk_merge_queue *queue, const char *path,
     struct scan scan = {queue};
     if (queue->output && stat(queue->output, &scan.output) == 0)
         scan.output_name = base_name(queue->output);
-    pk_error *error =
-        PK_ARRAY_PUSH(&scan.linked, *status) ? list_directory(&scan, path) : pk_error_no_memory();
+    pk_error *error = note_directory(&scan, status, &(bool){false});
+    if (!error)
+        error = list_directory(&scan, path);
     while (!error && scan.pending.count) {
         struct entry entry = scan.pending.items[--scan.pending.count];
         if (entry.is_directory)
@@ -114,7 +129,8 @@ static pk_error *add_directory(struct pk_merge_queue *queue, const char *path,
             error = pk_error_no_memory();
     }
     PK_ARRAY_FREE(&scan.pending);
-    PK_ARRAY_FREE(&scan.linked);
+    PK_ARRAY_FREE(&scan.directories);
+    pk_index_release(&scan.directory_index);
     return error;
 }
 

@@ -38,6 +38,18 @@ SHAPES = {
 }
 
 
+def directories(work, count):
+    def prepare():
+        for i in range(10 * count):
+            (work / f"scaling-tree/{i // count}/{i}").mkdir(parents=True, exist_ok=True)
+        (work / "scaling-tree/0/run.proftext").write_text("f\n1\n1\n1\n")
+
+    merge = 'for round in $(seq "$2"); do "$0" merge "$1" -o /dev/null || exit; done'
+    return Case(f"{10 * count:,} directories (peer: a tenth, ten times)",
+                ["sh", "-c", merge, PROFKIT, work / "scaling-tree", 1],
+                [["sh", "-c", merge, PROFKIT, work / "scaling-tree/0", 10]], 0.5, prepare)
+
+
 def cases(work):
     for name, (count, make) in SHAPES.items():
         small, large = (work / f"scaling-{name.replace(' ', '-')}-{n}" for n in (1, 10))
@@ -49,3 +61,4 @@ def cases(work):
         yield Case(f"{10 * count:,} {name} (peer: a tenth, ten times)",
                    ["sh", "-c", RUN, PROFKIT, large, 1], [["sh", "-c", RUN, PROFKIT, small, 10]],
                    target=0.5, prepare=prepare)
+    yield directories(work, 10_000)
