@@ -11,7 +11,7 @@ static const struct option_row rows[] = {
     {"graph", NULL, "DUMP", .set = add_string, AT(convert.graphs),
      .help = "solve IR counters into block and entry counts, with what clang printed under -mllvm "
              "-pgo-view-raw-counts=text; may be repeated"},
-    {"probe", NULL, .set = set_bool, AT(convert.probe),
+    {"probe", NULL, .set = set_bool, AT(convert.probe), .kinds = PK_COUNTERS,
      .help = "write a profile with made-up counts, with which clang dumps every function's graph"},
     {"scale", NULL, SCALE, AT(write.scale),
      .help = "relative, absolute or unscaled: the scale of a CSV output; it also overrides a guess "
@@ -29,7 +29,7 @@ static const struct option_row read_rows[] = {
     {"gcno", NULL, "FILE", .set = set_string, IN_READ(gcno), .help = gcno_help},
 };
 
-const struct option_group block_options = {"Block profiles", rows, COUNT_OF(rows)};
+const struct option_group block_options = {"Block profiles", rows, COUNT_OF(rows), PK_BLOCKS};
 const struct option_group block_read_options = {"Block profiles", read_rows, COUNT_OF(read_rows)};
 
 int block_request_attach(struct cli *cli, struct block_request *request,

@@ -45,6 +45,7 @@ struct cli {
     const struct dialect *dialect;
     const struct command *command; /* NULL until one is chosen */
     unsigned llvm; /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
+    struct given_option *given; /* a list, the latest first */
     struct kept_block *kept;
 };
 
@@ -62,6 +63,16 @@ struct pk_listener cli_listener(struct cli *cli);
 
 /* Writes bytes from an input so that a terminal shows them and does not obey them. */
 void cli_put_escaped(FILE *stream, const char *text);
+
+/* Writes `text` and a colon to standard error, unless it is NULL or empty. */
+void cli_put_part(const char *text);
+/* Prints words from `column` on, with further lines indented, and ends the line. */
+void cli_print_wrapped(const char *text, int column, int indent);
+
+/* Among the inputs, NULL stands for none. The second refuses, and gives 0 or an exit code. */
+bool cli_would_replace(const char *output, struct pk_strings inputs);
+int cli_protect_inputs(const struct cli *cli, const char *output, const struct pk_strings *lists,
+                       size_t count);
 
 /* Zeroed memory that lasts until the program ends. It exits when there is none. */
 void *cli_allocate(struct cli *cli, size_t size);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { WIDTH = 100, LABEL_WIDTH = 11 };
+enum { LABEL_WIDTH = 11 };
 
 struct request {
     bool markdown;
@@ -17,30 +17,17 @@ static const struct option_row rows[] = {
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
 static const struct option_use options[] = {{&group, 0}, {0}};
 
-static void put_wrapped(const char *text, int column, int indent) {
-    for (bool first = true; *text; first = false) {
-        int size = (int)strcspn(text, " ");
-        if (!first && column + 1 + size > WIDTH)
-            column = printf("\n%*s", indent, "") - 1;
-        else if (!first)
-            column += printf(" ");
-        column += printf("%.*s", size, text);
-        text += size + (text[size] == ' ');
-    }
-    putchar('\n');
-}
-
 static void put_field(bool markdown, const char *label, const char *text) {
     if (text && markdown)
-        put_wrapped(text, printf("- **%s:** ", label), 2);
+        cli_print_wrapped(text, printf("- **%s:** ", label), 2);
     else if (text)
-        put_wrapped(text, printf("%-*s", LABEL_WIDTH, label), LABEL_WIDTH);
+        cli_print_wrapped(text, printf("%-*s", LABEL_WIDTH, label), LABEL_WIDTH);
 }
 
 static void describe(const struct pk_rule_info *rule, bool markdown) {
     char text[256];
     printf("%s%s\n\n", markdown ? "### " : "", rule->id);
-    put_wrapped(rule->condition, 0, 0);
+    cli_print_wrapped(rule->condition, 0, 0);
     putchar('\n');
     if (rule->coverage_severity == rule->severity)
         snprintf(text, sizeof text, "%s", pk_severity_name(rule->severity));

@@ -27,7 +27,7 @@ static const struct option_row rows[] = {
      .help = "raw memprof files need LLVM's own llvm-profdata"},
 };
 
-const struct option_group heap_options = {"Heap profiles", rows, COUNT_OF(rows)};
+const struct option_group heap_options = {"Heap profiles", rows, COUNT_OF(rows), PK_HEAP};
 
 /* The C library's generator, so that a seed gives what it gives in llvm-profdata. */
 static bool toss_coin(void *arg) {
@@ -35,9 +35,8 @@ static bool toss_coin(void *arg) {
     return rand() % 2;
 }
 
-int heap_request_attach(struct cli *cli, struct heap_request *request, struct pk_read_options *read,
-                        struct pk_convert_options *convert, struct pk_write_options *write) {
-    (void)cli, (void)read;
+void heap_request_attach(struct heap_request *request, struct pk_convert_options *convert,
+                         struct pk_write_options *write) {
     if (request->random_hotness) {
         unsigned seed = request->seed ? request->seed : (unsigned)time(NULL);
         fprintf(stderr, "random hotness seed = %u\n", seed);
@@ -46,5 +45,4 @@ int heap_request_attach(struct cli *cli, struct heap_request *request, struct pk
     }
     convert->heap = &request->convert;
     write->heap = &request->write;
-    return 0;
 }

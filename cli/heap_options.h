@@ -13,8 +13,8 @@ struct heap_request {
 
 extern const struct option_group heap_options;
 
-/* Points the library's options at the request. Gives 0 or an exit code. */
-int heap_request_attach(struct cli *cli, struct heap_request *request, struct pk_read_options *read,
-                        struct pk_convert_options *convert, struct pk_write_options *write);
+/* Points the library's options at the request. */
+void heap_request_attach(struct heap_request *request, struct pk_convert_options *convert,
+                         struct pk_write_options *write);
 
 #endif

@@ -5,13 +5,15 @@
 
 enum { HELP_COLUMN = 32, LINE_WIDTH = 100 };
 
-static void print_wrapped(const char *text, int column) {
-    while (*text) {
-        int length = (int)strcspn(text, " ");
-        if (column > HELP_COLUMN && column + 1 + length > LINE_WIDTH)
-            column = printf("\n%*s", HELP_COLUMN, "") - 1;
-        column += printf(" %.*s", length, text);
-        text += length + (text[length] == ' ');
+void cli_print_wrapped(const char *text, int column, int indent) {
+    for (bool first = true; *text; first = false) {
+        int size = (int)strcspn(text, " ");
+        if (!first && column + 1 + size > LINE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        else if (!first)
+            column += printf(" ");
+        column += printf("%.*s", size, text);
+        text += size + (text[size] == ' ');
     }
     putchar('\n');
 }
@@ -29,8 +31,8 @@ static void print_row(const struct option_row *row, const char *names) {
         putchar('\n');
         column = 0;
     }
-    printf("%*s", HELP_COLUMN - column, "");
-    print_wrapped(row->help, HELP_COLUMN);
+    printf("%*s", HELP_COLUMN + 1 - column, "");
+    cli_print_wrapped(row->help, HELP_COLUMN + 1, HELP_COLUMN + 1);
 }
 
 static void print_group(const struct cli *cli, const struct option_group *group) {

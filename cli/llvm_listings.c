@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct listing_request {
@@ -147,24 +146,17 @@ static const struct option_use show_options[] = {
 static const struct option_use overlap_options[] = {
     {GROUP("Options", common_rows), 0}, {GROUP("What to list", overlap_rows), 0}, READING, {0}};
 
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    if (strcmp(first, second) == 0)
-        return strcmp(first, "-") != 0;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static int link_options(struct cli *cli, struct listing_request *request,
                         struct pk_strings inputs) {
     if (!request->output)
         request->output = "-";
-    for (size_t i = 0; i < inputs.count; i++)
-        if (is_same_file(inputs.items[i], request->output))
-            return cli_usage_error(cli,
-                                   "%s: Input file name cannot be the same as the output file "
-                                   "name!",
-                                   cli->command->name);
+    const char *programs[] = {request->read.binary, request->debug_info};
+    if (cli_would_replace(request->output, inputs) ||
+        cli_would_replace(request->output, (struct pk_strings){programs, COUNT_OF(programs)}))
+        return cli_usage_error(cli,
+                               "%s: Input file name cannot be the same as the output file "
+                               "name!",
+                               cli->command->name);
     request->read.samples = &request->samples;
     request->read.listener = cli_listener(cli);
     request->show.read = request->overlap.read = &request->read;
@@ -183,8 +175,7 @@ static int run_show(struct cli *cli, void *arg, struct pk_strings operands) {
     if (!operands.count && !program)
         return cli_usage_error(cli, "the positional argument '<profdata-file>' is required unless "
                                     "'--debug-info' is provided");
-    int status =
-        link_options(cli, request, operands.count ? operands : (struct pk_strings){&program, 1});
+    int status = link_options(cli, request, operands);
     if (status)
         return status;
     if (program)

@@ -8,7 +8,7 @@ static void prepare(const struct cli *cli, void *arg) {
     struct merge_request *request = arg;
     merge_request_prepare(cli, request);
     request->output = "-";
-    request->extension_decides = false;
+    request->extension_decides = request->warn_of_idle_options = false;
     request->quiet = true;
     request->write.lossy = true;
     request->counters.drop_unrecorded_names = true;

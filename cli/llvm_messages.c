@@ -14,13 +14,6 @@ static const char *words_for(const struct cli *cli, const struct pk_error_detail
     return cli->dialect == &llvm_sample_dialect && row->samples ? row->samples : row->counters;
 }
 
-static void put_part(const char *text) {
-    if (text && *text) {
-        cli_put_escaped(stderr, text);
-        fputs(": ", stderr);
-    }
-}
-
 /* Our cause may open with the same words. */
 static const char *without_echo(const char *cause, const char *words) {
     size_t length = strcspn(cause, ":");
@@ -44,15 +37,15 @@ static void put_fault(const struct cli *cli, const char *label, const char *step
     const char *words = words_for(cli, fault);
     bool file_first = !step && !row->nameless;
     bool line_after_file = file_first && fault->file && fault->line && row->line_after_file;
-    put_part(label);
-    put_part(step);
+    cli_put_part(label);
+    cli_put_part(step);
     if (line_after_file) {
         cli_put_escaped(stderr, fault->file);
         fprintf(stderr, ":%" PRIu64 ": ", fault->line);
     } else if (file_first) {
-        put_part(fault->file);
+        cli_put_part(fault->file);
     }
-    put_part(fault->code ? NULL : fault->function);
+    cli_put_part(fault->code ? NULL : fault->function);
     if (fault->code == PK_ERROR_SYSTEM) {
         fputs(words, stderr);
         if (!file_first && fault->file) {
@@ -64,7 +57,7 @@ static void put_fault(const struct cli *cli, const char *label, const char *step
     }
     if (*words)
         fprintf(stderr, "%s%s ", words, words[strlen(words) - 1] == '.' ? "" : ":");
-    put_part(file_first ? NULL : fault->file);
+    cli_put_part(file_first ? NULL : fault->file);
     cli_put_escaped(stderr, row->number_first ? fault->cause + strcspn(fault->cause, "0123456789")
                                               : without_echo(fault->cause, words));
     if (fault->code && fault->function) {

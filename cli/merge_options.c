@@ -119,16 +119,16 @@ static const struct option_row counter_rows[] = {
     {"supplement-cold-count", "instr-prof-cold-threshold", "N", .set = set_u64,
      AT(supplement.cold_count),
      .help = "counts up to N are cold; the default comes from the summary"},
-    {"raw-32-bit", NULL, .set = set_bool, AT(counters.raw_32_bit),
+    {"raw-32-bit", NULL, .set = set_bool, AT(counters.raw_32_bit), .format = "raw",
      .help = "write a raw profile with 32-bit pointers"},
-    {"raw-big-endian", NULL, .set = set_bool, AT(counters.raw_big_endian),
+    {"raw-big-endian", NULL, .set = set_bool, AT(counters.raw_big_endian), .format = "raw",
      .help = "write a big-endian raw profile"},
 };
 
 static const struct option_group input_group = {"Inputs", input_rows, COUNT_OF(input_rows)};
 static const struct option_group output_group = {"Options", output_rows, COUNT_OF(output_rows)};
 static const struct option_group counter_group = {"Instrumentation profiles", counter_rows,
-                                                  COUNT_OF(counter_rows)};
+                                                  COUNT_OF(counter_rows), PK_COUNTERS};
 
 #define SHARED_GROUPS                                                                              \
     {&output_group, 0}, {&counter_group, 0}, {&sample_options, AT(samples)},                       \
@@ -142,7 +142,7 @@ const struct option_use merge_options[] = {
 
 void merge_request_prepare(const struct cli *cli, void *arg) {
     struct merge_request *request = arg;
-    request->extension_decides = true;
+    request->extension_decides = request->warn_of_idle_options = true;
     request->write.llvm = cli->llvm;
 }
 

@@ -22,7 +22,8 @@ struct merge_request {
     bool name_every_fault;  /* read all inputs before failing for a bad one */
     bool list_inputs;       /* and merge nothing */
     bool extension_decides; /* the output's extension can choose the format */
-    bool quiet;             /* no progress and no closing line */
+    bool warn_of_idle_options;
+    bool quiet; /* no progress and no closing line */
 
     struct pk_read_options read;
     struct pk_merge_options merge;

@@ -13,6 +13,13 @@ void cli_put_escaped(FILE *stream, const char *text) {
     free(escaped);
 }
 
+void cli_put_part(const char *text) {
+    if (text && *text) {
+        cli_put_escaped(stderr, text);
+        fputs(": ", stderr);
+    }
+}
+
 int cli_fail(const struct cli *cli, pk_error *error) {
     bool usage = pk_error_details(error)->code == PK_ERROR_USAGE;
     cli->dialect->print_error(cli, error);

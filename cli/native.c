@@ -7,20 +7,13 @@ static void print_version(const struct cli *cli) {
     printf("profkit %s\n", pk_version());
 }
 
-static void put_part(const char *text) {
-    if (text) {
-        cli_put_escaped(stderr, text);
-        fputs(": ", stderr);
-    }
-}
-
 static void print_diagnostic(const struct cli *cli, const struct pk_diagnostic *diagnostic) {
     static const char *const labels[] = {
         [PK_NOTE] = "note", [PK_WARNING] = "warning", [PK_ERROR] = "error"};
-    put_part(cli->program);
-    put_part(labels[diagnostic->severity]);
-    put_part(diagnostic->file);
-    put_part(diagnostic->function);
+    cli_put_part(cli->program);
+    cli_put_part(labels[diagnostic->severity]);
+    cli_put_part(diagnostic->file);
+    cli_put_part(diagnostic->function);
     cli_put_escaped(stderr, diagnostic->message);
     fputc('\n', stderr);
 }

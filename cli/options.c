@@ -12,8 +12,16 @@ struct parser {
     struct option longs[MAX_NAMES + 1];
     const struct option_row *rows[MAX_NAMES];
     void *fields[MAX_NAMES];
+    unsigned kinds[MAX_NAMES];
     char letters[2 * MAX_NAMES + 3];
     int count;
+};
+
+struct given_option {
+    const char *name;
+    unsigned kinds;
+    const char *format;
+    struct given_option *next;
 };
 
 static OPTION_SETTER(show_help) {
@@ -32,7 +40,8 @@ const char *option_names(const struct cli *cli, const struct option_row *row) {
     return cli->dialect->id == DIALECT_LLVM ? row->llvm : row->native;
 }
 
-static void add_row(struct parser *parser, const struct option_row *row, void *field) {
+static void add_row(struct parser *parser, const struct option_row *row, unsigned group_kinds,
+                    void *field) {
     const char *names = option_names(parser->cli, row);
     bool required = row->argument && !row->implied;
     while (names && *names && parser->count < MAX_NAMES) {
@@ -40,6 +49,7 @@ static void add_row(struct parser *parser, const struct option_row *row, void *f
         char *name = memcpy(cli_allocate(parser->cli, length + 1), names, length);
         parser->rows[parser->count] = row;
         parser->fields[parser->count] = field;
+        parser->kinds[parser->count] = row->kinds ? row->kinds : group_kinds;
         parser->longs[parser->count] =
             (struct option){name, required ? required_argument : optional_argument, NULL,
                             FIRST_LONG + parser->count};
@@ -90,6 +100,9 @@ static int apply(const struct parser *parser, int entry, const char *value) {
             return status;
         value = NULL;
     }
+    struct given_option *given = cli_allocate(parser->cli, sizeof *given);
+    *given = (struct given_option){name, parser->kinds[entry], row->format, parser->cli->given};
+    parser->cli->given = given;
     return row->set(parser->cli, row, name, value ? value : row->implied, parser->fields[entry]);
 }
 
@@ -99,10 +112,10 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
     parser->cli = cli;
     /* '-' keeps operands in place whatever POSIXLY_CORRECT says; ':' silences getopt. */
     memcpy(parser->letters, "-:", 2);
-    add_row(parser, &help_row, NULL);
+    add_row(parser, &help_row, 0, NULL);
     for (const struct option_use *use = cli->command->options; use && use->group; use++)
         for (size_t i = 0; i < use->group->count; i++)
-            add_row(parser, &use->group->rows[i],
+            add_row(parser, &use->group->rows[i], use->group->kinds,
                     (char *)request + use->offset + use->group->rows[i].offset);
     for (;;) {
         const char *word = optind < argc ? argv[optind] : "";
@@ -123,4 +136,20 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
     while (optind < argc)
         cli_append(cli, operands, argv[optind++]);
     return 0;
+}
+
+void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format) {
+    for (const struct given_option *option = cli->given; option; option = option->next) {
+        char text[160];
+        if (option->format && strcmp(option->format, format) != 0)
+            snprintf(text, sizeof text, "--%s has no effect: it is for %s, and the output is %s",
+                     option->name, option->format, format);
+        else if (option->kinds && !(option->kinds & kinds))
+            snprintf(text, sizeof text, "--%s has no effect on this kind of profile", option->name);
+        else
+            continue;
+        cli->dialect->print_diagnostic(cli, &(struct pk_diagnostic){.id = "option-ignored",
+                                                                    .severity = PK_WARNING,
+                                                                    .message = text});
+    }
 }

@@ -25,6 +25,8 @@ struct option_row {
     size_t offset;       /* of the field, within the group's struct */
     const char *choices; /* for set_choice: words separated by '|'; an empty one is not offered */
     const char *help;    /* NULL hides the option */
+    unsigned kinds;      /* of profile that it concerns; 0: those of its group */
+    const char *format;  /* the one output format that it concerns; may be NULL */
 };
 
 /* Rows that fill one struct. A request embeds such structs and says where. */
@@ -32,6 +34,7 @@ struct option_group {
     const char *title;
     const struct option_row *rows;
     size_t count;
+    unsigned kinds; /* 0: any */
 };
 
 struct option_use {
@@ -55,6 +58,9 @@ option_setter set_unsupported; /* refused, with `help` as the reason */
 enum { OPTIONS_DONE = -1 };
 int options_parse(struct cli *cli, int argc, char **argv, void *request,
                   struct pk_strings *operands);
+
+/* Warns of each given option that concerns neither these kinds nor this output format. */
+void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format);
 
 /* The row's names in the current dialect, or NULL. */
 const char *option_names(const struct cli *cli, const struct option_row *row);

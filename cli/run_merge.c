@@ -63,15 +63,24 @@ static int link_options(struct cli *cli, struct merge_request *request) {
     request->write.threads = merge->threads;
     request->write.counters = &request->counters;
     request->convert.target = &request->write;
-    struct pk_read_options *read = &request->read;
-    int status =
-        sample_request_attach(cli, &request->samples, read, &request->convert, &request->write);
-    if (!status)
-        status =
-            block_request_attach(cli, &request->blocks, read, &request->convert, &request->write);
-    if (!status)
-        status = heap_request_attach(cli, &request->heap, read, &request->convert, &request->write);
-    return status;
+    sample_request_attach(&request->samples, &request->read, &request->convert, &request->write);
+    heap_request_attach(&request->heap, &request->convert, &request->write);
+    return block_request_attach(cli, &request->blocks, &request->read, &request->convert,
+                                &request->write);
+}
+
+/* A profile may be both input and output. The files that accompany it are no profiles of its kind.
+ */
+static int check_output(const struct cli *cli, const struct merge_request *request) {
+    const char *single[] = {request->read.binary,
+                            request->supplement_path,
+                            request->blocks.read.module,
+                            request->blocks.read.gcno,
+                            request->samples.rename.remap_file,
+                            request->samples.convert.symbol_file};
+    const struct pk_strings companions[] = {
+        {single, COUNT_OF(single)}, request->lists, request->blocks.convert.graphs};
+    return cli_protect_inputs(cli, request->output, companions, COUNT_OF(companions));
 }
 
 static const char *format_of_encoding(enum encoding encoding, unsigned kinds) {
@@ -133,8 +142,11 @@ static int write_result(struct cli *cli, struct merge_request *request, pk_profi
     if (!error && would_garble_terminal(request))
         return cli_usage_error(cli, "cannot write a non-text format profile to the terminal; name "
                                     "a file with -o");
+    unsigned kinds_read = pk_profile_kinds(profile);
     if (!error)
         error = convert(request, profile);
+    if (!error && request->warn_of_idle_options)
+        options_warn_of_idle(cli, kinds_read | pk_profile_kinds(profile), write->format);
     if (!error)
         error = pk_write_file(profile, request->output, write, written);
     return error ? cli_fail(cli, error) : 0;
@@ -184,7 +196,9 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     imply_output(request);
     if (!request->output && !request->list_inputs)
         return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
-    int status = link_options(cli, request);
+    int status = request->output ? check_output(cli, request) : 0;
+    if (!status)
+        status = link_options(cli, request);
     if (status)
         return status;
     pk_merger *merger;

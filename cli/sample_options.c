@@ -40,12 +40,13 @@ static const struct option_row read_rows[] = {READ_ROWS(0)};
 
 static const struct option_row rows[] = {
     {"canonicalize", "canonicalize", "POLICY", .implied = "known", .set = set_choice,
-     AT(rename.suffixes), .choices = "none|selected|all|gcc|known",
+     AT(rename.suffixes), .kinds = PK_ALL_KINDS, .choices = "none|selected|all|gcc|known",
      .help = "cut compiler-added suffixes from every name, and merge records that then meet: known "
              "(the default), selected, all, gcc or none"},
     {"remap", "remapping-file|r", "FILE", .set = set_string, AT(rename.remap_file),
-     .help = "rename functions by the OLD NEW lines of this file"},
+     .kinds = PK_ALL_KINDS, .help = "rename functions by the OLD NEW lines of this file"},
     {"path-prefix", "path-prefix", "OLD=NEW", .set = add_string, AT(rename.path_prefixes),
+     .kinds = PK_ALL_KINDS,
      .help = "replace the start of the path in the names of static functions"},
 
     {"nest", NULL, .implied = "nest", LAYOUT, .help = "turn calling contexts into inlinees"},
@@ -69,7 +70,7 @@ static const struct option_row rows[] = {
      AT(convert.cold_cutoff), .help = "take the cold count from N millionths of all (999999)"},
     {NULL, "profile-summary-cutoff-hot|profile-summary-hot-count", "N", .set = set_nothing},
     {"size-limit", "output-size-limit", "BYTES", .set = set_u64, AT(convert.size_limit),
-     .help = "drop the coldest records until the output fits"},
+     .kinds = PK_ALL_KINDS, .help = "drop the coldest records until the output fits"},
 
     {"symbol-list", "prof-sym-list", "FILE", .set = set_string, AT(convert.symbol_file),
      .help = "add these functions, one a line, to the list of those in the profiled binary"},
@@ -79,30 +80,28 @@ static const struct option_row rows[] = {
      .help = "tell the compiler that a function without samples need not be cold"},
     READ_ROWS(offsetof(struct sample_request, read)),
 
-    {"md5", "use-md5", .set = set_bool, AT(write.md5),
+    {"md5", "use-md5", .set = set_bool, AT(write.md5), .format = "sample-ext",
      .help = "in extbinary, store each name as its MD5"},
     {"compress", "compress-all-sections", .set = set_bool, AT(write.compress),
-     .help = "in extbinary, compress every section with zlib"},
-    {"split-layout", "split-layout", .set = set_bool, AT(write.split),
+     .format = "sample-ext", .help = "in extbinary, compress every section with zlib"},
+    {"split-layout", "split-layout", .set = set_bool, AT(write.split), .format = "sample-ext",
      .help = "in extbinary, keep records without inlinees in a section of their own"},
     {NULL, "extbinary-write-vtable-type-prof", .set = set_bool, AT(write.vtable_flag),
      .help = "use the layout for vtable counts even if there are none"},
-    {"gcc", "gcc-release", "N", .set = set_positive, AT(write.gcc),
+    {"gcc", "gcc-release", "N", .set = set_positive, AT(write.gcc), .format = "gcc-afdo",
      .help = "write gcc-afdo for GCC release N"},
 };
 
-const struct option_group sample_options = {"Sample profiles and names", rows, COUNT_OF(rows)};
+const struct option_group sample_options = {"Sample profiles and names", rows, COUNT_OF(rows),
+                                            PK_SAMPLES};
 const struct option_group sample_read_options = {"Reading samples", read_rows, COUNT_OF(read_rows)};
 
-int sample_request_attach(struct cli *cli, struct sample_request *request,
-                          struct pk_read_options *read, struct pk_convert_options *convert,
-                          struct pk_write_options *write) {
-    (void)cli;
+void sample_request_attach(struct sample_request *request, struct pk_read_options *read,
+                           struct pk_convert_options *convert, struct pk_write_options *write) {
     read->samples = &request->read;
     convert->rename = &request->rename;
     convert->samples = &request->convert;
     write->samples = &request->write;
     if (request->write.gcc && !write->format)
         write->format = "gcc-afdo";
-    return 0;
 }

@@ -15,9 +15,8 @@ extern const struct option_group sample_options;
 /* For commands that only read; it fills a pk_sample_read_options. */
 extern const struct option_group sample_read_options;
 
-/* Points the library's options at the request. Gives 0 or an exit code. */
-int sample_request_attach(struct cli *cli, struct sample_request *request,
-                          struct pk_read_options *read, struct pk_convert_options *convert,
-                          struct pk_write_options *write);
+/* Points the library's options at the request. */
+void sample_request_attach(struct sample_request *request, struct pk_read_options *read,
+                           struct pk_convert_options *convert, struct pk_write_options *write);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define AT(field) .offset = offsetof(struct show_request, field)
@@ -59,24 +58,9 @@ unsigned show_request_width(const struct show_request *request) {
     return known ? size.ws_col : 0;
 }
 
-static bool is_among(const struct stat *file, struct pk_strings paths) {
-    struct stat other;
-    for (size_t i = 0; i < paths.count; i++)
-        if (paths.items[i] && stat(paths.items[i], &other) == 0 && other.st_dev == file->st_dev &&
-            other.st_ino == file->st_ino)
-            return true;
-    return false;
-}
-
 int show_request_check_output(const struct cli *cli, const struct show_request *request,
                               struct pk_strings inputs) {
     const char *companions[] = {request->read.binary, request->blocks.module, request->blocks.gcno};
-    struct stat output;
-    if (strcmp(request->output, "-") != 0 && stat(request->output, &output) == 0 &&
-        S_ISREG(output.st_mode) &&
-        (is_among(&output, inputs) ||
-         is_among(&output, (struct pk_strings){companions, COUNT_OF(companions)})))
-        return cli_usage_error(cli, "the output '%s' would replace an input; name another file",
-                               request->output);
-    return 0;
+    const struct pk_strings lists[] = {inputs, {companions, COUNT_OF(companions)}};
+    return cli_protect_inputs(cli, request->output, lists, COUNT_OF(lists));
 }

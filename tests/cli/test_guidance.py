@@ -63,3 +63,29 @@ def test_a_log_gets_the_closing_line_only_if_inputs_were_skipped():
     assert profkit("merge", RAW, "-o", "out").err == ""
     cut = write("cut.profraw", RAW.read_bytes()[:200])
     assert "merged 1 input, skipped 1;" in profkit("merge", RAW, cut, "--skip-bad", "-o", "out").err
+
+
+@pytest.mark.parametrize("source, options, warning", [
+    ("instr/clang22-ir.profraw", ["--flatten"], "--flatten has no effect on this kind"),
+    ("instr/clang22-ir.profraw", ["--raw-32-bit"], "it is for raw, and the output is indexed"),
+    ("instr/clang22-ir.profraw", ["--memprof-version=3"], "--memprof-version has no effect"),
+    ("instr/clang22-ir.profraw", ["--gcno=x.gcno"], "--gcno has no effect"),
+    ("sample/nested.proftext", ["--sparse"], "--sparse has no effect"),
+    ("sample/nested.proftext", ["--md5", "--to=sample-text"], "it is for sample-ext"),
+    ("sample/nested.proftext", ["--md5", "--flatten", "--canonicalize"], None),
+    ("instr/clang22-ir.profraw", ["--sparse", "--canonicalize", "--probe"], None)])
+def test_an_option_without_effect_is_named(source, options, warning):
+    said = profkit("convert", CORPUS / source, *options, "-o", "out").err
+    assert warning in said if warning else "no effect" not in said
+
+
+@pytest.mark.parametrize("command, option", [
+    *(("merge", option) for option in ("--binary", "--supplement", "--module", "--gcno", "--remap",
+                                       "--symbol-list", "--list", "--graph")),
+    ("list", "--binary"), ("list", "--debug-info"), ("overlap", "--binary")])
+def test_an_output_never_replaces_a_companion(command, option):
+    profiles = [CORPUS / "instr/clang22-ir.profraw"] * (1 + (command == "overlap"))
+    companion = write("companion", "# precious\n")
+    assert "output" in profkit(command, *profiles, option, companion, "-o", "./companion",
+                               status=2).err
+    assert companion.read_text() == "# precious\n"
