@@ -102,16 +102,17 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
     PK_TRY_ALLOC(plan->slots && plan->slot_names && text && !plan->name_text.error);
     for (size_t i = 0; i < count; text += plan->slot_names[i++].length) {
         const struct pk_correlated_function *function = &correlation->functions.items[i];
-        plan->slot_names[i] =
-            (struct pk_name){memcpy(text, function->name.data, function->name.size),
-                             function->name.size, pk_md5_low(function->name)};
-        plan->slots[i] = (struct pk_raw_slot){.guid = plan->slot_names[i].guid,
-                                              .hash = function->hash,
+        plan->slot_names[i] = (struct pk_name){
+            memcpy(text, function->name.data, function->name.size), function->name.size};
+        plan->slots[i] = (struct pk_raw_slot){.hash = function->hash,
                                               .first_counter = function->counter_offset,
                                               .first_bitmap_byte = function->bitmap_offset,
                                               .counter_count = function->counter_count,
                                               .bitmap_size = function->bitmap_size};
     }
+    pk_names_compute_guids(plan->slot_names, count, 1);
+    for (size_t i = 0; i < count; i++)
+        plan->slots[i].guid = plan->slot_names[i].guid;
     return NULL;
 }
 

@@ -22,6 +22,17 @@ def merging(work, name, target, make, options=(), ours=(PROFKIT, "merge", "--llv
                 lambda: same_bytes(mine, f"{theirs}-1"))
 
 
+def floor_of(case, work):
+    """The same inputs and peer, for a program that only parses and writes: see floor.c."""
+    def prepare():
+        case.prepare()
+        execute(case.ours)
+
+    files = [work / name for name in ("inputs.txt", "ours.out", "floor.out")]
+    return Case(f"floor of: {case.name}", [BUILD / "tests/floor", *files], case.peers,
+                prepare=prepare)
+
+
 def as_text(work):
     text = work / "large.proftext"
     if not text.exists():
@@ -44,15 +55,17 @@ def cases(work):
     yield merging(work, "IR PGO, through the library", 15, runs(120_000, 24, "ir"),
                   ours=[BUILD / "tests/library_merge"])
     yield merging(work, "5,000 runs of 150 functions", 10, runs(150, 5000, "coverage"))
-    yield merging(work, "40 binaries that share functions, 15,000 each", 5,
-                  lambda: many_binaries(work, 40, 15_000, 1, "coverage"))
+    binaries = merging(work, "40 binaries that share functions, 15,000 each", 5,
+                       lambda: many_binaries(work, 40, 15_000, 1, "coverage"))
+    yield from (binaries, floor_of(binaries, work))
     yield merging(work, "one raw file of 120,000 functions to indexed", 4, runs(120_000, 1, "ir"))
     yield merging(work, "8 indexed files of 120,000 functions", 4,
                   lambda: indexed_files(work, 120_000, 8))
     yield merging(work, "indexed to text, 120,000 functions", 4,
                   lambda: indexed_files(work, 120_000, 1), ["--text"])
     yield merging(work, "text to indexed, 120,000 functions", 4, lambda: as_text(work))
-    yield merging(work, "one tiny file, start-up included", 10, runs(20, 1, "coverage"))
+    tiny = merging(work, "one tiny file, start-up included", 10, runs(20, 1, "coverage"))
+    yield from (tiny, floor_of(tiny, work))
     yield merging(work, "weighted: 100 runs of 20,000 functions", 8,
                   runs(20_000, 100, "coverage"), weight=3)
     yield merging(work, "byte coverage: 100 runs of 20,000 functions", 8,
