@@ -5,8 +5,9 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-/* Deflate cannot expand its input more than this. */
-enum { DEFLATE_MAX_RATIO = 1032, DEFLATE_LEVEL = 6, ZSTD_STEP = 128 << 10 };
+/* The formats cannot expand their input more than this. */
+enum { DEFLATE_MAX_RATIO = 1032, ZSTD_MAX_RATIO = 32768 };
+enum { DEFLATE_LEVEL = 6, ZSTD_STEP = 128 << 10 };
 
 static uint64_t expansion_limit(size_t packed_size) {
     return PK_MAX(pk_saturating_multiply(packed_size, PK_MAX_EXPANSION), PK_FREE_EXPANSION);
@@ -24,12 +25,23 @@ pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t o
     return plain_size > expansion_limit(packed_size) ? too_large(offset, packed_size) : NULL;
 }
 
-pk_error *pk_zlib_check_size(struct pk_span packed, uint64_t plain_size, uint64_t offset) {
-    if (plain_size / DEFLATE_MAX_RATIO > packed.size)
+static pk_error *check_stated_size(const char *method, unsigned max_ratio, struct pk_span packed,
+                                   uint64_t plain_size, uint64_t offset) {
+    if (plain_size / max_ratio > packed.size)
         return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
-                                  "%zu bytes of zlib data cannot hold the stated %" PRIu64,
-                                  packed.size, plain_size);
+                                  "%zu bytes of %s data cannot hold the stated %" PRIu64,
+                                  packed.size, method, plain_size);
     return pk_check_expansion(packed.size, plain_size, offset);
+}
+
+static pk_error *not_as_stated(const char *method, size_t plain_size, uint64_t offset) {
+    return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                              "the %s data is damaged or does not hold the stated %zu bytes",
+                              method, plain_size);
+}
+
+pk_error *pk_zlib_check_size(struct pk_span packed, uint64_t plain_size, uint64_t offset) {
+    return check_stated_size("zlib", DEFLATE_MAX_RATIO, packed, plain_size, offset);
 }
 
 pk_error *pk_zlib_inflate_to(struct pk_span packed, size_t plain_size, uint64_t offset,
@@ -39,11 +51,7 @@ pk_error *pk_zlib_inflate_to(struct pk_span packed, size_t plain_size, uint64_t 
     enum libdeflate_result result =
         libdeflate_zlib_decompress(inflater, packed.data, packed.size, plain, plain_size, NULL);
     libdeflate_free_decompressor(inflater);
-    if (result == LIBDEFLATE_SUCCESS)
-        return NULL;
-    return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
-                              "the zlib data is damaged or does not hold the stated %zu bytes",
-                              plain_size);
+    return result == LIBDEFLATE_SUCCESS ? NULL : not_as_stated("zlib", plain_size, offset);
 }
 
 pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
@@ -122,6 +130,16 @@ pk_error *pk_zstd_decompress(struct pk_span packed, struct pk_sink *plain) {
     pk_error *error = decompress_frames(context, packed, plain);
     ZSTD_freeDCtx(context);
     return error;
+}
+
+pk_error *pk_zstd_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
+                          struct pk_sink *plain) {
+    PK_TRY(check_stated_size("zstd", ZSTD_MAX_RATIO, packed, plain_size, offset));
+    char *to = pk_sink_claim(plain, (size_t)plain_size);
+    PK_TRY(pk_sink_finish(plain));
+    size_t result = ZSTD_decompress(to, (size_t)plain_size, packed.data, packed.size);
+    PK_TRY_ALLOC(ZSTD_getErrorCode(result) != ZSTD_error_memory_allocation);
+    return result == plain_size ? NULL : not_as_stated("zstd", (size_t)plain_size, offset);
 }
 
 pk_error *pk_zstd_compress(struct pk_zstd_stream **stream, struct pk_span plain, bool last,

@@ -12,6 +12,18 @@ enum { PK_NEVER_EXPANDS_TOO_FAR = 128 << 10 };
 /* Refuses what is past that limit. A file with many streams also passes their running total. */
 pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t offset);
 
+/* That running total, for streams that several readers find in one file. */
+struct pk_expansion {
+    size_t stored_size; /* with any zstd wrapper, so that layers cannot multiply their ratios */
+    uint64_t total;
+};
+
+static inline pk_error *pk_expansion_add(struct pk_expansion *expansion, uint64_t plain_size,
+                                         uint64_t offset) {
+    expansion->total = pk_saturating_add(expansion->total, plain_size);
+    return pk_check_expansion(expansion->stored_size, expansion->total, offset);
+}
+
 /* Appends exactly `plain_size` bytes to a memory sink. `offset` places the stream in messages. */
 pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
                           struct pk_sink *plain);
@@ -24,6 +36,9 @@ pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed);
 
 bool pk_is_zstd(struct pk_span bytes);
 pk_error *pk_zstd_decompress(struct pk_span packed, struct pk_sink *plain);
+/* As pk_zlib_inflate. */
+pk_error *pk_zstd_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
+                          struct pk_sink *plain);
 
 /* Compresses a stream piece by piece. `*stream` starts as NULL. */
 struct pk_zstd_stream;

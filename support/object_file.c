@@ -1,7 +1,6 @@
 /* An ELF file and its sections. */
 #include "support/object_file.h"
 
-#include "support/compress.h"
 #include "support/cursor.h"
 
 bool pk_is_elf(struct pk_span bytes) {
@@ -15,6 +14,12 @@ const struct pk_section *pk_object_find_section(const struct pk_object *object, 
         if (strcmp(object->sections[i].name, name) == 0)
             return &object->sections[i];
     return NULL;
+}
+
+pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes) {
+    pk_error *error = pk_object_open_within(object, bytes, &object->own_expansion);
+    object->own_expansion.stored_size = bytes.size;
+    return error;
 }
 
 #if PK_HAVE_ELF
@@ -108,8 +113,9 @@ static pk_error *check_length(struct pk_span bytes) {
     return pk_cursor_check(&in, "the ELF file");
 }
 
-pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes) {
-    *object = (struct pk_object){.bytes = bytes};
+pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
+                                struct pk_expansion *expansion) {
+    *object = (struct pk_object){.bytes = bytes, .expansion = expansion};
     if (!pk_is_elf(bytes))
         return not_elf(bytes);
     PK_TRY(check_length(bytes));
@@ -132,12 +138,15 @@ pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes) {
 void pk_object_close(struct pk_object *object) {
     elf_end(object->elf);
     elf_end(object->writable_elf);
+    for (size_t i = 0; i < object->inflated.count; i++)
+        pk_sink_release(&object->inflated.items[i]);
+    PK_ARRAY_FREE(&object->inflated);
     pk_arena_release(&object->arena);
     *object = (struct pk_object){0};
 }
 
 static uint64_t file_offset(const struct pk_object *object, const struct pk_section *section) {
-    return (uint64_t)(section->stored.data - object->bytes.data);
+    return section->stored.size ? (uint64_t)(section->stored.data - object->bytes.data) : 0;
 }
 
 /* Reads the header of a compressed section, and counts its plain size against the limit. */
@@ -145,8 +154,7 @@ static pk_error *admit_compressed(struct pk_object *object, const struct pk_sect
                                   GElf_Chdr *header) {
     if (!gelf_getchdr(pk_elf_section(object, section), header))
         return pk_elf_last_error();
-    object->inflated = pk_saturating_add(object->inflated, header->ch_size);
-    return pk_check_expansion(object->bytes.size, object->inflated, file_offset(object, section));
+    return pk_expansion_add(object->expansion, header->ch_size, file_offset(object, section));
 }
 
 /* Not elf_compress, which writes to the section table and in Debian 12 lacks zstd. */
@@ -159,23 +167,14 @@ pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_sect
     PK_TRY(admit_compressed(object, section, &header));
     struct pk_span packed =
         pk_span_from(section->stored, gelf_fsize(object->elf, ELF_T_CHDR, 1, EV_CURRENT));
-    struct pk_sink plain = {0};
-    pk_error *error;
-    if (header.ch_type == ELFCOMPRESS_ZLIB)
-        error = pk_zlib_inflate(packed, header.ch_size, file_offset(object, section), &plain);
-    else if (header.ch_type == COMPRESSED_ZSTD)
-        error = pk_zstd_decompress(packed, &plain);
-    else
-        error = pk_elf_damaged(PK_ERROR_MALFORMED, "a section is compressed in an unknown way");
-    if (!error && plain.used != header.ch_size)
-        error = pk_elf_damaged(PK_ERROR_MALFORMED, "a compressed section has the wrong size");
-    if (!error) {
-        *bytes =
-            (struct pk_span){pk_arena_copy(&object->arena, plain.data, plain.used, 1), plain.used};
-        error = bytes->data ? NULL : pk_error_no_memory();
-    }
-    pk_sink_release(&plain);
-    return error;
+    if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_ZSTD)
+        return pk_elf_damaged(PK_ERROR_MALFORMED, "a section is compressed in an unknown way");
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->inflated, (struct pk_sink){0}));
+    struct pk_sink *plain = &object->inflated.items[object->inflated.count - 1];
+    PK_TRY((header.ch_type == ELFCOMPRESS_ZLIB ? pk_zlib_inflate : pk_zstd_inflate)(
+        packed, header.ch_size, file_offset(object, section), plain));
+    *bytes = pk_sink_bytes(plain);
+    return NULL;
 }
 
 struct pk_span pk_object_build_id(const struct pk_object *object) {
@@ -195,15 +194,38 @@ struct pk_span pk_object_build_id(const struct pk_object *object) {
     return (struct pk_span){"", 0};
 }
 
+/* GNU's older form has a z in the name, and starts with "ZLIB" and the size. Names are looked up as
+ * libdw does it, since in a damaged file they can differ from ours. */
+static pk_error *admit_gnu_compressed(struct pk_object *object, bool *any) {
+    size_t names;
+    if (elf_getshdrstrndx(object->elf, &names))
+        return pk_elf_last_error();
+    for (size_t i = 1; i < object->section_count; i++) {
+        const struct pk_section *section = &object->sections[i];
+        GElf_Shdr header;
+        if (!pk_span_starts_with(section->stored, "ZLIB") ||
+            !gelf_getshdr(pk_elf_section(object, section), &header))
+            continue;
+        const char *name = elf_strptr(object->elf, names, header.sh_name);
+        if (name && !strstr(name, ".z"))
+            continue;
+        struct pk_cursor in = pk_cursor_over(pk_span_from(section->stored, 4), PK_BIG_ENDIAN);
+        PK_TRY(pk_expansion_add(object->expansion, pk_take_u64(&in), file_offset(object, section)));
+        *any = true;
+    }
+    return NULL;
+}
+
 pk_error *pk_object_for_dwarf(struct pk_object *object, struct Elf **elf) {
     bool any_compressed = false;
     for (size_t i = 1; i < object->section_count; i++) {
         const struct pk_section *section = &object->sections[i];
         GElf_Chdr header;
-        if (section->compressed)
+        if (section->compressed && section->stored.size)
             PK_TRY(admit_compressed(object, section, &header));
-        any_compressed |= section->compressed || strstr(section->name, ".zdebug");
+        any_compressed |= section->compressed;
     }
+    PK_TRY(admit_gnu_compressed(object, &any_compressed));
     if (any_compressed && !object->writable_elf) {
         char *copy = pk_arena_copy(&object->arena, object->bytes.data, object->bytes.size, 1);
         PK_TRY_ALLOC(copy);

@@ -6,6 +6,7 @@
 
 #include "support/arena.h"
 #include "support/array.h"
+#include "support/compress.h"
 #include "support/endian.h"
 #include "support/error.h"
 
@@ -62,13 +63,19 @@ struct pk_object {
 
     struct Elf *elf, *writable_elf;
     struct pk_arena arena;
-    uint64_t inflated; /* bytes, over all sections */
+    PK_ARRAY(struct pk_sink) inflated;
+    struct pk_expansion *expansion, own_expansion;
+    uint64_t name_bytes;
 };
 
 bool pk_is_elf(struct pk_span bytes);
 bool pk_is_archive(struct pk_span bytes);
 
-/* Close the object even after a failure. A zeroed one may be closed too. */
+/* All that is decompressed is added to `expansion`, which the members of an archive share. Close
+ * the object even after a failure. A zeroed one may be closed too. */
+pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
+                                struct pk_expansion *expansion);
+/* For bytes that are a whole file as it is stored. */
 pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes);
 void pk_object_close(struct pk_object *object);
 
@@ -81,6 +88,10 @@ pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_sect
 
 /* Fills `symbols` from the symbol table, or in a stripped file from the dynamic one. */
 pk_error *pk_object_load_symbols(struct pk_object *object);
+
+/* Symbols can share the tail of one string, and records one symbol, so names could dwarf the file.
+ * This refuses them once they do. */
+pk_error *pk_object_admit_name(struct pk_object *object, size_t size);
 
 /* Replaces `out` with the REL or RELA relocations that apply to `section`, sorted by offset, and
  * loads the symbols. Linked files have none. `out` starts zeroed; the caller frees `out->list`. */

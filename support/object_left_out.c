@@ -8,8 +8,9 @@ static pk_error *left_out(void) {
                            "build it with -DPROFKIT_ELF=ON, which needs libelf and libdw");
 }
 
-pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes) {
-    *object = (struct pk_object){.bytes = bytes};
+pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
+                                struct pk_expansion *expansion) {
+    *object = (struct pk_object){.bytes = bytes, .expansion = expansion};
     return left_out();
 }
 

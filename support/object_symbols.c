@@ -14,6 +14,15 @@ const struct pk_relocation *pk_relocation_at(const struct pk_relocations *reloca
                    relocations->list.count, sizeof(struct pk_relocation), compare_relocations);
 }
 
+pk_error *pk_object_admit_name(struct pk_object *object, size_t size) {
+    enum { NAME_BYTES_PER_FILE_BYTE = 16 };
+    object->name_bytes += size;
+    if (object->name_bytes / NAME_BYTES_PER_FILE_BYTE > object->bytes.size)
+        return pk_error_new(PK_ERROR_LIMIT, "its function names add up to over %d times its size",
+                            NAME_BYTES_PER_FILE_BYTE);
+    return pk_expansion_add(object->expansion, size, 0);
+}
+
 #if PK_HAVE_ELF
 
 #include "support/object_libelf.h"
@@ -76,6 +85,8 @@ pk_error *pk_object_load_symbols(struct pk_object *object) {
         symbols[i].name = pk_elf_string(object, table->link, entry.st_name);
         if (!symbols[i].name || symbols[i].section >= object->section_count)
             return pk_elf_damaged(PK_ERROR_MALFORMED, "a symbol has no name or no section");
+        if (symbols[i].kind == PK_SYMBOL_FUNCTION)
+            PK_TRY(pk_object_admit_name(object, strlen(symbols[i].name)));
     }
     object->symbols = symbols;
     object->symbol_count = count;

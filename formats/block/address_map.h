@@ -3,9 +3,13 @@
 #define PK_FORMATS_BLOCK_ADDRESS_MAP_H
 
 #include "formats/format.h"
+#include "support/object_file.h"
 
 enum pk_match pk_address_map_probe(struct pk_span bytes);
 pk_error *pk_address_map_read(const struct pk_reading *reading, pk_profile *profile);
+/* The same, for a file that is open already. `listener` may be NULL. */
+pk_error *pk_address_map_read_object(struct pk_object *object, const struct pk_listener *listener,
+                                     pk_profile *profile);
 
 /* Gives the rows of `dump` the places, edges and entry counts that the map of `options->binary` has
  * for them. Refuses a dump of another build. */

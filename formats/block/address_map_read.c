@@ -6,16 +6,13 @@
 #include <stdio.h>
 
 enum { SECTION_UNVERSIONED = 0x6fff4c08, SECTION_VERSIONED = 0x6fff4c0a };
-/* Symbols can share the tail of one string, so their names could dwarf the file. */
-enum { NAME_BYTES_PER_FILE_BYTE = 16 };
 
 struct reader {
     pk_profile *profile;
-    struct pk_object object;
+    struct pk_object *object;
     struct pk_map_parser parser;
     struct pk_id_index by_address; /* function symbols, one for each address */
     size_t unnamed;
-    uint64_t name_bytes;
 };
 
 static bool is_map(const struct pk_section *section) {
@@ -27,7 +24,7 @@ enum pk_match pk_address_map_probe(struct pk_span bytes) {
     if (!pk_is_elf(bytes))
         return pk_match_magic(bytes, pk_span_of("\177ELF"));
     struct pk_object object;
-    pk_error *error = pk_object_open(&object, bytes);
+    pk_error *error = pk_object_open_within(&object, bytes, &(struct pk_expansion){0});
     bool claimed = error != NULL;
     for (size_t i = 0; !claimed && i < object.section_count; i++)
         claimed = is_map(&object.sections[i]);
@@ -45,16 +42,16 @@ static struct pk_code_address address_of(const struct pk_object *object,
 static const struct pk_symbol *symbol_at(const struct reader *reader, struct pk_code_address at) {
     struct pk_probe probe = pk_index_probe(&reader->by_address, pk_mix(at.value, at.section));
     for (uint32_t i; (i = pk_index_next(&reader->by_address, &probe)) != PK_NONE;) {
-        struct pk_code_address own = address_of(&reader->object, &reader->object.symbols[i]);
+        struct pk_code_address own = address_of(reader->object, &reader->object->symbols[i]);
         if (own.value == at.value && own.section == at.section)
-            return &reader->object.symbols[i];
+            return &reader->object->symbols[i];
     }
     return NULL;
 }
 
 /* Of aliases, the first that is not local names the function, else the first. */
 static pk_error *index_symbols(struct reader *reader) {
-    const struct pk_object *object = &reader->object;
+    const struct pk_object *object = reader->object;
     PK_TRY_ALLOC(pk_index_reserve(&reader->by_address, object->symbol_count));
     for (int local = 0; local <= 1; local++)
         for (size_t i = 0; i < object->symbol_count; i++) {
@@ -75,20 +72,16 @@ static pk_error *add_function(struct reader *reader, const struct pk_block_funct
         reader->unnamed++;
     }
     struct pk_span name = pk_span_of(symbol ? symbol->name : address);
-    reader->name_bytes += name.size;
-    if (reader->name_bytes / NAME_BYTES_PER_FILE_BYTE >
-        reader->object.bytes.size + reader->object.inflated)
-        return pk_error_new(PK_ERROR_LIMIT, "its function names add up to over %d times its size",
-                            NAME_BYTES_PER_FILE_BYTE);
+    PK_TRY(pk_object_admit_name(reader->object, name.size));
     return pk_blocks_adopt(reader->profile, pk_names_add(&reader->profile->names, name), function);
 }
 
 static pk_error *read_section(struct reader *reader, const struct pk_section *section) {
     struct pk_map_parser *parser = &reader->parser;
     struct pk_span bytes;
-    PK_TRY(pk_object_section_bytes(&reader->object, section, &bytes));
-    PK_TRY(pk_object_relocations(&reader->object, section, &parser->relocations));
-    parser->in = pk_cursor_over(bytes, reader->object.order);
+    PK_TRY(pk_object_section_bytes(reader->object, section, &bytes));
+    PK_TRY(pk_object_relocations(reader->object, section, &parser->relocations));
+    parser->in = pk_cursor_over(bytes, reader->object->order);
     parser->in.nested = true;
     parser->unversioned = section->type == SECTION_UNVERSIONED;
     while (pk_cursor_left(&parser->in)) {
@@ -100,16 +93,14 @@ static pk_error *read_section(struct reader *reader, const struct pk_section *se
     return NULL;
 }
 
-static pk_error *read_sections(struct reader *reader, struct pk_span bytes) {
-
-    PK_TRY(pk_object_open(&reader->object, bytes));
-    PK_TRY(pk_object_load_symbols(&reader->object));
+static pk_error *read_sections(struct reader *reader) {
+    PK_TRY(pk_object_load_symbols(reader->object));
     PK_TRY(index_symbols(reader));
     bool found = false;
-    for (size_t i = 0; i < reader->object.section_count; i++)
-        if (is_map(&reader->object.sections[i])) {
+    for (size_t i = 0; i < reader->object->section_count; i++)
+        if (is_map(&reader->object->sections[i])) {
             found = true;
-            PK_TRY(read_section(reader, &reader->object.sections[i]));
+            PK_TRY(read_section(reader, &reader->object->sections[i]));
         }
     if (!found)
         return pk_error_advise(
@@ -120,18 +111,27 @@ static pk_error *read_sections(struct reader *reader, struct pk_span bytes) {
     return NULL;
 }
 
-pk_error *pk_address_map_read(const struct pk_reading *reading, pk_profile *profile) {
-    struct reader reader = {.profile = profile};
-    reader.parser = (struct pk_map_parser){.object = &reader.object, .arena = &profile->arena};
+pk_error *pk_address_map_read_object(struct pk_object *object, const struct pk_listener *listener,
+                                     pk_profile *profile) {
+    struct reader reader = {profile, object, {.object = object, .arena = &profile->arena}};
     profile->kinds = PK_BLOCKS;
-    pk_error *error = read_sections(&reader, reading->bytes);
+    pk_error *error = read_sections(&reader);
     pk_map_parser_release(&reader.parser);
     pk_index_release(&reader.by_address);
-    pk_object_close(&reader.object);
     if (!error && reader.unnamed)
-        pk_report(&reading->options->listener, PK_WARN("symbols-missing", .file = reading->path),
+        pk_report(listener, PK_WARN("symbols-missing", .file = profile->meta.origin),
                   "%zu of %zu functions have no symbol and are named by address; use the file "
                   "from before it was stripped",
                   reader.unnamed, profile->blocks.records.count);
+    return error;
+}
+
+pk_error *pk_address_map_read(const struct pk_reading *reading, pk_profile *profile) {
+    struct pk_object object;
+    struct pk_expansion expansion = {pk_stored_size(reading)};
+    pk_error *error = pk_object_open_within(&object, reading->bytes, &expansion);
+    if (!error)
+        error = pk_address_map_read_object(&object, &reading->options->listener, profile);
+    pk_object_close(&object);
     return error;
 }

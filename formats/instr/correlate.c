@@ -84,7 +84,8 @@ pk_error *pk_correlation_read(const char *program, bool from_debug_info, unsigne
     struct pk_source source = {0};
     PK_TRY(pk_source_open(&source, program));
     struct pk_object object;
-    pk_error *error = pk_object_open(&object, source.bytes);
+    struct pk_expansion expansion = {source.stored_size};
+    pk_error *error = pk_object_open_within(&object, source.bytes, &expansion);
     if (!error)
         error = correlate(&object, from_debug_info, raw_version, out);
     pk_object_close(&object);

@@ -27,6 +27,9 @@ static pk_error *read_name_chunks(struct pk_object *object, const char *section_
         PK_TRY(pk_object_section_bytes(object, section, &bytes));
         struct pk_cursor in = pk_cursor_over(bytes, object->order);
         in.nested = true;
+        uint64_t size = 0;
+        PK_TRY(pk_name_chunks_measure(in, &size));
+        PK_TRY(pk_expansion_add(object->expansion, size, 0));
         PK_TRY(pk_name_chunks_read(&in, text));
     }
     return NULL;
@@ -108,8 +111,7 @@ pk_error *pk_program_records_add(struct pk_program_records *records, struct pk_o
                   {"__llvm_covdata", "__llvm_covnames", true}};
     if (raw_version && (raw_version < PK_RAW_OLDEST || raw_version > PK_RAW_NEWEST))
         return pk_error_new(PK_ERROR_VERSION,
-                            "it is instrumented for raw version %u, which is not "
-                            "known",
+                            "it is instrumented for raw version %u, which is not known",
                             raw_version);
     for (size_t i = 0; i < PK_COUNT_OF(places); i++) {
         PK_TRY(add_names(&records->names, object, places[i].names));

@@ -81,9 +81,11 @@ def test_it_needs_its_own_program(mode):
     assert "unstripped" in refusal("--binary=stripped")
 
 
-def test_a_separate_debug_file_serves():
+@pytest.mark.parametrize("compression", ["none", "zlib-gnu"])
+def test_a_separate_debug_file_serves(compression):
     raw = build("program", "debug-info")
-    run(tool("objcopy"), "--only-keep-debug", "program", "program.debug")
+    run(tool("objcopy"), "--only-keep-debug", f"--compress-debug-sections={compression}",
+        "program", "program.debug")
     whole, separate = [profkit("convert", raw, "--binary", name, "--to=text", "-o", "-").out
                        for name in ("program", "program.debug")]
     assert "main\n" in whole and separate == whole
