@@ -9,6 +9,18 @@ enum pk_match pk_csv_probe(struct pk_span bytes);
 pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header);
 
 pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile);
+
+/* How the values of a whole table are written. */
+enum pk_csv_values {
+    PK_CSV_BARE_INTEGERS,
+    PK_CSV_COUNTS, /* all like 560.0, which is how absolute counts are written */
+    PK_CSV_WHOLE_NUMBERS,
+    PK_CSV_FREQUENCIES, /* some have a fraction, or all are in LLVM's notation */
+};
+
+/* Gives rows that were just read the scale that the options state, or else a guessed one. */
+pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
+                              const struct pk_reading *reading);
 /* Says what the values of a CSV mean, without changing them. */
 pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale);
 

@@ -11,8 +11,7 @@ struct pk_csv_row {
     struct pk_span value;
 };
 
-/* Without trailing blanks, separators and empty quoted fields; an empty row is left with nothing.
- */
+/* Without trailing blanks, separators and empty quoted fields; an empty row becomes empty. */
 struct pk_span pk_csv_trim_row(struct pk_span line, char separator);
 /* False if the trimmed line has fewer than three fields. */
 bool pk_csv_split(struct pk_span line, char separator, struct pk_csv_row *row);

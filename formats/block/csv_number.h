@@ -24,6 +24,10 @@ bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number);
 bool pk_csv_number_is_whole(const struct pk_csv_number *number, uint64_t *whole);
 double pk_csv_number_value(const struct pk_csv_number *number);
 
+static inline double pk_csv_frequency_of(uint64_t count) {
+    return pk_csv_number_value(&(struct pk_csv_number){.digits = count});
+}
+
 /* As C's %e, with up to `count` significant digits where the usual seven are not enough. */
 void pk_csv_put_frequency(struct pk_sink *out, double value, int count);
 

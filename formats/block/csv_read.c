@@ -1,10 +1,9 @@
+/* The rows of a block dump, gathered into functions. */
 #include "formats/block/csv.h"
 
 #include "formats/block/address_map.h"
 #include "formats/block/csv_fields.h"
 #include "support/lines.h"
-
-#include <math.h>
 
 enum { SMALL_IDS = 1 << 16 };
 
@@ -30,7 +29,7 @@ struct notation {
     } doubts[2];
     bool has_fraction;   /* so values are frequencies, not counts */
     bool has_decoration; /* some number is more than digits */
-    size_t rows, printf_rows;
+    size_t rows, printf_rows, point_zero_rows;
 };
 
 struct reader {
@@ -116,10 +115,6 @@ static pk_error *add_id(struct reader *reader, uint32_t id) {
     return NULL;
 }
 
-static double frequency_of(uint64_t count) {
-    return pk_csv_number_value(&(struct pk_csv_number){.digits = count});
-}
-
 static pk_error *add_value(struct reader *reader, const struct pk_csv_number *number,
                            struct pk_span text) {
     struct open_function *open = &reader->open;
@@ -131,7 +126,8 @@ static pk_error *add_value(struct reader *reader, const struct pk_csv_number *nu
         }
         reader->notation.has_fraction = true;
         for (size_t i = 0; i < open->counts.count; i++)
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(&open->frequencies, frequency_of(open->counts.items[i])));
+            PK_TRY_ALLOC(
+                PK_ARRAY_PUSH(&open->frequencies, pk_csv_frequency_of(open->counts.items[i])));
     }
     double value = pk_csv_number_value(number);
     if (value > PK_FREQUENCY_CAP)
@@ -147,6 +143,7 @@ static pk_error *note_notation(struct reader *reader, const struct pk_csv_number
     notation->has_decoration |= !number->bare;
     notation->rows++;
     notation->printf_rows += text.size == PK_CSV_PRINTED_SIZE && text.data[8] == 'e';
+    notation->point_zero_rows += pk_span_ends_with(text, ".0") || pk_span_ends_with(text, ",0");
     if (PK_UNLIKELY(number->maybe_thousands)) {
         struct doubt *doubt = &notation->doubts[number->mark == ','];
         if (!doubt->line)
@@ -266,121 +263,12 @@ static pk_error *read_rows(struct reader *reader) {
     return check_order(reader);
 }
 
-static double entry_value(const struct pk_block_function *function) {
-    return function->counts ? (double)function->counts[0] : function->frequencies[0];
-}
-
-static enum pk_block_scale guess_scale(const struct reader *reader) {
-    const struct pk_blocks *blocks = &reader->profile->blocks;
-    for (size_t i = 0; i < blocks->records.count; i++)
-        if (fabs(entry_value(&blocks->records.items[i].data) - 1) > PK_FREQUENCY_TOLERANCE)
-            return reader->notation.has_decoration || reader->notation.has_fraction
-                       ? PK_SCALE_ABSOLUTE
-                       : PK_SCALE_UNSCALED;
-    return PK_SCALE_RELATIVE;
-}
-
-static pk_error *make_fractions(pk_profile *profile, struct pk_block_function *function) {
-    const uint64_t *counts = function->counts;
-    PK_TRY_ALLOC(pk_block_function_to_fractions(&profile->arena, function));
-    for (size_t i = 0; counts && i < function->block_count; i++)
-        function->frequencies[i] = frequency_of(counts[i]);
-    return NULL;
-}
-
-static pk_error *make_whole(pk_profile *profile, struct pk_block_function *function) {
-    if (!function->frequencies)
-        return NULL;
-    uint64_t *counts = pk_arena_allocate(&profile->arena, function->block_count, sizeof *counts);
-    PK_TRY_ALLOC(counts);
-    for (size_t i = 0; i < function->block_count; i++) {
-        counts[i] = pk_nearest_count(function->frequencies[i]);
-        if ((double)counts[i] != function->frequencies[i])
-            return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE,
-                                                "unscaled values are whole, and block %u has %g",
-                                                function->ids[i], function->frequencies[i]),
-                                   "the scale is relative or absolute");
-    }
-    function->counts = counts;
-    function->frequencies = NULL;
-    return NULL;
-}
-
-pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale) {
-    struct pk_blocks *blocks = &profile->blocks;
-    bool fractions = scale == PK_SCALE_RELATIVE;
-    for (size_t i = 0; !fractions && i < blocks->records.count; i++)
-        fractions = blocks->records.items[i].data.frequencies != NULL;
-    for (size_t i = 0; i < blocks->records.count; i++) {
-        struct pk_block_record *record = &blocks->records.items[i];
-        struct pk_block_function *function = &record->data;
-        if (scale == PK_SCALE_UNSCALED)
-            PK_TRY(pk_error_in_function(make_whole(profile, function),
-                                        pk_name_text(&profile->names, record->name)));
-        else if (fractions)
-            PK_TRY(make_fractions(profile, function));
-        if (scale == PK_SCALE_ABSOLUTE)
-            function->entry_count = function->frequencies
-                                        ? pk_nearest_count(function->frequencies[0])
-                                        : function->counts[0];
-        else if (function->scale == PK_SCALE_ABSOLUTE)
-            function->entry_count = PK_UNKNOWN;
-        function->scale = scale;
-    }
-    blocks->scale_guessed = false;
-    return NULL;
-}
-
-/* A compiler rarely puts a block before block 0. Unless the values show that it did, a sort has. */
-static pk_error *check_entry_rows(const pk_profile *profile) {
-    for (size_t i = 0; i < profile->blocks.records.count; i++) {
-        const struct pk_block_record *record = &profile->blocks.records.items[i];
-        for (size_t row = 1; record->data.ids[0] && row < record->data.block_count; row++)
-            if (record->data.ids[row] == 0)
-                return pk_error_in_function(
-                    pk_error_advise(pk_error_new(PK_ERROR_MALFORMED,
-                                                 "block 0 is not its first row, so the entry block "
-                                                 "and the scale are in doubt"),
-                                    "if the table was sorted, sort it by function and then by "
-                                    "block; if not, state the scale with --input-scale"),
-                    pk_name_text(&profile->names, record->name));
-    }
-    return NULL;
-}
-
-/* Nothing converts to unscaled values, and only a binary's entry counts to absolute ones. Relative
- * rows with fractions, or in LLVM's notation, are not counts that happen to start with 1. */
-static bool has_wanted_scale(const struct reader *reader, const struct pk_reading *reading,
-                             enum pk_block_scale wanted) {
-    const struct notation *notation = &reader->notation;
-    if (wanted != PK_SCALE_ABSOLUTE)
-        return wanted == PK_SCALE_UNSCALED;
-    if (guess_scale(reader) != PK_SCALE_RELATIVE)
-        return true;
-    return !reading->options->binary && !notation->has_fraction &&
-           notation->printf_rows < notation->rows;
-}
-
-static pk_error *settle_scale(const struct reader *reader, const struct pk_reading *reading) {
-    struct pk_block_read_options options;
-    pk_options_load(&options, sizeof options, reading->options->blocks);
-    if (!pk_block_scale_name(options.scale))
-        return pk_error_new(PK_ERROR_USAGE, "%u is not a scale", (unsigned)options.scale);
-    if (options.scale)
-        return pk_csv_set_scale(reader->profile, options.scale);
-    enum pk_block_scale scale = guess_scale(reader);
-    if (scale != PK_SCALE_RELATIVE)
-        PK_TRY(check_entry_rows(reader->profile));
-    if (has_wanted_scale(reader, reading, options.wanted_scale))
-        return pk_csv_set_scale(reader->profile, options.wanted_scale);
-    PK_TRY(pk_csv_set_scale(reader->profile, scale));
-    reader->profile->blocks.scale_guessed = true;
-    pk_report(&reading->options->listener, PK_INFORM("scale-guessed", .file = reading->path),
-              "the frequencies look %s, since %s", pk_block_scale_name(scale),
-              scale == PK_SCALE_RELATIVE   ? "every entry block has 1"
-              : scale == PK_SCALE_UNSCALED ? "all are bare integers"
-                                           : "not every entry block has 1");
-    return NULL;
+static enum pk_csv_values values_of(const struct notation *notation) {
+    if (notation->has_fraction || notation->printf_rows == notation->rows)
+        return PK_CSV_FREQUENCIES;
+    if (notation->point_zero_rows == notation->rows)
+        return PK_CSV_COUNTS;
+    return notation->has_decoration ? PK_CSV_WHOLE_NUMBERS : PK_CSV_BARE_INTEGERS;
 }
 
 pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
@@ -398,6 +286,6 @@ pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
     pk_index_release(&reader.open.large_ids);
     pk_sink_release(&reader.scratch);
     PK_TRY(error);
-    PK_TRY(settle_scale(&reader, reading));
+    PK_TRY(pk_csv_settle_scale(profile, values_of(&reader.notation), reading));
     return reading->options->binary ? pk_address_map_join(profile, reading->options) : NULL;
 }

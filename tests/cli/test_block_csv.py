@@ -147,6 +147,16 @@ def test_scale_overrides_a_guess_that_would_rule_it_out(text, merged):
         assert rows(convert(text, "--scale", scale)) == rows(text)
 
 
+def test_counts_of_functions_that_ran_once_stay_counts():
+    counts = convert("main,0,1\nmain,1,10\n", "--input-scale", "absolute")
+    assert to_csv(write("a.csv", counts), write("b.csv", counts),
+                  command="merge") == "main,0,2.0\nmain,1,20.0\n"
+
+
+def test_whole_frequencies_in_exponent_notation_stay_relative():
+    assert by_name(write("in.csv", "f,0,1.0e+00\nf,1,8.0e+00\n"))["f"]["scale"] == "relative"
+
+
 def test_llvms_relative_rows_are_not_taken_for_counts():
     whole = "f,0,1.000000e+00\nf,1,8.000000e+00\n"
     assert "need an entry count" in refuse(whole, "--scale", "absolute")
