@@ -110,8 +110,7 @@ static bool all_have_scale(const struct pk_blocks *blocks, enum pk_block_scale s
     return true;
 }
 
-/* Only the CSV writer converts. For another output, the scale corrects the guess about the input.
- */
+/* Only the CSV writer converts. Elsewhere, the scale corrects the guess about the input. */
 static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_block_write_options options;
     pk_options_load(&options, sizeof options, conversion->target->blocks);

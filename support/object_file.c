@@ -49,10 +49,8 @@ static pk_error *load_section(struct pk_object *object, size_t index, uint64_t *
     object->sections[index] = (struct pk_section){
         .type = header.sh_type,
         .link = header.sh_link,
-        .info = header.sh_info,
         .address = header.sh_addr,
         .size = header.sh_size,
-        .executable = header.sh_flags & SHF_EXECINSTR,
         .compressed = header.sh_flags & SHF_COMPRESSED,
         .stored = {"", 0},
     };
@@ -91,8 +89,8 @@ static pk_error *load_sections(struct pk_object *object, const GElf_Ehdr *file) 
             return pk_elf_damaged(PK_ERROR_MALFORMED, "a section has no name");
         bool relocates = section->type == SHT_REL || section->type == SHT_RELA ||
                          section->type == PK_ELF_SECTION_CREL;
-        if (relocates && object->type == PK_OBJECT_RELOCATABLE && section->info < count)
-            object->sections[section->info].relocated_by = (uint32_t)i;
+        if (relocates && object->type == PK_OBJECT_RELOCATABLE && header.sh_info < count)
+            object->sections[header.sh_info].relocated_by = (uint32_t)i;
     }
     return NULL;
 }
@@ -124,11 +122,8 @@ pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
         return pk_elf_last_error();
     object->pointer_size = file.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     object->order = file.e_ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
-    object->machine = file.e_machine;
-    object->type = file.e_type == ET_REL    ? PK_OBJECT_RELOCATABLE
-                   : file.e_type == ET_EXEC ? PK_OBJECT_EXECUTABLE
-                   : file.e_type == ET_DYN  ? PK_OBJECT_SHARED
-                                            : PK_OBJECT_OTHER;
+    object->has_thumb_bit = file.e_machine == EM_ARM;
+    object->type = file.e_type == ET_REL ? PK_OBJECT_RELOCATABLE : PK_OBJECT_LINKED;
     pk_error *error = load_sections(object, &file);
     if (error)
         object->section_count = 0;

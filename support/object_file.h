@@ -12,37 +12,27 @@
 
 struct pk_section {
     const char *name;
-    uint32_t type; /* SHT_* */
-    uint32_t link; /* as stored: check it before using it as an index */
-    uint32_t info;
+    uint32_t type;         /* SHT_* */
+    uint32_t link;         /* as stored: check it before using it as an index */
     uint32_t relocated_by; /* the section of its relocations, or 0 */
     uint64_t address;
     uint64_t size; /* in the file, or in memory if the file holds no bytes for it */
-    bool executable;
     bool compressed;
     struct pk_span stored; /* see pk_object_section_bytes */
 };
 
 struct pk_symbol {
     const char *name;
-    uint64_t value; /* an address; in a relocatable file, an offset into `section` */
-    uint64_t size;
+    uint64_t value;   /* an address; in a relocatable file, an offset into `section` */
     uint32_t section; /* a valid index; 0 if the symbol is undefined, absolute or common */
-    enum {
-        PK_SYMBOL_OTHER,
-        PK_SYMBOL_FUNCTION,
-        PK_SYMBOL_DATA,
-        PK_SYMBOL_SECTION,
-        PK_SYMBOL_FILE
-    } kind;
-    enum { PK_BIND_LOCAL, PK_BIND_GLOBAL, PK_BIND_WEAK } binding;
+    enum { PK_SYMBOL_OTHER, PK_SYMBOL_FUNCTION } kind;
+    bool is_local;
 };
 
 struct pk_relocation {
     uint64_t offset; /* in a relocatable file, into the section; not checked against its size */
     int64_t addend;
     uint32_t symbol; /* a valid index into `symbols` */
-    uint32_t type;   /* R_*, by machine */
     bool has_addend; /* else the addend is in the field itself */
 };
 
@@ -54,8 +44,8 @@ struct pk_object {
     struct pk_span bytes;
     unsigned pointer_size; /* 4 or 8 */
     enum pk_byte_order order;
-    enum { PK_OBJECT_OTHER, PK_OBJECT_RELOCATABLE, PK_OBJECT_EXECUTABLE, PK_OBJECT_SHARED } type;
-    unsigned machine;            /* EM_* */
+    enum { PK_OBJECT_LINKED, PK_OBJECT_RELOCATABLE } type;
+    bool has_thumb_bit;          /* in the values of function symbols, as on 32-bit Arm */
     struct pk_section *sections; /* by ELF index, so the first is empty */
     size_t section_count;
     struct pk_symbol *symbols; /* likewise; NULL until pk_object_load_symbols */

@@ -45,19 +45,14 @@ static pk_error *load_table(const struct pk_object *object, const struct pk_sect
     return *count > INT_MAX ? pk_error_new(PK_ERROR_LIMIT, "an ELF table is too large") : NULL;
 }
 
-static struct pk_symbol symbol_from(const GElf_Sym *entry) {
-    struct pk_symbol symbol = {.value = entry->st_value, .size = entry->st_size};
-    unsigned type = GELF_ST_TYPE(entry->st_info), binding = GELF_ST_BIND(entry->st_info);
-    symbol.kind = type == STT_FUNC      ? PK_SYMBOL_FUNCTION
-                  : type == STT_OBJECT  ? PK_SYMBOL_DATA
-                  : type == STT_SECTION ? PK_SYMBOL_SECTION
-                  : type == STT_FILE    ? PK_SYMBOL_FILE
-                                        : PK_SYMBOL_OTHER;
-    symbol.binding = binding == STB_LOCAL  ? PK_BIND_LOCAL
-                     : binding == STB_WEAK ? PK_BIND_WEAK
-                                           : PK_BIND_GLOBAL;
-    symbol.section = entry->st_shndx < SHN_LORESERVE ? entry->st_shndx : 0;
-    return symbol;
+static struct pk_symbol symbol_from(const struct pk_object *object, const GElf_Sym *entry) {
+    bool is_function = GELF_ST_TYPE(entry->st_info) == STT_FUNC;
+    return (struct pk_symbol){
+        .value = entry->st_value & ~(uint64_t)(is_function && object->has_thumb_bit),
+        .section = entry->st_shndx < SHN_LORESERVE ? entry->st_shndx : 0,
+        .kind = is_function ? PK_SYMBOL_FUNCTION : PK_SYMBOL_OTHER,
+        .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL,
+    };
 }
 
 pk_error *pk_object_load_symbols(struct pk_object *object) {
@@ -79,7 +74,7 @@ pk_error *pk_object_load_symbols(struct pk_object *object) {
         Elf32_Word large_index = 0;
         if (!gelf_getsymshndx(data, large_indexes, (int)i, &entry, &large_index))
             return pk_elf_last_error();
-        symbols[i] = symbol_from(&entry);
+        symbols[i] = symbol_from(object, &entry);
         if (entry.st_shndx == SHN_XINDEX)
             symbols[i].section = large_index;
         symbols[i].name = pk_elf_string(object, table->link, entry.st_name);
@@ -126,8 +121,7 @@ pk_error *pk_object_relocations(struct pk_object *object, const struct pk_sectio
         if (GELF_R_SYM(entry.r_info) >= object->symbol_count)
             return pk_elf_damaged(PK_ERROR_MALFORMED, "a relocation has no symbol");
         out->list.items[out->list.count++] = (struct pk_relocation){
-            entry.r_offset, entry.r_addend, (uint32_t)GELF_R_SYM(entry.r_info),
-            (uint32_t)GELF_R_TYPE(entry.r_info), has_addend};
+            entry.r_offset, entry.r_addend, (uint32_t)GELF_R_SYM(entry.r_info), has_addend};
     }
     if (count)
         qsort(out->list.items, count, sizeof *out->list.items, compare_relocations);

@@ -58,7 +58,7 @@ static pk_error *index_symbols(struct reader *reader) {
             const struct pk_symbol *symbol = &object->symbols[i];
             struct pk_code_address at = address_of(object, symbol);
             if (symbol->kind == PK_SYMBOL_FUNCTION && symbol->section &&
-                (symbol->binding == PK_BIND_LOCAL) == local && !symbol_at(reader, at))
+                symbol->is_local == local && !symbol_at(reader, at))
                 PK_TRY_ALLOC(pk_index_add(&reader->by_address, pk_mix(at.value, at.section), i));
         }
     return NULL;

@@ -13,7 +13,6 @@ struct printed_edge {
 struct parser {
     struct pk_graph_dump *dump;
     struct pk_lines lines;
-    struct pk_span symbol;
     struct pk_graph graph;
     enum { BETWEEN_GRAPHS, BEFORE_EDGES, IN_EDGES } state;
     uint64_t stated_edges;
@@ -134,11 +133,8 @@ static pk_error *start_graph(struct parser *parser, struct pk_span line) {
     parser->graph = (struct pk_graph){0};
     if (!take_text(&line, before_hash) || !take_number(&line, &parser->graph.hash))
         return damaged(parser, PK_ERROR_MALFORMED, "the function has no hash");
-    struct pk_names *names = &parser->dump->names;
-    parser->graph.name = pk_names_add(names, name);
-    parser->graph.symbol = pk_names_add(names, parser->symbol.size ? parser->symbol : name);
-    PK_TRY_ALLOC(parser->graph.name != PK_NONE && parser->graph.symbol != PK_NONE);
-    parser->symbol.size = parser->edges.count = 0;
+    PK_TRY_ALLOC((parser->graph.name = pk_names_add(&parser->dump->names, name)) != PK_NONE);
+    parser->edges.count = 0;
     parser->state = BEFORE_EDGES;
     return NULL;
 }
@@ -149,9 +145,7 @@ static pk_error *parse_line(struct parser *parser, struct pk_span line) {
         return parse_edge(parser, line);
     if (take_text(&line, "Dump Function "))
         return start_graph(parser, line);
-    if (take_text(&line, "pgo-view-raw-counts: ")) {
-        parser->symbol = line;
-    } else if (take_text(&line, "Number of Edges: ")) {
+    if (take_text(&line, "Number of Edges: ")) {
         if (parser->state != BEFORE_EDGES || !take_number(&line, &parser->stated_edges) ||
             parser->stated_edges >= PK_NONE)
             return damaged(parser, PK_ERROR_MALFORMED, "the list of edges is out of place");

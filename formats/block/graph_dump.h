@@ -16,8 +16,7 @@ struct pk_graph_edge {
 };
 
 struct pk_graph {
-    pk_name_id name;   /* as the profile has it, in the dump's `names` */
-    pk_name_id symbol; /* as the IR has it */
+    pk_name_id name; /* as the profile has it, in the dump's `names` */
     uint64_t hash;
     uint32_t block_count, edge_count;
     uint32_t counter_count; /* of edges; a record's further counters are those of selects */

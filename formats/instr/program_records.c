@@ -94,9 +94,6 @@ static pk_error *add_records(struct pk_program_records *records, const struct pk
             .counter_pointer = pk_raw_get(&layout, stored, PK_RAW_COUNTER_POINTER),
             .bitmap_pointer = pk_raw_get(&layout, stored, PK_RAW_BITMAP_POINTER),
         };
-        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
-            record.site_counts[kind] =
-                (uint32_t)pk_raw_get(&layout, stored, PK_RAW_SITE_COUNTS + kind);
         PK_TRY_ALLOC(record.name != PK_NONE && PK_ARRAY_PUSH(&records->list, record));
     }
     return NULL;

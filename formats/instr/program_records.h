@@ -12,7 +12,6 @@ struct pk_program_record {
     uint64_t hash;
     uint32_t counter_count;
     uint32_t bitmap_size;
-    uint32_t site_counts[PK_VALUE_KIND_COUNT];
     bool correlated; /* it stays in the program, and is not copied to the profile */
     /* As stored. They are addresses only in a correlated record of a linked program. */
     uint64_t counter_pointer;

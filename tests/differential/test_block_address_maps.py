@@ -99,6 +99,14 @@ def test_generated_programs(release, flags):
     assert len(starts) > 40 and starts.items() <= symbols.items()
 
 
+def test_thumb_functions_have_their_names():
+    write("two.ll", "define void @f() {\n ret void\n}\ndefine void @g() {\n ret void\n}\n")
+    run(tool("llc-22"), "-mtriple=thumbv7-linux-gnueabi", "-basic-block-address-map",
+        "-filetype=obj", "two.ll", "-o", "two.o")
+    assert [(function["name"], function["blocks"][0]["address"])
+            for function in functions("two.o")] == [("f", 0), ("g", 2)]
+
+
 def test_a_map_without_blocks_gives_entry_counts():
     run(tool("clang-22"), "-O2", f"-fprofile-use={BLOCK}/demo22.profdata", "-c", BLOCK / "demo.c",
         "-fbasic-block-address-map", "-mllvm", "-pgo-analysis-map=func-entry-count", "-mllvm",
