@@ -77,12 +77,17 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
     return NULL;
 }
 
+static pk_error *check_slots(const struct pk_blocks *into, const struct pk_blocks *from) {
+    for (enum pk_slot_kind kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
+        if (from->slots[kind].counts)
+            PK_TRY(pk_blocks_check_slots(into, kind, from->slots[kind].count));
+    return pk_blocks_check_slot_kinds(pk_blocks_slot_kinds(into), pk_blocks_slot_kinds(from));
+}
+
 pk_error *pk_blocks_check_merge(const pk_profile *into, const pk_profile *from,
                                 const struct pk_merge_step *step) {
     (void)step;
-    for (enum pk_slot_kind kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
-        if (from->blocks.slots[kind].counts)
-            PK_TRY(pk_blocks_check_slots(&into->blocks, kind, from->blocks.slots[kind].count));
+    PK_TRY(check_slots(&into->blocks, &from->blocks));
     struct pk_block_partner *partners;
     PK_TRY(pk_blocks_pair(from, into, NULL, &partners));
     pk_error *error = check_partners(into, from, partners);
@@ -231,6 +236,7 @@ static void warn_of_rebuilt(const pk_profile *from, const struct pk_block_partne
 
 pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
                           const struct pk_merge_step *step) {
+    PK_TRY(check_slots(&into->blocks, &from->blocks));
     struct merging merging = {into, step->weight};
     struct pk_block_partner *partners;
     PK_TRY(pk_blocks_pair(from, into, step->names, &partners));

@@ -214,6 +214,15 @@ pk_error *pk_blocks_add(pk_profile *profile, const char *name, size_t length,
                            &copy);
 }
 
+pk_error *pk_blocks_check_slot_kinds(unsigned earlier, unsigned added) {
+    if (!earlier || !added || earlier == added)
+        return NULL;
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_INCOMPATIBLE,
+                     "a run has other kinds of counters than the runs before it"),
+        "keep each kind of instrumentation in a file of its own, and merge those with --module");
+}
+
 pk_error *pk_blocks_check_slots(const struct pk_blocks *blocks, enum pk_slot_kind kind,
                                 size_t count) {
     static const char *const names[] = {"function", "block", "edge", "optimal-edge"};

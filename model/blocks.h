@@ -39,11 +39,16 @@ struct pk_blocks {
 #define PK_USES_BLOCK_RUNS (UINT64_C(1) << 44)
 #define PK_USES_BLOCK_SLOTS (UINT64_C(1) << 45)
 
+/* A bit for each kind of slot that is present. */
+static inline unsigned pk_blocks_slot_kinds(const struct pk_blocks *blocks) {
+    unsigned kinds = 0;
+    for (unsigned kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
+        kinds |= blocks->slots[kind].counts ? 1U << kind : 0;
+    return kinds;
+}
+
 static inline bool pk_blocks_have_slots(const struct pk_blocks *blocks) {
-    bool any = false;
-    for (size_t kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
-        any |= blocks->slots[kind].counts != NULL;
-    return any;
+    return pk_blocks_slot_kinds(blocks) != 0;
 }
 
 /* Where every function starts from, since unknown is not zero. */
@@ -84,6 +89,8 @@ bool pk_block_factor(const struct pk_block_function *function, enum pk_block_sca
 /* The executions of a block, measured or estimated, or PK_UNKNOWN. */
 uint64_t pk_block_executions(const struct pk_block_function *function, size_t position);
 
+/* The kinds of slot describe the same runs, so runs with other kinds cannot be added. */
+pk_error *pk_blocks_check_slot_kinds(unsigned earlier, unsigned added);
 pk_error *pk_blocks_check_slots(const struct pk_blocks *blocks, enum pk_slot_kind kind,
                                 size_t count);
 pk_error *pk_blocks_add_weighted_slots(pk_profile *profile, enum pk_slot_kind kind,

@@ -46,7 +46,18 @@ static pk_error *read_counters(struct pk_cursor *in, uint32_t stated, enum pk_sl
     return error;
 }
 
-static pk_error *read_packet(struct pk_cursor *in, pk_profile *profile) {
+/* The kinds of slot that have been read, as pk_blocks_slot_kinds gives them. */
+struct kinds_read {
+    unsigned earlier_runs, this_run;
+};
+
+static pk_error *end_run(struct kinds_read *kinds) {
+    PK_TRY(pk_blocks_check_slot_kinds(kinds->earlier_runs, kinds->this_run));
+    *kinds = (struct kinds_read){kinds->earlier_runs | kinds->this_run};
+    return NULL;
+}
+
+static pk_error *read_packet(struct pk_cursor *in, struct kinds_read *kinds, pk_profile *profile) {
     uint64_t offset = pk_cursor_offset(in);
     in->order = order_of(in->at);
     uint32_t type = pk_take_u32(in), size = pk_take_u32(in);
@@ -57,11 +68,14 @@ static pk_error *read_packet(struct pk_cursor *in, pk_profile *profile) {
         /* The runtime writes the arguments only when it has counters to follow them. */
         pk_cursor_admit(in, 2, sizeof(uint32_t));
         PK_TRY(pk_cursor_check(in, "a run"));
+        PK_TRY(end_run(kinds));
         return pk_blocks_add_run(profile, command.data, command.size);
     }
     for (enum pk_slot_kind kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
-        if (type == packet_types[kind])
+        if (type == packet_types[kind]) {
+            kinds->this_run |= 1U << kind;
             return read_counters(in, size, kind, profile);
+        }
     return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, offset, "packet type %u is %s",
                                               type,
                                               type == PATHS         ? "a path profile"
@@ -73,8 +87,10 @@ static pk_error *read_packet(struct pk_cursor *in, pk_profile *profile) {
 pk_error *pk_llvmprof_read(const struct pk_reading *reading, pk_profile *profile) {
     profile->kinds = PK_BLOCKS;
     struct pk_cursor in = pk_cursor_over(reading->bytes, PK_LITTLE_ENDIAN);
+    struct kinds_read kinds = {0};
     while (pk_cursor_left(&in))
-        PK_TRY(read_packet(&in, profile));
+        PK_TRY(read_packet(&in, &kinds, profile));
+    PK_TRY(end_run(&kinds));
     struct pk_block_read_options options;
     pk_options_load(&options, sizeof options, reading->options->blocks);
     if (!options.module)

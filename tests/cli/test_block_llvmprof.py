@@ -35,6 +35,15 @@ def test_runs_accumulate_in_either_byte_order():
     assert rewritten("runs") == packet(1, []) * 2 + packet(4, [2 * count for count in EDGES])
 
 
+@pytest.mark.parametrize("kind", ["blocks", "optimal"])
+def test_runs_of_different_kinds_add_up_only_through_their_module(kind):
+    paths = BLOCK / "loop-edges.llvmprof", BLOCK / f"loop-{kind}.llvmprof"
+    assert rows(to_csv(*paths, *MODULE, command="merge"))["main"] == {0: 2, 1: 20, 2: 2}
+    assert "other kinds of counters" in refusal(*paths, command="merge", to="llvmprof")
+    joined = write("joined", b"".join(path.read_bytes() for path in paths))
+    assert "other kinds of counters" in refusal(joined, *MODULE)
+
+
 def test_sums_do_not_wrap_at_32_bits():
     write("run", packet(1, []) + packet(2, [4_000_000_000, 1]))
     write("sum", rewritten("run", "run", "run", command="merge"))
