@@ -110,13 +110,14 @@ static bool all_have_scale(const struct pk_blocks *blocks, enum pk_block_scale s
     return true;
 }
 
-/* Only the CSV writer converts. Elsewhere, the scale corrects the guess about the input. */
+/* Only the CSV writer converts. Elsewhere, the scale corrects the guess about the input, unless a
+ * binary has supplied entry counts, with which the user means a conversion. */
 static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_block_write_options options;
     pk_options_load(&options, sizeof options, conversion->target->blocks);
     if (!options.scale || is_format(conversion->format, "csv"))
         return NULL;
-    if (profile->blocks.scale_guessed)
+    if (profile->blocks.scale_guessed && !(pk_profile_uses(profile) & PK_USES_BLOCK_PLACES))
         return pk_error_in_file(pk_csv_set_scale(profile, options.scale), profile->meta.origin);
     if (all_have_scale(&profile->blocks, options.scale))
         return NULL;

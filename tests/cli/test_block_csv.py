@@ -178,6 +178,13 @@ def test_a_binary_gives_relative_rows_their_entry_counts():
         assert joined[name] == pytest.approx(blocks, rel=1e-6)
 
 
+def test_relative_rows_with_a_binary_are_not_relabelled_as_counts():
+    program = BLOCK / "map22-v5-split.elf"
+    result = profkit("convert", write("in.csv", to_csv(program)), "--binary", program,
+                     "--scale", "absolute", "-o", "out.yaml", status=2)
+    assert "--to csv" in result.err
+
+
 def test_a_dump_of_another_build_is_refused():
     assert "another build" in refuse(DEMO, "--binary", BLOCK / "map16-v1.o")
     assert "none of its functions" in refuse("f,0,1\n", "--binary", BLOCK / "map17-v2.o")
