@@ -62,6 +62,13 @@ pk_error *pk_select_names(const struct pk_view *view, struct pk_strings patterns
         return NULL;
     size_t count = view->profile->names.entries.count;
     PK_TRY_ALLOC(*selected = pk_allocate(count, sizeof **selected));
-    return pk_parallel_tasks(0, count / NAMES_PER_TASK + 1, select_some,
-                             &(struct selecting){view, patterns, *selected});
+    PK_TRY(pk_parallel_tasks(0, count / NAMES_PER_TASK + 1, select_some,
+                             &(struct selecting){view, patterns, *selected}));
+    return memchr(*selected, true, count) ? NULL : pk_nothing_selected(view);
+}
+
+pk_error *pk_nothing_selected(const struct pk_view *view) {
+    pk_error *error = pk_error_new(PK_ERROR_EMPTY, "no function matches");
+    return pk_error_advise(pk_error_in_file(error, pk_profile_origin(view->profile)),
+                           "'profkit show --all' lists the names");
 }

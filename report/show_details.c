@@ -1,5 +1,6 @@
 /* Selected functions in full. A record that has one only as an inlinee or a caller shows that
  * frame, what leads to it and what lies below it. */
+#include "report/selection.h"
 #include "report/show.h"
 
 enum { DEEPEST_INDENT = 32 };
@@ -225,8 +226,7 @@ pk_error *pk_show_details(const struct pk_showing *showing) {
         pk_put_text(printer->out, count ? "]" : "[]");
     pk_print_rest(printer, found.count - count);
     if (!error && !count)
-        error = pk_error_advise(pk_error_new(PK_ERROR_EMPTY, "no function matches"),
-                                "'profkit show --all' lists the names");
+        error = pk_nothing_selected(showing->ranking->view);
     pk_sink_fail(printer->out, pk_item_text_release(&detail.text));
     pk_sink_fail(printer->out, pk_sink_finish(&detail.context));
     pk_sink_release(&detail.context);

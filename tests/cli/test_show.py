@@ -188,6 +188,7 @@ def test_names_are_cut_only_on_a_terminal():
 
 @pytest.mark.parametrize("arguments, status, message", [
     (["p", "-f", "absent"], 1, "no function matches"),
+    (["p", "-f", "absent", "--blocks"], 1, "no function matches"),
     (["p", "-f", "a("], 2, "bad regular expression"),
     (["p", "--format=xml"], 2, "text|json|csv"),
     (["p", "--top=0"], 2, "--all"),
