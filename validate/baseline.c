@@ -53,6 +53,13 @@ static pk_error *check_hot_functions(const struct pk_subject *subject,
     return error;
 }
 
+/* Context-sensitive records count the program again, and only one side may have them. */
+static uint64_t work_of(const struct pk_subject *subject) {
+    bool counts_twice =
+        (subject->profile->counters.flags & PK_CONTEXT_SENSITIVE) && subject->summary.total;
+    return counts_twice ? PK_MIN(subject->summary.total, subject->total) : subject->total;
+}
+
 static pk_error *compare(const struct pk_subject *subject, struct pk_subject *old) {
     unsigned kinds = subject->profile->kinds;
     if (!(old->profile->kinds & kinds))
@@ -62,11 +69,11 @@ static pk_error *compare(const struct pk_subject *subject, struct pk_subject *ol
                          pk_kinds_name(old->profile->kinds), pk_kinds_name(kinds)),
             "'profkit diff' compares profiles of different kinds");
     PK_TRY(pk_subject_weigh(old));
-    if (old->total &&
-        pk_percent(subject->total, old->total) < pk_threshold(subject, PK_BASELINE_TOTAL_PERCENT))
+    uint64_t now = work_of(subject), before = work_of(old);
+    if (before && pk_percent(now, before) < pk_threshold(subject, PK_BASELINE_TOTAL_PERCENT))
         pk_find(subject, PK_LEAD(BASELINE_REGRESSION, .name = NULL),
-                "its counts add up to %" PRIu64 ", and those of the baseline to %" PRIu64,
-                subject->total, old->total);
+                "its counts add up to %" PRIu64 ", and those of the baseline to %" PRIu64, now,
+                before);
     return check_hot_functions(subject, old);
 }
 

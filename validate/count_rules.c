@@ -98,22 +98,19 @@ pk_error *pk_check_records(const struct pk_subject *subject) {
 }
 
 /* Compilers call an inlined copy hot by its total, and anything else by its largest count. */
-static bool is_hot(const struct pk_subject *subject, pk_name_id name) {
+static uint64_t heat_of(const struct pk_subject *subject, pk_name_id name) {
     struct pk_weight weight = subject->weights[name];
-    if (pk_purpose_of(subject->validation) == PK_FOR_COVERAGE)
-        return weight.max;
-    uint64_t count = subject->profile->kinds & PK_SAMPLES ? weight.total : weight.max;
-    return count && count >= pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF);
+    return subject->profile->kinds & PK_SAMPLES ? PK_MAX(weight.total, weight.max) : weight.max;
 }
 
-/* The matching function with the largest count; PK_NONE if there is none. */
+/* The hottest matching function that reaches `least`; PK_NONE if there is none. */
 static pk_name_id best_match(const struct pk_subject *subject, const char *const *pattern,
-                             bool hot) {
+                             uint64_t least) {
     pk_name_id best = PK_NONE;
     for (pk_name_id id = 0; id < subject->profile->names.entries.count; id++) {
-        bool better = best == PK_NONE || subject->weights[id].max > subject->weights[best].max;
-        if (better && is_hot(subject, id) == hot &&
-            pk_patterns_match(pattern, 1, pk_subject_name(subject, id)))
+        bool better = best == PK_NONE ? heat_of(subject, id) >= least
+                                      : heat_of(subject, id) > heat_of(subject, best);
+        if (better && pk_patterns_match(pattern, 1, pk_subject_name(subject, id)))
             best = id;
     }
     return best;
@@ -122,18 +119,19 @@ static pk_name_id best_match(const struct pk_subject *subject, const char *const
 pk_error *pk_check_required(const struct pk_subject *subject) {
     const struct pk_patterns *required = &subject->validation->options.policy->required;
     bool for_pgo = pk_purpose_of(subject->validation) == PK_FOR_PGO;
-    uint64_t needed = for_pgo ? pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF) : 1;
+    uint64_t needed =
+        for_pgo ? PK_MAX(pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), 1) : 1;
     for (size_t i = 0; i < required->list.count; i++) {
         const char *const *pattern = &required->list.items[i];
-        if (best_match(subject, pattern, true) != PK_NONE)
+        if (best_match(subject, pattern, needed) != PK_NONE)
             continue;
-        pk_name_id best = best_match(subject, pattern, false);
+        pk_name_id best = best_match(subject, pattern, 0);
         struct pk_lead lead = {PK_RULE_REQUIRED_FUNCTION_COLD};
         if (best == PK_NONE)
             pk_find(subject, lead, "no function matches '%s'", *pattern);
         else
             pk_find(subject, lead, "'%s' reaches a count of %" PRIu64 ", and needs %" PRIu64,
-                    *pattern, subject->weights[best].max, PK_MAX(needed, 1));
+                    *pattern, heat_of(subject, best), needed);
     }
     return NULL;
 }
