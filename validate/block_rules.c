@@ -165,13 +165,33 @@ static pk_error *pair_with(const pk_profile *dump, const pk_profile *map,
     return error;
 }
 
+/* Fills in the fit, and gives the severity of the functions that no map has. */
+static enum pk_severity measure_fit(const struct pk_subject *subject,
+                                    const struct counterpart *best) {
+    const struct pk_blocks *blocks = &subject->profile->blocks;
+    uint64_t lost = 0;
+    bool any_found = false;
+    for (size_t id = 0; id < blocks->records.count; id++) {
+        struct pk_lead lead =
+            lead_for(subject, PK_RULE_UNMATCHED_FUNCTIONS, &blocks->records.items[id]);
+        pk_fit_add(subject->validation, lead.counts, best[id].same_ids);
+        any_found |= best[id].function != NULL;
+        if (!best[id].function && pk_is_wanted(subject->validation, lead.rule, lead.name))
+            lost = pk_saturating_add(lost, lead.counts);
+    }
+    /* Relative frequencies do not say what a function is worth. */
+    if (!subject->validation->fit.counts)
+        return any_found ? PK_WARNING : PK_ERROR;
+    return pk_grade_loss(subject, PK_RULE_UNMATCHED_FUNCTIONS, lost);
+}
+
 static void compare_with_map(const struct pk_subject *subject, const struct pk_block_record *record,
-                             struct counterpart mapped) {
+                             struct counterpart mapped, enum pk_severity if_absent) {
     const struct pk_block_function *rows = &record->data;
     struct pk_lead lead = lead_for(subject, PK_RULE_FLOW_BLOCK_IDS_DIFFER, record);
-    pk_fit_add(subject->validation, lead.counts, mapped.same_ids);
     if (!mapped.function) {
         lead.rule = PK_RULE_UNMATCHED_FUNCTIONS;
+        lead.severity = if_absent;
         pk_find(subject, lead, "it is not in the build");
     } else if (!mapped.same_ids) {
         subject->validation->fit.mismatched_functions++;
@@ -214,8 +234,9 @@ pk_error *pk_check_map(const struct pk_subject *subject) {
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < build->maps.count; i++)
         error = pair_with(subject->profile, build->maps.items[i], best);
+    enum pk_severity if_absent = measure_fit(subject, best);
     for (size_t id = 0; !error && id < blocks->records.count; id++)
-        compare_with_map(subject, &blocks->records.items[id], best[id]);
+        compare_with_map(subject, &blocks->records.items[id], best[id], if_absent);
     free(best);
     return error;
 }

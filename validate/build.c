@@ -61,10 +61,12 @@ static pk_error *read_records(struct reader *reader, struct pk_object *object) {
     if ((flags & PK_FLAG_DEBUG_INFO) && object->type != PK_OBJECT_RELOCATABLE)
         PK_TRY(pk_program_records_add_dwarf(&build->instrumented, object));
     if (build->instrumented.list.count > before) {
-        /* A stripped program does not say how it counts, so it is taken to count as the profile. */
-        unsigned layout = word ? flags : reader->validation->profile->counters.flags;
-        discount_timestamps(&build->instrumented, before, layout);
-        PK_TRY(compare_layouts(reader, layout));
+        discount_timestamps(&build->instrumented, before, flags);
+        /* A stripped program does not say how it counts, and at IR level there are several ways. */
+        if (word)
+            PK_TRY(compare_layouts(reader, flags));
+        else if (reader->validation->profile->counters.flags & PK_IR_LEVEL)
+            build->has_other_layout = true;
         build->is_ir |= (flags & PK_IR_LEVEL) != 0;
         build->is_front_end |=
             !(flags & PK_IR_LEVEL) && (word || object->type == PK_OBJECT_RELOCATABLE);
@@ -203,7 +205,7 @@ static pk_error *read_profile(const struct reader *reader, struct pk_span bytes)
     pk_profile *profile;
     PK_TRY(pk_read_memory(bytes.data, bytes.size, NULL, &profile));
     profile->meta.origin = reader->path;
-    if (profile->kinds & PK_BLOCKS)
+    if ((profile->kinds & PK_BLOCKS) && !(reader->kinds & PK_SAMPLES))
         return keep_map(reader->build, profile);
     pk_error *error;
     if (!(profile->kinds & reader->kinds))
@@ -246,29 +248,44 @@ static pk_error *read_file(struct reader *reader, const struct pk_queued_input *
     return pk_source_finish(&source, error);
 }
 
+static pk_error *refuse(const struct reader *reader, const char *fault, const char *advice) {
+    pk_error *error = pk_error_new(PK_ERROR_NEEDS_INPUT, "the build in --against %s", fault);
+    return pk_error_advise(pk_error_in_file(error, reader->validation->options.against.items[0]),
+                           advice);
+}
+
+/* A validation must not pass because nothing could be compared. */
 static pk_error *check_usable(const struct reader *reader) {
     const struct pk_build *build = reader->build;
-    bool has_hashes = build->instrumented.list.count || build->probed.list.count;
-    if (build->maps.count ||
-        (!(reader->kinds & PK_BLOCKS) && (has_hashes || build->defined.list.count)))
+    const pk_validation *validation = reader->validation;
+    bool is_blocks = reader->kinds & PK_BLOCKS;
+    bool has_entry_counts = is_blocks || validation->options.graphs.count ||
+                            pk_first_counter_is_entry(validation->profile->counters.flags);
+    if ((build->maps.count && has_entry_counts) || (!is_blocks && pk_build_lists_functions(build)))
         return NULL;
-    const char *first = reader->validation->options.against.items[0];
-    const char *lacks = reader->has_bitcode           ? "holds LLVM bitcode, which is not read"
-                        : (reader->kinds & PK_BLOCKS) ? "has no address map"
-                                                      : "has no functions";
-    const char *advice = reader->has_bitcode ? "give the linked program, or build without -flto"
-                         : (reader->kinds & PK_BLOCKS)
-                             ? "build with -fbasic-block-address-map"
-                             : "give objects, or a program that is not stripped";
-    pk_error *error = pk_error_new(PK_ERROR_NEEDS_INPUT, "the build in --against %s", lacks);
-    return pk_error_advise(pk_error_in_file(error, first), advice);
+    if (build->maps.count)
+        return refuse(reader, "has only entry counts to compare, and the profile has none",
+                      "add --graph, or give objects or a program");
+    if (reader->has_bitcode)
+        return refuse(reader, "holds LLVM bitcode, which is not read",
+                      "give the linked program, or build without -flto");
+    if (is_blocks)
+        return refuse(reader, "has no address map", "build with -fbasic-block-address-map");
+    return refuse(reader, "has no functions", "give objects, or a program that is not stripped");
 }
 
 pk_error *pk_build_read(pk_validation *validation) {
+    const pk_profile *profile = validation->profile;
+    if ((profile->kinds & PK_HEAP) && !profile->counters.records.count)
+        return pk_error_advise(
+            pk_error_in_file(
+                pk_error_new(PK_ERROR_IMPOSSIBLE, "heap data is not compared with a build"),
+                pk_profile_origin(profile)),
+            "leave out --against");
     struct pk_build *build = validation->build = calloc(1, sizeof *build);
     PK_TRY_ALLOC(build);
     struct pk_strings paths = validation->options.against;
-    struct reader reader = {validation, build, validation->profile->kinds};
+    struct reader reader = {validation, build, profile->kinds};
     struct pk_merge_queue queue = {0};
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < paths.count; i++)

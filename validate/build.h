@@ -5,8 +5,7 @@
 #include "formats/instr/program_records.h"
 #include "validate/validation.h"
 
-/* The lists may repeat a function. Names are sealed, those of symbols only if there are no hashes.
- */
+/* The lists may repeat a function. Names are sealed; those of symbols only without hashes. */
 struct pk_build {
     struct pk_program_records instrumented;
     struct pk_program_records probed;  /* the hash is the checksum of the probes */
@@ -16,7 +15,7 @@ struct pk_build {
     bool is_ir, is_front_end;          /* some part is known to be */
     bool has_code, is_linked;          /* it has an ELF file; one that is linked */
     bool has_coverage_map;
-    /* It places counters in another way than the profile's build did. The compiler follows the
+    /* It may place counters in another way than the profile's build did. The compiler follows the
      * profile in that, so the numbers of counters are not compared. */
     bool has_other_layout;
 };
@@ -24,5 +23,9 @@ struct pk_build {
 /* Reads what a profile of the validation's kind is compared with. */
 pk_error *pk_build_read(pk_validation *validation);
 void pk_build_free(struct pk_build *build);
+
+static inline bool pk_build_lists_functions(const struct pk_build *build) {
+    return build->instrumented.list.count || build->probed.list.count || build->defined.list.count;
+}
 
 #endif

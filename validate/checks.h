@@ -26,6 +26,9 @@ void pk_check_negative_edges(const struct pk_subject *subject,
 pk_error *pk_check_maps_within(const struct pk_subject *subject, const uint64_t *entries);
 /* Counts one function in the result's `fit`. */
 void pk_fit_add(pk_validation *validation, uint64_t weight, bool applies);
+/* For stale or unmatched functions that hold `lost` of the counts in `fit`. */
+enum pk_severity pk_grade_loss(const struct pk_subject *subject, enum pk_rule_id rule,
+                               uint64_t lost);
 
 /* Fills in `summary`, `total` and `weights`, which the caller frees. */
 pk_error *pk_subject_weigh(struct pk_subject *subject);

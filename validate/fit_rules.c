@@ -19,9 +19,21 @@ static struct pk_lead lead_for(const struct pk_matching *matching, const struct 
                             pk_percent(claim->weight, matching->subject->validation->fit.counts)};
 }
 
+enum pk_severity pk_grade_loss(const struct pk_subject *subject, enum pk_rule_id rule,
+                               uint64_t lost) {
+    bool stale = rule == PK_RULE_STALE_FUNCTIONS;
+    double percent = pk_percent(lost, subject->validation->fit.counts);
+    double error =
+        pk_threshold(subject, stale ? PK_STALE_ERROR_PERCENT : PK_UNMATCHED_ERROR_PERCENT);
+    double warning =
+        pk_threshold(subject, stale ? PK_STALE_WARNING_PERCENT : PK_UNMATCHED_WARNING_PERCENT);
+    if (lost && percent >= error)
+        return PK_ERROR;
+    return lost && percent >= warning ? PK_WARNING : PK_NOTE;
+}
+
 static enum pk_severity grade(const struct pk_matching *matching, enum pk_fate fate,
-                              enum pk_rule_id rule, enum pk_threshold_id warning,
-                              enum pk_threshold_id error) {
+                              enum pk_rule_id rule) {
     const struct pk_subject *subject = matching->subject;
     uint64_t lost = 0;
     for (size_t id = 0; id < matching->claims.count; id++) {
@@ -30,12 +42,10 @@ static enum pk_severity grade(const struct pk_matching *matching, enum pk_fate f
             pk_is_wanted(subject->validation, rule, pk_subject_name(subject, claim->name)))
             lost = pk_saturating_add(lost, claim->weight);
     }
-    double percent = pk_percent(lost, subject->validation->fit.counts);
     bool is_guess =
         !matching->has_hashes && !matching->is_unrelated && (subject->profile->kinds & PK_COUNTERS);
-    if (lost && !is_guess && percent >= pk_threshold(subject, error))
-        return PK_ERROR;
-    return lost && percent >= pk_threshold(subject, warning) ? PK_WARNING : PK_NOTE;
+    enum pk_severity severity = pk_grade_loss(subject, rule, lost);
+    return is_guess && severity == PK_ERROR ? PK_WARNING : severity;
 }
 
 static void report_stale(const struct pk_matching *matching, const struct pk_claim *claim,
@@ -96,10 +106,8 @@ static void report_renamed(const struct pk_matching *matching, const struct pk_c
 }
 
 static void report_losses(const struct pk_matching *matching) {
-    enum pk_severity stale = grade(matching, PK_STALE, PK_RULE_STALE_FUNCTIONS,
-                                   PK_STALE_WARNING_PERCENT, PK_STALE_ERROR_PERCENT);
-    enum pk_severity gone = grade(matching, PK_GONE, PK_RULE_UNMATCHED_FUNCTIONS,
-                                  PK_UNMATCHED_WARNING_PERCENT, PK_UNMATCHED_ERROR_PERCENT);
+    enum pk_severity stale = grade(matching, PK_STALE, PK_RULE_STALE_FUNCTIONS);
+    enum pk_severity gone = grade(matching, PK_GONE, PK_RULE_UNMATCHED_FUNCTIONS);
     for (size_t id = 0; id < matching->claims.count; id++) {
         const struct pk_claim *claim = &matching->claims.items[id];
         if (claim->fate == PK_STALE) {
@@ -167,7 +175,7 @@ pk_error *pk_check_fit(const struct pk_subject *subject) {
     pk_validation *validation = subject->validation;
     const struct pk_build *build = validation->build;
     if (!build || !(subject->profile->kinds & (PK_COUNTERS | PK_SAMPLES)) ||
-        !(build->instrumented.list.count + build->probed.list.count + build->defined.list.count))
+        !pk_build_lists_functions(build))
         return NULL;
     struct pk_matching matching = {subject};
     pk_error *error = pk_match_build(&matching);
@@ -179,7 +187,6 @@ pk_error *pk_check_fit(const struct pk_subject *subject) {
         validation->plan.label_masked_hashes && pk_purpose_of(validation) == PK_FOR_PGO;
     validation->fit.mismatched_functions = matching.mismatched;
     validation->fit.by_names_only = !matching.has_hashes && !unusable;
-    validation->result.fit = &validation->fit;
     if (!error && !unusable)
         report_losses(&matching);
     if (!error && (subject->profile->kinds & PK_COUNTERS))

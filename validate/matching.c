@@ -232,6 +232,11 @@ static bool ignores_uniq(const pk_profile *profile) {
     return pk_came_as(profile, "sample-ext") && !(profile->samples.flags & PK_SAMPLE_UNIQ);
 }
 
+static bool is_mentioned(const struct pk_matching *matching, const struct pk_name *name) {
+    return pk_names_find_guid(&matching->subject->validation->build->mentioned, name->guid) !=
+           PK_NONE;
+}
+
 static bool survives_by_name(const struct pk_matching *matching, const struct pk_claim *claim) {
     const pk_profile *profile = matching->subject->profile;
     struct pk_span text = spelling_of(matching, claim);
@@ -244,21 +249,21 @@ static bool survives_by_name(const struct pk_matching *matching, const struct pk
     }
     /* A function without a symbol may have been inlined everywhere, as static ones often are. */
     return claim->fate == PK_GONE && !matching->has_hashes &&
-           ((text.size < own->length && !matching->is_unrelated) ||
-            pk_names_find_guid(&matching->subject->validation->build->mentioned, own->guid) !=
-                PK_NONE);
+           ((text.size < own->length && !matching->is_unrelated) || is_mentioned(matching, own));
 }
 
 static bool is_unrelated(const struct pk_matching *matching) {
-    bool has_external = false;
+    bool lacks_external = false;
     for (size_t id = 0; id < matching->claims.count; id++) {
         const struct pk_claim *claim = &matching->claims.items[id];
-        if (claim->fate != PK_GONE)
+        const struct pk_name *own = pk_subject_name(matching->subject, claim->name);
+        struct pk_span spelling = spelling_of(matching, claim);
+        if (claim->fate == PK_GONE && !is_mentioned(matching, own))
+            lacks_external |= spelling.size == own->length;
+        else if (!spelling.data || !pk_span_is(spelling, "main"))
             return false;
-        has_external |= spelling_of(matching, claim).size ==
-                        pk_subject_name(matching->subject, claim->name)->length;
     }
-    return has_external;
+    return lacks_external;
 }
 
 pk_error *pk_match_build(struct pk_matching *matching) {

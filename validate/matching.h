@@ -29,8 +29,8 @@ struct pk_matching {
     bool has_hashes;
     PK_ARRAY(struct pk_claim) claims;
     size_t mismatched; /* see pk_build_fit */
-    bool is_unrelated; /* the build has none of the profile's functions, and the profile has some
-                          that are not static */
+    /* The two share no function but `main`, and the build lacks one that is not static. */
+    bool is_unrelated;
 
     /* For each name of the build, its first function; for each function, its state. */
     uint32_t *first_function;

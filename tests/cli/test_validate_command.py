@@ -209,6 +209,22 @@ def test_an_unusable_build_is_an_error():
         assert message in profkit("validate", app, "--against", build, status=1).err
 
 
+@pytest.mark.parametrize("profile, build, message", [
+    ("heap/llvm22-v4.profdata", "companions/plain.o", "heap data is not compared"),
+    ("heap/everything.memprofyaml", "companions/plain.o", "heap data is not compared"),
+    ("sample/nested.proftext", "block/demo17.csv", "says nothing about"),
+    ("block/demo22.profdata", "block/demo17.csv", "--graph")])
+def test_a_comparison_that_cannot_be_made_is_an_error(profile, build, message):
+    corpus = ROOT / "corpus"
+    result = profkit("validate", corpus / profile, "--against", corpus / build, status=1)
+    assert message in result.err
+
+
+def test_a_profile_without_functions_has_no_share_that_applies():
+    report = validate(write("none", ":ir\n"), "--against", indexed("build", busy()))
+    assert report.rules() == {"no-functions": "error"} and "build" not in report
+
+
 def test_standard_input():
     assert validate("-", stdin=Path(indexed("app", busy())).read_bytes())["counts"] == 60150
 

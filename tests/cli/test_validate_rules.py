@@ -251,6 +251,21 @@ def test_baseline(good):
     assert validate(moved, "--baseline", indexed("old", busy(prefix="a.c;f")))["passed"]
 
 
+def test_the_baseline_counts_a_program_once():
+    def run(name, count, again):
+        second = [Function("f", 1 << 60 | 5, [count])] * again
+        return indexed(name, [Function("f", 5, [count]), *second], ":csir" if again else ":ir")
+    assert validate(run("most", 900, False), "--baseline", run("twice", 1000, True))["passed"]
+    report = validate(run("little", 400, True), "--baseline", run("once", 1000, False))
+    assert "to 400, and those of the baseline to 1000" in report.messages("baseline-regression")
+
+
+def test_a_required_sampled_function_is_told_its_total():
+    profile = samples("app", "hot:100000:1| 1: 100000|cold:30:1| 1: 10| 2: 20")
+    report = validate(profile, *policy("require-hot: cold"))
+    assert "a count of 30, and needs 100000" in report.messages("required-function-cold")
+
+
 @pytest.mark.parametrize("hot, cold", [
     ("work", "wor"), ("ns::work", "ns::rest"), ("ns::*", "other::*"), ("*wo*k(int)", "idle"),
     ("helper", "b.c;helper")])
@@ -382,6 +397,19 @@ def test_csv_map_and_profile():
              [indexed("more", [Function("classify", 1, [entries * 2])], ":fe"), *binary])
     assert not validate(BLOCK / "demo22.profdata", "--graph", BLOCK / "demo22.cfg.txt",
                         *binary).rules()
+
+
+def test_functions_that_a_map_lacks_are_graded():
+    binary = ["--against", BLOCK / "map22-v5-full.o", "--scale", "absolute"]
+    table = to_csv(binary[1], "--scale", "absolute")
+    total = validate(write("fine.csv", table), *binary)["counts"]
+    for count, severity in ((total // 200, "note"), (total // 20, "warning"), (total, "error")):
+        contrast("unmatched-functions", severity,
+                 [write("more.csv", table + f"other,0,{count}\n"), *binary], ["fine.csv", *binary])
+    relative = to_csv(binary[1], "--scale", "relative")
+    for rows, severity in ((relative, "warning"), ("", "error")):
+        report = validate(write("relative.csv", rows + "other,0,1\nother,1,0.5\n"), *binary[:2])
+        assert report.rules() == {"unmatched-functions": severity}
 
 
 @pytest.mark.parametrize("weight, severity", [(100, "note"), (1000, "warning"), (9000, "error")])

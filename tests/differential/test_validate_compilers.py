@@ -83,8 +83,10 @@ def test_another_way_of_counting_is_not_stale(flags):
     special, usual = profile(22, source, [*IR, *flags], "special"), profile(22, source)
     assert used(22, source, special) == EVERYTHING
     run(tool("strip"), "special-train", "-o", "stripped")
+    run(tool("strip"), "app-train", "-o", "usual-stripped")
     for app, against in ((special, "special-train"), (special, "stripped"), (special, usual),
-                         (special, "app-train"), (usual, "special-train")):
+                         (special, "app-train"), (special, "usual-stripped"),
+                         (usual, "special-train"), (usual, "stripped")):
         report = validate(app, "--against", against)
         assert report.applying == 100 and not report.rules(), (app, against)
 
@@ -111,6 +113,19 @@ def test_static_functions_are_not_inlined_into_another_program():
     report = contrast("unmatched-functions", "error", [app, *build(other)],
                       [app, *build(source, name="same.o")])
     assert report.applying == 0
+    report = validate(app, *build(write("main.c", "int main(void) { return 0; }\n")))
+    assert report.rules() == {"unmatched-functions": "error"}
+    assert report["build"]["applying_functions"] == 1
+
+
+def test_a_program_may_be_inlined_into_main():
+    source = fetch("words.c")
+    app = profile(22, source)
+    inlined = "static inline __attribute__((always_inline)) int"
+    write(source, re.sub(r"KEEP (static )?int", inlined, source.read_text())
+          .replace("{add, add, add, mix}", "{0}").replace("steps[i % 4]", "add"))
+    report = validate(app, *build(source, "-g"))
+    assert report.applying == 100 and not report.rules()
 
 
 def test_another_path():
