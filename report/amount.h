@@ -34,6 +34,10 @@ static inline double pk_share(double part, double total) {
     return total > 0 ? part / total : 0;
 }
 
+static inline double pk_count_share(uint64_t part, uint64_t total) {
+    return pk_share((double)part, (double)total);
+}
+
 /* The sort key that puts larger values first. Doubles that are not negative order as their bits. */
 static inline uint64_t pk_descending(double value) {
     uint64_t bits;

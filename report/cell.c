@@ -112,13 +112,19 @@ static bool needs_json_escapes(struct pk_span text) {
     return found;
 }
 
-static void put_string(struct pk_sink *out, struct pk_span text, enum pk_style style) {
-    if (style == PK_STYLE_JSON && !needs_json_escapes(text)) {
-        pk_put_char(out, '"');
-        pk_put_span(out, text);
-        pk_put_char(out, '"');
-    } else if (style == PK_STYLE_JSON) {
+void pk_put_json_string(struct pk_sink *out, struct pk_span text) {
+    if (needs_json_escapes(text)) {
         pk_yaml_put_quoted(out, text);
+        return;
+    }
+    pk_put_char(out, '"');
+    pk_put_span(out, text);
+    pk_put_char(out, '"');
+}
+
+static void put_string(struct pk_sink *out, struct pk_span text, enum pk_style style) {
+    if (style == PK_STYLE_JSON) {
+        pk_put_json_string(out, text);
     } else if (style == PK_STYLE_TEXT) {
         put_escaped(out, text, style);
     } else {

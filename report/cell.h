@@ -74,6 +74,7 @@ static inline struct pk_cell pk_cell_readable(struct pk_name name) {
 }
 
 void pk_put_cell(struct pk_sink *out, struct pk_cell cell, enum pk_style style);
+void pk_put_json_string(struct pk_sink *out, struct pk_span text);
 /* The cells as a JSON array, in PK_STYLE_PAGE. */
 void pk_put_page_row(struct pk_sink *out, const struct pk_cell *cells, size_t count);
 

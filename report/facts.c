@@ -113,12 +113,6 @@ static void put_text(struct pk_sink *out, const struct pk_facts *facts) {
     }
 }
 
-static void put_member(struct pk_printer *printer, const char *key, struct pk_cell value) {
-    pk_put_format(printer->out, "\"%s\":", key);
-    pk_put_cell(printer->out, value, printer->style);
-    pk_put_char(printer->out, ',');
-}
-
 static void fill_cutoff(void *arg, size_t row, struct pk_cell *cells) {
     const struct pk_cutoff *cutoff = &((const struct pk_summary *)arg)->cutoffs[row];
     cells[0] = pk_cell_whole(cutoff->per_million);
@@ -146,19 +140,20 @@ static void put_object(struct pk_printer *printer, const struct pk_facts *facts)
     const struct pk_meta *meta = &facts->view->profile->meta;
     struct pk_sink *out = printer->out;
     pk_put_char(out, '{');
-    put_member(printer, "file", pk_cell_text(meta->origin));
-    put_member(printer, "kind", pk_cell_text(facts->view->kind->id));
-    put_member(printer, "format", pk_cell_text(meta->format));
-    put_member(printer, "version", meta->version ? pk_cell_whole(meta->version) : pk_cell_none());
+    pk_print_member(printer, "file", pk_cell_text(meta->origin));
+    pk_print_member(printer, "kind", pk_cell_text(facts->view->kind->id));
+    pk_print_member(printer, "format", pk_cell_text(meta->format));
+    pk_print_member(printer, "version",
+                    meta->version ? pk_cell_whole(meta->version) : pk_cell_none());
     pk_put_text(out, "\"flags\":[");
     for (size_t i = 0; i < facts->flag_count; i++)
         pk_put_format(out, "%s\"%s\"", i ? "," : "", facts->flags[i]);
     pk_put_text(out, "],");
     for (size_t i = 0; i < facts->count; i++)
-        put_member(printer, facts->items[i].key, facts->items[i].value);
+        pk_print_member(printer, facts->items[i].key, facts->items[i].value);
     if (printer->style == PK_STYLE_PAGE) {
-        put_member(printer, "title", pk_cell_text(facts->view->kind->title));
-        put_member(printer, "items", pk_cell_text(facts->view->kind->items));
+        pk_print_member(printer, "title", pk_cell_text(facts->view->kind->title));
+        pk_print_member(printer, "items", pk_cell_text(facts->view->kind->items));
         put_lines(out, facts);
     }
     struct pk_summary summary = facts->summary;

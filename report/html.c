@@ -17,12 +17,6 @@ struct page {
     struct pk_printer printer;
 };
 
-static void put_member(struct page *page, const char *key, struct pk_cell value) {
-    pk_put_format(page->printer.out, "\"%s\":", key);
-    pk_put_cell(page->printer.out, value, PK_STYLE_PAGE);
-    pk_put_char(page->printer.out, ',');
-}
-
 static void fill_finding(void *arg, size_t row, struct pk_cell *cells) {
     const struct pk_finding *finding = &((const struct pk_finding_group *)arg)->findings[row];
     cells[0] = pk_cell_text(finding->message);
@@ -37,14 +31,15 @@ static void put_group(struct page *page, struct pk_finding_group group) {
     static const struct pk_column columns[] = {
         {"message"}, {"function"}, {"file"}, {"line"}, {"share"}};
     pk_put_char(page->printer.out, '{');
-    put_member(page, "rule", pk_cell_text(group.rule->id));
-    put_member(page, "severity", pk_cell_text(pk_severity_name(group.severity)));
-    put_member(page, "condition", pk_cell_text(group.rule->condition));
-    put_member(page, "consequence", pk_cell_text(group.rule->consequence));
-    put_member(page, "remedy", pk_cell_text(group.rule->remedy));
-    put_member(page, "repair", pk_cell_text(group.repairable ? group.rule->repair : NULL));
-    put_member(page, "share", pk_cell_share(group.percent, 100));
-    put_member(page, "count", pk_cell_whole(group.count));
+    pk_print_member(&page->printer, "rule", pk_cell_text(group.rule->id));
+    pk_print_member(&page->printer, "severity", pk_cell_text(pk_severity_name(group.severity)));
+    pk_print_member(&page->printer, "condition", pk_cell_text(group.rule->condition));
+    pk_print_member(&page->printer, "consequence", pk_cell_text(group.rule->consequence));
+    pk_print_member(&page->printer, "remedy", pk_cell_text(group.rule->remedy));
+    pk_print_member(&page->printer, "repair",
+                    pk_cell_text(group.repairable ? group.rule->repair : NULL));
+    pk_print_member(&page->printer, "share", pk_cell_share(group.percent, 100));
+    pk_print_member(&page->printer, "count", pk_cell_whole(group.count));
     pk_put_text(page->printer.out, "\"findings\":");
     pk_print_table(&page->printer,
                    &(struct pk_table){columns, PK_COUNT_OF(columns),
@@ -56,15 +51,17 @@ static void put_validation(struct page *page) {
     const struct pk_validation_result *result = page->result;
     struct pk_sink *out = page->printer.out;
     const char *title = page->options.title;
-    put_member(page, "title", pk_cell_text(title && *title ? title : result->subject));
-    put_member(page, "version", pk_cell_text(pk_version()));
-    put_member(page, "verdict", pk_cell_text(result->verdict));
-    put_member(page, "passed", pk_cell_whole(result->passed));
-    put_member(page, "worst", pk_cell_text(pk_severity_name(result->worst)));
-    put_member(page, "inputs", pk_cell_whole(result->inputs));
+    pk_print_member(&page->printer, "title",
+                    pk_cell_text(title && *title ? title : result->subject));
+    pk_print_member(&page->printer, "version", pk_cell_text(pk_version()));
+    pk_print_member(&page->printer, "verdict", pk_cell_text(result->verdict));
+    pk_print_member(&page->printer, "passed", pk_cell_whole(result->passed));
+    pk_print_member(&page->printer, "worst", pk_cell_text(pk_severity_name(result->worst)));
+    pk_print_member(&page->printer, "inputs", pk_cell_whole(result->inputs));
     if (result->fit) {
-        put_member(page, "applies", pk_cell_share(result->fit->percent, 100));
-        put_member(page, "appliesByNames", pk_cell_whole(result->fit->by_names_only));
+        pk_print_member(&page->printer, "applies", pk_cell_share(result->fit->percent, 100));
+        pk_print_member(&page->printer, "appliesByNames",
+                        pk_cell_whole(result->fit->by_names_only));
     }
     pk_put_text(out, "\"groups\":[");
     for (size_t i = 0; i < result->group_count; i++) {

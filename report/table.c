@@ -114,6 +114,12 @@ static void print_text(struct pk_printer *printer, const struct pk_table *table)
     }
 }
 
+void pk_print_member(struct pk_printer *printer, const char *key, struct pk_cell value) {
+    pk_put_format(printer->out, "\"%s\":", key);
+    pk_put_cell(printer->out, value, printer->style);
+    pk_put_char(printer->out, ',');
+}
+
 void pk_print_members(struct pk_printer *printer, const struct pk_table *table, size_t row) {
     struct pk_cell cells[PK_MAX_COLUMNS];
     fill_row(table, row, cells);

@@ -38,6 +38,8 @@ void pk_print_csv_header(struct pk_printer *printer, const struct pk_table *tabl
 void pk_print_rows(struct pk_printer *printer, const struct pk_table *table);
 /* `"key":value` for each cell of a row, without braces. */
 void pk_print_members(struct pk_printer *printer, const struct pk_table *table, size_t row);
+/* `"key":value,` */
+void pk_print_member(struct pk_printer *printer, const char *key, struct pk_cell value);
 /* In text, says how many rows a ranking leaves out. */
 void pk_print_rest(struct pk_printer *printer, size_t count);
 /* Passes a failure of the scratch space on to the output. */

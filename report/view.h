@@ -71,7 +71,7 @@ struct pk_view_kind {
     void (*each_item)(const struct pk_view *view, size_t index, const struct pk_item_walk *walk);
     /* Adds the flags, and what else only this kind has. */
     pk_error *(*describe)(const struct pk_view *view, struct pk_facts *facts);
-    /* Optional, both. */
+    /* Optional, both. Only a kind with `build_flame` has items that are frames. */
     void (*put_context)(const struct pk_view *view, size_t index, struct pk_sink *out);
     pk_error *(*build_flame)(const struct pk_view *view, struct pk_flame *flame);
 };

@@ -8,6 +8,17 @@
 
 enum { LARGEST_GROUP = 256 };
 
+struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room) {
+    struct pk_name_parts parts = pk_name_split(name);
+    if (!parts.separator)
+        return (struct pk_span){0};
+    room->used = 0;
+    pk_put_span(room, parts.file);
+    pk_put_char(room, parts.separator == ';' ? ':' : ';');
+    pk_put_span(room, parts.function);
+    return room->error ? (struct pk_span){0} : pk_sink_bytes(room);
+}
+
 /* Legacy Rust symbols hold dots, so only what follows them is a suffix. */
 static struct pk_span symbol_of(struct pk_span name) {
     struct pk_span symbol = pk_canonical_name(pk_name_split(name).function, PK_CUT_KNOWN);

@@ -3,9 +3,12 @@
 #define PK_VALIDATE_LIKENESS_H
 
 #include "support/array.h"
-#include "support/error.h"
+#include "support/sink.h"
 
 bool pk_is_rust_name(struct pk_span name);
+
+/* `file;name` for `file:name` and the reverse, in `room`; NULL data if the name has no file. */
+struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room);
 
 /* Equal for names that differ only in directories, a suffix, or Rust's hashes and codegen unit. */
 uint64_t pk_likeness_key(struct pk_span name);

@@ -6,17 +6,6 @@
 
 enum { IS_REPEAT = 1, IS_MATCHED = 2 };
 
-struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room) {
-    struct pk_name_parts parts = pk_name_split(name);
-    if (!parts.separator)
-        return (struct pk_span){0};
-    room->used = 0;
-    pk_put_span(room, parts.file);
-    pk_put_char(room, parts.separator == ';' ? ':' : ';');
-    pk_put_span(room, parts.function);
-    return room->error ? (struct pk_span){0} : pk_sink_bytes(room);
-}
-
 static uint32_t find_function(const struct pk_matching *matching, pk_name_id name, uint64_t hash) {
     uint32_t first = matching->first_function[name];
     if (first == PK_NONE || matching->build->list.items[first].hash == hash)

@@ -44,7 +44,4 @@ struct pk_matching {
 pk_error *pk_match_build(struct pk_matching *matching);
 void pk_matching_release(struct pk_matching *matching);
 
-/* `file;name` for `file:name` and the reverse, in `room`; NULL data if the name has no file. */
-struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room);
-
 #endif

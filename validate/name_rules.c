@@ -3,7 +3,7 @@
 #include "model/canonical.h"
 #include "support/lines.h"
 #include "validate/checks.h"
-#include "validate/matching.h"
+#include "validate/likeness.h"
 
 static struct pk_lead lead_for(const struct pk_subject *subject, enum pk_rule_id rule,
                                pk_name_id name, bool repairable) {

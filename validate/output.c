@@ -13,6 +13,18 @@ const char *pk_readable_function(const struct pk_finding *finding, struct pk_dem
     return buffer->text;
 }
 
+void pk_put_percent(struct pk_sink *out, double percent) {
+    unsigned tenths = (unsigned)(percent * 10 + 0.5);
+    if (percent > 0 && !tenths)
+        pk_put_text(out, "<0.1%");
+    else if (percent < 100 - 1e-9 && tenths == 1000)
+        pk_put_text(out, "99.9%");
+    else if (tenths % 1000 == 0)
+        pk_put_format(out, "%u%%", tenths / 10);
+    else
+        pk_put_format(out, "%u.%u%%", tenths / 10, tenths % 10);
+}
+
 struct job {
     const pk_validation *validation;
     struct pk_findings_options options;

@@ -31,18 +31,6 @@ static void put(const struct page *page, const char *style, const char *text) {
         pk_put_text(page->out, "\033[0m");
 }
 
-void pk_put_percent(struct pk_sink *out, double percent) {
-    unsigned tenths = (unsigned)(percent * 10 + 0.5);
-    if (percent > 0 && !tenths)
-        pk_put_text(out, "<0.1%");
-    else if (percent < 100 - 1e-9 && tenths == 1000)
-        pk_put_text(out, "99.9%");
-    else if (tenths % 1000 == 0)
-        pk_put_format(out, "%u%%", tenths / 10);
-    else
-        pk_put_format(out, "%u.%u%%", tenths / 10, tenths % 10);
-}
-
 static void put_function(const struct page *page, const char *function) {
     struct pk_demangled buffer;
     struct pk_span name = pk_demangle(pk_span_of(function), &buffer);

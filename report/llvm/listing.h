@@ -23,10 +23,6 @@ void pk_put_percentage(struct pk_sink *out, double percent, int decimals);
 /* Moves to a column of the line that began at `line_start`, by at least one blank. */
 void pk_put_tab(struct pk_sink *out, uint64_t line_start, unsigned column);
 
-static inline double pk_percent_of(uint64_t part, uint64_t whole) {
-    return whole ? (double)part / (double)whole * 100 : 0;
-}
-
 void pk_put_summary(struct pk_sink *out, const struct pk_summary *summary);
 void pk_put_cutoffs(struct pk_sink *out, const struct pk_summary *summary);
 

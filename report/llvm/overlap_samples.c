@@ -1,4 +1,5 @@
 /* `overlap` of sample profiles. */
+#include "report/amount.h"
 #include "report/llvm/overlap.h"
 #include "report/llvm/tie_order.h"
 
@@ -13,13 +14,9 @@ static void keep_pair(const struct pk_sample_pair *pair, void *arg) {
     ((struct lister *)arg)->pairs[pair->test_record] = *pair;
 }
 
-static double share(uint64_t part, uint64_t whole) {
-    return whole ? (double)part / (double)whole : 0;
-}
-
 static void put_tally(struct pk_sink *out, const char *title, const char *items,
                       const struct pk_tally *tally) {
-    pk_put_share(out, title, share(tally->both, tally->either));
+    pk_put_share(out, title, pk_count_share(tally->both, tally->either));
     pk_put_format(out, "    overlap %s: ", items);
     pk_put_figure(out, "", tally->both, "\n");
     pk_put_format(out, "    %s unique in base profile: ", items);
@@ -31,11 +28,12 @@ static void put_tally(struct pk_sink *out, const char *title, const char *items,
 static void put_program(struct pk_sink *out, const struct pk_sample_overlap *overlap) {
     const struct pk_tally *samples = &overlap->samples;
     pk_put_share(out, "  Whole program profile similarity: ", overlap->similarity);
-    pk_put_share(out, "  Whole program sample overlap: ", share(samples->both, samples->either));
+    pk_put_share(
+        out, "  Whole program sample overlap: ", pk_count_share(samples->both, samples->either));
     pk_put_share(out, "    percentage of samples unique in base profile: ",
-                 share(samples->base_only, samples->base));
+                 pk_count_share(samples->base_only, samples->base));
     pk_put_share(out, "    percentage of samples unique in test profile: ",
-                 share(samples->test_only, samples->test));
+                 pk_count_share(samples->test_only, samples->test));
     pk_put_figure(out, "    total samples in base profile: ", samples->base, "\n");
     pk_put_figure(out, "    total samples in test profile: ", samples->test, "\n");
     put_tally(out, "  Function overlap: ", "functions", &overlap->functions);
@@ -81,12 +79,12 @@ static void put_row(struct pk_sink *out, const struct lister *lister,
                     const struct pk_sample_pair *pair) {
     static const unsigned next_columns[] = {15, 30, 43, 53, 67, 81, 96, 111};
     const struct pk_tally *samples = &pair->samples, *all = &lister->overlap.samples;
-    const double shares[] = {share(samples->base, all->base),
-                             share(samples->test, all->test),
+    const double shares[] = {pk_count_share(samples->base, all->base),
+                             pk_count_share(samples->test, all->test),
                              pair->similarity,
-                             share(samples->both, samples->either),
-                             share(samples->base_only, samples->base),
-                             share(samples->test_only, samples->test)};
+                             pk_count_share(samples->both, samples->either),
+                             pk_count_share(samples->base_only, samples->base),
+                             pk_count_share(samples->test_only, samples->test)};
     const uint64_t sums[] = {samples->base, samples->test};
     uint64_t start = pk_sink_offset(out);
     for (size_t i = 0; i < PK_COUNT_OF(next_columns); i++) {

@@ -1,7 +1,7 @@
 /* Sample records in the JSON of `show --sample --json`. It is streamed, since a tree of objects
  * would cost more than all the rest. Levels count the brackets that are open. */
+#include "report/cell.h"
 #include "report/llvm/show.h"
-#include "support/yaml_text.h"
 
 static inline void put_line(struct pk_sink *out, size_t level, const char *text) {
     pk_put_char(out, '\n');
@@ -34,25 +34,12 @@ static void open_place(struct pk_sink *out, size_t level, bool first, uint64_t p
         put_number(out, level + 1, "\"discriminator\": ", PK_SAMPLE_DISCRIMINATOR(place));
 }
 
-/* Without branches, so that it is vectorised. */
-static bool needs_escapes(struct pk_span text) {
-    uint8_t found = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        uint8_t byte = (uint8_t)text.data[i];
-        found |= (uint8_t)((byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\'));
-    }
-    return found;
-}
-
 static void put_name(struct pk_sample_printer *printer, pk_name_id name) {
     struct pk_span text = pk_name_text(&printer->profile->names, name);
-    if (needs_escapes(text)) {
-        pk_yaml_put_quoted(printer->out, text);
-        return;
-    }
-    pk_put_char(printer->out, '"');
-    pk_put_sample_name(printer->out, printer->profile, name);
-    pk_put_char(printer->out, '"');
+    if (text.data)
+        pk_put_json_string(printer->out, text);
+    else
+        pk_put_figure(printer->out, "\"", pk_name_guid(&printer->profile->names, name), "\"");
 }
 
 static void put_calls(struct pk_sample_printer *printer, size_t level,

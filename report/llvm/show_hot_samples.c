@@ -1,4 +1,5 @@
 /* The table of hot functions in a sample profile. */
+#include "report/amount.h"
 #include "report/llvm/show.h"
 #include "report/llvm/tie_order.h"
 #include "report/overlap/hotness.h"
@@ -31,11 +32,11 @@ static pk_error *collect(const pk_profile *profile, struct hot_list *list) {
 static void put_heading(const struct hot_list *list, size_t functions, struct pk_sink *out) {
     pk_put_figure(out, "", list->records.count, " out of ");
     pk_put_figure(out, "", functions, " functions with profile (");
-    pk_put_percentage(out, pk_percent_of(list->records.count, functions), 2);
+    pk_put_percentage(out, pk_count_share(list->records.count, functions) * 100, 2);
     pk_put_figure(out, ") are considered hot functions (max sample >= ", list->threshold, ").\n");
     pk_put_figure(out, "", list->hot_samples, " out of ");
     pk_put_figure(out, "", list->all_samples, " profile counts (");
-    pk_put_percentage(out, pk_percent_of(list->hot_samples, list->all_samples), 2);
+    pk_put_percentage(out, pk_count_share(list->hot_samples, list->all_samples) * 100, 2);
     pk_put_text(out, ") are from hot functions.\n"
                      " Total sample (%)       Max sample        Entry sample    Function name\n");
 }

@@ -1,4 +1,5 @@
 /* The overlap of two sample profiles. Only body counts take part. */
+#include "report/amount.h"
 #include "report/overlap/hotness.h"
 
 #include <math.h>
@@ -45,10 +46,6 @@ static void count_where(struct pk_tally *tally, bool in_base, bool in_test, uint
               in_test ? amount : 0);
 }
 
-static double share(uint64_t part, uint64_t whole) {
-    return whole ? (double)part / (double)whole : 0;
-}
-
 /* `blocks` is how many hot blocks the amounts stand for, if they are hot. */
 static void add_amounts(struct comparison *comparison, enum presence presence, uint64_t base,
                         uint64_t test, uint64_t blocks) {
@@ -56,8 +53,8 @@ static void add_amounts(struct comparison *comparison, enum presence presence, u
     count(&comparison->result->samples, presence, base, test);
     count_where(&comparison->result->hot_blocks, base >= comparison->base.hot,
                 test >= comparison->test.hot, blocks);
-    comparison->distance +=
-        fabs(share(base, comparison->base_sum) - share(test, comparison->test_sum));
+    comparison->distance += fabs(pk_count_share(base, comparison->base_sum) -
+                                 pk_count_share(test, comparison->test_sum));
 }
 
 static void add_lone_tree(struct comparison *comparison, enum presence presence,
@@ -148,8 +145,8 @@ static double compare_records(struct comparison *comparison, uint32_t base, uint
     compare_trees(comparison, comparison->base.profile->samples.records.items[base].nodes,
                   comparison->test.profile->samples.records.items[test].nodes);
     double inner = 1 - comparison->distance / 2;
-    double base_weight = share(comparison->base_sum, comparison->base.sum);
-    double test_weight = share(comparison->test_sum, comparison->test.sum);
+    double base_weight = pk_count_share(comparison->base_sum, comparison->base.sum);
+    double test_weight = pk_count_share(comparison->test_sum, comparison->test.sum);
     double similarity = inner < DRIFT ? 0 : inner * (1 - fabs(base_weight - test_weight));
     result->similarity += similarity * (base_weight + test_weight) / 2;
     return similarity;
