@@ -18,9 +18,26 @@ static const struct pk_column columns[] = {
     {NULL, "function"},
 };
 
+/* Ranks jump about in memory, and a name is three dependent loads away. */
+static void prefetch_ahead(const struct pk_ranking *ranking, size_t rank) {
+    enum { STRIDE = 2 };
+    const struct pk_name *names = ranking->view->profile->names.entries.items;
+    if (rank + (size_t)3 * STRIDE >= ranking->functions.count)
+        return;
+    const struct pk_ranked *farthest = pk_ranking_at(ranking, rank + (size_t)3 * STRIDE);
+    pk_prefetch(farthest);
+    pk_prefetch(&farthest->total);
+    pk_prefetch(&farthest->max.value);
+    pk_prefetch(&names[pk_ranking_at(ranking, rank + (size_t)2 * STRIDE)->name]);
+    const struct pk_name *next = &names[pk_ranking_at(ranking, rank + STRIDE)->name];
+    for (size_t at = 0; at < next->length; at += 64)
+        pk_prefetch(next->text + at);
+}
+
 static void fill(void *arg, size_t rank, struct pk_cell *cells) {
     const struct listing *listing = arg;
     const struct pk_ranking *ranking = listing->showing->ranking;
+    prefetch_ahead(ranking, rank);
     const struct pk_ranked *function = pk_ranking_at(ranking, rank);
     struct pk_name name = pk_view_name(ranking->view, function->name);
     const struct pk_cell made[PK_COUNT_OF(columns)] = {
