@@ -1,6 +1,7 @@
 #include "validate/build.h"
 
 #include "convert/merge_queue.h"
+#include "formats/block/address_map.h"
 #include "formats/instr/instr.h"
 #include "formats/instr/raw.h"
 #include "model/canonical.h"
@@ -12,6 +13,7 @@ struct reader {
     struct pk_build *build;
     unsigned kinds; /* of the profile */
     const char *path;
+    struct pk_expansion expansion; /* of that file */
     bool has_bitcode;
 };
 
@@ -124,14 +126,16 @@ static pk_error *keep_map(struct pk_build *build, pk_profile *map) {
     return pk_error_no_memory();
 }
 
-static pk_error *read_map(const struct reader *reader, const struct pk_object *object) {
+static pk_error *read_map(const struct reader *reader, struct pk_object *object) {
     if (!pk_object_find_section(object, ".llvm_bb_addr_map", NULL))
         return NULL;
     pk_profile *map;
-    PK_TRY(pk_read_memory(object->bytes.data, object->bytes.size,
-                          &(struct pk_read_options){.format = "bb-addr-map"}, &map));
+    PK_TRY(pk_profile_new(PK_BLOCKS, &map));
+    PK_TRY(keep_map(reader->build, map));
     map->meta.origin = reader->path;
-    return keep_map(reader->build, map);
+    PK_TRY(pk_address_map_read_object(object, NULL, map));
+    PK_TRY_ALLOC(pk_names_seal(&map->names, reader->validation->read.threads));
+    return NULL;
 }
 
 static pk_error *read_parts(struct reader *reader, struct pk_object *object) {
@@ -160,7 +164,7 @@ static pk_error *read_member(const char *name, struct pk_span bytes, void *arg) 
     if (!pk_is_elf(bytes))
         return NULL;
     struct pk_object object = {0};
-    pk_error *error = pk_object_open(&object, bytes);
+    pk_error *error = pk_object_open_within(&object, bytes, &reader->expansion);
     if (!error)
         error = read_parts(reader, &object);
     pk_object_close(&object);
@@ -201,9 +205,15 @@ static pk_error *take_sampled_functions(struct pk_build *build, const pk_profile
     return NULL;
 }
 
-static pk_error *read_profile(const struct reader *reader, struct pk_span bytes) {
+static pk_error *read_profile(const struct reader *reader, const struct pk_source *source) {
+    struct pk_read_options defaults = {0};
+    struct pk_reading reading = pk_reading_of(source, &defaults);
     pk_profile *profile;
-    PK_TRY(pk_read_memory(bytes.data, bytes.size, NULL, &profile));
+    PK_TRY(pk_read_unsealed(&reading, &profile));
+    if (!pk_names_seal(&profile->names, reader->validation->read.threads)) {
+        pk_profile_free(profile);
+        return pk_error_no_memory();
+    }
     profile->meta.origin = reader->path;
     if ((profile->kinds & PK_BLOCKS) && !(reader->kinds & PK_SAMPLES))
         return keep_map(reader->build, profile);
@@ -235,6 +245,7 @@ static pk_error *read_file(struct reader *reader, const struct pk_queued_input *
     if (!is_code && input->found)
         return pk_source_finish(&source, NULL);
     reader->path = pk_validation_text(validation, "%s", input->path);
+    reader->expansion = (struct pk_expansion){source.stored_size};
     if (!PK_ARRAY_PUSH(&validation->paths, reader->path))
         error = pk_error_no_memory();
     else if (pk_is_archive(source.bytes))
@@ -243,7 +254,7 @@ static pk_error *read_file(struct reader *reader, const struct pk_queued_input *
         error = read_member(NULL, source.bytes, reader);
     else
         error =
-            pk_error_advise(read_profile(reader, source.bytes),
+            pk_error_advise(read_profile(reader, &source),
                             "--against takes ELF files, archives, or a profile of the new build");
     return pk_source_finish(&source, error);
 }
