@@ -16,12 +16,6 @@ const struct pk_section *pk_object_find_section(const struct pk_object *object, 
     return NULL;
 }
 
-pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes) {
-    pk_error *error = pk_object_open_within(object, bytes, &object->own_expansion);
-    object->own_expansion.stored_size = bytes.size;
-    return error;
-}
-
 #if PK_HAVE_ELF
 
 #include "support/object_libelf.h"

@@ -54,7 +54,7 @@ struct pk_object {
     struct Elf *elf, *writable_elf;
     struct pk_arena arena;
     PK_ARRAY(struct pk_sink) inflated;
-    struct pk_expansion *expansion, own_expansion;
+    struct pk_expansion *expansion;
     uint64_t name_bytes;
 };
 
@@ -65,8 +65,6 @@ bool pk_is_archive(struct pk_span bytes);
  * the object even after a failure. A zeroed one may be closed too. */
 pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
                                 struct pk_expansion *expansion);
-/* For bytes that are a whole file as it is stored. */
-pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes);
 void pk_object_close(struct pk_object *object);
 
 /* The next section of this name after `previous`, which is NULL for the first; NULL at the end. */

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from elf_files import (ADDRESS_MAP, ZSTD, Section, archive, compressed, deflated_letters, elf,
+                       function_symbols, gnu_compressed)
 from harness import SANITIZED, profkit, run, tool, write
-from instr_files import Function, _pad, _uleb, raw
+from instr_files import DEBUG_INFO, Function, _pad, _uleb, raw
 
 
 def confine():
@@ -41,10 +43,14 @@ def name_chunk(size, stated=None):
     return _uleb(stated or size) + _uleb(len(packed)) + packed
 
 
-def twice_compressed_names():
-    """Each layer stays within the ratio, and together they would give 2 GB."""
+def in_zstd(data):
+    return run(tool("zstd"), stdin=data).stdout
+
+
+def padded_names():
+    """Inside zstd, each layer stays within the ratio, and together they would give 2 GB."""
     plain = _uleb(5000) + _uleb(0) + b"b" * 5000
-    return run(tool("zstd"), stdin=raw_with_names((name_chunk(1 << 20) + plain) * 2000)).stdout
+    return raw_with_names((name_chunk(1 << 20) + plain) * 2000)
 
 
 def nested_text(depth):
@@ -80,7 +86,7 @@ PAST = {
     "zstd size": (lambda: zstd_of_blanks(1 << 17, 1 << 40), "expand past the limit"),
     "zlib size": (lambda: raw_with_names(name_chunk(10, 1 << 40)), "cannot hold"),
     "zlib chunks": (lambda: raw_with_names(name_chunk(1 << 20) * 2000), "expand past the limit"),
-    "zlib in zstd": (twice_compressed_names, "expand past the limit"),
+    "zlib in zstd": (lambda: in_zstd(padded_names()), "expand past the limit"),
     "joined zlib": (lambda: raw_with_names(b"\1\0f" + name_chunk(1 << 20) * 130) * 9,
                     "expand past the limit"),
     "inlining": (lambda: nested_text(4097), "4096 levels"),
@@ -98,6 +104,92 @@ PAST = {
 def test_input_past_a_limit_is_refused(name):
     make, cause = PAST[name]
     assert cause in confined("convert", write("in", make()), "-o", "out", status=1).err
+
+
+HUGE = 2000 << 20
+COUNTERS = Section("__llvm_prf_cnts", bytes(8))
+
+
+def padded_stream():
+    """Zeros keep it within the ratio, and cost nothing in a zstd file."""
+    return deflated_letters(HUGE >> 20) + bytes(16 << 20)
+
+
+def elf_with(name, **options):
+    return elf(COUNTERS, compressed(name, padded_stream(), HUGE, **options))
+
+
+def elf_with_map():
+    return elf_with(".llvm_bb_addr_map", type=ADDRESS_MAP)
+
+
+def elf_with_name_chunks():
+    chunks = name_chunk(1 << 20) * 2000 + bytes(16 << 20)
+    return elf(COUNTERS, Section("__llvm_prf_names", chunks))
+
+
+def elf_with_shared_names(padding):
+    symbols = function_symbols(b"\0" + b"a" * (1 << 20) + b"\0", range(1, 2001))
+    return elf(*symbols, Section("padding", bytes(padding)),
+               Section(".llvm_bb_addr_map", b"", ADDRESS_MAP))
+
+
+def counters_alone(flags):
+    data = raw([], flags=flags)
+    count_at = 5 * 8
+    return data[:count_at] + struct.pack("<Q", 1) + data[count_at + 8:] + bytes(8)
+
+
+MAP = "convert in -o out.csv"
+JOIN = "convert rows.csv --binary in -o out.yaml"
+BINARY = "convert binary.profraw --binary in -o out"
+DWARF = "convert debug.profraw --binary in -o out"
+AGAINST = "validate whole.profraw --against in"
+
+PROGRAMS = {
+    "address map": (MAP, elf_with_map),
+    "address map of a dump": (JOIN, elf_with_map),
+    "address map of a build": (AGAINST, elf_with_map),
+    "correlation records": (BINARY, lambda: elf_with("__llvm_covdata")),
+    "name chunks": (BINARY, elf_with_name_chunks),
+    "name chunks of a build": (AGAINST, elf_with_name_chunks),
+    "debug information": (DWARF, lambda: elf_with(".debug_info")),
+    "debug information in GNU's form": (DWARF, lambda: elf(
+        COUNTERS, gnu_compressed(".zdebug_info", padded_stream(), HUGE))),
+    "debug strings": (AGAINST, lambda: elf_with(".debug_str")),
+    "one member": (AGAINST, lambda: archive(elf_with(".debug_str"))),
+    "many members": (AGAINST, lambda: archive(
+        *[elf(compressed(".debug_str", deflated_letters(size), size << 20))
+          for size in (10, 250)])),
+    "shared names": (MAP, lambda: elf_with_shared_names(128 << 20)),
+    "a profile as the build": (AGAINST, padded_names),
+}
+
+
+def refusal_of_program(command, content):
+    write("in", content)
+    write("rows.csv", "f,0,1\n")
+    write("whole.profraw", raw([Function("f", 1, [1])]))
+    write("binary.profraw", counters_alone(0))
+    write("debug.profraw", counters_alone(DEBUG_INFO))
+    return confined(*command.split(), status=1).err
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_zstd_wrapper_does_not_multiply_the_limit_of_a_program(name):
+    command, make = PROGRAMS[name]
+    assert "expand past the limit" in refusal_of_program(command, in_zstd(make()))
+
+
+@pytest.mark.parametrize("command", [MAP, AGAINST])
+def test_symbols_that_share_one_string_are_refused(command):
+    assert "16 times its size" in refusal_of_program(command, elf_with_shared_names(0))
+
+
+def test_a_zstd_section_stops_at_its_stated_size():
+    packed = zstd_of_blanks(HUGE) + bytes(16 << 20)
+    program = elf(compressed(".llvm_bb_addr_map", packed, 100, ZSTD, ADDRESS_MAP))
+    assert "the stated 100 bytes" in refusal_of_program(MAP, in_zstd(program))
 
 
 @pytest.mark.parametrize("make, depth", [

@@ -24,9 +24,15 @@ static struct pk_span load(const char *path) {
     return bytes;
 }
 
+static pk_error *open_object(struct pk_object *object, struct pk_span bytes) {
+    static struct pk_expansion expansion;
+    expansion = (struct pk_expansion){bytes.size};
+    return pk_object_open_within(object, bytes, &expansion);
+}
+
 static void check_relocations(struct pk_span bytes, unsigned width, enum pk_byte_order order) {
     struct pk_object object;
-    assert_ok(pk_object_open(&object, bytes));
+    assert_ok(open_object(&object, bytes));
     assert_true(object.type == PK_OBJECT_RELOCATABLE);
     assert_true(object.pointer_size == width && object.order == order);
     const struct pk_section *table = pk_object_find_section(&object, "pointers", NULL);
@@ -56,7 +62,7 @@ UNIT_TEST(compressed_sections_and_build_id) {
     const char *paths[] = {PK_CORPUS "/elf/x86_64.o", PK_CORPUS "/elf/x86_64.so"};
     for (size_t linked = 0; linked < 2; linked++) {
         struct pk_object object;
-        assert_ok(pk_object_open(&object, load(paths[linked])));
+        assert_ok(open_object(&object, load(paths[linked])));
         const struct pk_section *section = pk_object_find_section(&object, ".debug_str", NULL);
         require(section && section->compressed, "a compressed section");
         struct pk_span plain;
@@ -85,7 +91,7 @@ static pk_error *read_everything(const char *name, struct pk_span bytes, void *a
     (void)name, (void)arg;
     struct pk_object object;
     struct pk_relocations relocations = {0};
-    pk_error *error = pk_object_open(&object, bytes);
+    pk_error *error = open_object(&object, bytes);
     for (size_t i = 0; !error && i < object.section_count; i++) {
         struct pk_span content;
         error = pk_object_section_bytes(&object, &object.sections[i], &content);
