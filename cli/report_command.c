@@ -2,6 +2,8 @@
 #include "cli/show_request.h"
 #include "cli/validate_options.h"
 
+#include <string.h>
+
 struct request {
     struct show_request common;
     struct validate_request validate;
@@ -34,8 +36,9 @@ static int write_page(struct cli *cli, struct request *request, const pk_validat
     const struct pk_validation_result *result = pk_validation_result(validation);
     if (result->passed)
         return 0;
+    const char *output = request->common.output;
     return cli_input_error(cli, "%s: %s; the findings are in %s", result->subject, result->verdict,
-                           request->common.output);
+                           strcmp(output, "-") == 0 ? "the page" : output);
 }
 
 static int check_output(const struct cli *cli, const struct request *request,

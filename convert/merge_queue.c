@@ -54,7 +54,8 @@ static pk_error *note_directory(struct scan *scan, const struct stat *status, bo
     uint64_t key = pk_mix(status->st_dev, status->st_ino);
     struct pk_probe probe = pk_index_probe(&scan->directory_index, key);
     *is_new = false;
-    for (uint32_t id; (id = pk_index_next(&scan->directory_index, &probe)) != PK_NONE;)
+    for (uint32_t id;
+         (id = pk_index_next(&scan->directory_index, &probe)) < scan->directories.count;)
         if (scan->directories.items[id].device == status->st_dev &&
             scan->directories.items[id].inode == status->st_ino)
             return NULL;

@@ -69,7 +69,8 @@ static bool demangle(const char *symbol, struct output *out) {
     /* Rust first: its older names are valid C++ names too. */
     if (symbol[1] == 'R' && rust_may_stall(symbol))
         return false;
-    if (rust_demangle_callback(symbol, 0, receive_rust, out))
+    bool may_be_rust = symbol[1] == 'R' || strstr(symbol, "17h");
+    if (may_be_rust && rust_demangle_callback(symbol, 0, receive_rust, out))
         return true;
     out->used = start;
     return !cpp_may_stall(symbol) &&
