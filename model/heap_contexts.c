@@ -4,6 +4,18 @@
 #define COLD_DENSITY 0.05F           /* accesses per byte and second */
 #define COLD_LIFETIME (200 * 1000.F) /* milliseconds */
 
+/* What later runtimes would have summed, had every allocation been the average one. Like them, it
+ * takes a lifetime to be at least a millisecond. */
+uint64_t pk_heap_estimate_density(const struct pk_heap_allocation *allocation) {
+    struct pk_heap_info info = pk_heap_info_of(allocation);
+    double count = (double)info.values[PK_HEAP_ALLOCATIONS];
+    double bytes = (double)PK_MAX(info.values[PK_HEAP_TOTAL_SIZE], 1);
+    double lifetimes = PK_MAX((double)info.values[PK_HEAP_TOTAL_LIFETIME], PK_MAX(count, 1));
+    double accesses = (double)info.values[PK_HEAP_TOTAL_ACCESSES];
+    double sum = count * (100 * accesses / bytes) * (1000 * count / lifetimes);
+    return sum < 0x1p64 ? (uint64_t)sum : UINT64_MAX;
+}
+
 /* In single precision, like clang, so that both agree at the thresholds. */
 bool pk_heap_is_cold(const struct pk_heap_allocation *allocation) {
     float count = (float)pk_heap_value(allocation, PK_HEAP_ALLOCATIONS);

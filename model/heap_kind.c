@@ -107,6 +107,7 @@ static uint64_t function_digest(const pk_profile *profile, const struct pk_heap_
     for (size_t i = 0; i < function->allocations.count; i++) {
         const struct pk_heap_allocation *allocation = &function->allocations.items[i];
         struct pk_heap_info info = pk_heap_info_of(allocation);
+        info.values[PK_HEAP_TOTAL_DENSITY] = pk_heap_value(allocation, PK_HEAP_TOTAL_DENSITY);
         info.values[0] = stacks[(uint32_t)(allocation->stack + 1)];
         allocations += pk_hash_bytes((struct pk_span){(char *)info.values, sizeof info.values});
     }

@@ -8,6 +8,7 @@
  */
 enum pk_heap_field_id {
     PK_HEAP_ALLOCATIONS = 1,
+    PK_HEAP_TOTAL_ACCESSES = 2,
     PK_HEAP_TOTAL_SIZE = 5,      /* bytes */
     PK_HEAP_TOTAL_LIFETIME = 10, /* milliseconds */
     PK_HEAP_TOTAL_DENSITY = 23,  /* hundredths of an access, per byte and second of lifetime */

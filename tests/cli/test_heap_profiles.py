@@ -80,6 +80,18 @@ def test_nothing_is_dropped_unasked(source, option, lost):
     assert lost in profkit("convert", source, option, "--lossy", "-o", "out").err
 
 
+@pytest.mark.parametrize("accesses, density, cold", [(6_000_000, 20_000, 0), (600, 2, 1)])
+def test_busy_memory_of_llvm_15_does_not_turn_cold(accesses, density, cold):
+    write("a", one_context(f"AllocCount: 2, TotalSize: 200, TotalLifetime: 600000, "
+                           f"TotalAccessCount: {accesses}", callee=""))
+    profkit("convert", "a", "--llvm=15", "-o", "old")
+    profkit("convert", "old", "--llvm=22", "-o", "new")
+    allocation, = content("new")["heap"]["functions"][0]["allocations"]
+    assert allocation["measured"]["total-lifetime-density"] == density
+    shown = profkit("convert", "old", "--to=memprof-yaml", "-o", "-").out
+    assert f"Total cold contexts: {cold}\n" in shown
+
+
 def test_a_version_that_the_release_cannot_read_is_refused():
     result = profkit("convert", EVERYTHING, "--llvm=19", "--memprof-version=4", "-o", "x", status=2)
     assert "LLVM 19 does not read memprof version 4" in result.err
