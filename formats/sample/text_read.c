@@ -12,8 +12,9 @@ struct parser {
     /* Until its record ends, the draft has indexes into this list in place of name ids. */
     PK_ARRAY(struct pk_name) names;
     PK_ARRAY(pk_name_id) ids;
-    uint32_t depth;                         /* how many functions are open */
-    uint32_t open[PK_SAMPLE_MAX_DEPTH + 1]; /* their nodes in the draft */
+    uint32_t depth;                          /* how many functions are open */
+    uint32_t open[PK_SAMPLE_MAX_DEPTH + 1];  /* their nodes in the draft */
+    size_t indents[PK_SAMPLE_MAX_DEPTH + 1]; /* of the lines that opened them */
 };
 
 /* Takes ":NUMBER" off the end. */
@@ -205,7 +206,7 @@ static pk_error *resume_function(struct parser *parser) {
     return open_function(parser, node.place, node.name, 0);
 }
 
-static pk_error *read_indented(struct parser *parser, struct pk_span line) {
+static pk_error *read_counts(struct parser *parser, struct pk_span line) {
     struct pk_span rest = line;
     uint64_t offset, discriminator = 0, count;
     if (!take_number(&rest, &offset) ||
@@ -234,6 +235,23 @@ static pk_error *read_indented(struct parser *parser, struct pk_span line) {
     return open_function(parser, place, note_name(parser, name), count);
 }
 
+static pk_error *badly_indented(const struct parser *parser, const char *cause) {
+    return pk_error_advise(pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number, "%s", cause),
+                           "indent with one space for each level of inlining");
+}
+
+/* Compilers count spaces and people compare columns. Extra spaces pass while the two agree. */
+static pk_error *read_body_line(struct parser *parser, size_t indent, struct pk_span text) {
+    uint32_t depth = parser->depth = (uint32_t)PK_MIN(indent, parser->depth);
+    if (indent <= parser->indents[depth - 1])
+        return badly_indented(parser, "a compiler would give this line to the inlinee above it, "
+                                      "though it is indented no deeper");
+    PK_TRY(text.data[0] == '!' ? read_metadata(parser, text) : read_counts(parser, text));
+    if (parser->depth > depth)
+        parser->indents[depth] = indent;
+    return NULL;
+}
+
 static pk_error *read_lines(struct parser *parser) {
     for (struct pk_span line; pk_lines_next(&parser->lines, &line);) {
         /* Files that were joined end to end have a byte order mark each. */
@@ -247,16 +265,10 @@ static pk_error *read_lines(struct parser *parser) {
         if (!rest.size || rest.data[0] == '#')
             continue;
         if (rest.size + indent != line.size)
-            return pk_error_advise(pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
-                                                    "the line is indented with a tab"),
-                                   "indent with one space for each level of inlining");
+            return badly_indented(parser, "the line is indented with a tab");
         if (indent && !parser->depth)
             return expected(parser, "NAME:TOTAL:HEAD in the first column", line);
-        if (indent)
-            parser->depth = (uint32_t)PK_MIN(indent, parser->depth);
-        PK_TRY(!indent               ? read_header(parser, line)
-               : rest.data[0] == '!' ? read_metadata(parser, rest)
-                                     : read_indented(parser, rest));
+        PK_TRY(indent ? read_body_line(parser, indent, rest) : read_header(parser, line));
     }
     return end_record(parser);
 }

@@ -28,6 +28,7 @@ def test_corpus_holds_its_source(source, name):
     ("f:1:0| 1: 9 a:1 a:2", "f:1:0| 1: 9 a:3"),
     ("f:1:0| 1: 9 a<char *>::b:1 -[C d:e:]:2 b:2:3",
      "f:1:0| 1: 9 b:2:3 -[C d:e:]:2 a<char *>::b:1"),
+    ("f:3:0|  1: g:1|    1: 1| 2: 2| 3: h:1|  1: 1", "f:3:0| 2: 2| 1: g:1|  1: 1| 3: h:1|  1: 1"),
     ("f:1:0| 2:345", "f:1:0| 2: 345"),
     ("f:1:0| !Attributes: 1| !CFGChecksum: 7", "f:1:0| !CFGChecksum: 7| !Attributes: 1"),
     ("größe:1:0|      1: 1", "größe:1:0| 1: 1"),
@@ -40,6 +41,7 @@ def test_text_is_read(text, expected):
 
 @pytest.mark.parametrize("text, cause", [
     ("f:1:0|\t1: 1", "line 2: the line is indented with a tab"),
+    ("f:3:0|  1: g:1|    1: 1|  2: 2", "line 4: a compiler would give this line to the inlinee"),
     ("f:1:0| 65536.1: 7", "line 2: expected an offset up to 65535"),
     ("f:1:0| 1: 1|123", "line 3: expected NAME:TOTAL:HEAD"),
     (f"f:1:0| 1: {LARGEST + 1}", "line 2: expected a count"),
