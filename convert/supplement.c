@@ -2,8 +2,6 @@
 #include "convert/steps.h"
 #include "model/canonical.h"
 
-#include <strings.h>
-
 enum { USUAL_MIN_COUNTERS = 10, SAFETY_FACTOR = 3 };
 #define USUAL_ZERO_SHARE 0.7
 #define AMBIGUOUS (PK_NONE - 1)
@@ -37,16 +35,6 @@ static pk_error *add_spelling(struct supplement *supplement, struct pk_span text
     return NULL;
 }
 
-static bool is_c_source(struct pk_span file) {
-    static const char *const endings[] = {".cpp", "cc", ".c", ".hpp", ".h"};
-    for (size_t i = 0; i < PK_COUNT_OF(endings); i++) {
-        size_t size = strlen(endings[i]);
-        if (file.size >= size && strncasecmp(file.data + file.size - size, endings[i], size) == 0)
-            return true;
-    }
-    return false;
-}
-
 /* As -funique-internal-linkage-names makes it: the MD5 of the path, as one decimal number. */
 static void put_uniq_suffix(struct pk_sink *out, struct pk_span file) {
     uint8_t digest[16];
@@ -78,7 +66,7 @@ static pk_error *add_static_spellings(struct supplement *supplement) {
     struct pk_sink spelling = {0};
     for (pk_name_id id = 0, fixed = (pk_name_id)supplement->owners.count; id < fixed; id++) {
         struct pk_name_parts parts = pk_name_split(pk_name_text(&supplement->spellings, id));
-        if (!is_c_source(parts.file) || !parts.function.size)
+        if (!parts.file.size || !parts.function.size)
             continue;
         struct pk_span suffix = pk_uniq_suffix(parts.function);
         spelling.used = 0;
