@@ -332,3 +332,18 @@ struct pk_span pk_yaml_first_line(struct pk_span text) {
     }
     return pk_span_of("");
 }
+
+bool pk_yaml_starts_with_key(struct pk_span text, const char *const *keys) {
+    struct pk_span line = pk_yaml_first_line(text);
+    struct pk_span rest = pk_trim(pk_span_from(line, pk_span_starts_with(line, "{")));
+    struct pk_span key = pk_split(&rest, ':');
+    /* The header of a sample record has a number right after its colon. */
+    if (key.data + key.size == rest.data || (rest.size && !pk_is_blank(rest.data[0])))
+        return false;
+    key = pk_trim_end(key);
+    if (key.size > 2 && (key.data[0] == '"' || key.data[0] == '\''))
+        key = (struct pk_span){key.data + 1, key.size - 2};
+    while (*keys && !pk_span_is(key, *keys))
+        keys++;
+    return *keys;
+}

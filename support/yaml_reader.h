@@ -24,6 +24,8 @@ pk_error *pk_yaml_read(struct pk_span text, void (*read)(struct pk_yaml *in, voi
 
 /* For probes: the first line that is not blank, a comment, a directive or a bare `---`. */
 struct pk_span pk_yaml_first_line(struct pk_span text);
+/* That line starts a map, in either style, with one of `keys`, which ends with NULL. */
+bool pk_yaml_starts_with_key(struct pk_span text, const char *const *keys);
 
 bool pk_yaml_failed(const struct pk_yaml *in);
 /* The line of the key or value last taken. */

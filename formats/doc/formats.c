@@ -77,10 +77,16 @@ static void read_document(struct pk_yaml *in, void *arg) {
         pk_yaml_fail(in, map.line, "expected one of the keys counters, samples, blocks and heap");
 }
 
+/* A tool may have put the keys in another order. */
 static bool is_json(struct pk_span bytes) {
-    struct pk_lines lines = pk_lines_over((struct pk_span){bytes.data, PK_MIN(bytes.size, 64)});
-    return pk_span_starts_with(lines.rest, "{") &&
-           memmem(lines.rest.data, lines.rest.size, "\"profkit\":", strlen("\"profkit\":"));
+    struct pk_span rest = pk_lines_over((struct pk_span){bytes.data, PK_MIN(bytes.size, 64)}).rest;
+    if (!pk_span_starts_with(rest, "{"))
+        return false;
+    struct pk_span before = pk_split(&rest, '"'), key = pk_split(&rest, '"');
+    for (size_t i = 0; keys[i]; i++)
+        if (pk_span_is(key, keys[i]))
+            return !memchr(before.data, ':', before.size);
+    return false;
 }
 
 static pk_error *read_yaml(const struct pk_reading *reading, pk_profile *profile) {
@@ -93,14 +99,8 @@ static pk_error *read_yaml(const struct pk_reading *reading, pk_profile *profile
     return pk_yaml_read(reading->bytes, read_document, profile);
 }
 
-/* A sample profile of a function named like a key has a second colon. */
 static enum pk_match probe_yaml(struct pk_span bytes) {
-    struct pk_span rest = pk_yaml_first_line(bytes), line = rest, key = pk_split(&rest, ':');
-    bool is_key = key.size < line.size && (!rest.size || pk_is_blank(rest.data[0]));
-    for (size_t i = 0; is_key && keys[i]; i++)
-        if (pk_span_is(key, keys[i]))
-            return PK_MATCH_CERTAIN;
-    if (is_json(bytes))
+    if (pk_yaml_starts_with_key(bytes, keys) || is_json(bytes))
         return PK_MATCH_CERTAIN;
     /* With a title above it, the YAML parser gives the best message. */
     return memmem(bytes.data, PK_MIN(bytes.size, 512), "\nprofkit: ", strlen("\nprofkit: "))

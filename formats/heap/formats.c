@@ -1,17 +1,5 @@
 #include "formats/heap/section_layout.h"
 #include "formats/heap/yaml.h"
-#include "support/lines.h"
-#include "support/yaml_reader.h"
-
-static enum pk_match probe_yaml(struct pk_span bytes) {
-    struct pk_span line = pk_yaml_first_line(bytes);
-    bool is_empty_profile = pk_span_is(line, "{}") &&
-                            memmem(bytes.data, (size_t)(line.data - bytes.data), "# MemProf", 9);
-    return is_empty_profile || pk_span_starts_with(line, "HeapProfileRecords:") ||
-                   pk_span_starts_with(line, "DataAccessProfiles:")
-               ? PK_MATCH_CERTAIN
-               : PK_MATCH_NO;
-}
 
 static pk_error *negotiate_yaml(const pk_profile *profile, struct pk_writing *writing) {
     (void)profile;
@@ -27,7 +15,7 @@ static const struct pk_format yaml = {
              .writes = "LLVM 22",
              .kinds = PK_HEAP},
     .keeps = PK_USES_HEAP | PK_USES_HEAP_CALLEES | PK_USES_DATA_ACCESSES,
-    .probe = probe_yaml,
+    .probe = pk_heap_yaml_probe,
     .read = pk_heap_yaml_read,
     .negotiate = negotiate_yaml,
     .write = pk_heap_yaml_write,

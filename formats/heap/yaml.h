@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 
+enum pk_match pk_heap_yaml_probe(struct pk_span bytes);
 pk_error *pk_heap_yaml_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_heap_yaml_write(const pk_profile *profile, const struct pk_writing *writing,
                              struct pk_sink *out);

@@ -58,6 +58,18 @@ static const struct pk_heap_words words = {
     .read_file = read_file,
 };
 
+enum pk_match pk_heap_yaml_probe(struct pk_span bytes) {
+    struct pk_span line = pk_yaml_first_line(bytes);
+    bool is_empty_profile = pk_span_is(line, "{}") &&
+                            memmem(bytes.data, (size_t)(line.data - bytes.data), "# MemProf", 9);
+    if (is_empty_profile || pk_yaml_starts_with_key(bytes, words.top))
+        return PK_MATCH_CERTAIN;
+    /* With a title above it, the YAML parser gives the best message. */
+    static const char key[] = "\nHeapProfileRecords:\n";
+    return memmem(bytes.data, PK_MIN(bytes.size, 512), key, strlen(key)) ? PK_MATCH_PLAUSIBLE
+                                                                         : PK_MATCH_NO;
+}
+
 static void read_document(struct pk_yaml *in, void *profile) {
     pk_heap_tree_read(in, &words, profile);
 }

@@ -107,6 +107,7 @@ def test_raw_files_are_not_supported():
     ("GUID: f", "GUID: 123", "hexadecimal GUID"),
     ("AllocCount", "AllocCont", "did you mean 'AllocCount'"),
     ("AllocCount: 1", "AllocCount: 4294967296", "from 0 to 4294967295"),
+    ("HeapProfileRecords", "Monday\n---\nHeapProfileRecords", "line 1: expected keys and values"),
     ("LineOffset: 1, ", "", "'LineOffset' is missing"),
 ])
 def test_mistakes_in_yaml(old, new, message):

@@ -211,3 +211,19 @@ def test_the_examples_in_the_manual_are_read():
     examples = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/formats/yaml.md").read_text(), re.S)
     kinds = [list(as_json(write("example.yaml", example)))[1] for example in examples]
     assert kinds == ["counters", "samples", "blocks", "heap"]
+
+
+@pytest.mark.parametrize("text, kind", [
+    ("{profkit: 1, samples: {functions: [{name: f, total: 1}]}}", "samples"),
+    ("'profkit': 1\n'samples': {functions: [{name: f, total: 1}]}", "samples"),
+    ("{HeapProfileRecords: [{GUID: f}]}", "heap"),
+    ("HeapProfileRecords:1:0\n 1: 1", "samples"),
+    ("heap:1:0\n 1: 1", "samples")])
+def test_it_is_recognized_in_any_style_and_nothing_else_is(text, kind):
+    shown = profkit("convert", write("input", text), "--to=json", "-o", "-").out
+    assert len(json.loads(shown)[kind]["functions"]) == 1
+
+
+def test_json_with_sorted_keys_is_named():
+    path = write("input", json.dumps({"counters": {"functions": []}, "profkit": 1}, indent=2))
+    assert "written, not read" in profkit("convert", path, "-o", "out", status=1).err
