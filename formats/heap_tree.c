@@ -175,7 +175,7 @@ static void read_data(struct pk_yaml *in, struct reader *reader) {
 }
 
 void pk_heap_tree_read(struct pk_yaml *in, const struct pk_heap_words *words, pk_profile *profile) {
-    enum { FUNCTIONS, DATA, VERSION, NEWEST_VERSION = 4 };
+    enum { FUNCTIONS, DATA, VERSION };
     struct reader reader = {.profile = profile, .words = words};
     for (unsigned id = 1; id <= PK_HEAP_LAST_FIELD; id++)
         reader.field_names[id - 1] =
@@ -184,7 +184,7 @@ void pk_heap_tree_read(struct pk_yaml *in, const struct pk_heap_words *words, pk
     struct pk_yaml_map map = pk_yaml_map(in, words->top, 0);
     while (pk_yaml_key(in, &map))
         if (map.key == VERSION)
-            profile->heap.version = (unsigned)pk_yaml_unsigned(in, NEWEST_VERSION);
+            profile->heap.version = (unsigned)pk_yaml_unsigned(in, PK_HEAP_NEWEST_VERSION);
         else if (map.key == DATA)
             read_data(in, &reader);
         else

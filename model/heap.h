@@ -10,7 +10,7 @@
 #include "model/kind.h"
 #include <profkit/heap.h>
 
-enum { PK_HEAP_MAX_DEPTH = 10000 };
+enum { PK_HEAP_MAX_DEPTH = 10000, PK_HEAP_NEWEST_VERSION = 4 };
 
 /* Sets of fields have a bit for each id. */
 #define PK_HEAP_BIT(id) (UINT32_C(1) << (id))

@@ -12,7 +12,7 @@
 
 #include "formats/heap/section.h"
 
-enum { PK_HEAP_NEWEST_VERSION = 4, PK_HEAP_FRAME_SIZE = 17 };
+enum { PK_HEAP_FRAME_SIZE = 17 };
 
 /* The file offsets that a header can hold. */
 enum pk_heap_part {

@@ -1,28 +1,10 @@
 #include "formats/heap/yaml.h"
 
 #include "formats/heap_tree.h"
+#include "model/canonical.h"
 #include "support/lines.h"
 
-/* Compilers look a function up without these suffixes. */
-static struct pk_span function_key(struct pk_span name) {
-    static const char *const suffixes[] = {".llvm.", ".part."};
-    for (size_t i = 0; i < PK_COUNT_OF(suffixes); i++) {
-        size_t end = name.size;
-        while (end && name.data[end - 1] != '.')
-            end--;
-        if (pk_span_ends_with((struct pk_span){name.data, end}, suffixes[i]))
-            name.size = end - strlen(suffixes[i]);
-    }
-    return name;
-}
-
-/* They look a variable up without any suffix but .__uniq.N. */
-static struct pk_span symbol_key(struct pk_span name) {
-    const char *unique = strstr(name.data, ".__uniq.");
-    const char *dot = strchr(unique ? unique + strlen(".__uniq.") : name.data, '.');
-    return dot && dot != name.data ? (struct pk_span){name.data, (size_t)(dot - name.data)} : name;
-}
-
+/* Names are hashed, so they first lose the suffixes that compilers look them up without. */
 static pk_name_id read_function_name(struct pk_yaml *in, struct pk_names *names) {
     struct pk_span text = pk_yaml_text(in);
     uint64_t guid = 0;
@@ -31,12 +13,14 @@ static pk_name_id read_function_name(struct pk_yaml *in, struct pk_names *names)
         pk_yaml_fail(in, pk_yaml_line(in),
                      "expected a function's name or a hexadecimal GUID such as 0x1f, found '%.*s'",
                      PK_SPAN_ARGS(text));
-    return pk_yaml_name_added(in, is_guid ? pk_names_add_guid(names, guid)
-                                          : pk_names_add(names, function_key(text)));
+    return pk_yaml_name_added(
+        in, is_guid ? pk_names_add_guid(names, guid)
+                    : pk_names_add(names, pk_canonical_name(text, PK_CUT_SELECTED)));
 }
 
 static pk_name_id read_symbol(struct pk_yaml *in, struct pk_names *names) {
-    return pk_yaml_name_added(in, pk_names_add(names, symbol_key(pk_yaml_text(in))));
+    return pk_yaml_name_added(in,
+                              pk_names_add(names, pk_canonical_name(pk_yaml_text(in), PK_CUT_ALL)));
 }
 
 static pk_name_id read_file(struct pk_yaml *in, struct pk_names *names) {
