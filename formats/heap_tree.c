@@ -114,11 +114,7 @@ static void read_record(struct pk_yaml *in, struct reader *reader) {
 }
 
 static pk_name_id read_symbol(struct pk_yaml *in, struct reader *reader) {
-    struct pk_names *strings = &reader->profile->heap.strings;
-    pk_name_id id = reader->words->read_symbol(in, strings);
-    if (!pk_yaml_failed(in) && !pk_name_text(strings, id).size)
-        pk_yaml_fail(in, pk_yaml_line(in), "a symbol is empty");
-    return id;
+    return reader->words->read_symbol(in, &reader->profile->heap.strings);
 }
 
 static void read_location(struct pk_yaml *in, struct reader *reader) {

@@ -152,8 +152,15 @@ static bool same_data(struct pk_data_key a, struct pk_data_key b) {
     return a.symbol == b.symbol && a.hash == b.hash;
 }
 
+static pk_error *check_data(const struct pk_heap *heap, struct pk_data_key data) {
+    if (data.symbol != PK_NONE && !pk_name_text(&heap->strings, data.symbol).size)
+        return pk_error_new(PK_ERROR_MALFORMED, "a symbol is empty");
+    return NULL;
+}
+
 pk_error *pk_heap_add_access(struct pk_heap *heap, struct pk_data_key data, uint64_t count,
                              struct pk_data_access **access) {
+    PK_TRY(check_data(heap, data));
     uint64_t key = key_of(ACCESSES, data.hash, data.symbol);
     uint32_t at;
     FIND(heap, heap->accesses, key, at, same_data(heap->accesses.items[at].key, data));
@@ -179,6 +186,7 @@ pk_error *pk_heap_add_location(struct pk_heap *heap, struct pk_data_access *acce
 }
 
 pk_error *pk_heap_add_cold_data(struct pk_heap *heap, struct pk_data_key data) {
+    PK_TRY(check_data(heap, data));
     uint64_t key = key_of(COLD_DATA, data.hash, data.symbol);
     uint32_t at;
     FIND(heap, heap->cold_data, key, at, same_data(heap->cold_data.items[at], data));

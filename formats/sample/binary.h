@@ -90,6 +90,7 @@ pk_error *pk_encoder_start(struct pk_sample_encoder *encoder, const pk_profile *
                            unsigned threads, unsigned unlisted);
 void pk_encoder_release(struct pk_sample_encoder *encoder);
 pk_error *pk_encode_summary(const pk_profile *profile, struct pk_sink *out);
+pk_error *pk_encode_name(struct pk_span name, struct pk_sink *out);
 /* The names as NUL-terminated text, without their number. */
 pk_error *pk_encode_names(const struct pk_sample_encoder *encoder, struct pk_sink *out);
 void pk_encode_function(struct pk_sample_encoder *encoder, uint32_t record, struct pk_sink *out);

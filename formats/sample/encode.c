@@ -52,13 +52,17 @@ pk_error *pk_encode_summary(const pk_profile *profile, struct pk_sink *out) {
     return NULL;
 }
 
+pk_error *pk_encode_name(struct pk_span name, struct pk_sink *out) {
+    if (strlen(name.data) != name.size)
+        return pk_sample_refuse_name(name, "a binary sample profile", "it holds a NUL");
+    pk_put_bytes(out, name.data, name.size + 1);
+    return NULL;
+}
+
 pk_error *pk_encode_names(const struct pk_sample_encoder *encoder, struct pk_sink *out) {
-    for (size_t i = 0; i < encoder->name_count; i++) {
-        struct pk_span name = pk_name_text(&encoder->profile->names, encoder->order.names[i]);
-        if (strlen(name.data) != name.size)
-            return pk_sample_refuse_name(name, "a binary sample profile", "it holds a NUL");
-        pk_put_bytes(out, name.data, name.size + 1);
-    }
+    for (size_t i = 0; i < encoder->name_count; i++)
+        PK_TRY(
+            pk_encode_name(pk_name_text(&encoder->profile->names, encoder->order.names[i]), out));
     return NULL;
 }
 

@@ -196,8 +196,7 @@ static pk_error *make_symbols(struct ext_writer *ext) {
         ids[id] = id;
     bool sound = ids && pk_names_sort(symbols, ids, symbols->entries.count, 1);
     for (size_t i = 0; sound && i < symbols->entries.count; i++)
-        pk_put_bytes(out, pk_name_text(symbols, ids[i]).data,
-                     pk_name_text(symbols, ids[i]).size + 1);
+        pk_sink_fail(out, pk_encode_name(pk_name_text(symbols, ids[i]), out));
     free(ids);
     return sound ? NULL : pk_error_no_memory();
 }

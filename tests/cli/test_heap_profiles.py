@@ -1,6 +1,7 @@
 """Merging, changing and refusing heap profiles."""
 import json
 import struct
+from pathlib import Path
 
 import pytest
 from harness import CORPUS, profdata, profkit, write
@@ -119,3 +120,14 @@ def test_an_unknown_section_version_is_refused():
     data = bytearray((HEAP / "llvm22-v4.profdata").read_bytes())
     data[struct.unpack_from("<Q", data, 40)[0]] = 5
     assert "memprof version 5" in profkit("convert", write("a", data), "-o", "x", status=1).err
+
+
+def test_an_empty_symbol_is_refused_in_either_form():
+    text = "DataAccessProfiles: {SampledRecords: [{Symbol: v, AccessCount: 7, Locations: [{}]}]}"
+    profkit("convert", write("a", text), "-o", "indexed")
+    data = Path("indexed").read_bytes()
+    # The file's name is string 1, and is empty.
+    damaged = data.replace(struct.pack("<QBQ", 0, 0, 7), struct.pack("<QBQ", 1, 0, 7))
+    for source in (damaged, text.replace(": v", ": ''")):
+        assert "a symbol is empty" in profkit(
+            "convert", write("b", source), "-o", "x.yaml", status=1).err

@@ -300,3 +300,8 @@ def test_counters_can_be_written_under_the_extensions_of_samples():
     for output, format_name in (("out.txt", "text"), ("out.prof", "indexed")):
         profkit("convert", source, "-o", output)
         assert f"({format_name}" in profkit("show", output).out
+
+
+def test_a_symbol_with_a_nul_does_not_become_two():
+    path = write("a.yaml", 'profkit: 1\nsamples: {symbols: ["a\\0b"]}')
+    assert "holds a NUL" in profkit("convert", path, "-o", "out.afdo", status=1).err
