@@ -35,6 +35,8 @@ pk_error *pk_samples_promote(pk_profile *profile, const char *chain,
                              const struct pk_merge_step *step);
 pk_error *pk_samples_cut_cold(pk_profile *profile, const struct pk_sample_convert_options *options,
                               const struct pk_merge_step *step);
+pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
+                                     uint64_t limit);
 
 /* Opens a copy of `node` in which the inlinees from `first` up to `end` have become calls. */
 void pk_draft_with_calls(struct pk_sample_draft *draft, uint32_t depth,
