@@ -119,13 +119,12 @@ static inline uint32_t pk_heap_depth(const struct pk_heap *heap, uint32_t stack)
 
 uint64_t pk_heap_estimate_density(const struct pk_heap_allocation *allocation);
 
-/* An absent field is 0. But LLVM 15 measured no density, and 0 would make busy memory cold. */
+/* An absent field is 0, except the density, which LLVM 15 lacks: 0 would make busy memory cold. */
 static inline uint64_t pk_heap_value(const struct pk_heap_allocation *allocation, unsigned id) {
     uint32_t bit = PK_HEAP_BIT(id);
     if (allocation->fields & bit)
         return allocation->values[__builtin_popcount(allocation->fields & (bit - 1))];
-    bool estimated = id == PK_HEAP_TOTAL_DENSITY && allocation->fields == PK_HEAP_LLVM_15_FIELDS;
-    return estimated ? pk_heap_estimate_density(allocation) : 0;
+    return id == PK_HEAP_TOTAL_DENSITY ? pk_heap_estimate_density(allocation) : 0;
 }
 
 struct pk_heap_info pk_heap_info_of(const struct pk_heap_allocation *allocation);

@@ -170,11 +170,15 @@ static pk_error *equal(const pk_profile *a, const pk_profile *b, const pk_name_i
     return NULL;
 }
 
-static uint32_t nonzero_fields(const struct pk_heap_allocation *allocation) {
+/* Those that would read back as something else if they were left out. */
+static uint32_t needed_fields(const struct pk_heap_allocation *allocation) {
     uint32_t fields = 0;
     const uint64_t *value = allocation->values;
     for (uint32_t rest = allocation->fields; rest; rest &= rest - 1)
         fields |= *value++ ? rest & -rest : 0;
+    uint32_t zero_density = allocation->fields & ~fields & PK_HEAP_BIT(PK_HEAP_TOTAL_DENSITY);
+    if (zero_density && pk_heap_estimate_density(allocation))
+        fields |= zero_density;
     return fields;
 }
 
@@ -185,7 +189,7 @@ static uint64_t uses(const pk_profile *profile) {
     for (size_t i = 0; i < heap->functions.count; i++) {
         const struct pk_heap_function *function = &heap->functions.items[i];
         for (size_t j = 0; j < function->allocations.count; j++)
-            fields |= nonzero_fields(&function->allocations.items[j]);
+            fields |= needed_fields(&function->allocations.items[j]);
         for (size_t j = 0; j < function->calls.count; j++)
             used |= function->calls.items[j].callees.count ? PK_USES_HEAP_CALLEES : 0;
     }

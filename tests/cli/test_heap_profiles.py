@@ -93,6 +93,11 @@ def test_busy_memory_of_llvm_15_does_not_turn_cold(accesses, density, cold):
     assert f"Total cold contexts: {cold}\n" in shown
 
 
+def test_a_stated_density_of_0_is_not_traded_for_an_estimate():
+    write("a", one_context("AllocCount: 1, TotalAccessCount: 9, TotalLifetimeAccessDensity: 0", ""))
+    assert "densities" in profkit("convert", "a", "--llvm=15", "-o", "old", status=1).err
+
+
 def test_a_version_that_the_release_cannot_read_is_refused():
     result = profkit("convert", EVERYTHING, "--llvm=19", "--memprof-version=4", "-o", "x", status=2)
     assert "LLVM 19 does not read memprof version 4" in result.err
