@@ -305,3 +305,13 @@ def test_counters_can_be_written_under_the_extensions_of_samples():
 def test_a_symbol_with_a_nul_does_not_become_two():
     path = write("a.yaml", 'profkit: 1\nsamples: {symbols: ["a\\0b"]}')
     assert "holds a NUL" in profkit("convert", path, "-o", "out.afdo", status=1).err
+
+
+@pytest.mark.parametrize("name", ["a.cxx;f", "a.mm;f", "a.C:f"])
+def test_static_functions_of_any_source_file_are_supplemented(name):
+    write("counters", f":ir\n{name}\n1\n1\n0\n\nmain\n1\n2\n900\n5\n")
+    write("samples", "f:5000:10\n 1: 5000\n")
+    shown = profkit("convert", "counters", "--supplement=samples", "--supplement-min-counters=1",
+                    "--to=json", "-o", "-").out
+    counts = {f["name"]: f["counts"] for f in json.loads(shown)["counters"]["functions"]}
+    assert counts == {name: [LARGEST], "main": [900, 5]}
