@@ -40,16 +40,25 @@ static bool next_line(struct pk_lines *lines, struct pk_span *line) {
     return false;
 }
 
+static bool is_header(struct pk_span line) {
+    uint64_t total, head;
+    return split_header(&line, &total, &head);
+}
+
 enum pk_match pk_sample_text_probe(struct pk_span bytes) {
     struct pk_lines lines = pk_lines_over(bytes);
     struct pk_span line;
-    uint64_t total, head;
     if (pk_span_starts_with(lines.rest, PK_SAMPLE_TEXT_EMPTY))
         return PK_MATCH_PLAUSIBLE;
-    if (!next_line(&lines, &line) || !split_header(&line, &total, &head))
+    if (!next_line(&lines, &line))
         return PK_MATCH_NO;
-    if (!next_line(&lines, &line) || pk_is_blank(line.data[0]) ||
-        split_header(&line, &total, &head))
+    /* With a title above it, the parser gives the best message. */
+    if (!is_header(line))
+        return next_line(&lines, &line) && is_header(line) && next_line(&lines, &line) &&
+                       line.data[0] == ' ' && memchr(line.data, ':', line.size)
+                   ? PK_MATCH_PLAUSIBLE
+                   : PK_MATCH_NO;
+    if (!next_line(&lines, &line) || pk_is_blank(line.data[0]) || is_header(line))
         return PK_MATCH_PLAUSIBLE;
     return PK_MATCH_LAST_RESORT;
 }

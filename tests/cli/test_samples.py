@@ -42,6 +42,7 @@ def test_text_is_read(text, expected):
 @pytest.mark.parametrize("text, cause", [
     ("f:1:0|\t1: 1", "line 2: the line is indented with a tab"),
     ("f:3:0|  1: g:1|    1: 1|  2: 2", "line 4: a compiler would give this line to the inlinee"),
+    ("Monday|f:1:0| 1: 1", "line 1: expected NAME:TOTAL:HEAD or an indented line, found 'Monday'"),
     ("f:1:0| 65536.1: 7", "line 2: expected an offset up to 65535"),
     ("f:1:0| 1: 1|123", "line 3: expected NAME:TOTAL:HEAD"),
     (f"f:1:0| 1: {LARGEST + 1}", "line 2: expected a count"),
