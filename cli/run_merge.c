@@ -106,12 +106,11 @@ static pk_error *convert(struct merge_request *request, pk_profile *profile) {
     return error;
 }
 
-static bool is_binary(const char *format) {
-    static const char *const binary[] = {
-        "indexed", "raw", "sample-binary", "sample-ext", "sample-compact", "gcc-afdo", "llvmprof"};
-    for (size_t i = 0; i < COUNT_OF(binary); i++)
-        if (strcmp(format, binary[i]) == 0)
-            return true;
+static bool is_binary(const char *name) {
+    const struct pk_format_info *format;
+    for (size_t i = 0; (format = pk_format_at(i)); i++)
+        if (strcmp(format->name, name) == 0)
+            return format->binary;
     return false;
 }
 

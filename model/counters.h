@@ -38,6 +38,8 @@ enum pk_hash_generation {
     PK_HASHES_LLVM_22 = 13,
 };
 
+enum { PK_RAW_NEWEST = 11, PK_INDEXED_NEWEST = 14 };
+
 /* What the inputs say about the compiler that made them. Zero means that they do not say. */
 struct pk_producer {
     unsigned raw_version;     /* the newest among the inputs */

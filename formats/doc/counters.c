@@ -98,8 +98,6 @@ pk_error *pk_doc_write_counters(struct pk_doc *doc, const pk_profile *profile) {
 
 /* Stands in a record until the producer, which may come later, has been read. */
 enum { VERSION_OF_PRODUCER = UINT8_MAX };
-enum { NEWEST_RAW = 11, NEWEST_INDEXED = 14 };
-
 enum { NAME, HASH, COUNTS, BITMAP, UNIFORMITY, RAW_VERSION, FIRST_VALUE_KIND };
 
 struct reader {
@@ -119,9 +117,9 @@ static void read_producer(struct pk_yaml *in, struct pk_producer *producer) {
     struct pk_yaml_map map = pk_yaml_map(in, keys, 0);
     while (pk_yaml_key(in, &map))
         if (map.key == RAW)
-            producer->raw_version = (unsigned)pk_yaml_unsigned(in, NEWEST_RAW);
+            producer->raw_version = (unsigned)pk_yaml_unsigned(in, PK_RAW_NEWEST);
         else if (map.key == INDEXED)
-            producer->indexed_version = (unsigned)pk_yaml_unsigned(in, NEWEST_INDEXED);
+            producer->indexed_version = (unsigned)pk_yaml_unsigned(in, PK_INDEXED_NEWEST);
         else
             *(map.key == OLDEST ? &producer->oldest_hashes : &producer->newest_hashes) =
                 generations[pk_yaml_choice(in, generation_words)];
@@ -187,7 +185,7 @@ static void read_record(struct pk_yaml *in, struct reader *reader) {
         } else if (map.key == BITMAP || map.key == UNIFORMITY) {
             pk_doc_read_bytes(in, map.key == BITMAP ? &reader->bitmap : &reader->uniformity);
         } else if (map.key == RAW_VERSION) {
-            record.raw_version = (uint8_t)pk_yaml_unsigned(in, NEWEST_RAW);
+            record.raw_version = (uint8_t)pk_yaml_unsigned(in, PK_RAW_NEWEST);
         } else {
             PK_EACH_YAML_ITEM(in) {
                 read_site(in, reader, map.key - FIRST_VALUE_KIND);

@@ -35,7 +35,8 @@ static pk_error *refuse_raw(const struct pk_reading *reading, pk_profile *profil
 static const struct pk_format raw = {
     .info = {.name = "memprof-raw",
              .summary = "what -fmemory-profile writes; recognized, not supported",
-             .kinds = PK_HEAP},
+             .kinds = PK_HEAP,
+             .binary = true},
     .probe = probe_raw,
     .read = refuse_raw,
 };

@@ -22,7 +22,8 @@ static enum pk_match probe_indexed(struct pk_span bytes) {
 }
 
 const struct pk_format pk_format_raw = {
-    .info = {"raw", "what an instrumented program writes", ".profraw", "4-11", "4-11", PK_COUNTERS},
+    .info = {"raw", "what an instrumented program writes", ".profraw", "4-11", "4-11", PK_COUNTERS,
+             .binary = true},
     .probe = probe_raw,
     .read = pk_raw_read,
     .negotiate = pk_raw_negotiate,
@@ -31,7 +32,7 @@ const struct pk_format pk_format_raw = {
 
 const struct pk_format pk_format_indexed = {
     .info = {"indexed", "what -fprofile-use and llvm-cov read", ".profdata .prof", "1-14", "4-14",
-             PK_COUNTERS | PK_HEAP},
+             PK_COUNTERS | PK_HEAP, .binary = true},
     .default_for = PK_COUNTERS | PK_HEAP,
     .probe = probe_indexed,
     .read = pk_indexed_read,

@@ -40,7 +40,6 @@ enum {
     PK_INDEXED_BITMAPS = 11,
     PK_INDEXED_VTABLES = 12,
     PK_INDEXED_PACKED_BITMAPS = 14,
-    PK_INDEXED_NEWEST = 14,
 };
 
 /* The version word: the version in the low half, and from this bit on the counter flags, with two

@@ -1,7 +1,5 @@
 #include "formats/instr/raw_layout.h"
 
-#include "model/counters.h"
-
 static const unsigned header_field_since[PK_RAW_HEADER_FIELDS] = {
     [PK_RAW_BINARY_IDS_SIZE] = 7,    [PK_RAW_PAD_BEFORE_COUNTERS] = 5,
     [PK_RAW_PAD_AFTER_COUNTERS] = 5, [PK_RAW_BITMAP_TOTAL] = 9,

@@ -4,8 +4,8 @@
 #ifndef PK_FORMATS_INSTR_RAW_LAYOUT_H
 #define PK_FORMATS_INSTR_RAW_LAYOUT_H
 
+#include "model/counters.h"
 #include "support/endian.h"
-#include <profkit/counters.h>
 
 #define PK_RAW_MAGIC_64 UINT64_C(0xff6c70726f667281)
 #define PK_RAW_MAGIC_32 UINT64_C(0xff6c70726f665281)
@@ -14,7 +14,6 @@ enum {
     PK_RAW_OLDEST = 4,
     PK_RAW_BINARY_IDS_SINCE = 6,
     PK_RAW_RELATIVE_SINCE = 8, /* pointers count from their record, and binary ids are padded */
-    PK_RAW_NEWEST = 11,
     PK_RAW_MAX_RECORD_SIZE = 128,
 };
 

@@ -17,7 +17,7 @@ static enum pk_match probe_compact(struct pk_span bytes) {
 
 static const struct pk_format ext = {
     .info = {"sample-ext", "LLVM sample profile with sections (extbinary)", ".profdata .afdo .prof",
-             "103", "103", PK_SAMPLES},
+             "103", "103", PK_SAMPLES, .binary = true},
     .default_for = PK_SAMPLES,
     .keeps = PK_USES_ANY_SAMPLES,
     .probe = probe_ext,
@@ -27,7 +27,8 @@ static const struct pk_format ext = {
 };
 
 static const struct pk_format binary = {
-    .info = {"sample-binary", "LLVM sample profile, plain binary", NULL, "103", "103", PK_SAMPLES},
+    .info = {"sample-binary", "LLVM sample profile, plain binary", NULL, "103", "103", PK_SAMPLES,
+             .binary = true},
     .keeps = PLAIN_FEATURES,
     .probe = probe_binary,
     .read = pk_sample_binary_read,
@@ -37,7 +38,7 @@ static const struct pk_format binary = {
 
 static const struct pk_format compact = {
     .info = {"sample-compact", "LLVM sample profile, compact binary (up to LLVM 16)", NULL, "103",
-             NULL, PK_SAMPLES},
+             NULL, PK_SAMPLES, .binary = true},
     .probe = probe_compact,
     .read = pk_sample_compact_read,
 };
@@ -63,8 +64,8 @@ static bool afdo_is_needed(const pk_profile *profile, const struct pk_write_opti
 }
 
 const struct pk_format pk_format_gcc_afdo = {
-    .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov .afdo", "1-3, *704", "1-3, *704",
-             PK_SAMPLES},
+    .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov .afdo", "1-3, *704", "1-3, *704", PK_SAMPLES,
+             .binary = true},
     .probe = pk_afdo_probe,
     .read = pk_afdo_read,
     .is_needed = afdo_is_needed,

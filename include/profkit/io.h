@@ -12,6 +12,7 @@ struct pk_format_info {
     const char *reads;      /* the versions read, in words; NULL if it is not read */
     const char *writes;     /* likewise */
     unsigned kinds;
+    bool binary; /* not text */
 };
 
 /* NULL past the last format. */
