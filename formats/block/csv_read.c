@@ -29,7 +29,7 @@ struct notation {
     } doubts[2];
     bool has_fraction;   /* so values are frequencies, not counts */
     bool has_decoration; /* some number is more than digits */
-    size_t rows, printf_rows, point_zero_rows;
+    size_t rows, printf_rows, signed_rows;
 };
 
 struct reader {
@@ -143,7 +143,7 @@ static pk_error *note_notation(struct reader *reader, const struct pk_csv_number
     notation->has_decoration |= !number->bare;
     notation->rows++;
     notation->printf_rows += text.size == PK_CSV_PRINTED_SIZE && text.data[8] == 'e';
-    notation->point_zero_rows += pk_span_ends_with(text, ".0") || pk_span_ends_with(text, ",0");
+    notation->signed_rows += text.data[0] == '+';
     if (PK_UNLIKELY(number->maybe_thousands)) {
         struct doubt *doubt = &notation->doubts[number->mark == ','];
         if (!doubt->line)
@@ -264,10 +264,10 @@ static pk_error *read_rows(struct reader *reader) {
 }
 
 static enum pk_csv_values values_of(const struct notation *notation) {
+    if (notation->rows && notation->signed_rows == notation->rows)
+        return PK_CSV_MARKED_ABSOLUTE;
     if (notation->has_fraction || notation->printf_rows == notation->rows)
         return PK_CSV_FREQUENCIES;
-    if (notation->point_zero_rows == notation->rows)
-        return PK_CSV_COUNTS;
     return notation->has_decoration ? PK_CSV_WHOLE_NUMBERS : PK_CSV_BARE_INTEGERS;
 }
 

@@ -22,8 +22,8 @@ struct guess {
 };
 
 static struct guess guess_scale(const struct pk_blocks *blocks, enum pk_csv_values values) {
-    if (values == PK_CSV_COUNTS)
-        return (struct guess){PK_SCALE_ABSOLUTE, "all are written as counts, like 560.0"};
+    if (values == PK_CSV_MARKED_ABSOLUTE)
+        return (struct guess){PK_SCALE_ABSOLUTE, "all have a plus sign"};
     if (every_entry_is_1(blocks))
         return (struct guess){PK_SCALE_RELATIVE, "every entry block has 1"};
     if (values == PK_CSV_BARE_INTEGERS)

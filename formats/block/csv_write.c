@@ -4,6 +4,8 @@
 #include "support/memory.h"
 #include "support/ordered_output.h"
 
+#include <math.h>
+
 enum { RANGE_BYTES = 256 << 10, HUGE_FUNCTION_BYTES = 4 << 20 };
 
 static enum pk_block_scale natural_scale(const struct pk_block_function *function) {
@@ -163,6 +165,25 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
     return NULL;
 }
 
+struct job {
+    const pk_profile *profile;
+    enum pk_block_scale scale;
+    bool signs_values;
+};
+
+/* Counts of functions that all ran once would be read back as relative, and then averaged. */
+static bool would_look_relative(const struct pk_blocks *blocks) {
+    for (size_t i = 0; i < blocks->records.count; i++) {
+        const struct pk_block_function *function = &blocks->records.items[i].data;
+        double entry = (double)function->entry_count;
+        if ((is_entry_only(function, PK_SCALE_ABSOLUTE) ||
+             pk_block_value(function, 0, PK_SCALE_ABSOLUTE, &entry)) &&
+            fabs(entry - 1) > PK_FREQUENCY_TOLERANCE)
+            return false;
+    }
+    return true;
+}
+
 /* Bare integers would be read back as unscaled. */
 static void put_count(struct pk_sink *out, uint64_t count, enum pk_block_scale scale) {
     pk_put_decimal(out, count);
@@ -175,8 +196,9 @@ static int digits_for_rescaled(double value) {
     return value < 1e7 ? PK_CSV_USUAL_DIGITS : value < 1e12 ? 12 : PK_CSV_ALL_DIGITS;
 }
 
-static void put_rows(struct pk_sink *out, struct pk_span lead,
-                     const struct pk_block_function *function, enum pk_block_scale scale) {
+static void put_rows(const struct job *job, struct pk_sink *out, struct pk_span lead,
+                     const struct pk_block_function *function) {
+    enum pk_block_scale scale = job->scale;
     double factor;
     pk_block_factor(function, scale, &factor);
     for (size_t i = 0; i < function->block_count; i++) {
@@ -185,6 +207,8 @@ static void put_rows(struct pk_sink *out, struct pk_span lead,
         pk_put_span(out, lead);
         pk_put_decimal(out, function->ids[i]);
         pk_put_char(out, ',');
+        if (job->signs_values)
+            pk_put_char(out, '+');
         if (function->scale != scale) {
             double value =
                 function->counts ? (double)function->counts[i] : function->frequencies[i];
@@ -199,11 +223,6 @@ static void put_rows(struct pk_sink *out, struct pk_span lead,
     }
 }
 
-struct job {
-    const pk_profile *profile;
-    enum pk_block_scale scale;
-};
-
 static void put_function(const struct job *job, const struct pk_block_record *record,
                          struct pk_sink *out, struct pk_sink *lead) {
     struct pk_block_function function = record->data;
@@ -217,7 +236,7 @@ static void put_function(const struct job *job, const struct pk_block_record *re
     lead->used = 0;
     pk_csv_put_name(lead, pk_name_text(&job->profile->names, record->name));
     pk_put_char(lead, ',');
-    put_rows(out, pk_sink_bytes(lead), &function, job->scale);
+    put_rows(job, out, pk_sink_bytes(lead), &function);
 }
 
 static void put_functions(struct pk_sink *out, size_t begin, size_t end, void *arg) {
@@ -232,6 +251,7 @@ static void put_functions(struct pk_sink *out, size_t begin, size_t end, void *a
 pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out) {
     struct job job = {profile, choose_scale(&profile->blocks, writing->options)};
+    job.signs_values = job.scale == PK_SCALE_ABSOLUTE && would_look_relative(&profile->blocks);
     size_t count = profile->blocks.records.count;
     uint64_t total = 1, largest = 0;
     for (size_t i = 0; i < count; i++) {

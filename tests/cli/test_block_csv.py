@@ -130,7 +130,7 @@ def test_scale_is_chosen():
     assert convert("f,0,16\nf,1,8\n", "--scale", "relative") == halves
     assert convert("f,0,16.0\nf,1,8.0\n", "--scale", "relative") == halves
     assert convert("f,0,16\nf,1,8\n", "--scale", "absolute") == "f,0,16.0\nf,1,8.0\n"
-    assert convert("f,0,1\nf,1,8\n", "--input-scale", "absolute") == "f,0,1.0\nf,1,8.0\n"
+    assert convert("f,0,1\nf,1,8\n", "--input-scale", "absolute") == "f,0,+1.0\nf,1,+8.0\n"
     assert "need an entry count" in refuse(halves, "--scale", "absolute")
     assert "block 1 has 0.5" in refuse(halves, "--scale", "unscaled", "--input-scale", "unscaled")
     assert "--lossy" in refuse("f,0,0.0\nf,1,0.0\ng,0,2.0\n", "--scale", "relative")
@@ -138,7 +138,7 @@ def test_scale_is_chosen():
 
 @pytest.mark.parametrize("text, merged", [
     ("f,0,1\nf,1,8\n", "f,0,4.0\nf,1,32.0\n"),
-    ("f,0,1.0\nf,1,8.0\n", "f,0,4.0\nf,1,32.0\n"),
+    ("f,0,+1.0\nf,1,+8.0\n", "f,0,4.0\nf,1,32.0\n"),
     ("f,0,16\nf,1,8\n", "f,0,64.0\nf,1,32.0\n")])
 def test_scale_overrides_a_guess_that_would_rule_it_out(text, merged):
     assert to_csv(write("a.csv", text), "-w", "3,a.csv", "--scale", "absolute",
@@ -153,8 +153,9 @@ def test_counts_of_functions_that_ran_once_stay_counts():
                   command="merge") == "main,0,2.0\nmain,1,20.0\n"
 
 
-def test_whole_frequencies_in_exponent_notation_stay_relative():
-    assert by_name(write("in.csv", "f,0,1.0e+00\nf,1,8.0e+00\n"))["f"]["scale"] == "relative"
+@pytest.mark.parametrize("tail", ["", ".0", ".00", ".0e+00", ".000000e+00"])
+def test_whole_frequencies_stay_relative_in_any_notation(tail):
+    assert by_name(write("in.csv", f"f,0,1{tail}\nf,1,8{tail}\n"))["f"]["scale"] == "relative"
 
 
 def test_llvms_relative_rows_are_not_taken_for_counts():
