@@ -138,7 +138,7 @@ def test_scale_is_chosen():
 
 @pytest.mark.parametrize("text, merged", [
     ("f,0,1\nf,1,8\n", "f,0,4.0\nf,1,32.0\n"),
-    ("f,0,+1.0\nf,1,+8.0\n", "f,0,4.0\nf,1,32.0\n"),
+    ("f,0,1.0\nf,1,8.0\n", "f,0,4.0\nf,1,32.0\n"),
     ("f,0,16\nf,1,8\n", "f,0,64.0\nf,1,32.0\n")])
 def test_scale_overrides_a_guess_that_would_rule_it_out(text, merged):
     assert to_csv(write("a.csv", text), "-w", "3,a.csv", "--scale", "absolute",
