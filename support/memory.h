@@ -1,5 +1,5 @@
-/* Allocation of arrays. Page faults are most of the cost of a large profile, so large blocks ask
- * for huge pages. Everything is released with free(). */
+/* Allocation of arrays. Page faults are much of the cost of a large profile, so large blocks ask
+ * for huge pages, as long as those come quickly. Everything is released with free(). */
 #ifndef PK_SUPPORT_MEMORY_H
 #define PK_SUPPORT_MEMORY_H
 
