@@ -20,10 +20,35 @@ void pk_put_repeated(struct pk_sink *out, char byte, size_t count) {
         memset(to, byte, count);
 }
 
+static const uint64_t powers_of_ten[] = {1,
+                                         10,
+                                         100,
+                                         1000,
+                                         10000,
+                                         100000,
+                                         1000000,
+                                         10000000,
+                                         100000000,
+                                         1000000000,
+                                         10000000000,
+                                         100000000000,
+                                         1000000000000,
+                                         10000000000000,
+                                         100000000000000,
+                                         1000000000000000,
+                                         10000000000000000,
+                                         100000000000000000,
+                                         1000000000000000000,
+                                         10000000000000000000U};
+
 void pk_put_decimal(struct pk_sink *out, uint64_t value) {
-    size_t digits = 1;
-    for (uint64_t power = 10; digits < 20 && value >= power; power *= 10)
-        digits++;
+    if (value < 10) {
+        pk_put_char(out, (char)('0' + value));
+        return;
+    }
+    /* 1233 / 4096 is log10(2). The estimate is right or one too low. */
+    size_t digits = (size_t)(64 - __builtin_clzll(value)) * 1233 / 4096;
+    digits += value >= powers_of_ten[digits];
     char *to = pk_sink_claim(out, digits) + digits;
     for (; value >= 100; value /= 100) {
         unsigned pair = (unsigned)(value % 100);

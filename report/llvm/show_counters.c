@@ -3,8 +3,9 @@
 #include "report/llvm/show.h"
 #include "report/overlap/hotness.h"
 #include "support/ordered_output.h"
+#include "support/parallel.h"
 
-enum { RECORDS_PER_RANGE = 512 };
+enum { RECORDS_PER_RANGE = 512, THREADS_FROM = 8192 };
 
 enum treatment { OMITTED, AS_TEXT, NAME_ONLY, PSEUDO, BELOW_CUTOFF, RANKED, IN_FULL };
 
@@ -19,6 +20,7 @@ struct lister {
     size_t below_cutoff;
     PK_ARRAY(struct pk_keyed) hottest; /* complemented largest count, and name */
     struct pk_site_statistics statistics[PK_VALUE_KIND_COUNT];
+    struct pk_summary summary;
 };
 
 /* In the order of the listing. */
@@ -253,13 +255,8 @@ static void put_traces(const pk_profile *profile, struct pk_sink *out) {
 
 static pk_error *put_closing(struct lister *lister, uint64_t version) {
     const struct pk_llvm_show_options *options = lister->options;
-    struct pk_summary summary;
-    PK_TRY(pk_counters_summarize(
-        lister->profile,
-        lister->ir_level && options->context_sensitive ? PK_SUMMARY_CS : PK_SUMMARY_MAIN,
-        options->cutoff_count ? options->cutoffs : NULL, options->cutoff_count, &summary));
-    put_overview(lister, &summary);
-    PK_TRY(put_hottest(lister, &summary));
+    put_overview(lister, &lister->summary);
+    PK_TRY(put_hottest(lister, &lister->summary));
     for (size_t row = 0; lister->shown && row < PK_COUNT_OF(site_headings); row++) {
         if (!lister->shows_kind[site_headings[row].kind])
             continue;
@@ -267,13 +264,28 @@ static pk_error *put_closing(struct lister *lister, uint64_t version) {
         pk_show_site_statistics(&lister->statistics[site_headings[row].kind], lister->out);
     }
     if (options->detailed_summary)
-        pk_put_cutoffs(lister->out, &summary);
+        pk_put_cutoffs(lister->out, &lister->summary);
     if (options->binary_ids)
         put_binary_ids(lister->profile, lister->out);
     if (options->version)
         pk_put_figure(lister->out, "Profile version: ", version, "\n");
     if (options->traces)
         put_traces(lister->profile, lister->out);
+    return NULL;
+}
+
+static pk_error *tally_or_summarize(void *arg, size_t task) {
+    struct lister *lister = arg;
+    const struct pk_llvm_show_options *options = lister->options;
+    const struct pk_counters *counters = &lister->profile->counters;
+    if (task == 1)
+        return pk_counters_summarize(
+            lister->profile,
+            lister->ir_level && options->context_sensitive ? PK_SUMMARY_CS : PK_SUMMARY_MAIN,
+            options->cutoff_count ? options->cutoffs : NULL, options->cutoff_count,
+            &lister->summary);
+    for (size_t id = 0; id < counters->records.count; id++)
+        PK_TRY(tally(lister, &counters->records.items[id]));
     return NULL;
 }
 
@@ -285,8 +297,8 @@ static pk_error *list(struct lister *lister, uint64_t version) {
                       options->value_cutoff, ":\n");
     if (options->as_text && lister->ir_level)
         pk_put_text(lister->out, ":ir\n");
-    for (size_t id = 0; id < counters->records.count; id++)
-        PK_TRY(tally(lister, &counters->records.items[id]));
+    PK_TRY(pk_parallel_tasks(counters->records.count < THREADS_FROM ? 1 : options->read->threads, 2,
+                             tally_or_summarize, lister));
     if (lister->shown || options->as_text || options->covered || options->below_cutoff)
         pk_put_in_parallel(lister->out, options->read->threads, counters->records.count,
                            RECORDS_PER_RANGE, put_range, lister);
