@@ -49,7 +49,7 @@ void pk_put_decimal(struct pk_sink *out, uint64_t value) {
     /* 1233 / 4096 is log10(2). The estimate is right or one too low. */
     size_t digits = (size_t)(64 - __builtin_clzll(value)) * 1233 / 4096;
     digits += value >= powers_of_ten[digits];
-    char *to = pk_sink_claim(out, digits) + digits;
+    char *to = pk_sink_claim(out, PK_MIN(digits, PK_SINK_SMALL)) + digits;
     for (; value >= 100; value /= 100) {
         unsigned pair = (unsigned)(value % 100);
         *--to = (char)('0' + pair % 10);

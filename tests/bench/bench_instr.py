@@ -23,14 +23,13 @@ def merging(work, name, target, make, options=(), ours=(PROFKIT, "merge", "--llv
 
 
 def floor_of(case, work):
-    """The same inputs and peer, for a program that only parses and writes: see floor.c."""
+    """The same inputs, for a program that only parses and writes: see floor.c."""
     def prepare():
         case.prepare()
         execute(case.ours)
 
     files = [work / name for name in ("inputs.txt", "ours.out", "floor.out")]
-    return Case(f"floor of: {case.name}", [BUILD / "tests/floor", *files], case.peers,
-                prepare=prepare)
+    return Case(f"floor of: {case.name}", [BUILD / "tests/floor", *files], prepare=prepare)
 
 
 def as_text(work):
@@ -50,8 +49,9 @@ def cases(work):
                   runs(20_000, 200, "coverage"), ["--sparse"])
     yield merging(work, "coverage, through `profkit-profdata`", 20,
                   runs(20_000, 200, "coverage"), ["--sparse"], drop_in)
-    yield merging(work, "IR PGO: 24 runs of 120,000 functions, value sites in 15%", 15,
+    pgo = merging(work, "IR PGO: 24 runs of 120,000 functions, value sites in 15%", 15,
                   runs(120_000, 24, "ir"))
+    yield from (pgo, floor_of(pgo, work))
     yield merging(work, "IR PGO, through the library", 15, runs(120_000, 24, "ir"),
                   ours=[BUILD / "tests/library_merge"])
     yield merging(work, "5,000 runs of 150 functions", 10, runs(150, 5000, "coverage"))

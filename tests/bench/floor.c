@@ -1,6 +1,6 @@
 /* What no merge of raw files can leave out, as a floor for its time: floor LIST RESULT OUT
- * On every core, it checks the listed files, inflates and hashes their names and reads their
- * counters. Then it replaces OUT with a copy of RESULT. It builds no profile. */
+ * On every core, it reads each listed file once, and plans the first and those of other programs.
+ * Then it replaces OUT with a copy of RESULT. It builds no profile. */
 #include "convert/merge_queue.h"
 #include "formats/instr/raw.h"
 #include "support/output.h"
@@ -8,21 +8,34 @@
 
 #include <stdio.h>
 
-static pk_error *plan_frame(struct pk_span bytes) {
+struct job {
+    struct pk_merge_queue queue;
+    uint64_t first_signature;
+};
+
+static pk_error *take_in(struct job *job, struct pk_span bytes, bool is_first) {
     struct pk_cursor in = pk_cursor_over(bytes, PK_LITTLE_ENDIAN);
-    struct pk_raw_run run = {0};
-    PK_TRY(pk_raw_frame_take(&in, &run.frame));
-    PK_TRY(pk_raw_plan_new(&run.frame, &(struct pk_read_options){0}, false, &run.plan));
-    pk_error *error = pk_raw_run_bound(&run, &(uint64_t){0});
-    pk_raw_plan_free(run.plan);
-    return error;
+    struct pk_raw_frame frame;
+    struct pk_raw_plan *plan = NULL;
+    PK_TRY(pk_raw_frame_take(&in, &frame));
+    if (is_first)
+        job->first_signature = pk_raw_frame_signature(&frame);
+    if (is_first || pk_raw_frame_signature(&frame) != job->first_signature)
+        PK_TRY(pk_raw_plan_new(&frame, &(struct pk_read_options){0}, false, &plan));
+    pk_raw_plan_free(plan);
+    volatile uint64_t digest = pk_hash_bytes(bytes);
+    (void)digest;
+    return NULL;
 }
 
-static pk_error *visit(void *arg, size_t index) {
-    const struct pk_merge_queue *queue = arg;
+static pk_error *visit(struct job *job, size_t index) {
     struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, queue->inputs.items[index].path));
-    return pk_source_finish(&source, plan_frame(source.bytes));
+    PK_TRY(pk_source_open(&source, job->queue.inputs.items[index].path));
+    return pk_source_finish(&source, take_in(job, source.bytes, index == 0));
+}
+
+static pk_error *visit_further(void *job, size_t index) {
+    return visit(job, index + 1);
 }
 
 static pk_error *copy(struct pk_sink *out, void *path) {
@@ -37,15 +50,15 @@ int main(int argc, char **argv) {
         fputs("usage: floor LIST RESULT OUT\n", stderr);
         return 2;
     }
-    struct pk_merge_queue queue = {0};
-    pk_error *error = pk_queue_add_list(&queue, argv[1]);
-    if (!error)
-        error = pk_parallel_tasks(0, queue.inputs.count, visit, &queue);
+    struct job job = {0};
+    pk_error *error = pk_queue_add_list(&job.queue, argv[1]);
+    if (!error && job.queue.inputs.count && !(error = visit(&job, 0)))
+        error = pk_parallel_tasks(0, job.queue.inputs.count - 1, visit_further, &job);
     if (!error)
         error = pk_output_write(argv[3], copy, argv[2]);
     if (error)
         fprintf(stderr, "floor: %s\n", pk_error_message(error));
     pk_error_free(error);
-    pk_queue_release(&queue);
+    pk_queue_release(&job.queue);
     return error != NULL;
 }
