@@ -115,7 +115,6 @@ void pk_md5_low_of_each(const struct pk_span *texts, size_t count, uint64_t *dig
         }
         struct group *group = &groups[blocks];
         pk_prefetch_span(texts[i]);
-
         group->members[group->count++] = i;
         if (group->count == LANES)
             hash_group(group, blocks, texts, digests);

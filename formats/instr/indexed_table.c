@@ -175,21 +175,17 @@ static pk_error *walk(struct pk_indexed_pass *pass, struct pk_names *names, bool
 }
 
 /* In an empty profile each entry gets the next name, so one thread can add the records while
- * another adds the names. */
+ * another adds the names. If a name turns out to repeat, the records are read again. */
 struct halves {
     struct pk_indexed_pass records, keys;
     struct pk_names names;
-    bool names_repeat;
+    size_t entry_count; /* of the pass over the records */
 };
 
 static pk_error *walk_half(void *arg, size_t half) {
     struct halves *halves = arg;
-    size_t entry_count;
-    if (half == 0)
-        return walk(&halves->records, NULL, false, &entry_count);
-    pk_error *error = walk(&halves->keys, &halves->names, true, &entry_count);
-    halves->names_repeat = halves->names.entries.count != entry_count;
-    return error;
+    return half == 0 ? walk(&halves->records, NULL, false, &halves->entry_count)
+                     : walk(&halves->keys, &halves->names, true, &(size_t){0});
 }
 
 static pk_error *walk_halves(struct pk_indexed_pass *pass, unsigned threads, bool *done) {
@@ -199,7 +195,7 @@ static pk_error *walk_halves(struct pk_indexed_pass *pass, unsigned threads, boo
     pk_error *error = pk_parallel_tasks(threads, 2, walk_half, &halves);
     pk_names_release(&profile->names);
     profile->names = halves.names;
-    *done = error || !halves.names_repeat;
+    *done = error || halves.names.entries.count == halves.entry_count;
     if (*done)
         *pass = halves.records;
     else
