@@ -23,7 +23,7 @@ include(cmake/dependencies.cmake)
 include(cmake/settings.cmake)
 
 # Each layer uses only those before it.
-set(layers support model formats convert validate report)
+set(layers support model object formats convert validate report)
 set(library_objects "")
 foreach(layer IN LISTS layers)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.c)
@@ -39,8 +39,8 @@ target_sources(profkit_report PRIVATE ${page_assets})
 
 include(cmake/libraries.cmake)
 
-file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
-list(FILTER command_sources EXCLUDE REGEX "/main[.]c$")
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS cli/*.c)
+list(FILTER command_sources EXCLUDE REGEX "/cli/(main[.]c$|describe/)")
 add_library(profkit_commands OBJECT ${command_sources})
 target_link_libraries(profkit_commands PRIVATE profkit_settings)
 

@@ -1,5 +1,5 @@
 /* --help, from the command and option tables. */
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 #include <string.h>
 

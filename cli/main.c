@@ -1,5 +1,5 @@
 /* The program's name picks the dialect; the first word picks the command. */
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 #include <errno.h>
 #include <stdlib.h>

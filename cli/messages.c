@@ -1,5 +1,5 @@
 /* What the command line says on standard error. */
-#include "cli/progress.h"
+#include "cli/commands/progress.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The command line of `profkit`. */
-#include "cli/commands.h"
-#include "cli/llvm.h"
+#include "cli/commands/commands.h"
+#include "cli/llvm/llvm.h"
 
 static void print_version(const struct cli *cli) {
     (void)cli;

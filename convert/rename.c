@@ -1,9 +1,9 @@
 /* Spells each name anew: by a remapping file, by path prefixes, and without suffixes. */
-#include "convert/reshape.h"
+#include "convert/samples/reshape.h"
 
 #include "model/canonical.h"
-#include "support/lines.h"
-#include "support/source.h"
+#include "support/io/source.h"
+#include "support/text/lines.h"
 
 struct speller {
     struct pk_rename_options options;

@@ -1,7 +1,7 @@
 /* Spelling names and hashes as the target release does. */
 #include "convert/steps.h"
 #include "formats/instr/releases.h"
-#include "model/hash_evidence.h"
+#include "model/counters/hash_evidence.h"
 
 static struct pk_span with_colon(const struct pk_name *name, void *arg) {
     struct pk_sink *spelling = arg;

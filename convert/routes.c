@@ -3,11 +3,11 @@
 #include "convert/routes.h"
 
 #include "formats/block/address_map.h"
-#include "formats/block/csv.h"
+#include "formats/block/csv/csv.h"
 #include "formats/block/graph_dump.h"
 #include "formats/block/module.h"
-#include "model/flow.h"
-#include "support/source.h"
+#include "model/blocks/flow.h"
+#include "support/io/source.h"
 
 static const struct route {
     unsigned from, to;

@@ -1,7 +1,7 @@
 /* Telling the format from the content. */
 #include "formats/format.h"
 
-#include "support/foreign.h"
+#include "support/io/foreign.h"
 
 enum pk_match pk_match_magic(struct pk_span bytes, struct pk_span magic) {
     size_t common = PK_MIN(bytes.size, magic.size), wrong = 0;

@@ -1,7 +1,7 @@
 #include "formats/disk_table.h"
 
-#include "support/memory.h"
-#include "support/ordered_output.h"
+#include "support/io/ordered_output.h"
+#include "support/os/memory.h"
 
 #include <inttypes.h>
 

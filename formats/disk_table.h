@@ -8,8 +8,8 @@
 #ifndef PK_FORMATS_DISK_TABLE_H
 #define PK_FORMATS_DISK_TABLE_H
 
-#include "support/cursor.h"
-#include "support/sink.h"
+#include "support/io/cursor.h"
+#include "support/io/sink.h"
 
 struct pk_disk_item {
     uint64_t hash;

@@ -3,8 +3,8 @@
 #define PK_FORMATS_FORMAT_H
 
 #include "model/profile.h"
-#include "support/sink.h"
-#include "support/source.h"
+#include "support/io/sink.h"
+#include "support/io/source.h"
 #include <profkit/io.h>
 
 /* How sure a probe is. The best answer wins; a tie at PK_MATCH_PLAUSIBLE is an error. */

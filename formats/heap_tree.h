@@ -3,7 +3,7 @@
 #define PK_FORMATS_HEAP_TREE_H
 
 #include "model/profile.h"
-#include "support/yaml_reader.h"
+#include "support/text/yaml_reader.h"
 
 typedef pk_name_id pk_yaml_name_reader(struct pk_yaml *in, struct pk_names *names);
 

@@ -1,8 +1,8 @@
 #include "formats/name_chunks.h"
 
 #include "support/array.h"
-#include "support/compress.h"
-#include "support/parallel.h"
+#include "support/io/compress.h"
+#include "support/os/parallel.h"
 
 enum { THREADS_FROM = 256 << 10 };
 

@@ -3,8 +3,8 @@
 #ifndef PK_FORMATS_NAME_CHUNKS_H
 #define PK_FORMATS_NAME_CHUNKS_H
 
-#include "support/cursor.h"
-#include "support/sink.h"
+#include "support/io/cursor.h"
+#include "support/io/sink.h"
 
 #define PK_NAME_SEPARATOR '\x01'
 

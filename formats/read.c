@@ -1,6 +1,6 @@
 #include "formats/format.h"
 
-#include "support/source.h"
+#include "support/io/source.h"
 
 static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_error *failure) {
     const struct pk_error_details *details = pk_error_details(failure);

@@ -1,6 +1,6 @@
 #include "formats/format.h"
 
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 static const struct pk_format *const *const families[] = {
     pk_instr_formats, pk_sample_formats, pk_block_formats, pk_heap_formats, pk_doc_formats};

@@ -1,7 +1,7 @@
 /* Compares what a profile uses with what a format keeps, so that no writer has to. */
 #include "formats/format.h"
 
-#include "support/output.h"
+#include "support/io/output.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
 #include "model/canonical.h"
 
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 enum number { NUMBERED = 1, BARE = 2 };
 

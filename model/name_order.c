@@ -2,8 +2,8 @@
  * would read again and again. */
 #include "model/names.h"
 
-#include "support/endian.h"
-#include "support/parallel.h"
+#include "support/io/endian.h"
+#include "support/os/parallel.h"
 #include "support/sort.h"
 
 enum { SPLIT_FROM = 8192, PREFETCH_AHEAD = 8 };

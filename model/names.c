@@ -1,6 +1,6 @@
 #include "model/names.h"
 
-#include "support/parallel.h"
+#include "support/os/parallel.h"
 
 enum { NAMES_PER_TASK = 1024, BATCH = 32 };
 

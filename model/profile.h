@@ -4,11 +4,11 @@
 #ifndef PK_MODEL_PROFILE_H
 #define PK_MODEL_PROFILE_H
 
-#include "model/blocks.h"
-#include "model/counters.h"
-#include "model/heap.h"
+#include "model/blocks/blocks.h"
+#include "model/counters/counters.h"
+#include "model/heap/heap.h"
 #include "model/kind.h"
-#include "model/samples.h"
+#include "model/samples/samples.h"
 
 struct pk_meta {
     const char *origin; /* the first file that went into it; NULL if it was built */

@@ -1,8 +1,8 @@
 #include "report/cell.h"
 
-#include "support/demangle.h"
-#include "support/utf8.h"
-#include "support/yaml_text.h"
+#include "support/text/demangle.h"
+#include "support/text/utf8.h"
+#include "support/text/yaml_text.h"
 #include <profkit/text.h>
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #define PK_REPORT_CELL_H
 
 #include "report/amount.h"
-#include "support/sink.h"
+#include "support/io/sink.h"
 #include <profkit/report.h>
 
 enum pk_style {

@@ -1,6 +1,6 @@
 #include "report/comparison.h"
 
-#include "support/parallel.h"
+#include "support/os/parallel.h"
 
 #include <math.h>
 

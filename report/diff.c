@@ -1,7 +1,7 @@
 /* Writing a comparison. */
 #include "report/comparison.h"
 #include "report/facts.h"
-#include "support/output.h"
+#include "support/io/output.h"
 
 enum { ROWS_OF_EACH = 5 };
 

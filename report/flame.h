@@ -2,7 +2,7 @@
 #ifndef PK_REPORT_FLAME_H
 #define PK_REPORT_FLAME_H
 
-#include "report/view.h"
+#include "report/view/view.h"
 
 struct pk_flame_frame {
     uint32_t parent; /* has a lower id; PK_NONE at the root */

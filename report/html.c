@@ -4,7 +4,7 @@
 #include "report/curve.h"
 #include "report/flame.h"
 #include "report/page_assets.h"
-#include "support/output.h"
+#include "support/io/output.h"
 
 enum { FINDINGS_OF_EACH = 200, CHANGES_OF_EACH = 200 };
 

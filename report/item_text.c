@@ -1,4 +1,4 @@
-#include "report/show.h"
+#include "report/show/show.h"
 
 #include <inttypes.h>
 #include <stdio.h>

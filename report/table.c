@@ -1,6 +1,6 @@
 #include "report/table.h"
 
-#include "support/ordered_output.h"
+#include "support/io/ordered_output.h"
 
 enum { GAP = 2, NARROWEST_NAME = 30, WIDEST_PADDING = 48, ROWS_PER_TASK = 512 };
 

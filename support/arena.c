@@ -1,6 +1,6 @@
 #include "support/arena.h"
 
-#include "support/memory.h"
+#include "support/os/memory.h"
 
 enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 16 << 20 };
 

@@ -3,7 +3,7 @@
 #ifndef PK_SUPPORT_ARRAY_H
 #define PK_SUPPORT_ARRAY_H
 
-#include "support/memory.h"
+#include "support/os/memory.h"
 
 #define PK_ARRAY(type)                                                                             \
     struct {                                                                                       \

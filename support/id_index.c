@@ -1,6 +1,6 @@
 #include "support/id_index.h"
 
-#include "support/memory.h"
+#include "support/os/memory.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

@@ -1,6 +1,6 @@
 #include "support/md5.h"
 
-#include "support/endian.h"
+#include "support/io/endian.h"
 
 #include <md5.h>
 

@@ -1,6 +1,6 @@
 /* MD5 of many short texts at once, one in each lane of a vector. A single MD5 is one chain of
  * dependent steps, which leaves most of a core idle, and no packaged library hashes several. */
-#include "support/endian.h"
+#include "support/io/endian.h"
 #include "support/md5.h"
 
 enum { LANES = 16, BLOCK = 64, WORDS = 16, STEPS = 64, LENGTH_FIELD = 8, MOST_BLOCKS = 8 };

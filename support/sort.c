@@ -1,6 +1,6 @@
 #include "support/sort.h"
 
-#include "support/memory.h"
+#include "support/os/memory.h"
 
 enum { INSERTION_UP_TO = 40, BUCKETS = 256 };
 

@@ -1,8 +1,8 @@
 /* Reading the inputs one by one, and adding them up as a merge would. */
-#include "convert/merge_queue.h"
-#include "convert/merge_raw.h"
-#include "support/source.h"
-#include "validate/checks.h"
+#include "convert/merge/queue.h"
+#include "convert/merge/raw.h"
+#include "support/io/source.h"
+#include "validate/checks/checks.h"
 
 struct digest {
     uint64_t hash;

@@ -2,8 +2,8 @@
 #include "validate/policy.h"
 
 #include "model/canonical.h"
-#include "support/demangle.h"
 #include "support/md5.h"
+#include "support/text/demangle.h"
 
 static bool matches(const char *pattern, struct pk_span name) {
     const char *star = strchr(pattern, '*');

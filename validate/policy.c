@@ -1,8 +1,8 @@
 #include "validate/policy.h"
 
-#include "support/foreign.h"
-#include "support/source.h"
-#include "support/yaml_reader.h"
+#include "support/io/foreign.h"
+#include "support/io/source.h"
+#include "support/text/yaml_reader.h"
 #include <profkit/text.h>
 
 enum { POLICY_VERSION = 1, MAX_PATTERNS = 10000 };

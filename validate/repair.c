@@ -1,7 +1,7 @@
 /* Carrying out the repairs that the checks have planned, on a copy of the profile. */
 #include "formats/format.h"
-#include "model/hash_evidence.h"
-#include "validate/output.h"
+#include "model/counters/hash_evidence.h"
+#include "validate/output/output.h"
 #include <profkit/convert.h>
 
 #include <sys/stat.h>

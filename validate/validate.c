@@ -1,7 +1,7 @@
 /* The order of the checks, and the public entry points. */
-#include "model/hash_evidence.h"
-#include "validate/build.h"
-#include "validate/checks.h"
+#include "model/counters/hash_evidence.h"
+#include "validate/build/build.h"
+#include "validate/checks/checks.h"
 
 static pk_check *const file_checks[] = {pk_check_stored_summary, pk_check_version,
                                         pk_check_uniq_flag, pk_check_scale, NULL};

@@ -4,7 +4,7 @@
 #define PK_VALIDATE_VALIDATION_H
 
 #include "model/profile.h"
-#include "support/sink.h"
+#include "support/io/sink.h"
 #include "validate/policy.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_DESCRIBE_DESCRIBE_H
 #define CLI_DESCRIBE_DESCRIBE_H
 
-#include "cli/options.h"
+#include "cli/options/options.h"
 
 /* One of the words that a table separates with '|', or of the lines of a text. */
 struct word {

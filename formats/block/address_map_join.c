@@ -1,7 +1,7 @@
 /* Joining the rows of a block dump with the address map of the same build. */
 #include "formats/block/address_map.h"
 
-#include "model/block_pairs.h"
+#include "model/blocks/pairs.h"
 
 #include <stdio.h>
 

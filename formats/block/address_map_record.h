@@ -2,9 +2,9 @@
 #ifndef PK_FORMATS_BLOCK_ADDRESS_MAP_RECORD_H
 #define PK_FORMATS_BLOCK_ADDRESS_MAP_RECORD_H
 
-#include "model/block_pairs.h"
-#include "support/cursor.h"
-#include "support/object_file.h"
+#include "model/blocks/pairs.h"
+#include "object/elf/file.h"
+#include "support/io/cursor.h"
 
 struct pk_code_address {
     uint64_t value;

@@ -1,5 +1,5 @@
 #include "formats/block/address_map.h"
-#include "formats/block/csv.h"
+#include "formats/block/csv/csv.h"
 #include "formats/block/gcov.h"
 #include "formats/block/llvmprof.h"
 #include "formats/block/propeller.h"

@@ -1,6 +1,6 @@
 #include "formats/block/gcov_file.h"
 
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 /* "408*" is 4.8; from GCC 5 on a letter gives the tens, so that "B22*" is 12.2. */
 unsigned pk_gcov_release(uint32_t version) {

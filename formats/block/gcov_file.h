@@ -3,7 +3,7 @@
 #define PK_FORMATS_BLOCK_GCOV_FILE_H
 
 #include "model/profile.h"
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 enum { PK_GCDA_MAGIC = 0x67636461, PK_GCNO_MAGIC = 0x67636e6f, PK_GCOV_FUNCTION = 0x01000000 };
 

@@ -2,8 +2,8 @@
 #include "formats/block/gcov.h"
 
 #include "formats/block/gcov_file.h"
-#include "model/flow.h"
-#include "support/source.h"
+#include "model/blocks/flow.h"
+#include "support/io/source.h"
 
 #include <errno.h>
 #include <stdio.h>

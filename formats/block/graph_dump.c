@@ -1,8 +1,8 @@
 #include "formats/block/graph_dump.h"
 
-#include "model/flow.h"
-#include "support/lines.h"
-#include "support/source.h"
+#include "model/blocks/flow.h"
+#include "support/io/source.h"
+#include "support/text/lines.h"
 
 /* As in "Edge 1: 1-->4-*c  W=7205759402115072000". Node 0 is the outside. */
 struct printed_edge {

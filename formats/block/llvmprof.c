@@ -1,8 +1,8 @@
 #include "formats/block/llvmprof.h"
 
 #include "formats/block/module.h"
-#include "support/cursor.h"
-#include "support/source.h"
+#include "support/io/cursor.h"
+#include "support/io/source.h"
 
 enum { ARGUMENTS = 1, PATHS = 5, BLOCK_TRACE = 6, LAST_TYPE = 7 };
 /* Loaders add packets up, so a count above 32 bits is spread over several. */

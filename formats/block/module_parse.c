@@ -1,6 +1,6 @@
 #include "formats/block/module.h"
 
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 struct branch {
     uint32_t from;

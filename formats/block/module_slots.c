@@ -1,7 +1,7 @@
 /* Moving counts between the slots of an llvmprof.out and the functions of its module. */
 #include "formats/block/module.h"
 
-#include "model/flow.h"
+#include "model/blocks/flow.h"
 
 /* Which edges have a slot. The edge pass of LLVM 2.5 gives the entry none. */
 struct layout {

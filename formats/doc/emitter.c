@@ -1,6 +1,6 @@
 #include "formats/doc/emitter.h"
 
-#include "support/yaml_text.h"
+#include "support/text/yaml_text.h"
 
 #include <stdio.h>
 

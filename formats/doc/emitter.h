@@ -4,7 +4,7 @@
 #define PK_FORMATS_DOC_EMITTER_H
 
 #include "model/names.h"
-#include "support/sink.h"
+#include "support/io/sink.h"
 
 struct pk_doc {
     struct pk_sink *out;

@@ -1,7 +1,7 @@
 /* The outermost map of the schema, and the two formats that have it. */
 #include "formats/doc/schema.h"
 #include "formats/format.h"
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 enum { SCHEMA_VERSION = 1 };
 

@@ -1,6 +1,6 @@
 #include "formats/doc/schema.h"
 
-#include "model/sample_builder.h"
+#include "model/samples/builder.h"
 
 static const char *const flag_words[] = {"contexts",       "probes",       "preinlined",
                                          "flow-sensitive", "partial",      "md5",

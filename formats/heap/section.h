@@ -3,7 +3,7 @@
 #define PK_FORMATS_HEAP_SECTION_H
 
 #include "formats/format.h"
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 /* `in` spans the whole file and stands at the section. Adds PK_HEAP to the profile's kinds. */
 pk_error *pk_heap_section_read(struct pk_cursor *in, pk_profile *profile);

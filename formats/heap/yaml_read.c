@@ -2,7 +2,7 @@
 
 #include "formats/heap_tree.h"
 #include "model/canonical.h"
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 /* Names are hashed, so they first lose the suffixes that compilers look them up without. */
 static pk_name_id read_function_name(struct pk_yaml *in, struct pk_names *names) {

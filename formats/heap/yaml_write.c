@@ -2,7 +2,7 @@
 #include "formats/heap/section_layout.h"
 #include "formats/heap/yaml.h"
 #include "support/sort.h"
-#include "support/yaml_text.h"
+#include "support/text/yaml_text.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 #include "formats/instr/correlate.h"
 
 #include "formats/instr/program_records.h"
-#include "support/source.h"
+#include "support/io/source.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "formats/instr/raw_layout.h"
+#include "formats/instr/raw/layout.h"
 #include "formats/instr/releases.h"
 
 static enum pk_match match_word(struct pk_span bytes, uint64_t word, enum pk_byte_order order) {

@@ -3,7 +3,7 @@
 #ifndef PK_FORMATS_INSTR_HASH_ORDER_H
 #define PK_FORMATS_INSTR_HASH_ORDER_H
 
-#include "model/counters.h"
+#include "model/counters/counters.h"
 
 /* Reorders `ids`, given in first-seen order. */
 void pk_order_like_llvm(const struct pk_record *records, uint32_t *ids, size_t count,

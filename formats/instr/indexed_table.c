@@ -2,8 +2,8 @@
 
 #include "formats/disk_table.h"
 #include "formats/instr/value_data.h"
-#include "support/mapping.h"
-#include "support/parallel.h"
+#include "support/os/mapping.h"
+#include "support/os/parallel.h"
 
 enum { WORD = sizeof(uint64_t), BATCH = 64, THREADS_FROM = 1 << 20, EVICT_EVERY = 4 << 20 };
 

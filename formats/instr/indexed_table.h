@@ -4,7 +4,7 @@
 #define PK_FORMATS_INSTR_INDEXED_TABLE_H
 
 #include "formats/instr/instr.h"
-#include "model/hash_evidence.h"
+#include "model/counters/hash_evidence.h"
 
 struct pk_indexed_pass {
     struct pk_cursor in;              /* stands at the entries, and ends up after the table */

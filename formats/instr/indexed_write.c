@@ -3,7 +3,7 @@
 #include "formats/heap/section.h"
 #include "formats/instr/hash_order.h"
 #include "formats/instr/value_data.h"
-#include "support/parallel.h"
+#include "support/os/parallel.h"
 #include "support/sort.h"
 
 enum { WORD = sizeof(uint64_t), USUAL_SUMMARY_SIZE = 448, THREADS_FROM = 4096, AHEAD = 4 };

@@ -3,7 +3,7 @@
 #define PK_FORMATS_INSTR_INSTR_H
 
 #include "formats/format.h"
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 extern const struct pk_format pk_format_raw, pk_format_indexed, pk_format_text;
 

@@ -3,9 +3,9 @@
 #define PK_FORMATS_INSTR_PROGRAM_RECORDS_H
 
 #include "formats/instr/correlate.h"
-#include "formats/instr/raw_layout.h"
+#include "formats/instr/raw/layout.h"
 #include "model/names.h"
-#include "support/object_file.h"
+#include "object/elf/file.h"
 
 struct pk_program_record {
     pk_name_id name; /* has only its GUID if the program lacks the text */

@@ -8,7 +8,7 @@ enum {
     PK_OLDEST_RELEASE = 4,
     PK_NEWEST_RELEASE = 23,
     PK_SEMICOLON_RELEASE = 18,   /* IR names of static functions become `file;name` */
-    PK_MASKED_HASH_RELEASE = 22, /* see model/hash_evidence.h */
+    PK_MASKED_HASH_RELEASE = 22, /* see model/counters/hash_evidence.h */
 };
 
 /* The one raw version that a release reads, and the newest indexed one. */

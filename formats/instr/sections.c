@@ -1,7 +1,7 @@
 /* The parts that raw and indexed files encode alike. */
 #include "formats/instr/instr.h"
 #include "formats/name_chunks.h"
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #define PK_FORMATS_INSTR_TEXT_SYNTAX_H
 
 #include "formats/instr/value_data.h"
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 #define PK_TEXT_UNKNOWN_TARGET "** External Symbol **"
 #define PK_TEXT_TRACES ":temporal_prof_traces"

@@ -1,7 +1,7 @@
 #include "formats/instr/releases.h"
 #include "formats/instr/text_syntax.h"
-#include "support/foreign.h"
-#include "support/ordered_output.h"
+#include "support/io/foreign.h"
+#include "support/io/ordered_output.h"
 #include "support/sort.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "formats/sample/afdo.h"
 
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 #include <inttypes.h>
 

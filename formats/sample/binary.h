@@ -3,7 +3,7 @@
 #define PK_FORMATS_SAMPLE_BINARY_H
 
 #include "formats/sample/sample_formats.h"
-#include "support/cursor.h"
+#include "support/io/cursor.h"
 
 enum { PK_SAMPLE_VERSION = 103 };
 

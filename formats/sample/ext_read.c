@@ -1,7 +1,7 @@
 /* Reads extbinary: a table of sections, which are read in the table's order. */
 #include "formats/sample/binary.h"
 
-#include "support/compress.h"
+#include "support/io/compress.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #include "formats/sample/binary.h"
 
 #include "model/canonical.h"
-#include "support/compress.h"
-#include "support/parallel.h"
+#include "support/io/compress.h"
+#include "support/os/parallel.h"
 
 /* In file order. */
 enum slot {

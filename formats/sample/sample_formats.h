@@ -3,7 +3,7 @@
 #define PK_FORMATS_SAMPLE_FORMATS_H
 
 #include "formats/format.h"
-#include "model/sample_builder.h"
+#include "model/samples/builder.h"
 
 enum pk_match pk_sample_text_probe(struct pk_span bytes);
 pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *profile);

@@ -2,7 +2,7 @@
  * belongs to the n-th open function. */
 #include "formats/sample/sample_formats.h"
 
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 struct parser {
     struct pk_sample_reader reader;

@@ -1,9 +1,9 @@
 /* Writes sample text, in the order and spelling of llvm-profdata. */
 #include "formats/sample/sample_formats.h"
 
-#include "support/foreign.h"
-#include "support/lines.h"
-#include "support/ordered_output.h"
+#include "support/io/foreign.h"
+#include "support/io/ordered_output.h"
+#include "support/text/lines.h"
 
 enum { RECORDS_PER_RANGE = 128 };
 

@@ -1,7 +1,7 @@
 #include "report/llvm/listing.h"
 
 #include "formats/format.h"
-#include "support/source.h"
+#include "support/io/source.h"
 #include <profkit/text.h>
 
 #include <stdio.h>

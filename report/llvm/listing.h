@@ -3,7 +3,7 @@
 #define PK_REPORT_LLVM_LISTING_H
 
 #include "model/profile.h"
-#include "support/output.h"
+#include "support/io/output.h"
 #include <profkit/llvm.h>
 
 /* Leaves the names unsealed: most listings need no GUID, and MD5 would be much of their cost. */

@@ -1,7 +1,7 @@
 /* Reading the two sides of `overlap`, at once. */
 #include "report/llvm/overlap.h"
 
-#include "support/parallel.h"
+#include "support/os/parallel.h"
 
 struct loading {
     struct pk_overlap_job *job;

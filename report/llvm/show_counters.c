@@ -2,8 +2,8 @@
 #include "formats/instr/instr.h"
 #include "report/llvm/show.h"
 #include "report/overlap/hotness.h"
-#include "support/ordered_output.h"
-#include "support/parallel.h"
+#include "support/io/ordered_output.h"
+#include "support/os/parallel.h"
 
 enum { RECORDS_PER_RANGE = 512, THREADS_FROM = 8192 };
 

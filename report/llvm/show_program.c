@@ -1,7 +1,7 @@
 /* `show --debug-info`: the functions that a correlated program describes. */
 #include "formats/instr/correlate.h"
 #include "report/llvm/show.h"
-#include "support/yaml_text.h"
+#include "support/text/yaml_text.h"
 
 #include <inttypes.h>
 

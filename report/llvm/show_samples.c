@@ -1,7 +1,7 @@
 /* `show` of a sample profile: which records, and what follows them. */
 #include "report/llvm/show.h"
 #include "report/overlap/hotness.h"
-#include "support/ordered_output.h"
+#include "support/io/ordered_output.h"
 
 enum { RECORDS_PER_RANGE = 16 };
 

@@ -3,7 +3,7 @@
 #ifndef PK_REPORT_OVERLAP_VALUE_ORDER_H
 #define PK_REPORT_OVERLAP_VALUE_ORDER_H
 
-#include "model/counters.h"
+#include "model/counters/counters.h"
 
 /* Copies out the values that a file would hold, ascending. Equal ones fall as they do in
  * llvm-profdata, which sorts with libstdc++'s quicksort. Gives their number. */

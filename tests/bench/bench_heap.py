@@ -5,7 +5,7 @@ from pathlib import Path
 
 from compare import LLVM, PROFDATA, PROFKIT, SEED, Case, execute, same_bytes
 
-sys.path.append(str(Path(__file__).parents[1]))
+sys.path.append(str(Path(__file__).parents[1] / "helpers"))
 from heaps import random_heap  # noqa: E402
 
 

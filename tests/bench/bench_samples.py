@@ -4,7 +4,7 @@ from pathlib import Path
 
 from compare import LLVM, PROFDATA, PROFKIT, SEED, Case, execute, same_bytes
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).parents[1] / "helpers"))
 from sample_maker import Maker, names  # noqa: E402
 
 FUNCTIONS = 25000

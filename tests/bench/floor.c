@@ -1,10 +1,10 @@
 /* What no merge of raw files can leave out, as a floor for its time: floor LIST RESULT OUT
  * On every core, it reads each listed file once, and plans the first and those of other programs.
  * Then it replaces OUT with a copy of RESULT. It builds no profile. */
-#include "convert/merge_queue.h"
-#include "formats/instr/raw.h"
-#include "support/output.h"
-#include "support/parallel.h"
+#include "convert/merge/queue.h"
+#include "formats/instr/raw/raw.h"
+#include "support/io/output.h"
+#include "support/os/parallel.h"
 
 #include <stdio.h>
 

@@ -3,11 +3,11 @@
  *     make_raw NAMES PREFIX RUNS SEED coverage|ir|bytes|mcdc|temporal
  *
  * A function's shape follows from its name, so programs that share names can be merged. */
-#include "formats/instr/raw.h"
+#include "formats/instr/raw/raw.h"
 #include "formats/name_chunks.h"
-#include "support/lines.h"
-#include "support/output.h"
-#include "support/source.h"
+#include "support/io/output.h"
+#include "support/io/source.h"
+#include "support/text/lines.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* Where a target's first inputs come from. */
 #include "tests/fuzz/fuzz.h"
 
-#include "support/lines.h"
+#include "support/text/lines.h"
 
 #include <glob.h>
 #include <profkit/profkit.h>

@@ -1,11 +1,11 @@
 #include "unit.h"
 
-#include "formats/block/csv_number.h"
+#include "formats/block/csv/number.h"
 #include "formats/block/gcov.h"
 #include "formats/block/graph_dump.h"
 #include "formats/block/module.h"
-#include "model/flow.h"
-#include "support/source.h"
+#include "model/blocks/flow.h"
+#include "support/io/source.h"
 
 #include <stdio.h>
 

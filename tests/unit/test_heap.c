@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "model/profile.h"
-#include "support/source.h"
+#include "support/io/source.h"
 #include <profkit/io.h>
 
 static pk_profile *load(const char *path) {

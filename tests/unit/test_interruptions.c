@@ -3,8 +3,8 @@
 #include "tests/unit/scratch.h"
 
 #include "formats/format.h"
-#include "support/output.h"
-#include "support/source.h"
+#include "support/io/output.h"
+#include "support/io/source.h"
 
 #include <profkit/profkit.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
-#include "support/object_file.h"
-#include "support/source.h"
+#include "object/elf/file.h"
+#include "support/io/source.h"
 
 #include <sys/mman.h>
 

@@ -1,10 +1,10 @@
 #include "tests/unit/unit.h"
 
-#include "support/cursor.h"
-#include "support/lines.h"
+#include "support/io/cursor.h"
+#include "support/io/ordered_output.h"
 #include "support/md5.h"
-#include "support/ordered_output.h"
 #include "support/sort.h"
+#include "support/text/lines.h"
 #include <inttypes.h>
 #include <profkit/text.h>
 #include <stdio.h>

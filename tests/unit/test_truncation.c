@@ -1,7 +1,7 @@
 /* Every binary file of the corpus, cut at every offset. */
 #include "tests/unit/unit.h"
 
-#include "support/endian.h"
+#include "support/io/endian.h"
 
 #include <glob.h>
 #include <profkit/profkit.h>

@@ -1,0 +1,89 @@
+#include "cli/commands/commands.h"
+#include "cli/commands/show_request.h"
+#include "cli/options/validate_options.h"
+
+#include <string.h>
+
+struct request {
+    struct show_request common;
+    struct validate_request validate;
+    const char *title;
+};
+
+#define AT(field) .offset = offsetof(struct request, field)
+
+static const struct option_row rows[] = {
+    {"output|o", NULL, "FILE", .set = set_string, AT(common.output),
+     .help = "where to write the page; - is standard output"},
+    {"title", NULL, "TEXT", .set = set_string, AT(title),
+     .help = "the page's heading, in place of the profile's name"},
+    {"jobs|j", NULL, "N", .set = set_unsigned, AT(common.read.threads),
+     .help = "read with N threads (every core)"},
+};
+
+static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
+static const struct option_use options[] = {{&group, 0},
+                                            {&validate_options, AT(validate)},
+                                            {&reading_options, AT(common)},
+                                            {&block_read_options, AT(common.blocks)},
+                                            {0}};
+
+static int write_page(struct cli *cli, struct request *request, const pk_validation *validation) {
+    struct pk_html_options html = {sizeof html, request->title, request->common.heap};
+    pk_error *error = pk_write_html(validation, request->common.output, &html);
+    if (error)
+        return cli_fail(cli, error);
+    const struct pk_validation_result *result = pk_validation_result(validation);
+    if (result->passed)
+        return 0;
+    const char *output = request->common.output;
+    return cli_input_error(cli, "%s: %s; the findings are in %s", result->subject, result->verdict,
+                           strcmp(output, "-") == 0 ? "the page" : output);
+}
+
+static int check_output(const struct cli *cli, const struct request *request,
+                        struct pk_strings operands) {
+    const struct pk_validate_options *validate = &request->validate.options;
+    const char *others[] = {validate->baseline, request->validate.policy_file};
+    const struct pk_strings inputs[] = {
+        operands, validate->against, validate->graphs, {others, COUNT_OF(others)}};
+    if (!request->common.output)
+        return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
+    int status = 0;
+    for (size_t i = 0; !status && i < COUNT_OF(inputs); i++)
+        status = show_request_check_output(cli, &request->common, inputs[i]);
+    return status;
+}
+
+static int run(struct cli *cli, void *arg, struct pk_strings operands) {
+    struct request *request = arg;
+    if (!operands.count)
+        return cli_usage_error(cli, "'report' takes a profile");
+    request->common.read.blocks = &request->common.blocks;
+    int status = check_output(cli, request, operands);
+    if (!status)
+        status = validate_request_attach(cli, &request->validate, &request->common.read);
+    if (status)
+        return status;
+    pk_validation *validation = NULL;
+    pk_error *error = pk_validate_files(operands, &request->validate.options, &validation);
+    status = error ? cli_fail(cli, error) : write_page(cli, request, validation);
+    pk_validation_free(validation);
+    validate_request_release(&request->validate);
+    return status;
+}
+
+const struct command report_command = {
+    .name = "report",
+    .operands = "PROFILE... -o PAGE.html [OPTION]...",
+    .summary = "Write one HTML page about a profile, to attach to a CI run",
+    .details = "The page has the verdict and findings of 'validate', the hotness curve, every "
+               "function, a flame\ngraph of contexts and inlinees, and the changes since "
+               "--baseline. It is written whatever the\nverdict, and the exit code is that of "
+               "'validate'.",
+    .examples = "app.profdata -o report.html\n"
+                "app.profdata --against build/ --baseline last-week.profdata -o report.html",
+    .options = options,
+    .request_size = sizeof(struct request),
+    .run = run,
+};

@@ -1,0 +1,213 @@
+/* Runs a merge request: queue, merge, convert, write. */
+#include "cli/commands/merge_request.h"
+#include "cli/commands/progress.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input) {
+    char *comma;
+    errno = 0;
+    uint64_t weight = strtoull(input, &comma, 10);
+    if (input[0] < '0' || input[0] > '9' || errno || !weight || *comma != ',' || !comma[1])
+        return cli_usage_error(
+            cli, "input weight must be a positive integer: '%s' is not WEIGHT,PATH", input);
+    pk_error *error = pk_merger_add_file(merger, comma + 1, weight);
+    return error ? cli_fail(cli, error) : 0;
+}
+
+static int queue_inputs(struct cli *cli, const struct merge_request *request,
+                        struct pk_strings files, pk_merger *merger) {
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < files.count; i++)
+        error = pk_merger_add_file(merger, files.items[i], 1);
+    for (size_t i = 0; !error && i < request->weighted.count; i++) {
+        int status = queue_weighted(cli, merger, request->weighted.items[i]);
+        if (status)
+            return status;
+    }
+    for (size_t i = 0; !error && i < request->lists.count; i++)
+        error = pk_merger_add_list(merger, request->lists.items[i]);
+    return error ? cli_fail(cli, error) : 0;
+}
+
+static bool fails_after_naming_faults(const struct merge_request *request) {
+    return request->name_every_fault && request->failure_mode == FAIL_ON_ANY;
+}
+
+/* A file that cannot be opened is an error in its own right, and not a bad profile. */
+static void receive_fault(const struct pk_diagnostic *diagnostic, void *cli) {
+    struct pk_diagnostic graded = *diagnostic;
+    if (graded.cause && pk_error_details(graded.cause)->code == PK_ERROR_SYSTEM)
+        graded.severity = PK_ERROR;
+    cli_listener(cli).receive(&graded, cli);
+}
+
+static int link_options(struct cli *cli, struct merge_request *request) {
+    struct pk_merge_options *merge = &request->merge;
+    merge->read = &request->read;
+    merge->output = request->output;
+    merge->lossy = request->write.lossy;
+    merge->skip = request->failure_mode != FAIL_ON_ANY || request->name_every_fault
+                      ? PK_SKIP_INCOMPATIBLE
+                  : request->skip_bad ? PK_SKIP_DAMAGED
+                                      : PK_SKIP_NOTHING;
+    merge->progress = request->quiet ? NULL : progress_show;
+    merge->listener = request->convert.listener = request->write.listener = cli_listener(cli);
+    if (fails_after_naming_faults(request))
+        merge->listener.receive = receive_fault;
+    request->convert.supplement = &request->supplement;
+    request->write.threads = merge->threads;
+    request->write.counters = &request->counters;
+    request->convert.target = &request->write;
+    sample_request_attach(&request->samples, &request->read, &request->convert, &request->write);
+    heap_request_attach(&request->heap, &request->convert, &request->write);
+    return block_request_attach(cli, &request->blocks, &request->read, &request->convert,
+                                &request->write);
+}
+
+/* A profile may be both input and output. The files that accompany it are no profiles of its kind.
+ */
+static int check_output(const struct cli *cli, const struct merge_request *request) {
+    const char *single[] = {request->read.binary,
+                            request->supplement_path,
+                            request->blocks.read.module,
+                            request->blocks.read.gcno,
+                            request->samples.rename.remap_file,
+                            request->samples.convert.symbol_file};
+    const struct pk_strings companions[] = {
+        {single, COUNT_OF(single)}, request->lists, request->blocks.convert.graphs};
+    return cli_protect_inputs(cli, request->output, companions, COUNT_OF(companions));
+}
+
+static const char *format_of_encoding(enum encoding encoding, unsigned kinds) {
+    static const char *const for_samples[] = {NULL, "sample-text", "sample-binary", "sample-ext",
+                                              "gcc-afdo"};
+    if ((kinds & PK_SAMPLES) || encoding == ENCODING_GCC)
+        return for_samples[encoding];
+    return encoding == ENCODING_TEXT ? "text" : NULL;
+}
+
+static pk_error *convert(struct merge_request *request, pk_profile *profile) {
+    pk_profile *samples = NULL;
+    struct pk_read_options read = {.threads = request->merge.threads,
+                                   .kinds = PK_SAMPLES,
+                                   .samples = request->read.samples,
+                                   .listener = request->convert.listener};
+    pk_error *error =
+        request->supplement_path ? pk_read_file(request->supplement_path, &read, &samples) : NULL;
+    request->supplement.samples = samples;
+    if (!error)
+        error = pk_convert(profile, &request->convert);
+    pk_profile_free(samples);
+    return error;
+}
+
+static bool is_binary(const char *name) {
+    const struct pk_format_info *format;
+    for (size_t i = 0; (format = pk_format_at(i)); i++)
+        if (strcmp(format->name, name) == 0)
+            return format->binary;
+    return false;
+}
+
+static bool would_garble_terminal(const struct merge_request *request) {
+    return is_binary(request->write.format) && strcmp(request->output, "-") == 0 &&
+           isatty(STDOUT_FILENO);
+}
+
+/* Text needs no -o. Only YAML holds the addresses that --binary adds. */
+static void imply_output(struct merge_request *request) {
+    const char **format = &request->write.format;
+    bool no_file = !request->output || strcmp(request->output, "-") == 0;
+    if (!*format && no_file && request->blocks.convert.graphs.count)
+        *format = "csv";
+    if (!*format && !request->output && request->read.binary)
+        *format = "yaml";
+    if (*format && !request->output && !is_binary(*format))
+        request->output = "-";
+}
+
+static int write_result(struct cli *cli, struct merge_request *request, pk_profile *profile,
+                        struct pk_written *written) {
+    struct pk_write_options *write = &request->write;
+    if (!write->format)
+        write->format = format_of_encoding(request->encoding, pk_profile_kinds(profile));
+    pk_error *error = pk_output_format(profile, request->extension_decides ? request->output : NULL,
+                                       write, &write->format);
+    if (!error && would_garble_terminal(request))
+        return cli_usage_error(cli, "cannot write a non-text format profile to the terminal; name "
+                                    "a file with -o");
+    unsigned kinds_read = pk_profile_kinds(profile);
+    if (!error)
+        error = convert(request, profile);
+    if (!error && request->warn_of_idle_options)
+        options_warn_of_idle(cli, kinds_read | pk_profile_kinds(profile), write->format);
+    if (!error)
+        error = pk_write_file(profile, request->output, write, written);
+    return error ? cli_fail(cli, error) : 0;
+}
+
+static int merge_and_write(struct cli *cli, struct merge_request *request, pk_merger *merger) {
+    pk_profile *profile;
+    pk_error *error = pk_merger_finish(merger, &profile);
+    progress_clear();
+    if (error)
+        return cli_fail(cli, error);
+    const struct pk_merge_counts *counts = pk_merger_counts(merger);
+    bool failed = fails_after_naming_faults(request)
+                      ? counts->skipped > 0
+                      : request->failure_mode == FAIL_ON_ALL && counts->skipped == counts->queued;
+    struct pk_written written;
+    int status = failed ? cli_input_error(cli, "no profile can be merged")
+                        : write_result(cli, request, profile, &written);
+    if (!status && !request->quiet)
+        progress_conclude(cli, counts, profile, request->output, &written);
+    pk_profile_free(profile);
+    return status;
+}
+
+static int list_inputs(struct cli *cli, const pk_merger *merger) {
+    uint64_t weight;
+    if (!pk_merger_input(merger, 0, &weight))
+        return cli_input_error(cli, "no input files specified");
+    const char *path;
+    for (size_t i = 0; (path = pk_merger_input(merger, i, &weight)); i++)
+        if (strcmp(path, "-") != 0 && access(path, F_OK) != 0)
+            return cli_input_error(cli, "%s: %s", path, strerror(errno));
+    bool escape = isatty(STDOUT_FILENO);
+    for (size_t i = 0; (path = pk_merger_input(merger, i, &weight)); i++) {
+        printf("%" PRIu64 ",", weight);
+        if (escape)
+            cli_put_escaped(stdout, path);
+        puts(escape ? "" : path);
+    }
+    return 0;
+}
+
+int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
+    struct merge_request *request = arg;
+    if (!operands.count && !request->weighted.count && !request->lists.count)
+        return cli_usage_error(cli, "no input files specified");
+    imply_output(request);
+    if (!request->output && !request->list_inputs)
+        return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
+    int status = request->output ? check_output(cli, request) : 0;
+    if (!status)
+        status = link_options(cli, request);
+    if (status)
+        return status;
+    pk_merger *merger;
+    pk_error *error = pk_merger_new(&request->merge, &merger);
+    if (error)
+        return cli_fail(cli, error);
+    status = queue_inputs(cli, request, operands, merger);
+    if (!status)
+        status =
+            request->list_inputs ? list_inputs(cli, merger) : merge_and_write(cli, request, merger);
+    pk_merger_free(merger);
+    return status;
+}

@@ -1,0 +1,66 @@
+#include "cli/commands/show_request.h"
+
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define AT(field) .offset = offsetof(struct show_request, field)
+
+static OPTION_SETTER(set_rows) {
+    int status = set_u64(cli, row, name, value, field);
+    if (!status && !*(uint64_t *)field)
+        return cli_usage_error(cli, "--top takes at least 1; --all lists everything");
+    return status;
+}
+
+static const struct option_row rows[] = {
+    {"top|n", NULL, "N", .set = set_rows, AT(top),
+     .help = "list N rows; the default is a screenful of text, and all of JSON and CSV"},
+    {"all|a", NULL, .set = set_bool, AT(all), .help = "list every row"},
+    {"format", NULL, "STYLE", .set = set_choice, AT(format), .choices = "text|json|csv",
+     .help = "text, json or csv"},
+    {"output|o", NULL, "FILE", .set = set_string, AT(output),
+     .help = "write here, and not to standard output"},
+    {"mangled", NULL, .set = set_bool, AT(mangled), .help = "leave names as they are stored"},
+};
+
+static const struct option_row reading_rows[] = {
+    {"heap", NULL, .set = set_bool, AT(heap),
+     .help = "of a profile with counters and heap data, take the heap data"},
+    {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
+     .help = "the input format, in the rare case that the content leaves it open"},
+    {"binary", NULL, "FILE", .set = set_string, AT(read.binary),
+     .help = "the program behind a correlated raw profile or a block dump"},
+};
+
+const struct option_group listing_options = {"Options", rows, COUNT_OF(rows)};
+const struct option_group reading_options = {"Reading", reading_rows, COUNT_OF(reading_rows)};
+
+void show_request_prepare(const struct cli *cli, void *request) {
+    (void)cli;
+    ((struct show_request *)request)->output = "-";
+}
+
+pk_error *show_request_read(struct cli *cli, struct show_request *request, const char *path,
+                            pk_profile **profile) {
+    request->read.blocks = &request->blocks;
+    request->read.listener = cli_listener(cli);
+    return pk_read_file(path, &request->read, profile);
+}
+
+uint64_t show_request_rows(const struct show_request *request) {
+    return request->all ? PK_ALL_ROWS : request->top;
+}
+
+unsigned show_request_width(const struct show_request *request) {
+    struct winsize size;
+    bool known = strcmp(request->output, "-") == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
+    return known ? size.ws_col : 0;
+}
+
+int show_request_check_output(const struct cli *cli, const struct show_request *request,
+                              struct pk_strings inputs) {
+    const char *companions[] = {request->read.binary, request->blocks.module, request->blocks.gcno};
+    const struct pk_strings lists[] = {inputs, {companions, COUNT_OF(companions)}};
+    return cli_protect_inputs(cli, request->output, lists, COUNT_OF(lists));
+}

@@ -1,0 +1,71 @@
+/* llvm-profdata's `merge`: its defaults, and the requests that it refuses or ignores. */
+#include "cli/commands/merge_request.h"
+#include "cli/llvm/llvm.h"
+
+#include <stdlib.h>
+
+static void prepare(const struct cli *cli, void *arg) {
+    struct merge_request *request = arg;
+    merge_request_prepare(cli, request);
+    request->output = "-";
+    request->extension_decides = request->warn_of_idle_options = false;
+    request->quiet = true;
+    request->write.lossy = true;
+    request->counters.drop_unrecorded_names = true;
+    request->counters.keep_hashes = true;
+}
+
+static void warn_of_ignored_options(const struct cli *cli, const struct merge_request *request) {
+    const struct sample_request *samples = &request->samples;
+#define IGNORED(option) option " is ignored. Specify -extbinary to enable it"
+    const char *const warnings[] = {
+        samples->write.split ? IGNORED("-split-layout") : NULL,
+        samples->write.compress ? IGNORED("-compress-all-section") : NULL,
+        samples->write.md5 ? IGNORED("-use-md5") : NULL,
+        samples->convert.partial ? IGNORED("-gen-partial-profile") : NULL,
+    };
+    for (size_t i = 0; i < COUNT_OF(warnings); i++)
+        if (warnings[i])
+            llvm_print_diagnostic(cli, &(struct pk_diagnostic){.id = "option-ignored",
+                                                               .severity = PK_WARNING,
+                                                               .message = warnings[i]});
+}
+
+static const char *supplement_refusal(const struct merge_request *request, size_t operands) {
+    if (request->read.kinds == PK_SAMPLES)
+        return "-supplement-instr-with-sample can only work with -instr. ";
+    if (operands + request->weighted.count > 1)
+        return "expect one input to be an instr profile; merge the inputs first";
+    if (request->weighted.count && strtoull(request->weighted.items[0], NULL, 10) > 1)
+        return "expect instr profile doesn't have weight";
+    return NULL;
+}
+
+static int run(struct cli *cli, void *arg, struct pk_strings operands) {
+    struct merge_request *request = arg;
+    if (!operands.count && !request->weighted.count && !request->lists.count)
+        return cli_input_error(cli, "no input files specified. See %s merge -help", cli->program);
+    const char *refusal = request->supplement_path && !request->list_inputs
+                              ? supplement_refusal(request, operands.count)
+                              : NULL;
+    if (refusal)
+        return cli_input_error(cli, "%s", refusal);
+    bool samples = request->read.kinds == PK_SAMPLES;
+    if (samples && request->encoding != ENCODING_DEFAULT && request->encoding != ENCODING_EXT)
+        warn_of_ignored_options(cli, request);
+    /* Scripts retry without the inputs that a failed merge of counters has named. */
+    request->name_every_fault = !samples;
+    request->merge.allow_no_input = !samples || request->failure_mode != FAIL_ON_ANY;
+    return run_merge(cli, request, operands);
+}
+
+const struct command llvm_merge_command = {
+    .name = "merge",
+    .operands = "[OPTION]... FILE...",
+    .summary = "Merge profiles into one",
+    .examples = "-sparse *.profraw -o default.profdata",
+    .options = merge_options,
+    .request_size = sizeof(struct merge_request),
+    .prepare = prepare,
+    .run = run,
+};

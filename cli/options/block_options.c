@@ -1,0 +1,48 @@
+#include "cli/options/block_options.h"
+
+#define SCALE "SCALE", .set = set_choice, .choices = "|relative|absolute|unscaled"
+#define AT(field) .offset = offsetof(struct block_request, field)
+#define IN_READ(field) .offset = offsetof(struct pk_block_read_options, field)
+
+static const char module_help[] = "the textual IR that says what an llvmprof.out counts";
+static const char gcno_help[] = "the graph of a .gcda, if it is not beside it";
+
+static const struct option_row rows[] = {
+    {"graph", NULL, "DUMP", .set = add_string, AT(convert.graphs),
+     .help = "solve IR counters into block and entry counts, with what clang printed under -mllvm "
+             "-pgo-view-raw-counts=text; may be repeated"},
+    {"probe", NULL, .set = set_bool, AT(convert.probe), .kinds = PK_COUNTERS,
+     .help = "write a profile with made-up counts, with which clang dumps every function's graph"},
+    {"scale", NULL, SCALE, AT(write.scale),
+     .help = "relative, absolute or unscaled: the scale of a CSV output; it also overrides a guess "
+             "about the input that would rule it out"},
+    {"input-scale", NULL, SCALE, AT(read.scale),
+     .help = "the scale of a CSV input, in place of the guess"},
+    {"module", NULL, "FILE.ll", .set = set_string, AT(read.module), .help = module_help},
+    {"gcno", NULL, "FILE", .set = set_string, AT(read.gcno), .help = gcno_help},
+};
+
+static const struct option_row read_rows[] = {
+    {"scale|input-scale", NULL, SCALE, IN_READ(scale),
+     .help = "relative, absolute or unscaled: the scale of a CSV, in place of the guess"},
+    {"module", NULL, "FILE.ll", .set = set_string, IN_READ(module), .help = module_help},
+    {"gcno", NULL, "FILE", .set = set_string, IN_READ(gcno), .help = gcno_help},
+};
+
+const struct option_group block_options = {"Block profiles", rows, COUNT_OF(rows), PK_BLOCKS};
+const struct option_group block_read_options = {"Block profiles", read_rows, COUNT_OF(read_rows)};
+
+int block_request_attach(struct cli *cli, struct block_request *request,
+                         struct pk_read_options *read, struct pk_convert_options *convert,
+                         struct pk_write_options *write) {
+    if (request->convert.probe && request->convert.graphs.count)
+        return cli_usage_error(cli,
+                               "--probe prepares the dump that --graph reads; use one of them");
+    request->convert.module = request->read.module;
+    request->convert.binary = read->binary;
+    request->read.wanted_scale = request->write.scale;
+    read->blocks = &request->read;
+    convert->blocks = &request->convert;
+    write->blocks = &request->write;
+    return 0;
+}

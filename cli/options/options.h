@@ -1,0 +1,74 @@
+/* An option is a row: its names in both dialects, and the field of the request that it fills. */
+#ifndef CLI_OPTIONS_OPTIONS_H
+#define CLI_OPTIONS_OPTIONS_H
+
+#include "cli/cli.h"
+
+struct option_row;
+
+/* Stores `value`, which is NULL if none was given, in `field`. Gives 0, or the exit code after
+ * printing an error. `name` is the option as it was typed. */
+typedef int option_setter(struct cli *cli, const struct option_row *row, const char *name,
+                          const char *value, void *field);
+
+#define OPTION_SETTER(function)                                                                    \
+    int function(struct cli *cli, const struct option_row *row, const char *name,                  \
+                 const char *value, void *field)
+
+struct option_row {
+    /* Names without dashes, separated by '|'. NULL where a dialect lacks the option. */
+    const char *native;
+    const char *llvm;
+    const char *argument; /* its name in the help; NULL for a switch, which takes =true or =false */
+    const char *implied;  /* makes the argument optional; for a switch, the value that it sets */
+    option_setter *set;
+    size_t offset;       /* of the field, within the group's struct */
+    const char *choices; /* for set_choice: words separated by '|'; an empty one is not offered */
+    const char *help;    /* NULL hides the option */
+    unsigned kinds;      /* of profile that it concerns; 0: those of its group */
+    const char *format;  /* the one output format that it concerns; may be NULL */
+};
+
+/* Rows that fill one struct. A request embeds such structs and says where. */
+struct option_group {
+    const char *title;
+    const struct option_row *rows;
+    size_t count;
+    unsigned kinds; /* 0: any */
+};
+
+struct option_use {
+    const struct option_group *group;
+    size_t offset;
+};
+
+option_setter set_bool;        /* bool */
+option_setter set_unsigned;    /* unsigned */
+option_setter set_u64;         /* uint64_t */
+option_setter set_double;      /* double */
+option_setter set_string;      /* const char * */
+option_setter set_format;      /* const char *: a name from the format table */
+option_setter set_choice;      /* an enum or int: the position in `choices`, from 0 */
+option_setter add_string;      /* struct pk_strings */
+option_setter set_nothing;     /* accepted, and needs no action */
+option_setter set_unsupported; /* refused, with `help` as the reason */
+
+/* Reads the options of `cli->command` from argv[1] on. Gives 0, an exit code, or OPTIONS_DONE once
+ * it has printed help or the version. */
+enum { OPTIONS_DONE = -1 };
+int options_parse(struct cli *cli, int argc, char **argv, void *request,
+                  struct pk_strings *operands);
+
+/* Warns of each given option that concerns neither these kinds nor this output format. */
+void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format);
+
+/* The row's names in the current dialect, or NULL. */
+const char *option_names(const struct cli *cli, const struct option_row *row);
+
+/* Replaces each @FILE with the words in that file. Gives 0 or an exit code. */
+int expand_response_files(struct cli *cli, int *argc, char ***argv);
+
+void print_command_help(const struct cli *cli);
+void print_program_help(const struct cli *cli, FILE *stream);
+
+#endif

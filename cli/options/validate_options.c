@@ -1,0 +1,41 @@
+#include "cli/options/validate_options.h"
+
+#define AT(field) .offset = offsetof(struct validate_request, field)
+
+static const struct option_row rows[] = {
+    {"against", NULL, "FILE", .set = add_string, AT(options.against),
+     .help = "say how much applies to this build: instrumented objects, archives, programs, a "
+             "directory of them, or a profile of it; may be repeated"},
+    {"llvm", NULL, "N", .set = set_unsigned, AT(options.llvm),
+     .help = "the LLVM release that has to read the profile (or set PROFKIT_LLVM)"},
+    {"for", NULL, "PURPOSE", .set = set_choice, AT(options.purpose), .choices = "|pgo|coverage",
+     .help = "pgo or coverage; the default is coverage for front-end profiles, else pgo"},
+    {"baseline", NULL, "OLD", .set = set_string, AT(options.baseline),
+     .help = "check that the training has not shrunk since this profile"},
+    {"graph", NULL, "DUMP", .set = add_string, AT(options.graphs),
+     .help = "check edge and entry counts, with what clang printed under -mllvm "
+             "-pgo-view-raw-counts=text; may be repeated"},
+    {"policy", NULL, "FILE.yaml", .set = set_string, AT(policy_file),
+     .help = "severities, thresholds, ignored functions and functions that must be hot"},
+    {"strict", NULL, .set = set_bool, AT(options.strict), .help = "fail on warnings too"},
+};
+
+const struct option_group validate_options = {"Validation", rows, COUNT_OF(rows)};
+
+int validate_request_attach(struct cli *cli, struct validate_request *request,
+                            const struct pk_read_options *read) {
+    pk_error *error =
+        request->policy_file ? pk_policy_read_file(request->policy_file, &request->policy) : NULL;
+    if (error)
+        return cli_fail(cli, error);
+    request->options.size = sizeof request->options;
+    request->options.policy = request->policy;
+    request->options.read = read;
+    if (!request->options.llvm)
+        request->options.llvm = cli->llvm;
+    return 0;
+}
+
+void validate_request_release(struct validate_request *request) {
+    pk_policy_free(request->policy);
+}

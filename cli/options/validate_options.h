@@ -1,0 +1,22 @@
+/* The options that say what a profile is validated for, shared by `validate` and `report`. */
+#ifndef CLI_OPTIONS_VALIDATE_OPTIONS_H
+#define CLI_OPTIONS_VALIDATE_OPTIONS_H
+
+#include "cli/options/options.h"
+
+struct validate_request {
+    struct pk_validate_options options;
+    const char *policy_file;
+    pk_policy *policy;
+};
+
+/* Fills a validate_request: --for, --llvm, --against, --baseline, --graph, --policy, --strict. */
+extern const struct option_group validate_options;
+
+/* Reads the policy and completes `request->options`; `read` may be NULL. Gives 0 or an exit code.
+ * Release the request after the validation. */
+int validate_request_attach(struct cli *cli, struct validate_request *request,
+                            const struct pk_read_options *read);
+void validate_request_release(struct validate_request *request);
+
+#endif

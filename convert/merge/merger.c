@@ -1,0 +1,85 @@
+#include "convert/merge/merger.h"
+
+enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
+
+pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out) {
+    pk_merger *merger = *out = calloc(1, sizeof *merger);
+    PK_TRY_ALLOC(merger);
+    pk_options_load(&merger->options, sizeof merger->options, options);
+    pk_options_load(&merger->read, sizeof merger->read, merger->options.read);
+    merger->read.threads = merger->options.threads;
+    merger->read.keep_repeats = false;
+    merger->queue.output = merger->options.output;
+    merger->queue.listener = &merger->options.listener;
+    return NULL;
+}
+
+pk_error *pk_merger_add_file(pk_merger *merger, const char *path, uint64_t weight) {
+    return pk_queue_add_path(&merger->queue, path, weight);
+}
+
+pk_error *pk_merger_add_list(pk_merger *merger, const char *path) {
+    return pk_queue_add_list(&merger->queue, path);
+}
+
+const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *weight) {
+    if (index >= merger->queue.inputs.count)
+        return NULL;
+    *weight = merger->queue.inputs.items[index].weight;
+    return merger->queue.inputs.items[index].path;
+}
+
+struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
+    const struct pk_merge_options *options = &merger->options;
+    return (struct pk_merge_step){
+        .weight = weight,
+        .lossy = options->lossy,
+        .max_traces = options->max_traces ? options->max_traces : USUAL_MAX_TRACES,
+        .trace_length = options->trace_length ? options->trace_length : USUAL_TRACE_LENGTH,
+        .listener = &options->listener};
+}
+
+static pk_error *conclude(pk_merger *merger) {
+    const struct pk_merge_counts *counts = &merger->counts;
+    if (!counts->merged && (!merger->options.allow_no_input || counts->ignored == counts->queued))
+        return pk_error_new(PK_ERROR_EMPTY,
+                            "no profile can be merged: of %zu inputs, %zu are damaged, %zu empty "
+                            "and %zu not profiles",
+                            counts->queued, counts->skipped, counts->empty, counts->ignored);
+    if (!merger->result->kinds)
+        merger->result->kinds = merger->read.kinds == PK_SAMPLES ? PK_SAMPLES : PK_COUNTERS;
+    struct pk_merge_step step = pk_merger_step(merger, 1);
+    PK_TRY(pk_profile_settle(merger->result, &step));
+    PK_TRY_ALLOC(pk_names_seal(&merger->result->names, merger->options.threads));
+    return NULL;
+}
+
+pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
+    *out = NULL;
+    merger->counts = (struct pk_merge_counts){.queued = merger->queue.inputs.count};
+    if (!merger->counts.queued)
+        return pk_error_advise(pk_error_new(PK_ERROR_EMPTY, "no input files specified"),
+                               "the directories and lists that were named hold none");
+    PK_TRY(pk_profile_new(0, &merger->result));
+    pk_plan_cache_init(&merger->cache, !merger->options.no_plan_cache && merger->counts.queued > 1);
+    pk_error *error = pk_merger_run(merger);
+    pk_plan_cache_drain(&merger->cache, error ? NULL : merger->result);
+    if (!error)
+        error = conclude(merger);
+    if (error)
+        pk_profile_free(merger->result);
+    else
+        *out = merger->result;
+    merger->result = NULL;
+    return error;
+}
+
+const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger) {
+    return &merger->counts;
+}
+
+void pk_merger_free(pk_merger *merger) {
+    if (merger)
+        pk_queue_release(&merger->queue);
+    free(merger);
+}

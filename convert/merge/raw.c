@@ -1,0 +1,198 @@
+#include "convert/merge/raw.h"
+
+/* The cache may hold this much, and so much more for each record of the result. */
+enum { BASE_BUDGET = 16 << 20, BUDGET_PER_RECORD = 400, MOST_PLANS = 1024, MOST_CANDIDATES = 8 };
+
+struct pk_cached_plan {
+    struct pk_raw_plan *plan;
+    uint64_t signature;
+    /* Under the cache's lock: */
+    size_t users;
+    size_t footprint;
+    uint64_t last_used;
+    struct pk_raw_sums *idle_sums; /* a list; each is in the hands of one thread at a time */
+    /* In commits: */
+    uint64_t ceiling; /* no counter's sums add up to more */
+};
+
+struct pk_raw_share {
+    uint64_t bound;
+    bool pending; /* its counters have yet to go into the sums */
+};
+
+void pk_plan_cache_init(struct pk_plan_cache *cache, bool reuse) {
+    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER, .reuse = reuse};
+}
+
+static void retire(struct pk_cached_plan *entry, pk_profile *profile) {
+    while (entry->idle_sums) {
+        struct pk_raw_sums *sums = entry->idle_sums;
+        entry->idle_sums = sums->next;
+        if (profile)
+            pk_raw_sums_scatter(sums, entry->plan, profile, 1);
+        free(sums);
+    }
+    pk_raw_plan_free(entry->plan);
+    free(entry);
+}
+
+void pk_plan_cache_drain(struct pk_plan_cache *cache, pk_profile *profile) {
+    for (size_t i = 0; i < cache->entries.count; i++)
+        retire(cache->entries.items[i], profile);
+    PK_ARRAY_FREE(&cache->entries);
+    pthread_mutex_destroy(&cache->lock);
+}
+
+/* Comparing takes long, so it is done outside the lock, on candidates that are held meanwhile. */
+static struct pk_cached_plan *find(struct pk_plan_cache *cache, const struct pk_raw_frame *frame,
+                                   uint64_t signature) {
+    struct pk_cached_plan *candidates[MOST_CANDIDATES], *match = NULL;
+    size_t count = 0;
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = cache->entries.count; i-- > 0 && count < MOST_CANDIDATES;)
+        if (cache->entries.items[i]->signature == signature)
+            (candidates[count++] = cache->entries.items[i])->users++;
+    pthread_mutex_unlock(&cache->lock);
+    for (size_t i = 0; !match && i < count; i++)
+        if (pk_raw_plan_matches(candidates[i]->plan, frame))
+            match = candidates[i];
+    if (count == (match != NULL))
+        return match;
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; i < count; i++)
+        candidates[i]->users -= candidates[i] != match;
+    pthread_mutex_unlock(&cache->lock);
+    return match;
+}
+
+static pk_error *plan_through_cache(const struct pk_raw_frame *frame,
+                                    const struct pk_read_options *options, void *arg,
+                                    struct pk_raw_plan **plan) {
+    struct pk_plan_cache *cache = arg;
+    uint64_t signature = pk_raw_frame_signature(frame);
+    struct pk_cached_plan *entry = cache->reuse ? find(cache, frame, signature) : NULL;
+    if (entry) {
+        *plan = entry->plan;
+        return NULL;
+    }
+    PK_TRY(pk_raw_plan_new(frame, options, cache->reuse, plan));
+    entry = malloc(sizeof *entry);
+    pthread_mutex_lock(&cache->lock);
+    bool kept = entry && PK_ARRAY_PUSH(&cache->entries, entry);
+    if (kept) {
+        *entry = (struct pk_cached_plan){*plan, signature, 1, pk_raw_plan_footprint(*plan),
+                                         cache->clock};
+        (*plan)->owner = entry;
+        cache->footprint += entry->footprint;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    if (kept)
+        return NULL;
+    free(entry);
+    pk_raw_plan_free(*plan);
+    return pk_error_no_memory();
+}
+
+pk_error *pk_raw_input_parse(struct pk_raw_input *input, struct pk_plan_cache *cache,
+                             const struct pk_reading *reading) {
+    input->shares.count = 0;
+    PK_TRY(pk_raw_file_parse(&input->file, reading, plan_through_cache, cache));
+    for (size_t i = 0; i < input->file.runs.count; i++) {
+        struct pk_raw_share share = {0};
+        PK_TRY(pk_raw_run_bound(&input->file.runs.items[i], &share.bound));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&input->shares, share));
+    }
+    return NULL;
+}
+
+/* Takes the plan that has been idle for longest out of a cache that is over its budget. */
+static struct pk_cached_plan *take_surplus(struct pk_plan_cache *cache, size_t budget) {
+    struct pk_cached_plan **entries = cache->entries.items, *oldest = NULL;
+    size_t count = cache->entries.count, place = 0;
+    for (size_t i = 0; (cache->footprint > budget || count > MOST_PLANS) && i < count; i++)
+        if (!entries[i]->users && (!oldest || entries[i]->last_used < oldest->last_used))
+            oldest = entries[place = i];
+    if (oldest) {
+        memmove(entries + place, entries + place + 1, (count - place - 1) * sizeof *entries);
+        cache->entries.count--;
+        cache->footprint -= oldest->footprint;
+    }
+    return oldest;
+}
+
+static void trim(struct pk_plan_cache *cache, pk_profile *profile) {
+    size_t budget = BASE_BUDGET + profile->counters.records.count * BUDGET_PER_RECORD;
+    for (;;) {
+        pthread_mutex_lock(&cache->lock);
+        struct pk_cached_plan *surplus = take_surplus(cache, cache->reuse ? budget : 0);
+        pthread_mutex_unlock(&cache->lock);
+        if (!surplus)
+            return;
+        retire(surplus, profile);
+    }
+}
+
+pk_error *pk_raw_input_commit(struct pk_raw_input *input, struct pk_plan_cache *cache,
+                              pk_profile *profile, const char *origin,
+                              const struct pk_merge_step *step) {
+    bool grew = false;
+    for (size_t i = 0; i < input->file.runs.count; i++) {
+        const struct pk_raw_run *run = &input->file.runs.items[i];
+        struct pk_cached_plan *entry = run->plan->owner;
+        struct pk_raw_share *share = &input->shares.items[i];
+        uint64_t ceiling =
+            pk_saturating_add(entry->ceiling, pk_saturating_multiply(share->bound, step->weight));
+        /* A first run may be the only one, and sums that could wrap need the saturating code. */
+        share->pending = run->plan->bound && ceiling < UINT64_MAX;
+        grew |= !run->plan->bound;
+        PK_TRY(pk_raw_run_apply(&input->file, run, profile, origin, step));
+        if (share->pending)
+            entry->ceiling = ceiling;
+        else
+            PK_TRY(pk_raw_run_add_counters(run, profile, step->weight));
+    }
+    if (grew)
+        trim(cache, profile);
+    return NULL;
+}
+
+pk_error *pk_raw_input_sum(struct pk_raw_input *input, struct pk_plan_cache *cache,
+                           uint64_t weight) {
+    for (size_t i = 0; i < input->shares.count; i++) {
+        const struct pk_raw_run *run = &input->file.runs.items[i];
+        struct pk_cached_plan *entry = run->plan->owner;
+        if (!input->shares.items[i].pending)
+            continue;
+        pthread_mutex_lock(&cache->lock);
+        struct pk_raw_sums *sums = entry->idle_sums;
+        size_t growth =
+            sums ? 0 : (size_t)run->frame.header[PK_RAW_COUNTER_TOTAL] * sizeof(uint64_t);
+        entry->idle_sums = sums ? sums->next : NULL;
+        entry->footprint += growth;
+        cache->footprint += growth;
+        pthread_mutex_unlock(&cache->lock);
+        PK_TRY_ALLOC(sums || (sums = pk_raw_sums_new(run->plan)));
+        pk_raw_sums_add(sums, &run->frame, weight);
+        pthread_mutex_lock(&cache->lock);
+        sums->next = entry->idle_sums;
+        entry->idle_sums = sums;
+        pthread_mutex_unlock(&cache->lock);
+    }
+    return NULL;
+}
+
+void pk_raw_input_close(struct pk_raw_input *input, struct pk_plan_cache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    for (size_t i = 0; i < input->file.runs.count; i++) {
+        struct pk_cached_plan *entry = input->file.runs.items[i].plan->owner;
+        entry->users--;
+        entry->last_used = ++cache->clock;
+    }
+    pthread_mutex_unlock(&cache->lock);
+    input->file.runs.count = input->shares.count = 0;
+}
+
+void pk_raw_input_release(struct pk_raw_input *input) {
+    pk_raw_file_release(&input->file);
+    PK_ARRAY_FREE(&input->shares);
+}

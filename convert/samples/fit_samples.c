@@ -1,0 +1,82 @@
+/* Adapts samples to their target: to what GCC can tell apart, and to a size limit. */
+#include "convert/samples/reshape.h"
+
+#include "formats/sample/afdo.h"
+#include "model/canonical.h"
+
+static struct pk_span cut_to_shared_stem(const struct pk_name *name, void *shared) {
+    struct pk_span stem = pk_name_stem((struct pk_span){name->text, name->length});
+    return name->text && pk_names_find(shared, stem) != PK_NONE ? stem : (struct pk_span){0};
+}
+
+static pk_error *merge_clones(pk_profile *profile, unsigned version,
+                              const struct pk_merge_step *step) {
+    struct pk_names shared = {0};
+    size_t changed = 0;
+    pk_error *error = pk_afdo_shared_stems(profile, version, &shared);
+    if (!error && shared.entries.count)
+        error = pk_profile_rename(profile, cut_to_shared_stem, &shared, step, &changed);
+    if (!error && changed)
+        pk_report(step->listener, PK_INFORM("clones-merged", .file = NULL),
+                  "merged %zu name(s) with others that GCC before 16 cannot tell them from, since "
+                  "it stops reading at the first dot",
+                  changed);
+    pk_names_release(&shared);
+    return error;
+}
+
+static struct pk_span without_file(const struct pk_name *name, void *profile) {
+    return name->text
+               ? pk_afdo_split_name(profile, (struct pk_span){name->text, name->length}).function
+               : (struct pk_span){0};
+}
+
+/* No compiler but GCC 16 looks samples up by file. */
+static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion *conversion) {
+    if (!(profile->samples.flags & PK_SAMPLE_SOURCE_FILES))
+        return NULL;
+    struct pk_merge_step step = pk_conversion_merge_step(conversion);
+    pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "only gcc-afdo version 3 tells apart static "
+                                                  "functions that share a name");
+    pk_error_advise(loss, "write it with --gcc 16, or add their samples up with --lossy");
+    PK_TRY(pk_accept_loss(pk_error_in_file(loss, profile->meta.origin), step.lossy, step.listener));
+    PK_TRY(pk_profile_rename(profile, without_file, profile, &step, NULL));
+    profile->samples.flags &= ~(unsigned)PK_SAMPLE_SOURCE_FILES;
+    return NULL;
+}
+
+static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_merge_step step = pk_conversion_merge_step(conversion);
+    struct pk_writing writing = {.options = conversion->target, .uses = pk_profile_uses(profile)};
+    PK_TRY(pk_afdo_negotiate(profile, &writing));
+    /* The writer refuses these, and says why. */
+    if (writing.uses & (PK_USES_CONTEXTS | PK_USES_PROBES))
+        return NULL;
+    if ((writing.uses & PK_USES_WIDE_DISCRIMINATORS) && step.lossy) {
+        pk_report(step.listener, PK_WARN("discriminators-cut", .file = NULL),
+                  "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
+        PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));
+    }
+    if (writing.version != PK_AFDO_FOR_GCC_16)
+        PK_TRY(merge_namesakes(profile, conversion));
+    return merge_clones(profile, writing.version, &step);
+}
+
+pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_sample_convert_options options;
+    pk_options_load(&options, sizeof options, conversion->options->samples);
+    if (!(profile->kinds & PK_SAMPLES)) {
+        if (options.size_limit)
+            pk_report(&conversion->options->listener, PK_WARN("size-limit", .file = NULL),
+                      "the size limit is ignored, since only sample profiles can be cut to fit");
+        return NULL;
+    }
+    if (conversion->format == &pk_format_gcc_afdo)
+        PK_TRY(fit_to_gcc(profile, conversion));
+    else if (conversion->format && conversion->format->info.kinds == PK_SAMPLES)
+        PK_TRY(merge_namesakes(profile, conversion));
+    if (options.size_limit && !conversion->format)
+        return pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
+    return options.size_limit ? pk_samples_meet_size_limit(profile, conversion, options.size_limit)
+                              : NULL;
+}

@@ -1,0 +1,61 @@
+/* Drops the coldest sample records until the output fits. */
+#include "convert/samples/reshape.h"
+
+#include <inttypes.h>
+
+static pk_error *discard(void *arg, struct pk_span bytes) {
+    (void)arg, (void)bytes;
+    return NULL;
+}
+
+static pk_error *measure(const pk_profile *profile, const struct pk_conversion *conversion,
+                         uint64_t *size) {
+    struct pk_write_options quiet = *conversion->target;
+    quiet.listener = (struct pk_listener){0};
+    struct pk_sink out = {.drain = discard};
+    pk_error *error = pk_write_to_sink(profile, conversion->format, &quiet, &out, NULL);
+    *size = pk_sink_offset(&out);
+    pk_sink_release(&out);
+    return error;
+}
+
+static pk_error *keep_hottest(pk_profile *profile, size_t count) {
+    struct pk_sample_order order;
+    PK_TRY(pk_sample_order_make(profile, 1, &order));
+    bool *keep = pk_allocate_zeroed(profile->samples.records.count, sizeof *keep);
+    for (size_t i = 0; keep && i < count; i++)
+        keep[order.standard[i]] = true;
+    if (keep)
+        pk_samples_keep(&profile->samples, keep);
+    pk_sample_order_release(&order);
+    pk_error *error = keep ? NULL : pk_error_no_memory();
+    free(keep);
+    return error;
+}
+
+/* Cold records are the small ones, so their number has to shrink faster than the size. The rule is
+ * llvm-profdata's, which makes the outputs the same. */
+pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
+                                     uint64_t limit) {
+    size_t before = profile->samples.records.count, count = before;
+    for (;;) {
+        uint64_t size;
+        PK_TRY(measure(profile, conversion, &size));
+        if (size <= limit)
+            break;
+        double ratio = (double)limit / (double)size;
+        size_t wanted = (size_t)(2 * (double)count * ratio * ratio + 1) / 2;
+        if (count <= 1)
+            return pk_error_advise(
+                pk_error_new(PK_ERROR_IMPOSSIBLE,
+                             "too much profile data: no record fits in %" PRIu64 " bytes", limit),
+                "raise the size limit");
+        count = PK_MIN(PK_MAX(wanted, 1), count - 1);
+        PK_TRY(keep_hottest(profile, count));
+    }
+    if (count < before)
+        pk_report(&conversion->options->listener, PK_INFORM("size-limit", .file = NULL),
+                  "kept the hottest %zu of %zu records to fit in %" PRIu64 " bytes", count, before,
+                  limit);
+    return NULL;
+}

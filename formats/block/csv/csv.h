@@ -1,0 +1,32 @@
+/* LLVM's -mbb-profile-dump: rows of function, block id and frequency. */
+#ifndef PK_FORMATS_BLOCK_CSV_CSV_H
+#define PK_FORMATS_BLOCK_CSV_CSV_H
+
+#include "formats/format.h"
+
+enum pk_match pk_csv_probe(struct pk_span bytes);
+/* Finds the separator and the header row, which is empty if there is none. Refuses a title. */
+pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header);
+
+pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile);
+
+/* How the values of a whole table are written. */
+enum pk_csv_values {
+    PK_CSV_BARE_INTEGERS,
+    PK_CSV_MARKED_ABSOLUTE, /* all with a plus sign, as the writer marks counts that look relative
+                             */
+    PK_CSV_WHOLE_NUMBERS,
+    PK_CSV_FREQUENCIES, /* some have a fraction, or all are in LLVM's notation */
+};
+
+/* Gives rows that were just read the scale that the options state, or else a guessed one. */
+pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
+                              const struct pk_reading *reading);
+/* Says what the values of a CSV mean, without changing them. */
+pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale);
+
+pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing);
+pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writing,
+                       struct pk_sink *out);
+
+#endif

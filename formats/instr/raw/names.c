@@ -1,0 +1,140 @@
+/* Giving slots their names: from the profile's name section, or from the program behind it. */
+#include "formats/instr/correlate.h"
+#include "formats/instr/raw/raw.h"
+#include "formats/name_chunks.h"
+#include "support/text/lines.h"
+
+#include <inttypes.h>
+
+/* However well they compress, real names take more than a byte each. */
+enum { FREE_NAMES = 1 << 16 };
+
+struct name_list {
+    PK_ARRAY(struct pk_name) names;
+    struct pk_id_index by_guid; /* built when the names turn out not to be in record order */
+};
+
+static pk_error *split_names(const struct pk_raw_plan *plan, struct name_list *list) {
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&list->names, plan->slot_count));
+    for (struct pk_span rest = pk_sink_bytes(&plan->name_text); rest.size;) {
+        struct pk_span name = pk_split(&rest, PK_NAME_SEPARATOR);
+        if (list->names.count > plan->model.names.size + plan->slot_count + FREE_NAMES)
+            return pk_error_at_offset(PK_ERROR_LIMIT, plan->model.offset,
+                                      "the name section holds more names than bytes");
+        PK_TRY_ALLOC(!name.size ||
+                     PK_ARRAY_PUSH(&list->names, (struct pk_name){name.data, name.size}));
+    }
+    return NULL;
+}
+
+static const struct pk_name *find_name(const struct name_list *list, uint64_t guid) {
+    struct pk_probe probe = pk_index_probe(&list->by_guid, guid);
+    for (uint32_t id; (id = pk_index_next(&list->by_guid, &probe)) != PK_NONE;)
+        if (list->names.items[id].guid == guid)
+            return &list->names.items[id];
+    return NULL;
+}
+
+static bool index_names(struct name_list *list) {
+    bool sound = pk_index_reserve(&list->by_guid, list->names.count);
+    for (size_t i = 0; sound && i < list->names.count; i++)
+        sound = find_name(list, list->names.items[i].guid) ||
+                pk_index_add(&list->by_guid, list->names.items[i].guid, i);
+    return sound;
+}
+
+static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list, unsigned threads) {
+    struct pk_cursor chunks = pk_raw_section(&plan->model, plan->model.names);
+    uint64_t offset = pk_cursor_offset(&chunks);
+    PK_TRY(pk_name_chunks_read_with(threads, &chunks, &plan->name_text));
+    PK_TRY(split_names(plan, list));
+    pk_names_compute_guids(list->names.items, list->names.count, threads);
+    PK_TRY_ALLOC(plan->slot_names = pk_allocate(plan->slot_count, sizeof *plan->slot_names));
+    for (size_t i = 0, next = 0; i < plan->slot_count; i++) {
+        uint64_t guid = plan->slots[i].guid;
+        const struct pk_name *name = next < list->names.count ? &list->names.items[next] : NULL;
+        if (!name || name->guid != guid) {
+            PK_TRY_ALLOC(list->by_guid.slots || index_names(list));
+            name = find_name(list, guid);
+        }
+        if (!name)
+            return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                                      "the name of record %zu, with the hash 0x%016" PRIx64
+                                      ", is not among the names",
+                                      i, guid);
+        plan->slot_names[i] = *name;
+        next = (size_t)(name - list->names.items) + 1;
+    }
+    return NULL;
+}
+
+pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads) {
+    struct name_list list = {0};
+    pk_error *error = resolve(plan, &list, threads);
+    PK_ARRAY_FREE(&list.names);
+    pk_index_release(&list.by_guid);
+    return error;
+}
+
+static pk_error *check_program(const struct pk_raw_frame *frame, const char *program,
+                               const struct pk_correlation *correlation) {
+    struct pk_cursor ids = pk_raw_section(frame, frame->binary_ids);
+    bool same = !frame->binary_ids.size;
+    while (!same && pk_cursor_left(&ids))
+        same = pk_span_equal(pk_take_binary_id(&ids, true), correlation->build_id);
+    if (same && correlation->counter_section_size == frame->counters.size)
+        return NULL;
+    pk_error *error =
+        pk_error_new(PK_ERROR_INCOMPATIBLE, "%s did not write this profile: %s", program,
+                     same ? "it has another number of counters" : "the build id differs");
+    pk_error_advise(error, "name the very program that was run");
+    return pk_error_with_id(error, "correlation-build-id");
+}
+
+static pk_error *take_functions(struct pk_raw_plan *plan,
+                                const struct pk_correlation *correlation) {
+    size_t count = plan->slot_count = correlation->functions.count, text_size = 0;
+    for (size_t i = 0; i < count; i++)
+        text_size += correlation->functions.items[i].name.size;
+    plan->slots = pk_allocate(count, sizeof *plan->slots);
+    plan->slot_names = pk_allocate(count, sizeof *plan->slot_names);
+    char *text = pk_sink_claim(&plan->name_text, text_size);
+    PK_TRY_ALLOC(plan->slots && plan->slot_names && text && !plan->name_text.error);
+    for (size_t i = 0; i < count; text += plan->slot_names[i++].length) {
+        const struct pk_correlated_function *function = &correlation->functions.items[i];
+        plan->slot_names[i] = (struct pk_name){
+            memcpy(text, function->name.data, function->name.size), function->name.size};
+        plan->slots[i] = (struct pk_raw_slot){.hash = function->hash,
+                                              .first_counter = function->counter_offset,
+                                              .first_bitmap_byte = function->bitmap_offset,
+                                              .counter_count = function->counter_count,
+                                              .bitmap_size = function->bitmap_size};
+    }
+    pk_names_compute_guids(plan->slot_names, count, 1);
+    for (size_t i = 0; i < count; i++)
+        plan->slots[i].guid = plan->slot_names[i].guid;
+    return NULL;
+}
+
+pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options) {
+    const struct pk_raw_frame *frame = &plan->model;
+    bool from_debug_info = frame->flags & PK_FLAG_DEBUG_INFO;
+    if (!options->binary) {
+        pk_error *error = pk_error_at_offset(
+            PK_ERROR_NEEDS_INPUT, frame->offset,
+            "it holds only counters, and their functions are in the program's %s",
+            from_debug_info ? "debug info" : "own sections");
+        pk_error_advise(error, "name the program with --binary (--debug-info or --binary-file in "
+                               "llvm-profdata's words)");
+        return pk_error_with_id(error, "correlation-missing");
+    }
+    struct pk_correlation correlation = {0};
+    pk_error *error =
+        pk_correlation_read(options->binary, from_debug_info, frame->layout.version, &correlation);
+    if (!error)
+        error = check_program(frame, options->binary, &correlation);
+    if (!error)
+        error = take_functions(plan, &correlation);
+    pk_correlation_release(&correlation);
+    return error;
+}

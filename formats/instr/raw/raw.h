@@ -1,0 +1,165 @@
+/* Reading raw profiles, in three steps so that a merge can remember the costly one:
+ *
+ *     frame  bytes        -> the checked sections of one profile; a file may hold several
+ *     plan   frame        -> names resolved, and a slot for each record          once per binary
+ *     run    plan + frame -> value sites, trace and counters, ready to be added
+ *
+ * Parsing touches no profile, so it runs on any thread, and a damaged file adds nothing. Counters
+ * go through `sums`, a flat array that takes any number of runs and is scattered once. */
+#ifndef PK_FORMATS_INSTR_RAW_RAW_H
+#define PK_FORMATS_INSTR_RAW_RAW_H
+
+#include "formats/instr/raw/layout.h"
+#include "formats/instr/value_data.h"
+#include "support/sort.h"
+
+struct pk_raw_frame {
+    struct pk_raw_layout layout;
+    unsigned flags;
+    uint64_t header[PK_RAW_HEADER_FIELDS];
+    uint64_t offset;
+    const char *origin; /* the start of the file */
+    struct pk_span binary_ids, records, counters, bitmaps, uniform, names, vtables, vtable_names;
+};
+
+/* Takes a header and its sections, up to the value data. */
+pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame);
+/* Whether a header starts here. */
+bool pk_raw_starts_frame(struct pk_span bytes);
+
+static inline struct pk_cursor pk_raw_section(const struct pk_raw_frame *frame,
+                                              struct pk_span section) {
+    return (struct pk_cursor){section.data, section.data + section.size, frame->origin,
+                              frame->layout.order, true};
+}
+
+static inline size_t pk_raw_counter_size(unsigned flags) {
+    return (flags & PK_BYTE_COVERAGE) ? 1 : sizeof(uint64_t);
+}
+
+/* How many counters a function's timestamp takes up, before its real ones. */
+static inline size_t pk_raw_timestamp_counters(unsigned flags) {
+    return (flags & PK_TEMPORAL) ? sizeof(uint64_t) / pk_raw_counter_size(flags) : 0;
+}
+
+struct pk_raw_slot {
+    uint64_t guid;
+    uint64_t hash;
+    uint64_t first_counter; /* after any timestamp */
+    uint64_t first_bitmap_byte;
+    uint32_t counter_count;
+    uint32_t bitmap_size;
+    uint32_t record; /* in the profile, once the plan is bound */
+    uint16_t site_counts[PK_VALUE_KIND_COUNT];
+    bool is_alias; /* a weak duplicate, whose counters are those of an earlier slot */
+};
+
+struct pk_address_map {
+    struct pk_keyed *functions; /* address and GUID, for each record */
+    struct pk_id_index index;
+};
+
+struct pk_raw_plan {
+    struct pk_raw_frame model; /* its records and names are copies, if the plan is for reuse */
+    char *copies;
+    bool relative; /* pointers count from their own record */
+    bool correlated;
+    size_t slot_count;
+    struct pk_raw_slot *slots;
+    PK_ARRAY(uint32_t) slots_with_sites;
+    PK_ARRAY(uint32_t) slots_with_bitmaps;
+    uint64_t site_total;
+    struct pk_address_map functions; /* of the model's records, if any site holds call targets */
+
+    bool bound;
+    /* Until it is bound: */
+    struct pk_name *slot_names;
+    struct pk_sink name_text, vtable_name_text;
+
+    void *owner; /* for whoever keeps the plan */
+};
+
+/* A plan that is not `reusable` points into the frame. */
+pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read_options *options,
+                          bool reusable, struct pk_raw_plan **out);
+void pk_raw_plan_free(struct pk_raw_plan *plan);
+size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan);
+
+/* The two sources of names, for pk_raw_plan_new. */
+pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads);
+pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options);
+/* False without memory. Release the map in either case. */
+bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame);
+void pk_address_map_release(struct pk_address_map *map);
+
+/* Where a record's pointer field points, in bytes from the start of its section. */
+static inline uint64_t pk_raw_section_offset(const struct pk_raw_frame *frame, bool relative,
+                                             size_t record, enum pk_raw_field field,
+                                             enum pk_raw_header_field delta) {
+    size_t position = record * frame->layout.record_size;
+    uint64_t offset = pk_raw_get(&frame->layout, frame->records.data + position, field) -
+                      frame->header[delta] + (relative ? position : 0);
+    return frame->layout.pointer_size == 4 ? (uint32_t)offset : offset;
+}
+
+/* Equal for frames that one plan serves; cheap, and no proof. */
+uint64_t pk_raw_frame_signature(const struct pk_raw_frame *frame);
+/* A comparison of the layout, the names and every record field that is the same in each run. */
+bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame);
+
+struct pk_raw_run {
+    struct pk_raw_frame frame;
+    struct pk_raw_plan *plan;
+    bool has_values;
+    size_t first_site, first_value; /* in the file's buffer */
+    size_t first_traced, traced;
+};
+
+/* Starts zeroed, and can be used for one file after another. */
+struct pk_raw_file {
+    PK_ARRAY(struct pk_raw_run) runs;
+    struct pk_value_buffer values;
+    PK_ARRAY(uint64_t) traced;
+};
+
+typedef pk_error *pk_raw_planner(const struct pk_raw_frame *frame,
+                                 const struct pk_read_options *options, void *arg,
+                                 struct pk_raw_plan **plan);
+
+/* Even after a failure, the plans of `file->runs` are the caller's to give back. */
+pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *reading,
+                            pk_raw_planner *planner, void *arg);
+void pk_raw_file_release(struct pk_raw_file *file);
+/* The parts of pk_raw_file_parse. */
+pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, struct pk_cursor *in,
+                             const struct pk_reading *reading);
+
+/* Refuses a file that does not fit the profile, before anything has changed. */
+pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *profile,
+                            const struct pk_merge_step *step);
+/* Binds the run's plan to the profile if it is new, and adds all but counters and bitmaps. */
+pk_error *pk_raw_run_apply(struct pk_raw_file *file, const struct pk_raw_run *run,
+                           pk_profile *profile, const char *origin,
+                           const struct pk_merge_step *step);
+
+/* No counter of the run is above `*bound`. A count that no program can reach is an error. */
+pk_error *pk_raw_run_bound(const struct pk_raw_run *run, uint64_t *bound);
+
+struct pk_raw_sums {
+    struct pk_raw_sums *next; /* for the caller */
+    uint8_t *bitmaps;
+    uint64_t counters[];
+};
+
+/* NULL without memory. Release it with free(). */
+struct pk_raw_sums *pk_raw_sums_new(const struct pk_raw_plan *plan);
+/* The caller sees to it that no sum wraps. */
+void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame, uint64_t weight);
+/* Adds to the records of a bound plan, saturating. */
+void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
+                         pk_profile *profile, uint64_t weight);
+/* Adds one run, with no sums to keep. */
+pk_error *pk_raw_run_add_counters(const struct pk_raw_run *run, pk_profile *profile,
+                                  uint64_t weight);
+
+#endif

@@ -1,0 +1,107 @@
+/* The counters and bitmaps of runs, as flat arrays. The loops are plain so that they vectorise. */
+#include "formats/instr/raw/raw.h"
+
+#include <inttypes.h>
+
+enum { WORD = sizeof(uint64_t), AHEAD = 8 };
+
+static pk_error *find_implausible(const struct pk_raw_run *run) {
+    const struct pk_raw_frame *frame = &run->frame;
+    for (size_t i = 0; i < run->plan->slot_count; i++) {
+        const struct pk_raw_slot *slot = &run->plan->slots[i];
+        const char *at = frame->counters.data + slot->first_counter * WORD;
+        for (size_t left = slot->counter_count; left; left--, at += WORD) {
+            uint64_t count = pk_load_u64(at, frame->layout.order);
+            if (count <= PK_PLAUSIBLE_COUNT)
+                continue;
+            pk_error *error =
+                pk_error_at_offset(PK_ERROR_MALFORMED, (uint64_t)(at - frame->origin),
+                                   "the count %" PRIu64 " is more than any run can reach", count);
+            pk_error_advise(error,
+                            "the program overwrote its counters; --skip-bad leaves the run out");
+            return pk_error_with_id(error, "counter-implausible");
+        }
+    }
+    return NULL;
+}
+
+pk_error *pk_raw_run_bound(const struct pk_raw_run *run, uint64_t *bound) {
+    struct pk_span counters = run->frame.counters;
+    *bound = 1;
+    if (run->frame.flags & PK_BYTE_COVERAGE)
+        return NULL;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < counters.size; i += WORD)
+        bits |= pk_load_u64(counters.data + i, PK_HOST_ORDER);
+    *bound = pk_load_u64(&bits, run->frame.layout.order);
+    return *bound > PK_PLAUSIBLE_COUNT ? find_implausible(run) : NULL;
+}
+
+struct pk_raw_sums *pk_raw_sums_new(const struct pk_raw_plan *plan) {
+    size_t counters = (size_t)plan->model.header[PK_RAW_COUNTER_TOTAL];
+    struct pk_raw_sums *sums =
+        pk_allocate_zeroed(1, sizeof *sums + counters * WORD + plan->model.bitmaps.size);
+    if (sums)
+        sums->bitmaps = (uint8_t *)(sums->counters + counters);
+    return sums;
+}
+
+void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame, uint64_t weight) {
+    uint64_t *restrict to = sums->counters;
+    const char *restrict from = frame->counters.data;
+    size_t count = (size_t)frame->header[PK_RAW_COUNTER_TOTAL];
+    enum pk_byte_order order = frame->layout.order;
+    if (frame->flags & PK_BYTE_COVERAGE) {
+        /* A block that ran clears its byte. */
+        for (size_t i = 0; i < count; i++)
+            to[i] += -(uint64_t)(from[i] == 0) & weight;
+    } else if (weight == 1 && order == PK_HOST_ORDER) {
+        for (size_t i = 0; i < count; i++)
+            to[i] += pk_load_u64(from + i * WORD, PK_HOST_ORDER);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            to[i] += pk_load_u64(from + i * WORD, order) * weight;
+    }
+    uint8_t *restrict bitmaps = sums->bitmaps;
+    const char *restrict bits = frame->bitmaps.data;
+    for (size_t i = 0, size = frame->bitmaps.size; i < size; i++)
+        bitmaps[i] |= (uint8_t)bits[i];
+}
+
+static void scatter(const char *counters, const uint8_t *bitmaps, const struct pk_raw_plan *plan,
+                    pk_profile *profile, uint64_t weight) {
+    struct pk_record *records = profile->counters.records.items;
+    for (size_t i = 0; i < plan->slot_count; i++) {
+        const struct pk_raw_slot *slot = &plan->slots[i];
+        if (i + (size_t)2 * AHEAD < plan->slot_count) {
+            pk_record_prefetch(&records[slot[(size_t)2 * AHEAD].record]);
+            pk_record_prefetch_counts(&records[slot[AHEAD].record]);
+        }
+        struct pk_record *record = &records[slot->record];
+        if (!slot->is_alias)
+            pk_record_add_counts(record, counters + slot->first_counter * WORD, weight);
+        if (slot->bitmap_size)
+            pk_record_add_bitmap(record, bitmaps + slot->first_bitmap_byte);
+    }
+}
+
+void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
+                         pk_profile *profile, uint64_t weight) {
+    scatter((const char *)sums->counters, sums->bitmaps, plan, profile, weight);
+}
+
+pk_error *pk_raw_run_add_counters(const struct pk_raw_run *run, pk_profile *profile,
+                                  uint64_t weight) {
+    const struct pk_raw_frame *frame = &run->frame;
+    if (!(frame->flags & PK_BYTE_COVERAGE) && frame->layout.order == PK_HOST_ORDER) {
+        scatter(frame->counters.data, (const uint8_t *)frame->bitmaps.data, run->plan, profile,
+                weight);
+        return NULL;
+    }
+    struct pk_raw_sums *sums = pk_raw_sums_new(run->plan);
+    PK_TRY_ALLOC(sums);
+    pk_raw_sums_add(sums, frame, 1);
+    pk_raw_sums_scatter(sums, run->plan, profile, weight);
+    free(sums);
+    return NULL;
+}

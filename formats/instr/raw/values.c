@@ -1,0 +1,188 @@
+/* The value sites of one run, with addresses turned into GUIDs. */
+#include "formats/instr/raw/raw.h"
+
+/* Without value data, nothing else bounds the number of sites that records declare. */
+enum { MOST_SITES_PER_BYTE = 4, BATCH = 32 };
+
+struct resolver {
+    const struct pk_raw_plan *plan;
+    const struct pk_raw_frame *frame;
+    /* Usually the program only moved as a whole, and the plan's map serves with a slide. */
+    const struct pk_address_map *map;
+    uint64_t slide;
+    struct pk_address_map own_map;
+    PK_ARRAY(size_t) calls;   /* positions of call targets among the values */
+    struct pk_keyed *vtables; /* start address and record number, sorted */
+};
+
+static uint64_t address_of(const struct pk_raw_frame *frame, size_t record) {
+    return pk_raw_get(&frame->layout, frame->records.data + record * frame->layout.record_size,
+                      PK_RAW_FUNCTION_ADDRESS);
+}
+
+static uint32_t record_at(const struct pk_address_map *map, uint64_t address) {
+    struct pk_probe probe = pk_index_probe(&map->index, address);
+    for (uint32_t id; (id = pk_index_next(&map->index, &probe)) != PK_NONE;)
+        if (map->functions[id].key == address)
+            return id;
+    return PK_NONE;
+}
+
+/* Where identical functions were folded into one address, the first record stands for it. */
+bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame) {
+    size_t count = (size_t)frame->header[PK_RAW_RECORD_COUNT];
+    struct pk_keyed *functions = map->functions = pk_allocate(count, sizeof *functions);
+    if (!functions || !pk_index_reserve(&map->index, count))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        functions[i] = (struct pk_keyed){
+            address_of(frame, i),
+            pk_raw_get(&frame->layout, frame->records.data + i * frame->layout.record_size,
+                       PK_RAW_NAME_GUID)};
+    for (size_t i = 0; i < count; i++) {
+        pk_index_prefetch(&map->index, functions[PK_MIN(i + BATCH / 2, count - 1)].key);
+        if (functions[i].key && record_at(map, functions[i].key) == PK_NONE)
+            pk_index_add(&map->index, functions[i].key, i);
+    }
+    return true;
+}
+
+void pk_address_map_release(struct pk_address_map *map) {
+    free(map->functions);
+    pk_index_release(&map->index);
+}
+
+static bool find_slide(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame,
+                       uint64_t *slide) {
+    const struct pk_keyed *known = plan->functions.functions;
+    size_t first = 0;
+    while (first < plan->slot_count && !known[first].key)
+        first++;
+    *slide = first < plan->slot_count ? address_of(frame, first) - known[first].key : 0;
+    bool uniform = true;
+    for (size_t i = 0; i < plan->slot_count; i++) {
+        uint64_t before = known[i].key;
+        uniform &= address_of(frame, i) == (before ? before + *slide : 0);
+    }
+    return uniform;
+}
+
+static uint64_t vtable_field(const struct pk_raw_frame *frame, size_t record, unsigned field) {
+    return pk_raw_get(&frame->layout,
+                      frame->vtables.data + record * frame->layout.vtable_record_size, field);
+}
+
+static pk_error *prepare(struct resolver *resolver) {
+    const struct pk_raw_frame *frame = resolver->frame;
+    resolver->map = &resolver->plan->functions;
+    if (resolver->map->functions && !find_slide(resolver->plan, frame, &resolver->slide)) {
+        PK_TRY_ALLOC(pk_address_map_build(&resolver->own_map, frame));
+        resolver->map = &resolver->own_map;
+        resolver->slide = 0;
+    }
+    size_t count = (size_t)frame->header[PK_RAW_VTABLE_COUNT];
+    PK_TRY_ALLOC(resolver->vtables = pk_allocate(count, sizeof *resolver->vtables));
+    /* Backwards, so that of equal addresses the search below finds the first record. */
+    for (size_t i = 0; i < count; i++)
+        resolver->vtables[count - 1 - i] =
+            (struct pk_keyed){vtable_field(frame, i, PK_RAW_VTABLE_ADDRESS), i};
+    PK_TRY_ALLOC(pk_sort_keyed(resolver->vtables, count));
+    return NULL;
+}
+
+/* In batches, so that the cache misses of the look-ups overlap. */
+static void resolve_calls(const struct resolver *resolver, struct pk_value *values) {
+    const struct pk_address_map *map = resolver->map;
+    for (size_t start = 0; start < resolver->calls.count; start += BATCH) {
+        const size_t *calls = resolver->calls.items + start;
+        size_t count = PK_MIN(resolver->calls.count - start, BATCH);
+        for (size_t i = 0; i < count; i++)
+            pk_index_prefetch(&map->index, values[calls[i]].value - resolver->slide);
+        for (size_t i = 0; i < count; i++) {
+            struct pk_probe probe =
+                pk_index_probe(&map->index, values[calls[i]].value - resolver->slide);
+            uint32_t likely = pk_index_next(&map->index, &probe);
+            pk_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
+        }
+        for (size_t i = 0; i < count; i++) {
+            uint64_t *target = &values[calls[i]].value;
+            uint32_t record = *target ? record_at(map, *target - resolver->slide) : PK_NONE;
+            *target = record == PK_NONE ? 0 : map->functions[record].value;
+        }
+    }
+}
+
+static uint64_t vtable_at(const struct resolver *resolver, uint64_t address) {
+    size_t low = 0, high = (size_t)resolver->frame->header[PK_RAW_VTABLE_COUNT];
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (resolver->vtables[middle].key <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (!low)
+        return 0;
+    struct pk_keyed vtable = resolver->vtables[low - 1];
+    if (address - vtable.key >=
+        vtable_field(resolver->frame, (size_t)vtable.value, PK_RAW_VTABLE_SIZE))
+        return 0;
+    return vtable_field(resolver->frame, (size_t)vtable.value, PK_RAW_VTABLE_GUID);
+}
+
+static pk_error *take_block(struct resolver *resolver, const struct pk_raw_slot *slot,
+                            struct pk_cursor *in, struct pk_value_buffer *buffer) {
+    uint64_t offset = pk_cursor_offset(in);
+    size_t site = buffer->lengths.count, value = buffer->values.count;
+    uint32_t site_counts[PK_VALUE_KIND_COUNT];
+    PK_TRY(pk_value_data_read(in, buffer, site_counts));
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
+        if (site_counts[kind] != slot->site_counts[kind])
+            return pk_error_at_offset(
+                PK_ERROR_MALFORMED, offset, "the value data has %u %s sites, and its record %u",
+                (unsigned)site_counts[kind], pk_value_kinds[kind].name, slot->site_counts[kind]);
+        size_t end = value;
+        for (size_t left = site_counts[kind]; left; left--)
+            end += buffer->lengths.items[site++];
+        enum pk_value_target target = pk_value_kinds[kind].target;
+        for (; target != PK_TARGET_INTEGER && value < end; value++) {
+            uint64_t *address = &buffer->values.items[value].value;
+            if (target == PK_TARGET_FUNCTION)
+                PK_TRY_ALLOC(PK_ARRAY_PUSH(&resolver->calls, value));
+            else
+                *address = vtable_at(resolver, *address);
+        }
+        value = end;
+    }
+    return NULL;
+}
+
+pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, struct pk_cursor *in,
+                             const struct pk_reading *reading) {
+    const struct pk_raw_plan *plan = run->plan;
+    run->first_site = file->values.lengths.count;
+    run->first_value = file->values.values.count;
+    if (!plan->site_total)
+        return NULL;
+    struct pk_span rest = {in->at, pk_cursor_left(in)};
+    if ((!rest.size || pk_raw_starts_frame(rest)) &&
+        plan->site_total <= run->frame.records.size * MOST_SITES_PER_BYTE) {
+        pk_report(&reading->options->listener, PK_WARN("value-data-missing", .file = reading->path),
+                  "it has value sites and no values, as in continuous mode; the counters are used");
+        return NULL;
+    }
+    run->has_values = true;
+    struct resolver resolver = {plan, &run->frame};
+    pk_error *error = prepare(&resolver);
+    const uint32_t *slots = plan->slots_with_sites.items;
+    for (size_t i = 0, count = plan->slots_with_sites.count; !error && i < count; i++) {
+        pk_prefetch(plan->slots[slots[PK_MIN(i + BATCH / 2, count - 1)]].site_counts);
+        error = take_block(&resolver, &plan->slots[slots[i]], in, &file->values);
+    }
+    if (!error)
+        resolve_calls(&resolver, file->values.values.items);
+    PK_ARRAY_FREE(&resolver.calls);
+    pk_address_map_release(&resolver.own_map);
+    free(resolver.vtables);
+    return error;
+}

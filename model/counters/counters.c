@@ -1,0 +1,239 @@
+/* Finding, making and adding to instrumentation records. */
+#include "model/profile.h"
+#include "support/io/endian.h"
+
+static uint64_t key_of(pk_name_id name, uint64_t hash) {
+    return pk_mix(hash, name);
+}
+
+static uint64_t shape_key_of(const struct pk_record *record) {
+    const struct pk_record_data *data = &record->data;
+    uint64_t key = pk_mix(key_of(record->name, data->hash), data->counter_count);
+    key = pk_mix(pk_mix(key, data->bitmap_size), data->uniformity_size);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        key = pk_mix(key, data->site_counts[kind]);
+    return key;
+}
+
+static bool same_shape(const struct pk_record_data *a, const struct pk_record_data *b) {
+    return a->counter_count == b->counter_count && a->bitmap_size == b->bitmap_size &&
+           a->uniformity_size == b->uniformity_size &&
+           memcmp(a->site_counts, b->site_counts, PK_VALUE_KIND_COUNT * sizeof(uint32_t)) == 0 &&
+           pk_record_is_pseudo(a) == pk_record_is_pseudo(b);
+}
+
+uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash) {
+    uint32_t first = pk_counters_first_of_name(counters, name);
+    if (first == PK_NONE || counters->records.items[first].data.hash == hash)
+        return first;
+    struct pk_probe probe = pk_index_probe(&counters->index, key_of(name, hash));
+    for (uint32_t id; (id = pk_index_next(&counters->index, &probe)) != PK_NONE;)
+        if (counters->records.items[id].name == name &&
+            counters->records.items[id].data.hash == hash)
+            return id;
+    return PK_NONE;
+}
+
+static uint32_t find_rival(const struct pk_counters *counters, const struct pk_record *like) {
+    struct pk_probe probe = pk_index_probe(&counters->rival_index, shape_key_of(like));
+    for (uint32_t id; (id = pk_index_next(&counters->rival_index, &probe)) != PK_NONE;) {
+        const struct pk_record *record = &counters->records.items[id];
+        if (record->name == like->name && record->data.hash == like->data.hash &&
+            same_shape(&record->data, &like->data))
+            return id;
+    }
+    return PK_NONE;
+}
+
+uint32_t pk_counters_find_like(const struct pk_counters *counters, const struct pk_record *like) {
+    uint32_t first = pk_counters_find(counters, like->name, like->data.hash);
+    if (first == PK_NONE || same_shape(&counters->records.items[first].data, &like->data))
+        return first;
+    return find_rival(counters, like);
+}
+
+static bool index_record(struct pk_counters *counters, const struct pk_record *record, size_t id) {
+    while (counters->first_of_name.count <= record->name)
+        if (!PK_ARRAY_PUSH(&counters->first_of_name, PK_NONE))
+            return false;
+    if (counters->first_of_name.items[record->name] == PK_NONE) {
+        counters->first_of_name.items[record->name] = (uint32_t)id;
+        return id < PK_NONE;
+    }
+    if (pk_counters_find(counters, record->name, record->data.hash) == PK_NONE)
+        return pk_index_add(&counters->index, key_of(record->name, record->data.hash), id);
+    counters->has_rivals = true;
+    return counters->keep_repeats || pk_index_add(&counters->rival_index, shape_key_of(record), id);
+}
+
+static bool allocate_arrays(struct pk_arena *arena, struct pk_record_data *data) {
+    size_t sites = pk_site_total(data);
+    data->counts = pk_arena_zeroed(arena, data->counter_count, sizeof *data->counts);
+    data->bitmap = data->bitmap_size ? pk_arena_zeroed(arena, data->bitmap_size, 1) : NULL;
+    data->sites = sites ? pk_arena_zeroed(arena, sites, sizeof *data->sites) : NULL;
+    data->uniformity =
+        data->uniformity_size ? pk_arena_allocate(arena, data->uniformity_size, 1) : NULL;
+    if (data->uniformity)
+        memset(data->uniformity, 0xff, data->uniformity_size);
+    return data->counts && (data->bitmap || !data->bitmap_size) && (data->sites || !sites) &&
+           (data->uniformity || !data->uniformity_size);
+}
+
+uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
+    struct pk_counters *counters = &profile->counters;
+    uint32_t id = counters->keep_repeats ? PK_NONE : pk_counters_find_like(counters, like);
+    counters->raw_versions |=
+        like->raw_version && like->raw_version < 32 ? 1U << like->raw_version : 0;
+    if (id != PK_NONE) {
+        if (!counters->records.items[id].raw_version)
+            counters->records.items[id].raw_version = like->raw_version;
+        return id;
+    }
+    if (!PK_ARRAY_RESERVE(&counters->records, 1))
+        return PK_NONE;
+    struct pk_record *record = &counters->records.items[counters->records.count];
+    *record = *like;
+    record->seen = false;
+    if (!allocate_arrays(&profile->arena, &record->data) ||
+        !index_record(counters, record, counters->records.count))
+        return PK_NONE;
+    return (uint32_t)counters->records.count++;
+}
+
+void pk_record_add_counts(struct pk_record *record, const void *counts, uint64_t weight) {
+    uint64_t *sums = record->data.counts;
+    for (size_t i = 0, count = record->data.counter_count; i < count; i++) {
+        pk_u128 sum =
+            (pk_u128)pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER) * weight +
+            sums[i];
+        if (PK_UNLIKELY(sum > PK_COUNTER_CAP)) {
+            sum = PK_COUNTER_CAP;
+            record->saturated = true;
+        }
+        sums[i] = (uint64_t)sum;
+    }
+}
+
+void pk_record_add_bitmap(struct pk_record *record, const uint8_t *bitmap) {
+    for (size_t i = 0; i < record->data.bitmap_size; i++)
+        record->data.bitmap[i] |= bitmap[i];
+}
+
+void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformity) {
+    for (size_t i = 0; i < record->data.uniformity_size; i++)
+        record->data.uniformity[i] &= uniformity[i];
+}
+
+pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *from,
+                                 uint64_t weight) {
+    size_t known = profile->counters.records.count;
+    uint32_t id = pk_counters_intern(profile, from);
+    PK_TRY_ALLOC(id != PK_NONE);
+    struct pk_record *record = &profile->counters.records.items[id];
+    const struct pk_record_data *data = &from->data;
+    bool pseudo = pk_record_is_pseudo(data);
+    record->saturated |= from->saturated;
+    if (pseudo && id < known) {
+        record->data.counts[0] = PK_MAX(record->data.counts[0], data->counts[0]);
+        return NULL;
+    }
+    if (id == known && data->counter_count && (weight == 1 || pseudo))
+        memcpy(record->data.counts, data->counts, data->counter_count * sizeof *data->counts);
+    else
+        pk_record_add_counts(record, data->counts, weight);
+    pk_record_add_bitmap(record, data->bitmap);
+    pk_record_add_uniformity(record, data->uniformity);
+    for (unsigned kind = 0; record->data.sites && kind < PK_VALUE_KIND_COUNT; kind++)
+        PK_TRY_ALLOC(pk_record_add_sites(profile, record, data, kind, weight));
+    record->seen = true;
+    return NULL;
+}
+
+bool pk_record_never_ran(const struct pk_record_data *data) {
+    for (size_t i = 0; i < data->counter_count; i++)
+        if (data->counts[i])
+            return false;
+    for (size_t i = 0; i < data->bitmap_size; i++)
+        if (data->bitmap[i])
+            return false;
+    return true;
+}
+
+bool pk_counters_reserve(struct pk_counters *counters, size_t total) {
+    return total <= counters->records.count ||
+           PK_ARRAY_RESERVE(&counters->records, total - counters->records.count);
+}
+
+pk_error *pk_counters_reindex(struct pk_counters *counters) {
+    counters->first_of_name.count = 0;
+    pk_index_clear(&counters->index);
+    pk_index_clear(&counters->rival_index);
+    counters->has_rivals = false;
+    for (size_t id = 0; id < counters->records.count; id++)
+        PK_TRY_ALLOC(index_record(counters, &counters->records.items[id], id));
+    return NULL;
+}
+
+pk_error *pk_counters_retain(pk_profile *profile, pk_record_test *test, void *arg) {
+    struct pk_counters *counters = &profile->counters;
+    size_t kept = 0, count = counters->records.count;
+    for (size_t id = 0; id < count; id++)
+        if (test(&counters->records.items[id], arg))
+            counters->records.items[kept++] = counters->records.items[id];
+    counters->records.count = kept;
+    pk_profile_forget_summaries(profile);
+    return kept == count ? NULL : pk_counters_reindex(counters);
+}
+
+pk_error *pk_counters_by_name(const pk_profile *profile, unsigned threads, uint32_t **order) {
+    const struct pk_record *records = profile->counters.records.items;
+    size_t count = profile->counters.records.count, name_count = 0;
+    /* For each name: first how many records it has, then where its next one goes. */
+    uint32_t *places = pk_allocate_zeroed(profile->names.entries.count, sizeof *places);
+    pk_name_id *names = pk_allocate(count, sizeof *names);
+    *order = pk_allocate(count, sizeof **order);
+    bool sound = places && names && *order;
+    for (size_t id = 0; sound && id < count; id++)
+        if (places[records[id].name]++ == 0)
+            names[name_count++] = records[id].name;
+    sound = sound && pk_names_sort(&profile->names, names, name_count, threads);
+    for (size_t i = 0, start = 0; sound && i < name_count; i++) {
+        size_t records_of_name = places[names[i]];
+        places[names[i]] = (uint32_t)start;
+        start += records_of_name;
+    }
+    for (size_t id = 0; sound && id < count; id++)
+        (*order)[places[records[id].name]++] = (uint32_t)id;
+    free(places);
+    free(names);
+    if (sound)
+        return NULL;
+    free(*order);
+    *order = NULL;
+    return pk_error_no_memory();
+}
+
+pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id) {
+    struct pk_counters *counters = &profile->counters;
+    uint64_t key = pk_hash_bytes(id);
+    struct pk_probe probe = pk_index_probe(&counters->binary_id_index, key);
+    for (uint32_t known; (known = pk_index_next(&counters->binary_id_index, &probe)) != PK_NONE;)
+        if (pk_span_equal(counters->binary_ids.items[known], id))
+            return NULL;
+    id.data = pk_arena_string(&profile->arena, id);
+    PK_TRY_ALLOC(id.data && PK_ARRAY_PUSH(&counters->binary_ids, id) &&
+                 (counters->keep_repeats ||
+                  pk_index_add(&counters->binary_id_index, key, counters->binary_ids.count - 1)));
+    return NULL;
+}
+
+pk_error *pk_counters_add_vtable_name(struct pk_counters *counters, pk_name_id name) {
+    PK_TRY_ALLOC(name != PK_NONE);
+    struct pk_probe probe = pk_index_probe(&counters->vtable_name_index, name);
+    for (uint32_t known; (known = pk_index_next(&counters->vtable_name_index, &probe)) != PK_NONE;)
+        if (known == name)
+            return NULL;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&counters->vtable_names, name) &&
+                 pk_index_add(&counters->vtable_name_index, name, name));
+    return NULL;
+}

@@ -1,0 +1,63 @@
+#include "model/counters/hash_evidence.h"
+
+#include "model/canonical.h"
+
+/* Up to ten control constructs are packed into the hash, six bits each; more go through MD5. */
+enum { CODE_BITS = 6, LAST_CODE = 32 };
+
+/* Hand-written hashes are short, and a digest almost never is. */
+#define LEAST_DIGEST (UINT64_C(1) << 40)
+
+static bool is_packing(uint64_t hash) {
+    for (; hash; hash >>= CODE_BITS)
+        if ((hash & ((1U << CODE_BITS) - 1)) - 1 >= LAST_CODE)
+            return false;
+    return true;
+}
+
+static bool is_rust_symbol(struct pk_span name) {
+    struct pk_span symbol = pk_name_split(name).function;
+    return pk_is_v0_rust_symbol(symbol) || pk_is_legacy_rust_symbol(symbol);
+}
+
+bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, bool from_raw) {
+    bool wide = hash & PK_TOP_HASH_BITS;
+    bool narrow = !wide && (from_raw || hash >= LEAST_DIGEST) && !is_packing(hash);
+    evidence->wide += wide;
+    evidence->narrow += narrow;
+    return wide || narrow;
+}
+
+struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile) {
+    const struct pk_counters *counters = &profile->counters;
+    struct pk_hash_evidence evidence = {0};
+
+    for (size_t id = 0; !(counters->flags & PK_IR_LEVEL) && id < counters->records.count; id++) {
+        const struct pk_record *record = &counters->records.items[id];
+        uint64_t hash = record->data.hash, masked = hash & ~PK_TOP_HASH_BITS;
+        if (!pk_hash_evidence_note(&evidence, hash, counters->producer.raw_version))
+            continue;
+        evidence.twins += hash != masked && masked >= LEAST_DIGEST &&
+                          pk_counters_find(counters, record->name, masked) != PK_NONE;
+        evidence.from_rust =
+            evidence.from_rust || is_rust_symbol(pk_name_text(&profile->names, record->name));
+    }
+    return evidence;
+}
+
+enum pk_hash_generation pk_hash_generation_of(unsigned indexed_version) {
+    if (indexed_version >= PK_HASHES_LLVM_22)
+        return PK_HASHES_LLVM_22;
+    unsigned generation = PK_MIN(indexed_version, PK_HASHES_LLVM_12);
+    return PK_MAX(generation, PK_HASHES_LLVM_3);
+}
+
+pk_error *pk_counters_mask_hashes(pk_profile *profile, const struct pk_merge_step *step) {
+    struct pk_counters *counters = &profile->counters;
+    for (size_t id = 0; id < counters->records.count; id++)
+        counters->records.items[id].data.hash &= ~PK_TOP_HASH_BITS;
+    counters->producer.oldest_hashes = counters->producer.newest_hashes = PK_HASHES_LLVM_22;
+    pk_profile_forget_summaries(profile);
+    PK_TRY(pk_counters_reindex(counters));
+    return pk_counters_settle(profile, step);
+}

@@ -1,0 +1,162 @@
+/* Adding one sample profile to another, and comparing two. */
+#include "model/samples/builder.h"
+
+static const struct {
+    unsigned flag;
+    const char *adjective;
+    bool fatal;
+} traits[] = {
+    {PK_SAMPLE_CONTEXTS, "context-sensitive", true},
+    {PK_SAMPLE_PROBES, "probe-based", true},
+    {PK_SAMPLE_FLOW_SENSITIVE, "flow-sensitive", false},
+    {PK_SAMPLE_PREINLINED, "pre-inlined", false},
+    {PK_SAMPLE_PARTIAL, "partial", false},
+};
+
+static unsigned differing_flags(const struct pk_samples *a, const struct pk_samples *b) {
+    return a->records.count && b->records.count ? a->flags ^ b->flags : 0;
+}
+
+pk_error *pk_samples_check_merge(const pk_profile *into, const pk_profile *from,
+                                 const struct pk_merge_step *step) {
+    (void)step;
+    for (size_t i = 0; i < PK_COUNT_OF(traits); i++) {
+        if (!traits[i].fatal || !(differing_flags(&into->samples, &from->samples) & traits[i].flag))
+            continue;
+        bool has = from->samples.flags & traits[i].flag;
+        pk_error *error =
+            pk_error_new(PK_ERROR_INCOMPATIBLE, "it is %s%s and %s is%s", has ? "" : "not ",
+                         traits[i].adjective, pk_profile_origin(into), has ? " not" : "");
+        if (traits[i].flag == PK_SAMPLE_CONTEXTS)
+            pk_error_set_advice(error, "first convert the context-sensitive one with --nest");
+        return pk_error_with_id(error, "mixed-profile-kinds");
+    }
+    return NULL;
+}
+
+static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
+                             const struct pk_merge_step *step) {
+    unsigned *flags = &into->samples.flags, added = from->samples.flags;
+    for (size_t i = 0; i < PK_COUNT_OF(traits); i++) {
+        if (differing_flags(&into->samples, &from->samples) & traits[i].flag)
+            pk_report(step->listener, PK_WARN("sample-flags-differ", .file = from->meta.origin),
+                      "only some inputs are %s; the result is", traits[i].adjective);
+        /* A profile without records has no say in what the records of another mean. */
+        if (traits[i].fatal && from->samples.records.count)
+            *flags &= ~traits[i].flag;
+        else if (traits[i].fatal && into->samples.records.count)
+            added &= ~traits[i].flag;
+    }
+    if (added & PK_SAMPLE_MD5)
+        PK_TRY(pk_samples_use_md5(into));
+    *flags |= added;
+    if (*flags & PK_SAMPLE_MD5)
+        PK_TRY_ALLOC(pk_names_seal(&into->names, 1));
+    return NULL;
+}
+
+static pk_error *include_records(struct pk_sample_builder *builder, const struct pk_samples *from,
+                                 const pk_name_id *names, uint32_t *ids) {
+    struct pk_samples *into = &builder->profile->samples;
+    PK_TRY_ALLOC(pk_index_reserve(&into->context_index, from->contexts.count));
+    for (size_t i = 0; i < from->contexts.count; i++) {
+        const struct pk_sample_context *context = &from->contexts.items[i];
+        PK_TRY(pk_sample_context_add(into,
+                                     context->caller == PK_NONE ? PK_NONE : ids[context->caller],
+                                     context->place, names[context->name], &ids[i]));
+    }
+    for (size_t i = 0; i < from->records.count; i++) {
+        const struct pk_sample_record *record = &from->records.items[i];
+        PK_TRY(pk_sample_include(builder, ids[record->context],
+                                 (struct pk_sample_part){record->nodes, record->head, true}));
+    }
+    return NULL;
+}
+
+pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
+                           const struct pk_merge_step *step) {
+    into->samples.file = (struct pk_sample_file){0};
+    if (!into->samples.afdo_version)
+        into->samples.afdo_version = from->samples.afdo_version;
+    PK_TRY(merge_flags(into, from, step));
+    const struct pk_names *symbols = &from->samples.symbols;
+    for (pk_name_id id = 0; id < symbols->entries.count; id++)
+        PK_TRY_ALLOC(pk_names_add(&into->samples.symbols, pk_name_text(symbols, id)) != PK_NONE);
+    uint32_t *ids = pk_allocate(from->samples.contexts.count, sizeof *ids);
+    PK_TRY_ALLOC(ids);
+    struct pk_sample_builder builder = pk_sample_builder_for(into, step);
+    builder.combiner.origin = from->meta.origin;
+    pk_error *error = include_records(&builder, &from->samples, step->names, ids);
+    free(ids);
+    return pk_sample_builder_finish(&builder, error);
+}
+
+static bool same_tree(const struct pk_sample_node *a, const struct pk_sample_node *b) {
+    if (a->size != b->size)
+        return false;
+    for (const struct pk_sample_node *end = a + a->size; a < end; a++, b++)
+        if (a->place != b->place || a->name != b->name || a->size != b->size ||
+            a->total != b->total || a->checksum != b->checksum || a->attributes != b->attributes ||
+            a->cell_count != b->cell_count ||
+            memcmp(a->cells, b->cells, a->cell_count * sizeof *a->cells) != 0)
+            return false;
+    return true;
+}
+
+/* Each record of `a` is first put into the names and order of `b`. */
+static pk_error *compare_records(const struct pk_samples *a, struct pk_sample_combiner *to_b,
+                                 uint32_t *ids, bool *equal) {
+    const struct pk_samples *b = &to_b->profile->samples;
+    for (size_t i = 0; i < a->contexts.count; i++) {
+        const struct pk_sample_context *context = &a->contexts.items[i];
+        uint32_t caller = context->depth ? ids[context->caller] : PK_NONE;
+        ids[i] = context->depth && caller == PK_NONE
+                     ? PK_NONE
+                     : pk_sample_context_find(b, caller, context->place,
+                                              to_b->step.names[context->name]);
+    }
+    for (size_t i = 0; *equal && i < a->records.count; i++) {
+        const struct pk_sample_record *record = &a->records.items[i];
+        uint32_t id = ids[record->context];
+        *equal = id != PK_NONE && b->contexts.items[id].record != PK_NONE;
+        if (!*equal)
+            break;
+        const struct pk_sample_record *other = &b->records.items[b->contexts.items[id].record];
+        PK_TRY(pk_sample_combine(to_b, other->nodes->name,
+                                 &(struct pk_sample_part){record->nodes, 0, true}, 1));
+        *equal = record->head == other->head && same_tree(to_b->result.nodes.items, other->nodes);
+    }
+    return NULL;
+}
+
+static bool same_symbols(const struct pk_names *a, const struct pk_names *b) {
+    bool same = a->entries.count == b->entries.count;
+    for (pk_name_id id = 0; same && id < a->entries.count; id++)
+        same = pk_names_find(b, pk_name_text(a, id)) != PK_NONE;
+    return same;
+}
+
+pk_error *pk_samples_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
+                           bool *equal) {
+    /* The other flags follow from checksums, attributes and names. */
+    unsigned stated =
+        PK_SAMPLE_FLOW_SENSITIVE | PK_SAMPLE_PARTIAL |
+        (a->samples.records.count ? PK_SAMPLE_CONTEXTS : 0) |
+        (a->names.textless && b->names.textless && a->samples.records.count ? PK_SAMPLE_UNIQ : 0);
+    *equal = !((a->samples.flags ^ b->samples.flags) & stated) &&
+             a->samples.records.count == b->samples.records.count &&
+             same_symbols(&a->samples.symbols, &b->samples.symbols);
+    uint8_t *uses;
+    PK_TRY(pk_samples_name_uses(a, &uses));
+    for (size_t id = 0; id < a->names.entries.count; id++)
+        *equal = *equal && (!uses[id] || names[id] != PK_NONE);
+    free(uses);
+    uint32_t *ids = pk_allocate(a->samples.contexts.count, sizeof *ids);
+    PK_TRY_ALLOC(ids);
+    struct pk_sample_combiner to_b = {.profile = b,
+                                      .step = {.names = names, .weight = 1, .lossy = true}};
+    pk_error *error = compare_records(&a->samples, &to_b, ids, equal);
+    pk_sample_combiner_release(&to_b);
+    free(ids);
+    return error;
+}

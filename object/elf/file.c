@@ -1,0 +1,229 @@
+/* An ELF file and its sections. */
+#include "object/elf/file.h"
+
+#include "support/io/cursor.h"
+
+bool pk_is_elf(struct pk_span bytes) {
+    return pk_span_starts_with(bytes, "\177ELF");
+}
+
+const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name,
+                                                const struct pk_section *previous) {
+    size_t first = previous ? (size_t)(previous - object->sections) + 1 : 1;
+    for (size_t i = first; i < object->section_count; i++)
+        if (strcmp(object->sections[i].name, name) == 0)
+            return &object->sections[i];
+    return NULL;
+}
+
+#if PK_HAVE_ELF
+
+#include "object/elf/libelf.h"
+
+enum { COMPRESSED_ZSTD = 2 };
+
+static pk_error *not_elf(struct pk_span bytes) {
+    const char *what = "not an ELF file";
+    if (pk_is_archive(bytes))
+        what = "an archive, where one ELF file is needed";
+    else if (pk_span_starts_with(bytes, "BC\xc0\xde"))
+        what = "LLVM bitcode, as -flto makes it, and not an ELF file";
+    else if (pk_span_starts_with(bytes, "\xcf\xfa\xed\xfe"))
+        what = "a Mach-O file; only ELF is read";
+    else if (pk_span_starts_with(bytes, "MZ"))
+        what = "a Windows program; only ELF is read";
+    return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "%s", what),
+                           "name the linked ELF program or library");
+}
+
+static pk_error *load_section(struct pk_object *object, size_t index, uint64_t *total) {
+    GElf_Shdr header;
+    if (!gelf_getshdr(elf_getscn(object->elf, index), &header))
+        return pk_elf_last_error();
+    object->sections[index] = (struct pk_section){
+        .type = header.sh_type,
+        .link = header.sh_link,
+        .address = header.sh_addr,
+        .size = header.sh_size,
+        .compressed = header.sh_flags & SHF_COMPRESSED,
+        .stored = {"", 0},
+    };
+    if (header.sh_type == SHT_NOBITS || header.sh_type == SHT_NULL || !header.sh_size)
+        return NULL;
+    if (pk_saturating_add(header.sh_offset, header.sh_size) > object->bytes.size)
+        return pk_elf_damaged(PK_ERROR_TRUNCATED, "a section lies past its end");
+    *total += header.sh_size;
+    if (*total > object->bytes.size)
+        return pk_elf_damaged(PK_ERROR_MALFORMED, "sections overlap");
+    object->sections[index].stored =
+        (struct pk_span){object->bytes.data + header.sh_offset, (size_t)header.sh_size};
+    return NULL;
+}
+
+static pk_error *load_sections(struct pk_object *object, const GElf_Ehdr *file) {
+    size_t count, names = 0;
+    if (elf_getshdrnum(object->elf, &count))
+        return pk_elf_last_error();
+    /* libelf takes a section table that does not fit for none at all. */
+    if (!count && file->e_shoff)
+        return pk_elf_damaged(PK_ERROR_TRUNCATED, "the section table lies past its end");
+    if (count && elf_getshdrstrndx(object->elf, &names))
+        return pk_elf_last_error();
+    PK_TRY_ALLOC(object->sections =
+                     pk_arena_allocate(&object->arena, count, sizeof *object->sections));
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        PK_TRY(load_section(object, i, &total));
+    object->section_count = count;
+    for (size_t i = 0; i < count; i++) {
+        struct pk_section *section = &object->sections[i];
+        GElf_Shdr header;
+        if (!gelf_getshdr(elf_getscn(object->elf, i), &header) ||
+            !(section->name = pk_elf_string(object, names, header.sh_name)))
+            return pk_elf_damaged(PK_ERROR_MALFORMED, "a section has no name");
+        bool relocates = section->type == SHT_REL || section->type == SHT_RELA ||
+                         section->type == PK_ELF_SECTION_CREL;
+        if (relocates && object->type == PK_OBJECT_RELOCATABLE && header.sh_info < count)
+            object->sections[header.sh_info].relocated_by = (uint32_t)i;
+    }
+    return NULL;
+}
+
+/* libelf does not say how long a file should be. Linkers put the section table last. */
+static pk_error *check_length(struct pk_span bytes) {
+    enum { CLASS = 4, DATA = 5, ENTRY_POINT = 24, FIELDS_BEFORE_TABLE_SHAPE = 10 };
+    bool wide = bytes.size > CLASS && bytes.data[CLASS] == 2;
+    bool big = bytes.size > DATA && bytes.data[DATA] == 2;
+    struct pk_cursor in = pk_cursor_over(bytes, big ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN);
+    pk_take_bytes(&in, ENTRY_POINT + (wide ? 16 : 8));
+    uint64_t table = wide ? pk_take_u64(&in) : pk_take_u32(&in);
+    pk_take_bytes(&in, FIELDS_BEFORE_TABLE_SHAPE);
+    size_t entry_size = pk_take_u16(&in), entries = pk_take_u16(&in);
+    pk_take_u16(&in);
+    PK_TRY(pk_cursor_check(&in, "the ELF header"));
+    pk_cursor_seek(&in, pk_saturating_add(table, entries * entry_size));
+    return pk_cursor_check(&in, "the ELF file");
+}
+
+pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
+                                struct pk_expansion *expansion) {
+    *object = (struct pk_object){.bytes = bytes, .expansion = expansion};
+    if (!pk_is_elf(bytes))
+        return not_elf(bytes);
+    PK_TRY(check_length(bytes));
+    GElf_Ehdr file;
+    if (!(object->elf = pk_elf_open_memory(bytes)) || !gelf_getehdr(object->elf, &file))
+        return pk_elf_last_error();
+    object->pointer_size = file.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    object->order = file.e_ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
+    object->has_thumb_bit = file.e_machine == EM_ARM;
+    object->type = file.e_type == ET_REL ? PK_OBJECT_RELOCATABLE : PK_OBJECT_LINKED;
+    pk_error *error = load_sections(object, &file);
+    if (error)
+        object->section_count = 0;
+    return error;
+}
+
+void pk_object_close(struct pk_object *object) {
+    elf_end(object->elf);
+    elf_end(object->writable_elf);
+    for (size_t i = 0; i < object->inflated.count; i++)
+        pk_sink_release(&object->inflated.items[i]);
+    PK_ARRAY_FREE(&object->inflated);
+    pk_arena_release(&object->arena);
+    *object = (struct pk_object){0};
+}
+
+static uint64_t file_offset(const struct pk_object *object, const struct pk_section *section) {
+    return section->stored.size ? (uint64_t)(section->stored.data - object->bytes.data) : 0;
+}
+
+/* Reads the header of a compressed section, and counts its plain size against the limit. */
+static pk_error *admit_compressed(struct pk_object *object, const struct pk_section *section,
+                                  GElf_Chdr *header) {
+    if (!gelf_getchdr(pk_elf_section(object, section), header))
+        return pk_elf_last_error();
+    return pk_expansion_add(object->expansion, header->ch_size, file_offset(object, section));
+}
+
+/* Not elf_compress, which writes to the section table and in Debian 12 lacks zstd. */
+pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_section *section,
+                                  struct pk_span *bytes) {
+    *bytes = section->stored;
+    if (!section->compressed || !section->stored.size)
+        return NULL;
+    GElf_Chdr header;
+    PK_TRY(admit_compressed(object, section, &header));
+    struct pk_span packed =
+        pk_span_from(section->stored, gelf_fsize(object->elf, ELF_T_CHDR, 1, EV_CURRENT));
+    if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_ZSTD)
+        return pk_elf_damaged(PK_ERROR_MALFORMED, "a section is compressed in an unknown way");
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->inflated, (struct pk_sink){0}));
+    struct pk_sink *plain = &object->inflated.items[object->inflated.count - 1];
+    PK_TRY((header.ch_type == ELFCOMPRESS_ZLIB ? pk_zlib_inflate : pk_zstd_inflate)(
+        packed, header.ch_size, file_offset(object, section), plain));
+    *bytes = pk_sink_bytes(plain);
+    return NULL;
+}
+
+struct pk_span pk_object_build_id(const struct pk_object *object) {
+    for (size_t i = 1; i < object->section_count; i++) {
+        Elf_Data *data = object->sections[i].type == SHT_NOTE
+                             ? elf_getdata(elf_getscn(object->elf, i), NULL)
+                             : NULL;
+        GElf_Nhdr note;
+        size_t owner, content;
+        for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &owner, &content));) {
+            const char *bytes = data->d_buf;
+            if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof "GNU" &&
+                memcmp(bytes + owner, "GNU", sizeof "GNU") == 0)
+                return (struct pk_span){bytes + content, note.n_descsz};
+        }
+    }
+    return (struct pk_span){"", 0};
+}
+
+/* GNU's older form has a z in the name, and starts with "ZLIB" and the size. Names are looked up as
+ * libdw does it, since in a damaged file they can differ from ours. */
+static pk_error *admit_gnu_compressed(struct pk_object *object, bool *any) {
+    size_t names;
+    if (elf_getshdrstrndx(object->elf, &names))
+        return pk_elf_last_error();
+    for (size_t i = 1; i < object->section_count; i++) {
+        const struct pk_section *section = &object->sections[i];
+        GElf_Shdr header;
+        if (!pk_span_starts_with(section->stored, "ZLIB") ||
+            !gelf_getshdr(pk_elf_section(object, section), &header))
+            continue;
+        const char *name = elf_strptr(object->elf, names, header.sh_name);
+        if (name && !strstr(name, ".z"))
+            continue;
+        struct pk_cursor in = pk_cursor_over(pk_span_from(section->stored, 4), PK_BIG_ENDIAN);
+        PK_TRY(pk_expansion_add(object->expansion, pk_take_u64(&in), file_offset(object, section)));
+        *any = true;
+    }
+    return NULL;
+}
+
+pk_error *pk_object_for_dwarf(struct pk_object *object, struct Elf **elf) {
+    bool any_compressed = false;
+    for (size_t i = 1; i < object->section_count; i++) {
+        const struct pk_section *section = &object->sections[i];
+        GElf_Chdr header;
+        if (section->compressed && section->stored.size)
+            PK_TRY(admit_compressed(object, section, &header));
+        any_compressed |= section->compressed;
+    }
+    PK_TRY(admit_gnu_compressed(object, &any_compressed));
+    if (any_compressed && !object->writable_elf) {
+        char *copy = pk_arena_copy(&object->arena, object->bytes.data, object->bytes.size, 1);
+        PK_TRY_ALLOC(copy);
+        if (!(object->writable_elf =
+                  pk_elf_open_memory((struct pk_span){copy, object->bytes.size})))
+            return pk_elf_last_error();
+    }
+    *elf = any_compressed ? object->writable_elf : object->elf;
+    return NULL;
+}
+
+#endif

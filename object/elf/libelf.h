@@ -1,0 +1,45 @@
+/* What the files behind object_file.h share in calling libelf. */
+#ifndef PK_OBJECT_ELF_LIBELF_H
+#define PK_OBJECT_ELF_LIBELF_H
+
+#include "object/elf/file.h"
+
+#include <errno.h>
+#include <gelf.h>
+
+enum { PK_ELF_SECTION_CREL = 0x40000014 };
+
+static inline pk_error *pk_elf_damaged(enum pk_error_code code, const char *what) {
+    return pk_error_advise(pk_error_new(code, "the ELF file is damaged: %s", what),
+                           "build or copy it again");
+}
+
+static inline pk_error *pk_elf_last_error(void) {
+    return errno == ENOMEM ? pk_error_no_memory()
+                           : pk_elf_damaged(PK_ERROR_MALFORMED, elf_errmsg(-1));
+}
+
+/* libelf keeps its error codes private, so errno tells a failed allocation from damage. */
+static inline Elf *pk_elf_open_memory(struct pk_span bytes) {
+    errno = 0;
+    elf_version(EV_CURRENT);
+    return elf_memory((char *)bytes.data, bytes.size);
+}
+
+static inline Elf_Scn *pk_elf_section(const struct pk_object *object,
+                                      const struct pk_section *section) {
+    return elf_getscn(object->elf, (size_t)(section - object->sections));
+}
+
+/* NULL unless the table ends with a NUL and the offset is inside it. */
+static inline const char *pk_elf_string(const struct pk_object *object, size_t table,
+                                        uint64_t offset) {
+    if (offset == 0)
+        return "";
+    if (table >= object->section_count)
+        return NULL;
+    struct pk_span strings = object->sections[table].stored;
+    return offset < strings.size && !strings.data[strings.size - 1] ? strings.data + offset : NULL;
+}
+
+#endif

@@ -1,0 +1,57 @@
+#include "report/show/show.h"
+
+#include "report/show/selection.h"
+#include "support/io/output.h"
+
+struct request {
+    const struct pk_show_options *options;
+    struct pk_view view;
+    struct pk_ranking ranking;
+    struct pk_facts facts;
+    bool *selected;
+};
+
+static pk_error *produce(struct pk_sink *out, void *arg) {
+    struct request *request = arg;
+    const struct pk_show_options *options = request->options;
+    struct pk_printer printer = {out, (enum pk_style)options->format, options->width,
+                                 options->mangled};
+    bool details = request->selected && !options->blocks;
+    if (printer.style == PK_STYLE_JSON) {
+        pk_put_text(out, "{\"profile\":");
+        pk_print_facts(&printer, &request->facts);
+        pk_put_text(out, options->blocks ? ",\n\"blocks\":" : ",\n\"functions\":");
+    } else if (printer.style == PK_STYLE_TEXT && details) {
+        pk_put_title(out, &request->view);
+    } else if (printer.style == PK_STYLE_TEXT) {
+        pk_print_facts(&printer, &request->facts);
+        pk_put_text(out, request->view.record_count ? "\n" : "");
+    }
+    struct pk_showing showing = {&printer, &request->ranking, options->top, request->selected};
+    pk_error *error = details           ? pk_show_details(&showing)
+                      : options->blocks ? pk_show_blocks(&showing)
+                                        : pk_show_functions(&showing);
+    pk_put_text(out, printer.style == PK_STYLE_JSON ? "}\n" : "");
+    pk_printer_release(&printer);
+    return pk_error_in_file(error, pk_profile_origin(request->view.profile));
+}
+
+pk_error *pk_show(const pk_profile *profile, const char *path,
+                  const struct pk_show_options *options) {
+    struct pk_show_options loaded;
+    pk_options_load(&loaded, sizeof loaded, options);
+    PK_TRY(pk_check_format(loaded.format));
+    struct request request = {&loaded};
+    PK_TRY(pk_view_open(profile, loaded.heap, &request.view));
+    pk_error *error = pk_select_names(&request.view, loaded.functions, &request.selected);
+    if (!error)
+        error = pk_ranking_make(&request.view, &request.ranking);
+    if (!error)
+        error = pk_facts_gather(&request.ranking, &request.facts);
+    if (!error)
+        error = pk_output_write(path, produce, &request);
+    free(request.selected);
+    pk_ranking_release(&request.ranking);
+    pk_view_release(&request.view);
+    return error;
+}

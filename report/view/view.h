@@ -1,0 +1,128 @@
+/* Every kind of profile in one shape: records, each an outline of items. Rankings, details,
+ * comparisons and the page are written once over this, and each kind supplies a row. */
+#ifndef PK_REPORT_VIEW_VIEW_H
+#define PK_REPORT_VIEW_VIEW_H
+
+#include "model/profile.h"
+#include "report/amount.h"
+
+/* A function under one hash, or in one calling context. */
+struct pk_view_record {
+    pk_name_id name;
+    bool has_hash;
+    bool repeats; /* other records hold the same executions, so it adds to no total */
+    uint64_t hash;
+    uint64_t shape; /* differs if its items mean something else; 0 if nothing says so */
+    struct pk_amount total, entry, max;
+    const char *note; /* may be NULL */
+};
+
+enum pk_place_style {
+    PK_PLACE_NONE,
+    PK_PLACE_NUMBER, /* first */
+    PK_PLACE_LINE,   /* first.second, without a second of 0 */
+    PK_PLACE_COLUMN, /* first:second */
+    PK_PLACE_EDGE,   /* first->second */
+};
+
+struct pk_item_place {
+    enum pk_place_style style;
+    uint64_t first, second;
+};
+
+/* An item belongs to the nearest one before it that has a smaller depth. What it points to lives as
+ * long as the profile. */
+struct pk_item {
+    const char *what; /* "counter", "inlinee" and so on */
+    unsigned depth;
+    struct pk_item_place place;
+    bool counted;  /* part of the profile's weight, so that it is ranked and compared */
+    bool is_frame; /* `name` is an inlinee or a caller */
+    enum { PK_PART_OF_RECORD, PK_PART_OF_PARENT, PK_PART_OF_NOTHING } part_of;
+    bool has_name;
+    struct pk_name name;
+    pk_name_id frame; /* of a frame, its name; of a counted item, that of the code it is in */
+    uint64_t key;     /* if it is counted, and the view has keys: the same in every profile */
+    struct pk_amount count, allocations;
+    const struct pk_block_place *code; /* may be NULL, like `file` and `note` */
+    const char *file;
+    uint32_t line;
+    const char *note;
+};
+
+struct pk_item_walk {
+    void (*visit)(const struct pk_item *item, void *arg);
+    void *arg;
+    bool counted_only;
+};
+
+struct pk_view;
+struct pk_facts;
+struct pk_flame;
+
+struct pk_view_kind {
+    const char *id;
+    const char *title;
+    const char *items; /* what the counted items are called */
+    /* Sets the view's fields from `record_count` on. */
+    pk_error *(*open)(struct pk_view *view);
+    pk_name_id (*name)(const struct pk_view *view, size_t index);
+    struct pk_view_record (*record)(const struct pk_view *view, size_t index);
+    void (*each_item)(const struct pk_view *view, size_t index, const struct pk_item_walk *walk);
+    /* Adds the flags, and what else only this kind has. */
+    pk_error *(*describe)(const struct pk_view *view, struct pk_facts *facts);
+    /* Optional, both. Only a kind with `build_flame` has items that are frames. */
+    void (*put_context)(const struct pk_view *view, size_t index, struct pk_sink *out);
+    pk_error *(*build_flame)(const struct pk_view *view, struct pk_flame *flame);
+};
+
+extern const struct pk_view_kind pk_view_counters, pk_view_samples, pk_view_blocks, pk_view_heap;
+
+struct pk_view {
+    const pk_profile *profile;
+    const struct pk_view_kind *kind;
+    uint64_t *keys; /* for each name id, its identity in a comparison; may be NULL */
+
+    size_t record_count;
+    const char *unit;
+    uint64_t basis;      /* items of two views can be compared if this is equal */
+    bool has_thresholds; /* the profile's summary describes these items */
+
+    bool only_cs;     /* counters: every record is context-sensitive */
+    bool relative;    /* blocks: no function says how often it ran */
+    uint32_t *owners; /* heap: for each stack, the one function that is charged with it */
+};
+
+/* Of counters and heap data, `heap` takes the second. A failure leaves nothing to release. */
+pk_error *pk_view_open(const pk_profile *profile, bool heap, struct pk_view *view);
+/* Gives names that differ only in a compiler's suffixes one key. Unless `keep_files`, static
+ * functions also lose what says which file they are from. */
+pk_error *pk_view_make_keys(struct pk_view *view, bool keep_files);
+void pk_view_release(struct pk_view *view);
+
+static inline struct pk_name pk_view_name(const struct pk_view *view, pk_name_id name) {
+    return pk_name_of(&view->profile->names, name);
+}
+
+static inline uint64_t pk_view_key(const struct pk_view *view, pk_name_id name) {
+    return view->keys ? view->keys[name] : name;
+}
+
+static inline struct pk_item pk_frame_item(const struct pk_view *view, const char *what,
+                                           unsigned depth, struct pk_item_place place,
+                                           pk_name_id name) {
+    return (struct pk_item){what,
+                            depth,
+                            place,
+                            .is_frame = true,
+                            .has_name = true,
+                            .name = pk_view_name(view, name),
+                            .frame = name};
+}
+
+static inline void pk_walk_to(const struct pk_item_walk *walk, const struct pk_item *item) {
+    if (item->counted || !walk->counted_only)
+        walk->visit(item, walk->arg);
+}
+
+#endif

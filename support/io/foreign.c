@@ -1,0 +1,86 @@
+#include "support/io/foreign.h"
+
+#include "support/io/compress.h"
+#include "support/text/lines.h"
+
+#include <strings.h>
+
+#define SIGNATURE(text)                                                                            \
+    { text, sizeof(text) - 1 }
+
+static const char save_as_utf8[] = "save it as UTF-8";
+static const char download_again[] = "the download failed, so fetch the file again";
+static const char decompress[] = "decompress it first, or use zstd, which is read directly";
+
+static const struct stranger {
+    struct pk_span signature;
+    const char *what;
+    const char *advice;
+} strangers[] = {
+    {SIGNATURE("\xff\xfe"), "UTF-16 text", save_as_utf8},
+    {SIGNATURE("\xfe\xff"), "UTF-16 text", save_as_utf8},
+    {SIGNATURE("version https://git-lfs"), "a Git LFS pointer", "run 'git lfs pull'"},
+    {SIGNATURE("<!doctype html"), "an HTML page", download_again},
+    {SIGNATURE("<html"), "an HTML page", download_again},
+    {SIGNATURE("<?xml"), "an XML page", download_again},
+    {SIGNATURE("\x1f\x8b"), "gzip-compressed", decompress},
+    {SIGNATURE("\3757zXZ"), "xz-compressed", decompress},
+    {SIGNATURE("BZh91AY"), "bzip2-compressed", decompress},
+    {SIGNATURE("PK\3\4"), "a zip archive or a spreadsheet", "unpack it, or export it as text"},
+};
+
+static const struct stranger *find_stranger(struct pk_span start) {
+    for (size_t i = 0; i < PK_COUNT_OF(strangers); i++) {
+        struct pk_span signature = strangers[i].signature;
+        if (start.size >= signature.size && (start.data[0] | 0x20) == (signature.data[0] | 0x20) &&
+            strncasecmp(start.data, signature.data, signature.size) == 0)
+            return &strangers[i];
+    }
+    return NULL;
+}
+
+bool pk_starts_like_a_stranger(struct pk_span name) {
+    return find_stranger(name) || (name.size >= 4 && pk_is_zstd(name));
+}
+
+static pk_error *refuse(const char *what, const char *advice) {
+    return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "the file is %s", what), advice);
+}
+
+static bool is_utf16_without_mark(struct pk_span bytes) {
+    size_t size = PK_MIN(bytes.size, 32);
+    if (size < 8)
+        return false;
+    size_t zero_at = bytes.data[0] ? 1 : 0;
+    for (size_t i = 0; i < size; i++) {
+        char byte = bytes.data[i];
+        bool ascii = (byte >= ' ' && byte < 0x7f) || byte == '\n' || pk_is_blank(byte);
+        if (i % 2 == zero_at ? byte != 0 : !ascii)
+            return false;
+    }
+    return true;
+}
+
+static bool ends_lines_with_cr_alone(struct pk_span bytes) {
+    struct pk_span text = pk_trim_end(bytes);
+    return !memchr(text.data, '\n', text.size) && memchr(text.data, '\r', text.size) &&
+           !memchr(text.data, '\0', text.size);
+}
+
+pk_error *pk_refuse_foreign(struct pk_span bytes) {
+    if (!bytes.size)
+        return NULL;
+    struct pk_span start = pk_lines_over(bytes).rest;
+    while (start.size && (pk_is_blank(start.data[0]) || start.data[0] == '\n'))
+        start = pk_span_from(start, 1);
+    const struct stranger *stranger = find_stranger(start);
+    if (stranger)
+        return refuse(stranger->what, stranger->advice);
+    if (is_utf16_without_mark(bytes))
+        return refuse("UTF-16 text", save_as_utf8);
+    if (!bytes.data[0] && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0)
+        return refuse("all zero bytes", "its writer stopped early, so produce it again");
+    if (ends_lines_with_cr_alone(bytes))
+        return refuse("text whose lines end in CR alone", "save it with LF or CRLF line ends");
+    return NULL;
+}

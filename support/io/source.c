@@ -1,0 +1,117 @@
+#include "support/io/source.h"
+
+#include "support/io/compress.h"
+#include "support/io/foreign.h"
+#include "support/os/mapping.h"
+#include "support/os/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Below this, copying costs less than mapping. */
+enum { MAP_FROM = 512 << 10, PIPE_STEP = 64 << 10 };
+
+/* A sanitizer sees a read past the input only if the buffer ends there too. */
+static void expose(struct pk_source *source) {
+#ifdef PK_SANITIZED
+    struct pk_sink *buffer = &source->buffer;
+    char *exact = buffer->used ? pk_reallocate(buffer->data, buffer->used, 1) : NULL;
+    if (exact) {
+        buffer->data = exact;
+        buffer->capacity = buffer->used;
+    }
+#endif
+    source->bytes = pk_sink_bytes(&source->buffer);
+}
+
+/* `size` is that of a regular file, else 0. Knowing it saves the read that finds the end. */
+static pk_error *read_all(struct pk_source *source, int fd, size_t size) {
+    struct pk_sink *buffer = &source->buffer;
+    buffer->used = 0;
+    do {
+        if (!pk_sink_make_room(buffer, size ? size - buffer->used : PIPE_STEP))
+            return pk_sink_finish(buffer);
+        ssize_t got = read(fd, buffer->data + buffer->used, buffer->capacity - buffer->used);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return pk_error_system(errno, "read", source->path);
+        buffer->used += got < 0 ? 0 : (size_t)got;
+    } while (!size || buffer->used < size);
+    expose(source);
+    return NULL;
+}
+
+static pk_error *load(struct pk_source *source, int fd, bool from_start) {
+    struct stat status;
+    if (fstat(fd, &status) != 0)
+        return pk_error_system(errno, "read", source->path);
+    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (from_start && size >= MAP_FROM)
+        source->mapping = pk_mapping_open(fd, size, &source->bytes);
+    return source->mapping ? NULL : read_all(source, fd, size);
+}
+
+static pk_error *unwrap(struct pk_source *source) {
+    source->stored_size = source->bytes.size;
+    if (!pk_is_zstd(source->bytes))
+        return NULL;
+    struct pk_sink plain = {0};
+    pk_error *error = pk_source_verdict(source, pk_zstd_decompress(source->bytes, &plain));
+    pk_source_release(source);
+    if (error)
+        pk_sink_release(&plain);
+    source->buffer = plain;
+    expose(source);
+    return error;
+}
+
+pk_error *pk_source_open(struct pk_source *source, const char *path) {
+    bool standard = strcmp(path, "-") == 0;
+    source->path = standard ? "<stdin>" : path;
+    int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return pk_error_system(errno, "open", path);
+    pk_error *error = load(source, fd, !standard);
+    if (!standard)
+        close(fd);
+    if (error)
+        pk_source_release(source);
+    return error ? error : unwrap(source);
+}
+
+pk_error *pk_source_open_memory(struct pk_source *source, struct pk_span bytes, const char *path) {
+    source->path = path;
+    source->bytes = bytes.size ? bytes : pk_span_of("");
+    return unwrap(source);
+}
+
+pk_error *pk_source_open_text(struct pk_source *source, const char *path) {
+    PK_TRY(pk_source_open(source, path));
+    pk_error *error = pk_refuse_foreign(source->bytes);
+    return error ? pk_source_finish(source, error) : NULL;
+}
+
+pk_error *pk_source_verdict(const struct pk_source *source, pk_error *outcome) {
+    if (source->mapping && pk_mapping_shrank(source->mapping)) {
+        pk_error_free(outcome);
+        outcome = pk_error_advise(
+            pk_error_new(PK_ERROR_TRUNCATED, "the file shrank while it was being read"),
+            "wait until its writer has finished");
+    }
+    return pk_error_in_file(outcome, source->path);
+}
+
+void pk_source_close(struct pk_source *source) {
+    if (source->mapping)
+        pk_mapping_close(source->mapping);
+    source->mapping = NULL;
+    source->bytes = (struct pk_span){0};
+}
+
+void pk_source_release(struct pk_source *source) {
+    pk_source_close(source);
+    pk_sink_release(&source->buffer);
+}

@@ -1,0 +1,99 @@
+#include "support/os/mapping.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct pk_mapping {
+    atomic_bool taken;
+    atomic_bool faulted;
+    char *_Atomic start;
+    atomic_size_t size;
+    int fd;
+};
+
+/* A fixed table, since the signal handler can take no lock. */
+static struct pk_mapping mappings[256];
+static struct sigaction previous_action;
+
+static bool replace_with_zeros(const char *address) {
+    for (size_t i = 0; i < PK_COUNT_OF(mappings); i++) {
+        char *start = mappings[i].start;
+        size_t size = mappings[i].size;
+        if (start && (uintptr_t)address - (uintptr_t)start < size) {
+            mappings[i].faulted = true;
+            size_t kept = (size_t)(address - start) & -(size_t)getpagesize();
+            return mmap(start + kept, size - kept, PROT_READ,
+                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
+        }
+    }
+    return false;
+}
+
+static void on_bus_error(int number, siginfo_t *info, void *context) {
+    if (replace_with_zeros(info->si_addr))
+        return;
+    if (previous_action.sa_flags & SA_SIGINFO) {
+        previous_action.sa_sigaction(number, info, context);
+        return;
+    }
+    sigaction(SIGBUS, &previous_action, NULL);
+    raise(SIGBUS);
+}
+
+static void install_handler(void) {
+    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
+    sigaction(SIGBUS, &action, &previous_action);
+}
+
+static struct pk_mapping *take_entry(void) {
+    for (size_t i = 0; i < PK_COUNT_OF(mappings); i++)
+        if (!atomic_exchange(&mappings[i].taken, true))
+            return &mappings[i];
+    return NULL;
+}
+
+struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_handler);
+    struct pk_mapping *mapping = take_entry();
+    if (!mapping)
+        return NULL;
+    mapping->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    char *start = mapping->fd < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (start == MAP_FAILED) {
+        pk_mapping_close(mapping);
+        return NULL;
+    }
+    mapping->faulted = false;
+    mapping->size = size;
+    mapping->start = start;
+    *bytes = (struct pk_span){start, size};
+    return mapping;
+}
+
+void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end) {
+    size_t page_mask = -(size_t)getpagesize();
+    madvise(mapping->start + (begin & page_mask), (end & page_mask) - (begin & page_mask),
+            MADV_DONTNEED);
+}
+
+bool pk_mapping_shrank(const struct pk_mapping *mapping) {
+    /* A cut within the last page raises no signal, so the size is checked as well. */
+    struct stat status;
+    return mapping->faulted ||
+           (fstat(mapping->fd, &status) == 0 && (size_t)status.st_size < mapping->size);
+}
+
+void pk_mapping_close(struct pk_mapping *mapping) {
+    char *start = atomic_exchange(&mapping->start, NULL);
+    if (start)
+        munmap(start, mapping->size);
+    if (mapping->fd >= 0)
+        close(mapping->fd);
+    mapping->taken = false;
+}

@@ -1,0 +1,100 @@
+#include "support/os/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
+static _Thread_local bool inside_task;
+
+static unsigned usable_cores(void) {
+#ifdef CPU_COUNT
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) == 0)
+        return (unsigned)CPU_COUNT(&cores);
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (unsigned)online : 1;
+}
+
+unsigned pk_thread_count(unsigned threads) {
+    if (inside_task)
+        return 1;
+    unsigned wanted = threads ? threads : usable_cores();
+    return PK_MIN(wanted, PK_MAX_THREADS);
+}
+
+struct team {
+    pthread_mutex_t lock;
+    size_t next;
+    size_t end; /* lowered to the index of a failed task */
+    pk_error *error;
+    pk_task *task;
+    void *arg;
+};
+
+static void *work(void *arg) {
+    struct team *team = arg;
+    pthread_mutex_lock(&team->lock);
+    while (team->next < team->end) {
+        size_t index = team->next++;
+        pthread_mutex_unlock(&team->lock);
+        pk_error *error = team->task(team->arg, index);
+        pthread_mutex_lock(&team->lock);
+        if (error && index < team->end) {
+            pk_error_free(team->error);
+            team->error = error;
+            team->end = index;
+        } else {
+            pk_error_free(error);
+        }
+    }
+    pthread_mutex_unlock(&team->lock);
+    return NULL;
+}
+
+static void *work_as_member(void *team) {
+    inside_task = true;
+    work(team);
+    inside_task = false;
+    return NULL;
+}
+
+pk_error *pk_parallel_tasks(unsigned threads, size_t count, pk_task *task, void *arg) {
+    struct team team = {PTHREAD_MUTEX_INITIALIZER, .end = count, .task = task, .arg = arg};
+    size_t members = count < 2 ? 1 : pk_thread_count(threads);
+    members = PK_MIN(members, count);
+    pthread_t others[PK_MAX_THREADS];
+    size_t started = 0;
+    /* A thread that cannot start leaves its share to the rest. */
+    while (started + 1 < members &&
+           pthread_create(&others[started], NULL, work_as_member, &team) == 0)
+        started++;
+    if (started)
+        work_as_member(&team);
+    else
+        work(&team);
+    while (started)
+        pthread_join(others[--started], NULL);
+    pthread_mutex_destroy(&team.lock);
+    return team.error;
+}
+
+struct ranges {
+    size_t count;
+    size_t grain;
+    pk_range_task *task;
+    void *arg;
+};
+
+static pk_error *run_range(void *arg, size_t index) {
+    const struct ranges *ranges = arg;
+    size_t begin = index * ranges->grain;
+    ranges->task(ranges->arg, begin, PK_MIN(begin + ranges->grain, ranges->count));
+    return NULL;
+}
+
+void pk_parallel_ranges(unsigned threads, size_t count, size_t grain, pk_range_task *task,
+                        void *arg) {
+    struct ranges ranges = {count, grain, task, arg};
+    pk_parallel_tasks(threads, (count + grain - 1) / grain, run_range, &ranges);
+}

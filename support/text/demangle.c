@@ -1,0 +1,123 @@
+#include "support/text/demangle.h"
+
+#if PK_HAVE_DEMANGLE
+
+/* Or libiberty declares it again, in its own way. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+
+enum { MAX_SYMBOL = 2048, MAX_PACK_SUBSTITUTIONS = 20, MAX_BINDER_DIGITS = 1 };
+
+#define BASE_36 "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+struct output {
+    struct pk_demangled *buffer;
+    size_t used;
+    bool full;
+    jmp_buf give_up;
+};
+
+static void append(struct output *out, const char *piece, size_t size) {
+    out->full |= size > sizeof out->buffer->text - out->used;
+    if (!out->full && size) {
+        memcpy(out->buffer->text + out->used, piece, size);
+        out->used += size;
+    }
+}
+
+/* Back references let a short name expand without bound, and a jump is the only way to stop. */
+static void receive_cpp(const char *piece, size_t size, void *arg) {
+    struct output *out = arg;
+    append(out, piece, size);
+    if (out->full)
+        longjmp(out->give_up, 1);
+}
+
+/* The Rust demangler holds memory while it prints an identifier, so jump only at punctuation. */
+static void receive_rust(const char *piece, size_t size, void *arg) {
+    struct output *out = arg;
+    append(out, piece, size);
+    if (out->full && size && strchr(":,;<([", piece[0]))
+        longjmp(out->give_up, 1);
+}
+
+/* The search for a parameter pack prints nothing, and each substitution can double its time. */
+static bool cpp_may_stall(const char *symbol) {
+    if (!strstr(symbol, "Dp") && !strstr(symbol, "sp") && !strstr(symbol, "sZ"))
+        return false;
+    unsigned substitutions = 0;
+    for (const char *at = symbol; (at = strchr(at, 'S')); at++)
+        substitutions += at[1 + strspn(at + 1, BASE_36)] == '_';
+    return substitutions > MAX_PACK_SUBSTITUTIONS;
+}
+
+/* A binder states its number of lifetimes, which are counted through even where none is printed. */
+static bool rust_may_stall(const char *symbol) {
+    for (const char *at = symbol + 1; (at = strchr(at, 'G')); at++) {
+        size_t digits = strspn(at + 1, BASE_36 "abcdefghijklmnopqrstuvwxyz");
+        if ((at[-1] == 'F' || at[-1] == 'D') && digits > MAX_BINDER_DIGITS && at[1 + digits] == '_')
+            return true;
+    }
+    return false;
+}
+
+static bool demangle(const char *symbol, struct output *out) {
+    const size_t start = out->used;
+    if (setjmp(out->give_up))
+        return false;
+    /* Rust first: its older names are valid C++ names too. */
+    if (symbol[1] == 'R' && rust_may_stall(symbol))
+        return false;
+    bool may_be_rust = symbol[1] == 'R' || strstr(symbol, "17h");
+    if (may_be_rust && rust_demangle_callback(symbol, 0, receive_rust, out))
+        return true;
+    out->used = start;
+    return !cpp_may_stall(symbol) &&
+           cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, receive_cpp, out);
+}
+
+/* Rust's older names contain dots, and end with a hash of 16 digits. */
+static size_t size_without_suffix(const char *symbol) {
+    for (const char *at = symbol; (at = strstr(at, "17h")); at++)
+        if (strspn(at + 3, "0123456789abcdef") == 16 && at[19] == 'E')
+            return (size_t)(at - symbol) + 20 + strcspn(at + 20, ".");
+    return strcspn(symbol, ".");
+}
+
+struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
+    size_t start = name.size;
+    while (start && name.data[start - 1] != ';' && name.data[start - 1] != ':')
+        start--;
+    if (name.size - start < 3 || name.size - start >= MAX_SYMBOL)
+        return name;
+    struct pk_span rest = pk_span_from(name, start);
+    if ((!pk_span_starts_with(rest, "_Z") && !pk_span_starts_with(rest, "_R")) ||
+        memchr(rest.data, 0, rest.size))
+        return name;
+    char symbol[MAX_SYMBOL];
+    memcpy(symbol, rest.data, rest.size);
+    symbol[rest.size] = '\0';
+    struct pk_span suffix = pk_span_from(rest, size_without_suffix(symbol));
+    symbol[rest.size - suffix.size] = '\0';
+
+    struct output out = {.buffer = buffer};
+    append(&out, name.data, start);
+    if (!demangle(symbol, &out))
+        return name;
+    if (suffix.size) {
+        append(&out, " [", 2);
+        append(&out, suffix.data, suffix.size);
+        append(&out, "]", 1);
+    }
+    return out.full ? name : (struct pk_span){buffer->text, out.used};
+}
+
+#else
+
+struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
+    (void)buffer;
+    return name;
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* C++ and Rust names as people read them. For display only: the result is not unique, and still has
+ * to be escaped for a terminal. */
+#ifndef PK_SUPPORT_TEXT_DEMANGLE_H
+#define PK_SUPPORT_TEXT_DEMANGLE_H
+
+#include "support/base.h"
+
+struct pk_demangled {
+    char text[4096];
+};
+
+/* Gives the readable form, kept in `buffer`, or `name` itself if it is not mangled or the result
+ * would not fit. A `file;` or `file:` prefix stays, and a suffix follows in brackets:
+ *
+ *     a.cpp;_ZL4walki.llvm.42  ->  a.cpp;walk(int) [.llvm.42] */
+struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer);
+
+#endif

@@ -1,0 +1,24 @@
+/* Writing scalars that every YAML and JSON reader takes for the same text. */
+#ifndef PK_SUPPORT_TEXT_YAML_TEXT_H
+#define PK_SUPPORT_TEXT_YAML_TEXT_H
+
+#include "support/io/sink.h"
+
+static inline bool pk_is_letter_or_digit(char byte) {
+    return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
+}
+
+/* Unquoted, it would be null, a truth value or a number. */
+bool pk_yaml_is_keyword_or_number(struct pk_span text);
+
+/* It is UTF-8, and printable apart from ASCII's control characters. */
+bool pk_yaml_can_quote(struct pk_span text);
+/* In double quotes. A byte that cannot be quoted comes out as the character of the same number. */
+void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text);
+/* Quoted only where, and as, LLVM quotes it. */
+void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text);
+
+/* 0x and lower-case digits. */
+void pk_put_hex(struct pk_sink *out, uint64_t value);
+
+#endif

@@ -1,0 +1,242 @@
+/* Block profiles: their flow, their scale, and how they compare with an address map. */
+#include "model/blocks/flow.h"
+#include "model/blocks/pairs.h"
+#include "model/canonical.h"
+#include "validate/build/build.h"
+#include "validate/checks/checks.h"
+
+#include <math.h>
+
+/* So many functions are entered exactly once only if the values are relative. */
+enum { FEWEST_FOR_A_VOTE = 10, RELATIVE_MAJORITY_PERCENT = 90 };
+
+static struct pk_lead lead_for(const struct pk_subject *subject, enum pk_rule_id rule,
+                               const struct pk_block_record *record) {
+    uint64_t weight = 0;
+    for (size_t i = 0; i < record->data.block_count; i++) {
+        uint64_t count = pk_block_executions(&record->data, i);
+        weight = pk_saturating_add(weight, count == PK_UNKNOWN ? 0 : count);
+    }
+    return (struct pk_lead){rule, pk_subject_name(subject, record->name), weight};
+}
+
+static const char *end_of(const struct pk_subject *subject,
+                          const struct pk_block_function *function, uint32_t position) {
+    return position == PK_OUTSIDE
+               ? "the caller"
+               : pk_validation_text(subject->validation, "block %" PRIu32, function->ids[position]);
+}
+
+void pk_check_negative_edges(const struct pk_subject *subject,
+                             const struct pk_block_function *function, struct pk_lead lead) {
+    const struct pk_edge *edge = pk_flow_first_negative(function);
+    lead.rule = PK_RULE_FLOW_NEGATIVE_EDGE;
+    if (edge)
+        pk_find(subject, lead, "the edge from %s to %s solves to -%" PRIu64,
+                end_of(subject, function, edge->from), end_of(subject, function, edge->to),
+                edge->deficit);
+}
+
+static void keep_first(const struct pk_flow_imbalance *imbalance, void *arg) {
+    struct pk_flow_imbalance *first = arg;
+    if (first->inflow == first->outflow)
+        *first = *imbalance;
+}
+
+pk_error *pk_check_flow(const struct pk_subject *subject) {
+    const struct pk_blocks *blocks = &subject->profile->blocks;
+    for (size_t id = 0; id < blocks->records.count; id++) {
+        const struct pk_block_function *function = &blocks->records.items[id].data;
+        if (!function->edge_count)
+            continue;
+        struct pk_lead lead = lead_for(subject, PK_RULE_FLOW_IMBALANCE, &blocks->records.items[id]);
+        pk_check_negative_edges(subject, function, lead);
+        struct pk_flow_imbalance first = {0};
+        if (function->id_space != PK_IDS_MACHINE && pk_flow_has_exit(function))
+            PK_TRY(pk_flow_each_imbalance(function, keep_first, &first));
+        if (first.inflow != first.outflow)
+            pk_find(subject, lead, "%" PRIu64 " flow into block %" PRIu32 ", and %" PRIu64 " out",
+                    first.inflow, function->ids[first.block], first.outflow);
+    }
+    return NULL;
+}
+
+static double entry_row(const struct pk_block_function *function) {
+    return function->frequencies ? function->frequencies[0]
+           : function->counts    ? (double)function->counts[0]
+                                 : 1;
+}
+
+static bool is_near(double value, double expected) {
+    return fabs(value - expected) <= PK_FREQUENCY_TOLERANCE * PK_MAX(expected, 1);
+}
+
+pk_error *pk_check_scale(const struct pk_subject *subject) {
+    const struct pk_blocks *blocks = &subject->profile->blocks;
+    if (!pk_came_as(subject->profile, "csv"))
+        return NULL;
+    size_t ones = 0, count = blocks->records.count;
+    for (size_t id = 0; id < count; id++)
+        ones += is_near(entry_row(&blocks->records.items[id].data), 1);
+    bool seems_relative = blocks->scale_guessed && count >= FEWEST_FOR_A_VOTE &&
+                          pk_percent(ones, count) >= (double)RELATIVE_MAJORITY_PERCENT;
+    for (size_t id = 0; id < count; id++) {
+        const struct pk_block_record *record = &blocks->records.items[id];
+        double entry = entry_row(&record->data);
+        if (is_near(entry, 1) || record->data.scale == PK_SCALE_UNSCALED)
+            continue;
+        struct pk_lead lead = lead_for(subject, PK_RULE_ENTRY_COUNT_WRONG_SCALE, record);
+        if (record->data.scale == PK_SCALE_RELATIVE) {
+            pk_find(subject, lead, "its entry row is %g, and a relative one is 1", entry);
+        } else if (!is_near(entry, round(entry))) {
+            pk_find(subject, lead, "its entry row is %g, which is neither 1 nor a count", entry);
+        } else if (seems_relative) {
+            lead.severity = PK_WARNING;
+            pk_find(subject, lead, "its entry row is %g, and in %zu of %zu functions it is 1",
+                    entry, ones, count);
+        }
+    }
+    return NULL;
+}
+
+/* Static functions may share a symbol. The sum of their entries is still an upper bound. */
+static pk_error *entries_by_symbol(const struct pk_subject *subject, const uint64_t *entries,
+                                   struct pk_names *symbols, uint64_t *sums) {
+    const struct pk_names *names = &subject->profile->names;
+    for (pk_name_id id = 0; id < names->entries.count; id++) {
+        if (!pk_name_text(names, id).data)
+            continue;
+        pk_name_id symbol = pk_names_add(symbols, pk_name_split(pk_name_text(names, id)).function);
+        PK_TRY_ALLOC(symbol != PK_NONE);
+        sums[symbol] = pk_saturating_add(sums[symbol], entries[id]);
+    }
+    return NULL;
+}
+
+static void check_map_within(const struct pk_subject *subject, const pk_profile *map,
+                             const struct pk_names *symbols, const uint64_t *sums) {
+    double allowed = 1 + pk_threshold(subject, PK_MAP_EXCESS_PERCENT) / 100;
+    for (size_t id = 0; id < map->blocks.records.count; id++) {
+        const struct pk_block_record *record = &map->blocks.records.items[id];
+        pk_name_id symbol = pk_names_find(symbols, pk_name_text(&map->names, record->name));
+        uint64_t mapped = record->data.entry_count;
+        if (symbol == PK_NONE || mapped == PK_UNKNOWN || sums[symbol] == PK_UNKNOWN ||
+            (double)mapped <= allowed * (double)sums[symbol] + (sums[symbol] > 0))
+            continue;
+        pk_find(subject,
+                PK_LEAD(ENTRY_COUNT_MAP_EXCEEDS_PROFILE,
+                        .name = &map->names.entries.items[record->name]),
+                "its entry count is %" PRIu64 ", and %" PRIu64 " in %s", sums[symbol], mapped,
+                pk_profile_origin(map));
+    }
+}
+
+pk_error *pk_check_maps_within(const struct pk_subject *subject, const uint64_t *entries) {
+    const struct pk_build *build = subject->validation->build;
+    if (!build || !build->maps.count)
+        return NULL;
+    struct pk_names symbols = {0};
+    uint64_t *sums = pk_allocate_zeroed(subject->profile->names.entries.count, sizeof *sums);
+    PK_TRY_ALLOC(sums);
+    pk_error *error = entries_by_symbol(subject, entries, &symbols, sums);
+    for (size_t i = 0; !error && i < build->maps.count; i++)
+        check_map_within(subject, build->maps.items[i], &symbols, sums);
+    pk_names_release(&symbols);
+    free(sums);
+    return error;
+}
+
+/* The best that any of the maps offers a function. */
+struct counterpart {
+    const struct pk_block_function *function;
+    const char *file;
+    bool same_ids;
+};
+
+static pk_error *pair_with(const pk_profile *dump, const pk_profile *map,
+                           struct counterpart *best) {
+    struct pk_block_partner *partners;
+    pk_error *error = pk_blocks_pair(dump, map, NULL, &partners);
+    for (size_t id = 0; !error && id < dump->blocks.records.count; id++)
+        if (partners[id].record != PK_NONE && !best[id].same_ids)
+            best[id] = (struct counterpart){&map->blocks.records.items[partners[id].record].data,
+                                            pk_profile_origin(map), partners[id].same_ids};
+    free(partners);
+    return error;
+}
+
+/* Fills in the fit, and gives the severity of the functions that no map has. */
+static enum pk_severity measure_fit(const struct pk_subject *subject,
+                                    const struct counterpart *best) {
+    const struct pk_blocks *blocks = &subject->profile->blocks;
+    uint64_t lost = 0;
+    bool any_found = false;
+    for (size_t id = 0; id < blocks->records.count; id++) {
+        struct pk_lead lead =
+            lead_for(subject, PK_RULE_UNMATCHED_FUNCTIONS, &blocks->records.items[id]);
+        pk_fit_add(subject->validation, lead.counts, best[id].same_ids);
+        any_found |= best[id].function != NULL;
+        if (!best[id].function && pk_is_wanted(subject->validation, lead.rule, lead.name))
+            lost = pk_saturating_add(lost, lead.counts);
+    }
+    /* Relative frequencies do not say what a function is worth. */
+    if (!subject->validation->fit.counts)
+        return any_found ? PK_WARNING : PK_ERROR;
+    return pk_grade_loss(subject, PK_RULE_UNMATCHED_FUNCTIONS, lost);
+}
+
+static void compare_with_map(const struct pk_subject *subject, const struct pk_block_record *record,
+                             struct counterpart mapped, enum pk_severity if_absent) {
+    const struct pk_block_function *rows = &record->data;
+    struct pk_lead lead = lead_for(subject, PK_RULE_FLOW_BLOCK_IDS_DIFFER, record);
+    if (!mapped.function) {
+        lead.rule = PK_RULE_UNMATCHED_FUNCTIONS;
+        lead.severity = if_absent;
+        pk_find(subject, lead, "it is not in the build");
+    } else if (!mapped.same_ids) {
+        subject->validation->fit.mismatched_functions++;
+        pk_find(subject, lead,
+                "the ids of its %" PRIu32 " rows are not those of its %" PRIu32 " blocks in %s",
+                rows->block_count, mapped.function->block_count, mapped.file);
+    } else if (rows->scale == PK_SCALE_ABSOLUTE && rows->entry_count != PK_UNKNOWN &&
+               mapped.function->entry_count != PK_UNKNOWN &&
+               !is_near((double)rows->entry_count, (double)mapped.function->entry_count)) {
+        lead.rule = PK_RULE_ENTRY_COUNT_MAP_DIFFERS;
+        pk_find(subject, lead,
+                "its entry row is %" PRIu64 ", and its entry count in %s is %" PRIu64,
+                rows->entry_count, mapped.file, mapped.function->entry_count);
+    }
+}
+
+/* Counts that were measured before inlining only bound those of a map. */
+static pk_error *bound_maps(const struct pk_subject *subject) {
+    const struct pk_blocks *blocks = &subject->profile->blocks;
+    uint64_t *entries = pk_allocate_zeroed(subject->profile->names.entries.count, sizeof *entries);
+    PK_TRY_ALLOC(entries);
+    for (size_t id = 0; id < blocks->records.count; id++) {
+        const struct pk_block_record *record = &blocks->records.items[id];
+        entries[record->name] = pk_saturating_add(entries[record->name], record->data.entry_count);
+    }
+    pk_error *error = pk_check_maps_within(subject, entries);
+    free(entries);
+    return error;
+}
+
+pk_error *pk_check_map(const struct pk_subject *subject) {
+    const struct pk_build *build = subject->validation->build;
+    const struct pk_blocks *blocks = &subject->profile->blocks;
+    if (!build || !blocks->records.count)
+        return NULL;
+    if (blocks->records.items[0].data.id_space != PK_IDS_MACHINE)
+        return bound_maps(subject);
+    struct counterpart *best = pk_allocate_zeroed(blocks->records.count, sizeof *best);
+    PK_TRY_ALLOC(best);
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < build->maps.count; i++)
+        error = pair_with(subject->profile, build->maps.items[i], best);
+    enum pk_severity if_absent = measure_fit(subject, best);
+    for (size_t id = 0; !error && id < blocks->records.count; id++)
+        compare_with_map(subject, &blocks->records.items[id], best[id], if_absent);
+    free(best);
+    return error;
+}

@@ -1,0 +1,196 @@
+/* How much of a profile a build will use, and why it loses the rest. */
+#include "formats/instr/releases.h"
+#include "model/canonical.h"
+#include "validate/build/likeness.h"
+#include "validate/build/matching.h"
+#include "validate/checks/checks.h"
+
+/* A program also holds the runtime and the standard library, which nobody instruments. */
+enum { FEWEST_DEFINED = 100, FEWEST_LINKED = 5000 };
+
+static struct pk_span partner_name(const struct pk_matching *matching,
+                                   const struct pk_claim *claim) {
+    return pk_name_text(&matching->build->names, matching->build->list.items[claim->partner].name);
+}
+
+static struct pk_lead lead_for(const struct pk_matching *matching, const struct pk_claim *claim,
+                               enum pk_rule_id rule) {
+    return (struct pk_lead){rule, pk_subject_name(matching->subject, claim->name), claim->weight,
+                            pk_percent(claim->weight, matching->subject->validation->fit.counts)};
+}
+
+enum pk_severity pk_grade_loss(const struct pk_subject *subject, enum pk_rule_id rule,
+                               uint64_t lost) {
+    bool stale = rule == PK_RULE_STALE_FUNCTIONS;
+    double percent = pk_percent(lost, subject->validation->fit.counts);
+    double error =
+        pk_threshold(subject, stale ? PK_STALE_ERROR_PERCENT : PK_UNMATCHED_ERROR_PERCENT);
+    double warning =
+        pk_threshold(subject, stale ? PK_STALE_WARNING_PERCENT : PK_UNMATCHED_WARNING_PERCENT);
+    if (lost && percent >= error)
+        return PK_ERROR;
+    return lost && percent >= warning ? PK_WARNING : PK_NOTE;
+}
+
+static enum pk_severity grade(const struct pk_matching *matching, enum pk_fate fate,
+                              enum pk_rule_id rule) {
+    const struct pk_subject *subject = matching->subject;
+    uint64_t lost = 0;
+    for (size_t id = 0; id < matching->claims.count; id++) {
+        const struct pk_claim *claim = &matching->claims.items[id];
+        if (claim->fate == fate &&
+            pk_is_wanted(subject->validation, rule, pk_subject_name(subject, claim->name)))
+            lost = pk_saturating_add(lost, claim->weight);
+    }
+    bool is_guess =
+        !matching->has_hashes && !matching->is_unrelated && (subject->profile->kinds & PK_COUNTERS);
+    enum pk_severity severity = pk_grade_loss(subject, rule, lost);
+    return is_guess && severity == PK_ERROR ? PK_WARNING : severity;
+}
+
+static void report_stale(const struct pk_matching *matching, const struct pk_claim *claim,
+                         enum pk_severity severity) {
+    const struct pk_subject *subject = matching->subject;
+    const struct pk_program_record *function = &matching->build->list.items[claim->partner];
+    struct pk_lead lead = lead_for(matching, claim, PK_RULE_STALE_FUNCTIONS);
+    lead.severity = severity;
+    if (pk_name_guid(&matching->build->names, function->name) != lead.name->guid)
+        pk_find(subject, lead, "its control flow has changed, and so has the spelling of its name");
+    else if (function->hash == claim->hash)
+        pk_find(subject, lead, "it has %" PRIu32 " counters, and %" PRIu32 " in the build",
+                claim->counter_count, function->counter_count);
+    else
+        pk_find(subject, lead, "its control flow has changed");
+}
+
+static enum pk_rule_id cause_of(const struct pk_matching *matching, struct pk_span old,
+                                struct pk_span now) {
+    struct pk_name_parts ours = pk_name_split(old), theirs = pk_name_split(now);
+    bool same_file = !matching->has_hashes || pk_span_equal(ours.file, theirs.file);
+    if (same_file && pk_span_equal(ours.function, theirs.function))
+        return PK_RULE_STATIC_NAME_DELIMITER;
+    if (pk_is_rust_name(old) &&
+        !(same_file &&
+          pk_span_equal(pk_canonical_name(ours.function, PK_CUT_KNOWN), theirs.function)))
+        return PK_RULE_RUST_SYMBOL_HASH_DRIFT;
+    return same_file ? PK_RULE_NAME_SUFFIX_MISMATCH : PK_RULE_STATIC_PATH_MISMATCH;
+}
+
+static void report_renamed(const struct pk_matching *matching, const struct pk_claim *claim) {
+    const struct pk_subject *subject = matching->subject;
+    const pk_profile *profile = subject->profile;
+    unsigned llvm = subject->validation->options.llvm;
+    struct pk_span old = pk_name_text(&profile->names, claim->name);
+    struct pk_span now = partner_name(matching, claim);
+    struct pk_lead lead = lead_for(matching, claim, cause_of(matching, old, now));
+    /* The rules on names have reported these. */
+    if (lead.rule == PK_RULE_STATIC_NAME_DELIMITER &&
+        ((llvm && llvm < PK_SEMICOLON_RELEASE) || pk_name_split(old).separator == ':'))
+        return;
+    lead.repairable =
+        claim->is_certain && (matching->has_hashes || ((profile->kinds & PK_SAMPLES) &&
+                                                       lead.rule == PK_RULE_NAME_SUFFIX_MISMATCH));
+    if (lead.repairable && pk_is_wanted(subject->validation, lead.rule, lead.name))
+        pk_plan_rename(subject->validation, lead.rule, old, now);
+    if (!claim->weight)
+        return;
+    if (!claim->is_certain)
+        pk_find(subject, lead, "more than one function could be it under a new name");
+    else if (lead.rule == PK_RULE_STATIC_PATH_MISMATCH)
+        pk_find(subject, lead, "the build spells its file '%.*s'",
+                PK_SPAN_ARGS(pk_name_split(now).file));
+    else if (lead.rule == PK_RULE_RUST_SYMBOL_HASH_DRIFT)
+        pk_find(subject, lead, "its symbol hash or codegen unit has changed");
+    else
+        pk_find(subject, lead, "the build calls it '%.*s'", PK_SPAN_ARGS(now));
+}
+
+static void report_losses(const struct pk_matching *matching) {
+    enum pk_severity stale = grade(matching, PK_STALE, PK_RULE_STALE_FUNCTIONS);
+    enum pk_severity gone = grade(matching, PK_GONE, PK_RULE_UNMATCHED_FUNCTIONS);
+    for (size_t id = 0; id < matching->claims.count; id++) {
+        const struct pk_claim *claim = &matching->claims.items[id];
+        if (claim->fate == PK_STALE) {
+            report_stale(matching, claim, stale);
+        } else if (claim->fate == PK_RENAMED) {
+            report_renamed(matching, claim);
+        } else if (claim->fate == PK_GONE && claim->weight) {
+            struct pk_lead lead = lead_for(matching, claim, PK_RULE_UNMATCHED_FUNCTIONS);
+            lead.severity = gone;
+            pk_find(matching->subject, lead, "it is not in the build");
+        }
+    }
+}
+
+/* Reports a build that can use none of the profile, whatever their names. */
+static bool kinds_differ(const struct pk_subject *subject) {
+    const struct pk_build *build = subject->validation->build;
+    const pk_profile *profile = subject->profile;
+    bool is_ir = profile->counters.flags & PK_IR_LEVEL;
+    bool has_probes = profile->samples.flags & PK_SAMPLE_PROBES;
+    if (profile->samples.records.count && has_probes != (build->probed.list.count > 0)) {
+        pk_find(subject, PK_LEAD(PROBE_MODE_MISMATCH, .name = NULL),
+                "the %s has pseudo probes, and the %s has none", has_probes ? "profile" : "build",
+                has_probes ? "build" : "profile");
+        return true;
+    }
+    if (profile->counters.records.count && build->is_ir != build->is_front_end &&
+        build->is_ir != is_ir) {
+        pk_find(subject, PK_LEAD(MIXED_PROFILE_KINDS, .name = NULL),
+                "the profile is %s, and the build is instrumented %s",
+                is_ir ? "IR-level" : "front-end", is_ir ? "by the front end" : "at IR level");
+        return true;
+    }
+    return false;
+}
+
+static void check_instrumentation(const struct pk_subject *subject) {
+    const struct pk_build *build = subject->validation->build;
+    size_t defined = build->defined.names.entries.count;
+    size_t records = subject->profile->counters.records.count;
+    if (!build->instrumented.list.count)
+        pk_find(subject, PK_LEAD(BUILD_NOT_INSTRUMENTED, .name = NULL),
+                "only symbols are compared; an instrumented build shows changed paths and control "
+                "flow too");
+    if (records && defined >= (build->is_linked ? FEWEST_LINKED : FEWEST_DEFINED) &&
+        pk_percent(records, defined) < pk_threshold(subject, PK_INSTRUMENTED_PERCENT))
+        pk_find(subject, PK_LEAD(UNDER_INSTRUMENTED, .name = NULL),
+                "it has %zu record%s, and the build defines %zu functions", records,
+                pk_plural(records), defined);
+}
+
+void pk_fit_add(pk_validation *validation, uint64_t weight, bool applies) {
+    struct pk_build_fit *fit = &validation->fit;
+    fit->functions++;
+    fit->applying_functions += applies;
+    fit->counts = pk_saturating_add(fit->counts, weight);
+    fit->applying_counts = pk_saturating_add(fit->applying_counts, applies ? weight : 0);
+    fit->percent = fit->counts ? pk_percent(fit->applying_counts, fit->counts)
+                               : pk_percent(fit->applying_functions, fit->functions);
+    fit->percent = fit->applying_counts < fit->counts ? PK_MIN(fit->percent, 99.999) : fit->percent;
+    validation->result.fit = fit;
+}
+
+pk_error *pk_check_fit(const struct pk_subject *subject) {
+    pk_validation *validation = subject->validation;
+    const struct pk_build *build = validation->build;
+    if (!build || !(subject->profile->kinds & (PK_COUNTERS | PK_SAMPLES)) ||
+        !pk_build_lists_functions(build))
+        return NULL;
+    struct pk_matching matching = {subject};
+    pk_error *error = pk_match_build(&matching);
+    bool unusable = !error && kinds_differ(subject);
+    for (size_t id = 0; !error && id < matching.claims.count; id++)
+        pk_fit_add(validation, matching.claims.items[id].weight,
+                   !unusable && matching.claims.items[id].fate == PK_APPLIES);
+    validation->fit.is_blocked |=
+        validation->plan.label_masked_hashes && pk_purpose_of(validation) == PK_FOR_PGO;
+    validation->fit.mismatched_functions = matching.mismatched;
+    validation->fit.by_names_only = !matching.has_hashes && !unusable;
+    if (!error && !unusable)
+        report_losses(&matching);
+    if (!error && (subject->profile->kinds & PK_COUNTERS))
+        check_instrumentation(subject);
+    pk_matching_release(&matching);
+    return error;
+}

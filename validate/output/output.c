@@ -1,0 +1,45 @@
+#include "validate/output/output.h"
+
+#include "support/io/output.h"
+
+static pk_findings_writer *const writers[] = {pk_findings_put_text, pk_findings_put_json,
+                                              pk_findings_put_sarif};
+
+const char *pk_readable_function(const struct pk_finding *finding, struct pk_demangled *buffer) {
+    struct pk_span name = pk_demangle(pk_span_of(finding->function), buffer);
+    if (name.data != buffer->text || name.size >= sizeof buffer->text)
+        return finding->function;
+    buffer->text[name.size] = '\0';
+    return buffer->text;
+}
+
+void pk_put_percent(struct pk_sink *out, double percent) {
+    unsigned tenths = (unsigned)(percent * 10 + 0.5);
+    if (percent > 0 && !tenths)
+        pk_put_text(out, "<0.1%");
+    else if (percent < 100 - 1e-9 && tenths == 1000)
+        pk_put_text(out, "99.9%");
+    else if (tenths % 1000 == 0)
+        pk_put_format(out, "%u%%", tenths / 10);
+    else
+        pk_put_format(out, "%u.%u%%", tenths / 10, tenths % 10);
+}
+
+struct job {
+    const pk_validation *validation;
+    struct pk_findings_options options;
+};
+
+static pk_error *produce(struct pk_sink *out, void *arg) {
+    const struct job *job = arg;
+    return writers[job->options.format](out, job->validation, &job->options);
+}
+
+pk_error *pk_validation_write(const pk_validation *validation, const char *path,
+                              const struct pk_findings_options *options) {
+    struct job job = {validation};
+    pk_options_load(&job.options, sizeof job.options, options);
+    if ((size_t)job.options.format >= PK_COUNT_OF(writers))
+        return pk_error_new(PK_ERROR_USAGE, "%u is not a format", (unsigned)job.options.format);
+    return pk_output_write(path, produce, &job);
+}

@@ -1,0 +1,18 @@
+/* The three forms in which findings are written. */
+#ifndef PK_VALIDATE_OUTPUT_OUTPUT_H
+#define PK_VALIDATE_OUTPUT_OUTPUT_H
+
+#include "support/text/demangle.h"
+#include "validate/validation.h"
+
+typedef pk_error *pk_findings_writer(struct pk_sink *out, const pk_validation *validation,
+                                     const struct pk_findings_options *options);
+
+pk_findings_writer pk_findings_put_text, pk_findings_put_json, pk_findings_put_sarif;
+
+/* The demangled name of a finding's function, kept in `buffer` or in the finding. */
+const char *pk_readable_function(const struct pk_finding *finding, struct pk_demangled *buffer);
+/* Rounding never makes it 0% or 100%. */
+void pk_put_percent(struct pk_sink *out, double percent);
+
+#endif

@@ -1,0 +1,142 @@
+/* Findings for people: the verdict, then each rule with its worst cases and what to do. */
+#include "validate/output/output.h"
+#include <profkit/text.h>
+
+enum { USUAL_TOP = 5, LONGEST_NAME = 160 };
+
+static const char bold[] = "1";
+static const char *const colors[] = {"1;32", "1;36", "1;35", "1;31"};
+
+struct page {
+    struct pk_sink *out;
+    const struct pk_findings_options *options;
+};
+
+static void put_escaped(struct pk_sink *out, struct pk_span text) {
+    char *escaped = pk_allocate(PK_ESCAPED_SIZE(text.size), 1);
+    if (escaped)
+        pk_put_bytes(out, escaped, pk_escape(text.data, text.size, escaped));
+    else
+        pk_sink_fail(out, pk_error_no_memory());
+    free(escaped);
+}
+
+/* `style` may be NULL. */
+static void put(const struct page *page, const char *style, const char *text) {
+    bool styled = style && page->options->color;
+    if (styled)
+        pk_put_format(page->out, "\033[%sm", style);
+    put_escaped(page->out, pk_span_of(text));
+    if (styled)
+        pk_put_text(page->out, "\033[0m");
+}
+
+static void put_function(const struct page *page, const char *function) {
+    struct pk_demangled buffer;
+    struct pk_span name = pk_demangle(pk_span_of(function), &buffer);
+    size_t size = PK_MIN(name.size, LONGEST_NAME);
+    while (size && size < name.size && (name.data[size] & 0xc0) == 0x80)
+        size--;
+    put_escaped(page->out, (struct pk_span){name.data, size});
+    pk_put_text(page->out, size < name.size ? "...: " : size ? ": " : "");
+}
+
+static void put_finding(const struct page *page, const struct pk_validation_result *result,
+                        const struct pk_finding *finding) {
+    struct pk_sink *out = page->out;
+    pk_put_text(out, "  ");
+    if (finding->percent > 0) {
+        pk_put_percent(out, finding->percent);
+        pk_put_text(out, "  ");
+    }
+    if (finding->file && (finding->line || strcmp(finding->file, result->subject) != 0)) {
+        put(page, bold, finding->file);
+        if (finding->line)
+            pk_put_format(out, ":%" PRIu64, finding->line);
+        pk_put_text(out, ": ");
+    }
+    if (finding->function)
+        put_function(page, finding->function);
+    put(page, NULL, finding->message);
+    pk_put_char(out, '\n');
+}
+
+static void put_remark(const struct page *page, const char *label, const char *text) {
+    pk_put_text(page->out, "  = ");
+    put(page, bold, label);
+    pk_put_text(page->out, ": ");
+    put(page, NULL, text);
+    pk_put_char(page->out, '\n');
+}
+
+static void put_group(const struct page *page, const struct pk_validation_result *result,
+                      const struct pk_finding_group *group) {
+    struct pk_sink *out = page->out;
+    size_t shown = PK_MIN(group->count, page->options->top ? page->options->top : USUAL_TOP);
+    pk_put_char(out, '\n');
+    put(page, colors[group->severity], pk_severity_name(group->severity));
+    pk_put_text(out, ": ");
+    put(page, bold, group->rule->id);
+    if (group->count > 1)
+        pk_put_format(out, ", %zu cases", group->count);
+    if (group->percent > 0) {
+        pk_put_text(out, ", ");
+        pk_put_percent(out, group->percent);
+        pk_put_text(out, " of the counts");
+    }
+    pk_put_char(out, '\n');
+    for (size_t i = 0; i < shown; i++)
+        put_finding(page, result, &group->findings[i]);
+    if (shown < group->count)
+        pk_put_format(out, "  and %zu more\n", group->count - shown);
+    if (group->severity == PK_NOTE && !group->repairable)
+        return;
+    put_remark(page, "effect", group->rule->consequence);
+    bool offer = group->repairable && page->options->fix_command;
+    if (offer)
+        put_remark(page, group->repairable < group->count ? "fix some" : "fix",
+                   page->options->fix_command);
+    if (!offer || group->repairable < group->count)
+        put_remark(page, "help", group->rule->remedy);
+}
+
+static void put_verdict(const struct page *page, const struct pk_validation_result *result) {
+    struct pk_sink *out = page->out;
+    enum pk_severity tone = !result->passed ? PK_ERROR : result->warnings ? PK_WARNING : 0;
+    put(page, bold, result->subject);
+    pk_put_text(out, ": ");
+    put(page, colors[tone], result->verdict);
+    pk_put_char(out, '\n');
+    const struct pk_build_fit *fit = result->fit;
+    if (fit) {
+        pk_put_text(out, fit->by_names_only ? "  going by names alone, " : "  ");
+        pk_put_percent(out, fit->percent);
+        pk_put_format(out, " of the counts will apply%s (%zu of %zu function%s)\n",
+                      fit->is_blocked ? " once the version is right" : "", fit->applying_functions,
+                      fit->functions, pk_plural(fit->functions));
+    } else if (result->functions) {
+        pk_put_format(out, "  %zu function%s", result->functions, pk_plural(result->functions));
+        if (result->counts)
+            pk_put_format(out, ", whose counts add up to %" PRIu64, result->counts);
+        pk_put_char(out, '\n');
+    }
+    if (result->purpose_guessed && result->purpose == PK_FOR_COVERAGE)
+        pk_put_text(out, "  if this front-end profile is meant for PGO, add --for pgo\n");
+}
+
+pk_error *pk_findings_put_text(struct pk_sink *out, const pk_validation *validation,
+                               const struct pk_findings_options *options) {
+    const struct pk_validation_result *result = &validation->result;
+    struct page page = {out, options};
+    put_verdict(&page, result);
+    for (size_t i = 0; i < result->repairs.count; i++) {
+        pk_put_text(out, i ? "" : "\n");
+        put(&page, colors[0], "fixed");
+        pk_put_text(out, ": ");
+        put(&page, NULL, result->repairs.items[i]);
+        pk_put_char(out, '\n');
+    }
+    for (size_t i = 0; i < result->group_count; i++)
+        put_group(&page, result, &result->groups[i]);
+    return NULL;
+}
