@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct kept_block {
-    struct kept_block *next;
+struct arena_block {
+    struct arena_block *next;
     max_align_t bytes[];
 };
 
 void *cli_allocate(struct cli *cli, size_t size) {
-    struct kept_block *block = calloc(1, sizeof *block + size);
+    struct arena_block *block = calloc(1, sizeof *block + size);
     if (!block)
         exit(cli_input_error(cli, "out of memory"));
-    block->next = cli->kept;
-    cli->kept = block;
+    block->next = cli->arena;
+    cli->arena = block;
     return block->bytes;
 }
 
@@ -31,9 +31,9 @@ void cli_append(struct cli *cli, struct pk_strings *list, const char *item) {
 }
 
 void cli_release(struct cli *cli) {
-    while (cli->kept) {
-        struct kept_block *block = cli->kept;
-        cli->kept = block->next;
+    while (cli->arena) {
+        struct arena_block *block = cli->arena;
+        cli->arena = block->next;
         free(block);
     }
 }

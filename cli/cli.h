@@ -46,7 +46,7 @@ struct cli {
     const struct command *command; /* NULL until one is chosen */
     unsigned llvm; /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
     struct given_option *given; /* a list, the latest first */
-    struct kept_block *kept;
+    struct arena_block *arena;
 };
 
 extern const struct dialect native_dialect, llvm_dialect;

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-static pk_error *add_heads(const struct pk_journey *journey, const struct pk_sample_order *order,
+static pk_error *add_heads(const struct pk_route_step *step, const struct pk_sample_order *order,
                            uint64_t *heads) {
-    const pk_profile *from = journey->from;
+    const pk_profile *from = step->from;
     memset(heads, 0xff, from->names.entries.count * sizeof *heads);
     /* A function has a record for each of its calling contexts. */
     for (size_t i = 0; i < from->samples.records.count; i++) {
@@ -23,23 +23,23 @@ static pk_error *add_heads(const struct pk_journey *journey, const struct pk_sam
             snprintf(guid, sizeof guid, "%llu", (unsigned long long)pk_name_guid(&from->names, id));
             name = pk_span_of(guid);
         }
-        PK_TRY(pk_blocks_add_entry_count(journey->into, pk_names_add(&journey->into->names, name),
+        PK_TRY(pk_blocks_add_entry_count(step->into, pk_names_add(&step->into->names, name),
                                          heads[id]));
     }
     return NULL;
 }
 
-pk_error *pk_route_sample_entries(const struct pk_journey *journey) {
+pk_error *pk_route_sample_entries(const struct pk_route_step *step) {
     struct pk_sample_order order;
-    PK_TRY(pk_sample_order_make(journey->from, journey->target->threads, &order));
-    uint64_t *heads = pk_allocate(journey->from->names.entries.count, sizeof *heads);
-    pk_error *error = heads ? add_heads(journey, &order, heads) : pk_error_no_memory();
+    PK_TRY(pk_sample_order_make(step->from, step->target->threads, &order));
+    uint64_t *heads = pk_allocate(step->from->names.entries.count, sizeof *heads);
+    pk_error *error = heads ? add_heads(step, &order, heads) : pk_error_no_memory();
     free(heads);
     pk_sample_order_release(&order);
     PK_TRY(error);
-    pk_report(journey->listener, PK_INFORM("function-level", .file = journey->from->meta.origin),
-              "each function becomes one block, with the samples at its entry; inlined calls are "
-              "not among them");
+    pk_diagnose(step->listener, PK_INFORM("function-level", .file = step->from->meta.origin),
+                "each function becomes one block, with the samples at its entry; inlined calls are "
+                "not among them");
     return NULL;
 }
 
@@ -86,8 +86,8 @@ static pk_error *add_record(pk_profile *into, struct pk_name name,
         into, context, function->entry_count == PK_UNKNOWN ? 0 : function->entry_count, &node, 1);
 }
 
-pk_error *pk_route_lines_to_samples(const struct pk_journey *journey) {
-    const pk_profile *from = journey->from;
+pk_error *pk_route_lines_to_samples(const struct pk_route_step *step) {
+    const pk_profile *from = step->from;
     if (!(pk_profile_uses(from) & PK_USES_BLOCK_LINES))
         return pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE,
@@ -97,13 +97,13 @@ pk_error *pk_route_lines_to_samples(const struct pk_journey *journey) {
         pk_error_new(PK_ERROR_LOSSY, "samples made from block counts are synthetic: they have no "
                                      "discriminators, inlined calls or call targets");
     pk_error_advise(pk_error_with_id(loss, "synthetic-samples"), "accept that with --lossy");
-    PK_TRY(pk_accept_loss(loss, journey->target->lossy, journey->listener));
+    PK_TRY(pk_accept_loss(loss, step->target->lossy, step->listener));
     struct line_table table = {0};
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < from->blocks.records.count; i++) {
         struct pk_name name;
         const struct pk_block_function *function = pk_blocks_function(from, i, &name);
-        error = add_record(journey->into, name, function, &table);
+        error = add_record(step->into, name, function, &table);
     }
     PK_ARRAY_FREE(&table.counts);
     PK_ARRAY_FREE(&table.cells);

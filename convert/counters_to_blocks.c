@@ -39,7 +39,7 @@ static pk_error *add_entry_count(pk_profile *into, struct pk_span name, uint64_t
 }
 
 struct translation {
-    const struct pk_journey *journey;
+    const struct pk_route_step *step;
     const struct pk_graph_dump *dump; /* NULL if first counters are entry counts */
     size_t missed;
     struct pk_span first_missed;
@@ -47,7 +47,7 @@ struct translation {
 
 static pk_error *translate_record(struct translation *translation, struct pk_span name,
                                   const struct pk_record_data *data) {
-    pk_profile *into = translation->journey->into;
+    pk_profile *into = translation->step->into;
     bool has_counts = name.data && data->counter_count && !pk_record_is_pseudo(data);
     if (has_counts && !translation->dump)
         return add_entry_count(into, name, data->hash, data->counts[0]);
@@ -65,11 +65,11 @@ static pk_error *translate_record(struct translation *translation, struct pk_spa
     return NULL;
 }
 
-static pk_error *translate(const struct pk_journey *journey, const struct pk_graph_dump *dump) {
-    const pk_profile *from = journey->from;
-    struct translation translation = {journey, dump};
+static pk_error *translate(const struct pk_route_step *step, const struct pk_graph_dump *dump) {
+    const pk_profile *from = step->from;
+    struct translation translation = {step, dump};
     uint32_t *order;
-    PK_TRY(pk_counters_by_name(from, journey->target->threads, &order));
+    PK_TRY(pk_counters_by_name(from, step->target->threads, &order));
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < from->counters.records.count; i++) {
         const struct pk_record *record = &from->counters.records.items[order[i]];
@@ -88,22 +88,22 @@ static pk_error *translate(const struct pk_journey *journey, const struct pk_gra
                                "the instrumented build; or leave them out with --lossy"
                              : "leave them out with --lossy");
         PK_TRY(pk_accept_loss(pk_error_in_function(error, translation.first_missed),
-                              journey->target->lossy, journey->listener));
+                              step->target->lossy, step->listener));
     }
-    return drop_file_prefixes(journey->into);
+    return drop_file_prefixes(step->into);
 }
 
-pk_error *pk_route_solve_counters(const struct pk_journey *journey) {
+pk_error *pk_route_solve_counters(const struct pk_route_step *step) {
     struct pk_graph_dump dump = {0};
-    pk_error *error = pk_graph_dump_read(&dump, journey->options->graphs);
+    pk_error *error = pk_graph_dump_read(&dump, step->options->graphs);
     if (!error)
-        error = translate(journey, &dump);
+        error = translate(step, &dump);
     pk_graph_dump_release(&dump);
     return error;
 }
 
-pk_error *pk_route_counter_entries(const struct pk_journey *journey) {
-    unsigned flags = journey->from->counters.flags;
+pk_error *pk_route_counter_entries(const struct pk_route_step *step) {
+    unsigned flags = step->from->counters.flags;
     if (flags & PK_BYTE_COVERAGE)
         return pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE, "its counters say whether code ran, not how often"),
@@ -114,9 +114,9 @@ pk_error *pk_route_counter_entries(const struct pk_journey *journey) {
                          "an IR profile counts only some edges, so entry counts need the graphs"),
             "give --graph DUMP, which is what clang prints with -fprofile-use=PROFILE -mllvm "
             "-pgo-view-raw-counts=text; or instrument with -mllvm -pgo-instrument-entry");
-    PK_TRY(translate(journey, NULL));
-    pk_report(journey->listener, PK_INFORM("function-level", .file = journey->from->meta.origin),
-              "each function becomes one block, with its entry count%s",
-              flags & PK_IR_LEVEL ? "; --graph gives the others" : "");
+    PK_TRY(translate(step, NULL));
+    pk_diagnose(step->listener, PK_INFORM("function-level", .file = step->from->meta.origin),
+                "each function becomes one block, with its entry count%s",
+                flags & PK_IR_LEVEL ? "; --graph gives the others" : "");
     return NULL;
 }

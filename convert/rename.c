@@ -97,8 +97,9 @@ static struct pk_span spell(const struct pk_name *name, void *arg) {
 static void warn_of_idle_prefixes(const struct speller *speller,
                                   const struct pk_listener *listener) {
     if (speller->options.path_prefixes.count && !speller->prefix_replaced)
-        pk_report(listener, PK_WARN("prefix-unused", .file = NULL),
-                  "no static function has a path that starts with a given prefix, so none changes");
+        pk_diagnose(
+            listener, PK_WARN("prefix-unused", .file = NULL),
+            "no static function has a path that starts with a given prefix, so none changes");
 }
 
 pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conversion) {
@@ -110,9 +111,9 @@ pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conver
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
     if (speller.options.suffixes && (profile->samples.flags & PK_SAMPLE_MD5) &&
         profile->names.textless)
-        pk_report(step.listener, PK_WARN("md5-names", .file = profile->meta.origin),
-                  "%zu names are known only by their MD5, so their suffixes cannot be cut",
-                  profile->names.textless);
+        pk_diagnose(step.listener, PK_WARN("md5-names", .file = profile->meta.origin),
+                    "%zu names are known only by their MD5, so their suffixes cannot be cut",
+                    profile->names.textless);
     pk_error *error = prepare(&speller, profile);
     if (!error)
         error = pk_profile_rename(profile, spell, &speller, &step, NULL);

@@ -36,10 +36,11 @@ static bool should_mask(const pk_profile *profile, const struct pk_conversion *c
         return false;
     struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
     if (evidence.wide && !evidence.from_rust)
-        pk_report(&conversion->options->listener, PK_INFORM("hashes-masked", .file = NULL),
-                  "masked %zu function hashes as clang 22 does; llvm-cov needs --keep-hashes for a "
-                  "program that an older clang built",
-                  evidence.wide);
+        pk_diagnose(
+            &conversion->options->listener, PK_INFORM("hashes-masked", .file = NULL),
+            "masked %zu function hashes as clang 22 does; llvm-cov needs --keep-hashes for a "
+            "program that an older clang built",
+            evidence.wide);
     return !evidence.from_rust && (evidence.wide || evidence.narrow);
 }
 
@@ -50,7 +51,7 @@ pk_error *pk_step_retarget_counters(pk_profile *profile, const struct pk_convers
         return NULL;
     struct pk_merge_step step = {.lossy = conversion->target->lossy,
                                  .listener = &conversion->options->listener};
-    if (profile->counters.has_rivals)
+    if (profile->counters.has_conflicts)
         PK_TRY(pk_counters_settle(profile, &step));
     unsigned release = pk_target_release(format, conversion->target);
     if (conversion->target->llvm && release < PK_SEMICOLON_RELEASE &&

@@ -12,13 +12,13 @@
 static const struct route {
     unsigned from, to;
     bool needs_graph;
-    pk_route *travel;
+    pk_route *run;
     const char *why_not, *instead;
 } routes[] = {
-    {PK_COUNTERS, PK_BLOCKS, .needs_graph = true, .travel = pk_route_solve_counters},
-    {PK_COUNTERS, PK_BLOCKS, .travel = pk_route_counter_entries},
-    {PK_SAMPLES, PK_BLOCKS, .travel = pk_route_sample_entries},
-    {PK_BLOCKS, PK_SAMPLES, .travel = pk_route_lines_to_samples},
+    {PK_COUNTERS, PK_BLOCKS, .needs_graph = true, .run = pk_route_solve_counters},
+    {PK_COUNTERS, PK_BLOCKS, .run = pk_route_counter_entries},
+    {PK_SAMPLES, PK_BLOCKS, .run = pk_route_sample_entries},
+    {PK_BLOCKS, PK_SAMPLES, .run = pk_route_lines_to_samples},
     {PK_COUNTERS, PK_SAMPLES, .why_not = "samples belong to source lines, and counters have none",
      .instead = "build with --coverage and convert the .gcda files, or record samples with perf"},
     {PK_SAMPLES, PK_COUNTERS,
@@ -39,28 +39,28 @@ static const struct route *find_route(unsigned from, unsigned to, bool has_graph
     return NULL;
 }
 
-static pk_error *travel(pk_profile *profile, const struct route *route,
-                        struct pk_journey *journey) {
+static pk_error *follow_route(pk_profile *profile, const struct route *route,
+                              struct pk_route_step *step) {
     if (profile->kinds & PK_HEAP) {
         pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "%s profiles cannot hold its heap data",
                                       pk_kinds_name(route->to));
         pk_error_advise(pk_error_in_file(loss, profile->meta.origin), "drop that with --lossy");
-        PK_TRY(pk_accept_loss(loss, journey->target->lossy, journey->listener));
+        PK_TRY(pk_accept_loss(loss, step->target->lossy, step->listener));
     }
-    PK_TRY(pk_profile_new(route->to, &journey->into));
-    pk_error *error = pk_profile_note_origin(journey->into, &profile->meta);
+    PK_TRY(pk_profile_new(route->to, &step->into));
+    pk_error *error = pk_profile_note_origin(step->into, &profile->meta);
     if (!error)
-        error = pk_error_in_file(route->travel(journey), profile->meta.origin);
+        error = pk_error_in_file(route->run(step), profile->meta.origin);
     if (error)
-        pk_profile_free(journey->into);
+        pk_profile_free(step->into);
     else
-        pk_profile_replace(profile, journey->into);
+        pk_profile_replace(profile, step->into);
     return error;
 }
 
 static pk_error *change_kind(pk_profile *profile, const struct pk_format *format,
-                             struct pk_journey *journey) {
-    bool has_graph = journey->options->graphs.count > 0;
+                             struct pk_route_step *step) {
+    bool has_graph = step->options->graphs.count > 0;
     unsigned wanted = format ? format->info.kinds : PK_ALL_KINDS;
     if (has_graph) {
         PK_TRY(pk_graph_check_profile(profile));
@@ -76,8 +76,8 @@ static pk_error *change_kind(pk_profile *profile, const struct pk_format *format
     const struct route *route = find_route(profile->kinds, wanted, has_graph);
     if (!route)
         return NULL;
-    if (route->travel)
-        return travel(profile, route, journey);
+    if (route->run)
+        return follow_route(profile, route, step);
     pk_error *error =
         pk_error_new(PK_ERROR_IMPOSSIBLE, "%s profiles cannot become %s profiles: %s",
                      pk_kinds_name(profile->kinds), pk_kinds_name(wanted), route->why_not);
@@ -135,12 +135,13 @@ static void warn_of_negative_edges(const pk_profile *profile, const struct pk_li
             first = pk_name_text(&profile->names, record->name).data;
     }
     if (affected)
-        pk_report(listener,
-                  PK_WARN("flow-negative-edge", .file = profile->meta.origin, .function = first),
-                  "an edge solves to less than 0 here and in %zu other functions, so their counts "
-                  "are off; the usual causes are threads without -fprofile-update=atomic, longjmp, "
-                  "exit, and a graph from another compiler",
-                  affected - 1);
+        pk_diagnose(
+            listener,
+            PK_WARN("flow-negative-edge", .file = profile->meta.origin, .function = first),
+            "an edge solves to less than 0 here and in %zu other functions, so their counts "
+            "are off; the usual causes are threads without -fprofile-update=atomic, longjmp, "
+            "exit, and a graph from another compiler",
+            affected - 1);
 }
 
 /* Slots that came through YAML have not met their module yet. */
@@ -158,28 +159,27 @@ static pk_error *apply_module(pk_profile *profile, const char *module,
 }
 
 /* The CSV reader joins at once. Rows that came through YAML have not met their binary yet. */
-static pk_error *apply_binary(pk_profile *profile, const struct pk_journey *journey) {
-    if (!journey->options->binary || !profile->blocks.records.count ||
+static pk_error *apply_binary(pk_profile *profile, const struct pk_route_step *step) {
+    if (!step->options->binary || !profile->blocks.records.count ||
         (pk_profile_uses(profile) & PK_USES_BLOCK_PLACES))
         return NULL;
-    struct pk_read_options read = {.binary = journey->options->binary,
-                                   .listener = *journey->listener};
+    struct pk_read_options read = {.binary = step->options->binary, .listener = *step->listener};
     return pk_error_in_file(pk_address_map_join(profile, &read), profile->meta.origin);
 }
 
 pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_block_convert_options options;
     pk_options_load(&options, sizeof options, conversion->options->blocks);
-    struct pk_journey journey = {profile, NULL, &options, conversion->target,
+    struct pk_route_step step = {profile, NULL, &options, conversion->target,
                                  &conversion->options->listener};
     if (options.probe)
         PK_TRY(make_probe(profile));
-    PK_TRY(apply_binary(profile, &journey));
-    warn_of_negative_edges(profile, journey.listener);
+    PK_TRY(apply_binary(profile, &step));
+    warn_of_negative_edges(profile, step.listener);
     bool had_blocks = profile->kinds & PK_BLOCKS;
-    PK_TRY(change_kind(profile, conversion->format, &journey));
+    PK_TRY(change_kind(profile, conversion->format, &step));
     if (!had_blocks)
-        warn_of_negative_edges(profile, journey.listener);
+        warn_of_negative_edges(profile, step.listener);
     PK_TRY(apply_scale(profile, conversion));
     return options.module ? apply_module(profile, options.module, conversion) : NULL;
 }

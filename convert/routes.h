@@ -4,7 +4,7 @@
 
 #include "convert/steps.h"
 
-struct pk_journey {
+struct pk_route_step {
     const pk_profile *from;
     pk_profile *into; /* empty, and of the new kind */
     const struct pk_block_convert_options *options;
@@ -12,7 +12,7 @@ struct pk_journey {
     const struct pk_listener *listener;
 };
 
-typedef pk_error *pk_route(const struct pk_journey *journey);
+typedef pk_error *pk_route(const struct pk_route_step *step);
 
 pk_route pk_route_solve_counters;
 pk_route pk_route_counter_entries;

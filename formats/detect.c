@@ -34,11 +34,11 @@ static pk_error *damaged_magic(const struct pk_format *format, size_t size) {
 
 static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format,
                            enum pk_match *best) {
-    const struct pk_format *row, *rival = NULL;
+    const struct pk_format *row, *other = NULL;
     *best = PK_MATCH_NO;
     for (size_t i = 0; *best != PK_MATCH_CERTAIN && (row = pk_format_row(i)); i++) {
         enum pk_match match = row->probe ? row->probe(bytes) : PK_MATCH_NO;
-        rival = match > *best ? NULL : match == *best ? row : rival;
+        other = match > *best ? NULL : match == *best ? row : other;
         if (match > *best) {
             *best = match;
             *format = row;
@@ -51,9 +51,9 @@ static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format
         return unrecognized("not a profile in any known format");
     if (*best == PK_MATCH_DAMAGED)
         return damaged_magic(*format, bytes.size);
-    if (*best == PK_MATCH_PLAUSIBLE && rival)
+    if (*best == PK_MATCH_PLAUSIBLE && other)
         return pk_error_advise(pk_error_new(PK_ERROR_MALFORMED, "it could be %s or %s",
-                                            (*format)->info.name, rival->info.name),
+                                            (*format)->info.name, other->info.name),
                                "say which with --from");
     return NULL;
 }

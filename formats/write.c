@@ -8,8 +8,8 @@
 static pk_error *report_loss(const struct pk_feature *feature, const char *target,
                              const struct pk_write_options *options) {
     if (feature->worth == PK_PROVENANCE) {
-        pk_report(&options->listener, PK_INFORM("provenance-dropped", .file = NULL),
-                  "%s cannot hold %s; left out", target, feature->what);
+        pk_diagnose(&options->listener, PK_INFORM("provenance-dropped", .file = NULL),
+                    "%s cannot hold %s; left out", target, feature->what);
         return NULL;
     }
     if (feature->worth == PK_ESSENTIAL)

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void pk_report(const struct pk_listener *listener, struct pk_diagnostic about, const char *message,
-               ...) {
+void pk_diagnose(const struct pk_listener *listener, struct pk_diagnostic about,
+                 const char *message, ...) {
     if (!listener || !listener->receive)
         return;
     char text[4096];
@@ -22,8 +22,8 @@ pk_error *pk_accept_loss(pk_error *loss, bool lossy, const struct pk_listener *l
     if (!lossy || details->code != PK_ERROR_LOSSY)
         return loss;
     const char *id = details->id ? details->id : "data-dropped";
-    pk_report(listener, PK_WARN(id, .file = details->file, .function = details->function), "%s",
-              details->cause);
+    pk_diagnose(listener, PK_WARN(id, .file = details->file, .function = details->function), "%s",
+                details->cause);
     pk_error_free(loss);
     return NULL;
 }

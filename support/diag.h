@@ -8,8 +8,8 @@
 
 /* `about` gives everything but the message. `listener` may be NULL or empty. */
 PK_PRINTF(3, 4)
-void pk_report(const struct pk_listener *listener, struct pk_diagnostic about, const char *message,
-               ...);
+void pk_diagnose(const struct pk_listener *listener, struct pk_diagnostic about,
+                 const char *message, ...);
 
 #define PK_WARN(rule, ...) ((struct pk_diagnostic){.id = rule, .severity = PK_WARNING, __VA_ARGS__})
 #define PK_INFORM(rule, ...) ((struct pk_diagnostic){.id = rule, .severity = PK_NOTE, __VA_ARGS__})

@@ -45,25 +45,27 @@ bool pk_is_wanted(const pk_validation *validation, enum pk_rule_id rule,
            !pk_patterns_match(policy->ignored.list.items, policy->ignored.list.count, name);
 }
 
-bool pk_find(const struct pk_subject *subject, struct pk_lead lead, const char *message, ...) {
+bool pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,
+                    const char *message, ...) {
     pk_validation *validation = subject->validation;
-    if (!pk_is_wanted(validation, lead.rule, lead.name))
+    if (!pk_is_wanted(validation, details.rule, details.name))
         return false;
     va_list args;
     va_start(args, message);
-    struct pk_found found = {
-        .finding = {.severity = lead.severity ? lead.severity : pk_rules[lead.rule].severity,
+    struct pk_recorded_finding found = {
+        .finding = {.severity =
+                        details.severity ? details.severity : pk_rules[details.rule].severity,
                     .message = keep_formatted(validation, message, args),
                     .file = subject->file,
-                    .function = lead.name ? keep_name(validation, lead.name) : NULL,
-                    .line = lead.line,
-                    .counts = lead.counts,
-                    .percent =
-                        lead.percent > 0 ? lead.percent : pk_percent(lead.counts, subject->total),
-                    .repairable = lead.repairable},
-        .rule = lead.rule,
+                    .function = details.name ? keep_name(validation, details.name) : NULL,
+                    .line = details.line,
+                    .counts = details.counts,
+                    .percent = details.percent > 0 ? details.percent
+                                                   : pk_percent(details.counts, subject->total),
+                    .repairable = details.repairable},
+        .rule = details.rule,
         .sequence = validation->found.count,
-        .is_minor = lead.severity == PK_NOTE};
+        .is_minor = details.severity == PK_NOTE};
     va_end(args);
     validation->out_of_memory |= !PK_ARRAY_PUSH(&validation->found, found);
     return true;
@@ -85,7 +87,7 @@ void pk_plan_rename(pk_validation *validation, enum pk_rule_id rule, struct pk_s
 }
 
 static enum pk_severity settled_severity(const pk_validation *validation,
-                                         const struct pk_found *found) {
+                                         const struct pk_recorded_finding *found) {
     const pk_policy *policy = validation->options.policy;
     if (policy->has_severity[found->rule] && !found->is_minor)
         return policy->severities[found->rule];
@@ -96,7 +98,7 @@ static enum pk_severity settled_severity(const pk_validation *validation,
 }
 
 static int by_rule_and_rank(const void *left, const void *right) {
-    const struct pk_found *a = left, *b = right;
+    const struct pk_recorded_finding *a = left, *b = right;
     if (a->rule != b->rule)
         return PK_COMPARE(a->rule, b->rule);
     if (a->finding.severity != b->finding.severity)
@@ -128,7 +130,7 @@ static pk_error *make_groups(pk_validation *validation) {
     PK_TRY_ALLOC(findings && groups);
     struct pk_finding_group *group = NULL;
     for (size_t i = 0; i < validation->found.count; i++) {
-        const struct pk_found *found = &validation->found.items[i];
+        const struct pk_recorded_finding *found = &validation->found.items[i];
         findings[i] = found->finding;
         if (!found->finding.severity)
             continue;
@@ -171,7 +173,7 @@ pk_error *pk_rank_findings(pk_validation *validation) {
         validation->found.items[i].finding.severity =
             settled_severity(validation, &validation->found.items[i]);
     if (validation->found.count)
-        qsort(validation->found.items, validation->found.count, sizeof(struct pk_found),
+        qsort(validation->found.items, validation->found.count, sizeof(struct pk_recorded_finding),
               by_rule_and_rank);
     PK_TRY(make_groups(validation));
     PK_ARRAY_FREE(&validation->found);

@@ -29,8 +29,8 @@ static pk_error *check_repeat(struct gathering *gathering, const struct pk_subje
     for (uint32_t id; (id = pk_index_next(&gathering->digest_index, &probe)) != PK_NONE;) {
         const struct digest *other = &gathering->digests.items[id];
         if (other->hash == digest.hash && other->size == digest.size) {
-            pk_find(input, PK_LEAD(DUPLICATE_INPUT, .name = NULL), "it has the same bytes as %s",
-                    other->path);
+            pk_add_finding(input, PK_FINDING(DUPLICATE_INPUT, .name = NULL),
+                           "it has the same bytes as %s", other->path);
             return NULL;
         }
     }
@@ -90,7 +90,7 @@ static pk_error *read_bytes(struct gathering *gathering, const struct pk_reading
     }
     pk_error *error = pk_read_unsealed(reading, profile);
     bool is_blank = !error && pk_came_as(*profile, "text") && !(*profile)->names.entries.count;
-    if (found && pk_is_stranger(reading->path, reading->bytes, error, is_blank)) {
+    if (found && pk_is_not_a_profile(reading->path, reading->bytes, error, is_blank)) {
         pk_error_free(error);
         pk_profile_free(*profile);
         *profile = NULL;
@@ -120,9 +120,9 @@ static void check_name_encoding(const struct pk_subject *input, const pk_profile
     const struct pk_samples *ours = &input->profile->samples, *theirs = &sum->samples;
     if (ours->records.count && theirs->records.count &&
         ((ours->flags ^ theirs->flags) & PK_SAMPLE_MD5))
-        pk_find(input, PK_LEAD(MIXED_NAME_ENCODING, .repairable = true),
-                "its names are %s, unlike those of an earlier input",
-                ours->flags & PK_SAMPLE_MD5 ? "MD5 hashes" : "plain");
+        pk_add_finding(input, PK_FINDING(MIXED_NAME_ENCODING, .repairable = true),
+                       "its names are %s, unlike those of an earlier input",
+                       ours->flags & PK_SAMPLE_MD5 ? "MD5 hashes" : "plain");
 }
 
 /* Takes over `*profile` if it is the first. */
@@ -166,7 +166,7 @@ static pk_error *take_input(struct gathering *gathering, const struct pk_queued_
         error = add_to_sum(gathering, &input, &profile);
     pk_profile_free(profile);
     gathering->dropped += error && pk_error_code_of(error) != PK_ERROR_EMPTY;
-    return pk_find_fault(&input, error);
+    return pk_add_fault_finding(&input, error);
 }
 
 static void conclude(const struct gathering *gathering) {
@@ -177,11 +177,11 @@ static void conclude(const struct gathering *gathering) {
     if (gathering->dropped && gathering->inputs > 1) {
         bool minor = pk_percent(gathering->dropped, gathering->inputs) <=
                      pk_threshold(sum, PK_INPUTS_DROPPED_PERCENT);
-        pk_find(sum, PK_LEAD(INPUTS_DROPPED, .severity = minor ? PK_NOTE : PK_ERROR),
-                "%zu of %zu inputs cannot be merged", gathering->dropped, gathering->inputs);
+        pk_add_finding(sum, PK_FINDING(INPUTS_DROPPED, .severity = minor ? PK_NOTE : PK_ERROR),
+                       "%zu of %zu inputs cannot be merged", gathering->dropped, gathering->inputs);
     }
     if (!validation->owned && !gathering->dropped)
-        pk_find(sum, PK_LEAD(NO_FUNCTIONS, .name = NULL), "no input holds a profile");
+        pk_add_finding(sum, PK_FINDING(NO_FUNCTIONS, .name = NULL), "no input holds a profile");
 }
 
 pk_error *pk_read_inputs(struct pk_subject *sum, struct pk_strings paths) {

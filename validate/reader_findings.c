@@ -53,25 +53,25 @@ static struct pk_subject about_file(const struct pk_subject *subject, const char
     return about;
 }
 
-pk_error *pk_find_fault(const struct pk_subject *subject, pk_error *fault) {
+pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault) {
     const struct pk_error_details *details = fault ? pk_error_details(fault) : NULL;
     if (!fault || details->code == PK_ERROR_NO_MEMORY || details->code == PK_ERROR_USAGE)
         return fault;
     struct pk_name name = {details->function, details->function ? strlen(details->function) : 0};
-    struct pk_lead lead = {rule_named(details->id, rule_of_code(details->code)),
-                           .line = details->line};
+    struct pk_finding_details finding = {rule_named(details->id, rule_of_code(details->code)),
+                                         .line = details->line};
     /* The function goes into the message: ignoring it must not hide a file that is lost whole. */
     const char *where =
         name.text ? pk_validation_text(subject->validation, "%.200s: ", name.text) : "";
     if (details->offset != PK_NO_OFFSET && details->offset && !details->line)
         where = pk_validation_text(subject->validation, "offset %" PRIu64 ": %s", details->offset,
                                    where);
-    bool advise = details->advice &&
-                  (lead.rule == PK_RULE_NOT_A_PROFILE || lead.rule == PK_RULE_COMPANION_MISSING ||
-                   details->code == PK_ERROR_IMPOSSIBLE);
+    bool advise = details->advice && (finding.rule == PK_RULE_NOT_A_PROFILE ||
+                                      finding.rule == PK_RULE_COMPANION_MISSING ||
+                                      details->code == PK_ERROR_IMPOSSIBLE);
     struct pk_subject about = about_file(subject, details->file);
-    pk_find(&about, lead, "%s%s%s%s", where, details->cause, advise ? "; " : "",
-            advise ? details->advice : "");
+    pk_add_finding(&about, finding, "%s%s%s%s", where, details->cause, advise ? "; " : "",
+                   advise ? details->advice : "");
     pk_error_free(fault);
     return NULL;
 }
@@ -86,10 +86,11 @@ static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     const char *function = diagnostic->function;
     struct pk_name name = {function, function ? strlen(function) : 0};
     bool loses_data = rule == PK_RULE_COUNTER_COUNT_CONFLICT || rule == PK_RULE_CHECKSUM_CONFLICT;
-    struct pk_lead lead = {rule, function ? &name : NULL,
-                           .repairable = pk_rules[rule].repair && !loses_data};
+    struct pk_finding_details finding = {rule, function ? &name : NULL,
+                                         .repairable = pk_rules[rule].repair && !loses_data};
     struct pk_subject about = about_file(subject, diagnostic->file);
-    if (pk_find(&about, lead, "%s", diagnostic->message) && rule == PK_RULE_TEXT_KIND_MISSING)
+    if (pk_add_finding(&about, finding, "%s", diagnostic->message) &&
+        rule == PK_RULE_TEXT_KIND_MISSING)
         plan->mark_ir = true;
     plan->loses_data |= loses_data;
 }

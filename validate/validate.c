@@ -78,14 +78,15 @@ static pk_error *begin(pk_validation *validation, const struct pk_validate_optio
 }
 
 /* Settling keeps the first of records that cannot be added. */
-static void put_heaviest_rivals_first(struct pk_counters *counters) {
+static void put_heaviest_conflicts_first(struct pk_counters *counters) {
     for (uint32_t id = 0; id < counters->records.count; id++) {
-        struct pk_record *rival = &counters->records.items[id];
-        struct pk_record *first = &counters->records.items[pk_counters_first_rival(counters, id)];
-        if (first != rival && pk_record_weight(&rival->data) > pk_record_weight(&first->data)) {
+        struct pk_record *other = &counters->records.items[id];
+        struct pk_record *first =
+            &counters->records.items[pk_counters_first_with_key(counters, id)];
+        if (first != other && pk_record_weight(&other->data) > pk_record_weight(&first->data)) {
             struct pk_record lighter = *first;
-            *first = *rival;
-            *rival = lighter;
+            *first = *other;
+            *other = lighter;
         }
     }
 }
@@ -95,9 +96,9 @@ static pk_error *settle(struct pk_subject *sum) {
     struct pk_listener listener = pk_subject_listener(sum);
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
     pk_profile *profile = validation->owned;
-    if (profile->counters.has_rivals) {
-        put_heaviest_rivals_first(&profile->counters);
-        /* The stored summary counts the rivals that settling removes. */
+    if (profile->counters.has_conflicts) {
+        put_heaviest_conflicts_first(&profile->counters);
+        /* The stored summary counts the conflicting records that settling removes. */
         pk_profile_forget_summaries(profile);
     }
     PK_TRY(pk_profile_settle(profile, &step));
@@ -157,7 +158,7 @@ static pk_error *validate_profile(pk_validation *validation, const pk_profile *p
     validation->result.inputs = 1;
     validation->profile = profile;
     PK_TRY_ALLOC(!sum.file || PK_ARRAY_PUSH(&validation->paths, sum.file));
-    if (profile->counters.has_rivals || profile->counters.keep_repeats ||
+    if (profile->counters.has_conflicts || profile->counters.keep_repeats ||
         profile->names.sealed < profile->names.entries.count)
         PK_TRY(pk_profile_copy(profile, &validation->owned));
     return check_sum(&sum);

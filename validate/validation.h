@@ -24,7 +24,7 @@ struct pk_repair_plan {
     bool loses_data; /* the sum lacks something that an input holds */
 };
 
-struct pk_found {
+struct pk_recorded_finding {
     struct pk_finding finding;
     enum pk_rule_id rule;
     size_t sequence;
@@ -42,7 +42,7 @@ struct pk_validation {
     bool has_profile;
     bool suits_pgo, suits_only_coverage; /* some input does */
 
-    PK_ARRAY(struct pk_found) found;
+    PK_ARRAY(struct pk_recorded_finding) found;
     struct pk_repair_plan plan;
     PK_ARRAY(const char *) repairs;
     struct pk_names functions; /* that findings name */
@@ -72,7 +72,7 @@ struct pk_subject {
 };
 
 /* All of a finding but its message. */
-struct pk_lead {
+struct pk_finding_details {
     enum pk_rule_id rule;
     const struct pk_name *name; /* may be NULL */
     uint64_t counts;
@@ -82,11 +82,12 @@ struct pk_lead {
     bool repairable;
 };
 
-#define PK_LEAD(id, ...) ((struct pk_lead){.rule = PK_RULE_##id, __VA_ARGS__})
+#define PK_FINDING(id, ...) ((struct pk_finding_details){.rule = PK_RULE_##id, __VA_ARGS__})
 
 /* Records a finding. False if the policy silences it, which also rules out its repair. */
 PK_PRINTF(3, 4)
-bool pk_find(const struct pk_subject *subject, struct pk_lead lead, const char *message, ...);
+bool pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,
+                    const char *message, ...);
 /* False if the policy turns the rule off, or ignores the function. `name` may be NULL. */
 bool pk_is_wanted(const pk_validation *validation, enum pk_rule_id rule,
                   const struct pk_name *name);
@@ -96,7 +97,7 @@ pk_error *pk_rank_findings(pk_validation *validation);
 /* Turns the diagnostics of readers and merges into findings. */
 struct pk_listener pk_subject_listener(struct pk_subject *subject);
 /* Takes over `fault` and makes it a finding, unless it is no fault of the input. */
-pk_error *pk_find_fault(const struct pk_subject *subject, pk_error *fault);
+pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault);
 
 /* Has the repair respell a name. A later call overrides an earlier one. */
 void pk_plan_rename(pk_validation *validation, enum pk_rule_id rule, struct pk_span from,

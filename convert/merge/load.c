@@ -50,14 +50,14 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger) {
     if (!error)
         error = pk_read_detected(&reading, format, match, &load->profile);
     bool is_blank = !error && match == PK_MATCH_LAST_RESORT && !load->profile->names.entries.count;
-    load->is_stranger =
-        load->input->found && pk_is_stranger(load->input->path, reading.bytes, error, is_blank);
+    load->is_not_a_profile = load->input->found &&
+                             pk_is_not_a_profile(load->input->path, reading.bytes, error, is_blank);
     return error;
 }
 
 void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input) {
     load->input = input;
-    load->is_raw = load->is_stranger = false;
+    load->is_raw = load->is_not_a_profile = false;
     load->records_in_file = 0;
     load->fault = pk_source_open(&load->source, input->path);
     load->size = load->source.bytes.size;
@@ -74,13 +74,13 @@ static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *f
     bool misfit =
         code == PK_ERROR_INCOMPATIBLE || code == PK_ERROR_LOSSY || code == PK_ERROR_NEEDS_INPUT;
     if (code == PK_ERROR_EMPTY && (merger->counts.queued > 1 || merger->options.allow_no_input)) {
-        pk_report(listener, PK_WARN("empty-input", .file = load->source.path),
-                  "skipped, since it is empty; its process was probably killed");
+        pk_diagnose(listener, PK_WARN("empty-input", .file = load->source.path),
+                    "skipped, since it is empty; its process was probably killed");
         merger->counts.empty++;
     } else if (code != PK_ERROR_NO_MEMORY && code != PK_ERROR_USAGE &&
                merger->options.skip >= (misfit ? PK_SKIP_INCOMPATIBLE : PK_SKIP_DAMAGED)) {
-        pk_report(listener, PK_WARN("inputs-dropped", .cause = fault), "skipped %s",
-                  pk_error_message(fault));
+        pk_diagnose(listener, PK_WARN("inputs-dropped", .cause = fault), "skipped %s",
+                    pk_error_message(fault));
         merger->counts.skipped++;
     } else {
         if (!misfit && code != PK_ERROR_USAGE && code != PK_ERROR_EMPTY &&
@@ -112,9 +112,9 @@ static pk_error *add(struct pk_load *load, pk_merger *merger, const struct pk_me
 
 static pk_error *commit(struct pk_load *load, pk_merger *merger) {
     const struct pk_listener *listener = &merger->options.listener;
-    if (load->is_stranger) {
-        pk_report(listener, PK_INFORM("not-a-profile", .file = load->input->path),
-                  "skipped, since it is not a profile");
+    if (load->is_not_a_profile) {
+        pk_diagnose(listener, PK_INFORM("not-a-profile", .file = load->input->path),
+                    "skipped, since it is not a profile");
         merger->counts.ignored++;
         return NULL;
     }

@@ -25,7 +25,7 @@ struct pk_load {
     size_t size;
     struct pk_diag_log log;
     pk_error *fault;
-    bool is_stranger; /* found in a directory, and not a profile */
+    bool is_not_a_profile; /* found in a directory, and not a profile */
     bool is_raw;
     bool added;
     struct pk_raw_input raw;

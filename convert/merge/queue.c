@@ -84,8 +84,8 @@ static pk_error *consider(struct scan *scan, const char *directory, const struct
         if (entry.is_directory)
             PK_TRY(note_directory(scan, &status, &wanted));
         if (scan->output_name && same_file(&status, &scan->output)) {
-            pk_report(scan->queue->listener, PK_INFORM("duplicate-input", .file = entry.path),
-                      "skipped, since it is the output; name it as an input to add to it");
+            pk_diagnose(scan->queue->listener, PK_INFORM("duplicate-input", .file = entry.path),
+                        "skipped, since it is the output; name it as an input to add to it");
             wanted = false;
         }
     }
@@ -209,8 +209,8 @@ static bool was_meant_as_profile(const char *path, struct pk_span bytes) {
             memcmp(bytes.data, lost_header, sizeof lost_header) == 0);
 }
 
-bool pk_is_stranger(const char *path, struct pk_span bytes, const pk_error *outcome,
-                    bool is_blank) {
+bool pk_is_not_a_profile(const char *path, struct pk_span bytes, const pk_error *outcome,
+                         bool is_blank) {
     /* Programs lie beside their profiles, and one with an address map would pass for a profile. */
     if (pk_span_starts_with(bytes, "\177ELF"))
         return true;

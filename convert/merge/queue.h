@@ -24,6 +24,7 @@ void pk_queue_release(struct pk_merge_queue *queue);
 
 /* Whether a file found in a directory is plainly not a profile. Reading it gave `outcome`, and
  * `is_blank` if that was a text of nothing but comments, which is far more likely a README. */
-bool pk_is_stranger(const char *path, struct pk_span bytes, const pk_error *outcome, bool is_blank);
+bool pk_is_not_a_profile(const char *path, struct pk_span bytes, const pk_error *outcome,
+                         bool is_blank);
 
 #endif

@@ -5,7 +5,7 @@
 
 enum { BATCH_INPUTS = 48, BATCH_BYTES = 768 << 10, THREADS_FROM_BYTES = 1 << 20 };
 
-struct crew {
+struct worker_pool {
     pk_merger *merger;
     pthread_mutex_t lock;
     pthread_cond_t turn_passed;
@@ -16,52 +16,53 @@ struct crew {
     pk_error *error;
 };
 
-static bool claim(struct crew *crew, size_t *first, size_t *end) {
-    pthread_mutex_lock(&crew->lock);
-    size_t wanted = PK_MIN(BATCH_BYTES / (crew->usual_size + 1) + 1, BATCH_INPUTS);
-    *first = crew->unclaimed;
-    *end = crew->unclaimed = crew->error ? *first : PK_MIN(*first + wanted, crew->end);
-    pthread_mutex_unlock(&crew->lock);
+static bool claim(struct worker_pool *pool, size_t *first, size_t *end) {
+    pthread_mutex_lock(&pool->lock);
+    size_t wanted = PK_MIN(BATCH_BYTES / (pool->usual_size + 1) + 1, BATCH_INPUTS);
+    *first = pool->unclaimed;
+    *end = pool->unclaimed = pool->error ? *first : PK_MIN(*first + wanted, pool->end);
+    pthread_mutex_unlock(&pool->lock);
     return *first < *end;
 }
 
 /* False if the merge has failed meanwhile. */
-static bool await_turn(struct crew *crew, size_t input) {
-    pthread_mutex_lock(&crew->lock);
-    while (crew->turn != input && !crew->error)
-        pthread_cond_wait(&crew->turn_passed, &crew->lock);
-    bool going = !crew->error;
-    pthread_mutex_unlock(&crew->lock);
+static bool await_turn(struct worker_pool *pool, size_t input) {
+    pthread_mutex_lock(&pool->lock);
+    while (pool->turn != input && !pool->error)
+        pthread_cond_wait(&pool->turn_passed, &pool->lock);
+    bool going = !pool->error;
+    pthread_mutex_unlock(&pool->lock);
     return going;
 }
 
-static void announce(struct crew *crew, size_t committed, size_t size, pk_error *error) {
-    pthread_mutex_lock(&crew->lock);
-    crew->turn += committed;
-    crew->usual_size = committed ? size / committed : crew->usual_size;
-    if (crew->error)
+static void announce(struct worker_pool *pool, size_t committed, size_t size, pk_error *error) {
+    pthread_mutex_lock(&pool->lock);
+    pool->turn += committed;
+    pool->usual_size = committed ? size / committed : pool->usual_size;
+    if (pool->error)
         pk_error_free(error);
     else
-        crew->error = error;
-    pthread_cond_broadcast(&crew->turn_passed);
-    pthread_mutex_unlock(&crew->lock);
+        pool->error = error;
+    pthread_cond_broadcast(&pool->turn_passed);
+    pthread_mutex_unlock(&pool->lock);
 }
 
 /* Merges some inputs from `first` on, and gives the first that it left. */
-static size_t merge_batch(struct crew *crew, struct pk_load *loads, size_t first, size_t end) {
-    pk_merger *merger = crew->merger;
+static size_t merge_batch(struct worker_pool *pool, struct pk_load *loads, size_t first,
+                          size_t end) {
+    pk_merger *merger = pool->merger;
     size_t count = 0, size = 0;
     for (; first + count < end && size < BATCH_BYTES; size += loads[count++].size)
         pk_load_open(&loads[count], merger, &merger->queue.inputs.items[first + count]);
-    bool going = await_turn(crew, first);
+    bool going = await_turn(pool, first);
     pk_error *error = NULL;
     for (size_t i = 0; going && !error && i < count; i++)
         error = pk_load_commit(&loads[i], merger);
     going = going && !error;
-    announce(crew, going ? count : 0, size, error);
+    announce(pool, going ? count : 0, size, error);
     for (size_t i = 0; i < count; i++) {
         if ((error = pk_load_close(&loads[i], merger)))
-            announce(crew, 0, 0, error);
+            announce(pool, 0, 0, error);
         /* Only the first of a batch keeps large buffers, so that they cannot pile up. */
         if (i && loads[i].size > BATCH_BYTES / 4)
             pk_load_release(&loads[i]);
@@ -71,12 +72,12 @@ static size_t merge_batch(struct crew *crew, struct pk_load *loads, size_t first
 
 static pk_error *work(void *arg, size_t worker) {
     (void)worker;
-    struct crew *crew = arg;
+    struct worker_pool *pool = arg;
     struct pk_load *loads = calloc(BATCH_INPUTS, sizeof *loads);
     PK_TRY_ALLOC(loads);
-    for (size_t first, end; claim(crew, &first, &end);)
+    for (size_t first, end; claim(pool, &first, &end);)
         while (first < end)
-            first = merge_batch(crew, loads, first, end);
+            first = merge_batch(pool, loads, first, end);
     for (size_t i = 0; i < BATCH_INPUTS; i++)
         pk_load_release(&loads[i]);
     free(loads);
@@ -85,17 +86,18 @@ static pk_error *work(void *arg, size_t worker) {
 
 pk_error *pk_merger_run(pk_merger *merger) {
     size_t count = merger->queue.inputs.count;
-    struct crew crew = {merger, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .end = 1};
+    struct worker_pool pool = {merger, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                               .end = 1};
     /* The first input goes alone: its reader may use every thread, and the rest find its plan. */
-    pk_error *error = work(&crew, 0);
-    crew.end = count;
+    pk_error *error = work(&pool, 0);
+    pool.end = count;
     size_t workers = PK_MIN(pk_thread_count(merger->options.threads), count - 1);
-    if (count < BATCH_INPUTS && crew.usual_size * count < THREADS_FROM_BYTES)
+    if (count < BATCH_INPUTS && pool.usual_size * count < THREADS_FROM_BYTES)
         workers = PK_MIN(workers, 2);
     if (!error)
-        error = pk_parallel_tasks(merger->options.threads, workers, work, &crew);
-    announce(&crew, 0, 0, error);
-    pthread_cond_destroy(&crew.turn_passed);
-    pthread_mutex_destroy(&crew.lock);
-    return crew.error;
+        error = pk_parallel_tasks(merger->options.threads, workers, work, &pool);
+    announce(&pool, 0, 0, error);
+    pthread_cond_destroy(&pool.turn_passed);
+    pthread_mutex_destroy(&pool.lock);
+    return pool.error;
 }

@@ -17,10 +17,11 @@ static pk_error *merge_clones(pk_profile *profile, unsigned version,
     if (!error && shared.entries.count)
         error = pk_profile_rename(profile, cut_to_shared_stem, &shared, step, &changed);
     if (!error && changed)
-        pk_report(step->listener, PK_INFORM("clones-merged", .file = NULL),
-                  "merged %zu name(s) with others that GCC before 16 cannot tell them from, since "
-                  "it stops reading at the first dot",
-                  changed);
+        pk_diagnose(
+            step->listener, PK_INFORM("clones-merged", .file = NULL),
+            "merged %zu name(s) with others that GCC before 16 cannot tell them from, since "
+            "it stops reading at the first dot",
+            changed);
     pk_names_release(&shared);
     return error;
 }
@@ -53,8 +54,8 @@ static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *con
     if (writing.uses & (PK_USES_CONTEXTS | PK_USES_PROBES))
         return NULL;
     if ((writing.uses & PK_USES_WIDE_DISCRIMINATORS) && step.lossy) {
-        pk_report(step.listener, PK_WARN("discriminators-cut", .file = NULL),
-                  "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
+        pk_diagnose(step.listener, PK_WARN("discriminators-cut", .file = NULL),
+                    "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
         PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));
     }
     if (writing.version != PK_AFDO_FOR_GCC_16)
@@ -67,8 +68,8 @@ pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *c
     pk_options_load(&options, sizeof options, conversion->options->samples);
     if (!(profile->kinds & PK_SAMPLES)) {
         if (options.size_limit)
-            pk_report(&conversion->options->listener, PK_WARN("size-limit", .file = NULL),
-                      "the size limit is ignored, since only sample profiles can be cut to fit");
+            pk_diagnose(&conversion->options->listener, PK_WARN("size-limit", .file = NULL),
+                        "the size limit is ignored, since only sample profiles can be cut to fit");
         return NULL;
     }
     if (conversion->format == &pk_format_gcc_afdo)

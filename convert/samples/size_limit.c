@@ -54,8 +54,8 @@ pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conver
         PK_TRY(keep_hottest(profile, count));
     }
     if (count < before)
-        pk_report(&conversion->options->listener, PK_INFORM("size-limit", .file = NULL),
-                  "kept the hottest %zu of %zu records to fit in %" PRIu64 " bytes", count, before,
-                  limit);
+        pk_diagnose(&conversion->options->listener, PK_INFORM("size-limit", .file = NULL),
+                    "kept the hottest %zu of %zu records to fit in %" PRIu64 " bytes", count,
+                    before, limit);
     return NULL;
 }

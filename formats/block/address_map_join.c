@@ -122,9 +122,10 @@ pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *op
             pk_error_new(PK_ERROR_INCOMPATIBLE, "none of its functions is in %s", options->binary),
             same_build);
     if (absent)
-        pk_report(&options->listener, PK_WARN("function-not-in-binary", .file = options->binary),
-                  "%zu of the dump's %zu functions are not in it and get no addresses; the linker "
-                  "may have dropped or folded them",
-                  absent, count);
+        pk_diagnose(
+            &options->listener, PK_WARN("function-not-in-binary", .file = options->binary),
+            "%zu of the dump's %zu functions are not in it and get no addresses; the linker "
+            "may have dropped or folded them",
+            absent, count);
     return NULL;
 }

@@ -125,8 +125,8 @@ pk_error *pk_gcov_read_pair(struct pk_span gcda, struct pk_span gcno, const char
         error = read_records(&reader);
     pk_gcno_release(&reader.gcno);
     if (!error && reader.has_values)
-        pk_report(listener, PK_INFORM("gcov-values-skipped", .file = profile->meta.origin),
-                  "only its arc counters are read, not its value profiles");
+        pk_diagnose(listener, PK_INFORM("gcov-values-skipped", .file = profile->meta.origin),
+                    "only its arc counters are read, not its value profiles");
     return error;
 }
 

@@ -58,11 +58,11 @@ static pk_error *audit_guids(const struct pk_reading *reading, const struct pk_i
     PK_TRY_ALLOC(pk_names_seal(names, options->threads));
     for (pk_name_id id = 0; id < pass->stored_guids.count; id++)
         if (pass->stored_guids.items[id] != pk_name_guid(names, id))
-            pk_report(&options->listener,
-                      PK_WARN("name-hash-mismatch", .file = reading->path,
-                              .function = pk_name_text(names, id).data),
-                      "it is stored under the hash 0x%016" PRIx64 ", which is not its name's",
-                      pass->stored_guids.items[id]);
+            pk_diagnose(&options->listener,
+                        PK_WARN("name-hash-mismatch", .file = reading->path,
+                                .function = pk_name_text(names, id).data),
+                        "it is stored under the hash 0x%016" PRIx64 ", which is not its name's",
+                        pass->stored_guids.items[id]);
     return NULL;
 }
 

@@ -7,7 +7,7 @@
 #include "model/counters/hash_evidence.h"
 
 /* With this many digests and no top bit, the odds of a compiler before 22 are 1 in 4,096. */
-enum { DECISIVE_DIGESTS = 3, LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
+enum { DIGESTS_TO_CHOOSE_VERSION = 3, LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
 
 static pk_error *check_target(const pk_profile *profile, const struct pk_format *format,
                               const struct pk_writing *writing, unsigned oldest, unsigned newest) {
@@ -25,7 +25,7 @@ static pk_error *check_target(const pk_profile *profile, const struct pk_format 
                                             "LLVM %u would ignore functions named 'file;name'",
                                             options->llvm),
                                "pk_convert respells them");
-    if (profile->counters.has_rivals)
+    if (profile->counters.has_conflicts)
         return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
                                             "some records share a name and a hash but not a shape"),
                                "pk_convert settles them");
@@ -113,7 +113,7 @@ static enum pk_hash_generation judge_generation(const struct pk_producer *produc
         return PK_MIN(newest, PK_MAX(allowed, producer->oldest_hashes));
     bool masked = !evidence.wide && !evidence.from_rust && evidence.narrow &&
                   (allowed == PK_HASHES_LLVM_22 || !is_ambiguous(producer) ||
-                   evidence.narrow >= DECISIVE_DIGESTS);
+                   evidence.narrow >= DIGESTS_TO_CHOOSE_VERSION);
     if (masked)
         return PK_HASHES_LLVM_22;
     return producer->oldest_hashes ? PK_HASHES_LLVM_12 : PK_MIN(allowed, PK_HASHES_LLVM_12);
@@ -125,16 +125,17 @@ static void explain_guess(const struct pk_producer *producer, struct pk_hash_evi
     if (!is_ambiguous(producer) || evidence.from_rust)
         return;
     if (writing->version >= PK_HASHES_LLVM_22 && evidence.narrow &&
-        evidence.narrow < DECISIVE_DIGESTS && producer->indexed_version < PK_HASHES_LLVM_22)
-        pk_report(listener, PK_WARN("producer-guessed", .file = NULL),
-                  "writing indexed version 13, since %zu function hash%s like clang 22's; if an "
-                  "older clang made the input, say which with --llvm",
-                  evidence.narrow, evidence.narrow == 1 ? " looks" : "es look");
+        evidence.narrow < DIGESTS_TO_CHOOSE_VERSION &&
+        producer->indexed_version < PK_HASHES_LLVM_22)
+        pk_diagnose(listener, PK_WARN("producer-guessed", .file = NULL),
+                    "writing indexed version 13, since %zu function hash%s like clang 22's; if an "
+                    "older clang made the input, say which with --llvm",
+                    evidence.narrow, evidence.narrow == 1 ? " looks" : "es look");
     if (producer->newest_hashes && producer->oldest_hashes < PK_HASHES_LLVM_12)
-        pk_report(listener, PK_INFORM("producer-guessed", .file = NULL),
-                  "raw version %u does not say which clang made it, so this is written for the "
-                  "newest that could have; --llvm chooses another",
-                  producer->raw_version);
+        pk_diagnose(listener, PK_INFORM("producer-guessed", .file = NULL),
+                    "raw version %u does not say which clang made it, so this is written for the "
+                    "newest that could have; --llvm chooses another",
+                    producer->raw_version);
 }
 
 static pk_error *refuse_hashes(const struct pk_writing *writing, const char *rule,

@@ -279,15 +279,15 @@ static pk_error *read_record_or_blame_bitmap(struct reader *reader) {
 static void audit(const struct pk_reading *reading, const pk_profile *profile, bool states_kind) {
     const struct pk_listener *listener = &reading->options->listener;
     if (pk_has_bom(reading->bytes))
-        pk_report(listener, PK_WARN("text-bom", .file = reading->path),
-                  "it starts with a byte order mark, which llvm-profdata refuses");
+        pk_diagnose(listener, PK_WARN("text-bom", .file = reading->path),
+                    "it starts with a byte order mark, which llvm-profdata refuses");
     for (pk_name_id id = 0; !states_kind && id < profile->names.entries.count; id++) {
         struct pk_span name = pk_name_text(&profile->names, id);
         if (!memchr(name.data, ';', name.size))
             continue;
-        pk_report(listener,
-                  PK_WARN("text-kind-missing", .file = reading->path, .function = name.data),
-                  "only IR-level names contain ';', but without ':ir' the file is front-end");
+        pk_diagnose(listener,
+                    PK_WARN("text-kind-missing", .file = reading->path, .function = name.data),
+                    "only IR-level names contain ';', but without ':ir' the file is front-end");
         return;
     }
 }
@@ -303,9 +303,9 @@ pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile) {
     if (!error && reading->options->audit)
         audit(reading, profile, states_kind);
     else if (!error && reader.repeat_line) /* validation finds these in the profile itself */
-        pk_report(&reading->options->listener,
-                  PK_WARN("flow-site-repeats-value", .file = reading->path),
-                  "line %" PRIu64 " repeats a value of its site", reader.repeat_line);
+        pk_diagnose(&reading->options->listener,
+                    PK_WARN("flow-site-repeats-value", .file = reading->path),
+                    "line %" PRIu64 " repeats a value of its site", reader.repeat_line);
     PK_ARRAY_FREE(&reader.numbers);
     PK_ARRAY_FREE(&reader.bitmap);
     pk_value_buffer_release(&reader.all_values);

@@ -27,7 +27,7 @@ static void put_line(struct pk_sink *out, uint64_t number) {
 static bool fits_on_a_line(struct pk_span name) {
     return name.size && name.data[0] != '#' && !pk_is_blank(name.data[0]) &&
            !pk_is_blank(name.data[name.size - 1]) && !pk_has_bom(name) &&
-           !pk_starts_like_a_stranger(name) && strcspn(name.data, "\n") == name.size;
+           !pk_starts_like_foreign_file(name) && strcspn(name.data, "\n") == name.size;
 }
 
 /* Empty if the target is to be written without a name. */
@@ -252,9 +252,9 @@ pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writ
                            RECORDS_PER_TASK, put_records, &writer);
     }
     if (targets_lost)
-        pk_report(&writing->options->listener, PK_WARN("data-dropped", .file = NULL),
-                  "%zu targets without a record of their own are written as unknown",
-                  (size_t)targets_lost);
+        pk_diagnose(&writing->options->listener, PK_WARN("data-dropped", .file = NULL),
+                    "%zu targets without a record of their own are written as unknown",
+                    (size_t)targets_lost);
     free(writer.nameable);
     free(writer.order);
     return error;

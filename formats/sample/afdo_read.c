@@ -97,10 +97,10 @@ static void detect_padding(struct afdo_reader *afdo) {
         return;
     afdo->word_strings = true;
     const struct pk_reading *reading = afdo->reader.reading;
-    pk_report(pk_sample_auditor(reading),
-              (struct pk_diagnostic){"afdo-padded-strings", PK_ERROR, .file = reading->path},
-              "the file says version 2 but has the strings of version 1, which crashes GCC; "
-              "converting it to gcc-afdo repairs that");
+    pk_diagnose(pk_sample_auditor(reading),
+                (struct pk_diagnostic){"afdo-padded-strings", PK_ERROR, .file = reading->path},
+                "the file says version 2 but has the strings of version 1, which crashes GCC; "
+                "converting it to gcc-afdo repairs that");
 }
 
 static pk_error *prefix_with_file(struct afdo_reader *afdo, size_t index,
@@ -274,9 +274,9 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     PK_TRY(read_names(afdo));
     PK_TRY(read_functions(afdo));
     if (afdo->has_provenance)
-        pk_report(&reading->options->listener,
-                  PK_INFORM("provenance-dropped", .file = reading->path),
-                  "timestamps are not kept, nor source files that a name does not need");
+        pk_diagnose(&reading->options->listener,
+                    PK_INFORM("provenance-dropped", .file = reading->path),
+                    "timestamps are not kept, nor source files that a name does not need");
     return skip_trailer(&afdo->in);
 }
 

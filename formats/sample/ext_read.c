@@ -18,7 +18,7 @@ struct ext_reader {
     offset_list listed, found; /* only in an audit */
     bool has_offsets;          /* for the next section of functions */
     bool bad_offsets;
-    size_t stray_metadata;
+    size_t orphaned_metadata;
 };
 
 typedef pk_error *section_reader(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags);
@@ -94,7 +94,7 @@ static pk_error *read_metadata(struct ext_reader *ext, struct pk_cursor *in, uin
     bool nested = ext->decoder.keys == PK_KEYS_ARE_NAMES && !ext->before_llvm_14;
     if (flags & PK_METADATA_CHECKSUMS)
         ext->samples->flags |= PK_SAMPLE_PROBES;
-    for (bool known; pk_cursor_left(in); ext->stray_metadata += !known)
+    for (bool known; pk_cursor_left(in); ext->orphaned_metadata += !known)
         PK_TRY(pk_decode_metadata(&ext->decoder, in, flags, nested, &known));
     return NULL;
 }
@@ -147,9 +147,9 @@ static pk_error *skip_unknown(const struct ext_reader *ext,
     if (section->type == COMPOSITE_FUNCTIONS ||
         (section->type > PK_SECTION_FUNCTIONS && !ext->has_functions))
         return too_new(section->offset, "section type", section->type, "extbinary");
-    pk_report(&ext->reading->options->listener,
-              PK_WARN("unknown-section", .file = ext->reading->path),
-              "skipped a section of unknown type %" PRIu64, section->type);
+    pk_diagnose(&ext->reading->options->listener,
+                PK_WARN("unknown-section", .file = ext->reading->path),
+                "skipped a section of unknown type %" PRIu64, section->type);
     return NULL;
 }
 
@@ -221,16 +221,16 @@ static void audit(const struct ext_reader *ext) {
     const struct pk_listener *auditor = pk_sample_auditor(ext->reading);
     struct pk_diagnostic fault = {"missing-summary", PK_ERROR, .file = ext->reading->path};
     if (!ext->decoder.reader.profile->meta.stored_summary)
-        pk_report(auditor, fault, "the file has no summary section, which crashes clang");
+        pk_diagnose(auditor, fault, "the file has no summary section, which crashes clang");
     fault.id = "bad-offset-table";
     if (ext->bad_offsets)
-        pk_report(auditor, fault,
-                  "the offset table is missing, is listed after the functions or disagrees with "
-                  "them, so clang does not find them");
+        pk_diagnose(auditor, fault,
+                    "the offset table is missing, is listed after the functions or disagrees with "
+                    "them, so clang does not find them");
     fault.id = "stray-metadata";
-    if (ext->stray_metadata)
-        pk_report(auditor, fault, "the file has metadata for %zu function(s) without a record",
-                  ext->stray_metadata);
+    if (ext->orphaned_metadata)
+        pk_diagnose(auditor, fault, "the file has metadata for %zu function(s) without a record",
+                    ext->orphaned_metadata);
 }
 
 static pk_error *read_file(struct ext_reader *ext) {

@@ -49,7 +49,7 @@ pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *out
     if (outcome)
         return outcome;
     if (reader->repeats)
-        pk_report(
+        pk_diagnose(
             pk_sample_auditor(reader->reading),
             PK_WARN("duplicate-key", .file = reader->reading->path,
                     .function = pk_name_text(&reader->profile->names, reader->first_repeat).data),

@@ -286,9 +286,10 @@ pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *prof
     struct parser parser = {.reader = pk_sample_reader_start(reading, profile),
                             .lines = pk_lines_over(reading->bytes)};
     if (pk_has_bom(reading->bytes))
-        pk_report(pk_sample_auditor(reading), PK_WARN("text-bom", .file = reading->path),
-                  "the file starts with a byte order mark, which clang takes for part of the first "
-                  "function's name");
+        pk_diagnose(
+            pk_sample_auditor(reading), PK_WARN("text-bom", .file = reading->path),
+            "the file starts with a byte order mark, which clang takes for part of the first "
+            "function's name");
     pk_error *error = read_lines(&parser);
     PK_ARRAY_FREE(&parser.names);
     PK_ARRAY_FREE(&parser.ids);

@@ -50,7 +50,7 @@ static const char *misreading(struct pk_span name, unsigned uses, bool contexts,
         return "it starts with a blank";
     if ((uses & PK_NAMES_KEY) && (strchr("#[", name.data[0]) || pk_has_bom(name)))
         return "a function cannot start with '#', '[' or a byte order mark";
-    if ((uses & PK_NAMES_KEY) && pk_starts_like_a_stranger(name))
+    if ((uses & PK_NAMES_KEY) && pk_starts_like_foreign_file(name))
         return "a function cannot start with the signature of another kind of file";
     if ((uses & PK_NAMES_INLINEE) &&
         (pk_span_starts_with(name, "vtables ") ||

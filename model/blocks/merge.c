@@ -228,10 +228,11 @@ static void warn_of_rebuilt(const pk_profile *from, const struct pk_block_partne
         if (partners[i].rebuilt && !count++)
             first = pk_name_text(&from->names, from->blocks.records.items[i].name).data;
     if (count)
-        pk_report(listener, PK_WARN("graph-differs", .file = from->meta.origin, .function = first),
-                  "this and %zu other functions have another graph than in an earlier input, as "
-                  "after a rebuild; they are listed again, not added up",
-                  count - 1);
+        pk_diagnose(listener,
+                    PK_WARN("graph-differs", .file = from->meta.origin, .function = first),
+                    "this and %zu other functions have another graph than in an earlier input, as "
+                    "after a rebuild; they are listed again, not added up",
+                    count - 1);
 }
 
 pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
@@ -249,10 +250,11 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
     pk_block_finder_release(&merging.finder);
     PK_TRY(error);
     if (merging.averaged)
-        pk_report(step->listener, PK_INFORM("frequencies-averaged", .file = from->meta.origin),
-                  "the frequencies of %zu functions are not counts, so they are averaged: by entry "
-                  "count where that is known, else by the inputs' weights",
-                  merging.averaged);
+        pk_diagnose(
+            step->listener, PK_INFORM("frequencies-averaged", .file = from->meta.origin),
+            "the frequencies of %zu functions are not counts, so they are averaged: by entry "
+            "count where that is known, else by the inputs' weights",
+            merging.averaged);
     /* The guess can be corrected only as long as nothing rests on it. */
     into->blocks.scale_guessed = from->blocks.scale_guessed && step->weight == 1 &&
                                  !merging.added &&

@@ -34,9 +34,9 @@ uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, u
     return PK_NONE;
 }
 
-static uint32_t find_rival(const struct pk_counters *counters, const struct pk_record *like) {
-    struct pk_probe probe = pk_index_probe(&counters->rival_index, shape_key_of(like));
-    for (uint32_t id; (id = pk_index_next(&counters->rival_index, &probe)) != PK_NONE;) {
+static uint32_t find_conflicting(const struct pk_counters *counters, const struct pk_record *like) {
+    struct pk_probe probe = pk_index_probe(&counters->conflict_index, shape_key_of(like));
+    for (uint32_t id; (id = pk_index_next(&counters->conflict_index, &probe)) != PK_NONE;) {
         const struct pk_record *record = &counters->records.items[id];
         if (record->name == like->name && record->data.hash == like->data.hash &&
             same_shape(&record->data, &like->data))
@@ -49,7 +49,7 @@ uint32_t pk_counters_find_like(const struct pk_counters *counters, const struct 
     uint32_t first = pk_counters_find(counters, like->name, like->data.hash);
     if (first == PK_NONE || same_shape(&counters->records.items[first].data, &like->data))
         return first;
-    return find_rival(counters, like);
+    return find_conflicting(counters, like);
 }
 
 static bool index_record(struct pk_counters *counters, const struct pk_record *record, size_t id) {
@@ -62,8 +62,9 @@ static bool index_record(struct pk_counters *counters, const struct pk_record *r
     }
     if (pk_counters_find(counters, record->name, record->data.hash) == PK_NONE)
         return pk_index_add(&counters->index, key_of(record->name, record->data.hash), id);
-    counters->has_rivals = true;
-    return counters->keep_repeats || pk_index_add(&counters->rival_index, shape_key_of(record), id);
+    counters->has_conflicts = true;
+    return counters->keep_repeats ||
+           pk_index_add(&counters->conflict_index, shape_key_of(record), id);
 }
 
 static bool allocate_arrays(struct pk_arena *arena, struct pk_record_data *data) {
@@ -167,8 +168,8 @@ bool pk_counters_reserve(struct pk_counters *counters, size_t total) {
 pk_error *pk_counters_reindex(struct pk_counters *counters) {
     counters->first_of_name.count = 0;
     pk_index_clear(&counters->index);
-    pk_index_clear(&counters->rival_index);
-    counters->has_rivals = false;
+    pk_index_clear(&counters->conflict_index);
+    counters->has_conflicts = false;
     for (size_t id = 0; id < counters->records.count; id++)
         PK_TRY_ALLOC(index_record(counters, &counters->records.items[id], id));
     return NULL;

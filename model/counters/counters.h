@@ -69,12 +69,12 @@ struct pk_counters {
     struct pk_producer producer;
     unsigned raw_versions; /* a bit for each among the records */
     PK_ARRAY(struct pk_record) records;
-    PK_ARRAY(uint32_t) first_of_name; /* most names have one record; PK_NONE if none */
-    struct pk_id_index index;         /* by name and hash: the first record of each further hash */
-    struct pk_id_index rival_index;   /* by name, hash and shape: the later ones */
-    bool keep_repeats;                /* pk_counters_intern always makes a new record */
-    bool has_rivals;                  /* some records share name and hash */
-    uint64_t values_dropped;          /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
+    PK_ARRAY(uint32_t) first_of_name;  /* most names have one record; PK_NONE if none */
+    struct pk_id_index index;          /* by name and hash: the first record of each further hash */
+    struct pk_id_index conflict_index; /* by name, hash and shape: the later ones */
+    bool keep_repeats;                 /* pk_counters_intern always makes a new record */
+    bool has_conflicts;                /* some records share name and hash */
+    uint64_t values_dropped;           /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
 
     PK_ARRAY(struct pk_trace) traces;
     uint64_t trace_stream_size; /* how many traces these were sampled from */
@@ -178,9 +178,10 @@ uint32_t pk_counters_find_like(const struct pk_counters *counters, const struct 
  * arrays of `like` only the first counter is read, if there is one. PK_NONE without memory. */
 uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like);
 /* The first record with the name and hash of this one, perhaps itself. */
-static inline uint32_t pk_counters_first_rival(const struct pk_counters *counters, uint32_t id) {
+static inline uint32_t pk_counters_first_with_key(const struct pk_counters *counters, uint32_t id) {
     const struct pk_record *record = &counters->records.items[id];
-    return counters->has_rivals ? pk_counters_find(counters, record->name, record->data.hash) : id;
+    return counters->has_conflicts ? pk_counters_find(counters, record->name, record->data.hash)
+                                   : id;
 }
 /* Interns `from` and adds it, times `weight`. */
 pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *from,

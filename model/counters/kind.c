@@ -124,7 +124,7 @@ static void release(pk_profile *profile) {
     PK_ARRAY_FREE(&counters->binary_ids);
     PK_ARRAY_FREE(&counters->vtable_names);
     pk_index_release(&counters->index);
-    pk_index_release(&counters->rival_index);
+    pk_index_release(&counters->conflict_index);
     pk_index_release(&counters->binary_id_index);
     pk_index_release(&counters->vtable_name_index);
 }

@@ -15,31 +15,31 @@ static bool holds_nothing(const struct pk_record_data *data) {
 }
 
 static pk_error *conflict(const pk_profile *profile, const struct pk_record *kept,
-                          const struct pk_record *rival, const char *rule, const char *what,
-                          uint32_t rival_size, uint32_t kept_size,
+                          const struct pk_record *conflicting, const char *rule, const char *what,
+                          uint32_t conflicting_size, uint32_t kept_size,
                           const struct pk_merge_step *step) {
     const char *other = kept->origin ? kept->origin : "an earlier record";
     pk_error *loss =
-        rival_size == kept_size
+        conflicting_size == kept_size
             ? pk_error_new(PK_ERROR_LOSSY,
                            "a pseudo count and real counts, here and in %s, cannot be added", other)
             : pk_error_new(PK_ERROR_LOSSY,
                            "it has %" PRIu32 " %s here and %" PRIu32 " in %s under the same hash, "
                            "so they cannot be added",
-                           rival_size, what, kept_size, other);
-    pk_error_in_function(pk_error_in_file(loss, rival->origin),
+                           conflicting_size, what, kept_size, other);
+    pk_error_in_function(pk_error_in_file(loss, conflicting->origin),
                          pk_name_text(&profile->names, kept->name));
     pk_error_advise(loss, "they come from different builds; --lossy keeps the first");
     return pk_accept_loss(pk_error_with_id(loss, rule), step->lossy, step->listener);
 }
 
-/* Adds whatever of `rival` has the shape of `kept`. */
-static pk_error *absorb(pk_profile *profile, struct pk_record *kept, const struct pk_record *rival,
-                        const struct pk_merge_step *step) {
-    const struct pk_record_data *ours = &kept->data, *theirs = &rival->data;
+/* Adds whatever of `conflicting` has the shape of `kept`. */
+static pk_error *absorb(pk_profile *profile, struct pk_record *kept,
+                        const struct pk_record *conflicting, const struct pk_merge_step *step) {
+    const struct pk_record_data *ours = &kept->data, *theirs = &conflicting->data;
     if (ours->counter_count != theirs->counter_count || pk_record_is_pseudo(ours) ||
         pk_record_is_pseudo(theirs))
-        return conflict(profile, kept, rival, "counter-count-conflict", "counters",
+        return conflict(profile, kept, conflicting, "counter-count-conflict", "counters",
                         theirs->counter_count, ours->counter_count, step);
     pk_record_add_counts(kept, theirs->counts, 1);
     if (ours->uniformity_size == theirs->uniformity_size)
@@ -47,7 +47,7 @@ static pk_error *absorb(pk_profile *profile, struct pk_record *kept, const struc
     else
         kept->data.uniformity_size = 0;
     if (ours->bitmap_size != theirs->bitmap_size)
-        return conflict(profile, kept, rival, "bitmap-size-conflict", "bitmap bytes",
+        return conflict(profile, kept, conflicting, "bitmap-size-conflict", "bitmap bytes",
                         theirs->bitmap_size, ours->bitmap_size, step);
     pk_record_add_bitmap(kept, theirs->bitmap);
     kept->seen = true;
@@ -55,7 +55,7 @@ static pk_error *absorb(pk_profile *profile, struct pk_record *kept, const struc
         if (ours->site_counts[kind] == theirs->site_counts[kind])
             PK_TRY_ALLOC(pk_record_add_sites(profile, kept, theirs, kind, 1));
         else
-            PK_TRY(conflict(profile, kept, rival, "site-count-conflict", "value sites",
+            PK_TRY(conflict(profile, kept, conflicting, "site-count-conflict", "value sites",
                             theirs->site_counts[kind], ours->site_counts[kind], step));
     }
     return NULL;
@@ -66,21 +66,22 @@ static bool is_live(const struct pk_record *record, void *arg) {
     return record->name != PK_NONE;
 }
 
-static pk_error *resolve_rivals(pk_profile *profile, const struct pk_merge_step *step) {
+static pk_error *resolve_conflicts(pk_profile *profile, const struct pk_merge_step *step) {
     struct pk_counters *counters = &profile->counters;
     for (uint32_t id = 0; id < counters->records.count; id++) {
-        struct pk_record *rival = &counters->records.items[id];
-        struct pk_record *kept = &counters->records.items[pk_counters_first_rival(counters, id)];
-        if (kept == rival)
+        struct pk_record *conflicting = &counters->records.items[id];
+        struct pk_record *kept = &counters->records.items[pk_counters_first_with_key(counters, id)];
+        if (kept == conflicting)
             continue;
-        bool rival_is_idle = holds_nothing(&rival->data), kept_is_idle = holds_nothing(&kept->data);
+        bool conflicting_is_idle = holds_nothing(&conflicting->data),
+             kept_is_idle = holds_nothing(&kept->data);
         /* An idle record yields with nothing lost, so that is no refusal, but worth a warning. */
-        if ((!rival_is_idle && !kept_is_idle) ||
-            (step->lossy && kept->data.counter_count != rival->data.counter_count))
-            PK_TRY(absorb(profile, kept, rival, step));
-        if (kept_is_idle && !rival_is_idle)
-            *kept = *rival;
-        rival->name = PK_NONE;
+        if ((!conflicting_is_idle && !kept_is_idle) ||
+            (step->lossy && kept->data.counter_count != conflicting->data.counter_count))
+            PK_TRY(absorb(profile, kept, conflicting, step));
+        if (kept_is_idle && !conflicting_is_idle)
+            *kept = *conflicting;
+        conflicting->name = PK_NONE;
     }
     return pk_counters_retain(profile, is_live, NULL);
 }
@@ -100,22 +101,22 @@ static pk_error *limit_traces(struct pk_counters *counters, const struct pk_merg
 
 pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *step) {
     struct pk_counters *counters = &profile->counters;
-    if (counters->has_rivals)
-        PK_TRY(resolve_rivals(profile, step));
+    if (counters->has_conflicts)
+        PK_TRY(resolve_conflicts(profile, step));
     for (size_t id = 0; id < counters->records.count; id++) {
         struct pk_record *record = &counters->records.items[id];
         if (record->saturated)
-            pk_report(step->listener,
-                      PK_WARN("counter-saturated", .file = record->origin,
-                              .function = pk_name_text(&profile->names, record->name).data),
-                      "counter overflow: a sum stops at the largest count; use smaller weights");
+            pk_diagnose(step->listener,
+                        PK_WARN("counter-saturated", .file = record->origin,
+                                .function = pk_name_text(&profile->names, record->name).data),
+                        "counter overflow: a sum stops at the largest count; use smaller weights");
         record->saturated = false;
     }
     if (counters->values_dropped)
-        pk_report(step->listener, PK_INFORM("site-full", .file = NULL),
-                  "a value site holds its %d hottest values, so %" PRIu64
-                  " colder ones are left out",
-                  PK_MAX_SITE_VALUES, counters->values_dropped);
+        pk_diagnose(step->listener, PK_INFORM("site-full", .file = NULL),
+                    "a value site holds its %d hottest values, so %" PRIu64
+                    " colder ones are left out",
+                    PK_MAX_SITE_VALUES, counters->values_dropped);
     counters->values_dropped = 0;
     return limit_traces(counters, step);
 }

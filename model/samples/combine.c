@@ -233,10 +233,10 @@ pk_error *pk_sample_combine(struct pk_sample_combiner *combiner, pk_name_id name
     while (combiner->waiting.count)
         PK_TRY(combine_next(combiner, parts));
     if (combiner->saturated)
-        pk_report(combiner->step.listener,
-                  PK_WARN("counter-saturated", .file = combiner->origin,
-                          .function = pk_name_text(&combiner->profile->names, name).data),
-                  "counter overflow: a count stays at the largest value");
+        pk_diagnose(combiner->step.listener,
+                    PK_WARN("counter-saturated", .file = combiner->origin,
+                            .function = pk_name_text(&combiner->profile->names, name).data),
+                    "counter overflow: a count stays at the largest value");
     return pk_draft_link(&combiner->result);
 }
 

@@ -39,8 +39,8 @@ static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
     unsigned *flags = &into->samples.flags, added = from->samples.flags;
     for (size_t i = 0; i < PK_COUNT_OF(traits); i++) {
         if (differing_flags(&into->samples, &from->samples) & traits[i].flag)
-            pk_report(step->listener, PK_WARN("sample-flags-differ", .file = from->meta.origin),
-                      "only some inputs are %s; the result is", traits[i].adjective);
+            pk_diagnose(step->listener, PK_WARN("sample-flags-differ", .file = from->meta.origin),
+                        "only some inputs are %s; the result is", traits[i].adjective);
         /* A profile without records has no say in what the records of another mean. */
         if (traits[i].fatal && from->samples.records.count)
             *flags &= ~traits[i].flag;

@@ -26,7 +26,7 @@ pk_error *pk_listing_read(const char *path, const struct pk_read_options *option
 }
 
 struct escaping {
-    pk_producer *produce;
+    pk_output_writer *produce;
     void *arg;
 };
 
@@ -57,7 +57,7 @@ static pk_error *produce_escaped(struct pk_sink *out, void *arg) {
     return error;
 }
 
-pk_error *pk_listing_write(const char *output, bool escape, pk_producer *produce, void *arg) {
+pk_error *pk_listing_write(const char *output, bool escape, pk_output_writer *produce, void *arg) {
     return escape ? pk_output_write(output, produce_escaped, &(struct escaping){produce, arg})
                   : pk_output_write(output, produce, arg);
 }

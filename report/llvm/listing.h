@@ -9,7 +9,7 @@
 /* Leaves the names unsealed: most listings need no GUID, and MD5 would be much of their cost. */
 pk_error *pk_listing_read(const char *path, const struct pk_read_options *options,
                           pk_profile **out);
-pk_error *pk_listing_write(const char *output, bool escape, pk_producer *produce, void *arg);
+pk_error *pk_listing_write(const char *output, bool escape, pk_output_writer *produce, void *arg);
 
 static inline void pk_put_figure(struct pk_sink *out, const char *before, uint64_t number,
                                  const char *after) {

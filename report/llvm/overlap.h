@@ -14,7 +14,7 @@ struct pk_overlap_job {
 };
 
 /* Their argument is the job. */
-pk_producer pk_list_counter_overlap, pk_list_sample_overlap;
+pk_output_writer pk_list_counter_overlap, pk_list_sample_overlap;
 
 void pk_put_overlap_title(struct pk_sink *out, const struct pk_overlap_job *job);
 

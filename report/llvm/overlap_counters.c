@@ -67,9 +67,9 @@ static void put_report(struct pk_sink *out, const struct lister *lister,
                        const struct pk_counter_overlap *overlap) {
     const struct pk_count_shares *edges = &overlap->shares.edges;
     if (edges->base_sum == 0 || edges->test_sum == 0) {
-        pk_report(&lister->job->listener, PK_WARN("all-zero-counts", .file = NULL),
-                  "Sum of edge counts for profile %s is 0.",
-                  lister->job->paths[edges->base_sum == 0 ? PK_BASE : PK_TEST]);
+        pk_diagnose(&lister->job->listener, PK_WARN("all-zero-counts", .file = NULL),
+                    "Sum of edge counts for profile %s is 0.",
+                    lister->job->paths[edges->base_sum == 0 ? PK_BASE : PK_TEST]);
         return;
     }
     pk_put_span(out, pk_sink_bytes(&lister->functions));

@@ -32,8 +32,8 @@ pk_error *pk_llvm_show(const char *input, const char *output,
     if (loaded.function && !*loaded.function)
         loaded.function = NULL;
     if (loaded.function && loaded.all_functions)
-        pk_report(&read.listener, PK_WARN("option-ignored", .file = NULL),
-                  "-function argument ignored: showing all functions");
+        pk_diagnose(&read.listener, PK_WARN("option-ignored", .file = NULL),
+                    "-function argument ignored: showing all functions");
     read.keep_repeats = true;
     struct job job = {.options = &loaded};
     PK_TRY(pk_listing_read(input, &read, &job.profile));

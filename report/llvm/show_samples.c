@@ -136,9 +136,9 @@ pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options
         if (profile->samples.file.sections)
             pk_show_sections(&profile->samples.file, out);
         else
-            pk_report(&options->read->listener, PK_WARN("option-ignored", .file = NULL),
-                      "-show-sec-info-only is only supported for sample profile in extbinary "
-                      "format and is ignored for other formats.");
+            pk_diagnose(&options->read->listener, PK_WARN("option-ignored", .file = NULL),
+                        "-show-sec-info-only is only supported for sample profile in extbinary "
+                        "format and is ignored for other formats.");
         return NULL;
     }
     if (profile->samples.flags & PK_SAMPLE_MD5)

@@ -137,7 +137,7 @@ static uint32_t find_match(struct comparison *comparison, const struct pk_record
     if (match == PK_NONE)
         return PK_NONE;
     comparison->guess = match + 1;
-    return pk_counters_first_rival(&base->counters, match);
+    return pk_counters_first_with_key(&base->counters, match);
 }
 
 static void add_record(struct comparison *comparison, size_t id) {

@@ -12,11 +12,11 @@ static const char save_as_utf8[] = "save it as UTF-8";
 static const char download_again[] = "the download failed, so fetch the file again";
 static const char decompress[] = "decompress it first, or use zstd, which is read directly";
 
-static const struct stranger {
+static const struct file_type {
     struct pk_span signature;
     const char *what;
     const char *advice;
-} strangers[] = {
+} file_types[] = {
     {SIGNATURE("\xff\xfe"), "UTF-16 text", save_as_utf8},
     {SIGNATURE("\xfe\xff"), "UTF-16 text", save_as_utf8},
     {SIGNATURE("version https://git-lfs"), "a Git LFS pointer", "run 'git lfs pull'"},
@@ -29,18 +29,18 @@ static const struct stranger {
     {SIGNATURE("PK\3\4"), "a zip archive or a spreadsheet", "unpack it, or export it as text"},
 };
 
-static const struct stranger *find_stranger(struct pk_span start) {
-    for (size_t i = 0; i < PK_COUNT_OF(strangers); i++) {
-        struct pk_span signature = strangers[i].signature;
+static const struct file_type *find_file_type(struct pk_span start) {
+    for (size_t i = 0; i < PK_COUNT_OF(file_types); i++) {
+        struct pk_span signature = file_types[i].signature;
         if (start.size >= signature.size && (start.data[0] | 0x20) == (signature.data[0] | 0x20) &&
             strncasecmp(start.data, signature.data, signature.size) == 0)
-            return &strangers[i];
+            return &file_types[i];
     }
     return NULL;
 }
 
-bool pk_starts_like_a_stranger(struct pk_span name) {
-    return find_stranger(name) || (name.size >= 4 && pk_is_zstd(name));
+bool pk_starts_like_foreign_file(struct pk_span name) {
+    return find_file_type(name) || (name.size >= 4 && pk_is_zstd(name));
 }
 
 static pk_error *refuse(const char *what, const char *advice) {
@@ -73,9 +73,9 @@ pk_error *pk_refuse_foreign(struct pk_span bytes) {
     struct pk_span start = pk_lines_over(bytes).rest;
     while (start.size && (pk_is_blank(start.data[0]) || start.data[0] == '\n'))
         start = pk_span_from(start, 1);
-    const struct stranger *stranger = find_stranger(start);
-    if (stranger)
-        return refuse(stranger->what, stranger->advice);
+    const struct file_type *type = find_file_type(start);
+    if (type)
+        return refuse(type->what, type->advice);
     if (is_utf16_without_mark(bytes))
         return refuse("UTF-16 text", save_as_utf8);
     if (!bytes.data[0] && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0)

@@ -8,6 +8,6 @@
  * page, gzip, xz, zeros...), or NULL if they are none of those. */
 pk_error *pk_refuse_foreign(struct pk_span bytes);
 /* True if text that began with this name would be taken for one of those, or for zstd. */
-bool pk_starts_like_a_stranger(struct pk_span name);
+bool pk_starts_like_foreign_file(struct pk_span name);
 
 #endif

@@ -61,7 +61,7 @@ static pk_error *drain_to_zstd(void *arg, struct pk_span bytes) {
     return pk_zstd_compress(&output->zstd, bytes, false, &output->file);
 }
 
-static pk_error *fill(struct output *output, pk_producer *produce, void *arg) {
+static pk_error *fill(struct output *output, pk_output_writer *produce, void *arg) {
     bool compress = pk_span_ends_with(pk_span_of(output->path), ".zst");
     output->file = (struct pk_sink){.drain = drain_to_file, .drain_arg = output};
     struct pk_sink plain = {.drain = drain_to_zstd, .drain_arg = output};
@@ -78,7 +78,7 @@ static pk_error *fill(struct output *output, pk_producer *produce, void *arg) {
     return error;
 }
 
-static pk_error *fill_and_close(struct output *output, pk_producer *produce, void *arg) {
+static pk_error *fill_and_close(struct output *output, pk_output_writer *produce, void *arg) {
     pk_error *error = fill(output, produce, arg);
     if (close(output->fd) != 0 && !error)
         error = pk_error_system(errno, "write", output->path);
@@ -123,7 +123,7 @@ static int create_beside(const char *destination, mode_t mode, char *name, size_
     return -1;
 }
 
-static pk_error *replace(struct output *output, const struct stat *old, pk_producer *produce,
+static pk_error *replace(struct output *output, const struct stat *old, pk_output_writer *produce,
                          void *arg) {
     char destination[PATH_MAX], temporary[PATH_MAX + 64];
     if (!follow_links(output->path, destination) || (old && access(destination, W_OK) != 0))
@@ -149,7 +149,7 @@ static bool is_standard_output(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
 }
 
-pk_error *pk_output_write(const char *path, pk_producer *produce, void *arg) {
+pk_error *pk_output_write(const char *path, pk_output_writer *produce, void *arg) {
     struct output output = {.path = path, .fd = STDOUT_FILENO};
     sigemptyset(&output.held);
     if (is_standard_output(path)) {

@@ -8,8 +8,8 @@
 
 #define PK_TEMPORARY_PREFIX ".profkit-tmp-"
 
-typedef pk_error *pk_producer(struct pk_sink *out, void *arg);
+typedef pk_error *pk_output_writer(struct pk_sink *out, void *arg);
 
-pk_error *pk_output_write(const char *path, pk_producer *produce, void *arg);
+pk_error *pk_output_write(const char *path, pk_output_writer *produce, void *arg);
 
 #endif

@@ -111,7 +111,7 @@ def test_nothing_usable_is_an_error():
 
 
 @pytest.mark.parametrize("command", [profkit, profdata])
-def test_a_scan_skips_the_output_and_strangers(command):
+def test_a_scan_skips_the_output_and_other_files(command):
     one("runs/deep/a", 5)
     write("runs/README.md", "# Runs\nKept for a week.\n"), write("runs/.keep", "")
     write("runs/.DS_Store", b"\0\0\0\1Bud1" + bytes(100)), write("runs/notes", "# none\n")
@@ -126,7 +126,7 @@ def test_a_scan_skips_the_output_and_strangers(command):
     ("noext", RUN.read_bytes()[:5]), ("noext", b"X" + RUN.read_bytes()[1:]),
     ("noext", bytes(64) + RUN.read_bytes()[64:]), ("noext", b":ir\nf\n1\n2\n"),
     ("b.profraw", b"garbage \x00\x01")], ids=["cut", "magic", "zeroed", "text", "extension"])
-def test_a_damaged_profile_is_never_a_stranger(name, data):
+def test_a_damaged_profile_is_never_taken_for_another_file(name, data):
     one("runs/a", flags=IR), write(f"runs/{name}", data)
     assert name in profkit("merge", "runs", "-o", "out", status=1).err
 

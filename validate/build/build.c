@@ -57,8 +57,8 @@ static pk_error *read_records(struct reader *reader, struct pk_object *object) {
     unsigned flags = (unsigned)(word >> PK_FLAGS_SHIFT);
     pk_error *error = pk_program_records_add(&build->instrumented, object, (uint32_t)word);
     if (error && pk_error_code_of(error) == PK_ERROR_MALFORMED)
-        return pk_find_fault(&(struct pk_subject){reader->validation, reader->path},
-                             pk_error_with_id(error, "mixed-raw-layout"));
+        return pk_add_fault_finding(&(struct pk_subject){reader->validation, reader->path},
+                                    pk_error_with_id(error, "mixed-raw-layout"));
     PK_TRY(error);
     if ((flags & PK_FLAG_DEBUG_INFO) && object->type != PK_OBJECT_RELOCATABLE)
         PK_TRY(pk_program_records_add_dwarf(&build->instrumented, object));

@@ -79,59 +79,59 @@ static uint64_t likeness(struct pk_span a, struct pk_span b) {
 }
 
 struct group {
-    const struct pk_stray *strays;
+    const struct pk_unmatched *functions;
     const struct pk_keyed *members;
     size_t count;
 };
 
-static const struct pk_stray *best_in(struct group group, struct pk_span name, bool *is_alone) {
-    const struct pk_stray *best = &group.strays[group.members[0].value];
+static const struct pk_unmatched *best_in(struct group group, struct pk_span name, bool *is_alone) {
+    const struct pk_unmatched *best = &group.functions[group.members[0].value];
     *is_alone = group.count <= LARGEST_GROUP;
     if (group.count == 1 || group.count > LARGEST_GROUP)
         return best;
     uint64_t best_score = likeness(name, best->name);
     for (size_t i = 1; i < group.count; i++) {
-        const struct pk_stray *stray = &group.strays[group.members[i].value];
-        uint64_t score = likeness(name, stray->name);
+        const struct pk_unmatched *function = &group.functions[group.members[i].value];
+        uint64_t score = likeness(name, function->name);
         *is_alone = score > best_score || (*is_alone && score < best_score);
         if (score > best_score) {
-            best = stray;
+            best = function;
             best_score = score;
         }
     }
     return best;
 }
 
-static void pair_group(struct pk_stray *strays, struct group ours, struct group theirs) {
+static void pair_group(struct pk_unmatched *functions, struct group ours, struct group theirs) {
     for (size_t i = 0; theirs.count && i < ours.count; i++) {
-        struct pk_stray *stray = &strays[ours.members[i].value];
+        struct pk_unmatched *function = &functions[ours.members[i].value];
         bool forth, back = false;
-        const struct pk_stray *partner = best_in(theirs, stray->name, &forth);
-        stray->partner = partner->id;
-        stray->is_certain = forth && best_in(ours, partner->name, &back) == stray && back;
+        const struct pk_unmatched *partner = best_in(theirs, function->name, &forth);
+        function->partner = partner->id;
+        function->is_certain = forth && best_in(ours, partner->name, &back) == function && back;
     }
 }
 
-static struct pk_keyed *by_key(const pk_strays *strays) {
-    struct pk_keyed *items = pk_allocate(strays->count, 2 * sizeof *items);
-    for (size_t i = 0; items && i < strays->count; i++)
-        items[i] = (struct pk_keyed){strays->items[i].key, i};
+static struct pk_keyed *by_key(const pk_unmatched_list *functions) {
+    struct pk_keyed *items = pk_allocate(functions->count, 2 * sizeof *items);
+    for (size_t i = 0; items && i < functions->count; i++)
+        items[i] = (struct pk_keyed){functions->items[i].key, i};
     if (items)
-        pk_sort_keyed_with(items, strays->count, items + strays->count);
+        pk_sort_keyed_with(items, functions->count, items + functions->count);
     return items;
 }
 
-static struct group group_at(const pk_strays *strays, const struct pk_keyed *sorted, size_t *at,
-                             uint64_t key) {
-    while (*at < strays->count && sorted[*at].key < key)
+static struct group group_at(const pk_unmatched_list *functions, const struct pk_keyed *sorted,
+                             size_t *at, uint64_t key) {
+    while (*at < functions->count && sorted[*at].key < key)
         ++*at;
-    struct group group = {strays->items, sorted + *at};
-    for (; *at < strays->count && sorted[*at].key == key; ++*at)
+    struct group group = {functions->items, sorted + *at};
+    for (; *at < functions->count && sorted[*at].key == key; ++*at)
         group.count++;
     return group;
 }
 
-pk_error *pk_pair_strays(pk_strays *ours, const pk_strays *theirs) {
+pk_error *pk_pair_unmatched(pk_unmatched_list *ours, const pk_unmatched_list *theirs) {
     struct pk_keyed *left = by_key(ours), *right = by_key(theirs);
     bool sound = left && right;
     for (size_t at = 0, other = 0; sound && at < ours->count;) {

@@ -174,8 +174,8 @@ static void look_up(struct pk_matching *matching, struct pk_claim *claim) {
     }
 }
 
-static pk_error *list_strays(const struct pk_matching *matching, bool by_hash, pk_strays *ours,
-                             pk_strays *theirs) {
+static pk_error *list_unmatched(const struct pk_matching *matching, bool by_hash,
+                                pk_unmatched_list *ours, pk_unmatched_list *theirs) {
     const struct pk_program_records *build = matching->build;
     for (uint32_t id = 0; id < matching->claims.count; id++) {
         const struct pk_claim *claim = &matching->claims.items[id];
@@ -183,7 +183,7 @@ static pk_error *list_strays(const struct pk_matching *matching, bool by_hash, p
         if (claim->fate != PK_GONE || !name.data)
             continue;
         uint64_t key = pk_mix(pk_likeness_key(name), by_hash ? claim->hash : 0);
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(ours, (struct pk_stray){name, key, id, PK_NONE}));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(ours, (struct pk_unmatched){name, key, id, PK_NONE}));
     }
     for (uint32_t id = 0; ours->count && id < build->list.count; id++) {
         const struct pk_program_record *function = &build->list.items[id];
@@ -191,25 +191,25 @@ static pk_error *list_strays(const struct pk_matching *matching, bool by_hash, p
         if (matching->states[id] || matching->name_is_claimed[function->name] || !name.data)
             continue;
         uint64_t key = pk_mix(pk_likeness_key(name), by_hash ? function->hash : 0);
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(theirs, (struct pk_stray){name, key, id, PK_NONE}));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(theirs, (struct pk_unmatched){name, key, id, PK_NONE}));
     }
     return NULL;
 }
 
 static pk_error *recognise(struct pk_matching *matching, bool by_hash, enum pk_fate fate) {
-    pk_strays ours = {0}, theirs = {0};
-    pk_error *error = list_strays(matching, by_hash, &ours, &theirs);
+    pk_unmatched_list ours = {0}, theirs = {0};
+    pk_error *error = list_unmatched(matching, by_hash, &ours, &theirs);
     if (!error)
-        error = pk_pair_strays(&ours, &theirs);
+        error = pk_pair_unmatched(&ours, &theirs);
     for (size_t i = 0; !error && i < ours.count; i++) {
-        const struct pk_stray *stray = &ours.items[i];
-        struct pk_claim *claim = &matching->claims.items[stray->id];
-        if (stray->partner == PK_NONE)
+        const struct pk_unmatched *function = &ours.items[i];
+        struct pk_claim *claim = &matching->claims.items[function->id];
+        if (function->partner == PK_NONE)
             continue;
         claim->fate = fate;
-        claim->partner = stray->partner;
-        claim->is_certain = stray->is_certain;
-        matching->states[stray->partner] |= IS_MATCHED;
+        claim->partner = function->partner;
+        claim->is_certain = function->is_certain;
+        matching->states[function->partner] |= IS_MATCHED;
     }
     PK_ARRAY_FREE(&ours);
     PK_ARRAY_FREE(&theirs);

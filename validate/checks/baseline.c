@@ -43,10 +43,10 @@ static pk_error *check_hot_functions(const struct pk_subject *subject,
     bool too_much = pk_percent(lost, hot) >= pk_threshold(subject, PK_BASELINE_HOT_PERCENT);
     for (size_t i = 0; too_much && i < idle.count; i++) {
         uint64_t total = old->weights[idle.items[i]].total;
-        pk_find(subject,
-                PK_LEAD(BASELINE_REGRESSION, .name = pk_subject_name(old, idle.items[i]),
-                        .counts = total, .percent = pk_percent(total, old->total)),
-                "it was hot in the baseline, and no longer runs");
+        pk_add_finding(subject,
+                       PK_FINDING(BASELINE_REGRESSION, .name = pk_subject_name(old, idle.items[i]),
+                                  .counts = total, .percent = pk_percent(total, old->total)),
+                       "it was hot in the baseline, and no longer runs");
     }
     PK_ARRAY_FREE(&idle);
     pk_names_release(&keys);
@@ -71,9 +71,9 @@ static pk_error *compare(const struct pk_subject *subject, struct pk_subject *ol
     PK_TRY(pk_subject_weigh(old));
     uint64_t now = work_of(subject), before = work_of(old);
     if (before && pk_percent(now, before) < pk_threshold(subject, PK_BASELINE_TOTAL_PERCENT))
-        pk_find(subject, PK_LEAD(BASELINE_REGRESSION, .name = NULL),
-                "its counts add up to %" PRIu64 ", and those of the baseline to %" PRIu64, now,
-                before);
+        pk_add_finding(subject, PK_FINDING(BASELINE_REGRESSION, .name = NULL),
+                       "its counts add up to %" PRIu64 ", and those of the baseline to %" PRIu64,
+                       now, before);
     return check_hot_functions(subject, old);
 }
 

@@ -10,14 +10,14 @@
 /* So many functions are entered exactly once only if the values are relative. */
 enum { FEWEST_FOR_A_VOTE = 10, RELATIVE_MAJORITY_PERCENT = 90 };
 
-static struct pk_lead lead_for(const struct pk_subject *subject, enum pk_rule_id rule,
-                               const struct pk_block_record *record) {
+static struct pk_finding_details details_for(const struct pk_subject *subject, enum pk_rule_id rule,
+                                             const struct pk_block_record *record) {
     uint64_t weight = 0;
     for (size_t i = 0; i < record->data.block_count; i++) {
         uint64_t count = pk_block_executions(&record->data, i);
         weight = pk_saturating_add(weight, count == PK_UNKNOWN ? 0 : count);
     }
-    return (struct pk_lead){rule, pk_subject_name(subject, record->name), weight};
+    return (struct pk_finding_details){rule, pk_subject_name(subject, record->name), weight};
 }
 
 static const char *end_of(const struct pk_subject *subject,
@@ -28,13 +28,14 @@ static const char *end_of(const struct pk_subject *subject,
 }
 
 void pk_check_negative_edges(const struct pk_subject *subject,
-                             const struct pk_block_function *function, struct pk_lead lead) {
+                             const struct pk_block_function *function,
+                             struct pk_finding_details details) {
     const struct pk_edge *edge = pk_flow_first_negative(function);
-    lead.rule = PK_RULE_FLOW_NEGATIVE_EDGE;
+    details.rule = PK_RULE_FLOW_NEGATIVE_EDGE;
     if (edge)
-        pk_find(subject, lead, "the edge from %s to %s solves to -%" PRIu64,
-                end_of(subject, function, edge->from), end_of(subject, function, edge->to),
-                edge->deficit);
+        pk_add_finding(subject, details, "the edge from %s to %s solves to -%" PRIu64,
+                       end_of(subject, function, edge->from), end_of(subject, function, edge->to),
+                       edge->deficit);
 }
 
 static void keep_first(const struct pk_flow_imbalance *imbalance, void *arg) {
@@ -49,14 +50,16 @@ pk_error *pk_check_flow(const struct pk_subject *subject) {
         const struct pk_block_function *function = &blocks->records.items[id].data;
         if (!function->edge_count)
             continue;
-        struct pk_lead lead = lead_for(subject, PK_RULE_FLOW_IMBALANCE, &blocks->records.items[id]);
-        pk_check_negative_edges(subject, function, lead);
+        struct pk_finding_details details =
+            details_for(subject, PK_RULE_FLOW_IMBALANCE, &blocks->records.items[id]);
+        pk_check_negative_edges(subject, function, details);
         struct pk_flow_imbalance first = {0};
         if (function->id_space != PK_IDS_MACHINE && pk_flow_has_exit(function))
             PK_TRY(pk_flow_each_imbalance(function, keep_first, &first));
         if (first.inflow != first.outflow)
-            pk_find(subject, lead, "%" PRIu64 " flow into block %" PRIu32 ", and %" PRIu64 " out",
-                    first.inflow, function->ids[first.block], first.outflow);
+            pk_add_finding(subject, details,
+                           "%" PRIu64 " flow into block %" PRIu32 ", and %" PRIu64 " out",
+                           first.inflow, function->ids[first.block], first.outflow);
     }
     return NULL;
 }
@@ -85,15 +88,18 @@ pk_error *pk_check_scale(const struct pk_subject *subject) {
         double entry = entry_row(&record->data);
         if (is_near(entry, 1) || record->data.scale == PK_SCALE_UNSCALED)
             continue;
-        struct pk_lead lead = lead_for(subject, PK_RULE_ENTRY_COUNT_WRONG_SCALE, record);
+        struct pk_finding_details details =
+            details_for(subject, PK_RULE_ENTRY_COUNT_WRONG_SCALE, record);
         if (record->data.scale == PK_SCALE_RELATIVE) {
-            pk_find(subject, lead, "its entry row is %g, and a relative one is 1", entry);
+            pk_add_finding(subject, details, "its entry row is %g, and a relative one is 1", entry);
         } else if (!is_near(entry, round(entry))) {
-            pk_find(subject, lead, "its entry row is %g, which is neither 1 nor a count", entry);
+            pk_add_finding(subject, details, "its entry row is %g, which is neither 1 nor a count",
+                           entry);
         } else if (seems_relative) {
-            lead.severity = PK_WARNING;
-            pk_find(subject, lead, "its entry row is %g, and in %zu of %zu functions it is 1",
-                    entry, ones, count);
+            details.severity = PK_WARNING;
+            pk_add_finding(subject, details,
+                           "its entry row is %g, and in %zu of %zu functions it is 1", entry, ones,
+                           count);
         }
     }
     return NULL;
@@ -123,11 +129,11 @@ static void check_map_within(const struct pk_subject *subject, const pk_profile 
         if (symbol == PK_NONE || mapped == PK_UNKNOWN || sums[symbol] == PK_UNKNOWN ||
             (double)mapped <= allowed * (double)sums[symbol] + (sums[symbol] > 0))
             continue;
-        pk_find(subject,
-                PK_LEAD(ENTRY_COUNT_MAP_EXCEEDS_PROFILE,
-                        .name = &map->names.entries.items[record->name]),
-                "its entry count is %" PRIu64 ", and %" PRIu64 " in %s", sums[symbol], mapped,
-                pk_profile_origin(map));
+        pk_add_finding(subject,
+                       PK_FINDING(ENTRY_COUNT_MAP_EXCEEDS_PROFILE,
+                                  .name = &map->names.entries.items[record->name]),
+                       "its entry count is %" PRIu64 ", and %" PRIu64 " in %s", sums[symbol],
+                       mapped, pk_profile_origin(map));
     }
 }
 
@@ -172,12 +178,12 @@ static enum pk_severity measure_fit(const struct pk_subject *subject,
     uint64_t lost = 0;
     bool any_found = false;
     for (size_t id = 0; id < blocks->records.count; id++) {
-        struct pk_lead lead =
-            lead_for(subject, PK_RULE_UNMATCHED_FUNCTIONS, &blocks->records.items[id]);
-        pk_fit_add(subject->validation, lead.counts, best[id].same_ids);
+        struct pk_finding_details details =
+            details_for(subject, PK_RULE_UNMATCHED_FUNCTIONS, &blocks->records.items[id]);
+        pk_fit_add(subject->validation, details.counts, best[id].same_ids);
         any_found |= best[id].function != NULL;
-        if (!best[id].function && pk_is_wanted(subject->validation, lead.rule, lead.name))
-            lost = pk_saturating_add(lost, lead.counts);
+        if (!best[id].function && pk_is_wanted(subject->validation, details.rule, details.name))
+            lost = pk_saturating_add(lost, details.counts);
     }
     /* Relative frequencies do not say what a function is worth. */
     if (!subject->validation->fit.counts)
@@ -188,23 +194,24 @@ static enum pk_severity measure_fit(const struct pk_subject *subject,
 static void compare_with_map(const struct pk_subject *subject, const struct pk_block_record *record,
                              struct counterpart mapped, enum pk_severity if_absent) {
     const struct pk_block_function *rows = &record->data;
-    struct pk_lead lead = lead_for(subject, PK_RULE_FLOW_BLOCK_IDS_DIFFER, record);
+    struct pk_finding_details details = details_for(subject, PK_RULE_FLOW_BLOCK_IDS_DIFFER, record);
     if (!mapped.function) {
-        lead.rule = PK_RULE_UNMATCHED_FUNCTIONS;
-        lead.severity = if_absent;
-        pk_find(subject, lead, "it is not in the build");
+        details.rule = PK_RULE_UNMATCHED_FUNCTIONS;
+        details.severity = if_absent;
+        pk_add_finding(subject, details, "it is not in the build");
     } else if (!mapped.same_ids) {
         subject->validation->fit.mismatched_functions++;
-        pk_find(subject, lead,
-                "the ids of its %" PRIu32 " rows are not those of its %" PRIu32 " blocks in %s",
-                rows->block_count, mapped.function->block_count, mapped.file);
+        pk_add_finding(subject, details,
+                       "the ids of its %" PRIu32 " rows are not those of its %" PRIu32
+                       " blocks in %s",
+                       rows->block_count, mapped.function->block_count, mapped.file);
     } else if (rows->scale == PK_SCALE_ABSOLUTE && rows->entry_count != PK_UNKNOWN &&
                mapped.function->entry_count != PK_UNKNOWN &&
                !is_near((double)rows->entry_count, (double)mapped.function->entry_count)) {
-        lead.rule = PK_RULE_ENTRY_COUNT_MAP_DIFFERS;
-        pk_find(subject, lead,
-                "its entry row is %" PRIu64 ", and its entry count in %s is %" PRIu64,
-                rows->entry_count, mapped.file, mapped.function->entry_count);
+        details.rule = PK_RULE_ENTRY_COUNT_MAP_DIFFERS;
+        pk_add_finding(subject, details,
+                       "its entry row is %" PRIu64 ", and its entry count in %s is %" PRIu64,
+                       rows->entry_count, mapped.file, mapped.function->entry_count);
     }
 }
 

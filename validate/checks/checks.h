@@ -19,9 +19,10 @@ pk_error *pk_check_file(const struct pk_subject *subject);
 /* Weighs the subject, and runs the checks of a profile or of the sum. */
 pk_error *pk_check_profile(struct pk_subject *subject);
 
-/* `lead` gives the function and its counts. */
+/* `details` gives the function and its counts. */
 void pk_check_negative_edges(const struct pk_subject *subject,
-                             const struct pk_block_function *function, struct pk_lead lead);
+                             const struct pk_block_function *function,
+                             struct pk_finding_details details);
 /* Compares the build's address maps with the subject's entry count for each name, or PK_UNKNOWN. */
 pk_error *pk_check_maps_within(const struct pk_subject *subject, const uint64_t *entries);
 /* Counts one function in the result's `fit`. */

@@ -4,18 +4,19 @@
 #include "validate/checks/checks.h"
 
 /* An older clang leaves the top four bits of this many digests clear once in a million. */
-enum { DECISIVE_DIGESTS = 5 };
+enum { DIGESTS_TO_REPORT = 5 };
 
 static void find_wide_hashes(const struct pk_subject *subject) {
     const struct pk_counters *counters = &subject->profile->counters;
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
         if (record->data.hash & PK_TOP_HASH_BITS)
-            pk_find(subject,
-                    PK_LEAD(FRONTEND_HASH_WIDTH, .name = pk_subject_name(subject, record->name),
-                            .counts = pk_record_weight(&record->data), .repairable = true),
-                    "its hash 0x%016" PRIx64 " is too wide for version %u", record->data.hash,
-                    subject->profile->meta.version);
+            pk_add_finding(
+                subject,
+                PK_FINDING(FRONTEND_HASH_WIDTH, .name = pk_subject_name(subject, record->name),
+                           .counts = pk_record_weight(&record->data), .repairable = true),
+                "its hash 0x%016" PRIx64 " is too wide for version %u", record->data.hash,
+                subject->profile->meta.version);
     }
 }
 
@@ -27,18 +28,19 @@ static void check_hashes(const struct pk_subject *subject, struct pk_hash_eviden
     if (says_masked && evidence.wide && validation->options.purpose != PK_FOR_COVERAGE &&
         !validation->suits_only_coverage)
         find_wide_hashes(subject);
-    if (evidence.wide || evidence.narrow < (says_masked ? 1 : DECISIVE_DIGESTS))
+    if (evidence.wide || evidence.narrow < (says_masked ? 1 : DIGESTS_TO_REPORT))
         return;
     if (llvm && llvm < PK_MASKED_HASH_RELEASE)
-        pk_find(subject, PK_LEAD(FRONTEND_HASH_DOWNGRADE, .name = NULL),
-                "%zu function%s the masked hashes of clang 22, which LLVM %u does not look up",
-                evidence.narrow, evidence.narrow == 1 ? " has" : "s have", llvm);
+        pk_add_finding(
+            subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .name = NULL),
+            "%zu function%s the masked hashes of clang 22, which LLVM %u does not look up",
+            evidence.narrow, evidence.narrow == 1 ? " has" : "s have", llvm);
     else if (indexed && !says_masked && version >= PK_HASHES_LLVM_12)
-        validation->plan.label_masked_hashes |=
-            pk_find(subject, PK_LEAD(FRONTEND_HASH_DOWNGRADE, .repairable = true),
-                    "%zu functions have the masked hashes of clang 22, but version %u tells clang "
-                    "to look up whole ones",
-                    evidence.narrow, version);
+        validation->plan.label_masked_hashes |= pk_add_finding(
+            subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .repairable = true),
+            "%zu functions have the masked hashes of clang 22, but version %u tells clang "
+            "to look up whole ones",
+            evidence.narrow, version);
 }
 
 pk_error *pk_check_version(const struct pk_subject *subject) {
@@ -47,9 +49,9 @@ pk_error *pk_check_version(const struct pk_subject *subject) {
     if (llvm && pk_came_as(profile, "indexed") &&
         profile->meta.version > pk_release_indexed_version(llvm) && llvm <= PK_NEWEST_RELEASE)
         subject->validation->fit.is_blocked |=
-            pk_find(subject, PK_LEAD(VERSION_TOO_NEW, .repairable = true),
-                    "it has indexed version %u, and LLVM %u reads up to %u", profile->meta.version,
-                    llvm, pk_release_indexed_version(llvm));
+            pk_add_finding(subject, PK_FINDING(VERSION_TOO_NEW, .repairable = true),
+                           "it has indexed version %u, and LLVM %u reads up to %u",
+                           profile->meta.version, llvm, pk_release_indexed_version(llvm));
     /* One raw file among several says too little about its compiler. */
     if (subject->is_sum || !pk_came_as(profile, "raw")) {
         struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
@@ -67,10 +69,11 @@ static void check_encoding(const struct pk_subject *subject) {
     if (!subject->file || subject->from_directory || !(is_text || subject->all_raw))
         return;
     bool goes_to_compiler = options->llvm || options->purpose == PK_FOR_PGO;
-    pk_find(subject,
-            PK_LEAD(WRONG_FORMAT_FOR_USE, .severity = goes_to_compiler ? PK_ERROR : PK_NOTE,
-                    .repairable = true),
-            "compilers and llvm-cov do not read the %s format", profile->meta.format);
+    pk_add_finding(subject,
+                   PK_FINDING(WRONG_FORMAT_FOR_USE,
+                              .severity = goes_to_compiler ? PK_ERROR : PK_NOTE,
+                              .repairable = true),
+                   "compilers and llvm-cov do not read the %s format", profile->meta.format);
 }
 
 static void check_cs_base(const struct pk_subject *subject) {
@@ -79,9 +82,10 @@ static void check_cs_base(const struct pk_subject *subject) {
         if (!pk_record_is_cs(counters->flags, &counters->records.items[id].data))
             return;
     if (counters->records.count)
-        pk_find(subject,
-                PK_LEAD(CS_WITHOUT_BASE, .severity = subject->all_raw ? PK_WARNING : PK_ERROR),
-                "every record is context-sensitive");
+        pk_add_finding(
+            subject,
+            PK_FINDING(CS_WITHOUT_BASE, .severity = subject->all_raw ? PK_WARNING : PK_ERROR),
+            "every record is context-sensitive");
 }
 
 pk_error *pk_check_form(const struct pk_subject *subject) {
@@ -91,14 +95,15 @@ pk_error *pk_check_form(const struct pk_subject *subject) {
     check_encoding(subject);
     check_cs_base(subject);
     if (for_pgo && (profile->counters.flags & PK_FUNCTION_ENTRY_ONLY))
-        pk_find(subject, PK_LEAD(WRONG_FORMAT_FOR_USE, .name = NULL),
-                "it says only which functions ran, and clang does not optimise with that");
+        pk_add_finding(subject, PK_FINDING(WRONG_FORMAT_FOR_USE, .name = NULL),
+                       "it says only which functions ran, and clang does not optimise with that");
     if (for_pgo && evidence.from_rust)
-        pk_find(subject, PK_LEAD(WRONG_FORMAT_FOR_USE, .name = NULL),
-                "it comes from -Cinstrument-coverage, and -Cprofile-use needs IR-level counters");
+        pk_add_finding(
+            subject, PK_FINDING(WRONG_FORMAT_FOR_USE, .name = NULL),
+            "it comes from -Cinstrument-coverage, and -Cprofile-use needs IR-level counters");
     if (evidence.twins && !evidence.from_rust)
-        pk_find(subject, PK_LEAD(MIXED_HASH_GENERATIONS, .name = NULL),
-                "%zu function%s a record from clang 22 and another from an older release",
-                evidence.twins, evidence.twins == 1 ? " has" : "s have");
+        pk_add_finding(subject, PK_FINDING(MIXED_HASH_GENERATIONS, .name = NULL),
+                       "%zu function%s a record from clang 22 and another from an older release",
+                       evidence.twins, evidence.twins == 1 ? " has" : "s have");
     return NULL;
 }

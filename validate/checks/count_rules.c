@@ -17,7 +17,7 @@ static pk_error *check_heap(const struct pk_subject *subject) {
     struct pk_heap_summary heap;
     PK_TRY(pk_heap_summarize(subject->profile, &heap));
     if (!heap.functions && !heap.accessed_data && !heap.cold_symbols && !heap.cold_strings)
-        pk_find(subject, PK_LEAD(NO_FUNCTIONS, .name = NULL), "it has no allocations");
+        pk_add_finding(subject, PK_FINDING(NO_FUNCTIONS, .name = NULL), "it has no allocations");
     return NULL;
 }
 
@@ -37,18 +37,19 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
     if (!records && (profile->kinds & PK_HEAP))
         return check_heap(subject);
     if (!records && !summary->counts) {
-        pk_find(subject, PK_LEAD(NO_FUNCTIONS, .name = NULL), "it has no functions");
+        pk_add_finding(subject, PK_FINDING(NO_FUNCTIONS, .name = NULL), "it has no functions");
     } else if (!subject->total && !summary->max_count) {
         /* An address map may hold no counts at all, which is not zero. */
         if ((summary->counts || !is_blocks) && !has_other_signs_of_life(profile))
-            pk_find(subject, PK_LEAD(ALL_ZERO_COUNTS, .severity = idleness_severity(subject)),
-                    "no count of its %zu function%s is above zero", records, pk_plural(records));
+            pk_add_finding(
+                subject, PK_FINDING(ALL_ZERO_COUNTS, .severity = idleness_severity(subject)),
+                "no count of its %zu function%s is above zero", records, pk_plural(records));
     } else if (!is_blocks && summary->max_count && summary->max_count <= PK_PLAUSIBLE_COUNT &&
                !(profile->counters.flags & PK_BYTE_COVERAGE) &&
                (double)hot <= pk_threshold(subject, PK_UNDERTRAINED_COUNT)) {
-        pk_find(subject, PK_LEAD(UNDERTRAINED, .name = NULL),
-                "a count of %" PRIu64 " is enough to be hot; all counts add up to %" PRIu64, hot,
-                subject->total);
+        pk_add_finding(subject, PK_FINDING(UNDERTRAINED, .name = NULL),
+                       "a count of %" PRIu64 " is enough to be hot; all counts add up to %" PRIu64,
+                       hot, subject->total);
     }
     return NULL;
 }
@@ -65,10 +66,11 @@ static void check_range(const struct pk_subject *subject, uint32_t id) {
     if (!data->counter_count || data->counts[at] <= PK_PLAUSIBLE_COUNT)
         return;
     bool saturated = data->counts[at] == PK_COUNTER_CAP;
-    struct pk_lead lead = {saturated ? PK_RULE_COUNTER_SATURATED : PK_RULE_COUNTER_IMPLAUSIBLE,
-                           pk_subject_name(subject, record->name)};
-    if (pk_find(subject, lead, "counter %zu is %" PRIu64 " (0x%" PRIx64 ")", at, data->counts[at],
-                data->counts[at]))
+    struct pk_finding_details details = {saturated ? PK_RULE_COUNTER_SATURATED
+                                                   : PK_RULE_COUNTER_IMPLAUSIBLE,
+                                         pk_subject_name(subject, record->name)};
+    if (pk_add_finding(subject, details, "counter %zu is %" PRIu64 " (0x%" PRIx64 ")", at,
+                       data->counts[at], data->counts[at]))
         validation->out_of_memory |= !PK_ARRAY_PUSH(&validation->plan.outliers, id);
 }
 
@@ -85,15 +87,15 @@ pk_error *pk_check_records(const struct pk_subject *subject) {
             check_range(subject, id);
     }
     if (mains > 1)
-        pk_find(subject, PK_LEAD(MULTIPLE_BINARIES, .name = NULL),
-                "it has %zu different functions named 'main'", mains);
+        pk_add_finding(subject, PK_FINDING(MULTIPLE_BINARIES, .name = NULL),
+                       "it has %zu different functions named 'main'", mains);
     else if (counters->binary_ids.count > 1)
-        pk_find(subject, PK_LEAD(MULTIPLE_BINARIES, .name = NULL), "it has %zu build ids",
-                counters->binary_ids.count);
+        pk_add_finding(subject, PK_FINDING(MULTIPLE_BINARIES, .name = NULL), "it has %zu build ids",
+                       counters->binary_ids.count);
     if (counters->records.count && !idle && !subject->all_raw &&
         (double)counters->records.count >= pk_threshold(subject, PK_SPARSE_FUNCTIONS))
-        pk_find(subject, PK_LEAD(SPARSE_PROFILE, .name = NULL), "all of its %zu functions ran",
-                counters->records.count);
+        pk_add_finding(subject, PK_FINDING(SPARSE_PROFILE, .name = NULL),
+                       "all of its %zu functions ran", counters->records.count);
     return NULL;
 }
 
@@ -126,12 +128,13 @@ pk_error *pk_check_required(const struct pk_subject *subject) {
         if (best_match(subject, pattern, needed) != PK_NONE)
             continue;
         pk_name_id best = best_match(subject, pattern, 0);
-        struct pk_lead lead = {PK_RULE_REQUIRED_FUNCTION_COLD};
+        struct pk_finding_details details = {PK_RULE_REQUIRED_FUNCTION_COLD};
         if (best == PK_NONE)
-            pk_find(subject, lead, "no function matches '%s'", *pattern);
+            pk_add_finding(subject, details, "no function matches '%s'", *pattern);
         else
-            pk_find(subject, lead, "'%s' reaches a count of %" PRIu64 ", and needs %" PRIu64,
-                    *pattern, heat_of(subject, best), needed);
+            pk_add_finding(subject, details,
+                           "'%s' reaches a count of %" PRIu64 ", and needs %" PRIu64, *pattern,
+                           heat_of(subject, best), needed);
     }
     return NULL;
 }

@@ -53,14 +53,14 @@ static void report(const struct pk_subject *subject, const struct peak *peaks, s
     }
     bool grave = 2 * turned > warm;
     for (const struct peak *peak = peaks; peak < peaks + outliers; peak++) {
-        bool found =
-            pk_find(subject,
-                    PK_LEAD(DOMINANT_COUNTER, .name = pk_subject_name(subject, peak->name),
-                            .counts = peak->count, .severity = grave ? PK_ERROR : PK_WARNING),
-                    "a count of %" PRIu64 " raises the hot threshold from %" PRIu64 " to %" PRIu64
-                    ", and %zu of %zu functions turn cold",
-                    peak->count, pk_summary_threshold(rest, PK_HOT_CUTOFF),
-                    pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), turned, warm);
+        bool found = pk_add_finding(
+            subject,
+            PK_FINDING(DOMINANT_COUNTER, .name = pk_subject_name(subject, peak->name),
+                       .counts = peak->count, .severity = grave ? PK_ERROR : PK_WARNING),
+            "a count of %" PRIu64 " raises the hot threshold from %" PRIu64 " to %" PRIu64
+            ", and %zu of %zu functions turn cold",
+            peak->count, pk_summary_threshold(rest, PK_HOT_CUTOFF),
+            pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), turned, warm);
         if (found && grave && subject->is_sum && (subject->profile->kinds & PK_COUNTERS))
             validation->out_of_memory |= !PK_ARRAY_PUSH(&validation->plan.outliers, peak->record);
     }

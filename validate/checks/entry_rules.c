@@ -15,10 +15,10 @@ static void note_entry(struct entries *entries, const struct pk_record *record, 
     const struct pk_subject *subject = entries->subject;
     uint64_t weight = count ? 0 : pk_record_weight(&record->data);
     if (weight)
-        pk_find(subject,
-                PK_LEAD(ENTRY_COUNT_ZERO, .name = pk_subject_name(subject, record->name),
-                        .counts = weight),
-                "it was never entered, yet its counts add up to %" PRIu64, weight);
+        pk_add_finding(subject,
+                       PK_FINDING(ENTRY_COUNT_ZERO, .name = pk_subject_name(subject, record->name),
+                                  .counts = weight),
+                       "it was never entered, yet its counts add up to %" PRIu64, weight);
     if (pk_record_is_cs(subject->profile->counters.flags, &record->data))
         return;
     uint64_t *sum = &entries->counts[record->name];
@@ -30,21 +30,22 @@ static pk_error *solve(struct entries *entries, const struct pk_graph_dump *dump
                        const struct pk_record *record, uint64_t *count) {
     const struct pk_subject *subject = entries->subject;
     struct pk_span name = pk_name_text(&subject->profile->names, record->name);
-    struct pk_lead lead = {PK_RULE_FLOW_GRAPH_MISSING, pk_subject_name(subject, record->name),
-                           pk_record_weight(&record->data)};
+    struct pk_finding_details details = {PK_RULE_FLOW_GRAPH_MISSING,
+                                         pk_subject_name(subject, record->name),
+                                         pk_record_weight(&record->data)};
     const struct pk_graph *graph =
         name.data ? pk_graph_dump_find(dump, name, record->data.hash) : NULL;
     if (!graph || graph->counter_count > record->data.counter_count) {
-        pk_find(subject, lead, "%s",
-                graph ? "its graph has more counters than its record"
-                      : "no graph has its name and hash");
+        pk_add_finding(subject, details, "%s",
+                       graph ? "its graph has more counters than its record"
+                             : "no graph has its name and hash");
         return NULL;
     }
     struct pk_arena arena = {0};
     struct pk_block_function function;
     pk_error *error = pk_graph_solve(graph, &record->data, &arena, &function);
     if (!error) {
-        pk_check_negative_edges(subject, &function, lead);
+        pk_check_negative_edges(subject, &function, details);
         *count = function.entry_count;
     }
     pk_arena_release(&arena);
@@ -90,11 +91,12 @@ static pk_error *check_calls(const struct entries *entries) {
     for (pk_name_id id = 0; id < profile->names.entries.count; id++)
         if (calls[id] > entries->counts[id] &&
             (double)calls[id] > allowed * (double)entries->counts[id])
-            pk_find(subject,
-                    PK_LEAD(ENTRY_COUNT_BELOW_CALLS, .name = pk_subject_name(subject, id),
-                            .counts = subject->weights[id].total),
-                    "its entry count is %" PRIu64 ", and value sites record %" PRIu64 " calls",
-                    entries->counts[id], calls[id]);
+            pk_add_finding(subject,
+                           PK_FINDING(ENTRY_COUNT_BELOW_CALLS, .name = pk_subject_name(subject, id),
+                                      .counts = subject->weights[id].total),
+                           "its entry count is %" PRIu64 ", and value sites record %" PRIu64
+                           " calls",
+                           entries->counts[id], calls[id]);
     free(calls);
     return NULL;
 }
@@ -136,11 +138,12 @@ static void check_sites(const struct pk_subject *subject, const struct pk_record
             uint64_t value;
             if (!repeats_a_value(site++, pk_value_kinds[kind].target != PK_TARGET_INTEGER, &value))
                 continue;
-            pk_find(subject,
-                    PK_LEAD(FLOW_SITE_REPEATS_VALUE, .name = pk_subject_name(subject, record->name),
-                            .counts = pk_record_weight(&record->data)),
-                    "%s site %" PRIu32 " lists the value %" PRIu64 " twice",
-                    pk_value_kinds[kind].name, i, value);
+            pk_add_finding(subject,
+                           PK_FINDING(FLOW_SITE_REPEATS_VALUE,
+                                      .name = pk_subject_name(subject, record->name),
+                                      .counts = pk_record_weight(&record->data)),
+                           "%s site %" PRIu32 " lists the value %" PRIu64 " twice",
+                           pk_value_kinds[kind].name, i, value);
             return;
         }
 }

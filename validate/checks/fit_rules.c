@@ -13,10 +13,11 @@ static struct pk_span partner_name(const struct pk_matching *matching,
     return pk_name_text(&matching->build->names, matching->build->list.items[claim->partner].name);
 }
 
-static struct pk_lead lead_for(const struct pk_matching *matching, const struct pk_claim *claim,
-                               enum pk_rule_id rule) {
-    return (struct pk_lead){rule, pk_subject_name(matching->subject, claim->name), claim->weight,
-                            pk_percent(claim->weight, matching->subject->validation->fit.counts)};
+static struct pk_finding_details details_for(const struct pk_matching *matching,
+                                             const struct pk_claim *claim, enum pk_rule_id rule) {
+    return (struct pk_finding_details){
+        rule, pk_subject_name(matching->subject, claim->name), claim->weight,
+        pk_percent(claim->weight, matching->subject->validation->fit.counts)};
 }
 
 enum pk_severity pk_grade_loss(const struct pk_subject *subject, enum pk_rule_id rule,
@@ -52,15 +53,17 @@ static void report_stale(const struct pk_matching *matching, const struct pk_cla
                          enum pk_severity severity) {
     const struct pk_subject *subject = matching->subject;
     const struct pk_program_record *function = &matching->build->list.items[claim->partner];
-    struct pk_lead lead = lead_for(matching, claim, PK_RULE_STALE_FUNCTIONS);
-    lead.severity = severity;
-    if (pk_name_guid(&matching->build->names, function->name) != lead.name->guid)
-        pk_find(subject, lead, "its control flow has changed, and so has the spelling of its name");
+    struct pk_finding_details details = details_for(matching, claim, PK_RULE_STALE_FUNCTIONS);
+    details.severity = severity;
+    if (pk_name_guid(&matching->build->names, function->name) != details.name->guid)
+        pk_add_finding(subject, details,
+                       "its control flow has changed, and so has the spelling of its name");
     else if (function->hash == claim->hash)
-        pk_find(subject, lead, "it has %" PRIu32 " counters, and %" PRIu32 " in the build",
-                claim->counter_count, function->counter_count);
+        pk_add_finding(subject, details,
+                       "it has %" PRIu32 " counters, and %" PRIu32 " in the build",
+                       claim->counter_count, function->counter_count);
     else
-        pk_find(subject, lead, "its control flow has changed");
+        pk_add_finding(subject, details, "its control flow has changed");
 }
 
 static enum pk_rule_id cause_of(const struct pk_matching *matching, struct pk_span old,
@@ -82,27 +85,27 @@ static void report_renamed(const struct pk_matching *matching, const struct pk_c
     unsigned llvm = subject->validation->options.llvm;
     struct pk_span old = pk_name_text(&profile->names, claim->name);
     struct pk_span now = partner_name(matching, claim);
-    struct pk_lead lead = lead_for(matching, claim, cause_of(matching, old, now));
+    struct pk_finding_details details = details_for(matching, claim, cause_of(matching, old, now));
     /* The rules on names have reported these. */
-    if (lead.rule == PK_RULE_STATIC_NAME_DELIMITER &&
+    if (details.rule == PK_RULE_STATIC_NAME_DELIMITER &&
         ((llvm && llvm < PK_SEMICOLON_RELEASE) || pk_name_split(old).separator == ':'))
         return;
-    lead.repairable =
-        claim->is_certain && (matching->has_hashes || ((profile->kinds & PK_SAMPLES) &&
-                                                       lead.rule == PK_RULE_NAME_SUFFIX_MISMATCH));
-    if (lead.repairable && pk_is_wanted(subject->validation, lead.rule, lead.name))
-        pk_plan_rename(subject->validation, lead.rule, old, now);
+    details.repairable = claim->is_certain &&
+                         (matching->has_hashes || ((profile->kinds & PK_SAMPLES) &&
+                                                   details.rule == PK_RULE_NAME_SUFFIX_MISMATCH));
+    if (details.repairable && pk_is_wanted(subject->validation, details.rule, details.name))
+        pk_plan_rename(subject->validation, details.rule, old, now);
     if (!claim->weight)
         return;
     if (!claim->is_certain)
-        pk_find(subject, lead, "more than one function could be it under a new name");
-    else if (lead.rule == PK_RULE_STATIC_PATH_MISMATCH)
-        pk_find(subject, lead, "the build spells its file '%.*s'",
-                PK_SPAN_ARGS(pk_name_split(now).file));
-    else if (lead.rule == PK_RULE_RUST_SYMBOL_HASH_DRIFT)
-        pk_find(subject, lead, "its symbol hash or codegen unit has changed");
+        pk_add_finding(subject, details, "more than one function could be it under a new name");
+    else if (details.rule == PK_RULE_STATIC_PATH_MISMATCH)
+        pk_add_finding(subject, details, "the build spells its file '%.*s'",
+                       PK_SPAN_ARGS(pk_name_split(now).file));
+    else if (details.rule == PK_RULE_RUST_SYMBOL_HASH_DRIFT)
+        pk_add_finding(subject, details, "its symbol hash or codegen unit has changed");
     else
-        pk_find(subject, lead, "the build calls it '%.*s'", PK_SPAN_ARGS(now));
+        pk_add_finding(subject, details, "the build calls it '%.*s'", PK_SPAN_ARGS(now));
 }
 
 static void report_losses(const struct pk_matching *matching) {
@@ -115,9 +118,10 @@ static void report_losses(const struct pk_matching *matching) {
         } else if (claim->fate == PK_RENAMED) {
             report_renamed(matching, claim);
         } else if (claim->fate == PK_GONE && claim->weight) {
-            struct pk_lead lead = lead_for(matching, claim, PK_RULE_UNMATCHED_FUNCTIONS);
-            lead.severity = gone;
-            pk_find(matching->subject, lead, "it is not in the build");
+            struct pk_finding_details details =
+                details_for(matching, claim, PK_RULE_UNMATCHED_FUNCTIONS);
+            details.severity = gone;
+            pk_add_finding(matching->subject, details, "it is not in the build");
         }
     }
 }
@@ -129,16 +133,17 @@ static bool kinds_differ(const struct pk_subject *subject) {
     bool is_ir = profile->counters.flags & PK_IR_LEVEL;
     bool has_probes = profile->samples.flags & PK_SAMPLE_PROBES;
     if (profile->samples.records.count && has_probes != (build->probed.list.count > 0)) {
-        pk_find(subject, PK_LEAD(PROBE_MODE_MISMATCH, .name = NULL),
-                "the %s has pseudo probes, and the %s has none", has_probes ? "profile" : "build",
-                has_probes ? "build" : "profile");
+        pk_add_finding(subject, PK_FINDING(PROBE_MODE_MISMATCH, .name = NULL),
+                       "the %s has pseudo probes, and the %s has none",
+                       has_probes ? "profile" : "build", has_probes ? "build" : "profile");
         return true;
     }
     if (profile->counters.records.count && build->is_ir != build->is_front_end &&
         build->is_ir != is_ir) {
-        pk_find(subject, PK_LEAD(MIXED_PROFILE_KINDS, .name = NULL),
-                "the profile is %s, and the build is instrumented %s",
-                is_ir ? "IR-level" : "front-end", is_ir ? "by the front end" : "at IR level");
+        pk_add_finding(subject, PK_FINDING(MIXED_PROFILE_KINDS, .name = NULL),
+                       "the profile is %s, and the build is instrumented %s",
+                       is_ir ? "IR-level" : "front-end",
+                       is_ir ? "by the front end" : "at IR level");
         return true;
     }
     return false;
@@ -149,14 +154,15 @@ static void check_instrumentation(const struct pk_subject *subject) {
     size_t defined = build->defined.names.entries.count;
     size_t records = subject->profile->counters.records.count;
     if (!build->instrumented.list.count)
-        pk_find(subject, PK_LEAD(BUILD_NOT_INSTRUMENTED, .name = NULL),
-                "only symbols are compared; an instrumented build shows changed paths and control "
-                "flow too");
+        pk_add_finding(
+            subject, PK_FINDING(BUILD_NOT_INSTRUMENTED, .name = NULL),
+            "only symbols are compared; an instrumented build shows changed paths and control "
+            "flow too");
     if (records && defined >= (build->is_linked ? FEWEST_LINKED : FEWEST_DEFINED) &&
         pk_percent(records, defined) < pk_threshold(subject, PK_INSTRUMENTED_PERCENT))
-        pk_find(subject, PK_LEAD(UNDER_INSTRUMENTED, .name = NULL),
-                "it has %zu record%s, and the build defines %zu functions", records,
-                pk_plural(records), defined);
+        pk_add_finding(subject, PK_FINDING(UNDER_INSTRUMENTED, .name = NULL),
+                       "it has %zu record%s, and the build defines %zu functions", records,
+                       pk_plural(records), defined);
 }
 
 void pk_fit_add(pk_validation *validation, uint64_t weight, bool applies) {

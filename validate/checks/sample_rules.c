@@ -16,12 +16,13 @@ struct survey {
 };
 
 static bool is_news(const struct survey *survey, const struct pk_sample_node *node, uint8_t fact,
-                    enum pk_rule_id rule, struct pk_lead *lead) {
+                    enum pk_rule_id rule, struct pk_finding_details *details) {
     uint8_t *told = &survey->functions[node->name].told;
     bool known = *told & fact;
     *told |= fact;
-    *lead = (struct pk_lead){rule, pk_subject_name(survey->subject, node->name),
-                             survey->subject->weights[node->name].total, .severity = PK_WARNING};
+    *details = (struct pk_finding_details){rule, pk_subject_name(survey->subject, node->name),
+                                           survey->subject->weights[node->name].total,
+                                           .severity = PK_WARNING};
     return !known;
 }
 
@@ -39,29 +40,29 @@ static void check_counts(const struct survey *survey, const struct pk_sample_nod
     PK_EACH_INLINEE (inlinee, node)
         inlined = pk_saturating_add(inlined, inlinee->total);
     uint64_t parts = pk_saturating_add(body, inlined);
-    struct pk_lead lead;
+    struct pk_finding_details details;
     if ((node->total < PK_MAX(largest, inlined) ||
          (node->total < parts && (double)node->total < survey->least_share * (double)parts)) &&
-        is_news(survey, node, TOLD_TOTAL, PK_RULE_FLOW_TOTAL_BELOW_PARTS, &lead))
-        pk_find(survey->subject, lead,
-                "its total is %" PRIu64 ", but its lines add up to %" PRIu64
-                " and its inlinees to %" PRIu64,
-                node->total, body, inlined);
+        is_news(survey, node, TOLD_TOTAL, PK_RULE_FLOW_TOTAL_BELOW_PARTS, &details))
+        pk_add_finding(survey->subject, details,
+                       "its total is %" PRIu64 ", but its lines add up to %" PRIu64
+                       " and its inlinees to %" PRIu64,
+                       node->total, body, inlined);
     if (PK_MAX(largest, node->total) == UINT64_MAX &&
-        is_news(survey, node, TOLD_SATURATED, PK_RULE_COUNTER_SATURATED, &lead))
-        pk_find(survey->subject, lead, "a count is 2^64-1");
+        is_news(survey, node, TOLD_SATURATED, PK_RULE_COUNTER_SATURATED, &details))
+        pk_add_finding(survey->subject, details, "a count is 2^64-1");
 }
 
 static void check_checksum(const struct survey *survey, const struct pk_sample_node *node) {
     uint64_t *known = &survey->functions[node->name].checksum;
-    struct pk_lead lead;
+    struct pk_finding_details details;
     if (!node->checksum && !node->depth && node->total &&
-        is_news(survey, node, TOLD_MISSING, PK_RULE_CHECKSUM_MISSING, &lead))
-        pk_find(survey->subject, lead, "it has no checksum, unlike other functions");
+        is_news(survey, node, TOLD_MISSING, PK_RULE_CHECKSUM_MISSING, &details))
+        pk_add_finding(survey->subject, details, "it has no checksum, unlike other functions");
     if (node->checksum && *known && *known != node->checksum &&
-        is_news(survey, node, TOLD_CONFLICT, PK_RULE_CHECKSUM_CONFLICT, &lead))
-        pk_find(survey->subject, lead, "it has the checksums %" PRIu64 " and %" PRIu64, *known,
-                node->checksum);
+        is_news(survey, node, TOLD_CONFLICT, PK_RULE_CHECKSUM_CONFLICT, &details))
+        pk_add_finding(survey->subject, details, "it has the checksums %" PRIu64 " and %" PRIu64,
+                       *known, node->checksum);
     *known = *known ? *known : node->checksum;
 }
 
@@ -75,8 +76,9 @@ static void count_heads(const struct survey *survey) {
         below += record->head < calls;
     }
     if (below)
-        pk_find(survey->subject, PK_LEAD(ENTRY_COUNT_HEAD_BELOW_CALLS, .name = NULL),
-                "in %zu of %zu called functions the head count is below the calls", below, called);
+        pk_add_finding(survey->subject, PK_FINDING(ENTRY_COUNT_HEAD_BELOW_CALLS, .name = NULL),
+                       "in %zu of %zu called functions the head count is below the calls", below,
+                       called);
 }
 
 static uint64_t calls_from(const struct pk_sample_node *caller,
@@ -104,9 +106,9 @@ static void count_contexts(const struct pk_subject *subject) {
         apart += calls && (entries / 2 > calls || calls / 2 > entries);
     }
     if (apart)
-        pk_find(subject, PK_LEAD(ENTRY_COUNT_CONTEXT_DIFFERS, .name = NULL),
-                "in %zu of %zu contexts the entry count is far from the caller's calls", apart,
-                compared);
+        pk_add_finding(subject, PK_FINDING(ENTRY_COUNT_CONTEXT_DIFFERS, .name = NULL),
+                       "in %zu of %zu contexts the entry count is far from the caller's calls",
+                       apart, compared);
 }
 
 pk_error *pk_check_samples(const struct pk_subject *subject) {

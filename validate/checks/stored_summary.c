@@ -27,28 +27,31 @@ static uint64_t value_of(const struct pk_summary *summary, const struct field *f
 static size_t compare(const struct pk_subject *subject, const struct pk_summary *stored,
                       const struct pk_summary *actual) {
     bool sampled = subject && (subject->profile->kinds & PK_SAMPLES);
-    struct pk_lead lead = {.severity = sampled ? PK_WARNING : PK_ERROR, .repairable = true};
+    struct pk_finding_details details = {.severity = sampled ? PK_WARNING : PK_ERROR,
+                                         .repairable = true};
     size_t differences = 0;
     for (const struct field *field = fields; field < fields + PK_COUNT_OF(fields); field++) {
         if (value_of(stored, field) == value_of(actual, field))
             continue;
         differences++;
-        lead.rule = field->is_maximum ? PK_RULE_ENTRY_COUNT_SUMMARY_MAX : PK_RULE_SUMMARY_MISMATCH;
+        details.rule =
+            field->is_maximum ? PK_RULE_ENTRY_COUNT_SUMMARY_MAX : PK_RULE_SUMMARY_MISMATCH;
         if (subject)
-            pk_find(subject, lead, "the summary's %s is %" PRIu64 ", but the records give %" PRIu64,
-                    field->name, value_of(stored, field), value_of(actual, field));
+            pk_add_finding(subject, details,
+                           "the summary's %s is %" PRIu64 ", but the records give %" PRIu64,
+                           field->name, value_of(stored, field), value_of(actual, field));
     }
-    lead.rule = PK_RULE_SUMMARY_MISMATCH;
+    details.rule = PK_RULE_SUMMARY_MISMATCH;
     for (size_t i = 0; !differences && i < stored->cutoff_count; i++) {
         const struct pk_cutoff *ours = &actual->cutoffs[i], *theirs = &stored->cutoffs[i];
         differences = ours->min_count != theirs->min_count || ours->count != theirs->count;
         if (differences && subject)
-            pk_find(subject, lead,
-                    "the summary's cutoff at %" PRIu64 " per million is %" PRIu64
-                    " counts from %" PRIu64 " up, but the records give %" PRIu64 " from %" PRIu64
-                    " up",
-                    theirs->per_million, theirs->count, theirs->min_count, ours->count,
-                    ours->min_count);
+            pk_add_finding(subject, details,
+                           "the summary's cutoff at %" PRIu64 " per million is %" PRIu64
+                           " counts from %" PRIu64 " up, but the records give %" PRIu64
+                           " from %" PRIu64 " up",
+                           theirs->per_million, theirs->count, theirs->min_count, ours->count,
+                           ours->min_count);
     }
     return differences;
 }

@@ -91,7 +91,7 @@ struct pk_span pk_csv_decode_name(struct pk_span spelled, struct pk_sink *scratc
 }
 
 static bool needs_quotes(struct pk_span name) {
-    if (trim_name(name).size != name.size || is_quoted(name) || pk_starts_like_a_stranger(name))
+    if (trim_name(name).size != name.size || is_quoted(name) || pk_starts_like_foreign_file(name))
         return true;
     bool has_comma = false;
     for (size_t i = 0; i < name.size; i++) {

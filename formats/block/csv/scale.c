@@ -123,7 +123,8 @@ pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
         return pk_csv_set_scale(profile, options.wanted_scale);
     PK_TRY(pk_csv_set_scale(profile, guess.scale));
     profile->blocks.scale_guessed = true;
-    pk_report(&reading->options->listener, PK_INFORM("scale-guessed", .file = reading->path),
-              "the frequencies look %s, since %s", pk_block_scale_name(guess.scale), guess.reason);
+    pk_diagnose(&reading->options->listener, PK_INFORM("scale-guessed", .file = reading->path),
+                "the frequencies look %s, since %s", pk_block_scale_name(guess.scale),
+                guess.reason);
     return NULL;
 }

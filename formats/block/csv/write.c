@@ -158,9 +158,10 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
                          "every entry count is 0, as in a build without a profile"),
             "build with -fprofile-use, or write --scale relative");
     if (census.valueless || census.unknown_blocks)
-        pk_report(&options->listener, PK_WARN("count-unknown", .file = profile->meta.origin),
-                  "%zu functions and %zu further blocks have no known count, so they have no rows",
-                  census.valueless, census.unknown_blocks);
+        pk_diagnose(
+            &options->listener, PK_WARN("count-unknown", .file = profile->meta.origin),
+            "%zu functions and %zu further blocks have no known count, so they have no rows",
+            census.valueless, census.unknown_blocks);
     writing->keeps = scale == PK_SCALE_ABSOLUTE ? PK_USES_BLOCK_ENTRY_COUNTS : 0;
     return NULL;
 }
@@ -196,7 +197,7 @@ static int digits_for_rescaled(double value) {
     return value < 1e7 ? PK_CSV_USUAL_DIGITS : value < 1e12 ? 12 : PK_CSV_ALL_DIGITS;
 }
 
-static void put_rows(const struct job *job, struct pk_sink *out, struct pk_span lead,
+static void put_rows(const struct job *job, struct pk_sink *out, struct pk_span prefix,
                      const struct pk_block_function *function) {
     enum pk_block_scale scale = job->scale;
     double factor;
@@ -204,7 +205,7 @@ static void put_rows(const struct job *job, struct pk_sink *out, struct pk_span 
     for (size_t i = 0; i < function->block_count; i++) {
         if (function->counts && function->counts[i] == PK_UNKNOWN)
             continue;
-        pk_put_span(out, lead);
+        pk_put_span(out, prefix);
         pk_put_decimal(out, function->ids[i]);
         pk_put_char(out, ',');
         if (job->signs_values)
@@ -224,7 +225,7 @@ static void put_rows(const struct job *job, struct pk_sink *out, struct pk_span 
 }
 
 static void put_function(const struct job *job, const struct pk_block_record *record,
-                         struct pk_sink *out, struct pk_sink *lead) {
+                         struct pk_sink *out, struct pk_sink *prefix) {
     struct pk_block_function function = record->data;
     if (!has_rows(&function, job->scale))
         return;
@@ -233,19 +234,19 @@ static void put_function(const struct job *job, const struct pk_block_record *re
     if (is_entry_only(&function, job->scale))
         function = (struct pk_block_function){
             .scale = job->scale, .block_count = 1, .ids = &entry_id, .counts = &entry_count};
-    lead->used = 0;
-    pk_csv_put_name(lead, pk_name_text(&job->profile->names, record->name));
-    pk_put_char(lead, ',');
-    put_rows(job, out, pk_sink_bytes(lead), &function);
+    prefix->used = 0;
+    pk_csv_put_name(prefix, pk_name_text(&job->profile->names, record->name));
+    pk_put_char(prefix, ',');
+    put_rows(job, out, pk_sink_bytes(prefix), &function);
 }
 
 static void put_functions(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     const struct job *job = arg;
-    struct pk_sink lead = {0};
+    struct pk_sink prefix = {0};
     for (size_t i = begin; i < end; i++)
-        put_function(job, &job->profile->blocks.records.items[i], out, &lead);
-    pk_sink_fail(out, pk_sink_finish(&lead));
-    pk_sink_release(&lead);
+        put_function(job, &job->profile->blocks.records.items[i], out, &prefix);
+    pk_sink_fail(out, pk_sink_finish(&prefix));
+    pk_sink_release(&prefix);
 }
 
 pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writing,

@@ -203,7 +203,7 @@ static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *o
         PK_TRY(pk_raw_plan_resolve_names(plan, options->threads));
     struct pk_cursor vtable_names = pk_raw_section(frame, frame->vtable_names);
     PK_TRY(pk_name_chunks_read(&vtable_names, &plan->vtable_name_text));
-    PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_map_build(&plan->functions, frame));
+    PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_index_build(&plan->functions, frame));
     return NULL;
 }
 
@@ -235,7 +235,7 @@ void pk_raw_plan_free(struct pk_raw_plan *plan) {
     free(plan->slot_names);
     PK_ARRAY_FREE(&plan->slots_with_sites);
     PK_ARRAY_FREE(&plan->slots_with_bitmaps);
-    pk_address_map_release(&plan->functions);
+    pk_address_index_release(&plan->functions);
     pk_sink_release(&plan->name_text);
     pk_sink_release(&plan->vtable_name_text);
     free(plan);

@@ -54,7 +54,7 @@ struct pk_raw_slot {
     bool is_alias; /* a weak duplicate, whose counters are those of an earlier slot */
 };
 
-struct pk_address_map {
+struct pk_address_index {
     struct pk_keyed *functions; /* address and GUID, for each record */
     struct pk_id_index index;
 };
@@ -69,7 +69,7 @@ struct pk_raw_plan {
     PK_ARRAY(uint32_t) slots_with_sites;
     PK_ARRAY(uint32_t) slots_with_bitmaps;
     uint64_t site_total;
-    struct pk_address_map functions; /* of the model's records, if any site holds call targets */
+    struct pk_address_index functions; /* of the model's records, if any site holds call targets */
 
     bool bound;
     /* Until it is bound: */
@@ -89,8 +89,8 @@ size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan);
 pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads);
 pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options);
 /* False without memory. Release the map in either case. */
-bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame);
-void pk_address_map_release(struct pk_address_map *map);
+bool pk_address_index_build(struct pk_address_index *map, const struct pk_raw_frame *frame);
+void pk_address_index_release(struct pk_address_index *map);
 
 /* Where a record's pointer field points, in bytes from the start of its section. */
 static inline uint64_t pk_raw_section_offset(const struct pk_raw_frame *frame, bool relative,

@@ -8,9 +8,9 @@ struct resolver {
     const struct pk_raw_plan *plan;
     const struct pk_raw_frame *frame;
     /* Usually the program only moved as a whole, and the plan's map serves with a slide. */
-    const struct pk_address_map *map;
+    const struct pk_address_index *map;
     uint64_t slide;
-    struct pk_address_map own_map;
+    struct pk_address_index own_map;
     PK_ARRAY(size_t) calls;   /* positions of call targets among the values */
     struct pk_keyed *vtables; /* start address and record number, sorted */
 };
@@ -20,7 +20,7 @@ static uint64_t address_of(const struct pk_raw_frame *frame, size_t record) {
                       PK_RAW_FUNCTION_ADDRESS);
 }
 
-static uint32_t record_at(const struct pk_address_map *map, uint64_t address) {
+static uint32_t record_at(const struct pk_address_index *map, uint64_t address) {
     struct pk_probe probe = pk_index_probe(&map->index, address);
     for (uint32_t id; (id = pk_index_next(&map->index, &probe)) != PK_NONE;)
         if (map->functions[id].key == address)
@@ -29,7 +29,7 @@ static uint32_t record_at(const struct pk_address_map *map, uint64_t address) {
 }
 
 /* Where identical functions were folded into one address, the first record stands for it. */
-bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame *frame) {
+bool pk_address_index_build(struct pk_address_index *map, const struct pk_raw_frame *frame) {
     size_t count = (size_t)frame->header[PK_RAW_RECORD_COUNT];
     struct pk_keyed *functions = map->functions = pk_allocate(count, sizeof *functions);
     if (!functions || !pk_index_reserve(&map->index, count))
@@ -47,7 +47,7 @@ bool pk_address_map_build(struct pk_address_map *map, const struct pk_raw_frame 
     return true;
 }
 
-void pk_address_map_release(struct pk_address_map *map) {
+void pk_address_index_release(struct pk_address_index *map) {
     free(map->functions);
     pk_index_release(&map->index);
 }
@@ -76,7 +76,7 @@ static pk_error *prepare(struct resolver *resolver) {
     const struct pk_raw_frame *frame = resolver->frame;
     resolver->map = &resolver->plan->functions;
     if (resolver->map->functions && !find_slide(resolver->plan, frame, &resolver->slide)) {
-        PK_TRY_ALLOC(pk_address_map_build(&resolver->own_map, frame));
+        PK_TRY_ALLOC(pk_address_index_build(&resolver->own_map, frame));
         resolver->map = &resolver->own_map;
         resolver->slide = 0;
     }
@@ -92,7 +92,7 @@ static pk_error *prepare(struct resolver *resolver) {
 
 /* In batches, so that the cache misses of the look-ups overlap. */
 static void resolve_calls(const struct resolver *resolver, struct pk_value *values) {
-    const struct pk_address_map *map = resolver->map;
+    const struct pk_address_index *map = resolver->map;
     for (size_t start = 0; start < resolver->calls.count; start += BATCH) {
         const size_t *calls = resolver->calls.items + start;
         size_t count = PK_MIN(resolver->calls.count - start, BATCH);
@@ -167,8 +167,9 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     struct pk_span rest = {in->at, pk_cursor_left(in)};
     if ((!rest.size || pk_raw_starts_frame(rest)) &&
         plan->site_total <= run->frame.records.size * MOST_SITES_PER_BYTE) {
-        pk_report(&reading->options->listener, PK_WARN("value-data-missing", .file = reading->path),
-                  "it has value sites and no values, as in continuous mode; the counters are used");
+        pk_diagnose(
+            &reading->options->listener, PK_WARN("value-data-missing", .file = reading->path),
+            "it has value sites and no values, as in continuous mode; the counters are used");
         return NULL;
     }
     run->has_values = true;
@@ -182,7 +183,7 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     if (!error)
         resolve_calls(&resolver, file->values.values.items);
     PK_ARRAY_FREE(&resolver.calls);
-    pk_address_map_release(&resolver.own_map);
+    pk_address_index_release(&resolver.own_map);
     free(resolver.vtables);
     return error;
 }

@@ -1,6 +1,6 @@
 """Seeded damage to the profiles of the corpus. As a script, it compares programs on such files:
 
-    python3 tests/damage.py build/profkit-profdata llvm-profdata-22
+    python3 tests/helpers/damage.py build/profkit-profdata llvm-profdata-22
 """
 import random
 import subprocess
@@ -9,7 +9,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-CORPUS = Path(__file__).resolve().parent.parent / "corpus"
+CORPUS = Path(__file__).resolve().parents[2] / "corpus"
 # Binary files that llvm-profdata-22 reads too.
 ORIGINALS = [
     "instr/clang22-ir.profraw", "instr/clang22-mcdc.profraw", "instr/clang22-vtables.profraw",
