@@ -88,7 +88,7 @@ static pk_error *add_record(pk_profile *into, struct pk_name name,
 
 pk_error *pk_route_lines_to_samples(const struct pk_route_step *step) {
     const pk_profile *from = step->from;
-    if (!(pk_profile_uses(from) & PK_USES_BLOCK_LINES))
+    if (!(pk_profile_uses(from, PK_BLOCKS) & PK_USES_BLOCK_LINES))
         return pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE,
                          "samples belong to source lines, and its blocks have none"),

@@ -31,7 +31,7 @@ static pk_error *respell_statics(pk_profile *profile, const struct pk_merge_step
 static bool should_mask(const pk_profile *profile, const struct pk_conversion *conversion) {
     const struct pk_producer *producer = &profile->counters.producer;
     if (conversion->options->sparse || pk_counter_options_of(conversion->target).keep_hashes ||
-        (pk_profile_uses(profile) & (PK_USES_BITMAPS | PK_USES_BYTE_COVERAGE)) ||
+        (pk_profile_uses(profile, PK_COUNTERS) & (PK_USES_BITMAPS | PK_USES_BYTE_COVERAGE)) ||
         (producer->newest_hashes && producer->newest_hashes < PK_HASHES_LLVM_12))
         return false;
     struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);

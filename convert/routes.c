@@ -117,7 +117,8 @@ static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *co
     pk_options_load(&options, sizeof options, conversion->target->blocks);
     if (!options.scale || is_format(conversion->format, "csv"))
         return NULL;
-    if (profile->blocks.scale_guessed && !(pk_profile_uses(profile) & PK_USES_BLOCK_PLACES))
+    if (profile->blocks.scale_guessed &&
+        !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES))
         return pk_error_in_file(pk_csv_set_scale(profile, options.scale), profile->meta.origin);
     if (all_have_scale(&profile->blocks, options.scale))
         return NULL;
@@ -161,7 +162,7 @@ static pk_error *apply_module(pk_profile *profile, const char *module,
 /* The CSV reader joins at once. Rows that came through YAML have not met their binary yet. */
 static pk_error *apply_binary(pk_profile *profile, const struct pk_route_step *step) {
     if (!step->options->binary || !profile->blocks.records.count ||
-        (pk_profile_uses(profile) & PK_USES_BLOCK_PLACES))
+        (pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES))
         return NULL;
     struct pk_read_options read = {.binary = step->options->binary, .listener = *step->listener};
     return pk_error_in_file(pk_address_map_join(profile, &read), profile->meta.origin);

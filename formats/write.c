@@ -46,7 +46,7 @@ static pk_error *negotiate(const pk_profile *profile, const struct pk_format *fo
                                             "the %s format cannot hold %s profiles",
                                             format->info.name, pk_kinds_name(profile->kinds)),
                                "'profkit formats' lists the formats of each kind");
-    writing->uses = pk_profile_uses(profile);
+    writing->uses = pk_profile_uses(profile, PK_ALL_KINDS);
     writing->keeps = format->keeps;
     if (format->negotiate)
         PK_TRY(format->negotiate(profile, writing));

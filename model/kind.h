@@ -19,8 +19,8 @@ struct pk_merge_step {
 
 typedef bool pk_name_test(const struct pk_name *name, void *arg);
 
-/* Something that a profile may hold and a format may be unable to. The bits are shared out:
- * 0-15 counters, 16-39 samples, 40-55 blocks, 56-63 heap. */
+/* Something that a profile may hold and a format may be unable to. Each kind numbers its own
+ * bits. Only kinds that can share a profile have to keep theirs apart. */
 struct pk_feature {
     uint64_t bit;
     const char *what; /* completes "cannot hold ..." */
@@ -31,9 +31,13 @@ struct pk_feature {
     } worth;
 };
 
+struct pk_view_kind;
+
 struct pk_kind {
     unsigned bit;
-    const char *name; /* completes "... profile" */
+    const char *name;     /* completes "... profile" */
+    unsigned accompanies; /* the kinds with a lower bit whose profile it can share */
+    const struct pk_view_kind *view;
 
     /* Optional. Refuses a pair, naming both origins, before anything has changed. The step has no
      * `names` yet. */
@@ -61,13 +65,14 @@ struct pk_kind {
     void (*release)(pk_profile *profile);
 };
 
-extern const struct pk_kind pk_kind_counters, pk_kind_samples, pk_kind_blocks, pk_kind_heap;
-
 /* The next row after `previous` (NULL for the first) that is among `kinds`; NULL at the end. */
 const struct pk_kind *pk_kind_next(unsigned kinds, const struct pk_kind *previous);
 
 #define PK_EACH_KIND(kind, kinds)                                                                  \
     for (const struct pk_kind *(kind) = NULL; ((kind) = pk_kind_next(kinds, kind));)
+
+/* Whether one profile can hold all of these. False if a bit is that of no kind. */
+bool pk_kinds_can_share(unsigned kinds);
 
 /* The name of the first of `kinds`. */
 const char *pk_kinds_name(unsigned kinds);

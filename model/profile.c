@@ -1,8 +1,11 @@
 #include "model/profile.h"
 
 pk_error *pk_profile_new(unsigned kinds, pk_profile **out) {
+    *out = NULL;
+    if (!pk_kinds_can_share(kinds))
+        return pk_error_new(PK_ERROR_USAGE, "one profile cannot hold the kinds 0x%x", kinds);
     PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
-    (*out)->kinds = kinds & PK_ALL_KINDS;
+    (*out)->kinds = kinds;
     return NULL;
 }
 
@@ -46,9 +49,9 @@ unsigned pk_profile_format_version(const pk_profile *profile) {
     return profile->meta.version;
 }
 
-uint64_t pk_profile_uses(const pk_profile *profile) {
+uint64_t pk_profile_uses(const pk_profile *profile, unsigned kinds) {
     uint64_t features = 0;
-    PK_EACH_KIND (kind, profile->kinds)
+    PK_EACH_KIND (kind, profile->kinds & kinds)
         features |= kind->uses(profile);
     return features;
 }

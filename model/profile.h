@@ -4,11 +4,7 @@
 #ifndef PK_MODEL_PROFILE_H
 #define PK_MODEL_PROFILE_H
 
-#include "model/blocks/blocks.h"
-#include "model/counters/counters.h"
-#include "model/heap/heap.h"
-#include "model/kind.h"
-#include "model/samples/samples.h"
+#include "model/kinds.h"
 
 struct pk_meta {
     const char *origin; /* the first file that went into it; NULL if it was built */
@@ -24,10 +20,8 @@ struct pk_profile {
     struct pk_arena arena;
     struct pk_names names;
     struct pk_meta meta;
-    struct pk_counters counters;
-    struct pk_samples samples;
-    struct pk_blocks blocks;
-    struct pk_heap heap;
+#define PK_PART(name) struct pk_##name name;
+    PK_KINDS(PK_PART)
 };
 
 /* For messages; never NULL. */
@@ -45,8 +39,8 @@ static inline void pk_profile_forget_summaries(pk_profile *profile) {
 /* Gives `profile` the content of `replacement`, which is freed. */
 void pk_profile_replace(pk_profile *profile, pk_profile *replacement);
 
-/* The feature bits of all its kinds. */
-uint64_t pk_profile_uses(const pk_profile *profile);
+/* The feature bits of its parts among `kinds`. A bit means something only within its kind. */
+uint64_t pk_profile_uses(const pk_profile *profile, unsigned kinds);
 
 pk_error *pk_profile_retain(pk_profile *profile, pk_name_test *test, void *arg);
 

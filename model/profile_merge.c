@@ -2,8 +2,7 @@
 #include "model/profile.h"
 
 pk_error *pk_profile_check_kinds(const pk_profile *into, unsigned kinds, const char *origin) {
-    unsigned both = into->kinds | kinds;
-    if (!into->kinds || !kinds || both == into->kinds || !(both & (PK_SAMPLES | PK_BLOCKS)))
+    if (pk_kinds_can_share(into->kinds | kinds))
         return NULL;
     pk_error *error = pk_error_new(
         PK_ERROR_INCOMPATIBLE, "its %s profile cannot be merged with the %s profile in %s",

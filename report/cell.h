@@ -3,7 +3,7 @@
 #ifndef PK_REPORT_CELL_H
 #define PK_REPORT_CELL_H
 
-#include "report/amount.h"
+#include "model/amount.h"
 #include "support/io/sink.h"
 #include <profkit/report.h>
 

@@ -4,18 +4,9 @@
 
 enum { LABEL_WIDTH = 16 };
 
-void pk_facts_add(struct pk_facts *facts, struct pk_fact fact) {
+static void add_fact(struct pk_facts *facts, struct pk_fact fact) {
     if (facts->count < PK_MAX_FACTS)
         facts->items[facts->count++] = fact;
-}
-
-void pk_facts_count(struct pk_facts *facts, const char *key, const char *label, uint64_t count) {
-    pk_facts_add(facts, (struct pk_fact){key, count ? label : NULL, pk_cell_whole(count)});
-}
-
-void pk_facts_flag(struct pk_facts *facts, bool set, const char *flag) {
-    if (set && facts->flag_count < PK_MAX_FLAGS)
-        facts->flags[facts->flag_count++] = flag;
 }
 
 /* Writes `number`, grouped, and the words after it, in brackets. */
@@ -49,12 +40,12 @@ static pk_error *add_thresholds(struct pk_facts *facts) {
                        " reach it, and hold 99%"));
     PK_TRY(make_remark(facts->cold, sizeof facts->cold, cold->count, view->kind->items,
                        " reach it, and hold 99.9999%"));
-    pk_facts_add(facts, (struct pk_fact){"hot_threshold", "hot threshold",
-                                         any ? pk_cell_whole(hot->min_count) : pk_cell_none(),
-                                         facts->hot});
-    pk_facts_add(facts, (struct pk_fact){"cold_threshold", "cold threshold",
-                                         any ? pk_cell_whole(cold->min_count) : pk_cell_none(),
-                                         facts->cold});
+    add_fact(facts,
+             (struct pk_fact){"hot_threshold", "hot threshold",
+                              any ? pk_cell_whole(hot->min_count) : pk_cell_none(), facts->hot});
+    add_fact(facts,
+             (struct pk_fact){"cold_threshold", "cold threshold",
+                              any ? pk_cell_whole(cold->min_count) : pk_cell_none(), facts->cold});
     return NULL;
 }
 
@@ -76,9 +67,17 @@ pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *fac
         {"max", "largest", pk_cell_amount(max)},
     };
     for (size_t i = 0; i < PK_COUNT_OF(common); i++)
-        pk_facts_add(facts, common[i]);
+        add_fact(facts, common[i]);
     PK_TRY(add_thresholds(facts));
-    return view->kind->describe(view, facts);
+    facts->description.summary = &facts->summary;
+    PK_TRY(view->kind->describe(view, &facts->description));
+    for (size_t i = 0; i < facts->description.tally_count; i++) {
+        struct pk_tally tally = facts->description.tallies[i];
+        add_fact(facts,
+                 (struct pk_fact){tally.key, tally.count || tally.remark ? tally.label : NULL,
+                                  pk_cell_whole(tally.count), tally.remark});
+    }
+    return NULL;
 }
 
 void pk_put_title(struct pk_sink *out, const struct pk_view *view) {
@@ -98,10 +97,11 @@ static bool is_labelled(const struct pk_fact *fact) {
 
 static void put_text(struct pk_sink *out, const struct pk_facts *facts) {
     pk_put_title(out, facts->view);
-    if (facts->flag_count)
+    if (facts->description.flag_count)
         pk_put_format(out, "  %-*s ", LABEL_WIDTH, "flags");
-    for (size_t i = 0; i < facts->flag_count; i++)
-        pk_put_format(out, "%s%s", facts->flags[i], i + 1 < facts->flag_count ? ", " : "\n");
+    for (size_t i = 0; i < facts->description.flag_count; i++)
+        pk_put_format(out, "%s%s", facts->description.flags[i],
+                      i + 1 < facts->description.flag_count ? ", " : "\n");
     for (const struct pk_fact *fact = facts->items; fact < facts->items + facts->count; fact++) {
         if (!is_labelled(fact))
             continue;
@@ -141,13 +141,13 @@ static void put_object(struct pk_printer *printer, const struct pk_facts *facts)
     struct pk_sink *out = printer->out;
     pk_put_char(out, '{');
     pk_print_member(printer, "file", pk_cell_text(meta->origin));
-    pk_print_member(printer, "kind", pk_cell_text(facts->view->kind->id));
+    pk_print_member(printer, "kind", pk_cell_text(pk_kind_id(facts->view->part)));
     pk_print_member(printer, "format", pk_cell_text(meta->format));
     pk_print_member(printer, "version",
                     meta->version ? pk_cell_whole(meta->version) : pk_cell_none());
     pk_put_text(out, "\"flags\":[");
-    for (size_t i = 0; i < facts->flag_count; i++)
-        pk_put_format(out, "%s\"%s\"", i ? "," : "", facts->flags[i]);
+    for (size_t i = 0; i < facts->description.flag_count; i++)
+        pk_put_format(out, "%s\"%s\"", i ? "," : "", facts->description.flags[i]);
     pk_put_text(out, "],");
     for (size_t i = 0; i < facts->count; i++)
         pk_print_member(printer, facts->items[i].key, facts->items[i].value);

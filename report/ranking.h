@@ -2,7 +2,7 @@
 #ifndef PK_REPORT_RANKING_H
 #define PK_REPORT_RANKING_H
 
-#include "report/view/view.h"
+#include "model/view.h"
 
 struct pk_ranked {
     pk_name_id name; /* of its heaviest record */

@@ -44,7 +44,8 @@ static void describe_raw(unsigned version, char *text, size_t size) {
 
 static void describe_indexed(const pk_profile *profile, char *text, size_t size) {
     unsigned flags = profile->counters.flags, release = PK_OLDEST_RELEASE;
-    uint64_t needed = pk_profile_uses(profile) & pk_release_features(PK_NEWEST_RELEASE);
+    uint64_t needed =
+        pk_profile_uses(profile, PK_COUNTERS) & pk_release_features(PK_NEWEST_RELEASE);
     while (release < PK_NEWEST_RELEASE &&
            (pk_release_indexed_version(release) < profile->meta.version ||
             (needed & ~pk_release_features(release))))

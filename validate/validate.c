@@ -37,8 +37,8 @@ static void note_purpose(pk_validation *validation, const pk_profile *profile) {
     else if (!front_end || validation->plan.mark_ir)
         validation->suits_pgo = true;
     else if (!validation->suits_only_coverage)
-        validation->suits_only_coverage =
-            pk_hash_evidence_of(profile).from_rust || (pk_profile_uses(profile) & PK_USES_BITMAPS);
+        validation->suits_only_coverage = pk_hash_evidence_of(profile).from_rust ||
+                                          (pk_profile_uses(profile, PK_COUNTERS) & PK_USES_BITMAPS);
     validation->has_profile = true;
 }
 

@@ -1,13 +1,5 @@
 #include "cli/commands/commands.h"
 
-static const char *kind_name(unsigned kinds) {
-    if (kinds == PK_ALL_KINDS)
-        return "any";
-    if (kinds & PK_COUNTERS)
-        return "counters";
-    return (kinds & PK_SAMPLES) ? "samples" : (kinds & PK_BLOCKS) ? "blocks" : "heap";
-}
-
 static int run(struct cli *cli, void *request, struct pk_strings operands) {
     (void)request;
     if (operands.count)
@@ -16,8 +8,10 @@ static int run(struct cli *cli, void *request, struct pk_strings operands) {
     printf(COLUMNS "\n", "FORMAT", "HOLDS", "READ", "WRITTEN", "WHAT IT IS");
     const struct pk_format_info *format;
     for (size_t i = 0; (format = pk_format_at(i)); i++) {
-        printf(COLUMNS, format->name, kind_name(format->kinds), format->reads ? format->reads : "-",
-               format->writes ? format->writes : "-", format->summary);
+        printf(COLUMNS, format->name,
+               format->kinds == PK_ALL_KINDS ? "any" : pk_kind_id(format->kinds),
+               format->reads ? format->reads : "-", format->writes ? format->writes : "-",
+               format->summary);
         if (format->extensions)
             printf(" (%s)", format->extensions);
         putchar('\n');

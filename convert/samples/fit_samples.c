@@ -48,7 +48,8 @@ static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion
 
 static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
-    struct pk_writing writing = {.options = conversion->target, .uses = pk_profile_uses(profile)};
+    struct pk_writing writing = {.options = conversion->target,
+                                 .uses = pk_profile_uses(profile, PK_SAMPLES)};
     PK_TRY(pk_afdo_negotiate(profile, &writing));
     /* The writer refuses these, and says why. */
     if (writing.uses & (PK_USES_CONTEXTS | PK_USES_PROBES))

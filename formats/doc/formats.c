@@ -6,12 +6,13 @@
 enum { SCHEMA_VERSION = 1 };
 
 /* The parts come first, in the order of their kind bits. */
-enum { PART_COUNT = 4, VERSION = PART_COUNT };
-static const char *const keys[] = {"counters", "samples", "blocks", "heap", "profkit", NULL};
-static pk_doc_writer *const writers[PART_COUNT] = {pk_doc_write_counters, pk_doc_write_samples,
-                                                   pk_doc_write_blocks, pk_doc_write_heap};
-static pk_doc_reader *const readers[PART_COUNT] = {pk_doc_read_counters, pk_doc_read_samples,
-                                                   pk_doc_read_blocks, pk_doc_read_heap};
+#define KEY(name) #name,
+#define WRITER(name) pk_doc_write_##name,
+#define READER(name) pk_doc_read_##name,
+static const char *const keys[] = {PK_KINDS(KEY) "profkit", NULL};
+static pk_doc_writer *const writers[] = {PK_KINDS(WRITER)};
+static pk_doc_reader *const readers[] = {PK_KINDS(READER)};
+enum { PART_COUNT = PK_COUNT_OF(writers), VERSION = PART_COUNT };
 
 static pk_error *write_document(const pk_profile *profile, struct pk_sink *out, bool json) {
     struct pk_doc doc = pk_doc_start(out, json);
@@ -67,14 +68,16 @@ static void read_document(struct pk_yaml *in, void *arg) {
             continue;
         }
         unsigned kinds = profile->kinds | 1U << map.key;
-        if (profile->kinds && (kinds & (PK_SAMPLES | PK_BLOCKS)))
-            pk_yaml_fail(in, pk_yaml_line(in), "only 'counters' and 'heap' can share a profile");
+        if (!pk_kinds_can_share(kinds))
+            pk_yaml_fail(in, pk_yaml_line(in), "'%s' and '%s' cannot share a profile",
+                         pk_kind_id(profile->kinds), keys[map.key]);
         profile->kinds = kinds;
         if (!pk_yaml_failed(in))
             readers[map.key](in, profile);
     }
+#define LISTED(name) ", " #name
     if (!profile->kinds)
-        pk_yaml_fail(in, map.line, "expected one of the keys counters, samples, blocks and heap");
+        pk_yaml_fail(in, map.line, "expected one of the keys%s", &PK_KINDS(LISTED)[1]);
 }
 
 /* A tool may have put the keys in another order. */

@@ -8,10 +8,11 @@
 
 /* These fill the kind's map, which is open. */
 typedef pk_error *pk_doc_writer(struct pk_doc *doc, const pk_profile *profile);
-pk_doc_writer pk_doc_write_counters, pk_doc_write_samples, pk_doc_write_blocks, pk_doc_write_heap;
-
 typedef void pk_doc_reader(struct pk_yaml *in, pk_profile *profile);
-pk_doc_reader pk_doc_read_counters, pk_doc_read_samples, pk_doc_read_blocks, pk_doc_read_heap;
+#define PK_DECLARE_DOC_PART(name)                                                                  \
+    pk_doc_writer pk_doc_write_##name;                                                             \
+    pk_doc_reader pk_doc_read_##name;
+PK_KINDS(PK_DECLARE_DOC_PART)
 
 /* The counterparts of the emitter's functions. Bytes and texts are valid until the next value is
  * taken or `scratch`, a memory sink, is used again. */

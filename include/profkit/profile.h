@@ -13,6 +13,9 @@ enum pk_kind_bit {
     PK_ALL_KINDS = PK_COUNTERS | PK_SAMPLES | PK_BLOCKS | PK_HEAP,
 };
 
+/* "counters", "samples" and so on, as in YAML and JSON: the first of `kinds`, or NULL for none. */
+PK_API const char *pk_kind_id(unsigned kinds);
+
 /* Names are bytes. `text` is NUL-terminated, or NULL when only the GUID is known. */
 struct pk_name {
     const char *text;

@@ -32,12 +32,12 @@ struct pk_blocks {
     bool scale_guessed;            /* it was read from a CSV, and nobody stated the scale */
 };
 
-#define PK_USES_BLOCK_EDGES (UINT64_C(1) << 40)
-#define PK_USES_BLOCK_PLACES (UINT64_C(1) << 41)
-#define PK_USES_BLOCK_LINES (UINT64_C(1) << 42)
-#define PK_USES_BLOCK_ENTRY_COUNTS (UINT64_C(1) << 43)
-#define PK_USES_BLOCK_RUNS (UINT64_C(1) << 44)
-#define PK_USES_BLOCK_SLOTS (UINT64_C(1) << 45)
+#define PK_USES_BLOCK_EDGES (UINT64_C(1) << 0)
+#define PK_USES_BLOCK_PLACES (UINT64_C(1) << 1)
+#define PK_USES_BLOCK_LINES (UINT64_C(1) << 2)
+#define PK_USES_BLOCK_ENTRY_COUNTS (UINT64_C(1) << 3)
+#define PK_USES_BLOCK_RUNS (UINT64_C(1) << 4)
+#define PK_USES_BLOCK_SLOTS (UINT64_C(1) << 5)
 
 /* A bit for each kind of slot that is present. */
 static inline unsigned pk_blocks_slot_kinds(const struct pk_blocks *blocks) {

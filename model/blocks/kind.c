@@ -158,6 +158,7 @@ static void release(pk_profile *profile) {
 const struct pk_kind pk_kind_blocks = {
     .bit = PK_BLOCKS,
     .name = "block",
+    .view = &pk_view_blocks,
     .check_merge = pk_blocks_check_merge,
     .merge = pk_blocks_merge,
     .retain = retain,

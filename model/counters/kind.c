@@ -132,6 +132,7 @@ static void release(pk_profile *profile) {
 const struct pk_kind pk_kind_counters = {
     .bit = PK_COUNTERS,
     .name = "instrumentation",
+    .view = &pk_view_counters,
     .check_merge = pk_counters_check_merge,
     .merge = pk_counters_merge,
     .settle = pk_counters_settle,

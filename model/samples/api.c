@@ -28,7 +28,7 @@ const char *pk_samples_symbol(const pk_profile *profile, size_t index) {
 }
 
 static pk_error *start_change(pk_profile *profile) {
-    if (profile->kinds & ~(unsigned)PK_SAMPLES)
+    if (!pk_kinds_can_share(profile->kinds | PK_SAMPLES))
         return pk_error_new(PK_ERROR_USAGE, "samples cannot be added to a profile of another kind");
     profile->kinds = PK_SAMPLES;
     pk_profile_forget_summaries(profile);

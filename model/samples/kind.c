@@ -113,6 +113,7 @@ static const struct pk_feature features[] = {
 const struct pk_kind pk_kind_samples = {
     .bit = PK_SAMPLES,
     .name = "sample",
+    .view = &pk_view_samples,
     .check_merge = pk_samples_check_merge,
     .merge = pk_samples_merge,
     .retain = retain,

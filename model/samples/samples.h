@@ -37,18 +37,17 @@ struct pk_samples {
 };
 
 /* Feature bits. */
-#define PK_USES_CONTEXTS (UINT64_C(1) << 16)
-#define PK_USES_PROBES (UINT64_C(1) << 17)
-#define PK_USES_ATTRIBUTES (UINT64_C(1) << 18)
-#define PK_USES_INLINEE_METADATA (UINT64_C(1) << 19)
-#define PK_USES_SAMPLE_VTABLES (UINT64_C(1) << 20)
-#define PK_USES_FLOW_SENSITIVE (UINT64_C(1) << 21)
-#define PK_USES_PARTIAL (UINT64_C(1) << 22)
-#define PK_USES_SYMBOL_LIST (UINT64_C(1) << 23)
-#define PK_USES_SAMPLE_GUIDS (UINT64_C(1) << 24)
-#define PK_USES_WIDE_DISCRIMINATORS (UINT64_C(1) << 25)
-#define PK_USES_STATED_TOTALS (UINT64_C(1) << 26)
-#define PK_USES_ANY_SAMPLES (((UINT64_C(1) << 24) - 1) << 16)
+#define PK_USES_CONTEXTS (UINT64_C(1) << 0)
+#define PK_USES_PROBES (UINT64_C(1) << 1)
+#define PK_USES_ATTRIBUTES (UINT64_C(1) << 2)
+#define PK_USES_INLINEE_METADATA (UINT64_C(1) << 3)
+#define PK_USES_SAMPLE_VTABLES (UINT64_C(1) << 4)
+#define PK_USES_FLOW_SENSITIVE (UINT64_C(1) << 5)
+#define PK_USES_PARTIAL (UINT64_C(1) << 6)
+#define PK_USES_SYMBOL_LIST (UINT64_C(1) << 7)
+#define PK_USES_SAMPLE_GUIDS (UINT64_C(1) << 8)
+#define PK_USES_WIDE_DISCRIMINATORS (UINT64_C(1) << 9)
+#define PK_USES_STATED_TOTALS (UINT64_C(1) << 10)
 
 /* A node and everything below it, in preorder. */
 #define PK_EACH_SAMPLE_NODE(node, top)                                                             \

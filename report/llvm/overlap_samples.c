@@ -1,5 +1,5 @@
 /* `overlap` of sample profiles. */
-#include "report/amount.h"
+#include "model/amount.h"
 #include "report/llvm/overlap.h"
 #include "report/llvm/tie_order.h"
 

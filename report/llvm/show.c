@@ -37,6 +37,7 @@ pk_error *pk_llvm_show(const char *input, const char *output,
     read.keep_repeats = true;
     struct job job = {.options = &loaded};
     PK_TRY(pk_listing_read(input, &read, &job.profile));
+    /* pk_listing_read has refused the kinds that llvm-profdata does not know. */
     unsigned kinds = job.profile->kinds & (read.kinds ? read.kinds : PK_ALL_KINDS);
     job.part = (kinds & PK_COUNTERS)  ? pk_show_counters
                : (kinds & PK_SAMPLES) ? pk_show_samples

@@ -1,5 +1,5 @@
 /* The table of hot functions in a sample profile. */
-#include "report/amount.h"
+#include "model/amount.h"
 #include "report/llvm/show.h"
 #include "report/llvm/tie_order.h"
 #include "report/overlap/hotness.h"

@@ -1,5 +1,5 @@
 /* The overlap of two sample profiles. Only body counts take part. */
-#include "report/amount.h"
+#include "model/amount.h"
 #include "report/overlap/hotness.h"
 
 #include <math.h>

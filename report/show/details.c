@@ -201,7 +201,7 @@ static pk_error *find_records(const struct pk_showing *showing, record_list *fou
     for (size_t index = 0; index < view->record_count; index++) {
         bool itself = showing->selected[view->kind->name(view, index)];
         struct search search = {showing, itself};
-        if (!itself && view->kind->build_flame)
+        if (!itself && view->kind->build_call_tree)
             view->kind->each_item(view, index, &(struct pk_item_walk){look_for_frame, &search});
         if (!search.found)
             continue;

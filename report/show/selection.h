@@ -2,7 +2,7 @@
 #ifndef PK_REPORT_SHOW_SELECTION_H
 #define PK_REPORT_SHOW_SELECTION_H
 
-#include "report/view/view.h"
+#include "model/view.h"
 
 /* `*selected` has an item for each name id, and is NULL without patterns. The caller frees it,
  * even after a failure. Fails if no name matches. */

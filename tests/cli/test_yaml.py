@@ -161,7 +161,7 @@ def test_as_people_save_it(change):
     ("profkit: 1", "Monday's profile\nprofkit: 1", 1, "expected keys"),
     ("profkit: 1", "profkit: 2", 1, "version 2 of the schema"),
     ("profkit: 1\n", "\n", 2, "'profkit' is missing"),
-    ("[1, 2]\n", "[1]\nsamples:\n", 8, "can share a profile"),
+    ("[1, 2]\n", "[1]\nsamples:\n", 8, "cannot share a profile"),
     ("[1, 2]\n", "[1]\n---\nprofkit: 1\n", 9, "second YAML document"),
 ], ids=lambda value: str(value)[:20].encode(errors="replace").decode())
 def test_mistakes_are_named_with_their_line(old, new, line, message):

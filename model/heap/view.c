@@ -1,7 +1,7 @@
 /* A heap profile weighs a function by the bytes that it allocates. A context is stored with every
  * function that its allocating call is inlined into, and charged to the innermost of them. */
-#include "report/facts.h"
-#include "report/flame.h"
+#include "model/view.h"
+#include "model/call_tree.h"
 
 /* The empty stack comes first. */
 static size_t slot_of(uint32_t stack) {
@@ -111,41 +111,40 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
     }
 }
 
-static pk_error *build_flame(const struct pk_view *view, struct pk_flame *flame) {
+static pk_error *build_call_tree(const struct pk_view *view, struct pk_call_tree *tree) {
     const struct pk_heap *heap = &view->profile->heap;
     uint32_t *frames = pk_allocate(heap->stacks.count + 1, sizeof *frames);
     PK_TRY_ALLOC(frames);
     frames[0] = PK_NONE;
     pk_error *error = NULL;
     for (uint32_t id = 0; !error && id < heap->stacks.count; id++)
-        error =
-            pk_flame_add(flame, frames[slot_of(heap->stacks.items[id].caller)],
-                         top_of(heap, id).function, top_of(heap, id).inlined, &frames[slot_of(id)]);
+        error = pk_call_tree_add(tree, frames[slot_of(heap->stacks.items[id].caller)],
+                                 top_of(heap, id).function, top_of(heap, id).inlined,
+                                 &frames[slot_of(id)]);
     for (size_t index = 0; !error && index < heap->functions.count; index++)
         for (size_t i = 0; i < heap->functions.items[index].allocations.count; i++) {
             const struct pk_heap_allocation *allocation =
                 &heap->functions.items[index].allocations.items[i];
             if (allocation->stack != PK_NONE && is_charged(view, index, allocation))
-                flame->frames.items[frames[slot_of(allocation->stack)]].weight +=
+                tree->frames.items[frames[slot_of(allocation->stack)]].weight +=
                     bytes_of(allocation).value;
         }
     free(frames);
     return error;
 }
 
-static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
+static pk_error *describe(const struct pk_view *view, struct pk_description *out) {
     struct pk_heap_summary summary;
     PK_TRY(pk_heap_summarize(view->profile, &summary));
-    pk_facts_flag(facts, view->profile->counters.records.count, "counters");
-    pk_facts_flag(facts, summary.accessed_data, "data-accesses");
-    pk_facts_count(facts, "contexts", "contexts", summary.contexts);
-    pk_facts_count(facts, "cold_contexts", "cold contexts", summary.cold_contexts);
-    pk_facts_count(facts, "accessed_data", "accessed data", summary.accessed_data);
+    pk_describe_flag(out, view->profile->counters.records.count, "counters");
+    pk_describe_flag(out, summary.accessed_data, "data-accesses");
+    pk_describe_count(out, "contexts", "contexts", summary.contexts, NULL);
+    pk_describe_count(out, "cold_contexts", "cold contexts", summary.cold_contexts, NULL);
+    pk_describe_count(out, "accessed_data", "accessed data", summary.accessed_data, NULL);
     return NULL;
 }
 
 const struct pk_view_kind pk_view_heap = {
-    .id = "heap",
     .title = "heap profile",
     .items = "allocations",
     .open = open_view,
@@ -153,5 +152,5 @@ const struct pk_view_kind pk_view_heap = {
     .record = record_at,
     .each_item = each_item,
     .describe = describe,
-    .build_flame = build_flame,
+    .build_call_tree = build_call_tree,
 };

@@ -1,5 +1,5 @@
-#include "report/facts.h"
-#include "report/flame.h"
+#include "model/view.h"
+#include "model/call_tree.h"
 
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_samples *samples = &view->profile->samples;
@@ -139,7 +139,7 @@ static void put_context(const struct pk_view *view, size_t index, struct pk_sink
         pk_put_sample_context(out, view->profile, context);
 }
 
-static pk_error *add_inline_tree(struct pk_flame *flame, const struct pk_sample_node *top,
+static pk_error *add_inline_tree(struct pk_call_tree *tree, const struct pk_sample_node *top,
                                  uint32_t frame) {
     uint32_t frames[PK_SAMPLE_MAX_DEPTH + 1];
     frames[0] = frame;
@@ -149,59 +149,57 @@ static pk_error *add_inline_tree(struct pk_flame *flame, const struct pk_sample_
             continue;
         }
         if (node->depth)
-            PK_TRY(pk_flame_add(flame, frames[node->depth - 1], node->name, true,
-                                &frames[node->depth]));
+            PK_TRY(pk_call_tree_add(tree, frames[node->depth - 1], node->name, true,
+                                    &frames[node->depth]));
         uint64_t own = node->total;
         PK_EACH_INLINEE (inlinee, node)
             own -= PK_MIN(own, inlinee->total);
-        flame->frames.items[frames[node->depth]].weight += (double)own;
+        tree->frames.items[frames[node->depth]].weight += (double)own;
         node++;
     }
     return NULL;
 }
 
-static pk_error *build_flame(const struct pk_view *view, struct pk_flame *flame) {
+static pk_error *build_call_tree(const struct pk_view *view, struct pk_call_tree *tree) {
     const struct pk_samples *samples = &view->profile->samples;
     uint32_t *frames = pk_allocate(samples->contexts.count, sizeof *frames);
     PK_TRY_ALLOC(frames);
     pk_error *error = NULL;
     for (size_t id = 0; !error && id < samples->contexts.count; id++) {
         const struct pk_sample_context *context = &samples->contexts.items[id];
-        error = pk_flame_add(flame, context->depth ? frames[context->caller] : PK_NONE,
-                             context->name, false, &frames[id]);
+        error = pk_call_tree_add(tree, context->depth ? frames[context->caller] : PK_NONE,
+                                 context->name, false, &frames[id]);
         if (!error && context->record != PK_NONE)
             error =
-                add_inline_tree(flame, samples->records.items[context->record].nodes, frames[id]);
+                add_inline_tree(tree, samples->records.items[context->record].nodes, frames[id]);
     }
     free(frames);
     return error;
 }
 
-static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
+static pk_error *describe(const struct pk_view *view, struct pk_description *out) {
     const struct pk_samples *samples = &view->profile->samples;
     unsigned flags = samples->flags;
     uint64_t inlinees = 0;
     for (size_t i = 0; i < samples->records.count; i++)
         inlinees += samples->records.items[i].nodes->size - 1;
-    pk_facts_flag(facts, true, (flags & PK_SAMPLE_PROBES) ? "pseudo-probes" : "line-offsets");
-    pk_facts_flag(facts, flags & PK_SAMPLE_CONTEXTS, "context-sensitive");
-    pk_facts_flag(facts, flags & PK_SAMPLE_PREINLINED, "preinlined");
-    pk_facts_flag(facts, flags & PK_SAMPLE_FLOW_SENSITIVE, "flow-sensitive");
-    pk_facts_flag(facts, flags & PK_SAMPLE_PARTIAL, "partial");
-    pk_facts_flag(facts, flags & PK_SAMPLE_MD5, "md5-names");
-    pk_facts_flag(facts, flags & PK_SAMPLE_UNIQ, "unique-suffixes");
-    pk_facts_add(facts,
-                 (struct pk_fact){"line_total", "sum of lines", pk_cell_whole(facts->summary.total),
-                                  "(what the thresholds are taken from)"});
-    pk_facts_count(facts, "contexts", "contexts",
-                   (flags & PK_SAMPLE_CONTEXTS) ? samples->records.count : 0);
-    pk_facts_count(facts, "inlinees", "inlined copies", inlinees);
-    pk_facts_count(facts, "symbols", "listed symbols", samples->symbols.entries.count);
+    pk_describe_flag(out, true, (flags & PK_SAMPLE_PROBES) ? "pseudo-probes" : "line-offsets");
+    pk_describe_flag(out, flags & PK_SAMPLE_CONTEXTS, "context-sensitive");
+    pk_describe_flag(out, flags & PK_SAMPLE_PREINLINED, "preinlined");
+    pk_describe_flag(out, flags & PK_SAMPLE_FLOW_SENSITIVE, "flow-sensitive");
+    pk_describe_flag(out, flags & PK_SAMPLE_PARTIAL, "partial");
+    pk_describe_flag(out, flags & PK_SAMPLE_MD5, "md5-names");
+    pk_describe_flag(out, flags & PK_SAMPLE_UNIQ, "unique-suffixes");
+    pk_describe_count(out, "line_total", "sum of lines", out->summary->total,
+                      "(what the thresholds are taken from)");
+    pk_describe_count(out, "contexts", "contexts",
+                      (flags & PK_SAMPLE_CONTEXTS) ? samples->records.count : 0, NULL);
+    pk_describe_count(out, "inlinees", "inlined copies", inlinees, NULL);
+    pk_describe_count(out, "symbols", "listed symbols", samples->symbols.entries.count, NULL);
     return NULL;
 }
 
 const struct pk_view_kind pk_view_samples = {
-    .id = "samples",
     .title = "sample profile",
     .items = "lines",
     .open = open_view,
@@ -210,5 +208,5 @@ const struct pk_view_kind pk_view_samples = {
     .each_item = each_item,
     .describe = describe,
     .put_context = put_context,
-    .build_flame = build_flame,
+    .build_call_tree = build_call_tree,
 };

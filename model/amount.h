@@ -1,7 +1,7 @@
 /* A quantity in a report. Counts stay exact, estimated block frequencies are fractions, and
  * unknown, which a zeroed amount is, is not zero. */
-#ifndef PK_REPORT_AMOUNT_H
-#define PK_REPORT_AMOUNT_H
+#ifndef PK_MODEL_AMOUNT_H
+#define PK_MODEL_AMOUNT_H
 
 #include "support/base.h"
 

@@ -1,23 +1,21 @@
-#include "report/view/view.h"
+#include "model/view.h"
 
 #include "model/canonical.h"
 
-static const struct pk_view_kind *kind_of(const pk_profile *profile, bool heap) {
-    if ((profile->kinds & PK_HEAP) && (heap || !profile->counters.records.count))
-        return &pk_view_heap;
-    if (profile->kinds & PK_SAMPLES)
-        return &pk_view_samples;
-    return (profile->kinds & PK_BLOCKS) ? &pk_view_blocks : &pk_view_counters;
-}
-
 pk_error *pk_view_open(const pk_profile *profile, bool heap, struct pk_view *view) {
-    *view = (struct pk_view){.profile = profile, .kind = kind_of(profile, heap)};
-    if (heap && view->kind != &pk_view_heap)
+    if (heap && !(profile->kinds & PK_HEAP))
         return pk_error_advise(
             pk_error_in_file(pk_error_new(PK_ERROR_EMPTY, "it holds no heap data"),
                              pk_profile_origin(profile)),
             "leave out --heap");
-    return view->kind->open(view);
+    /* The first part that has records, or else the last. An empty profile shows no counters. */
+    PK_EACH_KIND (kind, heap ? PK_HEAP : profile->kinds ? profile->kinds : PK_COUNTERS) {
+        *view = (struct pk_view){.profile = profile, .part = kind->bit, .kind = kind->view};
+        PK_TRY(kind->view->open(view));
+        if (view->record_count)
+            break;
+    }
+    return NULL;
 }
 
 /* A GUID, so that it meets a name that is known only by its MD5. */

@@ -1,10 +1,10 @@
 /* Every kind of profile in one shape: records, each an outline of items. Rankings, details,
  * comparisons and the page are written once over this, and each kind supplies a row. */
-#ifndef PK_REPORT_VIEW_VIEW_H
-#define PK_REPORT_VIEW_VIEW_H
+#ifndef PK_MODEL_VIEW_H
+#define PK_MODEL_VIEW_H
 
+#include "model/amount.h"
 #include "model/profile.h"
-#include "report/amount.h"
 
 /* A function under one hash, or in one calling context. */
 struct pk_view_record {
@@ -56,12 +56,37 @@ struct pk_item_walk {
     bool counted_only;
 };
 
+enum { PK_MAX_FLAGS = 16, PK_MAX_TALLIES = 12 };
+
+/* What only one kind can say about a profile: words for how it was made, and numbers. */
+struct pk_description {
+    const struct pk_summary *summary; /* given; empty if the view has no thresholds */
+    const char *flags[PK_MAX_FLAGS];
+    size_t flag_count;
+    struct pk_tally {
+        const char *key;   /* in JSON */
+        const char *label; /* in text, which leaves out a count of 0 that has no remark */
+        uint64_t count;
+        const char *remark; /* may be NULL */
+    } tallies[PK_MAX_TALLIES];
+    size_t tally_count;
+};
+
+static inline void pk_describe_flag(struct pk_description *out, bool set, const char *flag) {
+    if (set && out->flag_count < PK_MAX_FLAGS)
+        out->flags[out->flag_count++] = flag;
+}
+
+static inline void pk_describe_count(struct pk_description *out, const char *key, const char *label,
+                                     uint64_t count, const char *remark) {
+    if (out->tally_count < PK_MAX_TALLIES)
+        out->tallies[out->tally_count++] = (struct pk_tally){key, label, count, remark};
+}
+
 struct pk_view;
-struct pk_facts;
-struct pk_flame;
+struct pk_call_tree;
 
 struct pk_view_kind {
-    const char *id;
     const char *title;
     const char *items; /* what the counted items are called */
     /* Sets the view's fields from `record_count` on. */
@@ -69,17 +94,15 @@ struct pk_view_kind {
     pk_name_id (*name)(const struct pk_view *view, size_t index);
     struct pk_view_record (*record)(const struct pk_view *view, size_t index);
     void (*each_item)(const struct pk_view *view, size_t index, const struct pk_item_walk *walk);
-    /* Adds the flags, and what else only this kind has. */
-    pk_error *(*describe)(const struct pk_view *view, struct pk_facts *facts);
-    /* Optional, both. Only a kind with `build_flame` has items that are frames. */
+    pk_error *(*describe)(const struct pk_view *view, struct pk_description *out);
+    /* Optional, both. Only a kind with `build_call_tree` has items that are frames. */
     void (*put_context)(const struct pk_view *view, size_t index, struct pk_sink *out);
-    pk_error *(*build_flame)(const struct pk_view *view, struct pk_flame *flame);
+    pk_error *(*build_call_tree)(const struct pk_view *view, struct pk_call_tree *tree);
 };
-
-extern const struct pk_view_kind pk_view_counters, pk_view_samples, pk_view_blocks, pk_view_heap;
 
 struct pk_view {
     const pk_profile *profile;
+    unsigned part; /* the bit of the kind that it shows */
     const struct pk_view_kind *kind;
     uint64_t *keys; /* for each name id, its identity in a comparison; may be NULL */
 

@@ -1,4 +1,4 @@
-#include "report/facts.h"
+#include "model/view.h"
 
 static const struct pk_block_function *function_at(const struct pk_view *view, size_t index) {
     return &view->profile->blocks.records.items[index].data;
@@ -116,7 +116,7 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
         walk_edges(function, walk);
 }
 
-static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
+static pk_error *describe(const struct pk_view *view, struct pk_description *out) {
     const struct pk_blocks *blocks = &view->profile->blocks;
     uint64_t block_count = 0, edges = 0, slots = 0;
     unsigned id_spaces = 0, scales = 0;
@@ -127,26 +127,25 @@ static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
         scales |= 1U << function_at(view, i)->scale;
     }
     for (unsigned ids = 0; pk_block_ids_name(ids); ids++)
-        pk_facts_flag(facts, id_spaces >> ids & 1, pk_block_ids_name(ids));
-    pk_facts_flag(facts, scales & 1U << PK_SCALE_NONE, "without-values");
+        pk_describe_flag(out, id_spaces >> ids & 1, pk_block_ids_name(ids));
+    pk_describe_flag(out, scales & 1U << PK_SCALE_NONE, "without-values");
     for (unsigned scale = PK_SCALE_RELATIVE; pk_block_scale_name(scale); scale++)
-        pk_facts_flag(facts, scales >> scale & 1, pk_block_scale_name(scale));
-    pk_facts_flag(facts, blocks->scale_guessed, "scale-guessed");
-    pk_facts_flag(facts, pk_profile_uses(view->profile) & PK_USES_BLOCK_PLACES, "addresses");
+        pk_describe_flag(out, scales >> scale & 1, pk_block_scale_name(scale));
+    pk_describe_flag(out, blocks->scale_guessed, "scale-guessed");
+    pk_describe_flag(out, pk_profile_uses(view->profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES,
+                     "addresses");
     for (size_t kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
         slots += blocks->slots[kind].count;
-    pk_facts_count(facts, "blocks", "blocks", block_count);
-    pk_facts_count(facts, "edges", "edges", edges);
-    pk_facts_count(facts, "runs", "runs", blocks->runs.count);
+    pk_describe_count(out, "blocks", "blocks", block_count, NULL);
+    pk_describe_count(out, "edges", "edges", edges, NULL);
+    pk_describe_count(out, "runs", "runs", blocks->runs.count, NULL);
     if (slots)
-        pk_facts_add(facts,
-                     (struct pk_fact){"unnamed_counters", "unnamed counters", pk_cell_whole(slots),
-                                      "(--module says what they count)"});
+        pk_describe_count(out, "unnamed_counters", "unnamed counters", slots,
+                          "(--module says what they count)");
     return NULL;
 }
 
 const struct pk_view_kind pk_view_blocks = {
-    .id = "blocks",
     .title = "block profile",
     .items = "blocks",
     .open = open_view,

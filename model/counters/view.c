@@ -1,4 +1,4 @@
-#include "report/facts.h"
+#include "model/view.h"
 
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_counters *counters = &view->profile->counters;
@@ -112,7 +112,7 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
                       walk);
 }
 
-static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
+static pk_error *describe(const struct pk_view *view, struct pk_description *out) {
     const struct pk_counters *counters = &view->profile->counters;
     unsigned flags = counters->flags;
     uint64_t sites = 0, bitmaps = 0;
@@ -120,23 +120,22 @@ static pk_error *describe(const struct pk_view *view, struct pk_facts *facts) {
         sites += pk_site_total(&counters->records.items[i].data);
         bitmaps += counters->records.items[i].data.bitmap_size > 0;
     }
-    pk_facts_flag(facts, true, (flags & PK_IR_LEVEL) ? "ir-level" : "front-end");
-    pk_facts_flag(facts, flags & PK_CONTEXT_SENSITIVE, "context-sensitive");
-    pk_facts_flag(facts, flags & PK_ENTRY_FIRST, "entry-first");
-    pk_facts_flag(facts, flags & PK_LOOP_ENTRIES, "loop-entries");
-    pk_facts_flag(facts, flags & PK_BYTE_COVERAGE, "single-byte-coverage");
-    pk_facts_flag(facts, flags & PK_FUNCTION_ENTRY_ONLY, "function-entry-only");
-    pk_facts_flag(facts, flags & PK_TEMPORAL, "temporal");
-    pk_facts_flag(facts, bitmaps, "mcdc");
-    pk_facts_flag(facts, view->profile->kinds & PK_HEAP, "heap-data");
-    pk_facts_count(facts, "value_sites", "value sites", sites);
-    pk_facts_count(facts, "traces", "temporal traces", counters->traces.count);
-    pk_facts_count(facts, "binary_ids", "binary ids", counters->binary_ids.count);
+    pk_describe_flag(out, true, (flags & PK_IR_LEVEL) ? "ir-level" : "front-end");
+    pk_describe_flag(out, flags & PK_CONTEXT_SENSITIVE, "context-sensitive");
+    pk_describe_flag(out, flags & PK_ENTRY_FIRST, "entry-first");
+    pk_describe_flag(out, flags & PK_LOOP_ENTRIES, "loop-entries");
+    pk_describe_flag(out, flags & PK_BYTE_COVERAGE, "single-byte-coverage");
+    pk_describe_flag(out, flags & PK_FUNCTION_ENTRY_ONLY, "function-entry-only");
+    pk_describe_flag(out, flags & PK_TEMPORAL, "temporal");
+    pk_describe_flag(out, bitmaps, "mcdc");
+    pk_describe_flag(out, view->profile->kinds & PK_HEAP, "heap-data");
+    pk_describe_count(out, "value_sites", "value sites", sites, NULL);
+    pk_describe_count(out, "traces", "temporal traces", counters->traces.count, NULL);
+    pk_describe_count(out, "binary_ids", "binary ids", counters->binary_ids.count, NULL);
     return NULL;
 }
 
 const struct pk_view_kind pk_view_counters = {
-    .id = "counters",
     .title = "instrumentation profile",
     .items = "counters",
     .open = open_view,
