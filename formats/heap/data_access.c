@@ -1,6 +1,6 @@
 #include "formats/heap/data_access.h"
 
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 #include "support/text/lines.h"
 
 enum { LEAST_RECORD_SIZE = 25, LOCATION_SIZE = 12 };

@@ -1,5 +1,5 @@
-#include "formats/instr/raw/layout.h"
 #include "formats/instr/releases.h"
+#include "model/counters/raw_layout.h"
 
 static enum pk_match match_word(struct pk_span bytes, uint64_t word, enum pk_byte_order order) {
     char magic[sizeof word];

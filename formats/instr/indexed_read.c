@@ -1,7 +1,7 @@
 /* The header and the sections of an indexed profile. */
 #include "formats/heap/section.h"
 #include "formats/instr/indexed_table.h"
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 
 #include <inttypes.h>
 

@@ -3,6 +3,7 @@
 #define PK_FORMATS_INSTR_INSTR_H
 
 #include "formats/format.h"
+#include "model/counters/raw_layout.h"
 #include "support/io/cursor.h"
 
 extern const struct pk_format pk_format_raw, pk_format_indexed, pk_format_text;
@@ -41,10 +42,6 @@ enum {
     PK_INDEXED_VTABLES = 12,
     PK_INDEXED_PACKED_BITMAPS = 14,
 };
-
-/* The version word: the version in the low half, and from this bit on the counter flags, with two
- * more that describe the file and not the counters. */
-enum { PK_FLAGS_SHIFT = 55, PK_FLAG_DEBUG_INFO = 1 << 4, PK_FLAG_HEAP = 1 << 7 };
 
 /* Refuses versions outside the range, and unknown flags. */
 pk_error *pk_take_version_word(struct pk_cursor *in, const char *format, unsigned oldest,

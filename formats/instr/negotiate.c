@@ -1,10 +1,10 @@
 /* Choosing the version to write. With no stated target it is the oldest that holds the data, is
  * read by the compiler that made the input, and keeps the generation of front-end hashes. */
 #include "formats/heap/section.h"
-#include "formats/instr/raw/layout.h"
 #include "formats/instr/releases.h"
 #include "formats/instr/value_data.h"
 #include "model/counters/hash_evidence.h"
+#include "model/counters/raw_layout.h"
 
 /* With this many digests and no top bit, the odds of a compiler before 22 are 1 in 4,096. */
 enum { DIGESTS_TO_CHOOSE_VERSION = 3, LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };

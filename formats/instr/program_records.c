@@ -1,6 +1,6 @@
 #include "formats/instr/program_records.h"
 
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 #include "support/text/lines.h"
 
 pk_error *pk_program_raw_version(struct pk_object *object, uint64_t *word) {

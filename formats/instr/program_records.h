@@ -3,7 +3,7 @@
 #define PK_FORMATS_INSTR_PROGRAM_RECORDS_H
 
 #include "formats/instr/correlate.h"
-#include "formats/instr/raw/layout.h"
+#include "model/counters/raw_layout.h"
 #include "model/names.h"
 #include "object/elf/file.h"
 

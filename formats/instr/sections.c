@@ -1,6 +1,6 @@
 /* The parts that raw and indexed files encode alike. */
 #include "formats/instr/instr.h"
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 #include "support/text/lines.h"
 
 #include <inttypes.h>

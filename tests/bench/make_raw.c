@@ -4,7 +4,7 @@
  *
  * A function's shape follows from its name, so programs that share names can be merged. */
 #include "formats/instr/raw/raw.h"
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 #include "support/io/output.h"
 #include "support/io/source.h"
 #include "support/text/lines.h"

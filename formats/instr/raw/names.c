@@ -1,7 +1,7 @@
 /* Giving slots their names: from the profile's name section, or from the program behind it. */
 #include "formats/instr/correlate.h"
 #include "formats/instr/raw/raw.h"
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 #include "support/text/lines.h"
 
 #include <inttypes.h>

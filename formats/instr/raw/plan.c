@@ -1,6 +1,6 @@
 /* Turning the records of a frame into slots whose counters are known to lie within it. */
 #include "formats/instr/raw/raw.h"
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 
 #include <inttypes.h>
 

@@ -9,8 +9,8 @@
 #ifndef PK_FORMATS_INSTR_RAW_RAW_H
 #define PK_FORMATS_INSTR_RAW_RAW_H
 
-#include "formats/instr/raw/layout.h"
 #include "formats/instr/value_data.h"
+#include "model/counters/raw_layout.h"
 #include "support/sort.h"
 
 struct pk_raw_frame {

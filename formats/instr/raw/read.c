@@ -1,8 +1,8 @@
 /* Walking the profiles of a raw file. */
 #include "formats/instr/raw/raw.h"
 
-#include "formats/name_chunks.h"
 #include "support/io/compress.h"
+#include "support/io/name_chunks.h"
 
 /* Sorting by first call, and by GUID among equals, gives the run's trace. */
 static pk_error *take_trace(struct pk_raw_file *file, struct pk_raw_run *run) {

@@ -1,7 +1,7 @@
 /* Writes a profile as if a program had: functions and vtables get made-up addresses. */
 #include "formats/instr/raw/raw.h"
 #include "formats/instr/releases.h"
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 
 enum { FIRST_ADDRESS = 0x1000, ADDRESS_STEP = 8, SECTION_GAP = 0x10000 };
 

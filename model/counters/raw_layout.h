@@ -1,8 +1,8 @@
 /* Where the fields of a raw profile are. Version, pointer width and byte order
  * resolve to offsets once; the reader and the writer share the result. The records are also
  * those in the __llvm_prf_data and __llvm_covdata sections of an instrumented program. */
-#ifndef PK_FORMATS_INSTR_RAW_LAYOUT_H
-#define PK_FORMATS_INSTR_RAW_LAYOUT_H
+#ifndef PK_MODEL_COUNTERS_RAW_LAYOUT_H
+#define PK_MODEL_COUNTERS_RAW_LAYOUT_H
 
 #include "model/counters/counters.h"
 #include "support/io/endian.h"
@@ -16,6 +16,10 @@ enum {
     PK_RAW_RELATIVE_SINCE = 8, /* pointers count from their record, and binary ids are padded */
     PK_RAW_MAX_RECORD_SIZE = 128,
 };
+
+/* The version word: the version in the low half, and from this bit on the counter flags, with two
+ * more that describe the file and not the counters. */
+enum { PK_FLAGS_SHIFT = 55, PK_FLAG_DEBUG_INFO = 1 << 4, PK_FLAG_HEAP = 1 << 7 };
 
 /* After the magic number and the version, in the order of the newest version. */
 enum pk_raw_header_field {

@@ -1,4 +1,4 @@
-#include "formats/name_chunks.h"
+#include "support/io/name_chunks.h"
 
 #include "support/array.h"
 #include "support/io/compress.h"

@@ -1,4 +1,4 @@
-#include "formats/instr/raw/layout.h"
+#include "model/counters/raw_layout.h"
 
 static const unsigned header_field_since[PK_RAW_HEADER_FIELDS] = {
     [PK_RAW_BINARY_IDS_SIZE] = 7,    [PK_RAW_PAD_BEFORE_COUNTERS] = 5,

@@ -1,7 +1,7 @@
 /* LLVM's encoding of a list of names: chunks of ULEB plain size, ULEB compressed size (0 if stored
  * plain) and payload, in which the byte 0x01 separates the names. Zero bytes may pad the chunks. */
-#ifndef PK_FORMATS_NAME_CHUNKS_H
-#define PK_FORMATS_NAME_CHUNKS_H
+#ifndef PK_SUPPORT_IO_NAME_CHUNKS_H
+#define PK_SUPPORT_IO_NAME_CHUNKS_H
 
 #include "support/io/cursor.h"
 #include "support/io/sink.h"
