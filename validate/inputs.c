@@ -11,6 +11,7 @@ struct digest {
 };
 
 struct gathering {
+    pk_validation *validation;
     struct pk_subject *sum;
     bool several;
     PK_ARRAY(struct digest) digests;
@@ -57,7 +58,7 @@ static bool resembles_earlier_run(struct gathering *gathering, struct pk_span by
 /* A run with any fault is left to the full reader, which reports it or keeps it for the rules. */
 static pk_error *add_further_run(struct gathering *gathering, struct pk_reading reading,
                                  bool *added) {
-    pk_profile *sum = gathering->sum->validation->owned;
+    pk_profile *sum = gathering->validation->owned;
     struct pk_read_options options = *reading.options;
     struct pk_merge_step step = {
         .weight = 1, .lossy = true, .listener = &reading.options->listener};
@@ -120,7 +121,7 @@ static void check_name_encoding(const struct pk_subject *input, const pk_profile
     const struct pk_samples *ours = &input->profile->samples, *theirs = &sum->samples;
     if (ours->records.count && theirs->records.count &&
         ((ours->flags ^ theirs->flags) & PK_SAMPLE_MD5))
-        pk_add_finding(input, PK_FINDING(MIXED_NAME_ENCODING, .repairable = true),
+        pk_add_finding(input, PK_FINDING(MIXED_NAME_ENCODING, .repair = PK_REWRITE),
                        "its names are %s, unlike those of an earlier input",
                        ours->flags & PK_SAMPLE_MD5 ? "MD5 hashes" : "plain");
 }
@@ -128,7 +129,7 @@ static void check_name_encoding(const struct pk_subject *input, const pk_profile
 /* Takes over `*profile` if it is the first. */
 static pk_error *add_to_sum(struct gathering *gathering, struct pk_subject *input,
                             pk_profile **profile) {
-    pk_validation *validation = input->validation;
+    pk_validation *validation = gathering->validation;
     struct pk_listener listener = pk_subject_listener(input);
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
     bool is_raw = pk_came_as(*profile, "raw");
@@ -154,12 +155,14 @@ static pk_error *check_among_several(struct pk_subject *input, pk_profile *profi
 }
 
 static pk_error *take_input(struct gathering *gathering, const struct pk_queued_input *queued) {
-    pk_validation *validation = gathering->sum->validation;
+    pk_validation *validation = gathering->validation;
     struct pk_subject input = {validation, pk_validation_text(validation, "%s", queued->path)};
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&validation->paths, input.file));
     pk_profile *profile = NULL;
     pk_error *error = read_input(gathering, &input, queued->found, &profile);
     input.profile = profile;
+    if (!error && profile)
+        validation->purposes |= pk_purposes_of(profile);
     if (!error && profile && gathering->several)
         error = check_among_several(&input, profile);
     if (!error && profile)
@@ -171,9 +174,9 @@ static pk_error *take_input(struct gathering *gathering, const struct pk_queued_
 
 static void conclude(const struct gathering *gathering) {
     struct pk_subject *sum = gathering->sum;
-    pk_validation *validation = sum->validation;
+    pk_validation *validation = gathering->validation;
     validation->result.inputs = gathering->inputs;
-    validation->plan.loses_data |= gathering->dropped > 0;
+    validation->findings->lost_data |= gathering->dropped > 0;
     if (gathering->dropped && gathering->inputs > 1) {
         bool minor = pk_percent(gathering->dropped, gathering->inputs) <=
                      pk_threshold(sum, PK_INPUTS_DROPPED_PERCENT);
@@ -184,20 +187,21 @@ static void conclude(const struct gathering *gathering) {
         pk_add_finding(sum, PK_FINDING(NO_FUNCTIONS, .name = NULL), "no input holds a profile");
 }
 
-pk_error *pk_read_inputs(struct pk_subject *sum, struct pk_strings paths) {
+pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
+                         struct pk_strings paths) {
     struct pk_merge_queue queue = {0};
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < paths.count; i++)
         error = pk_queue_add_path(&queue, paths.items[i], 1);
-    struct gathering gathering = {sum, .several = queue.inputs.count > 1};
+    struct gathering gathering = {validation, sum, .several = queue.inputs.count > 1};
     pk_plan_cache_init(&gathering.plans, true);
     sum->all_raw = true;
     sum->from_directory = queue.inputs.count && queue.inputs.items[0].found;
     if (queue.inputs.count == 1)
-        sum->file = pk_validation_text(sum->validation, "%s", queue.inputs.items[0].path);
+        sum->file = pk_validation_text(validation, "%s", queue.inputs.items[0].path);
     for (size_t i = 0; !error && i < queue.inputs.count; i++)
         error = take_input(&gathering, &queue.inputs.items[i]);
-    pk_plan_cache_drain(&gathering.plans, sum->validation->owned);
+    pk_plan_cache_drain(&gathering.plans, validation->owned);
     pk_raw_input_release(&gathering.raw);
     pk_index_release(&gathering.raw_signatures);
     if (!error)

@@ -78,7 +78,6 @@ pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault
 
 static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     const struct pk_subject *subject = arg;
-    struct pk_repair_plan *plan = &subject->validation->plan;
     enum pk_rule_id rule = rule_named(diagnostic->id, PK_RULE_INPUT_ODDITY);
     /* Saturated counts are found by their value, in a file as in a sum. */
     if (diagnostic->severity == PK_NOTE || rule == PK_RULE_COUNTER_SATURATED)
@@ -86,13 +85,12 @@ static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     const char *function = diagnostic->function;
     struct pk_name name = {function, function ? strlen(function) : 0};
     bool loses_data = rule == PK_RULE_COUNTER_COUNT_CONFLICT || rule == PK_RULE_CHECKSUM_CONFLICT;
-    struct pk_finding_details finding = {rule, function ? &name : NULL,
-                                         .repairable = pk_rules[rule].repair && !loses_data};
+    struct pk_finding_details finding = {rule, function ? &name : NULL};
+    if (pk_rules[rule].repair && !loses_data)
+        finding.repair = rule == PK_RULE_TEXT_KIND_MISSING ? PK_MARK_IR : PK_REWRITE;
     struct pk_subject about = about_file(subject, diagnostic->file);
-    if (pk_add_finding(&about, finding, "%s", diagnostic->message) &&
-        rule == PK_RULE_TEXT_KIND_MISSING)
-        plan->mark_ir = true;
-    plan->loses_data |= loses_data;
+    pk_add_finding(&about, finding, "%s", diagnostic->message);
+    subject->validation->findings->lost_data |= loses_data;
 }
 
 struct pk_listener pk_subject_listener(struct pk_subject *subject) {

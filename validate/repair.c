@@ -1,4 +1,4 @@
-/* Carrying out the repairs that the checks have planned, on a copy of the profile. */
+/* Carrying out the repairs that the findings ask for, on a copy of the profile. */
 #include "formats/format.h"
 #include "model/counters/hash_evidence.h"
 #include "validate/output/output.h"
@@ -10,6 +10,7 @@ struct repair {
     const pk_validation *validation;
     pk_profile *profile;
     bool lossy;
+    const struct pk_recorded_finding **renames; /* by name of the findings */
     size_t renamed[PK_RULE_COUNT];
     struct pk_sink log; /* what was done: NUL-terminated sentences */
     struct pk_listener listener;
@@ -58,44 +59,49 @@ static bool is_live(const struct pk_record *record, void *arg) {
     return record->name != PK_NONE;
 }
 
-static pk_error *drop_outliers(struct repair *repair) {
-    const pk_validation *validation = repair->validation;
-    const pk_profile *original = validation->profile;
-    pk_profile *profile = repair->profile;
-    for (size_t i = 0; i < validation->plan.outliers.count; i++) {
-        uint32_t id = validation->plan.outliers.items[i];
-        const struct pk_record *outlier = &original->counters.records.items[id];
-        /* A copy keeps the order of records. */
-        struct pk_record *record = &profile->counters.records.items[id];
-        struct pk_span name = pk_name_text(&original->names, outlier->name);
-        if (record->name != PK_NONE)
-            LOG(repair, "dropped the record of %.200s", name.data ? name.data : "a function");
-        record->name = PK_NONE;
-    }
-    return pk_counters_retain(profile, is_live, NULL);
+/* A copy keeps the order of records, so `id` holds for the copy too. */
+static void drop_record(struct repair *repair, uint32_t id) {
+    struct pk_record *record = &repair->profile->counters.records.items[id];
+    if (record->name == PK_NONE)
+        return;
+    struct pk_span name = pk_name_text(&repair->profile->names, record->name);
+    LOG(repair, "dropped the record of %.200s", name.data ? name.data : "a function");
+    record->name = PK_NONE;
 }
 
 static struct pk_span respell(const struct pk_name *name, void *arg) {
     struct repair *repair = arg;
-    const struct pk_repair_plan *plan = &repair->validation->plan;
+    const struct pk_names *names = &repair->validation->findings->names;
     pk_name_id id =
-        name->text ? pk_names_find(&plan->spellings, (struct pk_span){name->text, name->length})
-                   : PK_NONE;
-    if (id == PK_NONE || plan->by_spelling.items[id].becomes == PK_NONE)
+        name->text ? pk_names_find(names, (struct pk_span){name->text, name->length}) : PK_NONE;
+    if (id == PK_NONE || !repair->renames[id])
         return (struct pk_span){0};
-    repair->renamed[plan->by_spelling.items[id].rule]++;
-    return pk_name_text(&plan->spellings, plan->by_spelling.items[id].becomes);
+    repair->renamed[repair->renames[id]->rule]++;
+    return pk_name_text(names, repair->renames[id]->new_name);
 }
 
 static pk_error *change_profile(struct repair *repair) {
-    const struct pk_repair_plan *plan = &repair->validation->plan;
+    const struct pk_findings *findings = repair->validation->findings;
     pk_profile *profile = repair->profile;
     struct pk_merge_step step = {.lossy = repair->lossy, .listener = &repair->listener};
-    if (repair->lossy && plan->outliers.count)
-        PK_TRY(drop_outliers(repair));
-    if (plan->mark_ir)
+    unsigned asked = 0;
+    PK_TRY_ALLOC(repair->renames =
+                     pk_allocate_zeroed(findings->names.entries.count, sizeof(void *)));
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct pk_recorded_finding *found = &findings->list.items[i];
+        asked |= 1U << found->repair;
+        if (found->repair == PK_DROP_RECORD && repair->lossy)
+            drop_record(repair, found->record);
+        if (found->repair == PK_RENAME &&
+            (!repair->renames[found->name] ||
+             repair->renames[found->name]->sequence < found->sequence))
+            repair->renames[found->name] = found;
+    }
+    if (asked & 1U << PK_DROP_RECORD)
+        PK_TRY(pk_counters_retain(profile, is_live, NULL));
+    if (asked & 1U << PK_MARK_IR)
         profile->counters.flags |= PK_IR_LEVEL;
-    if (plan->label_masked_hashes)
+    if (asked & 1U << PK_MASK_HASHES)
         PK_TRY(pk_counters_mask_hashes(profile, &step));
     PK_TRY(pk_profile_rename(profile, respell, repair, &step, NULL));
     for (size_t rule = 0; rule < PK_RULE_COUNT; rule++)
@@ -161,9 +167,10 @@ static pk_error *validate_output(struct repair *repair, const char *path, pk_val
     options.read = &read;
     PK_TRY(pk_validate_files((struct pk_strings){&path, 1}, &options, fixed));
     pk_validation *after = *fixed;
-    if (before->result.fit && after->result.fit && before->fit.percent != after->fit.percent) {
+    if (before->result.fit && after->result.fit &&
+        before->result.fit->percent != after->result.fit->percent) {
         pk_put_text(&repair->log, "before the repair, ");
-        pk_put_percent(&repair->log, before->fit.percent);
+        pk_put_percent(&repair->log, before->result.fit->percent);
         LOG(repair, " of the counts applied");
     }
     PK_TRY(pk_sink_finish(&repair->log));
@@ -171,7 +178,7 @@ static pk_error *validate_output(struct repair *repair, const char *path, pk_val
         PK_TRY_ALLOC(
             PK_ARRAY_PUSH(&after->repairs, pk_validation_text(after, "%s", repair->log.data + at)));
     after->result.repairs = (struct pk_strings){after->repairs.items, after->repairs.count};
-    PK_TRY_ALLOC(!after->out_of_memory);
+    PK_TRY_ALLOC(!after->findings->out_of_memory);
     return NULL;
 }
 
@@ -180,10 +187,10 @@ static pk_error *repair_into(struct repair *repair, const char *path, pk_validat
     PK_TRY(check_output(validation, path));
     if (!validation->profile)
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "no input can be read, so none can be repaired");
-    if (validation->plan.loses_data && !repair->lossy)
+    if (validation->findings->lost_data && !repair->lossy)
         return pk_error_new(PK_ERROR_LOSSY, "the repaired profile would lack the inputs or records "
                                             "that cannot be merged");
-    if (validation->plan.loses_data)
+    if (validation->findings->lost_data)
         LOG(repair, "left out the inputs and records that cannot be merged");
     PK_TRY(pk_profile_copy(validation->profile, &repair->profile));
     PK_TRY(change_profile(repair));
@@ -198,6 +205,7 @@ pk_error *pk_validation_fix(const pk_validation *validation, const char *path, b
     *fixed = NULL;
     pk_error *error = repair_into(&repair, path, fixed);
     pk_profile_free(repair.profile);
+    free(repair.renames);
     pk_sink_release(&repair.log);
     if (error) {
         pk_validation_free(*fixed);

@@ -1,70 +1,11 @@
-/* The order of the checks, and the public entry points. */
-#include "model/counters/hash_evidence.h"
+/* The public entry points: reading what the checks need, and running them. */
 #include "validate/build/build.h"
 #include "validate/checks/checks.h"
-
-static pk_check *const file_checks[] = {pk_check_stored_summary, pk_check_version,
-                                        pk_check_uniq_flag, pk_check_scale, NULL};
-static pk_check *const profile_checks[] = {pk_check_training, pk_check_dominance, NULL};
-static pk_check *const sum_checks[] = {
-    pk_check_form, pk_check_records, pk_check_names, pk_check_entry_counts, pk_check_samples,
-    pk_check_flow, pk_check_fit,     pk_check_map,   pk_check_baseline,     pk_check_required,
-    NULL};
-
-static pk_error *run(pk_check *const *checks, const struct pk_subject *subject) {
-    for (; *checks; checks++)
-        PK_TRY((*checks)(subject));
-    return NULL;
-}
-
-/* Front-end counters serve both purposes, but far more often coverage. */
-enum pk_purpose pk_purpose_of(const pk_validation *validation) {
-    if (validation->options.purpose)
-        return validation->options.purpose;
-    const struct pk_build *build = validation->build;
-    bool built_for_pgo =
-        build && build->has_code && build->instrumented.list.count && !build->has_coverage_map;
-    bool pgo = validation->suits_pgo || !validation->has_profile;
-    return pgo || (built_for_pgo && !validation->suits_only_coverage) ? PK_FOR_PGO
-                                                                      : PK_FOR_COVERAGE;
-}
-
-static void note_purpose(pk_validation *validation, const pk_profile *profile) {
-    unsigned flags = profile->counters.flags;
-    bool front_end = profile->kinds == PK_COUNTERS && !(flags & PK_IR_LEVEL);
-    if (flags & (PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY))
-        validation->suits_only_coverage = true;
-    else if (!front_end || validation->plan.mark_ir)
-        validation->suits_pgo = true;
-    else if (!validation->suits_only_coverage)
-        validation->suits_only_coverage = pk_hash_evidence_of(profile).from_rust ||
-                                          (pk_profile_uses(profile, PK_COUNTERS) & PK_USES_BITMAPS);
-    validation->has_profile = true;
-}
-
-pk_error *pk_check_file(const struct pk_subject *subject) {
-    note_purpose(subject->validation, subject->profile);
-    return run(file_checks, subject);
-}
-
-pk_error *pk_check_profile(struct pk_subject *subject) {
-    pk_error *error = pk_subject_weigh(subject);
-    bool is_one = subject->file || !subject->validation->has_profile;
-    if (!error && is_one)
-        error = pk_check_file(subject);
-    /* Inputs that are not raw have been judged one by one. */
-    if (!error && (is_one || subject->any_raw))
-        error = run(profile_checks, subject);
-    if (!error && subject->is_sum)
-        error = run(sum_checks, subject);
-    free(subject->weights);
-    subject->weights = NULL;
-    return error;
-}
 
 static pk_error *begin(pk_validation *validation, const struct pk_validate_options *given) {
     static const pk_policy no_policy;
     struct pk_validate_options *options = &validation->options;
+    PK_TRY_ALLOC(validation->findings = calloc(1, sizeof *validation->findings));
     pk_options_load(options, sizeof *options, given);
     pk_options_load(&validation->read, sizeof validation->read, options->read);
     validation->read.audit = true;
@@ -91,8 +32,7 @@ static void put_heaviest_conflicts_first(struct pk_counters *counters) {
     }
 }
 
-static pk_error *settle(struct pk_subject *sum) {
-    pk_validation *validation = sum->validation;
+static pk_error *settle(pk_validation *validation, struct pk_subject *sum) {
     struct pk_listener listener = pk_subject_listener(sum);
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
     pk_profile *profile = validation->owned;
@@ -107,22 +47,34 @@ static pk_error *settle(struct pk_subject *sum) {
     return NULL;
 }
 
-static pk_error *check_sum(struct pk_subject *sum) {
-    pk_validation *validation = sum->validation;
+static pk_error *read_baseline(pk_validation *validation) {
+    struct pk_read_options read = {.threads = validation->read.threads,
+                                   .samples = validation->read.samples,
+                                   .blocks = validation->read.blocks};
+    return pk_read_file(validation->options.baseline, &read, &validation->baseline);
+}
+
+static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {
     struct pk_validation_result *result = &validation->result;
     if (validation->owned)
-        PK_TRY(settle(sum));
+        PK_TRY(settle(validation, sum));
     const pk_profile *profile = sum->profile = validation->profile;
     if (profile && validation->options.against.count)
         PK_TRY(pk_build_read(validation));
+    if (profile && validation->options.baseline)
+        PK_TRY(read_baseline(validation));
+    /* A text profile that lacks its ':ir' line is IR-level all the same. */
+    for (size_t i = 0; profile && i < validation->findings->list.count; i++)
+        if (validation->findings->list.items[i].repair == PK_MARK_IR)
+            validation->purposes |= PK_SUITS_PGO;
+    result->purpose = sum->purpose = pk_choose_purpose(validation, validation->purposes);
+    result->purpose_guessed = !validation->options.purpose && validation->purposes == PK_SUITS_BOTH;
     if (profile) {
         PK_TRY(pk_check_profile(sum));
         result->functions = profile->counters.records.count + profile->blocks.records.count +
                             (profile->kinds & PK_SAMPLES ? sum->summary.functions : 0);
         result->counts = sum->total;
     }
-    result->purpose_guessed = profile && !validation->options.purpose && !validation->suits_pgo &&
-                              !validation->suits_only_coverage;
     return pk_rank_findings(validation);
 }
 
@@ -137,11 +89,11 @@ static pk_error *end(pk_error *error, pk_validation **out) {
 static pk_error *validate_files(pk_validation *validation, struct pk_strings paths) {
     struct pk_subject sum = {validation, .is_sum = true};
     struct pk_validation_result *result = &validation->result;
-    PK_TRY(pk_read_inputs(&sum, paths));
+    PK_TRY(pk_read_inputs(validation, &sum, paths));
     result->subject = paths.count == 1 ? pk_validation_text(validation, "%s", paths.items[0])
                                        : pk_validation_text(validation, "the sum of %zu profiles",
                                                             result->inputs);
-    return check_sum(&sum);
+    return check_sum(validation, &sum);
 }
 
 pk_error *pk_validate_files(struct pk_strings paths, const struct pk_validate_options *options,
@@ -153,15 +105,17 @@ pk_error *pk_validate_files(struct pk_strings paths, const struct pk_validate_op
 
 static pk_error *validate_profile(pk_validation *validation, const pk_profile *profile) {
     bool is_raw = pk_came_as(profile, "raw");
-    struct pk_subject sum = {validation, profile->meta.origin, .is_sum = true, .all_raw = is_raw};
+    struct pk_subject sum = {validation, profile->meta.origin, .is_sum = true, .all_raw = is_raw,
+                             .is_in_memory = true};
     validation->result.subject = pk_profile_origin(profile);
     validation->result.inputs = 1;
     validation->profile = profile;
+    validation->purposes = pk_purposes_of(profile);
     PK_TRY_ALLOC(!sum.file || PK_ARRAY_PUSH(&validation->paths, sum.file));
     if (profile->counters.has_conflicts || profile->counters.keep_repeats ||
         profile->names.sealed < profile->names.entries.count)
         PK_TRY(pk_profile_copy(profile, &validation->owned));
-    return check_sum(&sum);
+    return check_sum(validation, &sum);
 }
 
 pk_error *pk_validate(const pk_profile *profile, const struct pk_validate_options *options,
@@ -190,12 +144,12 @@ void pk_validation_free(pk_validation *validation) {
     pk_profile_free(validation->baseline);
     pk_build_free(validation->build);
     PK_ARRAY_FREE(&validation->paths);
-    PK_ARRAY_FREE(&validation->found);
     PK_ARRAY_FREE(&validation->repairs);
-    PK_ARRAY_FREE(&validation->plan.by_spelling);
-    PK_ARRAY_FREE(&validation->plan.outliers);
-    pk_names_release(&validation->plan.spellings);
-    pk_names_release(&validation->functions);
-    pk_arena_release(&validation->arena);
+    if (validation->findings) {
+        PK_ARRAY_FREE(&validation->findings->list);
+        pk_names_release(&validation->findings->names);
+        pk_arena_release(&validation->findings->arena);
+    }
+    free(validation->findings);
     free(validation);
 }

@@ -1,5 +1,6 @@
-/* A validation collects findings while its inputs are read and its checks run, and then ranks them.
- * Severities are settled last, because the purpose of a profile can depend on every input. */
+/* A validation reads its inputs, runs the checks and ranks their findings. A check sees it as a
+ * constant, and can only add findings. Severities are settled last, because the purpose of a
+ * profile can depend on every input. */
 #ifndef PK_VALIDATE_VALIDATION_H
 #define PK_VALIDATE_VALIDATION_H
 
@@ -9,26 +10,34 @@
 
 #include <inttypes.h>
 
-struct pk_name_repair {
-    pk_name_id becomes; /* PK_NONE: it stays */
-    enum pk_rule_id rule;
-};
-
-/* What pk_validation_fix has to do, beyond writing the profile anew. */
-struct pk_repair_plan {
-    struct pk_names spellings; /* old and new ones */
-    PK_ARRAY(struct pk_name_repair) by_spelling;
-    PK_ARRAY(uint32_t) outliers; /* records of the sum, which only `lossy` drops */
-    bool mark_ir;
-    bool label_masked_hashes;
-    bool loses_data; /* the sum lacks something that an input holds */
+/* What pk_validation_fix does about a finding. */
+enum pk_repair {
+    PK_NO_REPAIR,
+    PK_REWRITE, /* writing the profile again is enough */
+    PK_RENAME,
+    PK_MARK_IR,
+    PK_MASK_HASHES,
+    PK_DROP_RECORD /* only with `lossy` */
 };
 
 struct pk_recorded_finding {
-    struct pk_finding finding;
+    struct pk_finding finding; /* a severity of 0 hides it */
     enum pk_rule_id rule;
+    enum pk_repair repair;
+    pk_name_id name, new_name; /* in the findings' `names` */
+    uint32_t record;
     size_t sequence;
     bool is_minor; /* it stays a note, whatever the policy says of its rule */
+};
+
+struct pk_findings {
+    PK_ARRAY(struct pk_recorded_finding) list;
+    struct pk_build_fit fit;
+    bool has_fit;
+    bool lost_data; /* the sum lacks something that an input holds */
+    struct pk_names names;
+    struct pk_arena arena;
+    bool out_of_memory;
 };
 
 struct pk_validation {
@@ -39,17 +48,9 @@ struct pk_validation {
     pk_profile *owned;
     pk_profile *baseline;
     struct pk_build *build; /* NULL without `against` */
-    bool has_profile;
-    bool suits_pgo, suits_only_coverage; /* some input does */
-
-    PK_ARRAY(struct pk_recorded_finding) found;
-    struct pk_repair_plan plan;
+    unsigned purposes;      /* the pk_purposes_of every input, together */
+    struct pk_findings *findings;
     PK_ARRAY(const char *) repairs;
-    struct pk_names functions; /* that findings name */
-    struct pk_arena arena;
-    bool out_of_memory;
-
-    struct pk_build_fit fit;
     struct pk_validation_result result;
 };
 
@@ -59,12 +60,13 @@ struct pk_weight {
 
 /* What a check looks at: one input, or the sum. */
 struct pk_subject {
-    pk_validation *validation;
+    const pk_validation *validation;
     const char *file;          /* NULL for a sum of several */
     const pk_profile *profile; /* NULL while the file is being read */
+    enum pk_purpose purpose;   /* for one input of several, as if it were alone */
     bool is_sum;
     bool all_raw, any_raw;
-    bool from_directory;
+    bool from_directory, is_in_memory;
     /* From pk_subject_weigh on: */
     struct pk_summary summary;
     uint64_t total;            /* saturating, unlike the summary's; without impossible counts */
@@ -79,15 +81,20 @@ struct pk_finding_details {
     double percent; /* where `counts` are not the subject's */
     uint64_t line;
     enum pk_severity severity; /* in place of the rule's */
-    bool repairable;
+    enum pk_repair repair;
+    struct pk_span new_name; /* for PK_RENAME; of two renames of one name, the later one is made */
+    uint32_t record;         /* for PK_DROP_RECORD: a counter record of the sum */
+    bool is_hidden;          /* it is repaired, but not worth reporting */
 };
 
 #define PK_FINDING(id, ...) ((struct pk_finding_details){.rule = PK_RULE_##id, __VA_ARGS__})
 
-/* Records a finding. False if the policy silences it, which also rules out its repair. */
+/* Records a finding, unless the policy silences it, which also rules out its repair. */
 PK_PRINTF(3, 4)
-bool pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,
+void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,
                     const char *message, ...);
+/* Records how much of the profile the build will use. */
+void pk_set_fit(const struct pk_subject *subject, struct pk_build_fit fit);
 /* False if the policy turns the rule off, or ignores the function. `name` may be NULL. */
 bool pk_is_wanted(const pk_validation *validation, enum pk_rule_id rule,
                   const struct pk_name *name);
@@ -99,17 +106,31 @@ struct pk_listener pk_subject_listener(struct pk_subject *subject);
 /* Takes over `fault` and makes it a finding, unless it is no fault of the input. */
 pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault);
 
-/* Has the repair respell a name. A later call overrides an earlier one. */
-void pk_plan_rename(pk_validation *validation, enum pk_rule_id rule, struct pk_span from,
-                    struct pk_span to);
-
 /* A formatted string that lasts as long as the validation; "" when memory runs out. */
-PK_PRINTF(2, 3) const char *pk_validation_text(pk_validation *validation, const char *format, ...);
+PK_PRINTF(2, 3)
+const char *pk_validation_text(const pk_validation *validation, const char *format, ...);
 
-enum pk_purpose pk_purpose_of(const pk_validation *validation);
+/* What a profile could be meant for. Plain front-end counters serve both purposes. */
+enum { PK_SUITS_BOTH = 1, PK_SUITS_PGO = 2, PK_SUITS_COVERAGE = 4 };
+unsigned pk_purposes_of(const pk_profile *profile);
+/* The purpose that the options state, or else the likeliest of `purposes`. */
+enum pk_purpose pk_choose_purpose(const pk_validation *validation, unsigned purposes);
 
 /* Reads, checks and adds up the inputs, into `owned`. Sets the first fields of `sum`. */
-pk_error *pk_read_inputs(struct pk_subject *sum, struct pk_strings paths);
+pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
+                         struct pk_strings paths);
+
+/* Fills in `summary`, `total` and `weights`, which the caller frees. */
+pk_error *pk_subject_weigh(struct pk_subject *subject);
+
+/* Visits the counts that the summary is made of. `record` is an index among those of its kind. */
+typedef void pk_count_visit(uint32_t record, pk_name_id name, uint64_t count, void *arg);
+void pk_each_count(const pk_profile *profile, pk_count_visit *visit, void *arg);
+
+/* The sum of the counters, leaving out pseudo counts and impossible ones. */
+uint64_t pk_record_weight(const struct pk_record_data *data);
+/* The samples of a node's own lines. */
+uint64_t pk_node_weight(const struct pk_sample_node *node);
 
 static inline double pk_threshold(const struct pk_subject *subject, enum pk_threshold_id id) {
     const pk_policy *policy = subject->validation->options.policy;

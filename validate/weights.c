@@ -1,5 +1,5 @@
 /* How much is at stake in each function. */
-#include "validate/checks/checks.h"
+#include "validate/validation.h"
 
 uint64_t pk_record_weight(const struct pk_record_data *data) {
     uint64_t total = 0;

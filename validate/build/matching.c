@@ -2,7 +2,6 @@
 
 #include "model/canonical.h"
 #include "validate/build/likeness.h"
-#include "validate/checks/checks.h"
 
 enum { IS_REPEAT = 1, IS_MATCHED = 2 };
 
@@ -125,8 +124,7 @@ static void judge(struct pk_matching *matching, struct pk_claim *claim, pk_name_
     enum pk_fate fate = PK_APPLIES;
     /* Clang 22 instruments with masked hashes, yet looks up whole ones in an older version. */
     if (found == PK_NONE && (profile->kinds & PK_COUNTERS) &&
-        !(profile->counters.flags & PK_IR_LEVEL) &&
-        pk_purpose_of(matching->subject->validation) == PK_FOR_PGO) {
+        !(profile->counters.flags & PK_IR_LEVEL) && matching->subject->purpose == PK_FOR_PGO) {
         found = find_function(matching, name, claim->hash & ~PK_TOP_HASH_BITS);
         if (pk_came_as(profile, "indexed") && profile->meta.version >= PK_HASHES_LLVM_22)
             fate = PK_TOO_WIDE;

@@ -28,6 +28,7 @@ struct pk_matching {
     const struct pk_program_records *build;
     bool has_hashes;
     PK_ARRAY(struct pk_claim) claims;
+    uint64_t total;    /* the weight of the claims */
     size_t mismatched; /* see pk_build_fit */
     /* The two share no function but `main`, and the build lacks one that is not static. */
     bool is_unrelated;

@@ -78,14 +78,10 @@ static pk_error *compare(const struct pk_subject *subject, struct pk_subject *ol
 }
 
 pk_error *pk_check_baseline(const struct pk_subject *subject) {
-    pk_validation *validation = subject->validation;
+    const pk_validation *validation = subject->validation;
     const char *path = validation->options.baseline;
     if (!path)
         return NULL;
-    struct pk_read_options read = {.threads = validation->read.threads,
-                                   .samples = validation->read.samples,
-                                   .blocks = validation->read.blocks};
-    PK_TRY(pk_read_file(path, &read, &validation->baseline));
     struct pk_subject old = {validation, path, validation->baseline};
     pk_error *error = compare(subject, &old);
     free(old.weights);

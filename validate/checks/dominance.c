@@ -42,7 +42,6 @@ static pk_error *summarize_up_to(const pk_profile *profile, uint64_t limit,
 
 static void report(const struct pk_subject *subject, const struct peak *peaks, size_t outliers,
                    const struct pk_summary *rest) {
-    pk_validation *validation = subject->validation;
     uint64_t cold = pk_summary_threshold(&subject->summary, PK_COLD_CUTOFF);
     uint64_t cold_in_rest = pk_summary_threshold(rest, PK_COLD_CUTOFF);
     size_t warm = 0, turned = 0;
@@ -51,18 +50,18 @@ static void report(const struct pk_subject *subject, const struct peak *peaks, s
         warm += max > cold_in_rest;
         turned += max > cold_in_rest && max <= cold && max <= rest->max_count;
     }
-    bool grave = 2 * turned > warm;
+    bool is_error = 2 * turned > warm;
+    bool can_drop = is_error && subject->is_sum && (subject->profile->kinds & PK_COUNTERS);
     for (const struct peak *peak = peaks; peak < peaks + outliers; peak++) {
-        bool found = pk_add_finding(
+        pk_add_finding(
             subject,
             PK_FINDING(DOMINANT_COUNTER, .name = pk_subject_name(subject, peak->name),
-                       .counts = peak->count, .severity = grave ? PK_ERROR : PK_WARNING),
+                       .counts = peak->count, .severity = is_error ? PK_ERROR : PK_WARNING,
+                       .repair = can_drop ? PK_DROP_RECORD : PK_NO_REPAIR, .record = peak->record),
             "a count of %" PRIu64 " raises the hot threshold from %" PRIu64 " to %" PRIu64
             ", and %zu of %zu functions turn cold",
             peak->count, pk_summary_threshold(rest, PK_HOT_CUTOFF),
             pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), turned, warm);
-        if (found && grave && subject->is_sum && (subject->profile->kinds & PK_COUNTERS))
-            validation->out_of_memory |= !PK_ARRAY_PUSH(&validation->plan.outliers, peak->record);
     }
 }
 
@@ -75,8 +74,7 @@ static bool few_hold_half(const struct pk_summary *summary) {
 
 pk_error *pk_check_dominance(const struct pk_subject *subject) {
     const struct pk_summary *summary = &subject->summary;
-    if ((subject->profile->kinds & PK_BLOCKS) || summary->max_count > PK_PLAUSIBLE_COUNT ||
-        !few_hold_half(summary))
+    if (summary->max_count > PK_PLAUSIBLE_COUNT || !few_hold_half(summary))
         return NULL;
     struct peak peaks[MOST_OUTLIERS + 1] = {0};
     pk_each_count(subject->profile, note_peak, peaks);

@@ -1,4 +1,4 @@
-/* Compilers trust the summary in a file, and nothing else in a profile is redundant. */
+/* The summary in a file against its records. Compilers trust it, and it is the only checksum. */
 #include "formats/instr/instr.h"
 #include "validate/checks/checks.h"
 
@@ -28,7 +28,7 @@ static size_t compare(const struct pk_subject *subject, const struct pk_summary 
                       const struct pk_summary *actual) {
     bool sampled = subject && (subject->profile->kinds & PK_SAMPLES);
     struct pk_finding_details details = {.severity = sampled ? PK_WARNING : PK_ERROR,
-                                         .repairable = true};
+                                         .repair = PK_REWRITE};
     size_t differences = 0;
     for (const struct field *field = fields; field < fields + PK_COUNT_OF(fields); field++) {
         if (value_of(stored, field) == value_of(actual, field))
@@ -90,7 +90,7 @@ static pk_error *check(const struct pk_subject *subject, const struct pk_summary
     return NULL;
 }
 
-/* Before LLVM 16 they entered the summary, in ways that the version does not tell apart. */
+/* Before LLVM 16, pseudo counts entered the summary, in ways that the version does not show. */
 static bool has_old_pseudo_counts(const pk_profile *profile) {
     const struct pk_counters *counters = &profile->counters;
     for (size_t id = 0;

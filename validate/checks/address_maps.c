@@ -1,109 +1,8 @@
-/* Block profiles: their flow, their scale, and how they compare with an address map. */
-#include "model/blocks/flow.h"
+/* Comparing a profile with the basic-block address maps of a build. */
 #include "model/blocks/pairs.h"
 #include "model/canonical.h"
 #include "validate/build/build.h"
 #include "validate/checks/checks.h"
-
-#include <math.h>
-
-/* So many functions are entered exactly once only if the values are relative. */
-enum { FEWEST_FOR_A_VOTE = 10, RELATIVE_MAJORITY_PERCENT = 90 };
-
-static struct pk_finding_details details_for(const struct pk_subject *subject, enum pk_rule_id rule,
-                                             const struct pk_block_record *record) {
-    uint64_t weight = 0;
-    for (size_t i = 0; i < record->data.block_count; i++) {
-        uint64_t count = pk_block_executions(&record->data, i);
-        weight = pk_saturating_add(weight, count == PK_UNKNOWN ? 0 : count);
-    }
-    return (struct pk_finding_details){rule, pk_subject_name(subject, record->name), weight};
-}
-
-static const char *end_of(const struct pk_subject *subject,
-                          const struct pk_block_function *function, uint32_t position) {
-    return position == PK_OUTSIDE
-               ? "the caller"
-               : pk_validation_text(subject->validation, "block %" PRIu32, function->ids[position]);
-}
-
-void pk_check_negative_edges(const struct pk_subject *subject,
-                             const struct pk_block_function *function,
-                             struct pk_finding_details details) {
-    const struct pk_edge *edge = pk_flow_first_negative(function);
-    details.rule = PK_RULE_FLOW_NEGATIVE_EDGE;
-    if (edge)
-        pk_add_finding(subject, details, "the edge from %s to %s solves to -%" PRIu64,
-                       end_of(subject, function, edge->from), end_of(subject, function, edge->to),
-                       edge->deficit);
-}
-
-static void keep_first(const struct pk_flow_imbalance *imbalance, void *arg) {
-    struct pk_flow_imbalance *first = arg;
-    if (first->inflow == first->outflow)
-        *first = *imbalance;
-}
-
-pk_error *pk_check_flow(const struct pk_subject *subject) {
-    const struct pk_blocks *blocks = &subject->profile->blocks;
-    for (size_t id = 0; id < blocks->records.count; id++) {
-        const struct pk_block_function *function = &blocks->records.items[id].data;
-        if (!function->edge_count)
-            continue;
-        struct pk_finding_details details =
-            details_for(subject, PK_RULE_FLOW_IMBALANCE, &blocks->records.items[id]);
-        pk_check_negative_edges(subject, function, details);
-        struct pk_flow_imbalance first = {0};
-        if (function->id_space != PK_IDS_MACHINE && pk_flow_has_exit(function))
-            PK_TRY(pk_flow_each_imbalance(function, keep_first, &first));
-        if (first.inflow != first.outflow)
-            pk_add_finding(subject, details,
-                           "%" PRIu64 " flow into block %" PRIu32 ", and %" PRIu64 " out",
-                           first.inflow, function->ids[first.block], first.outflow);
-    }
-    return NULL;
-}
-
-static double entry_row(const struct pk_block_function *function) {
-    return function->frequencies ? function->frequencies[0]
-           : function->counts    ? (double)function->counts[0]
-                                 : 1;
-}
-
-static bool is_near(double value, double expected) {
-    return fabs(value - expected) <= PK_FREQUENCY_TOLERANCE * PK_MAX(expected, 1);
-}
-
-pk_error *pk_check_scale(const struct pk_subject *subject) {
-    const struct pk_blocks *blocks = &subject->profile->blocks;
-    if (!pk_came_as(subject->profile, "csv"))
-        return NULL;
-    size_t ones = 0, count = blocks->records.count;
-    for (size_t id = 0; id < count; id++)
-        ones += is_near(entry_row(&blocks->records.items[id].data), 1);
-    bool seems_relative = blocks->scale_guessed && count >= FEWEST_FOR_A_VOTE &&
-                          pk_percent(ones, count) >= (double)RELATIVE_MAJORITY_PERCENT;
-    for (size_t id = 0; id < count; id++) {
-        const struct pk_block_record *record = &blocks->records.items[id];
-        double entry = entry_row(&record->data);
-        if (is_near(entry, 1) || record->data.scale == PK_SCALE_UNSCALED)
-            continue;
-        struct pk_finding_details details =
-            details_for(subject, PK_RULE_ENTRY_COUNT_WRONG_SCALE, record);
-        if (record->data.scale == PK_SCALE_RELATIVE) {
-            pk_add_finding(subject, details, "its entry row is %g, and a relative one is 1", entry);
-        } else if (!is_near(entry, round(entry))) {
-            pk_add_finding(subject, details, "its entry row is %g, which is neither 1 nor a count",
-                           entry);
-        } else if (seems_relative) {
-            details.severity = PK_WARNING;
-            pk_add_finding(subject, details,
-                           "its entry row is %g, and in %zu of %zu functions it is 1", entry, ones,
-                           count);
-        }
-    }
-    return NULL;
-}
 
 /* Static functions may share a symbol. The sum of their entries is still an upper bound. */
 static pk_error *entries_by_symbol(const struct pk_subject *subject, const uint64_t *entries,
@@ -175,39 +74,43 @@ static pk_error *pair_with(const pk_profile *dump, const pk_profile *map,
 static enum pk_severity measure_fit(const struct pk_subject *subject,
                                     const struct counterpart *best) {
     const struct pk_blocks *blocks = &subject->profile->blocks;
+    struct pk_build_fit fit = {0};
     uint64_t lost = 0;
     bool any_found = false;
     for (size_t id = 0; id < blocks->records.count; id++) {
         struct pk_finding_details details =
-            details_for(subject, PK_RULE_UNMATCHED_FUNCTIONS, &blocks->records.items[id]);
-        pk_fit_add(subject->validation, details.counts, best[id].same_ids);
+            pk_block_finding(subject, PK_RULE_UNMATCHED_FUNCTIONS, &blocks->records.items[id]);
+        pk_fit_add(&fit, details.counts, best[id].same_ids);
+        fit.mismatched_functions += best[id].function && !best[id].same_ids;
         any_found |= best[id].function != NULL;
         if (!best[id].function && pk_is_wanted(subject->validation, details.rule, details.name))
             lost = pk_saturating_add(lost, details.counts);
     }
+    pk_set_fit(subject, fit);
     /* Relative frequencies do not say what a function is worth. */
-    if (!subject->validation->fit.counts)
+    if (!fit.counts)
         return any_found ? PK_WARNING : PK_ERROR;
-    return pk_grade_loss(subject, PK_RULE_UNMATCHED_FUNCTIONS, lost);
+    return pk_grade_loss(subject, PK_RULE_UNMATCHED_FUNCTIONS, pk_percent(lost, fit.counts));
 }
 
 static void compare_with_map(const struct pk_subject *subject, const struct pk_block_record *record,
                              struct counterpart mapped, enum pk_severity if_absent) {
     const struct pk_block_function *rows = &record->data;
-    struct pk_finding_details details = details_for(subject, PK_RULE_FLOW_BLOCK_IDS_DIFFER, record);
+    struct pk_finding_details details =
+        pk_block_finding(subject, PK_RULE_FLOW_BLOCK_IDS_DIFFER, record);
     if (!mapped.function) {
         details.rule = PK_RULE_UNMATCHED_FUNCTIONS;
         details.severity = if_absent;
         pk_add_finding(subject, details, "it is not in the build");
     } else if (!mapped.same_ids) {
-        subject->validation->fit.mismatched_functions++;
         pk_add_finding(subject, details,
                        "the ids of its %" PRIu32 " rows are not those of its %" PRIu32
                        " blocks in %s",
                        rows->block_count, mapped.function->block_count, mapped.file);
     } else if (rows->scale == PK_SCALE_ABSOLUTE && rows->entry_count != PK_UNKNOWN &&
                mapped.function->entry_count != PK_UNKNOWN &&
-               !is_near((double)rows->entry_count, (double)mapped.function->entry_count)) {
+               !pk_frequency_is_near((double)rows->entry_count,
+                                     (double)mapped.function->entry_count)) {
         details.rule = PK_RULE_ENTRY_COUNT_MAP_DIFFERS;
         pk_add_finding(subject, details,
                        "its entry row is %" PRIu64 ", and its entry count in %s is %" PRIu64,
@@ -229,7 +132,7 @@ static pk_error *bound_maps(const struct pk_subject *subject) {
     return error;
 }
 
-pk_error *pk_check_map(const struct pk_subject *subject) {
+pk_error *pk_check_address_maps(const struct pk_subject *subject) {
     const struct pk_build *build = subject->validation->build;
     const struct pk_blocks *blocks = &subject->profile->blocks;
     if (!build || !blocks->records.count)

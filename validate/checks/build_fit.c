@@ -15,22 +15,8 @@ static struct pk_span partner_name(const struct pk_matching *matching,
 
 static struct pk_finding_details details_for(const struct pk_matching *matching,
                                              const struct pk_claim *claim, enum pk_rule_id rule) {
-    return (struct pk_finding_details){
-        rule, pk_subject_name(matching->subject, claim->name), claim->weight,
-        pk_percent(claim->weight, matching->subject->validation->fit.counts)};
-}
-
-enum pk_severity pk_grade_loss(const struct pk_subject *subject, enum pk_rule_id rule,
-                               uint64_t lost) {
-    bool stale = rule == PK_RULE_STALE_FUNCTIONS;
-    double percent = pk_percent(lost, subject->validation->fit.counts);
-    double error =
-        pk_threshold(subject, stale ? PK_STALE_ERROR_PERCENT : PK_UNMATCHED_ERROR_PERCENT);
-    double warning =
-        pk_threshold(subject, stale ? PK_STALE_WARNING_PERCENT : PK_UNMATCHED_WARNING_PERCENT);
-    if (lost && percent >= error)
-        return PK_ERROR;
-    return lost && percent >= warning ? PK_WARNING : PK_NOTE;
+    return (struct pk_finding_details){rule, pk_subject_name(matching->subject, claim->name),
+                                       claim->weight, pk_percent(claim->weight, matching->total)};
 }
 
 static enum pk_severity grade(const struct pk_matching *matching, enum pk_fate fate,
@@ -45,7 +31,7 @@ static enum pk_severity grade(const struct pk_matching *matching, enum pk_fate f
     }
     bool is_guess =
         !matching->has_hashes && !matching->is_unrelated && (subject->profile->kinds & PK_COUNTERS);
-    enum pk_severity severity = pk_grade_loss(subject, rule, lost);
+    enum pk_severity severity = pk_grade_loss(subject, rule, pk_percent(lost, matching->total));
     return is_guess && severity == PK_ERROR ? PK_WARNING : severity;
 }
 
@@ -90,13 +76,12 @@ static void report_renamed(const struct pk_matching *matching, const struct pk_c
     if (details.rule == PK_RULE_STATIC_NAME_DELIMITER &&
         ((llvm && llvm < PK_SEMICOLON_RELEASE) || pk_name_split(old).separator == ':'))
         return;
-    details.repairable = claim->is_certain &&
-                         (matching->has_hashes || ((profile->kinds & PK_SAMPLES) &&
-                                                   details.rule == PK_RULE_NAME_SUFFIX_MISMATCH));
-    if (details.repairable && pk_is_wanted(subject->validation, details.rule, details.name))
-        pk_plan_rename(subject->validation, details.rule, old, now);
-    if (!claim->weight)
-        return;
+    if (claim->is_certain &&
+        (matching->has_hashes ||
+         ((profile->kinds & PK_SAMPLES) && details.rule == PK_RULE_NAME_SUFFIX_MISMATCH)))
+        details.repair = PK_RENAME;
+    details.new_name = now;
+    details.is_hidden = !claim->weight;
     if (!claim->is_certain)
         pk_add_finding(subject, details, "more than one function could be it under a new name");
     else if (details.rule == PK_RULE_STATIC_PATH_MISMATCH)
@@ -165,34 +150,21 @@ static void check_instrumentation(const struct pk_subject *subject) {
                        pk_plural(records), defined);
 }
 
-void pk_fit_add(pk_validation *validation, uint64_t weight, bool applies) {
-    struct pk_build_fit *fit = &validation->fit;
-    fit->functions++;
-    fit->applying_functions += applies;
-    fit->counts = pk_saturating_add(fit->counts, weight);
-    fit->applying_counts = pk_saturating_add(fit->applying_counts, applies ? weight : 0);
-    fit->percent = fit->counts ? pk_percent(fit->applying_counts, fit->counts)
-                               : pk_percent(fit->applying_functions, fit->functions);
-    fit->percent = fit->applying_counts < fit->counts ? PK_MIN(fit->percent, 99.999) : fit->percent;
-    validation->result.fit = fit;
-}
-
-pk_error *pk_check_fit(const struct pk_subject *subject) {
-    pk_validation *validation = subject->validation;
-    const struct pk_build *build = validation->build;
-    if (!build || !(subject->profile->kinds & (PK_COUNTERS | PK_SAMPLES)) ||
-        !pk_build_lists_functions(build))
+pk_error *pk_check_build(const struct pk_subject *subject) {
+    const struct pk_build *build = subject->validation->build;
+    if (!build || !pk_build_lists_functions(build))
         return NULL;
     struct pk_matching matching = {subject};
     pk_error *error = pk_match_build(&matching);
     bool unusable = !error && kinds_differ(subject);
+    struct pk_build_fit fit = {.mismatched_functions = matching.mismatched,
+                               .by_names_only = !matching.has_hashes && !unusable};
     for (size_t id = 0; !error && id < matching.claims.count; id++)
-        pk_fit_add(validation, matching.claims.items[id].weight,
+        pk_fit_add(&fit, matching.claims.items[id].weight,
                    !unusable && matching.claims.items[id].fate == PK_APPLIES);
-    validation->fit.is_blocked |=
-        validation->plan.label_masked_hashes && pk_purpose_of(validation) == PK_FOR_PGO;
-    validation->fit.mismatched_functions = matching.mismatched;
-    validation->fit.by_names_only = !matching.has_hashes && !unusable;
+    matching.total = fit.counts;
+    if (fit.functions)
+        pk_set_fit(subject, fit);
     if (!error && !unusable)
         report_losses(&matching);
     if (!error && (subject->profile->kinds & PK_COUNTERS))

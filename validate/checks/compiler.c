@@ -14,19 +14,19 @@ static void find_wide_hashes(const struct pk_subject *subject) {
             pk_add_finding(
                 subject,
                 PK_FINDING(FRONTEND_HASH_WIDTH, .name = pk_subject_name(subject, record->name),
-                           .counts = pk_record_weight(&record->data), .repairable = true),
+                           .counts = pk_record_weight(&record->data), .repair = PK_REWRITE),
                 "its hash 0x%016" PRIx64 " is too wide for version %u", record->data.hash,
                 subject->profile->meta.version);
     }
 }
 
-static void check_hashes(const struct pk_subject *subject, struct pk_hash_evidence evidence) {
-    pk_validation *validation = subject->validation;
+static void check_width(const struct pk_subject *subject, struct pk_hash_evidence evidence) {
+    const pk_validation *validation = subject->validation;
     unsigned llvm = validation->options.llvm, version = subject->profile->meta.version;
     bool indexed = pk_came_as(subject->profile, "indexed");
     bool says_masked = indexed && version >= PK_HASHES_LLVM_22;
     if (says_masked && evidence.wide && validation->options.purpose != PK_FOR_COVERAGE &&
-        !validation->suits_only_coverage)
+        pk_purposes_of(subject->profile) != PK_SUITS_COVERAGE)
         find_wide_hashes(subject);
     if (evidence.wide || evidence.narrow < (says_masked ? 1 : DIGESTS_TO_REPORT))
         return;
@@ -36,8 +36,8 @@ static void check_hashes(const struct pk_subject *subject, struct pk_hash_eviden
             "%zu function%s the masked hashes of clang 22, which LLVM %u does not look up",
             evidence.narrow, evidence.narrow == 1 ? " has" : "s have", llvm);
     else if (indexed && !says_masked && version >= PK_HASHES_LLVM_12)
-        validation->plan.label_masked_hashes |= pk_add_finding(
-            subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .repairable = true),
+        pk_add_finding(
+            subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .repair = PK_MASK_HASHES),
             "%zu functions have the masked hashes of clang 22, but version %u tells clang "
             "to look up whole ones",
             evidence.narrow, version);
@@ -48,32 +48,37 @@ pk_error *pk_check_version(const struct pk_subject *subject) {
     unsigned llvm = subject->validation->options.llvm;
     if (llvm && pk_came_as(profile, "indexed") &&
         profile->meta.version > pk_release_indexed_version(llvm) && llvm <= PK_NEWEST_RELEASE)
-        subject->validation->fit.is_blocked |=
-            pk_add_finding(subject, PK_FINDING(VERSION_TOO_NEW, .repairable = true),
-                           "it has indexed version %u, and LLVM %u reads up to %u",
-                           profile->meta.version, llvm, pk_release_indexed_version(llvm));
-    /* One raw file among several says too little about its compiler. */
-    if (subject->is_sum || !pk_came_as(profile, "raw")) {
-        struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
-        if (!evidence.from_rust)
-            check_hashes(subject, evidence);
-    }
+
+        pk_add_finding(subject, PK_FINDING(VERSION_TOO_NEW, .repair = PK_REWRITE),
+                       "it has indexed version %u, and LLVM %u reads up to %u",
+                       profile->meta.version, llvm, pk_release_indexed_version(llvm));
     return NULL;
 }
 
-static void check_encoding(const struct pk_subject *subject) {
+pk_error *pk_check_hashes(const struct pk_subject *subject) {
+    /* One raw file among several says too little about its compiler. */
+    if (!subject->is_sum && pk_came_as(subject->profile, "raw"))
+        return NULL;
+    struct pk_hash_evidence evidence = pk_hash_evidence_of(subject->profile);
+    if (!evidence.from_rust)
+        check_width(subject, evidence);
+    return NULL;
+}
+
+pk_error *pk_check_encoding(const struct pk_subject *subject) {
     const struct pk_validate_options *options = &subject->validation->options;
     const pk_profile *profile = subject->profile;
     bool is_text = pk_came_as(profile, "text") || pk_came_as(profile, "memprof-yaml") ||
                    (pk_came_as(profile, "yaml") && !(profile->kinds & PK_BLOCKS));
     if (!subject->file || subject->from_directory || !(is_text || subject->all_raw))
-        return;
+        return NULL;
     bool goes_to_compiler = options->llvm || options->purpose == PK_FOR_PGO;
     pk_add_finding(subject,
                    PK_FINDING(WRONG_FORMAT_FOR_USE,
                               .severity = goes_to_compiler ? PK_ERROR : PK_NOTE,
-                              .repairable = true),
+                              .repair = PK_REWRITE),
                    "compilers and llvm-cov do not read the %s format", profile->meta.format);
+    return NULL;
 }
 
 static void check_cs_base(const struct pk_subject *subject) {
@@ -88,11 +93,10 @@ static void check_cs_base(const struct pk_subject *subject) {
             "every record is context-sensitive");
 }
 
-pk_error *pk_check_form(const struct pk_subject *subject) {
+pk_error *pk_check_counter_mode(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
-    bool for_pgo = pk_purpose_of(subject->validation) == PK_FOR_PGO;
-    check_encoding(subject);
+    bool for_pgo = subject->purpose == PK_FOR_PGO;
     check_cs_base(subject);
     if (for_pgo && (profile->counters.flags & PK_FUNCTION_ENTRY_ONLY))
         pk_add_finding(subject, PK_FINDING(WRONG_FORMAT_FOR_USE, .name = NULL),

@@ -2,38 +2,39 @@
  * between heads, calls and contexts are statistics. */
 #include "validate/checks/checks.h"
 
-enum { TOLD_TOTAL = 1, TOLD_SATURATED = 2, TOLD_MISSING = 4, TOLD_CONFLICT = 8 };
+enum { REPORTED_TOTAL = 1, REPORTED_SATURATED = 2, REPORTED_MISSING = 4, REPORTED_CONFLICT = 8 };
 
 struct function {
     uint64_t checksum, calls;
-    uint8_t told; /* a function may have thousands of copies, and is reported once */
+    uint8_t reported; /* a function may have thousands of copies, and is reported once */
 };
 
-struct survey {
+struct sample_check {
     const struct pk_subject *subject;
     struct function *functions; /* by name */
     double least_share;
 };
 
-static bool is_news(const struct survey *survey, const struct pk_sample_node *node, uint8_t fact,
-                    enum pk_rule_id rule, struct pk_finding_details *details) {
-    uint8_t *told = &survey->functions[node->name].told;
-    bool known = *told & fact;
-    *told |= fact;
-    *details = (struct pk_finding_details){rule, pk_subject_name(survey->subject, node->name),
-                                           survey->subject->weights[node->name].total,
+static bool is_first_report(const struct sample_check *check, const struct pk_sample_node *node,
+                            uint8_t fact, enum pk_rule_id rule,
+                            struct pk_finding_details *details) {
+    uint8_t *reported = &check->functions[node->name].reported;
+    bool known = *reported & fact;
+    *reported |= fact;
+    *details = (struct pk_finding_details){rule, pk_subject_name(check->subject, node->name),
+                                           check->subject->weights[node->name].total,
                                            .severity = PK_WARNING};
     return !known;
 }
 
-static void check_counts(const struct survey *survey, const struct pk_sample_node *node) {
+static void check_counts(const struct sample_check *check, const struct pk_sample_node *node) {
     uint64_t body = 0, largest = 0, inlined = 0;
     PK_EACH_SAMPLE_CELL (cell, node) {
         if (cell->kind == PK_CELL_BODY) {
             body = pk_saturating_add(body, cell->count);
             largest = PK_MAX(largest, cell->count);
         } else if (cell->kind == PK_CELL_TARGET) {
-            uint64_t *calls = &survey->functions[cell->name].calls;
+            uint64_t *calls = &check->functions[cell->name].calls;
             *calls = pk_saturating_add(*calls, cell->count);
         }
     }
@@ -42,41 +43,41 @@ static void check_counts(const struct survey *survey, const struct pk_sample_nod
     uint64_t parts = pk_saturating_add(body, inlined);
     struct pk_finding_details details;
     if ((node->total < PK_MAX(largest, inlined) ||
-         (node->total < parts && (double)node->total < survey->least_share * (double)parts)) &&
-        is_news(survey, node, TOLD_TOTAL, PK_RULE_FLOW_TOTAL_BELOW_PARTS, &details))
-        pk_add_finding(survey->subject, details,
+         (node->total < parts && (double)node->total < check->least_share * (double)parts)) &&
+        is_first_report(check, node, REPORTED_TOTAL, PK_RULE_FLOW_TOTAL_BELOW_PARTS, &details))
+        pk_add_finding(check->subject, details,
                        "its total is %" PRIu64 ", but its lines add up to %" PRIu64
                        " and its inlinees to %" PRIu64,
                        node->total, body, inlined);
     if (PK_MAX(largest, node->total) == UINT64_MAX &&
-        is_news(survey, node, TOLD_SATURATED, PK_RULE_COUNTER_SATURATED, &details))
-        pk_add_finding(survey->subject, details, "a count is 2^64-1");
+        is_first_report(check, node, REPORTED_SATURATED, PK_RULE_COUNTER_SATURATED, &details))
+        pk_add_finding(check->subject, details, "a count is 2^64-1");
 }
 
-static void check_checksum(const struct survey *survey, const struct pk_sample_node *node) {
-    uint64_t *known = &survey->functions[node->name].checksum;
+static void check_checksum(const struct sample_check *check, const struct pk_sample_node *node) {
+    uint64_t *known = &check->functions[node->name].checksum;
     struct pk_finding_details details;
     if (!node->checksum && !node->depth && node->total &&
-        is_news(survey, node, TOLD_MISSING, PK_RULE_CHECKSUM_MISSING, &details))
-        pk_add_finding(survey->subject, details, "it has no checksum, unlike other functions");
+        is_first_report(check, node, REPORTED_MISSING, PK_RULE_CHECKSUM_MISSING, &details))
+        pk_add_finding(check->subject, details, "it has no checksum, unlike other functions");
     if (node->checksum && *known && *known != node->checksum &&
-        is_news(survey, node, TOLD_CONFLICT, PK_RULE_CHECKSUM_CONFLICT, &details))
-        pk_add_finding(survey->subject, details, "it has the checksums %" PRIu64 " and %" PRIu64,
+        is_first_report(check, node, REPORTED_CONFLICT, PK_RULE_CHECKSUM_CONFLICT, &details))
+        pk_add_finding(check->subject, details, "it has the checksums %" PRIu64 " and %" PRIu64,
                        *known, node->checksum);
     *known = *known ? *known : node->checksum;
 }
 
-static void count_heads(const struct survey *survey) {
-    const struct pk_samples *samples = &survey->subject->profile->samples;
+static void count_heads(const struct sample_check *check) {
+    const struct pk_samples *samples = &check->subject->profile->samples;
     size_t called = 0, below = 0;
     for (size_t id = 0; id < samples->records.count; id++) {
         const struct pk_sample_record *record = &samples->records.items[id];
-        uint64_t calls = survey->functions[record->nodes->name].calls;
+        uint64_t calls = check->functions[record->nodes->name].calls;
         called += calls > 0;
         below += record->head < calls;
     }
     if (below)
-        pk_add_finding(survey->subject, PK_FINDING(ENTRY_COUNT_HEAD_BELOW_CALLS, .name = NULL),
+        pk_add_finding(check->subject, PK_FINDING(ENTRY_COUNT_HEAD_BELOW_CALLS, .name = NULL),
                        "in %zu of %zu called functions the head count is below the calls", below,
                        called);
 }
@@ -113,22 +114,20 @@ static void count_contexts(const struct pk_subject *subject) {
 
 pk_error *pk_check_samples(const struct pk_subject *subject) {
     const struct pk_samples *samples = &subject->profile->samples;
-    if (!samples->records.count)
-        return NULL;
-    struct survey survey = {
+    struct sample_check check = {
         subject, pk_allocate_zeroed(subject->profile->names.entries.count, sizeof(struct function)),
         pk_threshold(subject, PK_TOTAL_PARTS_PERCENT) / 100};
-    PK_TRY_ALLOC(survey.functions);
+    PK_TRY_ALLOC(check.functions);
     for (size_t id = 0; id < samples->records.count; id++)
         PK_EACH_SAMPLE_NODE (node, samples->records.items[id].nodes) {
-            check_counts(&survey, node);
+            check_counts(&check, node);
             if (samples->flags & PK_SAMPLE_PROBES)
-                check_checksum(&survey, node);
+                check_checksum(&check, node);
         }
     if (samples->flags & PK_SAMPLE_CONTEXTS)
         count_contexts(subject);
     else
-        count_heads(&survey);
-    free(survey.functions);
+        count_heads(&check);
+    free(check.functions);
     return NULL;
 }

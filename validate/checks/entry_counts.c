@@ -115,46 +115,11 @@ static pk_error *check_entries(struct entries *entries) {
     return pk_check_maps_within(subject, entries->counts);
 }
 
-/* Unknown call targets all have the value 0, and stay apart on purpose. */
-static bool repeats_a_value(const struct pk_site *site, bool holds_names, uint64_t *value) {
-    struct pk_value sorted[PK_MAX_SITE_VALUES];
-    size_t count = PK_MIN(site->count, PK_MAX_SITE_VALUES);
-    if (count < 2)
-        return false;
-    memcpy(sorted, site->values, count * sizeof *sorted);
-    pk_values_sort(sorted, count);
-    for (size_t i = 1; i < count; i++) {
-        *value = sorted[i].value;
-        if (*value == sorted[i - 1].value && (*value || !holds_names))
-            return true;
-    }
-    return false;
-}
-
-static void check_sites(const struct pk_subject *subject, const struct pk_record *record) {
-    const struct pk_site *site = record->data.sites;
-    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
-        for (uint32_t i = 0; i < record->data.site_counts[kind]; i++) {
-            uint64_t value;
-            if (!repeats_a_value(site++, pk_value_kinds[kind].target != PK_TARGET_INTEGER, &value))
-                continue;
-            pk_add_finding(subject,
-                           PK_FINDING(FLOW_SITE_REPEATS_VALUE,
-                                      .name = pk_subject_name(subject, record->name),
-                                      .counts = pk_record_weight(&record->data)),
-                           "%s site %" PRIu32 " lists the value %" PRIu64 " twice",
-                           pk_value_kinds[kind].name, i, value);
-            return;
-        }
-}
-
 pk_error *pk_check_entry_counts(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     bool has_graphs = subject->validation->options.graphs.count;
     if (has_graphs)
         PK_TRY(pk_graph_check_profile(profile));
-    for (size_t id = 0; id < profile->counters.records.count; id++)
-        check_sites(subject, &profile->counters.records.items[id]);
     /* rustc places its coverage counters as it likes. */
     if (!profile->counters.records.count ||
         (!has_graphs && (!pk_first_counter_is_entry(profile->counters.flags) ||
@@ -163,10 +128,10 @@ pk_error *pk_check_entry_counts(const struct pk_subject *subject) {
     size_t count = profile->names.entries.count;
     struct entries entries = {subject, pk_allocate(count, sizeof(uint64_t)),
                               pk_allocate_zeroed(count, sizeof(bool))};
-    bool sound = entries.counts && entries.has_record;
-    if (sound)
+    bool allocated = entries.counts && entries.has_record;
+    if (allocated)
         memset(entries.counts, 0xff, count * sizeof(uint64_t));
-    pk_error *error = sound ? check_entries(&entries) : pk_error_no_memory();
+    pk_error *error = allocated ? check_entries(&entries) : pk_error_no_memory();
     free(entries.counts);
     free(entries.has_record);
     return error;

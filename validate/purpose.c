@@ -1,0 +1,27 @@
+/* Whether a profile is meant for PGO or for coverage. */
+#include "model/counters/hash_evidence.h"
+#include "validate/build/build.h"
+
+unsigned pk_purposes_of(const pk_profile *profile) {
+    unsigned flags = profile->counters.flags;
+    if (flags & (PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY))
+        return PK_SUITS_COVERAGE;
+    if (profile->kinds != PK_COUNTERS || (flags & PK_IR_LEVEL))
+        return PK_SUITS_PGO;
+    return pk_hash_evidence_of(profile).from_rust ||
+                   (pk_profile_uses(profile, PK_COUNTERS) & PK_USES_BITMAPS)
+               ? PK_SUITS_COVERAGE
+               : PK_SUITS_BOTH;
+}
+
+/* Front-end counters are far more often meant for coverage, unless the build says otherwise. */
+enum pk_purpose pk_choose_purpose(const pk_validation *validation, unsigned purposes) {
+    if (validation->options.purpose)
+        return validation->options.purpose;
+    const struct pk_build *build = validation->build;
+    bool built_for_pgo =
+        build && build->has_code && build->instrumented.list.count && !build->has_coverage_map;
+    return !purposes || (purposes & PK_SUITS_PGO) || (built_for_pgo && purposes == PK_SUITS_BOTH)
+               ? PK_FOR_PGO
+               : PK_FOR_COVERAGE;
+}

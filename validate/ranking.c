@@ -1,0 +1,110 @@
+/* From findings to a verdict: their final severities, their groups and their order. */
+#include "validate/validation.h"
+
+static enum pk_severity settled_severity(const pk_validation *validation,
+                                         const struct pk_recorded_finding *found) {
+    const pk_policy *policy = validation->options.policy;
+    if (policy->has_severity[found->rule] && !found->is_minor && found->finding.severity)
+        return policy->severities[found->rule];
+    const struct pk_rule_info *rule = &pk_rules[found->rule];
+    if (validation->result.purpose == PK_FOR_COVERAGE && rule->coverage_severity < rule->severity)
+        return PK_MIN(found->finding.severity, rule->coverage_severity);
+    return found->finding.severity;
+}
+
+static int by_rule_and_rank(const void *left, const void *right) {
+    const struct pk_recorded_finding *a = left, *b = right;
+    if (a->rule != b->rule)
+        return PK_COMPARE(a->rule, b->rule);
+    if (a->finding.severity != b->finding.severity)
+        return PK_COMPARE(b->finding.severity, a->finding.severity);
+    if (a->finding.counts != b->finding.counts)
+        return PK_COMPARE(b->finding.counts, a->finding.counts);
+    return PK_COMPARE(a->sequence, b->sequence);
+}
+
+/* A fault of a whole file comes before one that puts some counts at stake. */
+static double stake_of(const struct pk_finding_group *group) {
+    return group->findings->function ? group->percent : 101;
+}
+
+static int by_rank(const void *left, const void *right) {
+    const struct pk_finding_group *a = left, *b = right;
+    if (a->severity != b->severity)
+        return PK_COMPARE(b->severity, a->severity);
+    int order = PK_COMPARE(stake_of(b), stake_of(a));
+    return order ? order : PK_COMPARE(a->rule, b->rule);
+}
+
+static pk_error *make_groups(pk_validation *validation) {
+    struct pk_validation_result *result = &validation->result;
+    struct pk_finding *findings = pk_arena_allocate(
+        &validation->findings->arena, validation->findings->list.count, sizeof *findings);
+    struct pk_finding_group *groups =
+        pk_arena_zeroed(&validation->findings->arena, PK_RULE_COUNT, sizeof *groups);
+    PK_TRY_ALLOC(findings && groups);
+    struct pk_finding_group *group = NULL;
+    for (size_t i = 0; i < validation->findings->list.count; i++) {
+        const struct pk_recorded_finding *found = &validation->findings->list.items[i];
+        findings[i] = found->finding;
+        if (!found->finding.severity)
+            continue;
+        if (!group || group->rule != &pk_rules[found->rule]) {
+            group = &groups[result->group_count++];
+            *group = (struct pk_finding_group){&pk_rules[found->rule], found->finding.severity,
+                                               .findings = &findings[i]};
+        }
+        group->count++;
+        group->repairable += found->finding.repairable;
+        group->percent = PK_MIN(group->percent + found->finding.percent, 100);
+    }
+    qsort(groups, result->group_count, sizeof *groups, by_rank);
+    result->groups = groups;
+    return NULL;
+}
+
+static const char *counted(pk_validation *validation, size_t count, const char *noun) {
+    return pk_validation_text(validation, "%zu %s%s", count, noun, pk_plural(count));
+}
+
+static const char *verdict_of(pk_validation *validation) {
+    const struct pk_validation_result *result = &validation->result;
+    const char *errors = result->errors ? counted(validation, result->errors, "error") : "";
+    const char *warnings = result->warnings ? counted(validation, result->warnings, "warning") : "";
+    const char *use = result->purpose == PK_FOR_COVERAGE ? "coverage" : "PGO";
+    bool goes_to_compiler = validation->profile && !(validation->profile->kinds & PK_BLOCKS);
+    const char *state = goes_to_compiler      ? pk_validation_text(validation, "fit for %s", use)
+                        : validation->profile ? "consistent"
+                                              : "usable";
+    return pk_validation_text(validation, "%s%s%s%s%s%s", result->passed ? "" : "not ", state,
+                              *errors || *warnings ? ", with " : "", errors,
+                              *errors && *warnings ? " and " : "", warnings);
+}
+
+pk_error *pk_rank_findings(pk_validation *validation) {
+    struct pk_validation_result *result = &validation->result;
+    struct pk_findings *findings = validation->findings;
+    for (size_t i = 0; i < findings->list.count; i++) {
+        struct pk_recorded_finding *found = &findings->list.items[i];
+        found->finding.severity = settled_severity(validation, found);
+        findings->fit.is_blocked |=
+            found->rule == PK_RULE_VERSION_TOO_NEW ||
+            (found->repair == PK_MASK_HASHES && result->purpose == PK_FOR_PGO);
+    }
+    result->fit = findings->has_fit ? &findings->fit : NULL;
+    if (findings->list.count)
+        qsort(findings->list.items, findings->list.count, sizeof *findings->list.items,
+              by_rule_and_rank);
+    PK_TRY(make_groups(validation));
+    for (size_t i = 0; i < result->group_count; i++) {
+        enum pk_severity severity = result->groups[i].severity;
+        result->worst = PK_MAX(result->worst, severity);
+        result->errors += severity == PK_ERROR;
+        result->warnings += severity == PK_WARNING;
+        result->notes += severity == PK_NOTE;
+    }
+    result->passed = result->worst < (validation->options.strict ? PK_WARNING : PK_ERROR);
+    result->verdict = verdict_of(validation);
+    PK_TRY_ALLOC(!findings->out_of_memory);
+    return NULL;
+}
