@@ -34,8 +34,7 @@ bool pk_is_wanted(const pk_validation *validation, enum pk_rule_id rule,
     const pk_policy *policy = validation->options.policy;
     if (policy->has_severity[rule] && !policy->severities[rule])
         return false;
-    return !name ||
-           !pk_patterns_match(policy->ignored.list.items, policy->ignored.list.count, name);
+    return !name || !pk_patterns_match(&policy->ignored, name, NULL, NULL);
 }
 
 void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,

@@ -66,23 +66,22 @@ static void read_thresholds(struct pk_yaml *in, pk_policy *policy) {
     }
 }
 
-static void read_pattern(struct pk_yaml *in, pk_policy *policy, struct pk_patterns *patterns) {
+static void read_pattern(struct pk_yaml *in, struct pk_patterns *patterns) {
     struct pk_span text = pk_yaml_text(in);
     if (!text.size || memchr(text.data, '\0', text.size))
         pk_yaml_fail(in, pk_yaml_line(in), "expected the name of a function, or a pattern");
-    if (patterns->list.count == MAX_PATTERNS)
+    if (patterns->texts.entries.count == MAX_PATTERNS)
         pk_yaml_fail(in, pk_yaml_line(in), "a list holds at most %d patterns", MAX_PATTERNS);
-    const char *copy = pk_arena_string(&policy->arena, text);
-    pk_yaml_allocated(in, copy && PK_ARRAY_PUSH(&patterns->list, copy));
+    pk_yaml_allocated(in, pk_names_add(&patterns->texts, text) != PK_NONE);
 }
 
-static void read_patterns(struct pk_yaml *in, pk_policy *policy, struct pk_patterns *patterns) {
+static void read_patterns(struct pk_yaml *in, struct pk_patterns *patterns) {
     if (pk_yaml_peek(in) == PK_YAML_SCALAR) {
-        read_pattern(in, policy, patterns);
+        read_pattern(in, patterns);
         return;
     }
     for (bool list = pk_yaml_list(in); pk_yaml_item(in, list);)
-        read_pattern(in, policy, patterns);
+        read_pattern(in, patterns);
 }
 
 static void read_policy(struct pk_yaml *in, void *arg) {
@@ -100,10 +99,12 @@ static void read_policy(struct pk_yaml *in, void *arg) {
         else if (map.key == THRESHOLDS)
             read_thresholds(in, policy);
         else if (map.key != VERSION)
-            read_patterns(in, policy, map.key == IGNORE ? &policy->ignored : &policy->required);
+            read_patterns(in, map.key == IGNORE ? &policy->ignored : &policy->required);
         else if (pk_yaml_u64(in) != POLICY_VERSION)
             pk_yaml_fail(in, pk_yaml_line(in), "only policy version %d is known", POLICY_VERSION);
     }
+    pk_yaml_allocated(in,
+                      pk_patterns_index(&policy->ignored) && pk_patterns_index(&policy->required));
 }
 
 static pk_error *parse(struct pk_span text, pk_policy **out) {
@@ -140,8 +141,8 @@ pk_error *pk_policy_read_file(const char *path, pk_policy **out) {
 void pk_policy_free(pk_policy *policy) {
     if (!policy)
         return;
-    PK_ARRAY_FREE(&policy->ignored.list);
-    PK_ARRAY_FREE(&policy->required.list);
+    pk_patterns_release(&policy->ignored);
+    pk_patterns_release(&policy->required);
     pk_arena_release(&policy->arena);
     free(policy);
 }

@@ -1,9 +1,10 @@
 """Validating, beside llvm-profdata merely merging the same profile again."""
 import json
+import random
 import subprocess
 
-from compare import LLVM, PROFKIT, Case, at_each_thread_count
-from workloads import indexed_files, one_binary
+from compare import LLVM, PROFKIT, SEED, Case, at_each_thread_count
+from workloads import indexed_files, names, one_binary
 
 FUNCTIONS = 120_000
 
@@ -32,6 +33,24 @@ def validating(work, name, target, against=False):
                 target, prepare, check)
 
 
+def with_patterns(work):
+    """The peer is the same validation without the policy, which may be 0.2 s faster."""
+    profile, policy = work / "validated.profdata", work / "patterns.yaml"
+    plain = [PROFKIT, "validate", profile]
+
+    def prepare():
+        validating(work, "", None).prepare()
+        chosen = random.Random(SEED).sample(names(FUNCTIONS), 500)
+        patterns = [*chosen, *(f"llvm::Class{index}::*" for index in range(500))]
+        # Most patterns fail, which is the slow case: every name has to be demangled.
+        policy.write_text(json.dumps({"version": 1, "require-hot": patterns,
+                                      "rules": {"required-function-cold": "warning"}}))
+
+    return Case("the same with 1,000 policy patterns, beside validating without them",
+                [*plain, "--policy", policy], [plain], None, prepare)
+
+
 def cases(work):
     yield validating(work, "validate 120,000 functions, beside merging them again", 3)
     yield validating(work, "the same with `--against` a build of 120,000 functions", None, True)
+    yield with_patterns(work)
