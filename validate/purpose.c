@@ -19,8 +19,8 @@ enum pk_purpose pk_choose_purpose(const pk_validation *validation, unsigned purp
     if (validation->options.purpose)
         return validation->options.purpose;
     const struct pk_build *build = validation->build;
-    bool built_for_pgo =
-        build && build->has_code && build->instrumented.list.count && !build->has_coverage_map;
+    bool built_for_pgo = build && build->code.toolchains.count &&
+                         build->code.instrumented.list.count && !build->code.has_coverage_map;
     return !purposes || (purposes & PK_SUITS_PGO) || (built_for_pgo && purposes == PK_SUITS_BOTH)
                ? PK_FOR_PGO
                : PK_FOR_COVERAGE;

@@ -3,7 +3,7 @@
 #define PK_FORMATS_BLOCK_ADDRESS_MAP_H
 
 #include "formats/format.h"
-#include "object/elf/file.h"
+#include "object/elf/elf.h"
 
 enum pk_match pk_address_map_probe(struct pk_span bytes);
 pk_error *pk_address_map_read(const struct pk_reading *reading, pk_profile *profile);

@@ -3,7 +3,7 @@
 #define PK_FORMATS_BLOCK_ADDRESS_MAP_RECORD_H
 
 #include "model/blocks/pairs.h"
-#include "object/elf/file.h"
+#include "object/elf/elf.h"
 #include "support/io/cursor.h"
 
 struct pk_code_address {

@@ -1,8 +1,5 @@
 #include "formats/instr/correlate.h"
 
-#include "formats/instr/program_records.h"
-#include "support/io/source.h"
-
 #include <inttypes.h>
 
 static pk_error *wrong_program(const char *cause, const char *advice) {
@@ -50,13 +47,13 @@ static pk_error *add_functions(const struct pk_program_records *records,
 
 static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsigned raw_version,
                            struct pk_correlation *out) {
-    const struct pk_section *counters = pk_object_find_section(object, "__llvm_prf_cnts", NULL);
+    const struct pk_section *counters = pk_object_find_role(object, PK_SECTION_COUNTERS, NULL);
     if (!counters || object->type == PK_OBJECT_RELOCATABLE)
         return wrong_program(counters ? "it is an object file, not a linked program"
                                       : "it is not instrumented",
                              "name the program or library that wrote the profile");
     out->counter_section_size = counters->size;
-    out->build_id = pk_object_build_id(object);
+    out->build_id = object->build_id;
     PK_TRY_ALLOC(out->build_id.data = pk_arena_string(&out->arena, out->build_id));
 
     struct pk_program_records records = {.wants_declarations = out->wants_declarations};
@@ -65,7 +62,7 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
                                       : pk_program_records_add(&records, object, raw_version);
     if (!error)
         error = add_functions(&records, counters,
-                              pk_object_find_section(object, "__llvm_prf_bits", NULL), &seen, out);
+                              pk_object_find_role(object, PK_SECTION_BITMAPS, NULL), &seen, out);
     pk_arena_adopt(&out->arena, &records.names.arena);
     pk_program_records_release(&records);
     pk_index_release(&seen);

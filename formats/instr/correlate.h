@@ -3,16 +3,7 @@
 #ifndef PK_FORMATS_INSTR_CORRELATE_H
 #define PK_FORMATS_INSTR_CORRELATE_H
 
-#include "support/arena.h"
-#include "support/array.h"
-#include "support/error.h"
-
-/* What debug information says of a function; NULL and 0 where it says nothing. */
-struct pk_declaration {
-    const char *symbol;
-    const char *file; /* relative to the compiler's directory, if it lies there */
-    int line;
-};
+#include "object/records.h"
 
 struct pk_correlated_function {
     struct pk_span name;

@@ -21,6 +21,15 @@ enum {
  * more that describe the file and not the counters. */
 enum { PK_FLAGS_SHIFT = 55, PK_FLAG_DEBUG_INFO = 1 << 4, PK_FLAG_HEAP = 1 << 7 };
 
+static inline size_t pk_raw_counter_size(unsigned flags) {
+    return (flags & PK_BYTE_COVERAGE) ? 1 : sizeof(uint64_t);
+}
+
+/* How many counters a function's timestamp takes up, before its real ones. */
+static inline size_t pk_raw_timestamp_counters(unsigned flags) {
+    return (flags & PK_TEMPORAL) ? sizeof(uint64_t) / pk_raw_counter_size(flags) : 0;
+}
+
 /* After the magic number and the version, in the order of the newest version. */
 enum pk_raw_header_field {
     PK_RAW_BINARY_IDS_SIZE,

@@ -1,5 +1,5 @@
 /* An ELF file and its sections. */
-#include "object/elf/file.h"
+#include "object/elf/elf.h"
 
 #include "support/io/cursor.h"
 
@@ -7,34 +7,11 @@ bool pk_is_elf(struct pk_span bytes) {
     return pk_span_starts_with(bytes, "\177ELF");
 }
 
-const struct pk_section *pk_object_find_section(const struct pk_object *object, const char *name,
-                                                const struct pk_section *previous) {
-    size_t first = previous ? (size_t)(previous - object->sections) + 1 : 1;
-    for (size_t i = first; i < object->section_count; i++)
-        if (strcmp(object->sections[i].name, name) == 0)
-            return &object->sections[i];
-    return NULL;
-}
-
 #if PK_HAVE_ELF
 
 #include "object/elf/libelf.h"
 
 enum { COMPRESSED_ZSTD = 2 };
-
-static pk_error *not_elf(struct pk_span bytes) {
-    const char *what = "not an ELF file";
-    if (pk_is_archive(bytes))
-        what = "an archive, where one ELF file is needed";
-    else if (pk_span_starts_with(bytes, "BC\xc0\xde"))
-        what = "LLVM bitcode, as -flto makes it, and not an ELF file";
-    else if (pk_span_starts_with(bytes, "\xcf\xfa\xed\xfe"))
-        what = "a Mach-O file; only ELF is read";
-    else if (pk_span_starts_with(bytes, "MZ"))
-        what = "a Windows program; only ELF is read";
-    return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "%s", what),
-                           "name the linked ELF program or library");
-}
 
 static pk_error *load_section(struct pk_object *object, size_t index, uint64_t *total) {
     GElf_Shdr header;
@@ -105,68 +82,7 @@ static pk_error *check_length(struct pk_span bytes) {
     return pk_cursor_check(&in, "the ELF file");
 }
 
-pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
-                                struct pk_expansion *expansion) {
-    *object = (struct pk_object){.bytes = bytes, .expansion = expansion};
-    if (!pk_is_elf(bytes))
-        return not_elf(bytes);
-    PK_TRY(check_length(bytes));
-    GElf_Ehdr file;
-    if (!(object->elf = pk_elf_open_memory(bytes)) || !gelf_getehdr(object->elf, &file))
-        return pk_elf_last_error();
-    object->pointer_size = file.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
-    object->order = file.e_ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
-    object->has_thumb_bit = file.e_machine == EM_ARM;
-    object->type = file.e_type == ET_REL ? PK_OBJECT_RELOCATABLE : PK_OBJECT_LINKED;
-    pk_error *error = load_sections(object, &file);
-    if (error)
-        object->section_count = 0;
-    return error;
-}
-
-void pk_object_close(struct pk_object *object) {
-    elf_end(object->elf);
-    elf_end(object->writable_elf);
-    for (size_t i = 0; i < object->inflated.count; i++)
-        pk_sink_release(&object->inflated.items[i]);
-    PK_ARRAY_FREE(&object->inflated);
-    pk_arena_release(&object->arena);
-    *object = (struct pk_object){0};
-}
-
-static uint64_t file_offset(const struct pk_object *object, const struct pk_section *section) {
-    return section->stored.size ? (uint64_t)(section->stored.data - object->bytes.data) : 0;
-}
-
-/* Reads the header of a compressed section, and counts its plain size against the limit. */
-static pk_error *admit_compressed(struct pk_object *object, const struct pk_section *section,
-                                  GElf_Chdr *header) {
-    if (!gelf_getchdr(pk_elf_section(object, section), header))
-        return pk_elf_last_error();
-    return pk_expansion_add(object->expansion, header->ch_size, file_offset(object, section));
-}
-
-/* Not elf_compress, which writes to the section table and in Debian 12 lacks zstd. */
-pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_section *section,
-                                  struct pk_span *bytes) {
-    *bytes = section->stored;
-    if (!section->compressed || !section->stored.size)
-        return NULL;
-    GElf_Chdr header;
-    PK_TRY(admit_compressed(object, section, &header));
-    struct pk_span packed =
-        pk_span_from(section->stored, gelf_fsize(object->elf, ELF_T_CHDR, 1, EV_CURRENT));
-    if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_ZSTD)
-        return pk_elf_damaged(PK_ERROR_MALFORMED, "a section is compressed in an unknown way");
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->inflated, (struct pk_sink){0}));
-    struct pk_sink *plain = &object->inflated.items[object->inflated.count - 1];
-    PK_TRY((header.ch_type == ELFCOMPRESS_ZLIB ? pk_zlib_inflate : pk_zstd_inflate)(
-        packed, header.ch_size, file_offset(object, section), plain));
-    *bytes = pk_sink_bytes(plain);
-    return NULL;
-}
-
-struct pk_span pk_object_build_id(const struct pk_object *object) {
+static struct pk_span find_build_id(const struct pk_object *object) {
     for (size_t i = 1; i < object->section_count; i++) {
         Elf_Data *data = object->sections[i].type == SHT_NOTE
                              ? elf_getdata(elf_getscn(object->elf, i), NULL)
@@ -182,6 +98,57 @@ struct pk_span pk_object_build_id(const struct pk_object *object) {
     }
     return (struct pk_span){"", 0};
 }
+
+static pk_error *open_elf(struct pk_object *object) {
+    PK_TRY(check_length(object->bytes));
+    GElf_Ehdr file;
+    if (!(object->elf = pk_elf_open_memory(object->bytes)) || !gelf_getehdr(object->elf, &file))
+        return pk_elf_last_error();
+    object->pointer_size = file.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
+    object->order = file.e_ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
+    object->has_thumb_bit = file.e_machine == EM_ARM;
+    object->type = file.e_type == ET_REL ? PK_OBJECT_RELOCATABLE : PK_OBJECT_LINKED;
+    PK_TRY(load_sections(object, &file));
+    object->build_id = find_build_id(object);
+    return NULL;
+}
+
+static void close_elf(struct pk_object *object) {
+    elf_end(object->elf);
+    elf_end(object->writable_elf);
+}
+
+static uint64_t file_offset(const struct pk_object *object, const struct pk_section *section) {
+    return section->stored.size ? (uint64_t)(section->stored.data - object->bytes.data) : 0;
+}
+
+/* Reads the header of a compressed section, and counts its plain size against the limit. */
+static pk_error *admit_compressed(struct pk_object *object, const struct pk_section *section,
+                                  GElf_Chdr *header) {
+    if (!gelf_getchdr(pk_elf_section(object, section), header))
+        return pk_elf_last_error();
+    return pk_expansion_add(object->expansion, header->ch_size, file_offset(object, section));
+}
+
+/* Not elf_compress, which writes to the section table and in Debian 12 lacks zstd. */
+static pk_error *inflate_section(struct pk_object *object, const struct pk_section *section,
+                                 struct pk_span *bytes) {
+    GElf_Chdr header;
+    PK_TRY(admit_compressed(object, section, &header));
+    struct pk_span packed =
+        pk_span_from(section->stored, gelf_fsize(object->elf, ELF_T_CHDR, 1, EV_CURRENT));
+    if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_ZSTD)
+        return pk_elf_damaged(PK_ERROR_MALFORMED, "a section is compressed in an unknown way");
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->buffers, (struct pk_sink){0}));
+    struct pk_sink *plain = &object->buffers.items[object->buffers.count - 1];
+    PK_TRY((header.ch_type == ELFCOMPRESS_ZLIB ? pk_zlib_inflate : pk_zstd_inflate)(
+        packed, header.ch_size, file_offset(object, section), plain));
+    *bytes = pk_sink_bytes(plain);
+    return NULL;
+}
+
+const struct pk_object_format pk_object_elf = {
+    "ELF", pk_is_elf, open_elf, pk_elf_load_symbols, inflate_section, close_elf};
 
 /* GNU's older form has a z in the name, and starts with "ZLIB" and the size. Names are looked up as
  * libdw does it, since in a damaged file they can differ from ours. */

@@ -1,5 +1,5 @@
 /* The symbols and relocations of an ELF file. */
-#include "object/elf/file.h"
+#include "object/elf/elf.h"
 
 static int compare_relocations(const void *a, const void *b) {
     const struct pk_relocation *left = a, *right = b;
@@ -12,15 +12,6 @@ const struct pk_relocation *pk_relocation_at(const struct pk_relocations *reloca
         return NULL;
     return bsearch(&(struct pk_relocation){.offset = offset}, relocations->list.items,
                    relocations->list.count, sizeof(struct pk_relocation), compare_relocations);
-}
-
-pk_error *pk_object_admit_name(struct pk_object *object, size_t size) {
-    enum { NAME_BYTES_PER_FILE_BYTE = 16 };
-    object->name_bytes += size;
-    if (object->name_bytes / NAME_BYTES_PER_FILE_BYTE > object->bytes.size)
-        return pk_error_new(PK_ERROR_LIMIT, "its function names add up to over %d times its size",
-                            NAME_BYTES_PER_FILE_BYTE);
-    return pk_expansion_add(object->expansion, size, 0);
 }
 
 #if PK_HAVE_ELF
@@ -49,15 +40,14 @@ static struct pk_symbol symbol_from(const struct pk_object *object, const GElf_S
     bool is_function = GELF_ST_TYPE(entry->st_info) == STT_FUNC;
     return (struct pk_symbol){
         .value = entry->st_value & ~(uint64_t)(is_function && object->has_thumb_bit),
+        .size = entry->st_size,
         .section = entry->st_shndx < SHN_LORESERVE ? entry->st_shndx : 0,
         .kind = is_function ? PK_SYMBOL_FUNCTION : PK_SYMBOL_OTHER,
         .is_local = GELF_ST_BIND(entry->st_info) == STB_LOCAL,
     };
 }
 
-pk_error *pk_object_load_symbols(struct pk_object *object) {
-    if (object->symbols)
-        return NULL;
+pk_error *pk_elf_load_symbols(struct pk_object *object) {
     const struct pk_section *table = section_of_type(object, SHT_SYMTAB);
     const struct pk_section *extension = table ? section_of_type(object, SHT_SYMTAB_SHNDX) : NULL;
     table = table ? table : section_of_type(object, SHT_DYNSYM);

@@ -2,7 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 #include "formats/block/gcov.h"
-#include "formats/instr/program_records.h"
+#include "model/profile.h"
 
 #include <profkit/profkit.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "object/elf/file.h"
+#include "object/elf/elf.h"
 #include "support/io/source.h"
 
 #include <sys/mman.h>
@@ -35,8 +35,9 @@ static void check_relocations(struct pk_span bytes, unsigned width, enum pk_byte
     assert_ok(open_object(&object, bytes));
     assert_true(object.type == PK_OBJECT_RELOCATABLE);
     assert_true(object.pointer_size == width && object.order == order);
-    const struct pk_section *table = pk_object_find_section(&object, "pointers", NULL);
-    require(table && !pk_object_find_section(&object, "pointers", table), "one section");
+    const struct pk_section *table = object.sections;
+    while (strcmp(table->name, "pointers") != 0)
+        require(++table < object.sections + object.section_count, "the section");
     struct pk_relocations relocations = {0};
     assert_ok(pk_object_relocations(&object, table, &relocations));
     const struct pk_relocation *step = pk_relocation_at(&relocations, width);
@@ -63,51 +64,49 @@ UNIT_TEST(compressed_sections_and_build_id) {
     for (size_t linked = 0; linked < 2; linked++) {
         struct pk_object object;
         assert_ok(open_object(&object, load(paths[linked])));
-        const struct pk_section *section = pk_object_find_section(&object, ".debug_str", NULL);
+        const struct pk_section *section =
+            pk_object_find_role(&object, PK_SECTION_DEBUG_STRINGS, NULL);
         require(section && section->compressed, "a compressed section");
         struct pk_span plain;
         assert_ok(pk_object_section_bytes(&object, section, &plain));
         assert_non_null(memmem(plain.data, plain.size, "repeats_repeats_repeats", 23));
-        assert_true(pk_span_is(pk_object_build_id(&object),
-                               linked ? "\x01\x23\x45\x67\x89\xab\xcd\xef" : ""));
+        assert_true(pk_span_is(object.build_id, linked ? "\x01\x23\x45\x67\x89\xab\xcd\xef" : ""));
         pk_object_close(&object);
     }
 }
 
-static pk_error *list_member(const char *name, struct pk_span bytes, void *list) {
-    pk_put_format(list, "%s:%d ", name, pk_is_elf(bytes));
+static pk_error *list_member(struct pk_object *object, void *list) {
+    pk_put_format(list, "%s:%u ", object->format->name, object->pointer_size);
     return NULL;
 }
 
 UNIT_TEST(archive_members) {
     struct pk_span bytes = load(PK_CORPUS "/elf/objects.a");
     struct pk_sink list = {0};
-    assert_ok(pk_archive_each_member(bytes, list_member, &list));
-    assert_true(pk_span_is(pk_sink_bytes(&list), "i386.o:1 powerpc64-big-endian.o:1 "));
+    assert_ok(pk_each_object(&(struct pk_source){bytes, bytes.size, "a"}, list_member, &list));
+    assert_true(pk_span_is(pk_sink_bytes(&list), "ELF:4 ELF:8 "));
     pk_sink_release(&list);
 }
 
-static pk_error *read_everything(const char *name, struct pk_span bytes, void *arg) {
-    (void)name, (void)arg;
-    struct pk_object object;
+static pk_error *read_everything(struct pk_object *object, void *arg) {
+    (void)arg;
     struct pk_relocations relocations = {0};
-    pk_error *error = open_object(&object, bytes);
-    for (size_t i = 0; !error && i < object.section_count; i++) {
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < object->section_count; i++) {
         struct pk_span content;
-        error = pk_object_section_bytes(&object, &object.sections[i], &content);
+        error = pk_object_section_bytes(object, &object->sections[i], &content);
         if (!error)
-            error = pk_object_relocations(&object, &object.sections[i], &relocations);
+            error = pk_object_relocations(object, &object->sections[i], &relocations);
     }
-    assert_true(pk_object_build_id(&object).size <= bytes.size);
+    assert_true(object->build_id.size <= object->bytes.size);
     PK_ARRAY_FREE(&relocations.list);
-    pk_object_close(&object);
     return error;
 }
 
 static bool is_refused(struct pk_span bytes) {
     struct pk_span copy = read_only_copy(bytes);
-    pk_error *error = pk_is_archive(copy) ? pk_archive_each_member(copy, read_everything, NULL)
-                                          : read_everything(NULL, copy, NULL);
+    pk_error *error =
+        pk_each_object(&(struct pk_source){copy, copy.size, "a"}, read_everything, NULL);
     munmap((void *)copy.data, copy.size);
     bool refused = error;
     pk_error_free(error);

@@ -220,7 +220,7 @@ static bool ignores_uniq(const pk_profile *profile) {
 }
 
 static bool is_mentioned(const struct pk_matching *matching, const struct pk_name *name) {
-    return pk_names_find_guid(&matching->subject->validation->build->mentioned, name->guid) !=
+    return pk_names_find_guid(&matching->subject->validation->build->code.mentioned, name->guid) !=
            PK_NONE;
 }
 
@@ -256,9 +256,10 @@ static bool is_unrelated(const struct pk_matching *matching) {
 pk_error *pk_match_build(struct pk_matching *matching) {
     const struct pk_build *build = matching->subject->validation->build;
     bool sampled = matching->subject->profile->kinds & PK_SAMPLES;
-    const struct pk_program_records *hashed = sampled ? &build->probed : &build->instrumented;
+    const struct pk_program_records *hashed =
+        sampled ? &build->code.probed : &build->code.instrumented;
     matching->has_hashes = hashed->list.count > 0;
-    matching->build = matching->has_hashes ? hashed : &build->defined;
+    matching->build = matching->has_hashes ? hashed : &build->code.defined;
     PK_TRY(index_build(matching));
     PK_TRY(sampled ? claim_samples(matching) : claim_records(matching));
     for (size_t id = 0; id < matching->claims.count; id++)

@@ -117,7 +117,7 @@ static bool kinds_differ(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     bool is_ir = profile->counters.flags & PK_IR_LEVEL;
     bool has_probes = profile->samples.flags & PK_SAMPLE_PROBES;
-    if (profile->samples.records.count && has_probes != (build->probed.list.count > 0)) {
+    if (profile->samples.records.count && has_probes != (build->code.probed.list.count > 0)) {
         pk_add_finding(subject, PK_FINDING(PROBE_MODE_MISMATCH, .name = NULL),
                        "the %s has pseudo probes, and the %s has none",
                        has_probes ? "profile" : "build", has_probes ? "build" : "profile");
@@ -136,14 +136,14 @@ static bool kinds_differ(const struct pk_subject *subject) {
 
 static void check_instrumentation(const struct pk_subject *subject) {
     const struct pk_build *build = subject->validation->build;
-    size_t defined = build->defined.names.entries.count;
+    size_t defined = build->code.defined.names.entries.count;
     size_t records = subject->profile->counters.records.count;
-    if (!build->instrumented.list.count)
+    if (!build->code.instrumented.list.count)
         pk_add_finding(
             subject, PK_FINDING(BUILD_NOT_INSTRUMENTED, .name = NULL),
             "only symbols are compared; an instrumented build shows changed paths and control "
             "flow too");
-    if (records && defined >= (build->is_linked ? FEWEST_LINKED : FEWEST_DEFINED) &&
+    if (records && defined >= (build->code.is_linked ? FEWEST_LINKED : FEWEST_DEFINED) &&
         pk_percent(records, defined) < pk_threshold(subject, PK_INSTRUMENTED_PERCENT))
         pk_add_finding(subject, PK_FINDING(UNDER_INSTRUMENTED, .name = NULL),
                        "it has %zu record%s, and the build defines %zu functions", records,

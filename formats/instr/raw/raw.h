@@ -33,15 +33,6 @@ static inline struct pk_cursor pk_raw_section(const struct pk_raw_frame *frame,
                               frame->layout.order, true};
 }
 
-static inline size_t pk_raw_counter_size(unsigned flags) {
-    return (flags & PK_BYTE_COVERAGE) ? 1 : sizeof(uint64_t);
-}
-
-/* How many counters a function's timestamp takes up, before its real ones. */
-static inline size_t pk_raw_timestamp_counters(unsigned flags) {
-    return (flags & PK_TEMPORAL) ? sizeof(uint64_t) / pk_raw_counter_size(flags) : 0;
-}
-
 struct pk_raw_slot {
     uint64_t guid;
     uint64_t hash;

@@ -1,4 +1,4 @@
-#include "formats/instr/program_records.h"
+#include "object/records.h"
 
 #include "support/io/name_chunks.h"
 #include "support/text/lines.h"
@@ -10,19 +10,16 @@ pk_error *pk_program_raw_version(struct pk_object *object, uint64_t *word) {
         const struct pk_symbol *symbol = &object->symbols[i];
         if (!symbol->section || strcmp(symbol->name, "__llvm_profile_raw_version") != 0)
             continue;
-        const struct pk_section *section = &object->sections[symbol->section];
-        struct pk_cursor in = pk_cursor_over(section->stored, object->order);
-        pk_cursor_seek(&in, symbol->value - section->address);
+        struct pk_cursor in = pk_cursor_over(pk_symbol_bytes(object, symbol), object->order);
         *word = pk_take_u64(&in);
         break;
     }
     return NULL;
 }
 
-static pk_error *read_name_chunks(struct pk_object *object, const char *section_name,
+static pk_error *read_name_chunks(struct pk_object *object, enum pk_section_role role,
                                   struct pk_sink *text) {
-    for (const struct pk_section *section = NULL;
-         (section = pk_object_find_section(object, section_name, section));) {
+    PK_EACH_SECTION (section, object, role) {
         struct pk_span bytes;
         PK_TRY(pk_object_section_bytes(object, section, &bytes));
         struct pk_cursor in = pk_cursor_over(bytes, object->order);
@@ -36,9 +33,9 @@ static pk_error *read_name_chunks(struct pk_object *object, const char *section_
 }
 
 static pk_error *add_names(struct pk_names *names, struct pk_object *object,
-                           const char *section_name) {
+                           enum pk_section_role role) {
     struct pk_sink text = {0};
-    pk_error *error = read_name_chunks(object, section_name, &text);
+    pk_error *error = read_name_chunks(object, role, &text);
     for (struct pk_span rest = pk_sink_bytes(&text); !error && rest.size;)
         if (pk_names_add(names, pk_split(&rest, PK_NAME_SEPARATOR)) == PK_NONE)
             error = pk_error_no_memory();
@@ -94,6 +91,9 @@ static pk_error *add_records(struct pk_program_records *records, const struct pk
             .counter_pointer = pk_raw_get(&layout, stored, PK_RAW_COUNTER_POINTER),
             .bitmap_pointer = pk_raw_get(&layout, stored, PK_RAW_BITMAP_POINTER),
         };
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            record.site_counts[kind] =
+                (uint16_t)pk_raw_get(&layout, stored, PK_RAW_SITE_COUNTS + kind);
         PK_TRY_ALLOC(record.name != PK_NONE && PK_ARRAY_PUSH(&records->list, record));
     }
     return NULL;
@@ -102,18 +102,17 @@ static pk_error *add_records(struct pk_program_records *records, const struct pk
 pk_error *pk_program_records_add(struct pk_program_records *records, struct pk_object *object,
                                  unsigned raw_version) {
     static const struct {
-        const char *records, *names;
+        enum pk_section_role records, names;
         bool correlated;
-    } places[] = {{"__llvm_prf_data", "__llvm_prf_names", false},
-                  {"__llvm_covdata", "__llvm_covnames", true}};
+    } places[] = {{PK_SECTION_RECORDS, PK_SECTION_NAMES, false},
+                  {PK_SECTION_CORRELATED_RECORDS, PK_SECTION_CORRELATED_NAMES, true}};
     if (raw_version && (raw_version < PK_RAW_OLDEST || raw_version > PK_RAW_NEWEST))
         return pk_error_new(PK_ERROR_VERSION,
                             "it is instrumented for raw version %u, which is not known",
                             raw_version);
     for (size_t i = 0; i < PK_COUNT_OF(places); i++) {
         PK_TRY(add_names(&records->names, object, places[i].names));
-        for (const struct pk_section *section = NULL;
-             (section = pk_object_find_section(object, places[i].records, section));) {
+        PK_EACH_SECTION (section, object, places[i].records) {
             struct pk_span bytes;
             PK_TRY(pk_object_section_bytes(object, section, &bytes));
             PK_TRY(add_records(records, object, bytes, raw_version, places[i].correlated));

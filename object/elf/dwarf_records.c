@@ -1,8 +1,10 @@
 /* Clang describes the counters of a function as a variable directly inside that function's entry,
  * and gives the record's fields as annotations of the variable. */
-#include "formats/instr/program_records.h"
+#include "object/records.h"
 
 #if PK_HAVE_ELF
+
+#include "object/elf/libelf.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -152,16 +154,6 @@ pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
     PK_TRY(error);
     PK_TRY_ALLOC(pk_names_seal(&records->names, 0));
     return NULL;
-}
-
-#else
-
-/* No object can be opened in such a build. */
-pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
-                                       struct pk_object *object) {
-    (void)records;
-    struct Elf *elf;
-    return pk_object_for_dwarf(object, &elf);
 }
 
 #endif

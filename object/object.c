@@ -1,0 +1,109 @@
+/* The table of object formats, and what is the same for all of them. */
+#include "object/object.h"
+
+#include "object/elf/elf.h"
+
+static const struct pk_object_format *const formats[] = {&pk_object_elf};
+
+/* COFF has short names of its own, and Mach-O spells a leading dot as two underscores. */
+static const struct {
+    enum pk_section_role role;
+    const char *names[4];
+} roles[] = {
+    {PK_SECTION_RECORDS, {"__llvm_prf_data", ".lprfd"}},
+    {PK_SECTION_NAMES, {"__llvm_prf_names", ".lprfn"}},
+    {PK_SECTION_COUNTERS, {"__llvm_prf_cnts", ".lprfc"}},
+    {PK_SECTION_BITMAPS, {"__llvm_prf_bits", ".lprfb"}},
+    {PK_SECTION_CORRELATED_RECORDS, {"__llvm_covdata", ".lcovd"}},
+    {PK_SECTION_CORRELATED_NAMES, {"__llvm_covnames", ".lcovn"}},
+    {PK_SECTION_COVERAGE_MAP, {"__llvm_covmap", ".lcovmap"}},
+    {PK_SECTION_COVERAGE_FUNCTIONS, {"__llvm_covfun", ".lcovfun"}},
+    {PK_SECTION_PROBES, {".pseudo_probe_desc", "__probe_descs"}},
+    {PK_SECTION_ADDRESS_MAP, {".llvm_bb_addr_map"}},
+    {PK_SECTION_DEBUG_STRINGS, {".debug_str", "__debug_str"}},
+    {PK_SECTION_PRODUCER, {".comment"}},
+    {PK_SECTION_BITCODE, {".llvmbc", ".llvm.lto", "__bitcode"}},
+};
+
+/* A linker for Windows drops the `$` and what follows, which only sets the order. */
+static enum pk_section_role role_of(const char *name) {
+    for (size_t i = 0; *name && i < PK_COUNT_OF(roles); i++)
+        for (const char *const *own = roles[i].names; *own; own++)
+            if ((*own)[1] == name[1] &&
+                pk_span_is((struct pk_span){name, strcspn(name, "$")}, *own))
+                return roles[i].role;
+    return PK_SECTION_OTHER;
+}
+
+const struct pk_object_format *pk_object_format_of(struct pk_span bytes) {
+    for (size_t i = 0; i < PK_COUNT_OF(formats); i++)
+        if (formats[i]->recognises(bytes))
+            return formats[i];
+    return NULL;
+}
+
+pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
+                                struct pk_expansion *expansion) {
+    *object = (struct pk_object){pk_object_format_of(bytes), bytes, .build_id = {"", 0},
+                                 .expansion = expansion};
+    if (!object->format)
+        return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "%s",
+                                            pk_holds_objects(bytes)
+                                                ? "an archive, where one program is needed"
+                                                : "not an object file or a program"),
+                               "name the linked program or library");
+    pk_error *error = object->format->open(object);
+    if (error)
+        object->section_count = 0;
+    for (size_t i = 1; i < object->section_count; i++)
+        if (!object->sections[i].role)
+            object->sections[i].role = role_of(object->sections[i].name);
+    return error;
+}
+
+void pk_object_close(struct pk_object *object) {
+    if (object->format && object->format->close)
+        object->format->close(object);
+    for (size_t i = 0; i < object->buffers.count; i++)
+        pk_sink_release(&object->buffers.items[i]);
+    PK_ARRAY_FREE(&object->buffers);
+    pk_arena_release(&object->arena);
+    *object = (struct pk_object){0};
+}
+
+const struct pk_section *pk_object_find_role(const struct pk_object *object,
+                                             enum pk_section_role role,
+                                             const struct pk_section *previous) {
+    size_t first = previous ? (size_t)(previous - object->sections) + 1 : 1;
+    for (size_t i = first; i < object->section_count; i++)
+        if (object->sections[i].role == role)
+            return &object->sections[i];
+    return NULL;
+}
+
+pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_section *section,
+                                  struct pk_span *bytes) {
+    *bytes = section->stored;
+    return section->compressed && bytes->size ? object->format->inflate(object, section, bytes)
+                                              : NULL;
+}
+
+pk_error *pk_object_load_symbols(struct pk_object *object) {
+    return object->symbols || !object->format->load_symbols ? NULL
+                                                            : object->format->load_symbols(object);
+}
+
+struct pk_span pk_symbol_bytes(const struct pk_object *object, const struct pk_symbol *symbol) {
+    const struct pk_section *section = &object->sections[symbol->section];
+    uint64_t offset = symbol->value - section->address;
+    return offset < section->stored.size ? pk_span_from(section->stored, offset) : pk_span_of("");
+}
+
+pk_error *pk_object_admit_name(struct pk_object *object, size_t size) {
+    enum { NAME_BYTES_PER_FILE_BYTE = 16 };
+    object->name_bytes += size;
+    if (object->name_bytes / NAME_BYTES_PER_FILE_BYTE > object->bytes.size)
+        return pk_error_new(PK_ERROR_LIMIT, "its function names add up to over %d times its size",
+                            NAME_BYTES_PER_FILE_BYTE);
+    return pk_expansion_add(object->expansion, size, 0);
+}
