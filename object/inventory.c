@@ -45,11 +45,14 @@ static pk_error *read_probes(struct pk_program_records *probed, struct pk_object
     return NULL;
 }
 
-static pk_error *read_symbols(struct pk_program_records *defined, const struct pk_object *object) {
+static pk_error *read_symbols(struct pk_code *code, const struct pk_object *object) {
+    struct pk_program_records *defined = &code->defined;
     for (size_t i = 0; i < object->symbol_count; i++) {
         const struct pk_symbol *symbol = &object->symbols[i];
         if (symbol->kind != PK_SYMBOL_FUNCTION || !symbol->section)
             continue;
+        PK_TRY_ALLOC(!strstr(symbol->name, ".llvm.") ||
+                     pk_names_add(&code->promoted, pk_span_of(symbol->name)) != PK_NONE);
         struct pk_span name = pk_canonical_name(pk_span_of(symbol->name), PK_CUT_ALL);
         PK_TRY(pk_program_records_push(defined, pk_names_add(&defined->names, name), 0, 0));
     }
@@ -69,11 +72,12 @@ static pk_error *read_debug_strings(struct pk_names *mentioned, struct pk_object
 pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds) {
     struct pk_toolchain toolchain = {.is_linked = object->type != PK_OBJECT_RELOCATABLE};
     PK_TRY(pk_program_raw_version(object, &toolchain.raw_version));
+    PK_TRY(pk_object_find_compiler(object, &toolchain));
+    PK_TRY(read_symbols(code, object));
     if (kinds & PK_COUNTERS)
         PK_TRY(read_records(&code->instrumented, object, &toolchain));
     if (kinds & PK_SAMPLES)
         PK_TRY(read_probes(&code->probed, object));
-    PK_TRY(read_symbols(&code->defined, object));
     code->is_linked |= toolchain.is_linked;
     code->has_coverage_map |= pk_object_find_role(object, PK_SECTION_COVERAGE_MAP, NULL) != NULL;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&code->toolchains, toolchain));
@@ -91,6 +95,7 @@ void pk_code_release(struct pk_code *code) {
     pk_program_records_release(&code->instrumented);
     pk_program_records_release(&code->probed);
     pk_program_records_release(&code->defined);
+    pk_names_release(&code->promoted);
     pk_names_release(&code->mentioned);
     PK_ARRAY_FREE(&code->toolchains);
 }

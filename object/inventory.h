@@ -4,25 +4,15 @@
 #define PK_OBJECT_INVENTORY_H
 
 #include "object/records.h"
-
-enum pk_compiler { PK_NO_COMPILER, PK_GCC, PK_APPLE_CLANG, PK_CLANG, PK_RUSTC };
-
-/* How some object was compiled. A field is 0 where the object does not say. */
-struct pk_toolchain {
-    enum pk_compiler compiler;
-    unsigned release;     /* the major number; for rustc, the one after "1." */
-    unsigned llvm;        /* the LLVM release inside the compiler */
-    uint64_t raw_version; /* the version word of its raw profiles, flags included */
-    bool is_instrumented;
-    bool is_linked;
-};
+#include "object/toolchain.h"
 
 /* The lists may repeat a function. */
 struct pk_code {
     struct pk_program_records instrumented;
-    struct pk_program_records probed;         /* the hash is the checksum of the probes */
-    struct pk_program_records defined;        /* as the compiler looks them up; no hashes */
-    struct pk_names mentioned;                /* by debug information, inlined functions too */
+    struct pk_program_records probed;  /* the hash is the checksum of the probes */
+    struct pk_program_records defined; /* as the compiler looks them up; no hashes */
+    struct pk_names promoted;          /* whole symbols that have ThinLTO's ".llvm.N"; not sealed */
+    struct pk_names mentioned;         /* by debug information, inlined functions too */
     PK_ARRAY(struct pk_toolchain) toolchains; /* each once; empty only if there is no object */
     bool is_linked;                           /* these three hold for some object */
     bool has_coverage_map;

@@ -56,6 +56,7 @@ struct pk_object {
     enum pk_byte_order order;
     enum { PK_OBJECT_LINKED, PK_OBJECT_RELOCATABLE } type;
     struct pk_span build_id;     /* empty if the file has none */
+    unsigned llvm_release;       /* that wrote it, where the format says so; else 0 */
     struct pk_section *sections; /* the first is empty, so that 0 is no section */
     size_t section_count;
     struct pk_symbol *symbols; /* NULL until pk_object_load_symbols */

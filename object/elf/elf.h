@@ -27,4 +27,22 @@ pk_error *pk_object_relocations(struct pk_object *object, const struct pk_sectio
 const struct pk_relocation *pk_relocation_at(const struct pk_relocations *relocations,
                                              uint64_t offset);
 
+/* A byte of a section. `section` is NULL for a null pointer, and for one that leaves the file. */
+struct pk_place {
+    const struct pk_section *section;
+    uint64_t offset;
+};
+
+/* Follows the pointers in the data of an object or a linked file, position-independent or not.
+ * It starts zeroed but for `object`, and remembers the relocations that it has read. */
+struct pk_pointers {
+    struct pk_object *object;
+    struct pk_relocations *by_section; /* in a linked file, the first holds the dynamic ones */
+};
+
+/* Gives where the pointer that is stored at `from` leads. */
+pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
+                            struct pk_place *to);
+void pk_pointers_release(struct pk_pointers *pointers);
+
 #endif

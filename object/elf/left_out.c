@@ -18,6 +18,16 @@ pk_error *pk_object_relocations(struct pk_object *object, const struct pk_sectio
     return left_out(object);
 }
 
+pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
+                            struct pk_place *to) {
+    (void)from, (void)to;
+    return left_out(pointers->object);
+}
+
+void pk_pointers_release(struct pk_pointers *pointers) {
+    (void)pointers;
+}
+
 pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
                                        struct pk_object *object) {
     (void)records;

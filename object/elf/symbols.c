@@ -17,6 +17,7 @@ const struct pk_relocation *pk_relocation_at(const struct pk_relocations *reloca
 #if PK_HAVE_ELF
 
 #include "object/elf/libelf.h"
+#include "support/io/cursor.h"
 
 #include <limits.h>
 
@@ -59,12 +60,15 @@ pk_error *pk_elf_load_symbols(struct pk_object *object) {
         PK_TRY(load_table(object, extension, ELF_T_WORD, &large_indexes, &large_count));
     struct pk_symbol *symbols = pk_arena_allocate(&object->arena, count, sizeof *symbols);
     PK_TRY_ALLOC(symbols);
+    bool has_locals = false;
     for (size_t i = 0; i < count; i++) {
         GElf_Sym entry;
         Elf32_Word large_index = 0;
         if (!gelf_getsymshndx(data, large_indexes, (int)i, &entry, &large_index))
             return pk_elf_last_error();
         symbols[i] = symbol_from(object, &entry);
+        has_locals |= symbols[i].is_local && (symbols[i].kind == PK_SYMBOL_FUNCTION ||
+                                              GELF_ST_TYPE(entry.st_info) == STT_FILE);
         if (entry.st_shndx == SHN_XINDEX)
             symbols[i].section = large_index;
         symbols[i].name = pk_elf_string(object, table->link, entry.st_name);
@@ -73,6 +77,8 @@ pk_error *pk_elf_load_symbols(struct pk_object *object) {
         if (symbols[i].kind == PK_SYMBOL_FUNCTION)
             PK_TRY(pk_object_admit_name(object, strlen(symbols[i].name)));
     }
+    /* `strip -x` leaves a table, but no local symbol of a source file or a function. */
+    object->is_stripped = !has_locals && (object->type == PK_OBJECT_LINKED || !table);
     object->symbols = symbols;
     object->symbol_count = count;
     return NULL;
@@ -116,6 +122,77 @@ pk_error *pk_object_relocations(struct pk_object *object, const struct pk_sectio
     if (count)
         qsort(out->list.items, count, sizeof *out->list.items, compare_relocations);
     return NULL;
+}
+
+/* Only relative relocations matter: those that name no symbol, and hold the address as addend. */
+static pk_error *load_dynamic_relocations(struct pk_object *object, struct pk_relocations *out) {
+    for (size_t id = 1; id < object->section_count; id++) {
+        Elf_Data *data = NULL;
+        size_t count = 0;
+        if (object->sections[id].type == SHT_RELA)
+            PK_TRY(load_table(object, &object->sections[id], ELF_T_RELA, &data, &count));
+        for (size_t i = 0; i < count; i++) {
+            GElf_Rela entry;
+            if (!get_relocation(data, i, true, &entry))
+                return pk_elf_last_error();
+            PK_TRY_ALLOC(GELF_R_SYM(entry.r_info) ||
+                         PK_ARRAY_PUSH(&out->list, (struct pk_relocation){
+                                                       entry.r_offset, entry.r_addend, 0, true}));
+        }
+    }
+    if (out->list.count)
+        qsort(out->list.items, out->list.count, sizeof *out->list.items, compare_relocations);
+    return NULL;
+}
+
+static struct pk_place place_of_address(const struct pk_object *object, uint64_t address) {
+    for (size_t id = 1; address && id < object->section_count; id++) {
+        const struct pk_section *section = &object->sections[id];
+        /* Thread-local zeros take no room, so they overlap the sections that follow. */
+        if (section->address && address - section->address < section->size &&
+            strcmp(section->name, ".tbss") != 0)
+            return (struct pk_place){section, address - section->address};
+    }
+    return (struct pk_place){0};
+}
+
+pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
+                            struct pk_place *to) {
+    struct pk_object *object = pointers->object;
+    bool is_linked = object->type == PK_OBJECT_LINKED;
+    *to = (struct pk_place){0};
+    if (!pointers->by_section) {
+        PK_TRY_ALLOC(pointers->by_section =
+                         pk_allocate_zeroed(object->section_count, sizeof *pointers->by_section));
+        if (is_linked)
+            PK_TRY(load_dynamic_relocations(object, pointers->by_section));
+    }
+    struct pk_relocations *relocations =
+        &pointers->by_section[is_linked ? 0 : from.section - object->sections];
+    if (!is_linked && !relocations->list.count)
+        PK_TRY(pk_object_relocations(object, from.section, relocations));
+    struct pk_cursor in = pk_cursor_over(from.section->stored, object->order);
+    in.nested = true;
+    pk_cursor_seek(&in, from.offset);
+    uint64_t value = object->pointer_size == 8 ? pk_take_u64(&in) : pk_take_u32(&in);
+    PK_TRY(pk_cursor_check(&in, "a pointer"));
+    const struct pk_relocation *relocation =
+        pk_relocation_at(relocations, (is_linked ? from.section->address : 0) + from.offset);
+    if (relocation && relocation->has_addend)
+        value = (uint64_t)relocation->addend;
+    const struct pk_symbol *base =
+        relocation && !is_linked ? &object->symbols[relocation->symbol] : NULL;
+    if (is_linked)
+        *to = place_of_address(object, value);
+    else if (base && base->section)
+        *to = (struct pk_place){&object->sections[base->section], base->value + value};
+    return NULL;
+}
+
+void pk_pointers_release(struct pk_pointers *pointers) {
+    for (size_t i = 0; pointers->by_section && i < pointers->object->section_count; i++)
+        PK_ARRAY_FREE(&pointers->by_section[i].list);
+    free(pointers->by_section);
 }
 
 #endif

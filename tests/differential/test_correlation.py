@@ -72,7 +72,7 @@ def test_it_needs_its_own_program(mode):
     assert "--binary" in refusal()
     assert "--debug-info" in profdata("merge", raw, "-o", "out.profdata", status=1).err
     assert "build id" in refusal("--binary=changed")
-    assert "not an ELF file" in refusal("--binary=main.cc")
+    assert "not an object file" in refusal("--binary=main.cc")
     assert "not instrumented" in refusal("--binary", tool("true"))
     assert "missing" in refusal("--binary=missing")
     write("cut", Path("program").read_bytes()[:5000])
