@@ -83,6 +83,7 @@ int main(int argc, char **argv) {
         cli.dialect = &llvm_dialect;
     /* A message leaves in one piece, even when parallel jobs share the terminal. */
     setvbuf(stderr, NULL, _IOLBF, 0);
+    pk_map_large_inputs(true);
     int status = choose_release(&cli);
     if (!status)
         status = expand_response_files(&cli, &argc, &argv);

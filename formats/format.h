@@ -22,6 +22,7 @@ struct pk_reading {
     const struct pk_read_options *options;
     size_t stored_size;               /* with its zstd wrapper; 0: that of `bytes` */
     const struct pk_mapping *mapping; /* of `bytes`, or NULL */
+    size_t root_length; /* of the part of `path` that names a scanned directory; else 0 */
 };
 
 static inline struct pk_reading pk_reading_of(const struct pk_source *source,

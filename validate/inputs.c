@@ -1,8 +1,10 @@
-/* Reading the inputs one by one, and adding them up as a merge would. */
-#include "convert/merge/queue.h"
-#include "convert/merge/raw.h"
-#include "support/io/source.h"
+/* Judging each input while the merge driver reads them on every core and adds them up. */
+#include "convert/merge/merger.h"
 #include "validate/checks/checks.h"
+
+#include <stdatomic.h>
+
+enum { GUESSES = 1024 };
 
 struct digest {
     uint64_t hash;
@@ -17,15 +19,15 @@ struct gathering {
     PK_ARRAY(struct digest) digests;
     struct pk_id_index digest_index;
     size_t inputs, dropped;
-    /* Further runs of a program take the merger's fast path, as the first has been judged. */
-    struct pk_id_index raw_signatures;
-    struct pk_plan_cache plans;
-    struct pk_raw_input raw;
+    /* The first run of each program is read whole and judged; later ones take the fast path. Only
+     * a commit knows which is first, so workers guess from the signatures that they have met. */
+    struct pk_id_index judged;
+    _Atomic uint64_t met[GUESSES];
 };
 
 static pk_error *check_repeat(struct gathering *gathering, const struct pk_subject *input,
-                              struct pk_span bytes) {
-    struct digest digest = {pk_hash_bytes(bytes), bytes.size, input->file};
+                              const struct pk_load *load) {
+    struct digest digest = {load->digest, load->size, input->file};
     struct pk_probe probe = pk_index_probe(&gathering->digest_index, digest.hash);
     for (uint32_t id; (id = pk_index_next(&gathering->digest_index, &probe)) != PK_NONE;) {
         const struct digest *other = &gathering->digests.items[id];
@@ -40,81 +42,46 @@ static pk_error *check_repeat(struct gathering *gathering, const struct pk_subje
     return NULL;
 }
 
-static bool resembles_earlier_run(struct gathering *gathering, struct pk_span bytes) {
+/* Equal for raw files of one program; 0 for other files. */
+static uint64_t raw_signature(struct pk_span bytes) {
     struct pk_cursor in = pk_cursor_over(bytes, PK_LITTLE_ENDIAN);
     struct pk_raw_frame frame;
+    if (!pk_raw_starts_frame(bytes))
+        return 0;
     pk_error *error = pk_raw_frame_take(&in, &frame);
     pk_error_free(error);
-    if (error)
-        return false;
-    uint64_t signature = pk_raw_frame_signature(&frame);
-    struct pk_probe probe = pk_index_probe(&gathering->raw_signatures, signature);
-    if (pk_index_next(&gathering->raw_signatures, &probe) != PK_NONE)
-        return true;
-    pk_index_add(&gathering->raw_signatures, signature, 0);
-    return false;
+    return error ? 0 : pk_raw_frame_signature(&frame);
 }
 
-/* A run with any fault is left to the full reader, which reports it or keeps it for the rules. */
-static pk_error *add_further_run(struct gathering *gathering, struct pk_reading reading,
-                                 bool *added) {
-    pk_profile *sum = gathering->validation->owned;
-    struct pk_read_options options = *reading.options;
-    struct pk_merge_step step = {
-        .weight = 1, .lossy = true, .listener = &reading.options->listener};
-    struct pk_diag_log log = {0};
-    options.listener = pk_diag_log_listener(&log);
-    reading.options = &options;
-    pk_error *error = pk_raw_input_parse(&gathering->raw, &gathering->plans, &reading);
-    if (!error)
-        error = pk_raw_file_check(&gathering->raw.file, sum, &step);
-    pk_error_free(error);
-    *added = !error;
-    pk_diag_log_flush(&log, *added ? step.listener : NULL);
-    error = *added
-                ? pk_raw_input_commit(&gathering->raw, &gathering->plans, sum, reading.path, &step)
-                : NULL;
-    if (*added && !error)
-        error = pk_raw_input_sum(&gathering->raw, &gathering->plans, 1);
-    pk_raw_input_close(&gathering->raw, &gathering->plans);
-    return error;
+static void parse(struct pk_load *load, pk_merger *merger) {
+    struct gathering *gathering = merger->callbacks.arg;
+    uint64_t signature = raw_signature(load->source.bytes);
+    bool is_first =
+        !signature || atomic_exchange(&gathering->met[signature % GUESSES], signature) != signature;
+    pk_load_parse(load, merger, is_first);
+    load->digest = gathering->several ? pk_hash_bytes(load->source.bytes) : 0;
+    if (!signature && !load->fault && !pk_names_seal(&load->profile->names, merger->read.threads))
+        load->fault = pk_error_no_memory();
 }
 
-/* A file that a directory holds for another reason gives no profile and no error. */
-static pk_error *read_bytes(struct gathering *gathering, const struct pk_reading *reading,
-                            bool found, pk_profile **profile, bool *is_input) {
-    if (gathering->several && resembles_earlier_run(gathering, reading->bytes) &&
-        gathering->sum->any_raw) {
-        PK_TRY(add_further_run(gathering, *reading, is_input));
-        if (*is_input)
-            return NULL;
-    }
-    pk_error *error = pk_read_unsealed(reading, profile);
-    bool is_blank = !error && pk_came_as(*profile, "text") && !(*profile)->names.entries.count;
-    if (found && pk_is_not_a_profile(reading->path, reading->bytes, error, is_blank)) {
-        pk_error_free(error);
-        pk_profile_free(*profile);
-        *profile = NULL;
+/* Parses again if the worker guessed wrong, so that the findings never depend on the threads. A run
+ * with any fault goes to the full reader, which reports it or keeps it for the rules. */
+static pk_error *choose_form(struct gathering *gathering, struct pk_load *load, pk_merger *merger) {
+    uint64_t signature = raw_signature(load->source.bytes);
+    if (!signature)
         return NULL;
-    }
-    *is_input = !error;
-    return error;
-}
-
-static pk_error *read_input(struct gathering *gathering, struct pk_subject *input, bool found,
-                            pk_profile **profile) {
-    struct pk_read_options options = input->validation->read;
-    options.listener = pk_subject_listener(input);
-    struct pk_source source = {0};
-    pk_error *error = pk_source_open(&source, input->file);
-    struct pk_reading reading = pk_reading_of(&source, &options);
-    bool is_input = false;
-    if (!error)
-        error = read_bytes(gathering, &reading, found, profile, &is_input);
-    if (!error && is_input && gathering->several)
-        error = check_repeat(gathering, input, source.bytes);
-    gathering->inputs += error || is_input;
-    return pk_source_finish(&source, error);
+    struct pk_probe probe = pk_index_probe(&gathering->judged, signature);
+    bool is_first = pk_index_next(&gathering->judged, &probe) == PK_NONE;
+    PK_TRY_ALLOC(!is_first || pk_index_add(&gathering->judged, signature, 0));
+    bool is_fast = !is_first && gathering->sum->any_raw;
+    if (is_fast != (load->form == PK_LOAD_RAW))
+        pk_load_parse(load, merger, !is_fast);
+    if (is_fast && !load->fault)
+        load->fault =
+            pk_load_check(load, merger, &(struct pk_merge_step){.weight = 1, .lossy = true});
+    if (is_fast && load->fault)
+        pk_load_parse(load, merger, true);
+    return NULL;
 }
 
 static void check_name_encoding(const struct pk_subject *input, const pk_profile *sum) {
@@ -126,49 +93,42 @@ static void check_name_encoding(const struct pk_subject *input, const pk_profile
                        ours->flags & PK_SAMPLE_MD5 ? "MD5 hashes" : "plain");
 }
 
-/* Takes over `*profile` if it is the first. */
-static pk_error *add_to_sum(struct gathering *gathering, struct pk_subject *input,
-                            pk_profile **profile) {
-    pk_validation *validation = gathering->validation;
+static pk_error *judge_and_add(struct gathering *gathering, struct pk_subject *input,
+                               struct pk_load *load, pk_merger *merger) {
     struct pk_listener listener = pk_subject_listener(input);
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
-    bool is_raw = pk_came_as(*profile, "raw");
-    if (validation->owned) {
-        PK_TRY(pk_profile_check_merge(validation->owned, *profile, &step));
-        check_name_encoding(input, validation->owned);
-        PK_TRY(pk_profile_merge(validation->owned, *profile, &step));
-    } else {
-        validation->owned = *profile;
-        *profile = NULL;
-    }
+    if (gathering->several)
+        PK_TRY(check_repeat(gathering, input, load));
+    if (load->form == PK_LOAD_RAW)
+        return pk_load_add(load, merger, &step);
+    input->profile = load->profile;
+    gathering->validation->purposes |= pk_purposes_of(input->profile);
+    bool is_raw = pk_came_as(input->profile, "raw");
+    /* One raw file may well hold no work, but a finished profile is judged on its own too. */
+    if (gathering->several)
+        PK_TRY(is_raw ? pk_check_file(input) : pk_check_profile(input));
+    PK_TRY(pk_load_check(load, merger, &step));
+    check_name_encoding(input, merger->result);
     gathering->sum->all_raw &= is_raw;
     gathering->sum->any_raw |= is_raw;
-    return NULL;
+    return pk_load_add(load, merger, &step);
 }
 
-/* One raw file may well hold no work, but a finished profile is judged on its own too. */
-static pk_error *check_among_several(struct pk_subject *input, pk_profile *profile) {
-    if (pk_came_as(profile, "raw"))
-        return pk_check_file(input);
-    PK_TRY_ALLOC(pk_names_seal(&profile->names, input->validation->read.threads));
-    return pk_check_profile(input);
-}
-
-static pk_error *take_input(struct gathering *gathering, const struct pk_queued_input *queued) {
+static pk_error *commit(struct pk_load *load, pk_merger *merger) {
+    struct gathering *gathering = merger->callbacks.arg;
     pk_validation *validation = gathering->validation;
-    struct pk_subject input = {validation, pk_validation_text(validation, "%s", queued->path)};
+    struct pk_subject input = {validation, pk_validation_text(validation, "%s", load->input->path)};
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&validation->paths, input.file));
-    pk_profile *profile = NULL;
-    pk_error *error = read_input(gathering, &input, queued->found, &profile);
-    input.profile = profile;
-    if (!error && profile)
-        validation->purposes |= pk_purposes_of(profile);
-    if (!error && profile && gathering->several)
-        error = check_among_several(&input, profile);
-    if (!error && profile)
-        error = add_to_sum(gathering, &input, &profile);
-    pk_profile_free(profile);
+    PK_TRY(choose_form(gathering, load, merger));
+    if (load->is_not_a_profile)
+        return NULL;
+    struct pk_listener listener = pk_subject_listener(&input);
+    pk_diag_log_flush(&load->log, &listener);
+    pk_error *error = load->fault ? load->fault : judge_and_add(gathering, &input, load, merger);
+    load->fault = NULL;
+    gathering->inputs++;
     gathering->dropped += error && pk_error_code_of(error) != PK_ERROR_EMPTY;
+    merger->counts.merged += !error;
     return pk_add_fault_finding(&input, error);
 }
 
@@ -189,24 +149,31 @@ static void conclude(const struct gathering *gathering) {
 
 pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
                          struct pk_strings paths) {
-    struct pk_merge_queue queue = {0};
+    pk_merger *merger;
+    PK_TRY(pk_merger_new(&(struct pk_merge_options){.size = sizeof(struct pk_merge_options),
+                                                    .read = &validation->read,
+                                                    .threads = validation->read.threads},
+                         &merger));
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < paths.count; i++)
-        error = pk_queue_add_path(&queue, paths.items[i], 1);
-    struct gathering gathering = {validation, sum, .several = queue.inputs.count > 1};
-    pk_plan_cache_init(&gathering.plans, true);
+        error = pk_merger_add_file(merger, paths.items[i], 1);
+    const struct pk_merge_queue *queue = &merger->queue;
+    struct gathering gathering = {validation, sum, .several = queue->inputs.count > 1};
+    merger->callbacks = (struct pk_input_callbacks){parse, commit, &gathering};
     sum->all_raw = true;
-    sum->from_directory = queue.inputs.count && queue.inputs.items[0].found;
-    if (queue.inputs.count == 1)
-        sum->file = pk_validation_text(validation, "%s", queue.inputs.items[0].path);
-    for (size_t i = 0; !error && i < queue.inputs.count; i++)
-        error = take_input(&gathering, &queue.inputs.items[i]);
-    pk_plan_cache_drain(&gathering.plans, validation->owned);
-    pk_raw_input_release(&gathering.raw);
-    pk_index_release(&gathering.raw_signatures);
+    sum->from_directory = queue->inputs.count && queue->inputs.items[0].found;
+    if (queue->inputs.count == 1)
+        sum->file = pk_validation_text(validation, "%s", queue->inputs.items[0].path);
+    if (!error)
+        error = pk_merger_run(merger);
+    if (merger->counts.merged) {
+        validation->owned = merger->result;
+        merger->result = NULL;
+    }
     if (!error)
         conclude(&gathering);
-    pk_queue_release(&queue);
+    pk_merger_free(merger);
+    pk_index_release(&gathering.judged);
     PK_ARRAY_FREE(&gathering.digests);
     pk_index_release(&gathering.digest_index);
     return error;

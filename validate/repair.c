@@ -1,10 +1,9 @@
 /* Carrying out the repairs that the findings ask for, on a copy of the profile. */
 #include "formats/format.h"
 #include "model/counters/hash_evidence.h"
+#include "support/os/file.h"
 #include "validate/output/output.h"
 #include <profkit/convert.h>
-
-#include <sys/stat.h>
 
 struct repair {
     const pk_validation *validation;
@@ -25,17 +24,11 @@ static void log_diagnostic(const struct pk_diagnostic *diagnostic, void *arg) {
         diagnostic->function ? ": " : "", diagnostic->message);
 }
 
-static bool is_same_file(const struct stat *output, const char *path) {
-    struct stat status;
-    return path && stat(path, &status) == 0 && status.st_dev == output->st_dev &&
-           status.st_ino == output->st_ino;
-}
-
 static pk_error *check_output(const pk_validation *validation, const char *path) {
     const struct pk_validate_options *options = &validation->options;
-    struct stat output;
-    bool exists = stat(path, &output) == 0;
-    if (strcmp(path, "-") == 0 || (exists && !S_ISREG(output.st_mode)))
+    struct pk_file_status output = pk_path_status(path);
+    bool exists = output.type != PK_NO_FILE;
+    if (strcmp(path, "-") == 0 || (exists && output.type != PK_REGULAR_FILE))
         return pk_error_new(PK_ERROR_USAGE, "the repaired profile has to go to a regular file");
     struct pk_block_read_options blocks;
     pk_options_load(&blocks, sizeof blocks, validation->read.blocks);
@@ -43,11 +36,11 @@ static pk_error *check_output(const pk_validation *validation, const char *path)
                                       validation->read.binary, blocks.module, blocks.gcno};
     bool is_input = false;
     for (size_t i = 0; exists && i < PK_COUNT_OF(companions); i++)
-        is_input |= is_same_file(&output, companions[i]);
+        is_input |= pk_same_file(output, pk_path_status(companions[i]));
     for (size_t i = 0; exists && i < validation->paths.count; i++)
-        is_input |= is_same_file(&output, validation->paths.items[i]);
+        is_input |= pk_same_file(output, pk_path_status(validation->paths.items[i]));
     for (size_t i = 0; exists && i < options->graphs.count; i++)
-        is_input |= is_same_file(&output, options->graphs.items[i]);
+        is_input |= pk_same_file(output, pk_path_status(options->graphs.items[i]));
     if (is_input)
         return pk_error_new(PK_ERROR_USAGE, "'%s' is an input, and a repair never replaces one",
                             path);

@@ -2,6 +2,12 @@
 
 enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
 
+static void parse(struct pk_load *load, pk_merger *merger) {
+    pk_load_parse(load, merger, false);
+    if (load->form == PK_LOAD_PROFILE)
+        pk_source_close(&load->source);
+}
+
 pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out) {
     pk_merger *merger = *out = calloc(1, sizeof *merger);
     PK_TRY_ALLOC(merger);
@@ -9,6 +15,7 @@ pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out)
     pk_options_load(&merger->read, sizeof merger->read, merger->options.read);
     merger->read.threads = merger->options.threads;
     merger->read.keep_repeats = false;
+    merger->callbacks = (struct pk_input_callbacks){parse, pk_merge_commit};
     merger->queue.output = merger->options.output;
     merger->queue.listener = &merger->options.listener;
     return NULL;
@@ -60,18 +67,11 @@ pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
     if (!merger->counts.queued)
         return pk_error_advise(pk_error_new(PK_ERROR_EMPTY, "no input files specified"),
                                "the directories and lists that were named hold none");
-    PK_TRY(pk_profile_new(0, &merger->result));
-    pk_plan_cache_init(&merger->cache, !merger->options.no_plan_cache && merger->counts.queued > 1);
-    pk_error *error = pk_merger_run(merger);
-    pk_plan_cache_drain(&merger->cache, error ? NULL : merger->result);
-    if (!error)
-        error = conclude(merger);
-    if (error)
-        pk_profile_free(merger->result);
-    else
-        *out = merger->result;
+    PK_TRY(pk_merger_run(merger));
+    PK_TRY(conclude(merger));
+    *out = merger->result;
     merger->result = NULL;
-    return error;
+    return NULL;
 }
 
 const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger) {
@@ -79,7 +79,9 @@ const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger) {
 }
 
 void pk_merger_free(pk_merger *merger) {
-    if (merger)
-        pk_queue_release(&merger->queue);
+    if (!merger)
+        return;
+    pk_profile_free(merger->result);
+    pk_queue_release(&merger->queue);
     free(merger);
 }

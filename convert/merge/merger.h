@@ -8,14 +8,11 @@
 #include "support/io/source.h"
 #include <profkit/merge.h>
 
-struct pk_merger {
-    struct pk_merge_options options;
-    struct pk_read_options read;
-    struct pk_merge_queue queue;
-    struct pk_plan_cache cache;
-    /* In commits: */
-    struct pk_merge_counts counts;
-    pk_profile *result;
+/* How an input is held between its parse and its commit. */
+enum pk_load_form {
+    PK_LOAD_PROFILE, /* as a profile of its own */
+    PK_LOAD_RAW,     /* as runs over the file's bytes, with cached plans */
+    PK_LOAD_INDEXED, /* as an outline; the records are added straight from the file */
 };
 
 /* One input on its way in. Starts zeroed, and keeps its buffers from one input to the next. */
@@ -24,25 +21,53 @@ struct pk_load {
     struct pk_source source;
     size_t size;
     struct pk_diag_log log;
-    pk_error *fault;
-    bool is_not_a_profile; /* found in a directory, and not a profile */
-    bool is_raw;
+    pk_error *fault;       /* kept for the commit, which decides whether it ends the merge */
+    bool is_not_a_profile; /* found in a directory, and plainly something else */
     bool added;
+    enum pk_load_form form;
     struct pk_raw_input raw;
-    pk_profile *profile;    /* for every other format */
-    size_t records_in_file; /* of an indexed input whose profile is only an outline */
+    pk_profile *profile;
+    uint64_t digest; /* for the callbacks */
+};
+
+/* What the driver does with each input. A merge and a validation differ only in this. */
+struct pk_input_callbacks {
+    /* On any thread, once the source is open. Calls pk_load_parse. */
+    void (*parse)(struct pk_load *load, pk_merger *merger);
+    /* In input order, also for an input with a fault. An error ends the run. */
+    pk_error *(*commit)(struct pk_load *load, pk_merger *merger);
+    void *arg;
+};
+
+struct pk_merger {
+    struct pk_merge_options options;
+    struct pk_read_options read;
+    struct pk_merge_queue queue;
+    struct pk_plan_cache cache;
+    struct pk_input_callbacks callbacks;
+    /* In commits: */
+    struct pk_merge_counts counts;
+    pk_profile *result;
 };
 
 struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight);
 
-/* A fault is kept for the commit, which decides whether it ends the merge. */
 void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input);
-pk_error *pk_load_commit(struct pk_load *load, pk_merger *merger);
+/* Replaces any earlier parse. With `as_profile` it takes no shortcut: the form is PK_LOAD_PROFILE.
+ */
+void pk_load_parse(struct pk_load *load, pk_merger *merger, bool as_profile);
+/* Refuses an input that does not fit the result, before anything has changed. */
+pk_error *pk_load_check(const struct pk_load *load, const pk_merger *merger,
+                        const struct pk_merge_step *step);
+pk_error *pk_load_add(struct pk_load *load, pk_merger *merger, const struct pk_merge_step *step);
 /* Finishes the work that needs no turn, and closes the input. */
 pk_error *pk_load_close(struct pk_load *load, pk_merger *merger);
 void pk_load_release(struct pk_load *load);
 
-/* Opens, commits and closes every queued input. */
+/* The commit of a merge: it adds the input, skips it or fails, as the options say. */
+pk_error *pk_merge_commit(struct pk_load *load, pk_merger *merger);
+
+/* Opens, commits and closes every queued input. The sum is left, unsettled, in `result`. */
 pk_error *pk_merger_run(pk_merger *merger);
 
 #endif

@@ -7,7 +7,8 @@
 struct pk_queued_input {
     const char *path;
     uint64_t weight;
-    bool found; /* in a directory, so it need not be a profile */
+    bool found;         /* in a directory, so it need not be a profile */
+    size_t root_length; /* of that directory's part of `path`, with the slash */
 };
 
 /* Starts zeroed, but for the last two fields. */
@@ -21,10 +22,5 @@ struct pk_merge_queue {
 pk_error *pk_queue_add_path(struct pk_merge_queue *queue, const char *path, uint64_t weight);
 pk_error *pk_queue_add_list(struct pk_merge_queue *queue, const char *list);
 void pk_queue_release(struct pk_merge_queue *queue);
-
-/* Whether a file found in a directory is plainly not a profile. Reading it gave `outcome`, and
- * `is_blank` if that was a text of nothing but comments, which is far more likely a README. */
-bool pk_is_not_a_profile(const char *path, struct pk_span bytes, const pk_error *outcome,
-                         bool is_blank);
 
 #endif

@@ -57,7 +57,7 @@ static size_t merge_batch(struct worker_pool *pool, struct pk_load *loads, size_
     bool going = await_turn(pool, first);
     pk_error *error = NULL;
     for (size_t i = 0; going && !error && i < count; i++)
-        error = pk_load_commit(&loads[i], merger);
+        error = merger->callbacks.commit(&loads[i], merger);
     going = going && !error;
     announce(pool, going ? count : 0, size, error);
     for (size_t i = 0; i < count; i++) {
@@ -86,17 +86,20 @@ static pk_error *work(void *arg, size_t worker) {
 
 pk_error *pk_merger_run(pk_merger *merger) {
     size_t count = merger->queue.inputs.count;
+    PK_TRY(pk_profile_new(0, &merger->result));
+    pk_plan_cache_init(&merger->cache, !merger->options.no_plan_cache && count > 1);
     struct worker_pool pool = {merger, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
-                               .end = 1};
+                               .end = PK_MIN(count, 1)};
     /* The first input goes alone: its reader may use every thread, and the rest find its plan. */
     pk_error *error = work(&pool, 0);
     pool.end = count;
-    size_t workers = PK_MIN(pk_thread_count(merger->options.threads), count - 1);
+    size_t workers = PK_MIN(pk_thread_count(merger->options.threads), count - (count > 0));
     if (count < BATCH_INPUTS && pool.usual_size * count < THREADS_FROM_BYTES)
         workers = PK_MIN(workers, 2);
     if (!error)
         error = pk_parallel_tasks(merger->options.threads, workers, work, &pool);
     announce(&pool, 0, 0, error);
+    pk_plan_cache_drain(&merger->cache, pool.error ? NULL : merger->result);
     pthread_cond_destroy(&pool.turn_passed);
     pthread_mutex_destroy(&pool.lock);
     return pool.error;

@@ -31,6 +31,12 @@ struct pk_read_options {
     struct pk_listener listener;
 };
 
+/* Lets the whole process map large inputs instead of copying them, which is faster. A mapped file
+ * that shrinks raises SIGBUS, so this installs the library's only signal handler, which passes
+ * other faults on. `false` restores the previous handler; do that before unloading the library,
+ * while no file is being read. */
+PK_API void pk_map_large_inputs(bool enable);
+
 /* The profile never points into its input. */
 PK_API pk_error *pk_read_file(const char *path, const struct pk_read_options *options,
                               pk_profile **out);

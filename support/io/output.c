@@ -2,73 +2,27 @@
 
 #include "support/io/compress.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <pthread.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000 };
-
-static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXFSZ,   SIGXCPU,
-                                    SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE, SIGVTALRM, SIGPROF};
-
 struct output {
-    const char *path;
-    int fd;
-    sigset_t held; /* fatal signals that wait until the temporary file is gone */
+    bool compress;
+    pk_output_writer *produce;
+    void *arg;
     struct pk_zstd_stream *zstd;
     struct pk_sink file;
 };
-
-static void hold_fatal_signals(struct output *output, sigset_t *old_mask) {
-    pthread_sigmask(SIG_BLOCK, NULL, old_mask);
-    for (size_t i = 0; i < PK_COUNT_OF(fatal_signals); i++) {
-        struct sigaction action;
-        if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
-            !sigismember(old_mask, fatal_signals[i]))
-            sigaddset(&output->held, fatal_signals[i]);
-    }
-    pthread_sigmask(SIG_BLOCK, &output->held, NULL);
-}
-
-static pk_error *check_signals(const struct output *output) {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < PK_COUNT_OF(fatal_signals); i++)
-        if (sigismember(&output->held, fatal_signals[i]) && sigismember(&pending, fatal_signals[i]))
-            return pk_error_system(EINTR, "write", output->path);
-    return NULL;
-}
-
-static pk_error *drain_to_file(void *arg, struct pk_span bytes) {
-    struct output *output = arg;
-    while (bytes.size) {
-        ssize_t written = write(output->fd, bytes.data, bytes.size);
-        if (written < 0 && errno != EINTR)
-            return pk_error_system(errno, "write", output->path);
-        bytes = pk_span_from(bytes, written < 0 ? 0 : (size_t)written);
-    }
-    return check_signals(output);
-}
 
 static pk_error *drain_to_zstd(void *arg, struct pk_span bytes) {
     struct output *output = arg;
     return pk_zstd_compress(&output->zstd, bytes, false, &output->file);
 }
 
-static pk_error *fill(struct output *output, pk_output_writer *produce, void *arg) {
-    bool compress = pk_span_ends_with(pk_span_of(output->path), ".zst");
-    output->file = (struct pk_sink){.drain = drain_to_file, .drain_arg = output};
+static pk_error *fill(struct pk_output_file *file, void *arg) {
+    struct output *output = arg;
+    output->file = (struct pk_sink){.drain = pk_output_file_write, .drain_arg = file};
     struct pk_sink plain = {.drain = drain_to_zstd, .drain_arg = output};
-    pk_error *error = produce(compress ? &plain : &output->file, arg);
-    if (!error && compress)
+    pk_error *error = output->produce(output->compress ? &plain : &output->file, output->arg);
+    if (!error && output->compress)
         error = pk_sink_finish(&plain);
-    if (!error && compress)
+    if (!error && output->compress)
         error = pk_zstd_compress(&output->zstd, pk_span_of(""), true, &output->file);
     if (!error)
         error = pk_sink_finish(&output->file);
@@ -78,96 +32,7 @@ static pk_error *fill(struct output *output, pk_output_writer *produce, void *ar
     return error;
 }
 
-static pk_error *fill_and_close(struct output *output, pk_output_writer *produce, void *arg) {
-    pk_error *error = fill(output, produce, arg);
-    if (close(output->fd) != 0 && !error)
-        error = pk_error_system(errno, "write", output->path);
-    return error;
-}
-
-static int directory_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path + 1) : 0;
-}
-
-/* realpath would do, but for a link whose target does not exist yet. */
-static bool follow_links(const char *path, char destination[PATH_MAX]) {
-    errno = ENAMETOOLONG;
-    if (snprintf(destination, PATH_MAX, "%s", path) >= PATH_MAX)
-        return false;
-    for (int links = 0; links < MAX_LINKS; links++) {
-        char target[PATH_MAX];
-        ssize_t length = readlink(destination, target, sizeof target);
-        if (length <= 0)
-            return true;
-        size_t kept = target[0] == '/' ? 0 : (size_t)directory_length(destination);
-        errno = ENAMETOOLONG;
-        if (kept + (size_t)length >= PATH_MAX)
-            return false;
-        memcpy(destination + kept, target, (size_t)length);
-        destination[kept + (size_t)length] = '\0';
-    }
-    errno = ELOOP;
-    return false;
-}
-
-/* Not mkstemp, which ignores the umask and default ACLs. */
-static int create_beside(const char *destination, mode_t mode, char *name, size_t size) {
-    for (int attempt = 0; attempt < MAX_TEMPORARY_NAMES; attempt++) {
-        snprintf(name, size, "%.*s" PK_TEMPORARY_PREFIX "%ld-%d", directory_length(destination),
-                 destination, (long)getpid(), attempt);
-        int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-        if (fd >= 0 || errno != EEXIST)
-            return fd;
-    }
-    return -1;
-}
-
-static pk_error *replace(struct output *output, const struct stat *old, pk_output_writer *produce,
-                         void *arg) {
-    char destination[PATH_MAX], temporary[PATH_MAX + 64];
-    if (!follow_links(output->path, destination) || (old && access(destination, W_OK) != 0))
-        return pk_error_system(errno, "write", output->path);
-    output->fd = create_beside(destination, old ? 0600 : 0666, temporary, sizeof temporary);
-    if (output->fd < 0)
-        return pk_error_system(errno, "create", output->path);
-    if (old) {
-        /* Only root can give a file away; others keep at least its group and mode. */
-        if (fchown(output->fd, old->st_uid, old->st_gid) != 0)
-            (void)!fchown(output->fd, (uid_t)-1, old->st_gid);
-        fchmod(output->fd, old->st_mode & 0777);
-    }
-    pk_error *error = fill_and_close(output, produce, arg);
-    if (!error && rename(temporary, destination) != 0)
-        error = pk_error_system(errno, "replace", output->path);
-    if (error)
-        unlink(temporary);
-    return error;
-}
-
-static bool is_standard_output(const char *path) {
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
-}
-
 pk_error *pk_output_write(const char *path, pk_output_writer *produce, void *arg) {
-    struct output output = {.path = path, .fd = STDOUT_FILENO};
-    sigemptyset(&output.held);
-    if (is_standard_output(path)) {
-        output.path = "<stdout>";
-        return fill(&output, produce, arg);
-    }
-    struct stat old;
-    bool exists = stat(path, &old) == 0;
-    /* A file without links is reached through a descriptor, and has no name to replace. */
-    if (exists && (!S_ISREG(old.st_mode) || old.st_nlink == 0)) {
-        output.fd = open(path, O_WRONLY | O_TRUNC | O_CLOEXEC);
-        if (output.fd < 0)
-            return pk_error_system(errno, "write", path);
-        return fill_and_close(&output, produce, arg);
-    }
-    sigset_t old_mask;
-    hold_fatal_signals(&output, &old_mask);
-    pk_error *error = replace(&output, exists ? &old : NULL, produce, arg);
-    pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
-    return error;
+    struct output output = {pk_span_ends_with(pk_span_of(path), ".zst"), produce, arg};
+    return pk_output_file_make(path, fill, &output);
 }

@@ -1,12 +1,9 @@
-/* Writing one output. A regular file is built beside its destination and renamed over it, so any
- * failure leaves the old file whole and no temporary file. "-", devices and FIFOs are written
- * directly, a symbolic link is followed, and a name that ends in .zst is compressed. */
+/* Writing one output through a sink. A name that ends in .zst is compressed. */
 #ifndef PK_SUPPORT_IO_OUTPUT_H
 #define PK_SUPPORT_IO_OUTPUT_H
 
 #include "support/io/sink.h"
-
-#define PK_TEMPORARY_PREFIX ".profkit-tmp-"
+#include "support/os/output_file.h"
 
 typedef pk_error *pk_output_writer(struct pk_sink *out, void *arg);
 

@@ -2,13 +2,8 @@
 
 #include "support/io/compress.h"
 #include "support/io/foreign.h"
+#include "support/os/file.h"
 #include "support/os/mapping.h"
-#include "support/os/memory.h"
-
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Below this, copying costs less than mapping. */
 enum { MAP_FROM = 512 << 10, PIPE_STEP = 64 << 10 };
@@ -33,25 +28,15 @@ static pk_error *read_all(struct pk_source *source, int fd, size_t size) {
     do {
         if (!pk_sink_make_room(buffer, size ? size - buffer->used : PIPE_STEP))
             return pk_sink_finish(buffer);
-        ssize_t got = read(fd, buffer->data + buffer->used, buffer->capacity - buffer->used);
-        if (got == 0)
+        size_t got = 0;
+        PK_TRY(
+            pk_file_read(fd, buffer->data + buffer->used, buffer->capacity - buffer->used, &got));
+        if (!got)
             break;
-        if (got < 0 && errno != EINTR)
-            return pk_error_system(errno, "read", source->path);
-        buffer->used += got < 0 ? 0 : (size_t)got;
+        buffer->used += got;
     } while (!size || buffer->used < size);
     expose(source);
     return NULL;
-}
-
-static pk_error *load(struct pk_source *source, int fd, bool from_start) {
-    struct stat status;
-    if (fstat(fd, &status) != 0)
-        return pk_error_system(errno, "read", source->path);
-    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
-    if (from_start && size >= MAP_FROM)
-        source->mapping = pk_mapping_open(fd, size, &source->bytes);
-    return source->mapping ? NULL : read_all(source, fd, size);
 }
 
 static pk_error *unwrap(struct pk_source *source) {
@@ -71,15 +56,15 @@ static pk_error *unwrap(struct pk_source *source) {
 pk_error *pk_source_open(struct pk_source *source, const char *path) {
     bool standard = strcmp(path, "-") == 0;
     source->path = standard ? "<stdin>" : path;
-    int fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0)
-        return pk_error_system(errno, "open", path);
-    pk_error *error = load(source, fd, !standard);
-    if (!standard)
-        close(fd);
-    if (error)
-        pk_source_release(source);
-    return error ? error : unwrap(source);
+    int fd;
+    PK_TRY(pk_error_in_file(pk_file_open(path, &fd), source->path));
+    size_t size = (size_t)pk_file_status(fd).size;
+    if (!standard && size >= MAP_FROM &&
+        (source->mapping = pk_mapping_open(fd, size, &source->bytes)))
+        return unwrap(source);
+    pk_error *error = read_all(source, fd, size);
+    pk_file_close(fd);
+    return error ? pk_source_finish(source, error) : unwrap(source);
 }
 
 pk_error *pk_source_open_memory(struct pk_source *source, struct pk_span bytes, const char *path) {

@@ -1,6 +1,6 @@
-/* The bytes of one input: a file, a pipe or "-", with any zstd wrapper removed. Large files are
- * mapped. If one shrinks meanwhile, the lost bytes read as zeros and pk_source_verdict says so; a
- * parser therefore stays within bounds even if bytes that it has checked turn to zero. */
+/* The bytes of one input: a file, a pipe or "-", with any zstd wrapper removed. Large files may
+ * be mapped. If one shrinks meanwhile, the lost bytes read as zeros and pk_source_verdict says so;
+ * a parser therefore stays within bounds even if bytes that it has checked turn to zero. */
 #ifndef PK_SUPPORT_IO_SOURCE_H
 #define PK_SUPPORT_IO_SOURCE_H
 

@@ -1,11 +1,11 @@
 #include "support/os/mapping.h"
 
-#include <fcntl.h>
-#include <pthread.h>
+#include "support/os/file.h"
+#include <profkit/io.h>
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct pk_mapping {
@@ -19,6 +19,7 @@ struct pk_mapping {
 /* A fixed table, since the signal handler can take no lock. */
 static struct pk_mapping mappings[256];
 static struct sigaction previous_action;
+static atomic_bool has_handler;
 
 static bool replace_with_zeros(const char *address) {
     for (size_t i = 0; i < PK_COUNT_OF(mappings); i++) {
@@ -26,7 +27,7 @@ static bool replace_with_zeros(const char *address) {
         size_t size = mappings[i].size;
         if (start && (uintptr_t)address - (uintptr_t)start < size) {
             mappings[i].faulted = true;
-            size_t kept = (size_t)(address - start) & -(size_t)getpagesize();
+            size_t kept = (size_t)(address - start) & -(size_t)sysconf(_SC_PAGESIZE);
             return mmap(start + kept, size - kept, PROT_READ,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) != MAP_FAILED;
         }
@@ -45,9 +46,10 @@ static void on_bus_error(int number, siginfo_t *info, void *context) {
     raise(SIGBUS);
 }
 
-static void install_handler(void) {
-    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO};
-    sigaction(SIGBUS, &action, &previous_action);
+void pk_map_large_inputs(bool enable) {
+    struct sigaction action = {.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    if (atomic_exchange(&has_handler, enable) != enable)
+        sigaction(SIGBUS, enable ? &action : &previous_action, enable ? &previous_action : NULL);
 }
 
 static struct pk_mapping *take_entry(void) {
@@ -58,17 +60,15 @@ static struct pk_mapping *take_entry(void) {
 }
 
 struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_handler);
-    struct pk_mapping *mapping = take_entry();
+    struct pk_mapping *mapping = has_handler ? take_entry() : NULL;
     if (!mapping)
         return NULL;
-    mapping->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
-    char *start = mapping->fd < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    char *start = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (start == MAP_FAILED) {
-        pk_mapping_close(mapping);
+        mapping->taken = false;
         return NULL;
     }
+    mapping->fd = fd;
     mapping->faulted = false;
     mapping->size = size;
     mapping->start = start;
@@ -77,23 +77,18 @@ struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes) {
 }
 
 void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end) {
-    size_t page_mask = -(size_t)getpagesize();
+    size_t page_mask = -(size_t)sysconf(_SC_PAGESIZE);
     madvise(mapping->start + (begin & page_mask), (end & page_mask) - (begin & page_mask),
             MADV_DONTNEED);
 }
 
 bool pk_mapping_shrank(const struct pk_mapping *mapping) {
     /* A cut within the last page raises no signal, so the size is checked as well. */
-    struct stat status;
-    return mapping->faulted ||
-           (fstat(mapping->fd, &status) == 0 && (size_t)status.st_size < mapping->size);
+    return mapping->faulted || pk_file_status(mapping->fd).size < mapping->size;
 }
 
 void pk_mapping_close(struct pk_mapping *mapping) {
-    char *start = atomic_exchange(&mapping->start, NULL);
-    if (start)
-        munmap(start, mapping->size);
-    if (mapping->fd >= 0)
-        close(mapping->fd);
+    munmap(atomic_exchange(&mapping->start, NULL), mapping->size);
+    close(mapping->fd);
     mapping->taken = false;
 }

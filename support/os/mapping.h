@@ -1,5 +1,6 @@
-/* A mapped file that cannot raise SIGBUS. The first mapping installs a handler that replaces pages
- * lost to truncation with zeros, and passes every other fault on to the previous handler. */
+/* A mapped file that cannot raise SIGBUS. The handler of pk_map_large_inputs replaces pages lost to
+ * truncation with zeros, and passes every other fault on. Without that handler nothing is mapped.
+ */
 #ifndef PK_SUPPORT_OS_MAPPING_H
 #define PK_SUPPORT_OS_MAPPING_H
 
@@ -7,7 +8,7 @@
 
 struct pk_mapping;
 
-/* NULL if the file cannot be mapped just now. The caller may close `fd`. */
+/* Takes over `fd`, unless it gives NULL because the file cannot be mapped just now. */
 struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes);
 bool pk_mapping_shrank(const struct pk_mapping *mapping);
 /* A hint that the bytes between these offsets have been read, and can leave memory. */

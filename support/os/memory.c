@@ -49,7 +49,7 @@ static void *resize(void *block, size_t bytes) {
         return allocate_huge(bytes);
     char *grown = realloc(block, bytes);
     /* Whole pages around the block: splitting its mapping would stop realloc remapping it. */
-    size_t lead = (uintptr_t)grown % (size_t)getpagesize();
+    size_t lead = (uintptr_t)grown % (size_t)sysconf(_SC_PAGESIZE);
     if (grown)
         madvise(grown - lead, lead + bytes, MADV_HUGEPAGE);
     return grown;

@@ -5,6 +5,7 @@
 #include "formats/instr/raw/raw.h"
 #include "support/io/output.h"
 #include "support/os/parallel.h"
+#include <profkit/io.h>
 
 #include <stdio.h>
 
@@ -51,6 +52,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     struct job job = {0};
+    pk_map_large_inputs(true);
     pk_error *error = pk_queue_add_list(&job.queue, argv[1]);
     if (!error && job.queue.inputs.count && !(error = visit(&job, 0)))
         error = pk_parallel_tasks(0, job.queue.inputs.count - 1, visit_further, &job);

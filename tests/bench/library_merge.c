@@ -7,6 +7,7 @@ int main(int argc, char **argv) {
         fputs("usage: library_merge -f LIST -o OUT\n", stderr);
         return 2;
     }
+    pk_map_large_inputs(true);
     struct pk_write_options target = {.size = sizeof target, .llvm = 22};
     pk_merger *merger = NULL;
     pk_profile *profile = NULL;

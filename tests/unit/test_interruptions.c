@@ -106,6 +106,7 @@ UNIT_TEST(a_file_that_shrinks_after_its_check_ends_even_a_lenient_merge) {
 
 /* cmocka puts its own SIGBUS handler back around each test, so these two share one. */
 UNIT_TEST(shrinking_files) {
+    pk_map_large_inputs(true);
     a_file_that_shrinks_before_parsing_is_an_error(state);
     a_file_that_shrinks_after_its_check_ends_even_a_lenient_merge(state);
 }

@@ -1,0 +1,22 @@
+/* Visits everything below a directory, depth first and in sorted order. Symbolic links are
+ * followed, and a directory that is reached twice is listed once. */
+#ifndef PK_SUPPORT_OS_WALK_H
+#define PK_SUPPORT_OS_WALK_H
+
+#include "support/os/file.h"
+
+struct pk_walk_entry {
+    const char *path;
+    enum pk_file_type type; /* PK_NO_FILE for a dangling link */
+    bool is_link;
+    uint64_t inode; /* as listed, which costs no system call */
+    bool skip;      /* the visitor sets this to stay out of a directory */
+};
+
+typedef pk_error *pk_walk_visitor(struct pk_walk_entry *entry, void *arg);
+
+/* The entries' paths are allocated in `paths`. */
+pk_error *pk_walk_directory(const char *root, struct pk_arena *paths, pk_walk_visitor *visit,
+                            void *arg);
+
+#endif
