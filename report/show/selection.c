@@ -1,6 +1,6 @@
 #include "report/show/selection.h"
 
-#include "convert/filter.h"
+#include "model/name_filter.h"
 #include "support/os/parallel.h"
 #include "support/text/demangle.h"
 
