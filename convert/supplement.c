@@ -1,6 +1,6 @@
 /* Warming the functions that training left cold, where a sample profile shows that they are not. */
 #include "convert/steps.h"
-#include "model/canonical.h"
+#include "model/identity.h"
 
 enum { USUAL_MIN_COUNTERS = 10, SAFETY_FACTOR = 3 };
 #define USUAL_ZERO_SHARE 0.7
@@ -35,21 +35,6 @@ static pk_error *add_spelling(struct supplement *supplement, struct pk_span text
     return NULL;
 }
 
-/* As -funique-internal-linkage-names makes it: the MD5 of the path, as one decimal number. */
-static void put_uniq_suffix(struct pk_sink *out, struct pk_span file) {
-    uint8_t digest[16];
-    pk_md5(file, digest);
-    pk_u128 number = 0;
-    for (size_t i = 0; i < sizeof digest; i++)
-        number = number << 8 | digest[i];
-    char digits[40], *first = digits + sizeof digits;
-    do
-        *--first = (char)('0' + (int)(number % 10));
-    while (number /= 10);
-    pk_put_text(out, ".__uniq.");
-    pk_put_bytes(out, first, (size_t)(digits + sizeof digits - first));
-}
-
 static bool has_uniq_names(const pk_profile *sampled) {
     bool found = sampled->samples.flags & PK_SAMPLE_UNIQ;
     for (size_t i = 0; !found && i < sampled->samples.contexts.count; i++) {
@@ -68,13 +53,8 @@ static pk_error *add_static_spellings(struct supplement *supplement) {
         struct pk_name_parts parts = pk_name_split(pk_name_text(&supplement->spellings, id));
         if (!parts.file.size || !parts.function.size)
             continue;
-        struct pk_span suffix = pk_uniq_suffix(parts.function);
         spelling.used = 0;
-        pk_put_bytes(&spelling, parts.function.data,
-                     suffix.size && !uniq ? (size_t)(suffix.data - parts.function.data)
-                                          : parts.function.size);
-        if (uniq && !suffix.size)
-            put_uniq_suffix(&spelling, parts.file);
+        pk_put_static_symbol(&spelling, parts, uniq);
         pk_sink_fail(&spelling, add_spelling(supplement, pk_sink_bytes(&spelling),
                                              supplement->owners.items[id], fixed));
     }

@@ -128,15 +128,17 @@ size_t pk_canonical_length(const char *name, size_t length, enum pk_suffix_polic
     return pk_canonical_name((struct pk_span){name, length}, policy).size;
 }
 
-bool pk_is_legacy_rust_symbol(struct pk_span symbol) {
-    if (symbol.size <= PK_RUST_HASH_SIZE || !pk_span_starts_with(symbol, "_ZN"))
-        return false;
-    struct pk_span tail = pk_span_from(symbol, symbol.size - PK_RUST_HASH_SIZE);
-    return pk_span_starts_with(tail, "17h") && pk_span_ends_with(tail, "E") &&
-           strspn(tail.data + 3, "0123456789abcdef") == 16;
-}
-
-bool pk_is_v0_rust_symbol(struct pk_span symbol) {
-    return symbol.size > 2 && pk_span_starts_with(symbol, "_R") && symbol.data[2] &&
-           strchr("NICMXY", symbol.data[2]);
+size_t pk_legacy_rust_size(struct pk_span symbol) {
+    if (!pk_span_starts_with(symbol, "_ZN"))
+        return 0;
+    for (struct pk_span rest = symbol; rest.size >= PK_RUST_HASH_SIZE;) {
+        const char *hash = memmem(rest.data, rest.size - PK_RUST_HASH_SIZE + 3, "17h", 3);
+        if (!hash)
+            break;
+        size_t at = (size_t)(hash - symbol.data);
+        if (hash[PK_RUST_HASH_SIZE - 1] == 'E' && strspn(hash + 3, "0123456789abcdef") == 16)
+            return at + PK_RUST_HASH_SIZE;
+        rest = pk_span_from(symbol, at + 1);
+    }
+    return 0;
 }

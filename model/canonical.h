@@ -16,6 +16,10 @@ struct pk_name_parts {
 
 struct pk_name_parts pk_name_split(struct pk_span name);
 
+static inline bool pk_is_slash(char byte) {
+    return byte == '/' || byte == '\\';
+}
+
 /* `name` without the suffixes that the policy cuts. Dots in the file of `file;name` do not count.
  */
 struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy);
@@ -33,9 +37,9 @@ static inline struct pk_span pk_clone_suffix(struct pk_span name) {
 /* The ".__uniq.N" of -funique-internal-linkage-names; empty if the name has none. */
 struct pk_span pk_uniq_suffix(struct pk_span name);
 
-/* These take a symbol without file or suffix. A legacy Rust symbol ends in a hash of this size. */
+/* A legacy Rust symbol ends in a hash of this size. */
 enum { PK_RUST_HASH_SIZE = sizeof "17h0123456789abcdefE" - 1 };
-bool pk_is_legacy_rust_symbol(struct pk_span symbol);
-bool pk_is_v0_rust_symbol(struct pk_span symbol);
+/* Its size without any suffix, which cannot be found by the dots; 0 for any other symbol. */
+size_t pk_legacy_rust_size(struct pk_span symbol);
 
 #endif

@@ -50,8 +50,7 @@ struct pk_kind {
     /* Keeps the functions whose key passes. */
     pk_error *(*retain)(pk_profile *profile, pk_name_test *test, void *arg);
 
-    /* Optional, both. */
-    pk_error *(*each_function)(const pk_profile *profile, pk_function_visit *visit, void *arg);
+    /* Optional. The summary as the kind's compilers compute it. */
     pk_error *(*summarize)(const pk_profile *profile, struct pk_summary *out);
     /* `names` gives each name of `a` its id in `b`, or PK_NONE. */
     pk_error *(*equal)(const pk_profile *a, const pk_profile *b, const pk_name_id *names,

@@ -63,13 +63,6 @@ pk_error *pk_profile_retain(pk_profile *profile, pk_name_test *test, void *arg) 
     return NULL;
 }
 
-pk_error *pk_profile_each_function(const pk_profile *profile, pk_function_visit *visit, void *arg) {
-    PK_EACH_KIND (kind, profile->kinds)
-        if (kind->each_function)
-            PK_TRY(kind->each_function(profile, visit, arg));
-    return NULL;
-}
-
 pk_error *pk_profile_summary(const pk_profile *profile, struct pk_summary *out) {
     *out = (struct pk_summary){0};
     PK_EACH_KIND (kind, profile->kinds)

@@ -1,5 +1,5 @@
-/* Every kind of profile in one shape: records, each an outline of items. Rankings, details,
- * comparisons and the page are written once over this, and each kind supplies a row. */
+/* Every kind of profile in one shape: records, each an outline of items. Weights, rankings,
+ * details, comparisons and the page are written once over this, and each kind supplies a row. */
 #ifndef PK_MODEL_VIEW_H
 #define PK_MODEL_VIEW_H
 
@@ -95,6 +95,8 @@ struct pk_view_kind {
     struct pk_view_record (*record)(const struct pk_view *view, size_t index);
     void (*each_item)(const struct pk_view *view, size_t index, const struct pk_item_walk *walk);
     pk_error *(*describe)(const struct pk_view *view, struct pk_description *out);
+    /* For a kind whose records hold inlined code: adds each copy to its function's weight. */
+    void (*weigh_copies)(const struct pk_view *view, size_t index, struct pk_weight *by_name);
     /* Optional, both. Only a kind with `build_call_tree` has items that are frames. */
     void (*put_context)(const struct pk_view *view, size_t index, struct pk_sink *out);
     pk_error *(*build_call_tree)(const struct pk_view *view, struct pk_call_tree *tree);
@@ -104,7 +106,7 @@ struct pk_view {
     const pk_profile *profile;
     unsigned part; /* the bit of the kind that it shows */
     const struct pk_view_kind *kind;
-    uint64_t *keys; /* for each name id, its identity in a comparison; may be NULL */
+    uint64_t *keys; /* by name id, from model/pairing.h; the view frees them. May be NULL */
 
     size_t record_count;
     const char *unit;
@@ -118,9 +120,6 @@ struct pk_view {
 
 /* Of counters and heap data, `heap` takes the second. A failure leaves nothing to release. */
 pk_error *pk_view_open(const pk_profile *profile, bool heap, struct pk_view *view);
-/* Gives names that differ only in a compiler's suffixes one key. Unless `keep_files`, static
- * functions also lose what says which file they are from. */
-pk_error *pk_view_make_keys(struct pk_view *view, bool keep_files);
 void pk_view_release(struct pk_view *view);
 
 static inline struct pk_name pk_view_name(const struct pk_view *view, pk_name_id name) {

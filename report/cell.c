@@ -1,6 +1,6 @@
 #include "report/cell.h"
 
-#include "support/text/demangle.h"
+#include "model/demangle.h"
 #include "support/text/utf8.h"
 #include "support/text/yaml_text.h"
 #include <profkit/text.h>

@@ -1,5 +1,6 @@
 #include "report/comparison.h"
 
+#include "model/pairing.h"
 #include "support/os/parallel.h"
 
 #include <math.h>
@@ -67,7 +68,7 @@ static pk_error *compare_items(struct comparing *comparing, struct pk_change *ch
     PK_TRY_ALLOC(!comparing->out_of_memory && PK_ARRAY_RESERVE(&comparing->items, count + 1));
     struct pk_keyed *items = comparing->items.items;
     pk_sort_keyed_with(items, count, items + count);
-    double likeness = 0;
+    double similarity = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
         double weights[PK_SIDES] = {0, 0}, weight;
         for (; end < count && items[end].key == items[start].key; end++) {
@@ -75,10 +76,10 @@ static pk_error *compare_items(struct comparing *comparing, struct pk_change *ch
             weights[weight > 0 ? PK_AFTER : PK_BEFORE] += fabs(weight);
         }
         comparing->common += smaller_share(weights, comparing->item_totals);
-        likeness += smaller_share(weights, comparing->sums);
+        similarity += smaller_share(weights, comparing->sums);
     }
     if (comparing->sums[PK_BEFORE] > 0 && comparing->sums[PK_AFTER] > 0)
-        change->likeness = rounded(likeness);
+        change->similarity = rounded(similarity);
     return NULL;
 }
 
@@ -96,7 +97,7 @@ static bool is_reshaped(const struct pk_comparison *comparison, const struct pk_
 /* False if nothing changed. */
 static bool classify(const struct pk_comparison *comparison, struct pk_change *change) {
     double before = change->shares[PK_BEFORE], after = change->shares[PK_AFTER];
-    double moved = change->likeness < 0 ? 0 : (1 - change->likeness) * fmin(before, after);
+    double moved = change->similarity < 0 ? 0 : (1 - change->similarity) * fmin(before, after);
     bool on_both =
         change->functions[PK_BEFORE] != PK_NONE && change->functions[PK_AFTER] != PK_NONE;
     change->weight = fabs(after - before);
@@ -117,7 +118,7 @@ static bool classify(const struct pk_comparison *comparison, struct pk_change *c
 
 static pk_error *compare_function(struct comparing *comparing, uint32_t before, uint32_t after) {
     struct pk_comparison *comparison = comparing->comparison;
-    struct pk_change change = {.functions = {before, after}, .likeness = -1};
+    struct pk_change change = {.functions = {before, after}, .similarity = -1};
     for (unsigned side = 0; side < PK_SIDES; side++) {
         const struct pk_ranking *ranking = &comparison->rankings[side];
         if (change.functions[side] != PK_NONE)
@@ -172,10 +173,17 @@ static pk_error *group_changes(struct pk_comparison *comparison) {
     return NULL;
 }
 
+static pk_error *make_keys(void *arg, size_t side) {
+    struct pk_comparison *comparison = ((struct comparing *)arg)->comparison;
+    struct pk_view *view = &comparison->views[side];
+    enum pk_identity level = comparison->by_items ? PK_SAME_FUNCTION : PK_SAME_ACROSS_KINDS;
+    PK_TRY_ALLOC(view->keys = pk_function_keys(&view->profile->names, level));
+    return NULL;
+}
+
 static pk_error *prepare_side(void *arg, size_t side) {
     struct comparing *comparing = arg;
     struct pk_comparison *comparison = comparing->comparison;
-    PK_TRY(pk_view_make_keys(&comparison->views[side], comparison->by_items));
     if (comparison->by_items)
         comparing->item_totals[side] = sum_items(&comparison->views[side]);
     return pk_ranking_make(&comparison->views[side], &comparison->rankings[side]);
@@ -189,6 +197,9 @@ pk_error *pk_compare(const pk_profile *before, const pk_profile *after, bool hea
     PK_TRY(pk_view_open(after, heap, &views[PK_AFTER]));
     comparison->by_items = views[PK_BEFORE].basis == views[PK_AFTER].basis;
     struct comparing comparing = {comparison};
+    PK_TRY(pk_parallel_tasks(0, PK_SIDES, make_keys, &comparing));
+    PK_TRY(pk_pair_keys((const struct pk_names *[]){&before->names, &after->names},
+                        (uint64_t *[]){views[PK_BEFORE].keys, views[PK_AFTER].keys}));
     PK_TRY(pk_parallel_tasks(0, PK_SIDES, prepare_side, &comparing));
     /* A sample profile can have totals and no lines. */
     comparison->by_items &=

@@ -1,4 +1,4 @@
-/* Two profiles side by side. Functions meet under their canonical names, and weights are compared
+/* Two profiles side by side. Functions meet as model/pairing.h says, and weights are compared
  * as shares of their own profile, so a longer run of the same work changes nothing. */
 #ifndef PK_REPORT_COMPARISON_H
 #define PK_REPORT_COMPARISON_H
@@ -22,8 +22,8 @@ struct pk_change {
     enum pk_change_kind kind;
     uint32_t functions[PK_SIDES]; /* in each ranking, or PK_NONE */
     double shares[PK_SIDES];
-    double likeness; /* the similarity within the function; negative if it is not known */
-    double weight;   /* the share that changed */
+    double similarity; /* the similarity within the function; negative if it is not known */
+    double weight;     /* the share that changed */
 };
 
 struct pk_change_group {

@@ -50,7 +50,7 @@ static void fill_change(void *arg, size_t row, struct pk_cell *cells) {
     enum {
         FIRST_SHARE = 5,
         FIRST_TOTAL = FIRST_SHARE + PK_SIDES,
-        LIKENESS = FIRST_TOTAL + PK_SIDES
+        SIMILARITY = FIRST_TOTAL + PK_SIDES
     };
     const struct listing *listing = arg;
     const struct pk_change *change = change_at(listing, row);
@@ -71,8 +71,8 @@ static void fill_change(void *arg, size_t row, struct pk_cell *cells) {
     cells[3] = pk_cell_share(change->weight, 1);
     cells[4] = (struct pk_cell){PK_AS_CHANGE,
                                 .value = change->shares[PK_AFTER] - change->shares[PK_BEFORE]};
-    cells[LIKENESS] = pk_cell_share(change->likeness, change->likeness < 0 ? 0 : 1);
-    cells[LIKENESS + 1] = pk_printer_name(listing->printer, name);
+    cells[SIMILARITY] = pk_cell_share(change->similarity, change->similarity < 0 ? 0 : 1);
+    cells[SIMILARITY + 1] = pk_printer_name(listing->printer, name);
 }
 
 static void print_changes(struct listing *listing) {

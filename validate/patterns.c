@@ -3,7 +3,7 @@
 #include "validate/patterns.h"
 
 #include "model/canonical.h"
-#include "support/text/demangle.h"
+#include "model/demangle.h"
 
 struct pk_pattern {
     struct pk_span prefix; /* of its text */
@@ -104,7 +104,7 @@ bool pk_patterns_match(const struct pk_patterns *patterns, const struct pk_name 
     struct pk_span whole = {name->text, name->length}, function = pk_name_split(whole).function;
     /* Legacy Rust symbols hold dots of their own. */
     struct pk_span stem = pk_canonical_name(function, PK_CUT_KNOWN);
-    stem = pk_is_legacy_rust_symbol(stem) ? stem : pk_name_stem(function);
+    stem = pk_legacy_rust_size(stem) ? stem : pk_name_stem(function);
     struct pk_span readable = pk_demangle(stem, &buffer);
     const struct pk_span spellings[] = {whole, function, stem, readable,
                                         without_parameters(readable)};

@@ -71,9 +71,8 @@ static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {
     result->purpose_guessed = !validation->options.purpose && validation->purposes == PK_SUITS_BOTH;
     if (profile) {
         PK_TRY(pk_check_profile(sum));
-        result->functions = profile->counters.records.count + profile->blocks.records.count +
-                            (profile->kinds & PK_SAMPLES ? sum->summary.functions : 0);
-        result->counts = sum->total;
+        result->functions = sum->whole.functions;
+        result->counts = sum->whole.total;
     }
     return pk_rank_findings(validation);
 }

@@ -54,10 +54,6 @@ struct pk_validation {
     struct pk_validation_result result;
 };
 
-struct pk_weight {
-    uint64_t total, max;
-};
-
 /* What a check looks at: one input, or the sum. */
 struct pk_subject {
     const pk_validation *validation;
@@ -69,6 +65,7 @@ struct pk_subject {
     bool from_directory, is_in_memory;
     /* From pk_subject_weigh on: */
     struct pk_summary summary;
+    struct pk_weights whole;   /* its totals are those that `show` gives */
     uint64_t total;            /* saturating, unlike the summary's; without impossible counts */
     struct pk_weight *weights; /* by name; a function's inlined copies count as its own */
 };
@@ -125,12 +122,10 @@ pk_error *pk_subject_weigh(struct pk_subject *subject);
 
 /* Visits the counts that the summary is made of. `record` is an index among those of its kind. */
 typedef void pk_count_visit(uint32_t record, pk_name_id name, uint64_t count, void *arg);
-void pk_each_count(const pk_profile *profile, pk_count_visit *visit, void *arg);
+pk_error *pk_each_count(const pk_profile *profile, pk_count_visit *visit, void *arg);
 
-/* The sum of the counters, leaving out pseudo counts and impossible ones. */
+/* The sum of the counters; 0 if one of them is impossible. */
 uint64_t pk_record_weight(const struct pk_record_data *data);
-/* The samples of a node's own lines. */
-uint64_t pk_node_weight(const struct pk_sample_node *node);
 
 static inline double pk_threshold(const struct pk_subject *subject, enum pk_threshold_id id) {
     const pk_policy *policy = subject->validation->options.policy;

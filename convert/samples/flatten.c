@@ -4,16 +4,11 @@
 /* Every inlined copy adds to its function's record, and leaves a call in its caller. */
 static pk_error *flatten_record(struct pk_sample_builder *builder,
                                 const struct pk_sample_node *top) {
-    for (const struct pk_sample_node *node = top; node < top + top->size;) {
-        if (node != top && (node->attributes & PK_ALSO_IN_BASE)) {
-            node += node->size;
-            continue;
-        }
+    PK_EACH_COUNTED_NODE (node, top) {
         uint32_t context;
         PK_TRY(pk_sample_context_add(&builder->profile->samples, PK_NONE, 0, node->name, &context));
         pk_draft_with_calls(&builder->draft, 0, node, node + 1, node + node->size);
         PK_TRY(pk_sample_commit(builder, context, 0));
-        node++;
     }
     return NULL;
 }

@@ -18,27 +18,6 @@ static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     return NULL;
 }
 
-static pk_error *each_function(const pk_profile *profile, pk_function_visit *visit, void *arg) {
-    for (size_t i = 0; i < profile->blocks.records.count; i++) {
-        struct pk_function function = {.index = i};
-        const struct pk_block_function *data = pk_blocks_function(profile, i, &function.name);
-        function.has_hash = data->hash != PK_UNKNOWN;
-        function.hash = function.has_hash ? data->hash : 0;
-        function.has_entry_count = data->entry_count != PK_UNKNOWN;
-        function.entry_count = function.has_entry_count ? data->entry_count : 0;
-        for (size_t block = 0; block < data->block_count; block++) {
-            uint64_t count = pk_block_executions(data, block);
-            if (count == PK_UNKNOWN)
-                continue;
-            function.has_counts = true;
-            function.total = pk_saturating_add(function.total, count);
-            function.max = PK_MAX(function.max, count);
-        }
-        visit(&function, arg);
-    }
-    return NULL;
-}
-
 static void summarize_count(struct pk_summary_builder *builder, uint64_t count, bool is_entry) {
     if (count == PK_UNKNOWN)
         return;
@@ -162,7 +141,6 @@ const struct pk_kind pk_kind_blocks = {
     .check_merge = pk_blocks_check_merge,
     .merge = pk_blocks_merge,
     .retain = retain,
-    .each_function = each_function,
     .summarize = summarize,
     .equal = equal,
     .features = features,

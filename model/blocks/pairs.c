@@ -1,5 +1,7 @@
 #include "model/blocks/pairs.h"
 
+#include "model/identity.h"
+
 bool pk_block_finder_fill(struct pk_block_finder *finder,
                           const struct pk_block_function *function) {
     size_t count = function->block_count;
@@ -49,13 +51,13 @@ struct pairing {
     struct pk_block_partner *partners;
 };
 
-enum likeness { SAME_IDS, SAME_HASH, SAME_SOURCE };
+enum match { SAME_IDS, SAME_HASH, SAME_SOURCE };
 
 static uint64_t key_of(pk_name_id name, const struct pk_block_function *function,
-                       enum likeness likeness) {
+                       enum match match) {
     uint64_t key =
-        pk_mix(pk_mix(name, likeness == SAME_SOURCE ? function->first_line : function->hash), 0);
-    for (size_t i = 0; likeness == SAME_IDS && i < function->block_count; i++)
+        pk_mix(pk_mix(name, match == SAME_SOURCE ? function->first_line : function->hash), 0);
+    for (size_t i = 0; match == SAME_IDS && i < function->block_count; i++)
         key += pk_mix(pk_mix(function->ids[i], 0), 0);
     return key;
 }
@@ -87,22 +89,22 @@ static void note_rebuilt(struct pairing *pairing, size_t in_a, size_t in_b) {
     pairing->partners[in_a].rebuilt = a && b && strcmp(a, b) == 0;
 }
 
-static pk_error *pair_the_rest(struct pairing *pairing, enum likeness likeness) {
+static pk_error *pair_the_rest(struct pairing *pairing, enum match match) {
     struct pk_keyed *a = pairing->a_keys, *b = pairing->b_keys;
     size_t a_count = 0, b_count = 0;
     for (size_t i = 0; i < pairing->a->records.count; i++)
         if (pairing->names[i] != PK_NONE && pairing->partners[i].record == PK_NONE)
             a[a_count++] = (struct pk_keyed){
-                key_of(pairing->names[i], &pairing->a->records.items[i].data, likeness), i};
+                key_of(pairing->names[i], &pairing->a->records.items[i].data, match), i};
     for (size_t i = 0; a_count && i < pairing->b->records.count; i++) {
         const struct pk_block_record *record = &pairing->b->records.items[i];
         if (pairing->name_is_wanted[record->name] && !pairing->taken[i])
-            b[b_count++] = (struct pk_keyed){key_of(record->name, &record->data, likeness), i};
+            b[b_count++] = (struct pk_keyed){key_of(record->name, &record->data, match), i};
     }
     PK_TRY_ALLOC(pk_sort_keyed(a, a_count) && pk_sort_keyed(b, b_count));
     for (size_t i = 0, j = 0; i < a_count && j < b_count;) {
         int order = PK_COMPARE(a[i].key, b[j].key);
-        if (order == 0 && likeness == SAME_SOURCE)
+        if (order == 0 && match == SAME_SOURCE)
             note_rebuilt(pairing, a[i].value, b[j].value);
         else if (order == 0)
             PK_TRY(try_pair(pairing, a[i].value, b[j].value));
@@ -114,9 +116,7 @@ static pk_error *pair_the_rest(struct pairing *pairing, enum likeness likeness) 
 
 static pk_name_id find_symbol(const struct pk_names *names, struct pk_span text) {
     pk_name_id id = pk_names_find(names, text);
-    if (id == PK_NONE && pk_span_starts_with(text, "\1"))
-        return pk_names_find(names, pk_span_from(text, 1));
-    return id;
+    return id == PK_NONE ? pk_names_find(names, pk_symbol_of(text)) : id;
 }
 
 static pk_error *pair_all(struct pairing *pairing, const pk_profile *a, const pk_profile *b,

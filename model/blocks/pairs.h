@@ -13,7 +13,7 @@ struct pk_block_partner {
 
 /* Gives each function of `a` its own partner in `b`; the caller frees the array. Namesakes pair in
  * order, those with equal id sets first. `names` gives each name of `a` its id in `b`; if it is
- * NULL, names are compared as symbols, without the byte 0x01 that can start an IR name. */
+ * NULL, a name that `b` lacks is looked up as its symbol. */
 pk_error *pk_blocks_pair(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                          struct pk_block_partner **partners);
 

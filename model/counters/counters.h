@@ -7,7 +7,7 @@
 #ifndef PK_MODEL_COUNTERS_COUNTERS_H
 #define PK_MODEL_COUNTERS_COUNTERS_H
 
-#include "model/kind.h"
+#include "model/weight.h"
 #include <profkit/counters.h>
 
 /* As a first counter, the two largest values say "hot" and "warm"; real counts stop below them. */
@@ -114,6 +114,13 @@ extern const struct pk_value_kind pk_value_kinds[PK_VALUE_KIND_COUNT];
 
 static inline bool pk_record_is_pseudo(const struct pk_record_data *data) {
     return data->counts && data->counter_count && data->counts[0] >= PK_PSEUDO_WARM;
+}
+
+static inline struct pk_weight pk_counter_weight(const struct pk_record_data *data) {
+    struct pk_weight weight = {0};
+    for (size_t i = 0, count = pk_record_is_pseudo(data) ? 0 : data->counter_count; i < count; i++)
+        pk_weight_add(&weight, (struct pk_weight){data->counts[i], data->counts[i]});
+    return weight;
 }
 
 /* How many sites come before those of `kind`; with PK_VALUE_KIND_COUNT, how many there are. */

@@ -1,6 +1,6 @@
 #include "model/counters/hash_evidence.h"
 
-#include "model/canonical.h"
+#include "model/identity.h"
 
 /* Up to ten control constructs are packed into the hash, six bits each; more go through MD5. */
 enum { CODE_BITS = 6, LAST_CODE = 32 };
@@ -13,11 +13,6 @@ static bool is_packing(uint64_t hash) {
         if ((hash & ((1U << CODE_BITS) - 1)) - 1 >= LAST_CODE)
             return false;
     return true;
-}
-
-static bool is_rust_symbol(struct pk_span name) {
-    struct pk_span symbol = pk_name_split(name).function;
-    return pk_is_v0_rust_symbol(symbol) || pk_is_legacy_rust_symbol(symbol);
 }
 
 bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, bool from_raw) {
@@ -40,7 +35,7 @@ struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile) {
         evidence.twins += hash != masked && masked >= LEAST_DIGEST &&
                           pk_counters_find(counters, record->name, masked) != PK_NONE;
         evidence.from_rust =
-            evidence.from_rust || is_rust_symbol(pk_name_text(&profile->names, record->name));
+            evidence.from_rust || pk_is_rust_name(pk_name_text(&profile->names, record->name));
     }
     return evidence;
 }

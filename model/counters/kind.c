@@ -36,27 +36,6 @@ static pk_error *summarize(const pk_profile *profile, struct pk_summary *out) {
     return pk_counters_summarize(profile, PK_SUMMARY_MAIN, NULL, 0, out);
 }
 
-static pk_error *each_function(const pk_profile *profile, pk_function_visit *visit, void *arg) {
-    const struct pk_counters *counters = &profile->counters;
-    for (size_t id = 0; id < counters->records.count; id++) {
-        const struct pk_record *record = &counters->records.items[id];
-        struct pk_function function = {.name = pk_name_of(&profile->names, record->name),
-                                       .index = id,
-                                       .hash = record->data.hash,
-                                       .has_hash = true,
-                                       .has_counts = !pk_record_is_pseudo(&record->data)};
-        for (size_t i = 0; function.has_counts && i < record->data.counter_count; i++) {
-            function.total = pk_saturating_add(function.total, record->data.counts[i]);
-            function.max = PK_MAX(function.max, record->data.counts[i]);
-        }
-        function.has_entry_count = function.has_counts && record->data.counter_count &&
-                                   pk_first_counter_is_entry(counters->flags);
-        function.entry_count = function.has_entry_count ? record->data.counts[0] : 0;
-        visit(&function, arg);
-    }
-    return NULL;
-}
-
 struct name_filter {
     const struct pk_names *names;
     pk_name_test *test;
@@ -137,7 +116,6 @@ const struct pk_kind pk_kind_counters = {
     .merge = pk_counters_merge,
     .settle = pk_counters_settle,
     .retain = retain,
-    .each_function = each_function,
     .summarize = summarize,
     .equal = pk_counters_equal,
     .features = features,

@@ -44,15 +44,12 @@ static struct pk_view_record record_at(const struct pk_view *view, size_t index)
         record.note = data->counts[0] == PK_PSEUDO_HOT ? "marked hot" : "marked warm";
         return record;
     }
-    uint64_t total = 0, max = 0;
-    double value = 0;
-    for (size_t i = 0; i < data->counter_count; i++) {
-        total = pk_saturating_add(total, data->counts[i]);
-        max = PK_MAX(max, data->counts[i]);
-        value += (double)data->counts[i];
-    }
-    record.total = (struct pk_amount){PK_AMOUNT_WHOLE, total, value};
-    record.max = pk_whole(max);
+    struct pk_weight weight = pk_counter_weight(data);
+    record.total = pk_whole(weight.total);
+    record.max = pk_whole(weight.max);
+    /* Shares stay right where the sum saturates. */
+    for (size_t i = 0; weight.total == UINT64_MAX && i < data->counter_count; i++)
+        record.total.value = (i ? record.total.value : 0) + (double)data->counts[i];
     if (data->counter_count && pk_first_counter_is_entry(flags))
         record.entry = pk_whole(data->counts[0]);
     return record;

@@ -31,27 +31,6 @@ static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     return error;
 }
 
-static pk_error *each_function(const pk_profile *profile, pk_function_visit *visit, void *arg) {
-    const struct pk_samples *samples = &profile->samples;
-    for (size_t i = 0; i < samples->records.count; i++) {
-        const struct pk_sample_record *record = &samples->records.items[i];
-        struct pk_function function = {.name = pk_name_of(&profile->names, record->nodes->name),
-                                       .index = i,
-                                       .hash = record->nodes->checksum,
-                                       .entry_count = record->head,
-                                       .total = record->nodes->total,
-                                       .has_hash = record->nodes->checksum != 0,
-                                       .has_entry_count = true,
-                                       .has_counts = true};
-        PK_EACH_SAMPLE_NODE (node, record->nodes)
-            PK_EACH_SAMPLE_CELL (cell, node)
-                if (cell->kind == PK_CELL_BODY)
-                    function.max = PK_MAX(function.max, cell->count);
-        visit(&function, arg);
-    }
-    return NULL;
-}
-
 static pk_error *summarize(const pk_profile *profile, struct pk_summary *out) {
     return pk_samples_summarize_at(profile, NULL, 0, out);
 }
@@ -117,7 +96,6 @@ const struct pk_kind pk_kind_samples = {
     .check_merge = pk_samples_check_merge,
     .merge = pk_samples_merge,
     .retain = retain,
-    .each_function = each_function,
     .summarize = summarize,
     .equal = pk_samples_equal,
     .features = features,

@@ -6,7 +6,7 @@
 #ifndef PK_MODEL_SAMPLES_SAMPLES_H
 #define PK_MODEL_SAMPLES_SAMPLES_H
 
-#include "model/kind.h"
+#include "model/weight.h"
 #include "support/io/sink.h"
 #include "support/sort.h"
 #include <profkit/samples.h>
@@ -60,6 +60,33 @@ struct pk_samples {
 #define PK_EACH_SAMPLE_CELL(cell, node)                                                            \
     for (const struct pk_sample_cell *(cell) = (node)->cells;                                      \
          (cell) < (node)->cells + (node)->cell_count; (cell)++)
+
+/* Whether this inlinee's samples are in its function's own record too. */
+static inline bool pk_sample_repeats(const struct pk_sample_node *node) {
+    return node->depth && (node->attributes & PK_ALSO_IN_BASE);
+}
+
+static inline const struct pk_sample_node *pk_next_counted_node(const struct pk_sample_node *node,
+                                                                const struct pk_sample_node *top) {
+    for (node++; node < top + top->size && pk_sample_repeats(node);)
+        node += node->size;
+    return node;
+}
+
+/* As PK_EACH_SAMPLE_NODE, but without the inlinees that repeat, and theirs. */
+#define PK_EACH_COUNTED_NODE(node, top)                                                            \
+    for (const struct pk_sample_node *(node) = (top); (node) < (top) + (top)->size;                \
+         (node) = pk_next_counted_node(node, top))
+
+/* Of a node's own lines. */
+static inline struct pk_weight pk_line_weight(const struct pk_sample_node *node) {
+    struct pk_weight weight = {0};
+    PK_EACH_SAMPLE_CELL (cell, node)
+        if (cell->kind == PK_CELL_BODY)
+            pk_weight_add(&weight, (struct pk_weight){cell->count, cell->count});
+    weight.inlined = node->depth ? weight.total : 0;
+    return weight;
+}
 
 static inline uint32_t pk_sample_line_count(const struct pk_sample_node *node) {
     uint32_t lines = 0;

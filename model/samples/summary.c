@@ -6,15 +6,10 @@ static void add_function(struct pk_summary_builder *builder, const struct pk_sam
                          uint64_t head) {
     builder->summary.functions++;
     builder->summary.max_function_count = PK_MAX(builder->summary.max_function_count, head);
-    for (const struct pk_sample_node *node = top; node < top + top->size;) {
-        if (node != top && (node->attributes & PK_ALSO_IN_BASE)) {
-            node += node->size;
-            continue;
-        }
+    PK_EACH_COUNTED_NODE (node, top) {
         PK_EACH_SAMPLE_CELL (cell, node)
             if (cell->kind == PK_CELL_BODY)
                 pk_summary_add(builder, cell->count);
-        node++;
     }
 }
 

@@ -11,10 +11,6 @@ static pk_error *open_view(struct pk_view *view) {
     return NULL;
 }
 
-static bool repeats(const struct pk_sample_node *node) {
-    return node->depth && (node->attributes & PK_ALSO_IN_BASE);
-}
-
 static pk_name_id name_at(const struct pk_view *view, size_t index) {
     return view->profile->samples.records.items[index].nodes->name;
 }
@@ -23,15 +19,10 @@ static struct pk_view_record record_at(const struct pk_view *view, size_t index)
     const struct pk_sample_record *source = &view->profile->samples.records.items[index];
     const struct pk_sample_node *top = source->nodes;
     uint64_t total = top->total, max = 0;
-    for (const struct pk_sample_node *node = top; node < top + top->size;) {
-        if (repeats(node)) {
-            total -= PK_MIN(total, node->total);
-            node += node->size;
-            continue;
-        }
-        PK_EACH_SAMPLE_CELL (cell, node)
-            max = PK_MAX(max, cell->kind == PK_CELL_BODY ? cell->count : 0);
-        node++;
+    PK_EACH_COUNTED_NODE (node, top) {
+        max = PK_MAX(max, pk_line_weight(node).max);
+        PK_EACH_INLINEE (inlinee, node)
+            total -= pk_sample_repeats(inlinee) ? PK_MIN(total, inlinee->total) : 0;
     }
     return (struct pk_view_record){.name = top->name,
                                    .has_hash = top->checksum != 0,
@@ -40,6 +31,11 @@ static struct pk_view_record record_at(const struct pk_view *view, size_t index)
                                    .total = pk_whole(total),
                                    .entry = pk_whole(source->head),
                                    .max = pk_whole(max)};
+}
+
+static void weigh_copies(const struct pk_view *view, size_t index, struct pk_weight *by_name) {
+    PK_EACH_COUNTED_NODE (node, view->profile->samples.records.items[index].nodes)
+        pk_weight_add(&by_name[node->name], pk_line_weight(node));
 }
 
 static struct pk_item_place place_of(uint64_t place) {
@@ -116,7 +112,7 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
     struct node_walk at = {view, walk, walk_context(view, record, walk, &keys[0])};
     const struct pk_sample_node *repeated_until = record->nodes;
     PK_EACH_SAMPLE_NODE (node, record->nodes) {
-        if (node >= repeated_until && repeats(node))
+        if (node >= repeated_until && pk_sample_repeats(node))
             repeated_until = node + node->size;
         at.counted = node >= repeated_until;
         if (node->depth) {
@@ -125,7 +121,7 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
                                                 place_of(node->place), node->name);
             item.count = pk_whole(node->total);
             item.part_of = at.counted ? PK_PART_OF_RECORD : PK_PART_OF_NOTHING;
-            item.note = repeats(node) ? "also in base" : NULL;
+            item.note = pk_sample_repeats(node) ? "also in base" : NULL;
             pk_walk_to(walk, &item);
         }
         walk_cells(&at, node, keys[node->depth]);
@@ -143,11 +139,7 @@ static pk_error *add_inline_tree(struct pk_call_tree *tree, const struct pk_samp
                                  uint32_t frame) {
     uint32_t frames[PK_SAMPLE_MAX_DEPTH + 1];
     frames[0] = frame;
-    for (const struct pk_sample_node *node = top; node < top + top->size;) {
-        if (repeats(node)) {
-            node += node->size;
-            continue;
-        }
+    PK_EACH_COUNTED_NODE (node, top) {
         if (node->depth)
             PK_TRY(pk_call_tree_add(tree, frames[node->depth - 1], node->name, true,
                                     &frames[node->depth]));
@@ -155,7 +147,6 @@ static pk_error *add_inline_tree(struct pk_call_tree *tree, const struct pk_samp
         PK_EACH_INLINEE (inlinee, node)
             own -= PK_MIN(own, inlinee->total);
         tree->frames.items[frames[node->depth]].weight += (double)own;
-        node++;
     }
     return NULL;
 }
@@ -207,6 +198,7 @@ const struct pk_view_kind pk_view_samples = {
     .record = record_at,
     .each_item = each_item,
     .describe = describe,
+    .weigh_copies = weigh_copies,
     .put_context = put_context,
     .build_call_tree = build_call_tree,
 };

@@ -1,8 +1,8 @@
 #include "report/show/selection.h"
 
+#include "model/demangle.h"
 #include "model/name_filter.h"
 #include "support/os/parallel.h"
-#include "support/text/demangle.h"
 
 #include <inttypes.h>
 #include <stdio.h>

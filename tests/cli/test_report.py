@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -6,16 +5,10 @@ import pytest
 
 from browser import evaluate
 from harness import CORPUS, SANITIZED, profkit, write
-from listings import EVERY_KIND, HOSTILE_NAMES, counters, hostile_profile, show
+from listings import EVERY_KIND, HOSTILE_NAMES, counters, hostile_profile, report, show
 
 # The browser is slow to start, and is given the same page by every build.
 in_browser = pytest.mark.skipif(SANITIZED, reason="the plain build tests the page's script")
-
-
-def report(*arguments, status=None, **options):
-    profkit("report", *arguments, "-o", "page.html", status=status, **options)
-    page = Path("page.html").read_text()
-    return json.loads(re.search(r'type="application/json">(.*?)</script', page, re.S)[1])
 
 
 @pytest.mark.parametrize("path", EVERY_KIND, ids=lambda path: path.name)
@@ -123,5 +116,10 @@ def test_120000_functions_can_be_searched_and_sorted_in_a_small_document():
 
 
 def test_the_number_of_threads_does_not_change_the_page():
-    app = CORPUS / "instr/clang22-ir.profdata"
-    assert profkit("report", app, "-j1", "-o", "-").out == profkit("report", app, "-o", "-").out
+    """The names of a small profile would be hashed and sorted on one thread, whatever -j says."""
+    for run in range(3):
+        counters(f"runs/{run}", [(f"f{i * 7919 % 20_011}", 1, [(i + run) % 50])
+                                 for i in range(run, 20_000)])
+    one, four = (profkit("report", "runs", "--baseline", "runs/0", "-j", threads, "-o", "-",
+                         status=None).out for threads in (1, 4))
+    assert one == four and one.count('\n["f') >= 20_000

@@ -256,6 +256,6 @@ def test_further_runs_of_a_program_are_summed_and_still_judged():
     write("runs/4.profraw", Path("runs/2.profraw").read_bytes())
     write("runs/5.profraw", Path("runs/2.profraw").read_bytes()[:-8])
     result = json.loads(profkit("validate", "runs", "--format=json", status=1).out)
-    assert (result["inputs"], result["counts"]) == (6, 1300)  # of f; the count of g is left out
+    assert (result["inputs"], result["counts"]) == (6, 1300 + 90 + 2**57)
     found = {rule["rule"] for rule in result["rules"]}
     assert {"counter-implausible", "duplicate-input", "truncated-file"} <= found

@@ -6,12 +6,9 @@ from pathlib import Path
 
 import pytest
 from harness import CORPUS, ROOT, profkit, public_files, write
+from listings import CORPUS_FILES
 
 FROZEN = sorted((CORPUS / "doc").glob("v1-*.yaml"))
-NOT_PROFILES = {".sh", ".md", ".c", ".cc", ".cpp", ".h", ".py", ".ll", ".gcno", ".a"}
-CORPUS_FILES = [path for path in sorted(CORPUS.glob("*/*"))
-                if path.is_file() and path.suffix not in NOT_PROFILES
-                and path.parent.name not in ("elf", "programs", "regressions", "invalid")]
 
 TARGETS = {
     "counters": [[], ["--to=raw", "--lossy"], ["--to=text", "--lossy"]],

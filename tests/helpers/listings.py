@@ -1,5 +1,7 @@
 """Inputs for show, diff and report, and their JSON."""
 import json
+import re
+from pathlib import Path
 
 from harness import CORPUS, profkit, write
 
@@ -11,6 +13,11 @@ EVERY_KIND = [CORPUS / name for name in """
     sample/nested-gcc12.afdo sample/probes-ext.afdo sample/vtables.proftext block/demo17.csv
     block/gcc12.gcda block/map22-v5-split.elf block/map14-v0.o block/loop-edges.llvmprof
     heap/llvm22-v4.profdata heap/everything.memprofyaml doc/v1-blocks.yaml""".split()]
+
+NOT_PROFILES = {".sh", ".md", ".c", ".cc", ".cpp", ".h", ".py", ".ll", ".gcno", ".a"}
+CORPUS_FILES = [path for path in sorted(CORPUS.glob("*/*"))
+                if path.is_file() and path.suffix not in NOT_PROFILES
+                and path.parent.name not in ("elf", "programs", "regressions", "invalid")]
 
 # The name is bytes, so that it can be what no encoding has.
 HOSTILE_NAMES = [
@@ -38,6 +45,12 @@ def show(*arguments):
 
 def diff(*arguments):
     return json.loads(profkit("diff", *arguments, "--format=json").stdout)
+
+
+def report(*arguments, status=None, **options):
+    profkit("report", *arguments, "-o", "page.html", status=status, **options)
+    page = Path("page.html").read_text()
+    return json.loads(re.search(r'type="application/json">(.*?)</script', page, re.S)[1])
 
 
 def columns(rows, *keys):

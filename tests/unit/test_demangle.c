@@ -1,7 +1,7 @@
 #include "tests/unit/unit.h"
 
+#include "model/demangle.h"
 #include "support/io/sink.h"
-#include "support/text/demangle.h"
 
 static void assert_shown(const char *name, const char *expected) {
     struct pk_demangled buffer;

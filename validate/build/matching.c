@@ -1,7 +1,6 @@
 #include "validate/build/matching.h"
 
-#include "model/canonical.h"
-#include "validate/build/likeness.h"
+#include "model/pairing.h"
 
 enum { IS_REPEAT = 1, IS_MATCHED = 2 };
 
@@ -89,11 +88,11 @@ static pk_error *claim_samples(struct pk_matching *matching) {
         const struct pk_sample_node *top = profile->samples.records.items[id].nodes;
         bool is_there = pk_names_find_guid(&matching->build->names,
                                            pk_name_guid(&profile->names, top->name)) != PK_NONE;
-        PK_EACH_SAMPLE_NODE (node, top)
+        PK_EACH_COUNTED_NODE (node, top)
             if (!error)
                 error = claim_node(matching, &index,
                                    matching->has_hashes && is_there && node->checksum ? node : top,
-                                   pk_node_weight(node));
+                                   pk_line_weight(node).total);
     }
     pk_index_release(&index);
     return error;
@@ -172,6 +171,10 @@ static void look_up(struct pk_matching *matching, struct pk_claim *claim) {
     }
 }
 
+static uint64_t key_of(struct pk_span name) {
+    return pk_function_key((struct pk_name){name.data, name.size}, PK_SAME_ACROSS_BUILDS);
+}
+
 static pk_error *list_unmatched(const struct pk_matching *matching, bool by_hash,
                                 pk_unmatched_list *ours, pk_unmatched_list *theirs) {
     const struct pk_program_records *build = matching->build;
@@ -180,7 +183,7 @@ static pk_error *list_unmatched(const struct pk_matching *matching, bool by_hash
         struct pk_span name = spelling_of(matching, claim);
         if (claim->fate != PK_GONE || !name.data)
             continue;
-        uint64_t key = pk_mix(pk_likeness_key(name), by_hash ? claim->hash : 0);
+        uint64_t key = pk_mix(key_of(name), by_hash ? claim->hash : 0);
         PK_TRY_ALLOC(PK_ARRAY_PUSH(ours, (struct pk_unmatched){name, key, id, PK_NONE}));
     }
     for (uint32_t id = 0; ours->count && id < build->list.count; id++) {
@@ -188,7 +191,7 @@ static pk_error *list_unmatched(const struct pk_matching *matching, bool by_hash
         struct pk_span name = pk_name_text(&build->names, function->name);
         if (matching->states[id] || matching->name_is_claimed[function->name] || !name.data)
             continue;
-        uint64_t key = pk_mix(pk_likeness_key(name), by_hash ? function->hash : 0);
+        uint64_t key = pk_mix(key_of(name), by_hash ? function->hash : 0);
         PK_TRY_ALLOC(PK_ARRAY_PUSH(theirs, (struct pk_unmatched){name, key, id, PK_NONE}));
     }
     return NULL;

@@ -1,6 +1,6 @@
 /* Comparing a profile with the basic-block address maps of a build. */
 #include "model/blocks/pairs.h"
-#include "model/canonical.h"
+#include "model/identity.h"
 #include "validate/build/build.h"
 #include "validate/checks/checks.h"
 
@@ -9,9 +9,8 @@ static pk_error *entries_by_symbol(const struct pk_subject *subject, const uint6
                                    struct pk_names *symbols, uint64_t *sums) {
     const struct pk_names *names = &subject->profile->names;
     for (pk_name_id id = 0; id < names->entries.count; id++) {
-        if (!pk_name_text(names, id).data)
-            continue;
-        pk_name_id symbol = pk_names_add(symbols, pk_name_split(pk_name_text(names, id)).function);
+        pk_name_id symbol =
+            pk_names_add_guid(symbols, pk_function_key(pk_name_of(names, id), PK_SAME_SYMBOL));
         PK_TRY_ALLOC(symbol != PK_NONE);
         sums[symbol] = pk_saturating_add(sums[symbol], entries[id]);
     }
@@ -23,7 +22,7 @@ static void check_map_within(const struct pk_subject *subject, const pk_profile 
     double allowed = 1 + pk_threshold(subject, PK_MAP_EXCESS_PERCENT) / 100;
     for (size_t id = 0; id < map->blocks.records.count; id++) {
         const struct pk_block_record *record = &map->blocks.records.items[id];
-        pk_name_id symbol = pk_names_find(symbols, pk_name_text(&map->names, record->name));
+        pk_name_id symbol = pk_names_find_guid(symbols, pk_name_guid(&map->names, record->name));
         uint64_t mapped = record->data.entry_count;
         if (symbol == PK_NONE || mapped == PK_UNKNOWN || sums[symbol] == PK_UNKNOWN ||
             (double)mapped <= allowed * (double)sums[symbol] + (sums[symbol] > 0))

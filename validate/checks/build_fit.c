@@ -1,7 +1,6 @@
 /* How much of a profile a build will use, and why it loses the rest. */
 #include "formats/instr/releases.h"
-#include "model/canonical.h"
-#include "validate/build/likeness.h"
+#include "model/identity.h"
 #include "validate/build/matching.h"
 #include "validate/checks/checks.h"
 

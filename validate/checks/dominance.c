@@ -36,7 +36,7 @@ static void add_to_rest(uint32_t record, pk_name_id name, uint64_t count, void *
 static pk_error *summarize_up_to(const pk_profile *profile, uint64_t limit,
                                  struct pk_summary *out) {
     struct rest rest = {.limit = limit};
-    pk_each_count(profile, add_to_rest, &rest);
+    PK_TRY(pk_each_count(profile, add_to_rest, &rest));
     return pk_summary_finish(&rest.builder, out);
 }
 
@@ -77,7 +77,7 @@ pk_error *pk_check_dominance(const struct pk_subject *subject) {
     if (summary->max_count > PK_PLAUSIBLE_COUNT || !few_hold_half(summary))
         return NULL;
     struct peak peaks[MOST_OUTLIERS + 1] = {0};
-    pk_each_count(subject->profile, note_peak, peaks);
+    PK_TRY(pk_each_count(subject->profile, note_peak, peaks));
     double factor = pk_threshold(subject, PK_DOMINANT_FACTOR);
     for (size_t outliers = 1; outliers <= MOST_OUTLIERS; outliers++) {
         uint64_t next = peaks[outliers].count, least = peaks[outliers - 1].count;

@@ -1,8 +1,7 @@
 /* Spellings that no compiler looks up, and names that meet. */
 #include "formats/instr/releases.h"
-#include "model/canonical.h"
+#include "model/identity.h"
 #include "support/text/lines.h"
-#include "validate/build/likeness.h"
 #include "validate/checks/checks.h"
 
 static struct pk_finding_details details_for(const struct pk_subject *subject, enum pk_rule_id rule,

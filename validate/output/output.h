@@ -2,7 +2,7 @@
 #ifndef PK_VALIDATE_OUTPUT_OUTPUT_H
 #define PK_VALIDATE_OUTPUT_OUTPUT_H
 
-#include "support/text/demangle.h"
+#include "model/demangle.h"
 #include "validate/validation.h"
 
 typedef pk_error *pk_findings_writer(struct pk_sink *out, const pk_validation *validation,

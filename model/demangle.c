@@ -1,4 +1,6 @@
-#include "support/text/demangle.h"
+#include "model/demangle.h"
+
+#include "model/canonical.h"
 
 #if PK_HAVE_DEMANGLE
 
@@ -69,7 +71,7 @@ static bool demangle(const char *symbol, struct output *out) {
     /* Rust first: its older names are valid C++ names too. */
     if (symbol[1] == 'R' && rust_may_stall(symbol))
         return false;
-    bool may_be_rust = symbol[1] == 'R' || strstr(symbol, "17h");
+    bool may_be_rust = symbol[1] == 'R' || pk_legacy_rust_size(pk_span_of(symbol));
     if (may_be_rust && rust_demangle_callback(symbol, 0, receive_rust, out))
         return true;
     out->used = start;
@@ -77,18 +79,8 @@ static bool demangle(const char *symbol, struct output *out) {
            cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, receive_cpp, out);
 }
 
-/* Rust's older names contain dots, and end with a hash of 16 digits. */
-static size_t size_without_suffix(const char *symbol) {
-    for (const char *at = symbol; (at = strstr(at, "17h")); at++)
-        if (strspn(at + 3, "0123456789abcdef") == 16 && at[19] == 'E')
-            return (size_t)(at - symbol) + 20 + strcspn(at + 20, ".");
-    return strcspn(symbol, ".");
-}
-
 struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
-    size_t start = name.size;
-    while (start && name.data[start - 1] != ';' && name.data[start - 1] != ':')
-        start--;
+    size_t start = name.size - pk_name_split(name).function.size;
     if (name.size - start < 3 || name.size - start >= MAX_SYMBOL)
         return name;
     struct pk_span rest = pk_span_from(name, start);
@@ -98,7 +90,8 @@ struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
     char symbol[MAX_SYMBOL];
     memcpy(symbol, rest.data, rest.size);
     symbol[rest.size] = '\0';
-    struct pk_span suffix = pk_span_from(rest, size_without_suffix(symbol));
+    size_t rust = pk_legacy_rust_size(rest);
+    struct pk_span suffix = pk_span_from(rest, rust + strcspn(symbol + rust, "."));
     symbol[rest.size - suffix.size] = '\0';
 
     struct output out = {.buffer = buffer};
