@@ -35,6 +35,8 @@ struct dialect {
     const char *summary;
     const struct command *const *commands; /* ends with NULL */
     int usage_exit_code;
+    /* By enum pk_remedy, the words that the option tables do not give; may be NULL. */
+    const char *const *remedy_words;
     void (*print_version)(const struct cli *cli);
     void (*print_error)(const struct cli *cli, pk_error *error);
     void (*print_diagnostic)(const struct cli *cli, const struct pk_diagnostic *diagnostic);
@@ -45,7 +47,8 @@ struct cli {
     const struct dialect *dialect;
     const struct command *command; /* NULL until one is chosen */
     unsigned llvm; /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
-    struct given_option *given; /* a list, the latest first */
+    struct pk_strings arguments; /* those of the command, as they were typed */
+    struct given_option *given;  /* a list, the latest first */
     struct arena_block *arena;
 };
 
@@ -57,6 +60,25 @@ __attribute__((format(printf, 2, 3))) int cli_usage_error(const struct cli *cli,
                                                           const char *message, ...);
 __attribute__((format(printf, 2, 3))) int cli_input_error(const struct cli *cli,
                                                           const char *message, ...);
+
+/* A usage error that LLVM's option parser reports too. Each dialect puts its opening first. */
+struct openings {
+    const char *native, *llvm;
+};
+__attribute__((format(printf, 3, 4))) int
+cli_syntax_error(const struct cli *cli, struct openings openings, const char *message, ...);
+/* Refuses the value of an option, or with NULL the lack of one. */
+int cli_value_error(const struct cli *cli, const char *option, const char *wanted,
+                    const char *value);
+
+enum { REMEDY_WORDS_SIZE = 64 };
+/* What the user types to follow a remedy, such as "--lossy". NULL for PK_REMEDY_NONE. */
+const char *cli_remedy_words(const struct cli *cli, enum pk_remedy id,
+                             char words[REMEDY_WORDS_SIZE]);
+/* Writes those words to standard error, in brackets. `code` is 0 for a diagnostic. */
+void cli_put_remedy(const struct cli *cli, enum pk_remedy remedy, enum pk_error_code code);
+/* For the `remedy_words` of the library's reports. */
+struct pk_strings cli_all_remedy_words(struct cli *cli);
 
 /* Prints diagnostics in the dialect's words. Its `arg` is the cli. */
 struct pk_listener cli_listener(struct cli *cli);

@@ -59,7 +59,10 @@ static int give_help(struct cli *cli, const char *topic) {
 
 static int dispatch(struct cli *cli, int argc, char **argv) {
     if (argc < 2) {
-        cli_input_error(cli, "no command");
+        if (cli->dialect->id == DIALECT_LLVM)
+            fprintf(stderr, "%s: No subcommand specified!\n", cli->program);
+        else
+            cli_input_error(cli, "no command");
         print_program_help(cli, stderr);
         return cli->dialect->usage_exit_code;
     }

@@ -31,8 +31,14 @@ __attribute__((format(printf, 2, 0))) static void complain(const struct cli *cli
                                                            const char *message, va_list args) {
     char text[4096];
     vsnprintf(text, sizeof text, message, args);
-    cli->dialect->print_diagnostic(
-        cli, &(struct pk_diagnostic){.id = "usage", .severity = PK_ERROR, .message = text});
+    cli->dialect->print_diagnostic(cli,
+                                   &(struct pk_diagnostic){.severity = PK_ERROR, .message = text});
+}
+
+static int point_to_help(const struct cli *cli) {
+    fprintf(stderr, "Try '%s%s%s --help'.\n", cli->program, cli->command ? " " : "",
+            cli->command ? cli->command->name : "");
+    return cli->dialect->usage_exit_code;
 }
 
 int cli_usage_error(const struct cli *cli, const char *message, ...) {
@@ -40,9 +46,32 @@ int cli_usage_error(const struct cli *cli, const char *message, ...) {
     va_start(args, message);
     complain(cli, message, args);
     va_end(args);
-    fprintf(stderr, "Try '%s%s%s --help'.\n", cli->program, cli->command ? " " : "",
-            cli->command ? cli->command->name : "");
-    return cli->dialect->usage_exit_code;
+    return point_to_help(cli);
+}
+
+int cli_syntax_error(const struct cli *cli, struct openings openings, const char *message, ...) {
+    char text[4096];
+    va_list args;
+    va_start(args, message);
+    vsnprintf(text, sizeof text, message, args);
+    va_end(args);
+    if (cli->dialect->id != DIALECT_LLVM || !openings.llvm)
+        return cli_usage_error(cli, "%s%s", openings.native, text);
+    fprintf(stderr, "%s%s", cli->program, openings.llvm);
+    cli_put_escaped(stderr, text);
+    fputc('\n', stderr);
+    return point_to_help(cli);
+}
+
+int cli_value_error(const struct cli *cli, const char *option, const char *wanted,
+                    const char *value) {
+    char opening[128];
+    const char *dashes = option[1] ? "--" : "-";
+    snprintf(opening, sizeof opening, ": for the %s%s option: ", dashes, option);
+    struct openings openings = {"", opening};
+    return value ? cli_syntax_error(cli, openings, "%s%s takes %s, not '%s'", dashes, option,
+                                    wanted, value)
+                 : cli_syntax_error(cli, openings, "%s%s needs a value", dashes, option);
 }
 
 int cli_input_error(const struct cli *cli, const char *message, ...) {
@@ -68,8 +97,14 @@ int cli_unknown(const struct cli *cli, const char *what, const char *given,
     const char *nearest = pk_nearest_word(given, name_at, arg);
     bool is_option = strcmp(what, "option") == 0;
     const char *dashes = !is_option ? "" : strlen(given) == 1 ? "-" : "--";
+    char opening[64];
+    snprintf(opening, sizeof opening, "unknown %s ", what);
+    struct openings openings = {opening, is_option ? ": Unknown command line argument "
+                                                   : ": Unknown subcommand "};
+    if (!is_option && cli->command)
+        openings.llvm = NULL;
     if (nearest)
-        return cli_usage_error(cli, "unknown %s '%s%s'; did you mean '%s%s'?", what, dashes, given,
-                               is_option ? "--" : "", nearest);
-    return cli_usage_error(cli, "unknown %s '%s%s'", what, dashes, given);
+        return cli_syntax_error(cli, openings, "'%s%s'; did you mean '%s%s'?", dashes, given,
+                                is_option ? "--" : "", nearest);
+    return cli_syntax_error(cli, openings, "'%s%s'", dashes, given);
 }

@@ -7,7 +7,8 @@ static void print_version(const struct cli *cli) {
     printf("profkit %s\n", pk_version());
 }
 
-static void print_diagnostic(const struct cli *cli, const struct pk_diagnostic *diagnostic) {
+static void put_line(const struct cli *cli, const struct pk_diagnostic *diagnostic,
+                     enum pk_error_code code) {
     static const char *const labels[] = {
         [PK_NOTE] = "note", [PK_WARNING] = "warning", [PK_ERROR] = "error"};
     cli_put_part(cli->program);
@@ -15,12 +16,21 @@ static void print_diagnostic(const struct cli *cli, const struct pk_diagnostic *
     cli_put_part(diagnostic->file);
     cli_put_part(diagnostic->function);
     cli_put_escaped(stderr, diagnostic->message);
+    cli_put_remedy(cli, diagnostic->remedy, code);
     fputc('\n', stderr);
 }
 
+static void print_diagnostic(const struct cli *cli, const struct pk_diagnostic *diagnostic) {
+    put_line(cli, diagnostic, 0);
+}
+
 static void print_error(const struct cli *cli, pk_error *error) {
-    print_diagnostic(
-        cli, &(struct pk_diagnostic){.severity = PK_ERROR, .message = pk_error_message(error)});
+    const struct pk_error_details *details = pk_error_details(error);
+    put_line(cli,
+             &(struct pk_diagnostic){.severity = PK_ERROR,
+                                     .message = pk_error_message(error),
+                                     .remedy = details->remedy},
+             details->code);
 }
 
 static const struct command *const commands[] = {&convert_command,

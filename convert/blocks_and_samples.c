@@ -37,7 +37,7 @@ pk_error *pk_route_sample_entries(const struct pk_route_step *step) {
     free(heads);
     pk_sample_order_release(&order);
     PK_TRY(error);
-    pk_diagnose(step->listener, PK_INFORM("function-level", .file = step->from->meta.origin),
+    pk_diagnose(step->listener, PK_INFORM(PK_FAULT_FUNCTION_LEVEL, .file = step->from->meta.origin),
                 "each function becomes one block, with the samples at its entry; inlined calls are "
                 "not among them");
     return NULL;
@@ -92,11 +92,12 @@ pk_error *pk_route_lines_to_samples(const struct pk_route_step *step) {
         return pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE,
                          "samples belong to source lines, and its blocks have none"),
-            "build with --coverage and convert the .gcda files, or record samples with perf");
+            "build with the compiler's --coverage and convert the .gcda files, or record samples "
+            "with perf");
     pk_error *loss =
         pk_error_new(PK_ERROR_LOSSY, "samples made from block counts are synthetic: they have no "
                                      "discriminators, inlined calls or call targets");
-    pk_error_advise(pk_error_with_id(loss, "synthetic-samples"), "accept that with --lossy");
+    pk_error_advise(pk_error_with_fault(loss, PK_FAULT_SYNTHETIC_SAMPLES), "accept that to go on");
     PK_TRY(pk_accept_loss(loss, step->target->lossy, step->listener));
     struct line_table table = {0};
     pk_error *error = NULL;

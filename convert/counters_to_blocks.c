@@ -85,8 +85,8 @@ static pk_error *translate(const struct pk_route_step *step, const struct pk_gra
                              translation.missed, from->counters.records.count);
         pk_error_advise(error,
                         dump ? "dump every source file, with the compiler, flags and paths of "
-                               "the instrumented build; or leave them out with --lossy"
-                             : "leave them out with --lossy");
+                               "the instrumented build; or leave them out"
+                             : "leave them out");
         PK_TRY(pk_accept_loss(pk_error_in_function(error, translation.first_missed),
                               step->target->lossy, step->listener));
     }
@@ -109,14 +109,17 @@ pk_error *pk_route_counter_entries(const struct pk_route_step *step) {
             pk_error_new(PK_ERROR_IMPOSSIBLE, "its counters say whether code ran, not how often"),
             "build without single-byte coverage");
     if (!pk_first_counter_is_entry(flags))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_NEEDS_INPUT,
                          "an IR profile counts only some edges, so entry counts need the graphs"),
-            "give --graph DUMP, which is what clang prints with -fprofile-use=PROFILE -mllvm "
-            "-pgo-view-raw-counts=text; or instrument with -mllvm -pgo-instrument-entry");
+            PK_REMEDY_GIVE_GRAPH,
+            "instrument with -mllvm -pgo-instrument-entry, or give what clang prints with "
+            "-fprofile-use=PROFILE -mllvm -pgo-view-raw-counts=text");
     PK_TRY(translate(step, NULL));
-    pk_diagnose(step->listener, PK_INFORM("function-level", .file = step->from->meta.origin),
+    pk_diagnose(step->listener,
+                PK_INFORM(PK_FAULT_FUNCTION_LEVEL, .file = step->from->meta.origin,
+                          .remedy = flags & PK_IR_LEVEL ? PK_REMEDY_GIVE_GRAPH : PK_REMEDY_NONE),
                 "each function becomes one block, with its entry count%s",
-                flags & PK_IR_LEVEL ? "; --graph gives the others" : "");
+                flags & PK_IR_LEVEL ? "; the graphs give the others" : "");
     return NULL;
 }

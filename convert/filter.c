@@ -27,7 +27,7 @@ pk_error *pk_step_filter(pk_profile *profile, const struct pk_conversion *conver
         error = pk_filter_check(filter);
     if (!error && tally.tested && !tally.passed)
         pk_diagnose(
-            &options->listener, PK_WARN("no-functions", .file = NULL),
+            &options->listener, PK_WARN(PK_FAULT_NO_FUNCTIONS, .file = NULL),
             "no function passes the filters, so the output is empty; patterns match mangled names");
     pk_filter_free(filter);
     return error;

@@ -29,8 +29,10 @@ static pk_error *parse_remapping(struct speller *speller, struct pk_span text) {
         if (!line.size || line.data[0] == '#')
             continue;
         if (!split_pair(line, &old_name, &new_name))
-            return pk_error_at_line(PK_ERROR_MALFORMED, lines.number,
-                                    "expected 'OLD NEW', found '%.*s'", PK_SPAN_ARGS(line));
+            return pk_error_with_fault(pk_error_at_line(PK_ERROR_MALFORMED, lines.number,
+                                                        "expected 'OLD NEW', found '%.*s'",
+                                                        PK_SPAN_ARGS(line)),
+                                       PK_FAULT_BAD_REMAP_LINE);
         pk_name_id from = pk_names_add(&speller->old_names, old_name);
         pk_name_id to = pk_names_add(&speller->new_names, new_name);
         PK_TRY_ALLOC(from != PK_NONE && to != PK_NONE);
@@ -98,7 +100,7 @@ static void warn_of_idle_prefixes(const struct speller *speller,
                                   const struct pk_listener *listener) {
     if (speller->options.path_prefixes.count && !speller->prefix_replaced)
         pk_diagnose(
-            listener, PK_WARN("prefix-unused", .file = NULL),
+            listener, PK_WARN(PK_FAULT_PREFIX_UNUSED, .file = NULL),
             "no static function has a path that starts with a given prefix, so none changes");
 }
 
@@ -111,7 +113,7 @@ pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conver
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
     if (speller.options.suffixes && (profile->samples.flags & PK_SAMPLE_MD5) &&
         profile->names.textless)
-        pk_diagnose(step.listener, PK_WARN("md5-names", .file = profile->meta.origin),
+        pk_diagnose(step.listener, PK_WARN(PK_FAULT_MD5_NAMES, .file = profile->meta.origin),
                     "%zu names are known only by their MD5, so their suffixes cannot be cut",
                     profile->names.textless);
     pk_error *error = prepare(&speller, profile);

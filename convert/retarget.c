@@ -36,11 +36,11 @@ static bool should_mask(const pk_profile *profile, const struct pk_conversion *c
         return false;
     struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
     if (evidence.wide && !evidence.from_rust)
-        pk_diagnose(
-            &conversion->options->listener, PK_INFORM("hashes-masked", .file = NULL),
-            "masked %zu function hashes as clang 22 does; llvm-cov needs --keep-hashes for a "
-            "program that an older clang built",
-            evidence.wide);
+        pk_diagnose(&conversion->options->listener,
+                    PK_INFORM(PK_FAULT_HASHES_MASKED, .remedy = PK_REMEDY_KEEP_HASHES),
+                    "masked %zu function hashes as clang 22 does; for llvm-cov and a program that "
+                    "an older clang built, keep them",
+                    evidence.wide);
     return !evidence.from_rust && (evidence.wide || evidence.narrow);
 }
 

@@ -20,11 +20,11 @@ static const struct route {
     {PK_SAMPLES, PK_BLOCKS, .run = pk_route_sample_entries},
     {PK_BLOCKS, PK_SAMPLES, .run = pk_route_lines_to_samples},
     {PK_COUNTERS, PK_SAMPLES, .why_not = "samples belong to source lines, and counters have none",
-     .instead = "build with --coverage and convert the .gcda files, or record samples with perf"},
+     .instead = "build with the compiler's --coverage and convert the .gcda files, or record "
+                "samples with perf"},
     {PK_SAMPLES, PK_COUNTERS,
      .why_not = "counters belong to the edges of one compiler's graph, which samples do not know",
-     .instead =
-         "write --to sample-text or sample-ext, or build with -fprofile-generate and run that"},
+     .instead = "write sample-text or sample-ext, or build with -fprofile-generate and run that"},
     {PK_BLOCKS, PK_COUNTERS,
      .why_not = "counters belong to another graph, and need its hash and spanning tree",
      .instead = "build with -fprofile-generate and run that; a .gcda can become a sample profile"},
@@ -44,7 +44,7 @@ static pk_error *follow_route(pk_profile *profile, const struct route *route,
     if (profile->kinds & PK_HEAP) {
         pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "%s profiles cannot hold its heap data",
                                       pk_kinds_name(route->to));
-        pk_error_advise(pk_error_in_file(loss, profile->meta.origin), "drop that with --lossy");
+        pk_error_advise(pk_error_in_file(loss, profile->meta.origin), "drop that to go on");
         PK_TRY(pk_accept_loss(loss, step->target->lossy, step->listener));
     }
     PK_TRY(pk_profile_new(route->to, &step->into));
@@ -65,11 +65,11 @@ static pk_error *change_kind(pk_profile *profile, const struct pk_format *format
     if (has_graph) {
         PK_TRY(pk_graph_check_profile(profile));
         if (!(wanted & PK_BLOCKS))
-            return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
-                                                "--graph gives block counts, which the %s format "
-                                                "cannot hold",
-                                                format ? format->info.name : ""),
-                                   "add --to csv, yaml or json");
+            return pk_error_suggest(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                                 "graphs give block counts, which the %s format "
+                                                 "cannot hold",
+                                                 format ? format->info.name : ""),
+                                    PK_REMEDY_CHOOSE_OUTPUT_FORMAT, "write csv, yaml or json");
     } else if (!format || (profile->kinds & wanted)) {
         return NULL;
     }
@@ -81,6 +81,8 @@ static pk_error *change_kind(pk_profile *profile, const struct pk_format *format
     pk_error *error =
         pk_error_new(PK_ERROR_IMPOSSIBLE, "%s profiles cannot become %s profiles: %s",
                      pk_kinds_name(profile->kinds), pk_kinds_name(wanted), route->why_not);
+    if (profile->kinds & PK_COUNTERS)
+        pk_error_set_fault(error, PK_FAULT_COUNTERS_NOT_CONVERTIBLE, 0);
     return pk_error_in_file(pk_error_advise(error, route->instead), profile->meta.origin);
 }
 
@@ -122,9 +124,9 @@ static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *co
         return pk_error_in_file(pk_csv_set_scale(profile, options.scale), profile->meta.origin);
     if (all_have_scale(&profile->blocks, options.scale))
         return NULL;
-    return pk_error_advise(
-        pk_error_new(PK_ERROR_USAGE, "--scale converts values only for a CSV output"),
-        "add --to csv, or state the scale of CSV inputs with --input-scale");
+    return pk_error_suggest(
+        pk_error_new(PK_ERROR_USAGE, "values are converted to another scale only for a CSV output"),
+        PK_REMEDY_CHOOSE_INPUT_SCALE, "write csv, or state the scale of CSV inputs");
 }
 
 static void warn_of_negative_edges(const pk_profile *profile, const struct pk_listener *listener) {
@@ -138,7 +140,7 @@ static void warn_of_negative_edges(const pk_profile *profile, const struct pk_li
     if (affected)
         pk_diagnose(
             listener,
-            PK_WARN("flow-negative-edge", .file = profile->meta.origin, .function = first),
+            PK_WARN(PK_FAULT_FLOW_NEGATIVE_EDGE, .file = profile->meta.origin, .function = first),
             "an edge solves to less than 0 here and in %zu other functions, so their counts "
             "are off; the usual causes are threads without -fprofile-update=atomic, longjmp, "
             "exit, and a graph from another compiler",

@@ -89,7 +89,7 @@ static uint32_t owner_of(const struct supplement *supplement, const struct pk_sa
     pk_name_id id = pk_names_find_guid(&supplement->spellings, name.guid);
     uint32_t owner = id < supplement->owners.count ? supplement->owners.items[id] : PK_NONE;
     if (owner == AMBIGUOUS && !node->depth)
-        pk_diagnose(supplement->listener, PK_WARN("ambiguous-static", .file = NULL),
+        pk_diagnose(supplement->listener, PK_WARN(PK_FAULT_AMBIGUOUS_STATIC, .file = NULL),
                     "Static function %s has multiple promoted names, cannot adjust profile.",
                     pk_name_text(&supplement->spellings, id).data);
     return owner == AMBIGUOUS ? PK_NONE : owner;

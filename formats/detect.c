@@ -14,22 +14,24 @@ enum pk_match pk_match_magic(struct pk_span bytes, struct pk_span magic) {
 }
 
 static pk_error *unrecognized(const char *cause) {
-    return pk_error_with_id(pk_error_at_offset(PK_ERROR_UNRECOGNIZED, 0, "%s", cause),
-                            "not-a-profile");
+    return pk_error_with_fault(pk_error_at_offset(PK_ERROR_UNRECOGNIZED, 0, "%s", cause),
+                               PK_FAULT_NOT_A_PROFILE);
 }
 
 static pk_error *damaged_magic(const struct pk_format *format, size_t size) {
     enum { LONGEST_MAGIC = 9 };
     if (size < LONGEST_MAGIC)
-        return pk_error_at_offset(PK_ERROR_TRUNCATED, 0,
-                                  "truncated in the header of a %s profile: expected at least %d "
-                                  "bytes, the file has %zu",
-                                  format->info.name, LONGEST_MAGIC, size);
-    return pk_error_with_id(
+        return pk_error_with_fault(
+            pk_error_at_offset(PK_ERROR_TRUNCATED, 0,
+                               "truncated in the header of a %s profile: expected at least %d "
+                               "bytes, the file has %zu",
+                               format->info.name, LONGEST_MAGIC, size),
+            PK_FAULT_HEADER_CUT);
+    return pk_error_with_fault(
         pk_error_at_offset(PK_ERROR_MALFORMED, 0,
                            "it looks like a %s profile with a damaged magic number",
                            format->info.name),
-        "bad-magic");
+        PK_FAULT_BAD_MAGIC);
 }
 
 static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format,
@@ -46,15 +48,15 @@ static pk_error *probe_all(struct pk_span bytes, const struct pk_format **format
     }
     if (*best == PK_MATCH_CERTAIN)
         return NULL;
-    PK_TRY(pk_error_with_id(pk_refuse_foreign(bytes), "not-a-profile"));
+    PK_TRY(pk_error_with_fault(pk_refuse_foreign(bytes), PK_FAULT_NOT_A_PROFILE));
     if (*best == PK_MATCH_NO)
         return unrecognized("not a profile in any known format");
     if (*best == PK_MATCH_DAMAGED)
         return damaged_magic(*format, bytes.size);
     if (*best == PK_MATCH_PLAUSIBLE && other)
-        return pk_error_advise(pk_error_new(PK_ERROR_MALFORMED, "it could be %s or %s",
-                                            (*format)->info.name, other->info.name),
-                               "say which with --from");
+        return pk_error_suggest(pk_error_new(PK_ERROR_MALFORMED, "it could be %s or %s",
+                                             (*format)->info.name, other->info.name),
+                                PK_REMEDY_CHOOSE_INPUT_FORMAT, "say which");
     return NULL;
 }
 
@@ -74,7 +76,7 @@ pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_for
     if (!reading->bytes.size) {
         pk_error *error = pk_error_new(PK_ERROR_EMPTY, "the file is empty");
         pk_error_advise(error, "the process that should have written it was probably killed");
-        return pk_error_with_id(error, "empty-input");
+        return pk_error_with_fault(error, PK_FAULT_EMPTY_INPUT);
     }
     if (!reading->options->format)
         return probe_all(reading->bytes, format, match);
@@ -83,5 +85,5 @@ pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_for
     if (!(*format)->read)
         return pk_error_new(PK_ERROR_USAGE, "the format '%s' is written, not read",
                             (*format)->info.name);
-    return pk_error_with_id(pk_refuse_foreign(reading->bytes), "not-a-profile");
+    return pk_error_with_fault(pk_refuse_foreign(reading->bytes), PK_FAULT_NOT_A_PROFILE);
 }

@@ -45,8 +45,9 @@ struct pk_writing {
 
 struct pk_format {
     struct pk_format_info info;
-    unsigned default_for; /* the kinds for which this is the form that compilers read */
-    uint64_t keeps;       /* feature bits, unless `negotiate` changes them */
+    unsigned default_for;  /* the kinds for which this is the form that compilers read */
+    uint64_t keeps;        /* feature bits, unless `negotiate` changes them */
+    enum pk_fault refusal; /* for a profile that it cannot hold, if programs have to tell that */
 
     /* NULL, like `read`, for a format that is only written. */
     enum pk_match (*probe)(struct pk_span bytes);

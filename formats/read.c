@@ -9,8 +9,14 @@ static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_erro
     pk_error *error = pk_error_at_line(PK_ERROR_UNRECOGNIZED, details->line,
                                        "not a profile in any known format (as %s: %s)",
                                        format->info.name, details->cause);
+    /* llvm-profdata takes any text that reaches a hash for a damaged instrumentation profile. */
+    enum pk_fault fault = PK_FAULT_NOT_A_PROFILE;
+    if ((format->info.kinds & PK_COUNTERS) && details->fault != PK_FAULT_TEXT_WITHOUT_HASH)
+        fault = details->fault == PK_FAULT_UNKNOWN_TEXT_HEADER ? details->fault
+                : details->code == PK_ERROR_TRUNCATED          ? PK_FAULT_TEXT_CUT
+                                                               : PK_FAULT_TEXT_DAMAGED;
     pk_error_free(failure);
-    return pk_error_with_id(error, "not-a-profile");
+    return pk_error_with_fault(error, fault);
 }
 
 pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_format *format,

@@ -22,8 +22,8 @@ pk_error *pk_format_named(const char *name, const struct pk_format **out) {
     for (size_t i = 0; (*out = pk_format_row(i)); i++)
         if (strcmp((*out)->info.name, name) == 0)
             return NULL;
-    return pk_error_advise(pk_error_new(PK_ERROR_USAGE, "unknown format '%s'", name),
-                           "'profkit formats' lists them");
+    return pk_error_suggest(pk_error_new(PK_ERROR_USAGE, "unknown format '%s'", name),
+                            PK_REMEDY_LIST_FORMATS, "see which formats there are");
 }
 
 static bool has_extension(const struct pk_format *format, const char *path) {
@@ -68,9 +68,9 @@ pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
     if (!*out)
         return pk_error_new(PK_ERROR_USAGE, "a profile of no kind needs a named output format");
     if (!(*out)->write)
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_USAGE, "the format '%s' is read, not written", (*out)->info.name),
-            "'profkit formats' lists what is written");
+            PK_REMEDY_LIST_FORMATS, "see which formats are written");
     return NULL;
 }
 

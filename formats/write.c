@@ -8,7 +8,7 @@
 static pk_error *report_loss(const struct pk_feature *feature, const char *target,
                              const struct pk_write_options *options) {
     if (feature->worth == PK_PROVENANCE) {
-        pk_diagnose(&options->listener, PK_INFORM("provenance-dropped", .file = NULL),
+        pk_diagnose(&options->listener, PK_INFORM(PK_FAULT_PROVENANCE_DROPPED, .file = NULL),
                     "%s cannot hold %s; left out", target, feature->what);
         return NULL;
     }
@@ -17,8 +17,9 @@ static pk_error *report_loss(const struct pk_feature *feature, const char *targe
             pk_error_new(PK_ERROR_IMPOSSIBLE, "%s cannot hold %s", target, feature->what),
             "the rest would be misread without that, so choose another format or a newer release");
     pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "%s cannot hold %s", target, feature->what);
-    pk_error_advise(loss, "choose another format or a newer release, or drop them with --lossy");
-    return pk_accept_loss(loss, options->lossy, &options->listener);
+    pk_error_advise(loss, "choose another format or a newer release, or drop them");
+    return pk_accept_loss(pk_error_with_fault(loss, feature->fault), options->lossy,
+                          &options->listener);
 }
 
 static pk_error *report_losses(const pk_profile *profile, const struct pk_format *format,
@@ -42,10 +43,10 @@ static pk_error *report_losses(const pk_profile *profile, const struct pk_format
 static pk_error *negotiate(const pk_profile *profile, const struct pk_format *format,
                            struct pk_writing *writing) {
     if (!(profile->kinds & format->info.kinds))
-        return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
-                                            "the %s format cannot hold %s profiles",
-                                            format->info.name, pk_kinds_name(profile->kinds)),
-                               "'profkit formats' lists the formats of each kind");
+        return pk_error_suggest(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                             "the %s format cannot hold %s profiles",
+                                             format->info.name, pk_kinds_name(profile->kinds)),
+                                PK_REMEDY_LIST_FORMATS, "see the formats of each kind");
     writing->uses = pk_profile_uses(profile, PK_ALL_KINDS);
     writing->keeps = format->keeps;
     if (format->negotiate)
@@ -85,6 +86,8 @@ pk_error *pk_write_file(const pk_profile *profile, const char *path,
     struct job job = {profile, NULL, {.options = &loaded}, written};
     PK_TRY(pk_format_for_output(profile, path, &loaded, &job.format));
     pk_error *error = negotiate(profile, job.format, &job.writing);
+    if (error && job.format->refusal && pk_error_code_of(error) == PK_ERROR_IMPOSSIBLE)
+        pk_error_set_fault(error, job.format->refusal, 0);
     if (!error)
         error = pk_output_write(path, produce, &job);
     return pk_error_in_file(error, strcmp(path, "-") == 0 ? "<stdout>" : path);

@@ -29,6 +29,7 @@ struct pk_feature {
         PK_DATA,       /* dropping it needs `lossy` */
         PK_ESSENTIAL,  /* without it the rest would be misread, so writing is refused */
     } worth;
+    enum pk_fault fault; /* of the loss, if programs have to tell it from others */
 };
 
 struct pk_view_kind;

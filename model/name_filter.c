@@ -38,8 +38,10 @@ static pk_error *compile(struct pk_strings sources, pattern_list *patterns) {
         if (status != 0) {
             char reason[128];
             regerror(status, &pattern->compiled, reason, sizeof reason);
-            return pk_error_new(PK_ERROR_USAGE, "bad regular expression '%s': %s", sources.items[i],
-                                reason);
+            pk_error *error = pk_error_new(PK_ERROR_USAGE, "bad regular expression '%s': %s",
+                                           sources.items[i], reason);
+            pk_error_set_fault(error, PK_FAULT_BAD_PATTERN, (uint64_t)status);
+            return error;
         }
     }
     return NULL;

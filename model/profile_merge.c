@@ -7,7 +7,7 @@ pk_error *pk_profile_check_kinds(const pk_profile *into, unsigned kinds, const c
     pk_error *error = pk_error_new(
         PK_ERROR_INCOMPATIBLE, "its %s profile cannot be merged with the %s profile in %s",
         pk_kinds_name(kinds), pk_kinds_name(into->kinds), pk_profile_origin(into));
-    return pk_error_with_id(pk_error_in_file(error, origin), "mixed-profile-kinds");
+    return pk_error_with_fault(pk_error_in_file(error, origin), PK_FAULT_MIXED_PROFILE_KINDS);
 }
 
 pk_error *pk_profile_check_merge(const pk_profile *into, const pk_profile *from,

@@ -18,7 +18,7 @@ static pk_error *read_records(struct pk_program_records *records, struct pk_obje
     unsigned flags = (unsigned)(toolchain->raw_version >> PK_FLAGS_SHIFT);
     pk_error *error = pk_program_records_add(records, object, (uint32_t)toolchain->raw_version);
     if (error && pk_error_code_of(error) == PK_ERROR_MALFORMED)
-        return pk_error_with_id(error, "mixed-raw-layout");
+        return pk_error_with_fault(error, PK_FAULT_MIXED_RAW_LAYOUT);
     PK_TRY(error);
     if ((flags & PK_FLAG_DEBUG_INFO) && object->type != PK_OBJECT_RELOCATABLE)
         PK_TRY(pk_program_records_add_dwarf(records, object));

@@ -176,7 +176,7 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     const struct request *request = arg;
     const struct pk_diff_options *options = &request->options;
     struct pk_printer printer = {out, (enum pk_style)options->format, options->width,
-                                 options->mangled};
+                                 options->mangled, options->remedy_words};
     pk_error *error = pk_print_comparison(&printer, &request->comparison, options->top);
     pk_printer_release(&printer);
     return error;

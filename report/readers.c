@@ -12,8 +12,8 @@ static const struct {
     unsigned version;
     const char *readers;
 } fixed[] = {
-    {"text", 0, CONVERT_FIRST "'profkit convert' makes an indexed profile of it"},
-    {"memprof-yaml", 0, CONVERT_FIRST "'profkit convert' makes an indexed profile of it"},
+    {"text", 0, CONVERT_FIRST "convert it to an indexed profile"},
+    {"memprof-yaml", 0, CONVERT_FIRST "convert it to an indexed profile"},
     {"sample-text", 0, "clang -fprofile-sample-use"},
     {"sample-binary", 0, "clang -fprofile-sample-use"},
     {"sample-ext", 0, "clang -fprofile-sample-use"},
@@ -34,12 +34,12 @@ static void describe_raw(unsigned version, char *text, size_t size) {
             last = release;
         }
     if (!first)
-        snprintf(text, size, CONVERT_FIRST "'profkit merge' does");
+        snprintf(text, size, CONVERT_FIRST "merge it with profkit");
     else if (first == last)
-        snprintf(text, size, CONVERT_FIRST "'profkit merge', or llvm-profdata %u", first);
+        snprintf(text, size, CONVERT_FIRST "merge it with profkit, or llvm-profdata %u", first);
     else
-        snprintf(text, size, CONVERT_FIRST "'profkit merge', or llvm-profdata %u to %u", first,
-                 last);
+        snprintf(text, size, CONVERT_FIRST "merge it with profkit, or llvm-profdata %u to %u",
+                 first, last);
 }
 
 static void describe_indexed(const pk_profile *profile, char *text, size_t size) {

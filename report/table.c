@@ -195,7 +195,8 @@ void pk_print_rest(struct pk_printer *printer, size_t count) {
         return;
     pk_put_text(printer->out, "  and ");
     pk_put_cell(printer->out, pk_cell_whole(count), PK_STYLE_TEXT);
-    pk_put_text(printer->out, " more (--top N, --all)\n");
+    const char *words = pk_remedy_words(printer->remedy_words, PK_REMEDY_LIST_ALL_ROWS);
+    pk_put_format(printer->out, words ? " more (%s)\n" : " more\n", words);
 }
 
 void pk_printer_release(struct pk_printer *printer) {

@@ -18,6 +18,7 @@ struct pk_printer {
     enum pk_style style;
     unsigned width; /* of a line of text; 0: any */
     bool mangled;   /* text does not demangle */
+    struct pk_strings remedy_words;
     struct pk_sink scratch;
 };
 

@@ -14,6 +14,9 @@ void pk_diagnose(const struct pk_listener *listener, struct pk_diagnostic about,
     vsnprintf(text, sizeof text, message, args);
     va_end(args);
     about.message = text;
+    about.fault = about.fault ? about.fault : pk_fault_named(about.id);
+    about.id = about.fault ? pk_fault_id(about.fault) : "input-oddity";
+    about.remedy = about.cause ? pk_error_details(about.cause)->remedy : about.remedy;
     listener->receive(&about, listener->arg);
 }
 
@@ -21,9 +24,9 @@ pk_error *pk_accept_loss(pk_error *loss, bool lossy, const struct pk_listener *l
     const struct pk_error_details *details = pk_error_details(loss);
     if (!lossy || details->code != PK_ERROR_LOSSY)
         return loss;
-    const char *id = details->id ? details->id : "data-dropped";
-    pk_diagnose(listener, PK_WARN(id, .file = details->file, .function = details->function), "%s",
-                details->cause);
+    enum pk_fault fault = details->fault ? details->fault : PK_FAULT_DATA_DROPPED;
+    pk_diagnose(listener, PK_WARN(fault, .file = details->file, .function = details->function),
+                "%s", details->cause);
     pk_error_free(loss);
     return NULL;
 }
@@ -34,11 +37,11 @@ static const char *keep(struct pk_diag_log *log, const char *text) {
 
 static void append(const struct pk_diagnostic *diagnostic, void *arg) {
     struct pk_diag_log *log = arg;
-    struct pk_diagnostic copy = {.id = diagnostic->id,
-                                 .severity = diagnostic->severity,
-                                 .message = keep(log, diagnostic->message),
-                                 .file = keep(log, diagnostic->file),
-                                 .function = keep(log, diagnostic->function)};
+    struct pk_diagnostic copy = *diagnostic;
+    copy.message = keep(log, diagnostic->message);
+    copy.file = keep(log, diagnostic->file);
+    copy.function = keep(log, diagnostic->function);
+    copy.cause = NULL;
     if (copy.message)
         (void)PK_ARRAY_PUSH(&log->entries, copy);
 }

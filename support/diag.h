@@ -6,15 +6,18 @@
 #include "support/array.h"
 #include "support/error.h"
 
-/* `about` gives everything but the message. `listener` may be NULL or empty. */
+/* `about` gives everything but the message and the id. `listener` may be NULL or empty. */
 PK_PRINTF(3, 4)
 void pk_diagnose(const struct pk_listener *listener, struct pk_diagnostic about,
                  const char *message, ...);
 
-#define PK_WARN(rule, ...) ((struct pk_diagnostic){.id = rule, .severity = PK_WARNING, __VA_ARGS__})
-#define PK_INFORM(rule, ...) ((struct pk_diagnostic){.id = rule, .severity = PK_NOTE, __VA_ARGS__})
+/* The arguments are a fault and any further fields, such as `.file` and `.remedy`. */
+#define PK_WARN(id, ...)                                                                           \
+    ((struct pk_diagnostic){.severity = PK_WARNING, .fault = PK_FAULT_OF(id), __VA_ARGS__})
+#define PK_INFORM(id, ...)                                                                         \
+    ((struct pk_diagnostic){.severity = PK_NOTE, .fault = PK_FAULT_OF(id), __VA_ARGS__})
 
-/* Takes over a PK_ERROR_LOSSY error. Under `lossy` it becomes a warning with the error's id. */
+/* Takes over a PK_ERROR_LOSSY error. Under `lossy` it becomes a warning with the error's fault. */
 pk_error *pk_accept_loss(pk_error *loss, bool lossy, const struct pk_listener *listener);
 
 /* Starts zeroed. */

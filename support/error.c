@@ -13,14 +13,23 @@ struct pk_error {
 static pk_error no_memory = {
     .details = {.code = PK_ERROR_NO_MEMORY, .cause = "out of memory", .offset = PK_NO_OFFSET}};
 
-static const char *const general_advice[PK_ERROR_IMPOSSIBLE + 1] = {
-    [PK_ERROR_UNRECOGNIZED] = "'profkit formats' lists what is read",
-    [PK_ERROR_TRUNCATED] = "its writer was killed or the disk was full, so produce it again",
-    [PK_ERROR_MALFORMED] = "correct the file or produce it again",
-    [PK_ERROR_VERSION] = "'profkit formats' lists the known versions",
-    [PK_ERROR_INCOMPATIBLE] = "merge each group of inputs on its own",
-    [PK_ERROR_LOSSY] = "pass --lossy to accept that",
+static const struct {
+    const char *text;
+    enum pk_remedy remedy;
+} general_advice[PK_ERROR_IMPOSSIBLE + 1] = {
+    [PK_ERROR_UNRECOGNIZED] = {"see which formats are read", PK_REMEDY_LIST_FORMATS},
+    [PK_ERROR_TRUNCATED] = {"its writer was killed or the disk was full, so produce it again"},
+    [PK_ERROR_MALFORMED] = {"correct the file or produce it again"},
+    [PK_ERROR_VERSION] = {"see which versions are known", PK_REMEDY_LIST_FORMATS},
+    [PK_ERROR_INCOMPATIBLE] = {"merge each group of inputs on its own"},
+    [PK_ERROR_LOSSY] = {"accept the loss to go on", PK_REMEDY_ACCEPT_LOSS},
 };
+
+const char *pk_fault_id(enum pk_fault fault) {
+#define ID(name, id) id,
+    static const char *const ids[] = {NULL, PK_FAULTS(ID)};
+    return ids[fault];
+}
 
 pk_error *pk_error_no_memory(void) {
     return &no_memory;
@@ -35,7 +44,8 @@ static pk_error *make(struct pk_error_details details, const char *cause, va_lis
     }
     error->details = details;
     error->details.cause = error->cause;
-    error->details.advice = general_advice[details.code];
+    error->details.advice = general_advice[details.code].text;
+    error->details.remedy = general_advice[details.code].remedy;
     return error;
 }
 
@@ -81,14 +91,33 @@ void pk_error_set_function(pk_error *error, struct pk_span function) {
     set_once(error, &error->function, &error->details.function, function);
 }
 
-void pk_error_set_advice(pk_error *error, const char *advice) {
-    if (advice)
-        set_once(error, &error->advice, &error->details.advice, pk_span_of(advice));
+void pk_error_set_remedy(pk_error *error, enum pk_remedy remedy, const char *advice) {
+    if (!advice || error == &no_memory || error->advice)
+        return;
+    set_once(error, &error->advice, &error->details.advice, pk_span_of(advice));
+    bool is_loss = error->details.code == PK_ERROR_LOSSY;
+    error->details.remedy = !remedy && is_loss ? PK_REMEDY_ACCEPT_LOSS : remedy;
 }
 
-void pk_error_set_id(pk_error *error, const char *id) {
-    if (error != &no_memory && !error->details.id)
-        error->details.id = id;
+void pk_error_set_fault(pk_error *error, enum pk_fault fault, uint64_t number) {
+    if (error == &no_memory)
+        return;
+    error->details.fault = fault;
+    error->details.id = pk_fault_id(fault);
+    error->details.number = number;
+}
+
+const char *pk_error_own_advice(const pk_error *error) {
+    return error->advice;
+}
+
+enum pk_fault pk_fault_named(const char *id) {
+    enum pk_fault found = PK_FAULT_NONE;
+    for (enum pk_fault fault = 1; id && fault < PK_FAULT_COUNT; fault++)
+        if (strcmp(pk_fault_id(fault), id) == 0 &&
+            (!found || fault == PK_FAULT_NOT_A_PROFILE || fault == PK_FAULT_MIXED_PROFILE_KINDS))
+            found = fault;
+    return found;
 }
 
 const struct pk_error_details *pk_error_details(const pk_error *error) {

@@ -1,6 +1,6 @@
 /* Making errors. The code that finds a fault gives the cause; callers add the place as the error
- * passes up. Every pk_error_* decorator accepts NULL, returns its argument and keeps what an inner
- * caller has already said. */
+ * passes up. Every pk_error_* decorator accepts NULL, returns its argument and keeps the place and
+ * advice that an inner caller has already given. */
 #ifndef PK_SUPPORT_ERROR_H
 #define PK_SUPPORT_ERROR_H
 
@@ -36,8 +36,18 @@ PK_MAKES_ERROR pk_error *pk_error_no_memory(void);
 
 void pk_error_set_file(pk_error *error, const char *file);
 void pk_error_set_function(pk_error *error, struct pk_span function);
-void pk_error_set_advice(pk_error *error, const char *advice);
-void pk_error_set_id(pk_error *error, const char *id);
+void pk_error_set_remedy(pk_error *error, enum pk_remedy remedy, const char *advice);
+void pk_error_set_fault(pk_error *error, enum pk_fault fault, uint64_t number);
+/* NULL if the error has only the general advice of its code. */
+const char *pk_error_own_advice(const pk_error *error);
+const char *pk_fault_id(enum pk_fault fault);
+/* For callers that still give an id as a string. */
+enum pk_fault pk_fault_named(const char *id);
+#define PK_FAULT_OF(id)                                                                            \
+    _Generic((id), const char *: pk_fault_named(_Generic((id), const char *: (id), default: NULL)), char *: pk_fault_named(_Generic((id), char *: (id), default: NULL)), default: (id))
+#define pk_error_with_id(error, id) pk_error_with_fault(error, PK_FAULT_OF(id))
+#define pk_error_set_id(error, id) pk_error_set_fault(error, PK_FAULT_OF(id), 0)
+#define pk_error_set_advice(error, advice) pk_error_set_remedy(error, PK_REMEDY_NONE, advice)
 
 /* Inline, so that static analysis sees that an error stays an error. */
 static inline pk_error *pk_error_in_file(pk_error *error, const char *file) {
@@ -52,18 +62,30 @@ static inline pk_error *pk_error_in_function(pk_error *error, struct pk_span fun
     return error;
 }
 
-/* Replaces the general advice that comes with the error's code. */
-static inline pk_error *pk_error_advise(pk_error *error, const char *advice) {
+/* Replaces the general advice that comes with the error's code. A program adds its own words for
+ * `remedy` after the advice, so the advice should end with that remedy. */
+static inline pk_error *pk_error_suggest(pk_error *error, enum pk_remedy remedy,
+                                         const char *advice) {
     if (error)
-        pk_error_set_advice(error, advice);
+        pk_error_set_remedy(error, remedy, advice);
     return error;
 }
 
-/* `id` is a string literal: the id of the validator's rule for this fault. */
-static inline pk_error *pk_error_with_id(pk_error *error, const char *id) {
+/* For advice that needs no setting. That of a PK_ERROR_LOSSY gets PK_REMEDY_ACCEPT_LOSS. */
+static inline pk_error *pk_error_advise(pk_error *error, const char *advice) {
+    return pk_error_suggest(error, PK_REMEDY_NONE, advice);
+}
+
+/* Replaces any fault that the error has. */
+static inline pk_error *pk_error_with_fault(pk_error *error, enum pk_fault fault) {
     if (error)
-        pk_error_set_id(error, id);
+        pk_error_set_fault(error, fault, 0);
     return error;
+}
+
+/* The caller's words for a remedy, or NULL. */
+static inline const char *pk_remedy_words(struct pk_strings words, enum pk_remedy remedy) {
+    return remedy && (size_t)remedy < words.count ? words.items[remedy] : NULL;
 }
 
 static inline enum pk_error_code pk_error_code_of(const pk_error *error) {

@@ -55,7 +55,8 @@ void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details 
                     .counts = details.counts,
                     .percent = details.percent > 0 ? details.percent
                                                    : pk_percent(details.counts, subject->total),
-                    .repairable = details.repair && details.repair != PK_DROP_RECORD},
+                    .repairable = details.repair && details.repair != PK_DROP_RECORD,
+                    .remedy = details.remedy},
         .rule = details.rule,
         .repair = details.repair,
         .name = name ? keep_name(findings, (struct pk_span){name->text, name->length}) : PK_NONE,

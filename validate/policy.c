@@ -40,8 +40,7 @@ static bool take_row(struct pk_yaml *in, struct pk_yaml_map *map, struct table t
         pk_yaml_fail(in, pk_yaml_line(in), "unknown %s '%.*s' (did you mean '%s'?)", table.what,
                      PK_SPAN_ARGS(key), nearest);
     else
-        pk_yaml_fail(in, pk_yaml_line(in), "unknown %s '%.*s' ('profkit explain' lists them)",
-                     table.what, PK_SPAN_ARGS(key));
+        pk_yaml_fail(in, pk_yaml_line(in), "unknown %s '%.*s'", table.what, PK_SPAN_ARGS(key));
     return false;
 }
 
@@ -109,8 +108,8 @@ static void read_policy(struct pk_yaml *in, void *arg) {
 
 static pk_error *parse(struct pk_span text, pk_policy **out) {
     PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
-    return pk_error_advise(pk_yaml_read(text, read_policy, *out),
-                           "'profkit validate --help' shows a policy");
+    return pk_error_suggest(pk_yaml_read(text, read_policy, *out), PK_REMEDY_SEE_POLICY_EXAMPLE,
+                            "see the example of a policy");
 }
 
 static pk_error *conclude(pk_error *error, pk_policy **policy) {

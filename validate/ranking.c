@@ -36,6 +36,17 @@ static int by_rank(const void *left, const void *right) {
     return order ? order : PK_COMPARE(a->rule, b->rule);
 }
 
+/* The caller's words go before any full stop. */
+static const char *with_remedy(const pk_validation *validation, const char *text,
+                               enum pk_remedy remedy) {
+    const char *words = pk_remedy_words(validation->options.remedy_words, remedy);
+    if (!words)
+        return text;
+    bool stop = pk_span_ends_with(pk_span_of(text), ".");
+    return pk_validation_text(validation, "%.*s (%s)%s", (int)strlen(text) - stop, text, words,
+                              stop ? "." : "");
+}
+
 static pk_error *make_groups(pk_validation *validation) {
     struct pk_validation_result *result = &validation->result;
     struct pk_finding *findings = pk_arena_allocate(
@@ -47,12 +58,14 @@ static pk_error *make_groups(pk_validation *validation) {
     for (size_t i = 0; i < validation->findings->list.count; i++) {
         const struct pk_recorded_finding *found = &validation->findings->list.items[i];
         findings[i] = found->finding;
+        findings[i].message = with_remedy(validation, findings[i].message, findings[i].remedy);
         if (!found->finding.severity)
             continue;
         if (!group || group->rule != &pk_rules[found->rule]) {
             group = &groups[result->group_count++];
             *group = (struct pk_finding_group){&pk_rules[found->rule], found->finding.severity,
                                                .findings = &findings[i]};
+            group->remedy = with_remedy(validation, group->rule->remedy, group->rule->remedy_id);
         }
         group->count++;
         group->repairable += found->finding.repairable;

@@ -1,26 +1,26 @@
 /* What readers and merges report carries a rule's id, so nothing is checked twice. */
 #include "validate/validation.h"
 
-static const struct {
-    const char *id;
-    enum pk_rule_id rule;
-} aliases[] = {
-    {"site-count-conflict", PK_RULE_COUNTER_COUNT_CONFLICT},
-    {"bitmap-size-conflict", PK_RULE_COUNTER_COUNT_CONFLICT},
-    {"checksum-mismatch", PK_RULE_CHECKSUM_CONFLICT},
-    {"missing-summary", PK_RULE_BAD_SAMPLE_TABLES},
-    {"bad-offset-table", PK_RULE_BAD_SAMPLE_TABLES},
-    {"stray-metadata", PK_RULE_BAD_SAMPLE_TABLES},
-};
-
-static enum pk_rule_id rule_named(const char *id, enum pk_rule_id otherwise) {
-    for (size_t i = 0; id && i < PK_RULE_COUNT; i++)
-        if (strcmp(id, pk_rules[i].id) == 0)
-            return (enum pk_rule_id)i;
-    for (size_t i = 0; id && i < PK_COUNT_OF(aliases); i++)
-        if (strcmp(id, aliases[i].id) == 0)
-            return aliases[i].rule;
-    return otherwise;
+/* A fault belongs to the rule that has its id, unless it is listed here. */
+static enum pk_rule_id rule_of(enum pk_fault fault, enum pk_rule_id otherwise) {
+    switch (fault) {
+    case PK_FAULT_NONE:
+        return otherwise;
+    case PK_FAULT_SITE_COUNT_CONFLICT:
+    case PK_FAULT_BITMAP_SIZE_CONFLICT:
+        return PK_RULE_COUNTER_COUNT_CONFLICT;
+    case PK_FAULT_CHECKSUM_MISMATCH:
+        return PK_RULE_CHECKSUM_CONFLICT;
+    case PK_FAULT_MISSING_SUMMARY:
+    case PK_FAULT_BAD_OFFSET_TABLE:
+    case PK_FAULT_STRAY_METADATA:
+        return PK_RULE_BAD_SAMPLE_TABLES;
+    default:
+        for (size_t i = 0; i < PK_RULE_COUNT; i++)
+            if (strcmp(pk_fault_id(fault), pk_rules[i].id) == 0)
+                return (enum pk_rule_id)i;
+        return otherwise;
+    }
 }
 
 static enum pk_rule_id rule_of_code(enum pk_error_code code) {
@@ -58,7 +58,7 @@ pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault
     if (!fault || details->code == PK_ERROR_NO_MEMORY || details->code == PK_ERROR_USAGE)
         return fault;
     struct pk_name name = {details->function, details->function ? strlen(details->function) : 0};
-    struct pk_finding_details finding = {rule_named(details->id, rule_of_code(details->code)),
+    struct pk_finding_details finding = {rule_of(details->fault, rule_of_code(details->code)),
                                          .line = details->line};
     /* The function goes into the message: ignoring it must not hide a file that is lost whole. */
     const char *where =
@@ -66,26 +66,27 @@ pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault
     if (details->offset != PK_NO_OFFSET && details->offset && !details->line)
         where = pk_validation_text(subject->validation, "offset %" PRIu64 ": %s", details->offset,
                                    where);
-    bool advise = details->advice && (finding.rule == PK_RULE_NOT_A_PROFILE ||
-                                      finding.rule == PK_RULE_COMPANION_MISSING ||
-                                      details->code == PK_ERROR_IMPOSSIBLE);
+    /* The rule has general advice of its own, and a validation accepts no loss. */
+    const char *advice = details->code == PK_ERROR_LOSSY ? NULL : pk_error_own_advice(fault);
+    finding.remedy = advice ? details->remedy : PK_REMEDY_NONE;
     struct pk_subject about = about_file(subject, details->file);
-    pk_add_finding(&about, finding, "%s%s%s%s", where, details->cause, advise ? "; " : "",
-                   advise ? details->advice : "");
+    pk_add_finding(&about, finding, "%s%s%s%s", where, details->cause, advice ? "; " : "",
+                   advice ? advice : "");
     pk_error_free(fault);
     return NULL;
 }
 
 static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     const struct pk_subject *subject = arg;
-    enum pk_rule_id rule = rule_named(diagnostic->id, PK_RULE_INPUT_ODDITY);
+    enum pk_rule_id rule = rule_of(diagnostic->fault, PK_RULE_INPUT_ODDITY);
     /* Saturated counts are found by their value, in a file as in a sum. */
     if (diagnostic->severity == PK_NOTE || rule == PK_RULE_COUNTER_SATURATED)
         return;
     const char *function = diagnostic->function;
     struct pk_name name = {function, function ? strlen(function) : 0};
     bool loses_data = rule == PK_RULE_COUNTER_COUNT_CONFLICT || rule == PK_RULE_CHECKSUM_CONFLICT;
-    struct pk_finding_details finding = {rule, function ? &name : NULL};
+    struct pk_finding_details finding = {rule, function ? &name : NULL,
+                                         .remedy = diagnostic->remedy};
     if (pk_rules[rule].repair && !loses_data)
         finding.repair = rule == PK_RULE_TEXT_KIND_MISSING ? PK_MARK_IR : PK_REWRITE;
     struct pk_subject about = about_file(subject, diagnostic->file);

@@ -82,6 +82,7 @@ struct pk_finding_details {
     struct pk_span new_name; /* for PK_RENAME; of two renames of one name, the later one is made */
     uint32_t record;         /* for PK_DROP_RECORD: a counter record of the sum */
     bool is_hidden;          /* it is repaired, but not worth reporting */
+    enum pk_remedy remedy;   /* what the end of the message refers to */
 };
 
 #define PK_FINDING(id, ...) ((struct pk_finding_details){.rule = PK_RULE_##id, __VA_ARGS__})

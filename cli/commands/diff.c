@@ -47,7 +47,8 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
                                    .heap = common->heap,
                                    .mangled = common->mangled,
                                    .top = show_request_rows(common),
-                                   .width = show_request_width(common)};
+                                   .width = show_request_width(common),
+                                   .remedy_words = cli_all_remedy_words(cli)};
     pk_profile *before = NULL, *after = NULL;
     double similarity = 0;
     pk_error *error = show_request_read(cli, common, operands.items[0], &before);

@@ -24,8 +24,8 @@ static void put_field(bool markdown, const char *label, const char *text) {
         cli_print_wrapped(text, printf("%-*s", LABEL_WIDTH, label), LABEL_WIDTH);
 }
 
-static void describe(const struct pk_rule_info *rule, bool markdown) {
-    char text[256];
+static void describe(const struct cli *cli, const struct pk_rule_info *rule, bool markdown) {
+    char text[1024];
     printf("%s%s\n\n", markdown ? "### " : "", rule->id);
     cli_print_wrapped(rule->condition, 0, 0);
     putchar('\n');
@@ -36,7 +36,11 @@ static void describe(const struct pk_rule_info *rule, bool markdown) {
                  pk_severity_name(rule->coverage_severity));
     put_field(markdown, "Severity", text);
     put_field(markdown, "Effect", rule->consequence);
-    put_field(markdown, "Remedy", rule->remedy);
+    char buffer[REMEDY_WORDS_SIZE];
+    const char *words = cli_remedy_words(cli, rule->remedy_id, buffer);
+    snprintf(text, sizeof text, "%.*s (%s).", (int)strlen(rule->remedy) - 1, rule->remedy,
+             words ? words : "");
+    put_field(markdown, "Remedy", words ? text : rule->remedy);
     put_field(markdown, markdown ? "`--fix`" : "--fix", rule->repair);
     const struct pk_threshold_info *threshold;
     for (size_t i = 0; (threshold = pk_threshold_at(i)); i++) {
@@ -48,7 +52,7 @@ static void describe(const struct pk_rule_info *rule, bool markdown) {
     }
 }
 
-static void list(bool markdown) {
+static void list(const struct cli *cli, bool markdown) {
     if (markdown)
         puts("# Rules\n\nWhat `profkit validate` checks. A [policy](validating.md#policy) can "
              "change "
@@ -61,7 +65,7 @@ static void list(bool markdown) {
             printf(markdown ? "\n## %s\n" : "\n%s:\n", rule->topic);
         if (markdown) {
             putchar('\n');
-            describe(rule, true);
+            describe(cli, rule, true);
         } else {
             printf("  %-33s %s%s\n", rule->id, pk_severity_name(rule->severity),
                    rule->repair ? ", repairable" : "");
@@ -77,7 +81,7 @@ static const char *rule_name(const void *arg, size_t index) {
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     const struct request *request = arg;
     if (!operands.count)
-        list(request->markdown);
+        list(cli, request->markdown);
     for (size_t i = 0; i < operands.count; i++) {
         size_t index = 0;
         while (pk_rule_at(index) && strcmp(pk_rule_at(index)->id, operands.items[i]) != 0)
@@ -85,7 +89,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
         if (!pk_rule_at(index))
             return cli_unknown(cli, "rule", operands.items[i], rule_name, NULL);
         fputs(i ? "\n" : "", stdout);
-        describe(pk_rule_at(index), request->markdown);
+        describe(cli, pk_rule_at(index), request->markdown);
     }
     return 0;
 }

@@ -31,6 +31,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     request->show.mangled = common->mangled;
     request->show.top = show_request_rows(common);
     request->show.width = show_request_width(common);
+    request->show.remedy_words = cli_all_remedy_words(cli);
     pk_profile *profile = NULL;
     pk_error *error = show_request_read(cli, common, operands.items[0], &profile);
     if (!error)

@@ -46,14 +46,11 @@ static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
 static const struct option_use options[] = {
     {&validate_options, AT(validate)}, {&group, 0}, {&block_read_options, AT(blocks)}, {0}};
 
-/* `option` may be NULL, for an operand; nothing is put for a NULL `word`. */
-static void put_word(FILE *stream, const char *option, const char *word) {
+static void put_word(FILE *stream, const char *word) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@%";
-    if (!word)
-        return;
     const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-    fprintf(stream, "%s%s %s", option ? " --" : "", option ? option : "", quote);
+    fprintf(stream, " %s", quote);
     for (; *word; word++)
         if (*word == '\'')
             fputs("'\\''", stream);
@@ -66,27 +63,21 @@ static void put_word(FILE *stream, const char *option, const char *word) {
 static char *fix_command(const struct cli *cli, const struct request *request,
                          struct pk_strings operands, const pk_profile *profile) {
     enum { MOST_WORDS = 6 };
-    const struct pk_validate_options *given = &request->validate.options;
+    bool is_awkward = operands.count + request->validate.options.against.count > MOST_WORDS;
+    /* No option can follow "--". */
+    for (size_t i = 0; i < cli->arguments.count; i++)
+        is_awkward |= strcmp(cli->arguments.items[i], "--") == 0;
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
-    if (operands.count + given->against.count > MOST_WORDS) {
+    if (is_awkward) {
         fputs("repeat this command with", stream);
     } else {
         fprintf(stream, "%s validate", cli->program);
-        for (size_t i = 0; i < operands.count; i++)
-            put_word(stream, NULL, operands.items[i]);
-        for (size_t i = 0; i < given->against.count; i++)
-            put_word(stream, "against", given->against.items[i]);
-        if (given->llvm)
-            fprintf(stream, " --llvm %u", given->llvm);
-        if (given->purpose)
-            put_word(stream, "for", given->purpose == PK_FOR_PGO ? "pgo" : "coverage");
-        put_word(stream, "policy", request->validate.policy_file);
-        put_word(stream, "binary", request->read.binary);
-        put_word(stream, "from", request->read.format);
+        for (size_t i = 0; i < cli->arguments.count; i++)
+            put_word(stream, cli->arguments.items[i]);
     }
     bool sampled = profile && (pk_profile_kinds(profile) & PK_SAMPLES);
     fprintf(stream, " --fix -o fixed.%s", sampled ? "prof" : "profdata");

@@ -43,8 +43,7 @@ static OPTION_SETTER(add_cutoffs) {
         if (status)
             return status;
         if (cutoff > 1000000 || options->cutoff_count == PK_MAX_CUTOFFS)
-            return cli_usage_error(cli, "--%s takes up to %d numbers, none above 1000000", name,
-                                   PK_MAX_CUTOFFS);
+            return cli_value_error(cli, name, "up to 32 numbers, none above 1000000", value);
         size_t place = options->cutoff_count++;
         for (; place && options->cutoffs[place - 1] > cutoff; place--)
             options->cutoffs[place] = options->cutoffs[place - 1];
@@ -153,10 +152,10 @@ static int link_options(struct cli *cli, struct listing_request *request,
     const char *programs[] = {request->read.binary, request->debug_info};
     if (cli_would_replace(request->output, inputs) ||
         cli_would_replace(request->output, (struct pk_strings){programs, COUNT_OF(programs)}))
-        return cli_usage_error(cli,
-                               "%s: Input file name cannot be the same as the output file "
-                               "name!",
-                               cli->command->name);
+        return cli_syntax_error(cli, (struct openings){"", " "},
+                                "%s: Input file name cannot be the same as the output file "
+                                "name!",
+                                cli->command->name);
     request->read.samples = &request->samples;
     request->read.listener = cli_listener(cli);
     request->show.read = request->overlap.read = &request->read;
@@ -171,7 +170,8 @@ static int run_show(struct cli *cli, void *arg, struct pk_strings operands) {
     struct listing_request *request = arg;
     const char *program = request->debug_info;
     if (operands.count > 1)
-        return cli_usage_error(cli, "Too many positional arguments specified! Name one profile");
+        return cli_syntax_error(cli, (struct openings){"", ": "},
+                                "Too many positional arguments specified! Name one profile");
     if (!operands.count && !program)
         return cli_usage_error(cli, "the positional argument '<profdata-file>' is required unless "
                                     "'--debug-info' is provided");
@@ -189,9 +189,10 @@ static int run_show(struct cli *cli, void *arg, struct pk_strings operands) {
 static int run_overlap(struct cli *cli, void *arg, struct pk_strings operands) {
     struct listing_request *request = arg;
     if (operands.count != 2)
-        return cli_usage_error(cli, "%s arguments specified! Name a base and a test profile",
-                               operands.count < 2 ? "Not enough positional command line"
-                                                  : "Too many positional");
+        return cli_syntax_error(cli, (struct openings){"", ": "},
+                                "%s arguments specified! Name a base and a test profile",
+                                operands.count < 2 ? "Not enough positional command line"
+                                                   : "Too many positional");
     int status = link_options(cli, request, operands);
     if (status)
         return status;

@@ -52,9 +52,16 @@ static const struct command order_command = {.name = "order",
 static const struct command *const commands[] = {&llvm_merge_command, &llvm_show_command,
                                                  &overlap_command, &order_command, NULL};
 
+static const char *const remedy_words[PK_REMEDY_COUNT] = {
+    [PK_REMEDY_CHOOSE_OUTPUT_FORMAT] = "--text, --binary, --extbinary or --gcc",
+    [PK_REMEDY_GIVE_BINARY] = "--debug-info or --binary-file",
+    [PK_REMEDY_SKIP_BAD_INPUTS] = "--failure-mode=all",
+};
+
 #define LLVM_DIALECT                                                                               \
     .id = DIALECT_LLVM, .summary = "LLVM profile data, by profkit in place of llvm-profdata.",     \
-    .commands = commands, .usage_exit_code = 1, .print_version = print_version,                    \
-    .print_error = llvm_print_error, .print_diagnostic = llvm_print_diagnostic
+    .commands = commands, .usage_exit_code = 1, .remedy_words = remedy_words,                      \
+    .print_version = print_version, .print_error = llvm_print_error,                               \
+    .print_diagnostic = llvm_print_diagnostic
 
 const struct dialect llvm_dialect = {LLVM_DIALECT}, llvm_sample_dialect = {LLVM_DIALECT};

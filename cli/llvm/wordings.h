@@ -4,18 +4,17 @@
 
 #include <profkit/error.h>
 
-#define COUNTER_MISMATCH " change detected (counter mismatch)"
-#define UNRECOGNIZED "unrecognized instrumentation profile encoding format"
-
 struct wording {
-    const char *id;
+    enum pk_fault fault;
     enum pk_error_code code;
-    const char *phrase; /* in our cause, where id and code do not tell faults apart */
+    uint64_t number;
     const char *counters;
     const char *samples; /* NULL: the same */
     bool line_after_file;
-    bool number_first; /* the words are followed by the first number in our cause */
-    bool nameless;     /* the file comes after the words */
+    bool number_first; /* the words are followed by the fault's number */
+    const char *phrase;
+    bool nameless;                                        /* the file comes after the words */
+    enum { HINT_NONE, HINT_KIND, HINT_SAME_BINARY } hint; /* a further line that follows */
 };
 
 /* Never NULL. The words are empty for a fault that llvm-profdata does not know. */

@@ -8,17 +8,12 @@
 #include <string.h>
 #include <strings.h>
 
-static int refuse(const struct cli *cli, const char *name, const char *value, const char *wanted) {
-    return cli_usage_error(cli, "%s%s takes %s, not '%s'", name[1] ? "--" : "-", name, wanted,
-                           value);
-}
-
 OPTION_SETTER(set_bool) {
     (void)row;
     bool on = !value || !*value || strcasecmp(value, "true") == 0 || strcmp(value, "1") == 0;
     *(bool *)field = on;
     if (!on && strcasecmp(value, "false") != 0 && strcmp(value, "0") != 0)
-        return refuse(cli, name, value, "true or false");
+        return cli_value_error(cli, name, "true or false", value);
     return 0;
 }
 
@@ -28,7 +23,7 @@ OPTION_SETTER(set_u64) {
     errno = 0;
     *(uint64_t *)field = strtoull(value, &end, strncasecmp(value, "0x", 2) == 0 ? 16 : 10);
     if (value[0] < '0' || value[0] > '9' || *end || errno)
-        return refuse(cli, name, value, "a whole number");
+        return cli_value_error(cli, name, "a whole number", value);
     return 0;
 }
 
@@ -36,7 +31,8 @@ OPTION_SETTER(set_unsigned) {
     uint64_t number;
     int status = set_u64(cli, row, name, value, &number);
     *(unsigned *)field = (unsigned)number;
-    return !status && number > UINT_MAX ? refuse(cli, name, value, "a smaller number") : status;
+    return !status && number > UINT_MAX ? cli_value_error(cli, name, "a smaller number", value)
+                                        : status;
 }
 
 OPTION_SETTER(set_double) {
@@ -44,7 +40,8 @@ OPTION_SETTER(set_double) {
     char *end;
     double number = strtod(value, &end);
     *(double *)field = number;
-    return end == value || *end || !isfinite(number) ? refuse(cli, name, value, "a number") : 0;
+    return end == value || *end || !isfinite(number) ? cli_value_error(cli, name, "a number", value)
+                                                     : 0;
 }
 
 OPTION_SETTER(set_string) {
@@ -76,7 +73,7 @@ OPTION_SETTER(set_choice) {
         }
         word += length + (word[length] == '|');
     }
-    return refuse(cli, name, value, row->choices + strspn(row->choices, "|"));
+    return cli_value_error(cli, name, row->choices + strspn(row->choices, "|"), value);
 }
 
 OPTION_SETTER(add_string) {

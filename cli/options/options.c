@@ -110,6 +110,7 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
                   struct pk_strings *operands) {
     struct parser *parser = cli_allocate(cli, sizeof *parser);
     parser->cli = cli;
+    cli->arguments = (struct pk_strings){(const char *const *)argv + 1, (size_t)argc - 1};
     /* '-' keeps operands in place whatever POSIXLY_CORRECT says; ':' silences getopt. */
     memcpy(parser->letters, "-:", 2);
     add_row(parser, &help_row, 0, NULL);
@@ -127,7 +128,7 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
             continue;
         }
         if (code == ':')
-            return cli_usage_error(cli, "%s needs a value", word);
+            return cli_value_error(cli, word + strspn(word, "-"), NULL, NULL);
         int entry = code == '?' ? -1 : find_entry(parser, code, word);
         int status = entry < 0 ? unknown_option(parser, word) : apply(parser, entry, optarg);
         if (status)
@@ -148,8 +149,8 @@ void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format) {
             snprintf(text, sizeof text, "--%s has no effect on this kind of profile", option->name);
         else
             continue;
-        cli->dialect->print_diagnostic(cli, &(struct pk_diagnostic){.id = "option-ignored",
-                                                                    .severity = PK_WARNING,
-                                                                    .message = text});
+        cli->dialect->print_diagnostic(
+            cli, &(struct pk_diagnostic){
+                     .fault = PK_FAULT_OPTION_IGNORED, .severity = PK_WARNING, .message = text});
     }
 }

@@ -31,6 +31,7 @@ int validate_request_attach(struct cli *cli, struct validate_request *request,
     request->options.size = sizeof request->options;
     request->options.policy = request->policy;
     request->options.read = read;
+    request->options.remedy_words = cli_all_remedy_words(cli);
     if (!request->options.llvm)
         request->options.llvm = cli->llvm;
     return 0;

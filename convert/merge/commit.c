@@ -8,12 +8,12 @@ static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *f
     bool misfit =
         code == PK_ERROR_INCOMPATIBLE || code == PK_ERROR_LOSSY || code == PK_ERROR_NEEDS_INPUT;
     if (code == PK_ERROR_EMPTY && (merger->counts.queued > 1 || merger->options.allow_no_input)) {
-        pk_diagnose(listener, PK_WARN("empty-input", .file = load->source.path),
+        pk_diagnose(listener, PK_WARN(PK_FAULT_EMPTY_INPUT, .file = load->source.path),
                     "skipped, since it is empty; its process was probably killed");
         merger->counts.empty++;
     } else if (code != PK_ERROR_NO_MEMORY && code != PK_ERROR_USAGE &&
                merger->options.skip >= (misfit ? PK_SKIP_INCOMPATIBLE : PK_SKIP_DAMAGED)) {
-        pk_diagnose(listener, PK_WARN("inputs-dropped", .cause = fault), "skipped %s",
+        pk_diagnose(listener, PK_WARN(PK_FAULT_INPUTS_DROPPED, .cause = fault), "skipped %s",
                     pk_error_message(fault));
         merger->counts.skipped++;
     } else {
@@ -29,7 +29,7 @@ static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *f
 static pk_error *commit(struct pk_load *load, pk_merger *merger) {
     const struct pk_listener *listener = &merger->options.listener;
     if (load->is_not_a_profile) {
-        pk_diagnose(listener, PK_INFORM("not-a-profile", .file = load->input->path),
+        pk_diagnose(listener, PK_INFORM(PK_FAULT_NOT_A_PROFILE, .file = load->input->path),
                     "skipped, since it is not a profile");
         merger->counts.ignored++;
         return NULL;

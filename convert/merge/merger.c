@@ -49,10 +49,12 @@ struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
 static pk_error *conclude(pk_merger *merger) {
     const struct pk_merge_counts *counts = &merger->counts;
     if (!counts->merged && (!merger->options.allow_no_input || counts->ignored == counts->queued))
-        return pk_error_new(PK_ERROR_EMPTY,
-                            "no profile can be merged: of %zu inputs, %zu are damaged, %zu empty "
-                            "and %zu not profiles",
-                            counts->queued, counts->skipped, counts->empty, counts->ignored);
+        return pk_error_with_fault(
+            pk_error_new(PK_ERROR_EMPTY,
+                         "no profile can be merged: of %zu inputs, %zu are damaged, %zu empty "
+                         "and %zu not profiles",
+                         counts->queued, counts->skipped, counts->empty, counts->ignored),
+            PK_FAULT_NO_INPUTS);
     if (!merger->result->kinds)
         merger->result->kinds = merger->read.kinds == PK_SAMPLES ? PK_SAMPLES : PK_COUNTERS;
     struct pk_merge_step step = pk_merger_step(merger, 1);
@@ -65,8 +67,10 @@ pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
     *out = NULL;
     merger->counts = (struct pk_merge_counts){.queued = merger->queue.inputs.count};
     if (!merger->counts.queued)
-        return pk_error_advise(pk_error_new(PK_ERROR_EMPTY, "no input files specified"),
-                               "the directories and lists that were named hold none");
+        return pk_error_advise(
+            pk_error_with_fault(pk_error_new(PK_ERROR_EMPTY, "no input files specified"),
+                                PK_FAULT_NO_INPUTS),
+            "the directories and lists that were named hold none");
     PK_TRY(pk_merger_run(merger));
     PK_TRY(conclude(merger));
     *out = merger->result;

@@ -25,7 +25,7 @@ static pk_error *add_found(struct pk_walk_entry *entry, void *arg) {
     if (entry->skip || entry->type == PK_DIRECTORY || entry->type == PK_SPECIAL_FILE)
         return NULL;
     if (is_output(scan, entry)) {
-        pk_diagnose(scan->queue->listener, PK_INFORM("duplicate-input", .file = entry->path),
+        pk_diagnose(scan->queue->listener, PK_INFORM(PK_FAULT_DUPLICATE_INPUT, .file = entry->path),
                     "skipped, since it is the output; name it as an input to add to it");
         return NULL;
     }

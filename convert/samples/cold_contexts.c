@@ -48,7 +48,7 @@ static pk_error *trim_cold(struct pk_samples *samples, uint64_t cold) {
 pk_error *pk_samples_cut_cold(pk_profile *profile, const struct pk_sample_convert_options *options,
                               const struct pk_merge_step *step) {
     if (!(profile->samples.flags & PK_SAMPLE_CONTEXTS)) {
-        pk_diagnose(step->listener, PK_INFORM("no-contexts", .file = profile->meta.origin),
+        pk_diagnose(step->listener, PK_INFORM(PK_FAULT_NO_CONTEXTS, .file = profile->meta.origin),
                     "the profile has no calling contexts, so none are merged or trimmed");
         return NULL;
     }

@@ -18,7 +18,7 @@ static pk_error *merge_clones(pk_profile *profile, unsigned version,
         error = pk_profile_rename(profile, cut_to_shared_stem, &shared, step, &changed);
     if (!error && changed)
         pk_diagnose(
-            step->listener, PK_INFORM("clones-merged", .file = NULL),
+            step->listener, PK_INFORM(PK_FAULT_CLONES_MERGED, .file = NULL),
             "merged %zu name(s) with others that GCC before 16 cannot tell them from, since "
             "it stops reading at the first dot",
             changed);
@@ -39,7 +39,8 @@ static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
     pk_error *loss = pk_error_new(PK_ERROR_LOSSY, "only gcc-afdo version 3 tells apart static "
                                                   "functions that share a name");
-    pk_error_advise(loss, "write it with --gcc 16, or add their samples up with --lossy");
+    pk_error_suggest(loss, PK_REMEDY_CHOOSE_GCC,
+                     "write it for a newer GCC, or add their samples up");
     PK_TRY(pk_accept_loss(pk_error_in_file(loss, profile->meta.origin), step.lossy, step.listener));
     PK_TRY(pk_profile_rename(profile, without_file, profile, &step, NULL));
     profile->samples.flags &= ~(unsigned)PK_SAMPLE_SOURCE_FILES;
@@ -55,7 +56,7 @@ static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *con
     if (writing.uses & (PK_USES_CONTEXTS | PK_USES_PROBES))
         return NULL;
     if ((writing.uses & PK_USES_WIDE_DISCRIMINATORS) && step.lossy) {
-        pk_diagnose(step.listener, PK_WARN("discriminators-cut", .file = NULL),
+        pk_diagnose(step.listener, PK_WARN(PK_FAULT_DISCRIMINATORS_CUT, .file = NULL),
                     "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
         PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));
     }
@@ -69,7 +70,7 @@ pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *c
     pk_options_load(&options, sizeof options, conversion->options->samples);
     if (!(profile->kinds & PK_SAMPLES)) {
         if (options.size_limit)
-            pk_diagnose(&conversion->options->listener, PK_WARN("size-limit", .file = NULL),
+            pk_diagnose(&conversion->options->listener, PK_WARN(PK_FAULT_SIZE_LIMIT, .file = NULL),
                         "the size limit is ignored, since only sample profiles can be cut to fit");
         return NULL;
     }

@@ -47,14 +47,15 @@ pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conver
         size_t wanted = (size_t)(2 * (double)count * ratio * ratio + 1) / 2;
         if (count <= 1)
             return pk_error_advise(
-                pk_error_new(PK_ERROR_IMPOSSIBLE,
-                             "too much profile data: no record fits in %" PRIu64 " bytes", limit),
+                pk_error_with_fault(
+                    pk_error_new(PK_ERROR_IMPOSSIBLE, "no record fits in %" PRIu64 " bytes", limit),
+                    PK_FAULT_SIZE_LIMIT_TOO_LOW),
                 "raise the size limit");
         count = PK_MIN(PK_MAX(wanted, 1), count - 1);
         PK_TRY(keep_hottest(profile, count));
     }
     if (count < before)
-        pk_diagnose(&conversion->options->listener, PK_INFORM("size-limit", .file = NULL),
+        pk_diagnose(&conversion->options->listener, PK_INFORM(PK_FAULT_SIZE_LIMIT, .file = NULL),
                     "kept the hottest %zu of %zu records to fit in %" PRIu64 " bytes", count,
                     before, limit);
     return NULL;

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 static const char same_build[] = "the dump is of another build; make both in one run of llc, or "
-                                 "make the dump from the binary with 'profkit convert --to csv'";
+                                 "convert the binary to csv to make the dump";
 
 static bool ascend_as_text(uint32_t before, uint32_t after) {
     char texts[2][sizeof "4294967295"];
@@ -99,11 +99,11 @@ pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *op
     for (size_t i = 0; i < dump->blocks.records.count; i++) {
         enum pk_block_ids ids = dump->blocks.records.items[i].data.id_space;
         if (ids != PK_IDS_MACHINE)
-            return pk_error_advise(
+            return pk_error_suggest(
                 pk_error_new(PK_ERROR_IMPOSSIBLE,
                              "only machine blocks have addresses, and these are %s blocks",
                              pk_block_ids_name(ids)),
-                "leave out --binary");
+                PK_REMEDY_GIVE_BINARY, "leave out the binary");
     }
     struct pk_read_options for_map = {
         .format = "bb-addr-map", .threads = 1, .listener = options->listener};
@@ -123,7 +123,7 @@ pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *op
             same_build);
     if (absent)
         pk_diagnose(
-            &options->listener, PK_WARN("function-not-in-binary", .file = options->binary),
+            &options->listener, PK_WARN(PK_FAULT_FUNCTION_NOT_IN_BINARY, .file = options->binary),
             "%zu of the dump's %zu functions are not in it and get no addresses; the linker "
             "may have dropped or folded them",
             absent, count);

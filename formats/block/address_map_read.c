@@ -119,7 +119,7 @@ pk_error *pk_address_map_read_object(struct pk_object *object, const struct pk_l
     pk_map_parser_release(&reader.parser);
     pk_index_release(&reader.by_address);
     if (!error && reader.unnamed)
-        pk_diagnose(listener, PK_WARN("symbols-missing", .file = profile->meta.origin),
+        pk_diagnose(listener, PK_WARN(PK_FAULT_SYMBOLS_MISSING, .file = profile->meta.origin),
                     "%zu of %zu functions have no symbol and are named by address; use the file "
                     "from before it was stripped",
                     reader.unnamed, profile->blocks.records.count);

@@ -25,7 +25,7 @@ pk_error *pk_gcov_open(struct pk_gcov_file *file, struct pk_span bytes, uint32_t
     file->stamp = pk_take_u32(in);
     if (file->release >= PK_GCC(12, 0))
         pk_take_u32(in); /* a checksum of the object */
-    PK_TRY(pk_cursor_check(in, "the header"));
+    PK_TRY(pk_cursor_check_header(in));
     if (file->release < PK_GCC(3, 4))
         return pk_error_at_offset(PK_ERROR_VERSION, 4, "0x%08x is not a version of gcov", version);
     return NULL;

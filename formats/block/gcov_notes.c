@@ -143,7 +143,7 @@ static pk_error *parse_records(struct parser *parser) {
         take_string(file, &file->in); /* the working directory */
     if (file->release >= PK_GCC(8, 0))
         pk_take_u32(&file->in); /* whether blocks that did not run are marked */
-    PK_TRY(pk_cursor_check(&file->in, "the header"));
+    PK_TRY(pk_cursor_check_header(&file->in));
     for (struct pk_gcov_record record = {1}; record.tag && pk_cursor_left(&file->in);) {
         PK_TRY(pk_gcov_next(file, &record));
         PK_TRY(parse_record(parser, &record));

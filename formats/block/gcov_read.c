@@ -125,7 +125,7 @@ pk_error *pk_gcov_read_pair(struct pk_span gcda, struct pk_span gcno, const char
         error = read_records(&reader);
     pk_gcno_release(&reader.gcno);
     if (!error && reader.has_values)
-        pk_diagnose(listener, PK_INFORM("gcov-values-skipped", .file = profile->meta.origin),
+        pk_diagnose(listener, PK_INFORM(PK_FAULT_GCOV_VALUES_SKIPPED, .file = profile->meta.origin),
                     "only its arc counters are read, not its value profiles");
     return error;
 }
@@ -148,11 +148,12 @@ static pk_error *read_with(const struct pk_reading *reading, const char *gcno_pa
     pk_error *error = gcno_path ? pk_source_open(&gcno, gcno_path) : NULL;
     if (!gcno_path || (error && !given && pk_error_details(error)->system_errno == ENOENT)) {
         pk_error_free(error);
-        return pk_error_advise(
-            pk_error_new(PK_ERROR_NEEDS_INPUT, "its counters mean nothing without %s",
-                         gcno_path ? gcno_path : "its .gcno"),
-            "keep that beside it, or name it with --gcno; gcc writes it under --coverage or "
-            "-ftest-coverage");
+        return pk_error_suggest(pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                             "its counters mean nothing without %s",
+                                             gcno_path ? gcno_path : "its .gcno"),
+                                PK_REMEDY_GIVE_GCNO,
+                                "gcc writes that under --coverage or -ftest-coverage; keep it "
+                                "beside the counters, or name it");
     }
     PK_TRY(error);
     error = pk_gcov_read_pair(reading->bytes, gcno.bytes, gcno_path, &reading->options->listener,

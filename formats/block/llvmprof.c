@@ -110,9 +110,9 @@ static uint64_t packets_for(struct pk_slots slots) {
 
 pk_error *pk_llvmprof_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     if (profile->blocks.records.count || !(writing->uses & PK_USES_BLOCK_SLOTS))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_NEEDS_INPUT, "an llvmprof.out lists counts in a module's order"),
-            "give --module FILE.ll, the textual IR of the whole program");
+            PK_REMEDY_GIVE_MODULE, "give the textual IR of the whole program");
     for (size_t kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
         if (packets_for(profile->blocks.slots[kind]) > MOST_PACKETS ||
             profile->blocks.slots[kind].count > UINT32_MAX)

@@ -195,7 +195,7 @@ pk_error *pk_module_parse(struct pk_span text, pk_profile *profile) {
     PK_ARRAY_FREE(&parser.branches);
     pk_index_release(&parser.by_label);
     if (!error && profile->blocks.records.count == before)
-        return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "it defines no function"),
-                               "--module takes LLVM IR as text");
+        return pk_error_suggest(pk_error_new(PK_ERROR_UNRECOGNIZED, "it defines no function"),
+                                PK_REMEDY_GIVE_MODULE, "give LLVM IR as text");
     return error;
 }

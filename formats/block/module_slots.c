@@ -157,7 +157,7 @@ static pk_error *report_losses(const struct filling *filling, size_t functions,
                                   "of the profile's %zu functions the module lacks %zu, and has "
                                   "other blocks for %zu",
                                   functions, functions - filling->placed, filling->cut_down);
-    pk_error_advise(loss, "write only the entry counts that it has a place for with --lossy");
+    pk_error_advise(loss, "write only the entry counts that it has a place for");
     return pk_accept_loss(loss, target->lossy, &target->listener);
 }
 

@@ -78,7 +78,7 @@ pk_error *pk_propeller_write(const pk_profile *profile, const struct pk_writing 
     free(uses);
     if (unlisted)
         pk_diagnose(
-            &writing->options->listener, PK_WARN("function-not-listed", .file = NULL),
+            &writing->options->listener, PK_WARN(PK_FAULT_FUNCTION_NOT_LISTED, .file = NULL),
             "%zu functions share a name or have one that a list cannot spell, and keep their "
             "layout",
             unlisted);

@@ -28,7 +28,8 @@ static enum pk_match probe_raw(struct pk_span bytes) {
 static pk_error *refuse_raw(const struct pk_reading *reading, pk_profile *profile) {
     (void)reading, (void)profile;
     return pk_error_advise(
-        pk_error_new(PK_ERROR_VERSION, "raw memprof files are not supported"),
+        pk_error_with_fault(pk_error_new(PK_ERROR_VERSION, "raw memprof files are not supported"),
+                            PK_FAULT_RAW_MEMPROF),
         "index it first with LLVM's own 'llvm-profdata merge --profiled-binary PROGRAM'");
 }
 

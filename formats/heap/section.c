@@ -88,9 +88,9 @@ pk_error *pk_heap_section_negotiate(const pk_profile *profile, struct pk_writing
     if (asked == 1 || asked > PK_HEAP_NEWEST_VERSION)
         return pk_error_new(PK_ERROR_USAGE, "the memprof version must be 2, 3 or 4, not %u", asked);
     if (asked && llvm && llvm < (asked == 4 ? 21 : 19))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_USAGE, "LLVM %u does not read memprof version %u", llvm, asked),
-            "leave out --memprof-version");
+            PK_REMEDY_CHOOSE_HEAP_VERSION, "leave out the memprof version");
     writing->keeps |= pk_heap_plan_section(profile, writing).keeps;
     return NULL;
 }

@@ -82,7 +82,8 @@ static pk_error *read_header(struct pk_cursor *in, struct reader *reader) {
         reader->fields |= PK_HEAP_BIT(id);
         reader->schema[reader->field_count++] = (uint8_t)id;
     }
-    return pk_cursor_check(in, "the header of the heap profile");
+    return pk_error_with_fault(pk_cursor_check(in, "the header of the heap profile"),
+                               PK_FAULT_HEADER_CUT);
 }
 
 static pk_error *read_frame(struct pk_cursor *in, pk_profile *profile, uint32_t *id) {

@@ -49,9 +49,11 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
                            struct pk_correlation *out) {
     const struct pk_section *counters = pk_object_find_role(object, PK_SECTION_COUNTERS, NULL);
     if (!counters || object->type == PK_OBJECT_RELOCATABLE)
-        return wrong_program(counters ? "it is an object file, not a linked program"
-                                      : "it is not instrumented",
-                             "name the program or library that wrote the profile");
+        return pk_error_with_fault(
+            wrong_program(counters ? "it is an object file, not a linked program"
+                                   : "it is not instrumented",
+                          "name the program or library that wrote the profile"),
+            counters ? PK_FAULT_NONE : PK_FAULT_NOT_INSTRUMENTED);
     out->counter_section_size = counters->size;
     out->build_id = object->build_id;
     PK_TRY_ALLOC(out->build_id.data = pk_arena_string(&out->arena, out->build_id));
@@ -69,11 +71,14 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
     if (error || out->functions.count)
         return error;
     if (from_debug_info)
-        return wrong_program("its debug information describes no counters",
-                             "name the unstripped program that wrote the profile, built with -g "
-                             "and without -gsplit-dwarf");
-    return wrong_program("it has no correlation records (__llvm_covdata)",
-                         "name the unstripped program that wrote the profile");
+        return pk_error_with_fault(
+            wrong_program("its debug information describes no counters",
+                          "name the unstripped program that wrote the profile, built with -g "
+                          "and without -gsplit-dwarf"),
+            PK_FAULT_NO_COUNTERS_IN_DEBUG_INFO);
+    return pk_error_with_fault(wrong_program("it has no correlation records (__llvm_covdata)",
+                                             "name the unstripped program that wrote the profile"),
+                               PK_FAULT_NO_CORRELATION_RECORDS);
 }
 
 pk_error *pk_correlation_read(const char *program, bool from_debug_info, unsigned raw_version,

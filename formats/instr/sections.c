@@ -8,7 +8,7 @@
 pk_error *pk_take_version_word(struct pk_cursor *in, const char *format, unsigned oldest,
                                unsigned newest, unsigned *version, unsigned *flags) {
     uint64_t offset = pk_cursor_offset(in), word = pk_take_u64(in);
-    PK_TRY(pk_cursor_check(in, "the header"));
+    PK_TRY(pk_cursor_check_header(in));
     *version = (uint32_t)word;
     *flags = (unsigned)(word >> PK_FLAGS_SHIFT);
     if (*version < oldest || *version > newest)
@@ -45,7 +45,8 @@ pk_error *pk_binary_ids_read(struct pk_cursor section, bool padded, pk_profile *
     while (pk_cursor_left(&section)) {
         uint64_t offset = pk_cursor_offset(&section);
         struct pk_span id = pk_take_binary_id(&section, padded);
-        PK_TRY(pk_error_with_id(pk_cursor_check(&section, "a binary id"), "binary-id-cut"));
+        PK_TRY(
+            pk_error_with_fault(pk_cursor_check(&section, "a binary id"), PK_FAULT_BINARY_ID_CUT));
         if (!id.size)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "binary id length is 0");
         if (profile)

@@ -20,6 +20,10 @@ void pk_value_buffer_release(struct pk_value_buffer *buffer) {
     PK_ARRAY_FREE(&buffer->sites);
 }
 
+static pk_error *check(const struct pk_cursor *in) {
+    return pk_error_with_fault(pk_cursor_check(in, "value data"), PK_FAULT_VALUE_DATA_CUT);
+}
+
 static pk_error *read_sites(struct pk_cursor *block, struct pk_value_buffer *buffer,
                             uint32_t site_count) {
     struct pk_span lengths = pk_take_bytes(block, site_count);
@@ -29,7 +33,7 @@ static pk_error *read_sites(struct pk_cursor *block, struct pk_value_buffer *buf
     for (size_t i = 0; i < lengths.size; i++)
         total += buffer->lengths.items[buffer->lengths.count++] = (uint8_t)lengths.data[i];
     const char *pair = pk_take_array(block, total, PAIR_SIZE).data;
-    PK_TRY(pk_cursor_check(block, "value data"));
+    PK_TRY(check(block));
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&buffer->values, total));
     for (; total; total--, pair += PAIR_SIZE)
         buffer->values.items[buffer->values.count++] =
@@ -42,7 +46,7 @@ pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffe
     memset(site_counts, 0, PK_VALUE_KIND_COUNT * sizeof *site_counts);
     uint64_t offset = pk_cursor_offset(in);
     uint32_t size = pk_take_u32(in), kinds = pk_take_u32(in);
-    PK_TRY(pk_cursor_check(in, "value data"));
+    PK_TRY(check(in));
     if (size == BLOCK_HEADER && !kinds)
         return NULL;
     if (size < BLOCK_HEADER || size % 8 || kinds > PK_VALUE_KIND_COUNT)
@@ -53,7 +57,7 @@ pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffe
     for (uint32_t least = 0; kinds; kinds--) {
         offset = pk_cursor_offset(&block);
         uint32_t kind = pk_take_u32(&block), site_count = pk_take_u32(&block);
-        PK_TRY(pk_cursor_check(&block, "value data"));
+        PK_TRY(check(&block));
         if (kind < least || kind >= PK_VALUE_KIND_COUNT)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
                                       "value kind %" PRIu32 " is unknown or out of order", kind);
@@ -61,7 +65,7 @@ pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffe
         site_counts[kind] = site_count;
         least = kind + 1;
     }
-    return pk_cursor_check(&block, "value data");
+    return check(&block);
 }
 
 uint64_t pk_value_data_size(const struct pk_record_data *data, uint64_t keeps) {

@@ -98,7 +98,9 @@ static void detect_padding(struct afdo_reader *afdo) {
     afdo->word_strings = true;
     const struct pk_reading *reading = afdo->reader.reading;
     pk_diagnose(pk_sample_auditor(reading),
-                (struct pk_diagnostic){"afdo-padded-strings", PK_ERROR, .file = reading->path},
+                (struct pk_diagnostic){.fault = PK_FAULT_AFDO_PADDED_STRINGS,
+                                       .severity = PK_ERROR,
+                                       .file = reading->path},
                 "the file says version 2 but has the strings of version 1, which crashes GCC; "
                 "converting it to gcc-afdo repairs that");
 }
@@ -171,9 +173,11 @@ static pk_error *read_names(struct afdo_reader *afdo) {
 static pk_error *look_up(const struct afdo_reader *afdo, uint64_t index, pk_name_id *name) {
     PK_TRY(pk_cursor_check(&afdo->in, "a function"));
     if (index >= afdo->names.count)
-        return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&afdo->in),
-                                  "name index %" PRIu64 " is out of range: it must be below %zu",
-                                  index, afdo->names.count);
+        return pk_error_with_fault(
+            pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&afdo->in),
+                               "name index %" PRIu64 " is out of range: it must be below %zu",
+                               index, afdo->names.count),
+            PK_FAULT_BAD_NAME_INDEX);
     *name = afdo->names.items[index];
     return NULL;
 }
@@ -257,7 +261,7 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     afdo->in = after_magic(reading->bytes, &found);
     uint32_t word = pk_take_u32(&afdo->in);
     pk_take_u32(&afdo->in);
-    PK_TRY(pk_cursor_check(&afdo->in, "the header"));
+    PK_TRY(pk_cursor_check_header(&afdo->in));
     if (!found)
         return pk_error_at_offset(PK_ERROR_MALFORMED, 0,
                                   "the magic number is not that of gcc-afdo");
@@ -275,7 +279,7 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     PK_TRY(read_functions(afdo));
     if (afdo->has_provenance)
         pk_diagnose(&reading->options->listener,
-                    PK_INFORM("provenance-dropped", .file = reading->path),
+                    PK_INFORM(PK_FAULT_PROVENANCE_DROPPED, .file = reading->path),
                     "timestamps are not kept, nor source files that a name does not need");
     return skip_trailer(&afdo->in);
 }

@@ -33,7 +33,7 @@ static pk_error *read_compact(struct pk_sample_decoder *decoder, struct pk_curso
     PK_TRY(pk_decode_summary(decoder, in));
     PK_TRY(pk_decode_names(decoder, in, PK_NAMES_AS_ULEB));
     uint64_t table = pk_take_u64(in), here = pk_cursor_offset(in);
-    PK_TRY(pk_cursor_check(in, "the header"));
+    PK_TRY(pk_cursor_check_header(in));
     if (table < here)
         return pk_error_at_offset(PK_ERROR_MALFORMED, here, "the offset table is in the header");
     struct pk_cursor functions = pk_take_section(in, table - here);

@@ -26,6 +26,12 @@ static PK_MAKES_ERROR pk_error *out_of_range(const struct pk_cursor *in, const c
                               value, end);
 }
 
+static PK_MAKES_ERROR pk_error *bad_name_index(const struct pk_cursor *in, uint64_t index,
+                                               size_t end) {
+    return pk_error_with_fault(out_of_range(in, "name index", index, end),
+                               pk_cursor_failed(in) ? PK_FAULT_NONE : PK_FAULT_BAD_NAME_INDEX);
+}
+
 static inline pk_error *take_place(struct pk_cursor *in, uint64_t *place) {
     uint64_t offset = take_number(in), discriminator = take_number(in);
     *place = PK_SAMPLE_PLACE(offset, discriminator);
@@ -40,7 +46,7 @@ static inline pk_error *take_name(const struct pk_sample_decoder *decoder, struc
                                   pk_name_id *name) {
     uint64_t index = take_number(in);
     if (index >= decoder->names.count)
-        return out_of_range(in, "name index", index, decoder->names.count);
+        return bad_name_index(in, index, decoder->names.count);
     *name = decoder->names.items[index];
     return NULL;
 }
@@ -49,7 +55,7 @@ pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *i
                           const char *magic) {
     struct pk_span found = pk_take_bytes(in, strlen(magic));
     uint64_t version = pk_take_uleb(in);
-    PK_TRY(pk_cursor_check(in, "the header"));
+    PK_TRY(pk_cursor_check_header(in));
     if (!pk_span_is(found, magic))
         return pk_error_at_offset(PK_ERROR_MALFORMED, 0, "the magic number is not that of %s",
                                   decoder->reader.profile->meta.format);
@@ -146,7 +152,8 @@ static pk_error *take_key(struct pk_sample_decoder *decoder, struct pk_cursor *i
     size_t end = listed ? decoder->contexts.count : decoder->names.count;
     *index = take_number(in);
     if (*index >= end || pk_cursor_failed(in))
-        return out_of_range(in, listed ? "context index" : "name index", *index, end);
+        return listed ? out_of_range(in, "context index", *index, end)
+                      : bad_name_index(in, *index, end);
     if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
         return parse_spelled_context(decoder, *index, context);
     if (!listed)

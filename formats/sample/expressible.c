@@ -2,10 +2,10 @@
 #include "formats/sample/sample_formats.h"
 
 pk_error *pk_sample_refuse_name(struct pk_span name, const char *format, const char *reason) {
-    return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
-                                        "%s cannot express the name '%.*s': %s", format,
-                                        PK_SPAN_ARGS(name), reason),
-                           "choose another format, or rename it with --remap");
+    return pk_error_suggest(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                         "%s cannot express the name '%.*s': %s", format,
+                                         PK_SPAN_ARGS(name), reason),
+                            PK_REMEDY_RENAME, "choose another format, or rename it");
 }
 
 bool pk_sample_frame_can_be_spelled(struct pk_span name) {

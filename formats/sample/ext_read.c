@@ -148,7 +148,7 @@ static pk_error *skip_unknown(const struct ext_reader *ext,
         (section->type > PK_SECTION_FUNCTIONS && !ext->has_functions))
         return too_new(section->offset, "section type", section->type, "extbinary");
     pk_diagnose(&ext->reading->options->listener,
-                PK_WARN("unknown-section", .file = ext->reading->path),
+                PK_WARN(PK_FAULT_UNKNOWN_SECTION, .file = ext->reading->path),
                 "skipped a section of unknown type %" PRIu64, section->type);
     return NULL;
 }
@@ -193,7 +193,8 @@ static pk_error *check_extents(const struct pk_sample_file *file, struct pk_curs
     }
     free(extents);
     pk_take_bytes(in, end - pk_cursor_offset(in));
-    return error ? error : pk_cursor_check(in, "the sections");
+    return error ? error
+                 : pk_error_with_fault(pk_cursor_check(in, "the sections"), PK_FAULT_SECTIONS_CUT);
 }
 
 static pk_error *read_table(struct ext_reader *ext, struct pk_cursor *in) {
@@ -219,15 +220,16 @@ static pk_error *read_table(struct ext_reader *ext, struct pk_cursor *in) {
 /* llvm-profdata reads all of these, but clang does not. */
 static void audit(const struct ext_reader *ext) {
     const struct pk_listener *auditor = pk_sample_auditor(ext->reading);
-    struct pk_diagnostic fault = {"missing-summary", PK_ERROR, .file = ext->reading->path};
+    struct pk_diagnostic fault = {
+        .fault = PK_FAULT_MISSING_SUMMARY, .severity = PK_ERROR, .file = ext->reading->path};
     if (!ext->decoder.reader.profile->meta.stored_summary)
         pk_diagnose(auditor, fault, "the file has no summary section, which crashes clang");
-    fault.id = "bad-offset-table";
+    fault.fault = PK_FAULT_BAD_OFFSET_TABLE;
     if (ext->bad_offsets)
         pk_diagnose(auditor, fault,
                     "the offset table is missing, is listed after the functions or disagrees with "
                     "them, so clang does not find them");
-    fault.id = "stray-metadata";
+    fault.fault = PK_FAULT_STRAY_METADATA;
     if (ext->orphaned_metadata)
         pk_diagnose(auditor, fault, "the file has metadata for %zu function(s) without a record",
                     ext->orphaned_metadata);

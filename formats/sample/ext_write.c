@@ -58,26 +58,26 @@ static bool writes_md5(const pk_profile *profile, const struct pk_writing *writi
 pk_error *pk_sample_ext_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     bool split = pk_sample_write_options(writing).split, old = pk_writing_before(writing, 14);
     if (pk_writing_before(writing, 10))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_IMPOSSIBLE, "LLVM before 10 reads no sample-ext"),
-            "write it with --to sample-text");
+            PK_REMEDY_CHOOSE_OUTPUT_FORMAT, "write sample-text");
     if (pk_writing_before(writing, 22))
         writing->keeps &= ~PK_USES_SAMPLE_VTABLES;
     if (old || (writing->uses & PK_USES_CONTEXTS))
         writing->keeps &= ~PK_USES_INLINEE_METADATA;
     if (split && (writing->uses & PK_USES_CONTEXTS))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_IMPOSSIBLE, "the split layout cannot hold calling contexts"),
-            "write the default layout, or remove the contexts with --nest");
+            PK_REMEDY_NEST, "write the default layout, or remove the contexts");
     if (old && split && (writing->uses & (PK_USES_PROBES | PK_USES_ATTRIBUTES)))
         return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
                                             "a split layout with LLVM 13's function metadata could "
                                             "not be told from that of later releases"),
                                "write the default layout");
     if (old && (writing->uses & PK_USES_CONTEXTS) && writes_md5(profile, writing))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_IMPOSSIBLE, "LLVM 13 cannot read contexts with MD5 names"),
-            "write for a newer release, or remove the contexts with --nest");
+            PK_REMEDY_NEST, "write for a newer release, or remove the contexts");
     return pk_sample_choose_version(writing);
 }
 

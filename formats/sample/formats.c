@@ -30,6 +30,7 @@ static const struct pk_format binary = {
     .info = {"sample-binary", "LLVM sample profile, plain binary", NULL, "103", "103", PK_SAMPLES,
              .binary = true},
     .keeps = PLAIN_FEATURES,
+    .refusal = PK_FAULT_NOT_EXPRESSIBLE_IN_BINARY,
     .probe = probe_binary,
     .read = pk_sample_binary_read,
     .negotiate = pk_sample_binary_negotiate,

@@ -51,7 +51,7 @@ pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *out
     if (reader->repeats)
         pk_diagnose(
             pk_sample_auditor(reader->reading),
-            PK_WARN("duplicate-key", .file = reader->reading->path,
+            PK_WARN(PK_FAULT_DUPLICATE_KEY, .file = reader->reading->path,
                     .function = pk_name_text(&reader->profile->names, reader->first_repeat).data),
             "%zu record(s) repeat an earlier key; they are added up here, but some compilers keep "
             "only one",

@@ -162,7 +162,8 @@ static pk_error *read_header(struct parser *parser, struct pk_span line) {
     struct pk_span key = line;
     uint64_t total;
     if (!split_header(&key, &total, &parser->head))
-        return expected(parser, "NAME:TOTAL:HEAD or an indented line", line);
+        return pk_error_with_fault(expected(parser, "NAME:TOTAL:HEAD or an indented line", line),
+                                   PK_FAULT_BAD_SAMPLE_HEADER);
     PK_TRY(at_this_line(parser, read_key(parser, key)));
     parser->depth = 0;
     return open_function(
@@ -220,7 +221,8 @@ static pk_error *read_counts(struct parser *parser, struct pk_span line) {
     uint64_t offset, discriminator = 0, count;
     if (!take_number(&rest, &offset) ||
         (take_char(&rest, '.') && !take_number(&rest, &discriminator)) || !take_char(&rest, ':'))
-        return expected(parser, "'OFFSET[.DISCRIMINATOR]: ...'", line);
+        return pk_error_with_fault(expected(parser, "'OFFSET[.DISCRIMINATOR]: ...'", line),
+                                   PK_FAULT_BAD_SAMPLE_LINE);
     if (offset > PK_SAMPLE_MAX_OFFSET || discriminator > UINT32_MAX)
         return expected(parser, "an offset up to 65535 and a discriminator of 32 bits", line);
     uint64_t place = PK_SAMPLE_PLACE(offset, discriminator);
@@ -276,7 +278,9 @@ static pk_error *read_lines(struct parser *parser) {
         if (rest.size + indent != line.size)
             return badly_indented(parser, "the line is indented with a tab");
         if (indent && !parser->depth)
-            return expected(parser, "NAME:TOTAL:HEAD in the first column", line);
+            return pk_error_with_fault(
+                expected(parser, "NAME:TOTAL:HEAD in the first column", line),
+                PK_FAULT_BAD_SAMPLE_HEADER);
         PK_TRY(indent ? read_body_line(parser, indent, rest) : read_header(parser, line));
     }
     return end_record(parser);
@@ -287,7 +291,7 @@ pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *prof
                             .lines = pk_lines_over(reading->bytes)};
     if (pk_has_bom(reading->bytes))
         pk_diagnose(
-            pk_sample_auditor(reading), PK_WARN("text-bom", .file = reading->path),
+            pk_sample_auditor(reading), PK_WARN(PK_FAULT_TEXT_BOM, .file = reading->path),
             "the file starts with a byte order mark, which clang takes for part of the first "
             "function's name");
     pk_error *error = read_lines(&parser);

@@ -3,6 +3,7 @@
 #define PROFKIT_ERROR_H
 
 #include <profkit/base.h>
+#include <profkit/faults.h>
 
 enum pk_error_code {
     PK_ERROR_SYSTEM = 1,   /* the operating system refused; see `system_errno` */
@@ -28,10 +29,14 @@ struct pk_error_details {
     const char *advice;   /* what to do; may be NULL */
     const char *file;     /* may be NULL */
     const char *function; /* may be NULL */
-    const char *id;       /* the stable rule id of this fault, where one exists; else NULL */
+    const char *id;       /* the stable id of `fault`; NULL if it has none */
     uint64_t offset;      /* PK_NO_OFFSET if none */
     uint64_t line;        /* from 1; 0 if none */
     int system_errno;
+    enum pk_fault fault;   /* PK_FAULT_NONE if the code says all that there is to test */
+    enum pk_remedy remedy; /* what the end of `advice` refers to */
+    /* The count of PK_FAULT_COUNTER_IMPLAUSIBLE, or regcomp's code for PK_FAULT_BAD_PATTERN. */
+    uint64_t number;
 };
 
 PK_API const struct pk_error_details *pk_error_details(const pk_error *error);
@@ -49,6 +54,8 @@ struct pk_diagnostic {
     const char *file;      /* may be NULL */
     const char *function;  /* may be NULL */
     const pk_error *cause; /* why an input was skipped; else NULL */
+    enum pk_fault fault;
+    enum pk_remedy remedy; /* what the end of `message` refers to */
 };
 
 /* Called from one thread at a time, in an order that does not depend on the thread count. */

@@ -20,6 +20,7 @@ struct pk_show_options {
     bool mangled;   /* text has names as they are stored */
     uint64_t top;   /* rows in a ranking. 0: a screenful of text, or else PK_ALL_ROWS */
     unsigned width; /* text cuts the names in a ranking to fit this many columns. 0: never */
+    struct pk_strings remedy_words; /* see enum pk_remedy */
 };
 
 PK_API pk_error *pk_show(const pk_profile *profile, const char *path,
@@ -33,6 +34,7 @@ struct pk_diff_options {
     bool mangled;
     uint64_t top;
     unsigned width;
+    struct pk_strings remedy_words;
 };
 
 /* Compares profiles of any two kinds. `*similarity` is 1 if their weight is spread alike, whatever

@@ -17,7 +17,8 @@ struct pk_rule_info {
     const char *condition;
     const char *consequence;
     const char *remedy;
-    const char *repair; /* what pk_validation_fix does; NULL if nothing */
+    const char *repair;       /* what pk_validation_fix does; NULL if nothing */
+    enum pk_remedy remedy_id; /* what the end of `remedy` refers to */
 };
 
 /* A number that a policy can set. */
@@ -52,6 +53,7 @@ struct pk_validate_options {
     const char *baseline;     /* an earlier profile of the same program */
     const pk_policy *policy;
     const struct pk_read_options *read; /* its `audit` and `listener` are not used */
+    struct pk_strings remedy_words;     /* added to messages and remedies; see enum pk_remedy */
 };
 
 /* Names and messages hold bytes from the input: escape them. */
@@ -64,6 +66,7 @@ struct pk_finding {
     uint64_t counts;      /* at stake; 0 if none are, or that is not known */
     double percent;       /* the same, as a part of all counts */
     bool repairable;
+    enum pk_remedy remedy; /* what the end of `message` refers to */
 };
 
 /* The findings of one rule: the gravest first, then those with most at stake. */
@@ -74,6 +77,7 @@ struct pk_finding_group {
     const struct pk_finding *findings;
     size_t count;
     size_t repairable;
+    const char *remedy; /* that of the rule, with the caller's `remedy_words` */
 };
 
 /* How much of the profile the build will use. */

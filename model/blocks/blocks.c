@@ -217,10 +217,11 @@ pk_error *pk_blocks_add(pk_profile *profile, const char *name, size_t length,
 pk_error *pk_blocks_check_slot_kinds(unsigned earlier, unsigned added) {
     if (!earlier || !added || earlier == added)
         return NULL;
-    return pk_error_advise(
+    return pk_error_suggest(
         pk_error_new(PK_ERROR_INCOMPATIBLE,
                      "a run has other kinds of counters than the runs before it"),
-        "keep each kind of instrumentation in a file of its own, and merge those with --module");
+        PK_REMEDY_GIVE_MODULE,
+        "keep each kind of instrumentation in a file of its own, and merge those with the module");
 }
 
 pk_error *pk_blocks_check_slots(const struct pk_blocks *blocks, enum pk_slot_kind kind,

@@ -5,9 +5,9 @@
 static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     struct pk_blocks *blocks = &profile->blocks;
     if (pk_blocks_have_slots(blocks))
-        return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
-                                            "an llvmprof.out has no function names to choose by"),
-                               "give --module FILE.ll");
+        return pk_error_suggest(pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                             "an llvmprof.out has no function names to choose by"),
+                                PK_REMEDY_GIVE_MODULE, "give the module");
     size_t kept = 0;
     for (size_t i = 0; i < blocks->records.count; i++) {
         struct pk_name name = pk_name_of(&profile->names, blocks->records.items[i].name);

@@ -61,17 +61,19 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
             &into->blocks.records.items[partners[i].record].data;
         const char *what = obstacle(other, &record->data, partners[i].same_ids);
         if (!what && from->blocks.scale_guessed && record->data.scale == PK_SCALE_UNSCALED)
-            return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
-                                                "its bare integers could be counts, which add "
-                                                "up, or unscaled frequencies, which are averaged"),
-                                   "say which with --scale absolute or unscaled");
+            return pk_error_suggest(pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                                 "its bare integers could be counts, which add "
+                                                 "up, or unscaled frequencies, which are averaged"),
+                                    PK_REMEDY_CHOOSE_SCALE,
+                                    "say which scale they have, absolute or unscaled");
         if (!what)
             continue;
         pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %s than in %s", what,
                                        pk_profile_origin(into));
-        pk_error_advise(error, other->scale != record->data.scale && partners[i].same_ids
-                                   ? "bring both to one scale, or state it with --input-scale"
-                                   : "block ids belong to one build, so merge only its profiles");
+        other->scale != record->data.scale &&partners[i].same_ids
+            ? pk_error_suggest(error, PK_REMEDY_CHOOSE_INPUT_SCALE,
+                               "bring both to one scale, or state it")
+            : pk_error_advise(error, "block ids belong to one build, so merge only its profiles");
         return pk_error_in_function(error, pk_name_text(&from->names, record->name));
     }
     return NULL;
@@ -229,7 +231,7 @@ static void warn_of_rebuilt(const pk_profile *from, const struct pk_block_partne
             first = pk_name_text(&from->names, from->blocks.records.items[i].name).data;
     if (count)
         pk_diagnose(listener,
-                    PK_WARN("graph-differs", .file = from->meta.origin, .function = first),
+                    PK_WARN(PK_FAULT_GRAPH_DIFFERS, .file = from->meta.origin, .function = first),
                     "this and %zu other functions have another graph than in an earlier input, as "
                     "after a rebuild; they are listed again, not added up",
                     count - 1);
@@ -251,7 +253,7 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
     PK_TRY(error);
     if (merging.averaged)
         pk_diagnose(
-            step->listener, PK_INFORM("frequencies-averaged", .file = from->meta.origin),
+            step->listener, PK_INFORM(PK_FAULT_FREQUENCIES_AVERAGED, .file = from->meta.origin),
             "the frequencies of %zu functions are not counts, so they are averaged: by entry "
             "count where that is known, else by the inputs' weights",
             merging.averaged);

@@ -141,7 +141,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_description *out
     pk_describe_count(out, "runs", "runs", blocks->runs.count, NULL);
     if (slots)
         pk_describe_count(out, "unnamed_counters", "unnamed counters", slots,
-                          "(--module says what they count)");
+                          "(only their module says what they count)");
     return NULL;
 }
 

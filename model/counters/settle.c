@@ -15,8 +15,8 @@ static bool holds_nothing(const struct pk_record_data *data) {
 }
 
 static pk_error *conflict(const pk_profile *profile, const struct pk_record *kept,
-                          const struct pk_record *conflicting, const char *rule, const char *what,
-                          uint32_t conflicting_size, uint32_t kept_size,
+                          const struct pk_record *conflicting, enum pk_fault fault,
+                          const char *what, uint32_t conflicting_size, uint32_t kept_size,
                           const struct pk_merge_step *step) {
     const char *other = kept->origin ? kept->origin : "an earlier record";
     pk_error *loss =
@@ -29,8 +29,8 @@ static pk_error *conflict(const pk_profile *profile, const struct pk_record *kep
                            conflicting_size, what, kept_size, other);
     pk_error_in_function(pk_error_in_file(loss, conflicting->origin),
                          pk_name_text(&profile->names, kept->name));
-    pk_error_advise(loss, "they come from different builds; --lossy keeps the first");
-    return pk_accept_loss(pk_error_with_id(loss, rule), step->lossy, step->listener);
+    pk_error_advise(loss, "they come from different builds; accept the loss to keep the first");
+    return pk_accept_loss(pk_error_with_fault(loss, fault), step->lossy, step->listener);
 }
 
 /* Adds whatever of `conflicting` has the shape of `kept`. */
@@ -39,7 +39,7 @@ static pk_error *absorb(pk_profile *profile, struct pk_record *kept,
     const struct pk_record_data *ours = &kept->data, *theirs = &conflicting->data;
     if (ours->counter_count != theirs->counter_count || pk_record_is_pseudo(ours) ||
         pk_record_is_pseudo(theirs))
-        return conflict(profile, kept, conflicting, "counter-count-conflict", "counters",
+        return conflict(profile, kept, conflicting, PK_FAULT_COUNTER_COUNT_CONFLICT, "counters",
                         theirs->counter_count, ours->counter_count, step);
     pk_record_add_counts(kept, theirs->counts, 1);
     if (ours->uniformity_size == theirs->uniformity_size)
@@ -47,7 +47,7 @@ static pk_error *absorb(pk_profile *profile, struct pk_record *kept,
     else
         kept->data.uniformity_size = 0;
     if (ours->bitmap_size != theirs->bitmap_size)
-        return conflict(profile, kept, conflicting, "bitmap-size-conflict", "bitmap bytes",
+        return conflict(profile, kept, conflicting, PK_FAULT_BITMAP_SIZE_CONFLICT, "bitmap bytes",
                         theirs->bitmap_size, ours->bitmap_size, step);
     pk_record_add_bitmap(kept, theirs->bitmap);
     kept->seen = true;
@@ -55,7 +55,7 @@ static pk_error *absorb(pk_profile *profile, struct pk_record *kept,
         if (ours->site_counts[kind] == theirs->site_counts[kind])
             PK_TRY_ALLOC(pk_record_add_sites(profile, kept, theirs, kind, 1));
         else
-            PK_TRY(conflict(profile, kept, conflicting, "site-count-conflict", "value sites",
+            PK_TRY(conflict(profile, kept, conflicting, PK_FAULT_SITE_COUNT_CONFLICT, "value sites",
                             theirs->site_counts[kind], ours->site_counts[kind], step));
     }
     return NULL;
@@ -107,13 +107,13 @@ pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *st
         struct pk_record *record = &counters->records.items[id];
         if (record->saturated)
             pk_diagnose(step->listener,
-                        PK_WARN("counter-saturated", .file = record->origin,
+                        PK_WARN(PK_FAULT_COUNTER_SATURATED, .file = record->origin,
                                 .function = pk_name_text(&profile->names, record->name).data),
-                        "counter overflow: a sum stops at the largest count; use smaller weights");
+                        "a counter overflow stops a sum at the largest count; use smaller weights");
         record->saturated = false;
     }
     if (counters->values_dropped)
-        pk_diagnose(step->listener, PK_INFORM("site-full", .file = NULL),
+        pk_diagnose(step->listener, PK_INFORM(PK_FAULT_SITE_FULL, .file = NULL),
                     "a value site holds its %d hottest values, so %" PRIu64
                     " colder ones are left out",
                     PK_MAX_SITE_VALUES, counters->values_dropped);

@@ -132,8 +132,8 @@ static pk_error *drop_for_checksum(const struct pk_sample_combiner *combiner,
     if (name.data)
         pk_error_set_function(loss, name);
     pk_error_in_file(loss, combiner->origin);
-    pk_error_set_id(loss, "checksum-mismatch");
-    pk_error_set_advice(loss, "they come from different code; keep the first with --lossy");
+    pk_error_set_fault(loss, PK_FAULT_CHECKSUM_MISMATCH, 0);
+    pk_error_advise(loss, "they come from different code; accept the loss to keep the first");
     return pk_accept_loss(loss, combiner->step.lossy, combiner->step.listener);
 }
 
@@ -234,9 +234,9 @@ pk_error *pk_sample_combine(struct pk_sample_combiner *combiner, pk_name_id name
         PK_TRY(combine_next(combiner, parts));
     if (combiner->saturated)
         pk_diagnose(combiner->step.listener,
-                    PK_WARN("counter-saturated", .file = combiner->origin,
+                    PK_WARN(PK_FAULT_COUNTER_SATURATED, .file = combiner->origin,
                             .function = pk_name_text(&combiner->profile->names, name).data),
-                    "counter overflow: a count stays at the largest value");
+                    "a counter overflow leaves a count at the largest value");
     return pk_draft_link(&combiner->result);
 }
 

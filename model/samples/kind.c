@@ -76,7 +76,7 @@ static void release(pk_profile *profile) {
 }
 
 static const struct pk_feature features[] = {
-    {PK_USES_CONTEXTS, "calling contexts (--nest and --flatten remove them)", PK_ESSENTIAL},
+    {PK_USES_CONTEXTS, "calling contexts (nesting or flattening removes them)", PK_ESSENTIAL},
     {PK_USES_PROBES, "pseudo-probe profiles", PK_ESSENTIAL},
     {PK_USES_SAMPLE_GUIDS, "names that are known only by their MD5", PK_DATA},
     {PK_USES_ATTRIBUTES, "inlining attributes", PK_DATA},
@@ -84,7 +84,7 @@ static const struct pk_feature features[] = {
     {PK_USES_SAMPLE_VTABLES, "vtable counts", PK_DATA},
     {PK_USES_FLOW_SENSITIVE, "the flag for flow-sensitive discriminators", PK_DATA},
     {PK_USES_PARTIAL, "the flag for a partial profile", PK_DATA},
-    {PK_USES_SYMBOL_LIST, "the symbol list", PK_DATA},
+    {PK_USES_SYMBOL_LIST, "the symbol list", PK_DATA, PK_FAULT_SYMBOL_LIST_DROPPED},
     {PK_USES_WIDE_DISCRIMINATORS, "discriminators above 65535", PK_DATA},
     {PK_USES_STATED_TOTALS, "totals other than the sum of the lines", PK_PROVENANCE},
 };

@@ -28,8 +28,12 @@ pk_error *pk_samples_check_merge(const pk_profile *into, const pk_profile *from,
             pk_error_new(PK_ERROR_INCOMPATIBLE, "it is %s%s and %s is%s", has ? "" : "not ",
                          traits[i].adjective, pk_profile_origin(into), has ? " not" : "");
         if (traits[i].flag == PK_SAMPLE_CONTEXTS)
-            pk_error_set_advice(error, "first convert the context-sensitive one with --nest");
-        return pk_error_with_id(error, "mixed-profile-kinds");
+            pk_error_set_remedy(
+                error, PK_REMEDY_NEST,
+                "first turn the contexts of the context-sensitive one into inlinees");
+        return pk_error_with_fault(error, traits[i].flag == PK_SAMPLE_CONTEXTS
+                                              ? PK_FAULT_MIXED_CONTEXTS
+                                              : PK_FAULT_MIXED_PROBES);
     }
     return NULL;
 }
@@ -39,7 +43,8 @@ static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
     unsigned *flags = &into->samples.flags, added = from->samples.flags;
     for (size_t i = 0; i < PK_COUNT_OF(traits); i++) {
         if (differing_flags(&into->samples, &from->samples) & traits[i].flag)
-            pk_diagnose(step->listener, PK_WARN("sample-flags-differ", .file = from->meta.origin),
+            pk_diagnose(step->listener,
+                        PK_WARN(PK_FAULT_SAMPLE_FLAGS_DIFFER, .file = from->meta.origin),
                         "only some inputs are %s; the result is", traits[i].adjective);
         /* A profile without records has no say in what the records of another mean. */
         if (traits[i].fatal && from->samples.records.count)

@@ -14,10 +14,10 @@ pk_error *pk_listing_read(const char *path, const struct pk_read_options *option
     struct pk_reading reading = pk_reading_of(&source, options);
     pk_error *error = pk_read_unsealed(&reading, out);
     if (!error && !((*out)->kinds & (PK_COUNTERS | PK_SAMPLES | PK_HEAP)))
-        error = pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED,
-                                             "llvm-profdata has no listing of %s profiles",
-                                             pk_kinds_name((*out)->kinds)),
-                                "use 'profkit show' or 'profkit diff'");
+        error = pk_error_suggest(pk_error_new(PK_ERROR_UNRECOGNIZED,
+                                              "llvm-profdata has no listing of %s profiles",
+                                              pk_kinds_name((*out)->kinds)),
+                                 PK_REMEDY_SHOW, "use profkit's own listing");
     if ((error = pk_source_finish(&source, error))) {
         pk_profile_free(*out);
         *out = NULL;

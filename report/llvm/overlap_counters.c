@@ -67,7 +67,7 @@ static void put_report(struct pk_sink *out, const struct lister *lister,
                        const struct pk_counter_overlap *overlap) {
     const struct pk_count_shares *edges = &overlap->shares.edges;
     if (edges->base_sum == 0 || edges->test_sum == 0) {
-        pk_diagnose(&lister->job->listener, PK_WARN("all-zero-counts", .file = NULL),
+        pk_diagnose(&lister->job->listener, PK_WARN(PK_FAULT_ALL_ZERO_COUNTS, .file = NULL),
                     "Sum of edge counts for profile %s is 0.",
                     lister->job->paths[edges->base_sum == 0 ? PK_BASE : PK_TEST]);
         return;

@@ -32,7 +32,7 @@ pk_error *pk_llvm_show(const char *input, const char *output,
     if (loaded.function && !*loaded.function)
         loaded.function = NULL;
     if (loaded.function && loaded.all_functions)
-        pk_diagnose(&read.listener, PK_WARN("option-ignored", .file = NULL),
+        pk_diagnose(&read.listener, PK_WARN(PK_FAULT_OPTION_IGNORED, .file = NULL),
                     "-function argument ignored: showing all functions");
     read.keep_repeats = true;
     struct job job = {.options = &loaded};

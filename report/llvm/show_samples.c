@@ -136,7 +136,7 @@ pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options
         if (profile->samples.file.sections)
             pk_show_sections(&profile->samples.file, out);
         else
-            pk_diagnose(&options->read->listener, PK_WARN("option-ignored", .file = NULL),
+            pk_diagnose(&options->read->listener, PK_WARN(PK_FAULT_OPTION_IGNORED, .file = NULL),
                         "-show-sec-info-only is only supported for sample profile in extbinary "
                         "format and is ignored for other formats.");
         return NULL;

@@ -69,6 +69,6 @@ pk_error *pk_select_names(const struct pk_view *view, struct pk_strings patterns
 
 pk_error *pk_nothing_selected(const struct pk_view *view) {
     pk_error *error = pk_error_new(PK_ERROR_EMPTY, "no function matches");
-    return pk_error_advise(pk_error_in_file(error, pk_profile_origin(view->profile)),
-                           "'profkit show --all' lists the names");
+    return pk_error_suggest(pk_error_in_file(error, pk_profile_origin(view->profile)),
+                            PK_REMEDY_LIST_FUNCTIONS, "see which names there are");
 }

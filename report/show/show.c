@@ -15,7 +15,7 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     struct request *request = arg;
     const struct pk_show_options *options = request->options;
     struct pk_printer printer = {out, (enum pk_style)options->format, options->width,
-                                 options->mangled};
+                                 options->mangled, options->remedy_words};
     bool details = request->selected && !options->blocks;
     if (printer.style == PK_STYLE_JSON) {
         pk_put_text(out, "{\"profile\":");

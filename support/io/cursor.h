@@ -120,6 +120,10 @@ static inline uint64_t pk_take_u64(struct pk_cursor *in) {
     return bytes.size ? pk_load_u64(bytes.data, in->order) : 0;
 }
 
+static inline pk_error *pk_cursor_check_header(const struct pk_cursor *in) {
+    return pk_error_with_fault(pk_cursor_check(in, "the header"), PK_FAULT_HEADER_CUT);
+}
+
 static inline uint64_t pk_take_uleb(struct pk_cursor *in) {
     uint64_t value = 0;
     const char *at = in->at;

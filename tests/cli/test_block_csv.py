@@ -183,7 +183,7 @@ def test_relative_rows_with_a_binary_are_not_relabelled_as_counts():
     program = BLOCK / "map22-v5-split.elf"
     result = profkit("convert", write("in.csv", to_csv(program)), "--binary", program,
                      "--scale", "absolute", "-o", "out.yaml", status=2)
-    assert "--to csv" in result.err
+    assert "write csv, or state the scale of CSV inputs (--input-scale)" in result.err
 
 
 def test_a_dump_of_another_build_is_refused():

@@ -284,7 +284,7 @@ def test_yaml_of_a_gcc_profile_is_still_yaml():
 
 
 def test_a_release_without_extbinary_is_not_given_one():
-    assert "--to sample-text" in refusal("f:1:1| 1: 1", "--llvm", "9")
+    assert "write sample-text (--to)" in refusal("f:1:1| 1: 1", "--llvm", "9")
 
 
 @pytest.mark.parametrize("output, options, for_gcc", [

@@ -154,16 +154,16 @@ static pk_error *read_file(struct reader *reader, const struct pk_queued_input *
     else if (is_code)
         error = pk_each_object(&source, read_object, reader);
     else
-        error =
-            pk_error_advise(read_profile(reader, &source),
-                            "--against takes ELF files, archives, or a profile of the new build");
+        error = pk_error_suggest(read_profile(reader, &source), PK_REMEDY_CHOOSE_BUILD,
+                                 "give ELF files, archives, or a profile of the new build");
     return pk_source_finish(&source, error);
 }
 
-static pk_error *refuse(const struct reader *reader, const char *fault, const char *advice) {
-    pk_error *error = pk_error_new(PK_ERROR_NEEDS_INPUT, "the build in --against %s", fault);
-    return pk_error_advise(pk_error_in_file(error, reader->validation->options.against.items[0]),
-                           advice);
+static pk_error *refuse(const struct reader *reader, const char *fault, enum pk_remedy remedy,
+                        const char *advice) {
+    pk_error *error = pk_error_new(PK_ERROR_NEEDS_INPUT, "the build %s", fault);
+    return pk_error_suggest(pk_error_in_file(error, reader->validation->options.against.items[0]),
+                            remedy, advice);
 }
 
 /* A validation must not pass because nothing could be compared. */
@@ -177,20 +177,22 @@ static pk_error *check_usable(const struct reader *reader) {
         return NULL;
     if (build->maps.count)
         return refuse(reader, "has only entry counts to compare, and the profile has none",
-                      "add --graph, or give objects or a program");
+                      PK_REMEDY_GIVE_GRAPH, "give objects or a program, or add the graphs");
     if (is_blocks)
-        return refuse(reader, "has no address map", "build with -fbasic-block-address-map");
-    return refuse(reader, "has no functions", "give objects, or a program that is not stripped");
+        return refuse(reader, "has no address map", PK_REMEDY_NONE,
+                      "build with -fbasic-block-address-map");
+    return refuse(reader, "has no functions", PK_REMEDY_CHOOSE_BUILD,
+                  "give objects, or a program that is not stripped");
 }
 
 pk_error *pk_build_read(pk_validation *validation) {
     const pk_profile *profile = validation->profile;
     if ((profile->kinds & PK_HEAP) && !profile->counters.records.count)
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_in_file(
                 pk_error_new(PK_ERROR_IMPOSSIBLE, "heap data is not compared with a build"),
                 pk_profile_origin(profile)),
-            "leave out --against");
+            PK_REMEDY_CHOOSE_BUILD, "leave out the build");
     struct pk_build *build = validation->build = calloc(1, sizeof *build);
     PK_TRY_ALLOC(build);
     struct pk_strings paths = validation->options.against;

@@ -28,7 +28,7 @@ static void add_group(struct pk_json_tree *tree, json_object *list,
     pk_json_tree_text(tree, item, "rule", group->rule->id);
     pk_json_tree_text(tree, item, "severity", pk_severity_name(group->severity));
     pk_json_tree_text(tree, item, "consequence", group->rule->consequence);
-    pk_json_tree_text(tree, item, "remedy", group->rule->remedy);
+    pk_json_tree_text(tree, item, "remedy", group->remedy);
     pk_json_tree_percent(tree, item, "percent", group->percent);
     pk_json_tree_number(tree, item, "cases", group->count);
     json_object *findings = pk_json_tree_array(tree, item, "findings");

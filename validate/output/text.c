@@ -10,6 +10,7 @@ static const char *const colors[] = {"1;32", "1;36", "1;35", "1;31"};
 struct page {
     struct pk_sink *out;
     const struct pk_findings_options *options;
+    const char *for_pgo; /* may be NULL */
 };
 
 static void put_escaped(struct pk_sink *out, struct pk_span text) {
@@ -97,7 +98,7 @@ static void put_group(const struct page *page, const struct pk_validation_result
         put_remark(page, group->repairable < group->count ? "fix some" : "fix",
                    page->options->fix_command);
     if (!offer || group->repairable < group->count)
-        put_remark(page, "help", group->rule->remedy);
+        put_remark(page, "help", group->remedy);
 }
 
 static void put_verdict(const struct page *page, const struct pk_validation_result *result) {
@@ -121,13 +122,15 @@ static void put_verdict(const struct page *page, const struct pk_validation_resu
         pk_put_char(out, '\n');
     }
     if (result->purpose_guessed && result->purpose == PK_FOR_COVERAGE)
-        pk_put_text(out, "  if this front-end profile is meant for PGO, add --for pgo\n");
+        pk_put_format(out, "  if this front-end profile is meant for PGO, %s%s\n",
+                      page->for_pgo ? "add " : "say so", page->for_pgo ? page->for_pgo : "");
 }
 
 pk_error *pk_findings_put_text(struct pk_sink *out, const pk_validation *validation,
                                const struct pk_findings_options *options) {
     const struct pk_validation_result *result = &validation->result;
-    struct page page = {out, options};
+    struct page page = {out, options,
+                        pk_remedy_words(validation->options.remedy_words, PK_REMEDY_CHOOSE_PGO)};
     put_verdict(&page, result);
     for (size_t i = 0; i < result->repairs.count; i++) {
         pk_put_text(out, i ? "" : "\n");

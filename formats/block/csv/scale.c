@@ -89,11 +89,13 @@ static pk_error *check_entry_rows(const pk_profile *profile) {
         for (size_t row = 1; record->data.ids[0] && row < record->data.block_count; row++)
             if (record->data.ids[row] == 0)
                 return pk_error_in_function(
-                    pk_error_advise(pk_error_new(PK_ERROR_MALFORMED,
-                                                 "block 0 is not its first row, so the entry block "
-                                                 "and the scale are in doubt"),
-                                    "if the table was sorted, sort it by function and then by "
-                                    "block; if not, state the scale with --input-scale"),
+                    pk_error_suggest(
+                        pk_error_new(PK_ERROR_MALFORMED,
+                                     "block 0 is not its first row, so the entry block "
+                                     "and the scale are in doubt"),
+                        PK_REMEDY_CHOOSE_INPUT_SCALE,
+                        "if the table was sorted, sort it by function and then by block; if not, "
+                        "state the scale"),
                     pk_name_text(&profile->names, record->name));
     }
     return NULL;
@@ -123,8 +125,8 @@ pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
         return pk_csv_set_scale(profile, options.wanted_scale);
     PK_TRY(pk_csv_set_scale(profile, guess.scale));
     profile->blocks.scale_guessed = true;
-    pk_diagnose(&reading->options->listener, PK_INFORM("scale-guessed", .file = reading->path),
-                "the frequencies look %s, since %s", pk_block_scale_name(guess.scale),
-                guess.reason);
+    pk_diagnose(
+        &reading->options->listener, PK_INFORM(PK_FAULT_SCALE_GUESSED, .file = reading->path),
+        "the frequencies look %s, since %s", pk_block_scale_name(guess.scale), guess.reason);
     return NULL;
 }

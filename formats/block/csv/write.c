@@ -57,10 +57,10 @@ static pk_error *take_census(const pk_profile *profile, enum pk_block_scale scal
         struct pk_span name = pk_name_text(&profile->names, profile->blocks.records.items[i].name);
         if (memchr(name.data, '\n', name.size) || memchr(name.data, '\0', name.size))
             return pk_error_in_function(
-                pk_error_advise(
+                pk_error_suggest(
                     pk_error_new(PK_ERROR_IMPOSSIBLE,
                                  "a row cannot hold a line break or zero byte in a name"),
-                    "write YAML, or leave the function out with --no-function"),
+                    PK_REMEDY_EXCLUDE_FUNCTION, "write YAML, or leave the function out"),
                 name);
         if (has_rows(function, scale)) {
             census->written++;
@@ -107,27 +107,30 @@ static pk_error *check_namesakes(const pk_profile *profile, enum pk_block_scale 
     pk_error *error =
         pk_error_new(PK_ERROR_IMPOSSIBLE,
                      "rows cannot keep apart two functions of one name if one lacks block 0");
-    return pk_error_in_function(
-        pk_error_advise(error, "write YAML, or leave the function out with --no-function"),
-        pk_name_text(&profile->names, clash));
+    return pk_error_in_function(pk_error_suggest(error, PK_REMEDY_EXCLUDE_FUNCTION,
+                                                 "write YAML, or leave the function out"),
+                                pk_name_text(&profile->names, clash));
 }
 
 static pk_error *refuse_scale(const struct census *census, enum pk_block_scale scale) {
     static const char *const causes[][2] = {
         [PK_SCALE_RELATIVE] = {"a function that never ran has no relative frequencies",
-                               "write them with --scale absolute, or drop it with --lossy"},
-        [PK_SCALE_ABSOLUTE] = {"absolute counts need an entry count, which the input lacks",
-                               "give --binary with the same build's address map, made with "
-                               "-pgo-analysis-map=func-entry-count; if the input is absolute "
-                               "already, say --input-scale absolute"},
+                               "write absolute counts, or drop it"},
+        [PK_SCALE_ABSOLUTE] =
+            {"absolute counts need an entry count, which the input lacks",
+             "if the input is absolute already, state that as its scale; if not, give a binary "
+             "with the same build's address map, made with -pgo-analysis-map=func-entry-count"},
         [PK_SCALE_UNSCALED] = {"only the compiler knows unscaled frequencies",
-                               "choose --scale relative or absolute"}};
+                               "choose the relative or the absolute scale"}};
     enum pk_error_code code = census->written              ? PK_ERROR_LOSSY
                               : scale == PK_SCALE_ABSOLUTE ? PK_ERROR_NEEDS_INPUT
                                                            : PK_ERROR_IMPOSSIBLE;
     pk_error *error = pk_error_new(code, "%s (%zu of %zu functions)", causes[scale][0],
                                    census->unscalable, census->unscalable + census->written);
-    return pk_error_in_function(pk_error_advise(error, causes[scale][1]), census->first_unscalable);
+    enum pk_remedy remedy =
+        scale == PK_SCALE_ABSOLUTE ? PK_REMEDY_GIVE_BINARY : PK_REMEDY_CHOOSE_SCALE;
+    return pk_error_in_function(pk_error_suggest(error, remedy, causes[scale][1]),
+                                census->first_unscalable);
 }
 
 pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing) {
@@ -136,10 +139,11 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
     if (!pk_block_scale_name(scale))
         return pk_error_new(PK_ERROR_USAGE, "%u is not a scale", (unsigned)scale);
     if (writing->uses & PK_USES_BLOCK_SLOTS)
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_NEEDS_INPUT, "an llvmprof.out has no function names or blocks"),
-            "give --module FILE.ll, the whole program as it was before instrumentation, or keep "
-            "the counters as they are with --to llvmprof");
+            PK_REMEDY_GIVE_MODULE,
+            "write llvmprof to keep the counters as they are, or give the whole program as it was "
+            "before instrumentation");
     struct census census = {0};
     PK_TRY(take_census(profile, scale, &census));
     PK_TRY(check_namesakes(profile, scale));
@@ -153,13 +157,13 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
                          pk_profile_origin(profile)),
             "build with clang 18 or later and -mllvm -pgo-analysis-map=func-entry-count,bb-freq");
     if (scale == PK_SCALE_ABSOLUTE && census.needs_entry_counts && !census.any_entered)
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_IMPOSSIBLE,
                          "every entry count is 0, as in a build without a profile"),
-            "build with -fprofile-use, or write --scale relative");
+            PK_REMEDY_CHOOSE_SCALE, "build with -fprofile-use, or choose the relative scale");
     if (census.valueless || census.unknown_blocks)
         pk_diagnose(
-            &options->listener, PK_WARN("count-unknown", .file = profile->meta.origin),
+            &options->listener, PK_WARN(PK_FAULT_COUNT_UNKNOWN, .file = profile->meta.origin),
             "%zu functions and %zu further blocks have no known count, so they have no rows",
             census.valueless, census.unknown_blocks);
     writing->keeps = scale == PK_SCALE_ABSOLUTE ? PK_USES_BLOCK_ENTRY_COUNTS : 0;

@@ -28,20 +28,26 @@ static pk_error *check_header(const struct pk_raw_frame *frame, unsigned version
 
 static pk_error *take_header(struct pk_cursor *in, struct pk_raw_frame *frame) {
     struct pk_span magic = pk_take_bytes(in, sizeof(uint64_t));
-    PK_TRY(pk_cursor_check(in, "the header"));
+    PK_TRY(pk_cursor_check_header(in));
     if (!pk_raw_starts_frame(magic))
-        return pk_error_with_id(pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
-                                                   "expected the magic number of a raw profile%s",
-                                                   frame->offset ? ", or the end of the file" : ""),
-                                "bad-magic");
+        return pk_error_with_fault(
+            pk_error_at_offset(PK_ERROR_MALFORMED, frame->offset,
+                               "expected the magic number of a raw profile%s",
+                               frame->offset ? ", or the end of the file" : ""),
+            PK_FAULT_BAD_MAGIC);
     in->order = pointer_size_of(magic.data, PK_LITTLE_ENDIAN) ? PK_LITTLE_ENDIAN : PK_BIG_ENDIAN;
     unsigned version;
-    PK_TRY(pk_take_version_word(in, "raw", PK_RAW_OLDEST, PK_RAW_NEWEST, &version, &frame->flags));
+    pk_error *error =
+        pk_take_version_word(in, "raw", PK_RAW_OLDEST, PK_RAW_NEWEST, &version, &frame->flags);
+    if (error)
+        return pk_error_code_of(error) == PK_ERROR_VERSION
+                   ? pk_error_with_fault(error, PK_FAULT_RAW_VERSION_UNKNOWN)
+                   : error;
     enum pk_raw_header_field fields[PK_RAW_HEADER_FIELDS];
     for (size_t i = 0, count = pk_raw_header_fields(version, fields); i < count; i++)
         frame->header[fields[i]] = pk_take_u64(in);
-    PK_TRY(pk_cursor_check(in, "the header"));
-    PK_TRY(pk_error_with_id(check_header(frame, version), "bad-header"));
+    PK_TRY(pk_cursor_check_header(in));
+    PK_TRY(pk_error_with_fault(check_header(frame, version), PK_FAULT_BAD_HEADER));
     /* The version fixes the layout: some writers leave this field too low. */
     frame->layout = pk_raw_layout_of(version, pointer_size_of(magic.data, in->order), in->order);
     return NULL;
@@ -65,7 +71,7 @@ pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame) {
     pk_error *error = take_header(in, frame);
     if (error)
         return frame->offset && pk_error_code_of(error) == PK_ERROR_TRUNCATED
-                   ? pk_error_with_id(error, "later-header-cut")
+                   ? pk_error_with_fault(error, PK_FAULT_LATER_HEADER_CUT)
                    : error;
     const uint64_t *header = frame->header;
     const struct {
@@ -90,7 +96,8 @@ pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame) {
         total = pk_saturating_add(pk_saturating_add(total, parts[i].padding),
                                   pk_saturating_multiply(parts[i].count, parts[i].size));
     struct pk_cursor body = pk_take_section(in, total);
-    PK_TRY(pk_cursor_check(in, "the sections that the header announces"));
+    PK_TRY(pk_error_with_fault(pk_cursor_check(in, "the sections that the header announces"),
+                               PK_FAULT_HEADER_CUT));
     for (size_t i = 0; i < PK_COUNT_OF(parts); i++) {
         *parts[i].section = pk_take_array(&body, parts[i].count, (size_t)parts[i].size);
         pk_take_bytes(&body, parts[i].padding);

@@ -88,7 +88,7 @@ static pk_error *check_program(const struct pk_raw_frame *frame, const char *pro
         pk_error_new(PK_ERROR_INCOMPATIBLE, "%s did not write this profile: %s", program,
                      same ? "it has another number of counters" : "the build id differs");
     pk_error_advise(error, "name the very program that was run");
-    return pk_error_with_id(error, "correlation-build-id");
+    return pk_error_with_fault(error, PK_FAULT_CORRELATION_BUILD_ID);
 }
 
 static pk_error *take_functions(struct pk_raw_plan *plan,
@@ -124,9 +124,8 @@ pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_o
             PK_ERROR_NEEDS_INPUT, frame->offset,
             "it holds only counters, and their functions are in the program's %s",
             from_debug_info ? "debug info" : "own sections");
-        pk_error_advise(error, "name the program with --binary (--debug-info or --binary-file in "
-                               "llvm-profdata's words)");
-        return pk_error_with_id(error, "correlation-missing");
+        pk_error_suggest(error, PK_REMEDY_GIVE_BINARY, "name the program");
+        return pk_error_with_fault(error, PK_FAULT_CORRELATION_MISSING);
     }
     struct pk_correlation correlation = {0};
     pk_error *error =

@@ -17,9 +17,10 @@ static pk_error *find_implausible(const struct pk_raw_run *run) {
             pk_error *error =
                 pk_error_at_offset(PK_ERROR_MALFORMED, (uint64_t)(at - frame->origin),
                                    "the count %" PRIu64 " is more than any run can reach", count);
-            pk_error_advise(error,
-                            "the program overwrote its counters; --skip-bad leaves the run out");
-            return pk_error_with_id(error, "counter-implausible");
+            pk_error_suggest(error, PK_REMEDY_SKIP_BAD_INPUTS,
+                             "the program overwrote its counters, so leave the run out");
+            pk_error_set_fault(error, PK_FAULT_COUNTER_IMPLAUSIBLE, count);
+            return error;
         }
     }
     return NULL;

@@ -168,7 +168,8 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     if ((!rest.size || pk_raw_starts_frame(rest)) &&
         plan->site_total <= run->frame.records.size * MOST_SITES_PER_BYTE) {
         pk_diagnose(
-            &reading->options->listener, PK_WARN("value-data-missing", .file = reading->path),
+            &reading->options->listener,
+            PK_WARN(PK_FAULT_VALUE_DATA_MISSING, .file = reading->path),
             "it has value sites and no values, as in continuous mode; the counters are used");
         return NULL;
     }
