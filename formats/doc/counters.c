@@ -1,30 +1,31 @@
 #include "formats/doc/schema.h"
+#include "model/counters/edge_order.h"
+#include "model/counters/hash_evidence.h"
 
 static const char *const flag_words[] = {
     "loop-entries",        "ir", "context-sensitive", "entry-first", "", "byte-coverage",
     "function-entry-only", "",   "temporal",          NULL};
-
-static const char *const generation_words[] = {"llvm-3",  "llvm-6",  "llvm-11",
-                                               "llvm-12", "llvm-22", NULL};
-static const enum pk_hash_generation generations[] = {
-    PK_HASHES_LLVM_3, PK_HASHES_LLVM_6, PK_HASHES_LLVM_11, PK_HASHES_LLVM_12, PK_HASHES_LLVM_22};
 
 static const char *value_key(unsigned kind) {
     return pk_value_kinds[kind].target == PK_TARGET_INTEGER ? "size" : "target";
 }
 
 static void write_generation(struct pk_doc *doc, const char *key, enum pk_hash_generation given) {
-    for (size_t i = 0; i < PK_COUNT_OF(generations); i++)
-        if (generations[i] == given)
-            pk_doc_word(doc, key, generation_words[i]);
+    if (given)
+        pk_doc_word(doc, key, pk_hash_generation_word(given));
 }
 
-static void write_producer(struct pk_doc *doc, const struct pk_producer *producer) {
+static void write_producer(struct pk_doc *doc, const pk_profile *profile) {
+    const struct pk_producer *producer = &profile->counters.producer;
+    enum pk_edge_order order = pk_counters_edge_order(profile);
     pk_doc_map(doc, "producer", PK_DOC_INLINE);
     pk_doc_number_unless(doc, "raw-version", producer->raw_version, 0);
     pk_doc_number_unless(doc, "indexed-version", producer->indexed_version, 0);
     write_generation(doc, "oldest-hashes", producer->oldest_hashes);
     write_generation(doc, "newest-hashes", producer->newest_hashes);
+    if ((profile->counters.flags & PK_IR_LEVEL) && profile->counters.records.count &&
+        order != pk_edge_order_from_evidence(producer, pk_edge_order_of_names(profile)))
+        pk_doc_word(doc, "edge-order", pk_edge_order_words[order]);
     pk_doc_end_map(doc);
 }
 
@@ -71,7 +72,7 @@ static void write_record(struct pk_doc *doc, const pk_profile *profile,
 pk_error *pk_doc_write_counters(struct pk_doc *doc, const pk_profile *profile) {
     const struct pk_counters *counters = &profile->counters;
     pk_doc_flags(doc, "flags", flag_words, counters->flags);
-    write_producer(doc, &counters->producer);
+    write_producer(doc, profile);
     PK_DOC_EACH(doc, "binary-ids", PK_DOC_LINES, i, counters->binary_ids.count) {
         pk_doc_bytes(doc, NULL, counters->binary_ids.items[i]);
     }
@@ -110,22 +111,26 @@ struct reader {
     PK_ARRAY(struct pk_site) sites;
 };
 
-static void read_producer(struct pk_yaml *in, struct pk_producer *producer) {
-    enum { RAW, INDEXED, OLDEST, NEWEST };
-    static const char *const keys[] = {"raw-version", "indexed-version", "oldest-hashes",
-                                       "newest-hashes", NULL};
+/* Says whether the edge order is stated. */
+static bool read_producer(struct pk_yaml *in, struct pk_producer *producer) {
+    enum { RAW, INDEXED, OLDEST, NEWEST, EDGE_ORDER };
+    static const char *const keys[] = {"raw-version",   "indexed-version", "oldest-hashes",
+                                       "newest-hashes", "edge-order",      NULL};
     struct pk_yaml_map map = pk_yaml_map(in, keys, 0);
     while (pk_yaml_key(in, &map))
         if (map.key == RAW)
             producer->raw_version = (unsigned)pk_yaml_unsigned(in, PK_RAW_NEWEST);
         else if (map.key == INDEXED)
             producer->indexed_version = (unsigned)pk_yaml_unsigned(in, PK_INDEXED_NEWEST);
+        else if (map.key == EDGE_ORDER)
+            producer->edge_order = (enum pk_edge_order)pk_yaml_choice(in, pk_edge_order_words);
         else
             *(map.key == OLDEST ? &producer->oldest_hashes : &producer->newest_hashes) =
-                generations[pk_yaml_choice(in, generation_words)];
+                pk_hash_generations[pk_yaml_choice(in, pk_hash_generation_words)];
     if (pk_yaml_saw(&map, OLDEST) != pk_yaml_saw(&map, NEWEST) ||
         producer->oldest_hashes > producer->newest_hashes)
         pk_yaml_fail(in, map.line, "oldest-hashes and newest-hashes must both be given, in order");
+    return pk_yaml_saw(&map, EDGE_ORDER);
 }
 
 static void read_site(struct pk_yaml *in, struct reader *reader, unsigned kind) {
@@ -236,12 +241,13 @@ static void read_all(struct pk_yaml *in, struct reader *reader) {
         read_record, read_trace, read_binary_id, read_vtable_name};
     struct pk_counters *counters = &reader->profile->counters;
     uint64_t stream_size = 0;
+    bool states_order = false;
     struct pk_yaml_map map = pk_yaml_map(in, keys, 0);
     while (pk_yaml_key(in, &map))
         if (map.key == FLAGS)
             counters->flags = pk_yaml_flags(in, flag_words, false);
         else if (map.key == PRODUCER)
-            read_producer(in, &counters->producer);
+            states_order = read_producer(in, &counters->producer);
         else if (map.key == STREAM_SIZE)
             stream_size = pk_yaml_u64(in);
         else
@@ -253,11 +259,12 @@ static void read_all(struct pk_yaml *in, struct reader *reader) {
     if (counters->traces.count && !(counters->flags & PK_TEMPORAL))
         pk_yaml_fail(in, map.line, "traces need the flag 'temporal'");
     for (size_t i = 0; i < counters->records.count; i++)
-        if (counters->records.items[i].raw_version == VERSION_OF_PRODUCER) {
-            unsigned version = counters->producer.raw_version;
-            counters->records.items[i].raw_version = (uint8_t)version;
-            counters->raw_versions |= version ? 1U << version : 0;
-        }
+        if (counters->records.items[i].raw_version == VERSION_OF_PRODUCER)
+            counters->records.items[i].raw_version = (uint8_t)counters->producer.raw_version;
+    counters->producer.edge_order =
+        states_order ? pk_counters_edge_order(reader->profile)
+                     : pk_edge_order_from_evidence(&counters->producer,
+                                                   pk_edge_order_of_names(reader->profile));
 }
 
 void pk_doc_read_counters(struct pk_yaml *in, pk_profile *profile) {

@@ -1,6 +1,7 @@
 /* The header and the sections of an indexed profile. */
 #include "formats/heap/section.h"
 #include "formats/instr/indexed_table.h"
+#include "model/counters/edge_order.h"
 #include "support/io/name_chunks.h"
 
 #include <inttypes.h>
@@ -9,7 +10,7 @@ enum { SUMMARY_FIELDS = 6, WORD = sizeof(uint64_t) };
 
 struct header {
     unsigned version, flags;
-    uint64_t table, heap, binary_ids, traces, vtable_names;
+    uint64_t order_mark, table, heap, binary_ids, traces, vtable_names;
     size_t summary_count;
     struct pk_summary summaries[2]; /* the second is of the context-sensitive records */
 };
@@ -19,7 +20,7 @@ static pk_error *read_header(struct pk_cursor *in, struct header *header) {
         return pk_error_at_offset(PK_ERROR_UNRECOGNIZED, 0, "not an indexed profile");
     PK_TRY(pk_take_version_word(in, "indexed", 1, PK_INDEXED_NEWEST, &header->version,
                                 &header->flags));
-    pk_take_u64(in);
+    header->order_mark = pk_take_u64(in);
     uint64_t hash_type = pk_take_u64(in);
     header->table = pk_take_u64(in);
     header->heap = header->version >= PK_INDEXED_HEAP ? pk_take_u64(in) : 0;
@@ -147,6 +148,16 @@ static void note_producer(pk_profile *profile, unsigned version, struct pk_hash_
     }
 }
 
+static enum pk_edge_order edge_order_of(const struct header *header,
+                                        const struct pk_producer *producer,
+                                        enum pk_edge_order of_names) {
+    uint64_t stated = header->order_mark >> PK_INDEXED_ORDER_SHIFT;
+    if (stated <= PK_EDGES_MIXED &&
+        header->order_mark == (PK_INDEXED_ORDER_MARK | stated << PK_INDEXED_ORDER_SHIFT))
+        return stated ? (enum pk_edge_order)stated : of_names;
+    return pk_edge_order_from_evidence(producer, of_names);
+}
+
 static pk_error *read_table(const struct pk_reading *reading, struct header *header,
                             struct pk_indexed_pass *pass) {
     pass->in = pk_cursor_over(reading->bytes, PK_LITTLE_ENDIAN);
@@ -158,6 +169,7 @@ static pk_error *read_table(const struct pk_reading *reading, struct header *hea
         PK_TRY(read_summary(&pass->in, &header->summaries[i]));
     pass->mapping = reading->mapping;
     pass->version = header->version;
+    pass->judges_names = pass->judges_names && (header->flags & PK_IR_LEVEL);
     pass->table_offset = header->table;
     pk_error *error = pk_indexed_pass_run(pass, reading->options->threads);
     if (!error && pass->audit)
@@ -169,6 +181,7 @@ static pk_error *read_table(const struct pk_reading *reading, struct header *hea
 static pk_error *read_file(const struct pk_reading *reading, struct pk_indexed_pass *pass,
                            pk_profile *profile) {
     struct header header = {0};
+    pass->judges_names = true;
     PK_TRY(read_table(reading, &header, pass));
     profile->kinds = PK_COUNTERS;
     profile->meta.version = header.version;
@@ -180,6 +193,8 @@ static pk_error *read_file(const struct pk_reading *reading, struct pk_indexed_p
     profile->meta.stored_cs_summary = header.summary_count > 1 ? &stored[1] : NULL;
     PK_TRY(read_sections(&pass->in, &header, profile));
     note_producer(profile, header.version, pass->evidence);
+    struct pk_producer *producer = &profile->counters.producer;
+    producer->edge_order = edge_order_of(&header, producer, pass->edge_order);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 
 #include "formats/disk_table.h"
 #include "formats/instr/value_data.h"
+#include "model/counters/edge_order.h"
 #include "support/os/mapping.h"
 #include "support/os/parallel.h"
 
@@ -98,13 +99,15 @@ static pk_error *read_bodies(struct reader *reader, size_t count, const pk_name_
         if (reader->pass.profile)
             pk_counters_prefetch(&reader->pass.profile->counters,
                                  ids[PK_MIN(i + BATCH / 8, count - 1)]);
+        struct pk_span name = {reader->keys[i].text, reader->keys[i].length};
+        if (reader->pass.judges_names)
+            reader->pass.edge_order |= pk_edge_order_of_name(name);
         body.at = reader->bodies[i].data;
         body.end = body.at + reader->bodies[i].size;
         do {
             pk_error *error = read_record(reader, &body, ids[i]);
             if (error)
-                return pk_error_in_function(
-                    error, (struct pk_span){reader->keys[i].text, reader->keys[i].length});
+                return pk_error_in_function(error, name);
         } while (pk_cursor_left(&body));
     }
     return NULL;

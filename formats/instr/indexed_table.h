@@ -15,8 +15,10 @@ struct pk_indexed_pass {
     uint64_t weight;
     const char *origin;
     bool audit;
+    bool judges_names; /* fills in `edge_order` */
 
     size_t record_count;
+    enum pk_edge_order edge_order;    /* as the names of static functions show it */
     struct pk_hash_evidence evidence; /* up to the first wide hash, and one narrow one */
     PK_ARRAY(uint64_t) stored_guids;  /* under `audit`, one for each name; the caller frees them */
 };

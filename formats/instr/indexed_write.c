@@ -3,6 +3,7 @@
 #include "formats/heap/section.h"
 #include "formats/instr/hash_order.h"
 #include "formats/instr/value_data.h"
+#include "model/counters/edge_order.h"
 #include "support/os/parallel.h"
 #include "support/sort.h"
 
@@ -25,7 +26,7 @@ struct writer {
     struct pk_disk_table table;
     struct pk_summary summaries[2];
     struct pk_sink tail; /* all that follows the table */
-    uint64_t heap, binary_ids, vtable_names, traces;
+    uint64_t order_mark, heap, binary_ids, vtable_names, traces;
 };
 
 static uint64_t padded(uint64_t size) {
@@ -144,10 +145,26 @@ static pk_error *plan_table(struct writer *writer) {
                                   summary_count(writer) * USUAL_SUMMARY_SIZE);
 }
 
+/* 0 if a reader will find the right edge order without it. */
+static uint64_t order_mark(const pk_profile *profile, const struct pk_writing *writing) {
+    if (!(profile->counters.flags & PK_IR_LEVEL) || !profile->counters.records.count)
+        return 0;
+    enum pk_edge_order order = pk_counters_edge_order(profile);
+    /* Whoever names the target for a profile of unknown origin vouches for it. */
+    if (!order && (writing->options->llvm || writing->options->version))
+        return 0;
+    struct pk_producer label = {.indexed_version = writing->version};
+    if (order == pk_edge_order_from_evidence(&label, pk_edge_order_of_names(profile)))
+        return 0;
+    return PK_INDEXED_ORDER_MARK | (uint64_t)order << PK_INDEXED_ORDER_SHIFT;
+}
+
 static pk_error *prepare(void *arg, size_t task) {
     struct writer *writer = arg;
     if (task == 0)
         return plan_table(writer);
+    if (task == 1)
+        writer->order_mark = order_mark(writer->profile, writer->writing);
     return pk_counters_summarize(writer->profile, task == 1 ? PK_SUMMARY_MAIN : PK_SUMMARY_CS, NULL,
                                  0, &writer->summaries[task - 1]);
 }
@@ -228,15 +245,12 @@ static pk_error *write_file(struct writer *writer, struct pk_sink *out) {
     PK_TRY(pk_parallel_tasks(large ? writing->options->threads : 1, 1 + summary_count(writer),
                              prepare, writer));
     PK_TRY(build_tail(writer));
-    const uint64_t header[] = {PK_INDEXED_MAGIC,
-                               writing->version | (uint64_t)writer->flags << PK_FLAGS_SHIFT,
-                               0,
-                               0,
-                               writer->table.table_offset,
-                               writer->heap,
-                               writer->binary_ids,
-                               writer->traces,
-                               writer->vtable_names};
+    const uint64_t header[] = {
+        PK_INDEXED_MAGIC,           writing->version | (uint64_t)writer->flags << PK_FLAGS_SHIFT,
+        writer->order_mark,         0,
+        writer->table.table_offset, writer->heap,
+        writer->binary_ids,         writer->traces,
+        writer->vtable_names};
     pk_put_u64s(out, header, header_size(writing->version) / WORD);
     for (size_t i = 0; i < summary_count(writer); i++)
         put_summary(out, &writer->summaries[i]);

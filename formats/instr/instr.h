@@ -43,6 +43,11 @@ enum {
     PK_INDEXED_PACKED_BITMAPS = 14,
 };
 
+/* From version 4 on, LLVM writes 0 in the header's third word and never reads it. Where the names
+ * and the version would suggest the wrong edge order, that word is "profkit" and then the order. */
+#define PK_INDEXED_ORDER_MARK UINT64_C(0x74696b666f7270)
+enum { PK_INDEXED_ORDER_SHIFT = 56 };
+
 /* Refuses versions outside the range, and unknown flags. */
 pk_error *pk_take_version_word(struct pk_cursor *in, const char *format, unsigned oldest,
                                unsigned newest, unsigned *version, unsigned *flags);

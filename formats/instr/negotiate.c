@@ -3,11 +3,43 @@
 #include "formats/heap/section.h"
 #include "formats/instr/releases.h"
 #include "formats/instr/value_data.h"
+#include "model/counters/edge_order.h"
 #include "model/counters/hash_evidence.h"
 #include "model/counters/raw_layout.h"
 
 /* With this many digests and no top bit, the odds of a compiler before 22 are 1 in 4,096. */
 enum { DIGESTS_TO_CHOOSE_VERSION = 3, LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
+
+/* An indexed version alone is no sign of an old reader, since newer ones take it too. */
+static enum pk_edge_order target_edge_order(const struct pk_format *format,
+                                            const struct pk_write_options *options) {
+    return format == &pk_format_raw && options->version ? pk_edge_order_of_raw(options->version)
+                                                        : pk_edge_order_of_release(options->llvm);
+}
+
+/* Whether llvm-profdata of this release would have read the inputs. */
+static bool release_reads(unsigned release, const struct pk_producer *producer) {
+    return !producer->raw_version &&
+           producer->indexed_version <= pk_release_indexed_version(release);
+}
+
+static pk_error *check_edge_order(const pk_profile *profile, const struct pk_format *format,
+                                  const struct pk_write_options *options) {
+    enum pk_edge_order target = target_edge_order(format, options);
+    if (!pk_counters_misread_by(profile, target))
+        return NULL;
+    pk_error *loss = pk_error_new(PK_ERROR_LOSSY,
+                                  "the IR counters come from %s, and %s would put many of them on "
+                                  "other edges under the same hashes",
+                                  pk_edge_order_releases(pk_counters_edge_order(profile)),
+                                  pk_edge_order_releases(target));
+    pk_error_advise(loss, "train with the target compiler, or carry the counts to its build with "
+                          "'profkit rebase'; --lossy writes them as they are");
+    bool lossy = options->lossy && (!pk_counter_options_of(options).keep_edge_order ||
+                                    release_reads(options->llvm, &profile->counters.producer));
+    return pk_accept_loss(pk_error_with_id(loss, "mixed-counter-layout"), lossy,
+                          &options->listener);
+}
 
 static pk_error *check_target(const pk_profile *profile, const struct pk_format *format,
                               const struct pk_writing *writing, unsigned oldest, unsigned newest) {
@@ -18,7 +50,7 @@ static pk_error *check_target(const pk_profile *profile, const struct pk_format 
     if (options->version && (options->version < oldest || options->version > newest))
         return pk_error_new(PK_ERROR_USAGE, "%s version %u is not written", format->info.name,
                             options->version);
-    /* An old version number alone is no sign of an old reader, since newer ones take it too. */
+    PK_TRY(check_edge_order(profile, format, options));
     if (options->llvm && pk_target_release(format, options) < PK_SEMICOLON_RELEASE &&
         pk_has_semicolon_names(profile))
         return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
@@ -47,17 +79,28 @@ pk_error *pk_text_negotiate(const pk_profile *profile, struct pk_writing *writin
     return NULL;
 }
 
+static unsigned raw_version_of_producer(const pk_profile *profile) {
+    unsigned source = profile->counters.producer.raw_version;
+    enum pk_edge_order order = pk_counters_edge_order(profile);
+    if (source && (!order || order == pk_edge_order_of_raw(source)))
+        return source;
+    return order == PK_EDGES_UNTIL_17 ? PK_NEW_EDGES_RAW - 1 : USUAL_RAW_VERSION;
+}
+
 pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     const struct pk_write_options *options = writing->options;
     PK_TRY(check_target(profile, &pk_format_raw, writing, PK_RAW_OLDEST, PK_RAW_NEWEST));
     if (!options->version && options->llvm > PK_NEWEST_RELEASE)
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "the raw version of LLVM %u is not known",
                             options->llvm);
-    unsigned source = profile->counters.producer.raw_version;
     writing->version = options->version ? options->version
                        : options->llvm  ? pk_release_raw_version(options->llvm)
-                       : source         ? source
-                                        : USUAL_RAW_VERSION;
+                                        : raw_version_of_producer(profile);
+    if (!options->version && !options->llvm)
+        PK_TRY(check_edge_order(profile, &pk_format_raw,
+                                &(struct pk_write_options){.version = writing->version,
+                                                           .lossy = options->lossy,
+                                                           .listener = options->listener}));
     writing->keeps = pk_release_features(release_of(&pk_format_raw, writing)) &
                      ~(uint64_t)(PK_USES_UNIFORMITY | PK_USES_BINARY_IDS);
     if (writing->version >= PK_RAW_BINARY_IDS_SINCE)
@@ -86,6 +129,8 @@ static unsigned oldest_sufficient_version(const pk_profile *profile,
     unsigned producer = version_of_producer(&profile->counters.producer);
     unsigned version = producer ? PK_MIN(producer, PK_HASHES_LLVM_12) : PK_HASHES_LLVM_12;
     version = PK_MAX(version, PK_INDEXED_SUMMARY);
+    if (pk_counters_edge_order(profile) == PK_EDGES_SINCE_18)
+        version = PK_MAX(version, PK_NEW_EDGES_INDEXED);
     uint64_t wanted = writing->uses;
     if (producer < PK_INDEXED_BINARY_IDS)
         wanted &= ~(uint64_t)PK_USES_BINARY_IDS;
@@ -117,6 +162,20 @@ static enum pk_hash_generation judge_generation(const struct pk_producer *produc
     if (masked)
         return PK_HASHES_LLVM_22;
     return producer->oldest_hashes ? PK_HASHES_LLVM_12 : PK_MIN(allowed, PK_HASHES_LLVM_12);
+}
+
+enum pk_hash_generation pk_hashes_to_state(const pk_profile *profile) {
+    const struct pk_producer *producer = &profile->counters.producer;
+    if ((profile->counters.flags & PK_IR_LEVEL) || !profile->counters.records.count ||
+        !producer->newest_hashes)
+        return PK_HASHES_UNKNOWN;
+    struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
+    enum pk_hash_generation known = judge_generation(producer, evidence, PK_INDEXED_NEWEST);
+    if (known >= PK_HASHES_LLVM_12 && is_ambiguous(producer))
+        return PK_HASHES_UNKNOWN;
+    enum pk_hash_generation guessed =
+        judge_generation(&(struct pk_producer){0}, evidence, PK_INDEXED_NEWEST);
+    return known == guessed ? PK_HASHES_UNKNOWN : known;
 }
 
 static void explain_guess(const struct pk_producer *producer, struct pk_hash_evidence evidence,

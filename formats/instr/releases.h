@@ -29,6 +29,9 @@ pk_counter_options_of(const struct pk_write_options *options) {
     return loaded;
 }
 
+/* The generation of front-end hashes, if it is known and the hashes alone would suggest another. */
+enum pk_hash_generation pk_hashes_to_state(const pk_profile *profile);
+
 pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing);
 pk_error *pk_indexed_negotiate(const pk_profile *profile, struct pk_writing *writing);
 pk_error *pk_text_negotiate(const pk_profile *profile, struct pk_writing *writing);

@@ -1,4 +1,6 @@
 #include "formats/instr/text_syntax.h"
+#include "model/counters/edge_order.h"
+#include "model/counters/hash_evidence.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -139,6 +141,35 @@ static pk_error *read_headers(struct reader *reader, bool *states_kind) {
             PK_TRY(read_traces(reader));
     }
     *states_kind = front_end || (*flags & PK_IR_LEVEL);
+    return NULL;
+}
+
+static pk_error *choose_word(const struct pk_lines *lines, struct pk_span line, const char *label,
+                             const char *const *words, size_t *choice) {
+    struct pk_span word = pk_trim(pk_span_from(line, strlen(label)));
+    for (*choice = 0; words[*choice]; ++*choice)
+        if (pk_span_is(word, words[*choice]))
+            return NULL;
+    return pk_error_at_line(PK_ERROR_MALFORMED, lines->number, "'%.*s' is not known after '%s'",
+                            PK_SPAN_ARGS(word), label);
+}
+
+/* Looks at the comments among the headers. */
+static pk_error *read_producer(struct pk_span bytes, struct pk_producer *producer) {
+    struct pk_lines lines = pk_lines_over(bytes);
+    for (struct pk_span line; pk_lines_next(&lines, &line);) {
+        size_t choice;
+        line = pk_trim(line);
+        if (pk_span_starts_with(line, PK_TEXT_EDGE_ORDER)) {
+            PK_TRY(choose_word(&lines, line, PK_TEXT_EDGE_ORDER, pk_edge_order_words, &choice));
+            producer->edge_order = (enum pk_edge_order)choice;
+        } else if (pk_span_starts_with(line, PK_TEXT_HASHES)) {
+            PK_TRY(choose_word(&lines, line, PK_TEXT_HASHES, pk_hash_generation_words, &choice));
+            producer->oldest_hashes = producer->newest_hashes = pk_hash_generations[choice];
+        } else if (line.size && line.data[0] != '#' && line.data[0] != ':') {
+            break;
+        }
+    }
     return NULL;
 }
 
@@ -298,8 +329,13 @@ pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile) {
     bool states_kind = false;
     advance(&reader);
     pk_error *error = read_headers(&reader, &states_kind);
+    struct pk_producer *producer = &profile->counters.producer;
+    if (!error)
+        error = read_producer(reading->bytes, producer);
     while (!error && reader.line.data)
         error = read_record_or_blame_bitmap(&reader);
+    if (!error)
+        producer->edge_order = pk_counters_edge_order(profile);
     if (!error && reading->options->audit)
         audit(reading, profile, states_kind);
     else if (!error && reader.repeat_line) /* validation finds these in the profile itself */

@@ -12,6 +12,11 @@
  * line gives the GUIDs of its nameless targets, in order; other tools skip it. */
 #define PK_TEXT_GUIDS "# GUIDs:"
 
+/* Comments before the first record keep what the other formats say through their version. Each is
+ * written only if the names or the hashes would suggest something else. */
+#define PK_TEXT_EDGE_ORDER "# Edge order:"
+#define PK_TEXT_HASHES "# Front-end hashes:"
+
 struct pk_text_header {
     const char *word;
     const char *comment; /* NULL if it is never written */

@@ -1,5 +1,7 @@
 #include "formats/instr/releases.h"
 #include "formats/instr/text_syntax.h"
+#include "model/counters/edge_order.h"
+#include "model/counters/hash_evidence.h"
 #include "support/io/foreign.h"
 #include "support/io/ordered_output.h"
 #include "support/sort.h"
@@ -78,6 +80,15 @@ static void put_traces(struct writer *writer) {
     pk_put_char(out, '\n');
 }
 
+static void put_producer(struct writer *writer) {
+    enum pk_edge_order order = pk_counters_edge_order(writer->profile);
+    if (order != pk_edge_order_of_names(writer->profile))
+        pk_put_format(writer->out, PK_TEXT_EDGE_ORDER " %s\n", pk_edge_order_words[order]);
+    enum pk_hash_generation hashes = pk_hashes_to_state(writer->profile);
+    if (hashes)
+        pk_put_format(writer->out, PK_TEXT_HASHES " %s\n", pk_hash_generation_word(hashes));
+}
+
 static void put_headers(struct writer *writer) {
     unsigned flags = pk_flags_to_write(writer->profile, writer->writing);
     for (size_t i = 0; i < PK_COUNT_OF(pk_text_headers); i++) {
@@ -87,6 +98,7 @@ static void put_headers(struct writer *writer) {
             flags &= ~header->sets;
         }
     }
+    put_producer(writer);
     if (flags & PK_TEMPORAL)
         put_traces(writer);
 }

@@ -15,6 +15,15 @@ enum pk_counter_flag {
     PK_TEMPORAL = 1 << 8,
 };
 
+/* Which edges the counters of an IR profile stand for. LLVM 18 changed that under the same hashes,
+ * so counts from one side of the change are wrong on the other. */
+enum pk_edge_order {
+    PK_EDGES_UNKNOWN, /* a front-end profile, or nothing tells */
+    PK_EDGES_UNTIL_17,
+    PK_EDGES_SINCE_18,
+    PK_EDGES_MIXED = PK_EDGES_UNTIL_17 | PK_EDGES_SINCE_18, /* another tool has merged both */
+};
+
 /* The numbers are those on disk. */
 enum pk_value_kind_id { PK_INDIRECT_CALL, PK_MEMOP_SIZE, PK_VTABLE, PK_VALUE_KIND_COUNT };
 
@@ -53,9 +62,13 @@ struct pk_counter_write_options {
     bool keep_hashes; /* for LLVM 22 and later, write indexed version 12 rather than mask hashes */
     bool raw_32_bit;
     bool raw_big_endian;
+    /* Even if `lossy`, refuse a release of another edge order whose llvm-profdata would not have
+     * read the inputs. */
+    bool keep_edge_order;
 };
 
 PK_API unsigned pk_counters_flags(const pk_profile *profile);
+PK_API enum pk_edge_order pk_counters_edge_order(const pk_profile *profile);
 PK_API size_t pk_counters_record_count(const pk_profile *profile);
 /* NULL past the last record. `name` may be NULL. */
 PK_API const struct pk_record_data *pk_counters_record(const pk_profile *profile, size_t index,
@@ -64,6 +77,8 @@ PK_API const struct pk_record_data *pk_counters_record(const pk_profile *profile
 PK_API struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid);
 
 PK_API void pk_counters_set_flags(pk_profile *profile, unsigned flags);
+/* States where the counters came from; it does not move them. */
+PK_API void pk_counters_set_edge_order(pk_profile *profile, enum pk_edge_order order);
 /* Copies `data`, adding it to the record of the same name, hash and shape if there is one. */
 PK_API pk_error *pk_counters_add(pk_profile *profile, const char *name, size_t length,
                                  const struct pk_record_data *data);

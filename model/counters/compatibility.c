@@ -1,5 +1,5 @@
 /* Whether instrumentation profiles belong together. */
-#include "model/profile.h"
+#include "model/counters/edge_order.h"
 
 static const struct {
     unsigned flag;
@@ -32,6 +32,23 @@ static bool generations_clash(const struct pk_producer *a, const struct pk_produ
     return a->newest_hashes && a->newest_hashes < PK_MIN(b->oldest_hashes, PK_HASHES_LLVM_12);
 }
 
+static pk_error *check_edge_order(enum pk_edge_order order, const pk_profile *into,
+                                  const char *other) {
+    const struct pk_producer *known = &into->counters.producer;
+    /* Function-entry coverage has one counter for each function, in every release. */
+    if (!order || !known->edge_order || order == known->edge_order ||
+        (into->counters.flags & PK_FUNCTION_ENTRY_ONLY))
+        return NULL;
+    pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE,
+                                   "its IR counters come from %s, but those in %s from %s, and "
+                                   "these releases count different edges under the same hashes",
+                                   pk_edge_order_releases(order), other,
+                                   pk_edge_order_releases(known->edge_order));
+    pk_error_advise(error, "remove the profiles of the compiler that you no longer use, or carry "
+                           "them to the new build with 'profkit rebase'");
+    return pk_error_with_id(error, "mixed-counter-layout");
+}
+
 pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
                                   const struct pk_producer *producer,
                                   const struct pk_merge_step *step) {
@@ -41,8 +58,10 @@ pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
     const char *other = counters->records.items[0].origin;
     other = other ? other : pk_profile_origin(into);
     PK_TRY(pk_counters_check_flags(flags, counters->flags, other));
-    if ((flags & PK_IR_LEVEL) || !(generations_clash(producer, &counters->producer) ||
-                                   generations_clash(&counters->producer, producer)))
+    if (flags & PK_IR_LEVEL)
+        return check_edge_order(producer->edge_order, into, other);
+    if (!generations_clash(producer, &counters->producer) &&
+        !generations_clash(&counters->producer, producer))
         return NULL;
     pk_error *loss = pk_error_new(PK_ERROR_LOSSY,
                                   "its front-end hashes are of another generation than those in "
@@ -51,21 +70,6 @@ pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
     pk_error_advise(loss, "for llvm-cov that does not matter, and --lossy merges them");
     return pk_accept_loss(pk_error_with_id(loss, "mixed-hash-generations"), step->lossy,
                           step->listener);
-}
-
-pk_error *pk_counters_check_raw_version(const pk_profile *into, struct pk_span name, uint64_t hash,
-                                        unsigned raw_version) {
-    uint32_t id = pk_counters_find(&into->counters, pk_names_find(&into->names, name), hash);
-    const struct pk_record *record = id == PK_NONE ? NULL : &into->counters.records.items[id];
-    if (!record || !raw_version || !record->raw_version || record->raw_version == raw_version)
-        return NULL;
-    pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE,
-                                   "it comes from raw version %u here and from version %u in %s, "
-                                   "and compilers of different releases count different edges",
-                                   raw_version, record->raw_version,
-                                   record->origin ? record->origin : "an earlier input");
-    pk_error_advise(error, "train with one compiler, or remove the stale raw files");
-    return pk_error_with_id(pk_error_in_function(error, name), "mixed-counter-layout");
 }
 
 void pk_counters_note_input(struct pk_counters *counters, unsigned flags,
@@ -81,6 +85,7 @@ void pk_counters_note_input(struct pk_counters *counters, unsigned flags,
     counters->flags |= flags;
     known->raw_version = PK_MAX(known->raw_version, producer->raw_version);
     known->indexed_version = PK_MAX(known->indexed_version, producer->indexed_version);
+    known->edge_order |= producer->edge_order;
     known->oldest_hashes = PK_MAX(known->oldest_hashes, producer->oldest_hashes);
     if (producer->newest_hashes &&
         (!known->newest_hashes || producer->newest_hashes < known->newest_hashes))
@@ -92,13 +97,5 @@ pk_error *pk_counters_check_merge(const pk_profile *into, const pk_profile *from
     const struct pk_counters *counters = &from->counters;
     if (!counters->records.count)
         return NULL;
-    PK_TRY(pk_counters_check_input(into, counters->flags, &counters->producer, step));
-    if (!(counters->flags & PK_IR_LEVEL) || !counters->producer.raw_version)
-        return NULL;
-    for (size_t id = 0; id < counters->records.count; id++) {
-        const struct pk_record *record = &counters->records.items[id];
-        PK_TRY(pk_counters_check_raw_version(into, pk_name_text(&from->names, record->name),
-                                             record->data.hash, record->raw_version));
-    }
-    return NULL;
+    return pk_counters_check_input(into, counters->flags, &counters->producer, step);
 }

@@ -83,8 +83,6 @@ static bool allocate_arrays(struct pk_arena *arena, struct pk_record_data *data)
 uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
     struct pk_counters *counters = &profile->counters;
     uint32_t id = counters->keep_repeats ? PK_NONE : pk_counters_find_like(counters, like);
-    counters->raw_versions |=
-        like->raw_version && like->raw_version < 32 ? 1U << like->raw_version : 0;
     if (id != PK_NONE) {
         if (!counters->records.items[id].raw_version)
             counters->records.items[id].raw_version = like->raw_version;

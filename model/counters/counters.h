@@ -46,6 +46,7 @@ struct pk_producer {
     unsigned indexed_version; /* likewise */
     /* The generations that the inputs can have: raw 5 and raw 10 each span several. */
     enum pk_hash_generation oldest_hashes, newest_hashes;
+    enum pk_edge_order edge_order; /* read it with pk_counters_edge_order */
 };
 
 struct pk_record {
@@ -67,7 +68,6 @@ struct pk_trace {
 struct pk_counters {
     unsigned flags; /* of enum pk_counter_flag */
     struct pk_producer producer;
-    unsigned raw_versions; /* a bit for each among the records */
     PK_ARRAY(struct pk_record) records;
     PK_ARRAY(uint32_t) first_of_name;  /* most names have one record; PK_NONE if none */
     struct pk_id_index index;          /* by name and hash: the first record of each further hash */
@@ -232,9 +232,6 @@ pk_error *pk_counters_check_flags(unsigned flags, unsigned other, const char *ot
 pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
                                   const struct pk_producer *producer,
                                   const struct pk_merge_step *step);
-/* Refuses an IR record that `into` has from another raw version, which may place counters apart. */
-pk_error *pk_counters_check_raw_version(const pk_profile *into, struct pk_span name, uint64_t hash,
-                                        unsigned raw_version);
 /* Takes in the flags and the producer of an input that passed the check, before its records. */
 void pk_counters_note_input(struct pk_counters *counters, unsigned flags,
                             const struct pk_producer *producer, bool has_records);

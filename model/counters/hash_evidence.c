@@ -47,6 +47,18 @@ enum pk_hash_generation pk_hash_generation_of(unsigned indexed_version) {
     return PK_MAX(generation, PK_HASHES_LLVM_3);
 }
 
+const enum pk_hash_generation pk_hash_generations[] = {
+    PK_HASHES_LLVM_3, PK_HASHES_LLVM_6, PK_HASHES_LLVM_11, PK_HASHES_LLVM_12, PK_HASHES_LLVM_22};
+const char *const pk_hash_generation_words[] = {"llvm-3",  "llvm-6",  "llvm-11",
+                                                "llvm-12", "llvm-22", NULL};
+
+const char *pk_hash_generation_word(enum pk_hash_generation generation) {
+    size_t i = 0;
+    while (pk_hash_generation_words[i] && pk_hash_generations[i] != generation)
+        i++;
+    return pk_hash_generation_words[i];
+}
+
 pk_error *pk_counters_mask_hashes(pk_profile *profile, const struct pk_merge_step *step) {
     struct pk_counters *counters = &profile->counters;
     for (size_t id = 0; id < counters->records.count; id++)

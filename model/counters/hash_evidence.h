@@ -22,6 +22,12 @@ struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile);
 /* What this indexed version tells clang to expect. */
 enum pk_hash_generation pk_hash_generation_of(unsigned indexed_version);
 
+/* The generations, oldest first, and their words in text and YAML, which end with NULL. */
+extern const enum pk_hash_generation pk_hash_generations[];
+extern const char *const pk_hash_generation_words[];
+/* NULL for PK_HASHES_UNKNOWN. */
+const char *pk_hash_generation_word(enum pk_hash_generation generation);
+
 /* Clears the top bits of every hash, and merges the records that now meet. */
 pk_error *pk_counters_mask_hashes(pk_profile *profile, const struct pk_merge_step *step);
 

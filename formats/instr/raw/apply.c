@@ -1,13 +1,15 @@
 /* Adding a parsed run to a profile: its records if they are new, then whatever depends on order. */
 #include "formats/instr/raw/raw.h"
 #include "formats/instr/releases.h"
+#include "model/counters/edge_order.h"
 #include "model/counters/hash_evidence.h"
 
 enum { AHEAD = 12 };
 
 /* A raw version spans releases, and so perhaps several generations of front-end hashes. */
 static struct pk_producer producer_of(const struct pk_raw_frame *frame) {
-    struct pk_producer producer = {.raw_version = frame->layout.version};
+    struct pk_producer producer = {.raw_version = frame->layout.version,
+                                   .edge_order = pk_edge_order_of_raw(frame->layout.version)};
     /* No release wrote version 6; it came shortly before 7. */
     unsigned version = producer.raw_version + (producer.raw_version == PK_RAW_BINARY_IDS_SINCE);
     for (unsigned release = PK_OLDEST_RELEASE; release <= PK_NEWEST_RELEASE; release++)
@@ -26,15 +28,8 @@ pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *pr
         const struct pk_raw_plan *plan = file->runs.items[i].plan;
         if (plan->bound || !plan->slot_count)
             continue;
-        unsigned flags = plan->model.flags, version = plan->model.layout.version;
         struct pk_producer producer = producer_of(&plan->model);
-        PK_TRY(pk_counters_check_input(profile, flags, &producer, step));
-        if (!(flags & PK_IR_LEVEL) || !(profile->counters.raw_versions & ~(1U << version)))
-            continue;
-        for (size_t slot = 0; slot < plan->slot_count; slot++) {
-            struct pk_span name = {plan->slot_names[slot].text, plan->slot_names[slot].length};
-            PK_TRY(pk_counters_check_raw_version(profile, name, plan->slots[slot].hash, version));
-        }
+        PK_TRY(pk_counters_check_input(profile, plan->model.flags, &producer, step));
     }
     return NULL;
 }
