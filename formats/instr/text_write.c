@@ -82,10 +82,16 @@ static void put_traces(struct writer *writer) {
 
 static void put_producer(struct writer *writer) {
     enum pk_edge_order order = pk_counters_edge_order(writer->profile);
-    if (order != pk_edge_order_of_names(writer->profile))
+    if (order && order != pk_edge_order_of_names(writer->profile) &&
+        pk_counters_have_edges(writer->profile))
         pk_put_format(writer->out, PK_TEXT_EDGE_ORDER " %s\n", pk_edge_order_words[order]);
     enum pk_hash_generation hashes = pk_hashes_to_state(writer->profile);
-    if (hashes)
+    if (hashes && writer->nameable) /* the text is to be llvm-profdata's */
+        pk_diagnose(&writer->writing->options->listener, PK_WARN("data-dropped", .file = NULL),
+                    "this text does not say that its front-end hashes are those of indexed version "
+                    "%d; 'profkit convert' writes text that does",
+                    (int)hashes);
+    else if (hashes)
         pk_put_format(writer->out, PK_TEXT_HASHES " %s\n", pk_hash_generation_word(hashes));
 }
 

@@ -68,12 +68,14 @@ void pk_counters_set_edge_order(pk_profile *profile, enum pk_edge_order order) {
     profile->counters.producer.edge_order = order & PK_EDGES_MIXED;
 }
 
-bool pk_counters_misread_by(const pk_profile *profile, enum pk_edge_order target) {
-    enum pk_edge_order order = target ? pk_counters_edge_order(profile) : PK_EDGES_UNKNOWN;
-    if (!order || order == target)
-        return false;
+bool pk_counters_have_edges(const pk_profile *profile) {
     for (size_t id = 0; id < profile->counters.records.count; id++)
         if (profile->counters.records.items[id].data.counter_count > 1)
             return true;
     return false;
+}
+
+bool pk_counters_misread_by(const pk_profile *profile, enum pk_edge_order target) {
+    enum pk_edge_order order = target ? pk_counters_edge_order(profile) : PK_EDGES_UNKNOWN;
+    return order && order != target && pk_counters_have_edges(profile);
 }

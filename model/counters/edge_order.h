@@ -20,6 +20,8 @@ enum pk_edge_order pk_edge_order_of_names(const pk_profile *profile);
 enum pk_edge_order pk_edge_order_from_evidence(const struct pk_producer *producer,
                                                enum pk_edge_order of_names);
 
+/* A function with one counter has no edges to confuse. */
+bool pk_counters_have_edges(const pk_profile *profile);
 /* Whether a compiler with the order `target` would put counts on the wrong edges. False if either
  * order is unknown, or if no function has more than one counter. */
 bool pk_counters_misread_by(const pk_profile *profile, enum pk_edge_order target);
