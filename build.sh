@@ -67,12 +67,12 @@ demo() {
     show merge corpus/instr/clang22-ir.profraw corpus/instr/clang22-ir-long.profraw \
         -o "$out/words.profdata"
     show show "$out/words.profdata"
-    show convert "$out/words.profdata" --llvm 16 -o "$out/for-clang-16.profdata"
+    show convert "$out/words.profdata" --llvm 19 -o "$out/for-clang-19.profdata"
     show convert corpus/instr/clang14-ir.profraw --function classify --to text -o -
     show validate "$out/words.profdata"
     printf '\nClang 16 cannot use the profile that was written for clang 22, and validate says so:\n'
     show validate "$out/words.profdata" --llvm 16 || echo "(exit status $?)"
-    show validate "$out/for-clang-16.profdata" --llvm 16
+    show validate "$out/for-clang-19.profdata" --llvm 19
 }
 
 run_tests() {

@@ -160,7 +160,7 @@ const struct command convert_command = {
     .operands = "IN -o OUT [OPTION]...",
     .summary = "Write a profile in another format, or for another compiler",
     .examples = "default.profraw -o app.profdata\n"
-                "app.profdata --llvm 16 -o for-clang-16.profdata\n"
+                "app.profdata --llvm 19 -o for-clang-19.profdata\n"
                 "app.profdata --to text -o -",
     .options = convert_options,
     .request_size = sizeof(struct merge_request),

@@ -10,6 +10,8 @@ static void prepare(const struct cli *cli, void *arg) {
     request->output = "-";
     request->extension_decides = request->warn_of_idle_options = false;
     request->quiet = true;
+    request->write.lossy = true;
+    request->counters.keep_edge_order = true;
     request->counters.drop_unrecorded_names = true;
     request->counters.keep_hashes = true;
 }
@@ -52,9 +54,6 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     bool samples = request->read.kinds == PK_SAMPLES;
     if (samples && request->encoding != ENCODING_DEFAULT && request->encoding != ENCODING_EXT)
         warn_of_ignored_options(cli, request);
-    /* llvm-profdata drops what does not fit, but only --lossy itself may misplace counts. */
-    request->counters.keep_edge_order = !request->write.lossy;
-    request->write.lossy = true;
     /* Scripts retry without the inputs that a failed merge of counters has named. */
     request->name_every_fault = !samples;
     request->merge.allow_no_input = !samples || request->failure_mode != FAIL_ON_ANY;

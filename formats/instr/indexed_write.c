@@ -150,8 +150,9 @@ static uint64_t order_mark(const pk_profile *profile, const struct pk_writing *w
     if (!(profile->counters.flags & PK_IR_LEVEL) || !profile->counters.records.count)
         return 0;
     enum pk_edge_order order = pk_counters_edge_order(profile);
-    /* Whoever names the target for a profile of unknown origin vouches for it. */
-    if (!order && (writing->options->llvm || writing->options->version))
+    /* A stated target stands, unless the counts are known to belong to another. */
+    if ((writing->options->llvm || writing->options->version) &&
+        (!order || !pk_counters_have_edges(profile)))
         return 0;
     struct pk_producer label = {.indexed_version = writing->version};
     if (order == pk_edge_order_from_evidence(&label, pk_edge_order_of_names(profile)))

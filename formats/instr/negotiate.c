@@ -33,10 +33,11 @@ static pk_error *check_edge_order(const pk_profile *profile, const struct pk_for
                                   "other edges under the same hashes",
                                   pk_edge_order_releases(pk_counters_edge_order(profile)),
                                   pk_edge_order_releases(target));
-    pk_error_advise(loss, "train with the target compiler, or carry the counts to its build with "
-                          "'profkit rebase'; --lossy writes them as they are");
-    bool lossy = options->lossy && (!pk_counter_options_of(options).keep_edge_order ||
-                                    release_reads(options->llvm, &profile->counters.producer));
+    bool strict = pk_counter_options_of(options).keep_edge_order;
+#define WAYS_OUT "train with the target compiler, or carry the counts over with 'profkit rebase'"
+    pk_error_advise(loss, strict ? WAYS_OUT : WAYS_OUT "; --lossy writes them as they are");
+    bool lossy =
+        options->lossy && (!strict || release_reads(options->llvm, &profile->counters.producer));
     return pk_accept_loss(pk_error_with_id(loss, "mixed-counter-layout"), lossy,
                           &options->listener);
 }

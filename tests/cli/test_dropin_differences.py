@@ -36,7 +36,7 @@ def on_a_terminal(*arguments):
 def test_the_version_suits_the_producer_or_the_stated_release():
     assert version_written(INSTR / "clang14-ir.profraw") == 7
     assert version_written(IR, PROFKIT_LLVM="22") == 13
-    assert version_written(IR, "--llvm=16") == 9
+    assert version_written(IR, "--llvm=19") == 12
 
 
 def test_front_end_hashes_keep_their_generation():

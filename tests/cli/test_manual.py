@@ -29,7 +29,7 @@ def test_the_readme():
     assert "classify" in run_script(shell_blocks("../README.md")).out
     run("./words-fast")
     assert "<html" in Path("report.html").read_text()
-    assert "words.c:classify" in counts("for-clang-14.profdata")
+    assert "words.c;classify" in counts("for-clang-18.profdata")
     assert set(counts("words.yaml")) - set(counts("default.profdata")) == {"never"}
 
 

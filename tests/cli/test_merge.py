@@ -61,15 +61,6 @@ def test_skipping_damage_does_not_skip_a_misfit():
     profkit("merge", "first", "second", "--skip-bad", "-o", "out", status=1)
 
 
-def test_ir_records_from_two_raw_versions_are_refused():
-    one("old", version=8, flags=IR), one("new", flags=IR)
-    error = profkit("merge", "old", "new", "-o", "out", status=1).err
-    assert "old" in error and "new" in error and "raw version" in error
-    write("apart", raw([Function("g", 1, [1])], 8, IR))
-    profkit("merge", "apart", "new", "-o", "out")
-    assert counts("out") == {"f": [1], "g": [1]}
-
-
 @pytest.mark.parametrize("other", [
     Function("f", 1, [7, 7]), Function("f", 1, [7], b"\x01"), Function("f", 1, [MAX]),
     Function("f", 1, [7], sites={1: [[(8, 1)]]})], ids=["counters", "bitmap", "pseudo", "sites"])

@@ -22,8 +22,8 @@ def hashes_of(path):
 
 @pytest.mark.parametrize("name, version", [
     ("clang14-ir.profraw", 7), ("clang16-frontend.profraw", 7), ("clang19-frontend.profraw", 12),
-    ("clang22-frontend.profraw", 13), ("clang22-ir.profraw", 9), ("clang22-ir.proftext", 7),
-    ("clang22-temporal.profraw", 10), ("clang22-vtables.profraw", 12),
+    ("clang22-frontend.profraw", 13), ("clang22-ir.profraw", 11), ("clang22-ir.proftext", 11),
+    ("clang22-temporal.profraw", 11), ("clang22-vtables.profraw", 12),
     ("clang22-mcdc.profdata", 13)])
 @pytest.mark.parametrize("command", [profkit, profdata])
 def test_the_default_suits_the_producer(command, name, version):
@@ -92,18 +92,19 @@ def test_static_names_are_spelled_for_the_release(release, version, delimiter):
 
 
 def test_the_release_comes_from_option_name_or_environment():
-    source = CORPUS / "instr/clang22-ir.profraw"
+    source = CORPUS / "instr/clang14-ir.profraw"
     os.symlink(PROFKIT, "llvm-profdata-17")
     profdata("merge", source, "-o", "a", env={"PROFKIT_LLVM": "15"})
     run("./llvm-profdata-17", "merge", source, "-o", "b", env={"PROFKIT_LLVM": "15"})
-    profkit("merge", source, "--llvm=18", "-o", "c", env={"PROFKIT_LLVM": "15"})
-    assert [version_of(name) for name in "abc"] == [8, 10, 11]
+    profkit("merge", source, "--llvm=16", "-o", "c", env={"PROFKIT_LLVM": "15"})
+    assert [version_of(name) for name in "abc"] == [8, 10, 9]
 
 
-@pytest.mark.parametrize("name, release, lost", [
-    ("clang22-vtables.profraw", 18, "vtable"), ("clang22-temporal.profraw", 16, "traces")])
-def test_dropping_data_needs_lossy(name, release, lost):
-    arguments = "merge", CORPUS / "instr" / name, "--llvm", release, "-o", "out"
+@pytest.mark.parametrize("source, release, lost", [
+    (CORPUS / "instr/clang22-vtables.profraw", 18, "vtable"), ("traced", 16, "traces")])
+def test_dropping_data_needs_lossy(source, release, lost):
+    write("traced", ":ir\n:temporal_prof_traces\n1\n1\n1\nf\nf\n1\n1\n1\n")
+    arguments = "merge", source, "--llvm", release, "-o", "out"
     assert lost in profkit(*arguments, status=1).err
     assert lost in profkit(*arguments, "--lossy").err
     assert lost in profdata(*arguments).err

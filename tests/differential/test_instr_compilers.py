@@ -71,5 +71,5 @@ def test_clang_22_applies_a_front_end_profile_of_clang_19(options):
 
 def test_clang_16_finds_the_statics_of_clang_22():
     source = fetch("words.c")
-    profkit("merge", *train(22, source, IR), "--llvm=16", "-o", "out.profdata")
+    profkit("merge", *train(22, source, IR), "--llvm=16", "--lossy", "-o", "out.profdata")
     assert entry_counts(compile_with(16, source, "out.profdata").out)["add"] == 2100

@@ -54,7 +54,8 @@ def test_each_release_reads_what_we_write_for_it(release, layout):
         source = CORPUS / "instr/clang14-frontend.profraw"  # these swap the bytes of call targets
     expected = llvm_text(source, 14)
     for output in ["out.profraw"] + ["out.profdata"] * (not layout):
-        profkit("convert", source, "--llvm", release, *layout, "-o", output)
+        profkit("convert", source, "--llvm", release, *layout, *["--lossy"] * (release >= 18),
+                "-o", output)
         assert llvm_text(output, release) == expected
 
 
