@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.18)
-project(profkit VERSION 0.1.0 LANGUAGES C
+file(STRINGS include/profkit/base.h version REGEX "^#define PK_VERSION_[A-Z]+ [0-9]+$")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(profkit VERSION ${version} LANGUAGES C
         DESCRIPTION "Converts, merges and validates compiler profiles")
 
 set(is_top_level OFF)

@@ -8,6 +8,8 @@
 #include <stdio.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+/* Sets the `size` of one of the library's options structs, and gives the pointer back. */
+#define SIZED(options) ((options)->size = sizeof *(options), (options))
 
 enum { EXIT_FINDINGS = 1, EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
 

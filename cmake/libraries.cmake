@@ -9,11 +9,12 @@ endforeach()
 
 add_library(profkit_shared SHARED ${library_objects})
 target_link_libraries(profkit_shared PRIVATE $<BUILD_INTERFACE:profkit_settings> ${profkit_libraries})
-# Our own symbols are hidden unless they are PK_API; this hides those of libiberty too.
 if(APPLE)
     target_link_options(profkit_shared PRIVATE "LINKER:-exported_symbol,_pk_*")
 else()
-    target_link_options(profkit_shared PRIVATE "LINKER:--exclude-libs,ALL")
+    configure_file(cmake/profkit.map.in profkit.map @ONLY)
+    target_link_options(profkit_shared PRIVATE
+        "LINKER:--version-script=${PROJECT_BINARY_DIR}/profkit.map")
 endif()
 # Before 1.0, a minor release may change the interface.
 set_target_properties(profkit_shared PROPERTIES

@@ -1,5 +1,8 @@
 #include "convert/steps.h"
 
+#include "support/options.h"
+#include <profkit/rename.h>
+
 static pk_convert_step *const steps[] = {
     pk_step_rename,      pk_step_reshape_samples, pk_step_supplement,
     pk_step_filter,      pk_step_sparse,          pk_step_drop_traces,
@@ -10,8 +13,13 @@ static pk_convert_step *const steps[] = {
 pk_error *pk_convert(pk_profile *profile, const struct pk_convert_options *options) {
     struct pk_convert_options loaded;
     struct pk_write_options target;
-    pk_options_load(&loaded, sizeof loaded, options);
-    pk_options_load(&target, sizeof target, loaded.target);
+    PK_TRY(PK_TAKE_OPTIONS(&loaded, options));
+    PK_TRY(pk_take_write_options(&target, loaded.target));
+    PK_TRY(PK_CHECK_OPTIONS(loaded.rename));
+    PK_TRY(PK_CHECK_OPTIONS(loaded.samples));
+    PK_TRY(PK_CHECK_OPTIONS(loaded.supplement));
+    PK_TRY(PK_CHECK_OPTIONS(loaded.blocks));
+    PK_TRY(PK_CHECK_OPTIONS(loaded.heap));
     struct pk_conversion conversion = {.options = &loaded, .target = &target};
     if (loaded.target)
         PK_TRY(pk_format_for_output(profile, NULL, &target, &conversion.format));

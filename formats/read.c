@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "support/io/source.h"
+#include "support/options.h"
 
 static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_error *failure) {
     const struct pk_error_details *details = pk_error_details(failure);
@@ -49,9 +50,9 @@ pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
 static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,
                              pk_profile **out) {
     struct pk_read_options options;
-    pk_options_load(&options, sizeof options, given);
+    pk_error *error = pk_take_read_options(&options, given);
     struct pk_reading reading = pk_reading_of(source, &options);
-    pk_error *error = pk_source_finish(source, pk_read_unsealed(&reading, out));
+    error = pk_source_finish(source, error ? error : pk_read_unsealed(&reading, out));
     if (!error && !pk_names_seal(&(*out)->names, options.threads))
         error = pk_error_no_memory();
     if (error) {

@@ -1,5 +1,6 @@
 #include "formats/format.h"
 
+#include "support/options.h"
 #include "support/text/lines.h"
 
 static const struct pk_format *const *const families[] = {
@@ -77,7 +78,7 @@ pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
 pk_error *pk_output_format(const pk_profile *profile, const char *path,
                            const struct pk_write_options *options, const char **name) {
     struct pk_write_options loaded;
-    pk_options_load(&loaded, sizeof loaded, options);
+    PK_TRY(pk_take_write_options(&loaded, options));
     const struct pk_format *format;
     pk_error *error = pk_format_for_output(profile, path, &loaded, &format);
     *name = format ? format->info.name : NULL;

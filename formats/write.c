@@ -2,6 +2,7 @@
 #include "formats/format.h"
 
 #include "support/io/output.h"
+#include "support/options.h"
 
 #include <stdio.h>
 
@@ -82,7 +83,7 @@ pk_error *pk_write_to_sink(const pk_profile *profile, const struct pk_format *fo
 pk_error *pk_write_file(const pk_profile *profile, const char *path,
                         const struct pk_write_options *options, struct pk_written *written) {
     struct pk_write_options loaded;
-    pk_options_load(&loaded, sizeof loaded, options);
+    PK_TRY(pk_take_write_options(&loaded, options));
     struct job job = {profile, NULL, {.options = &loaded}, written};
     PK_TRY(pk_format_for_output(profile, path, &loaded, &job.format));
     pk_error *error = negotiate(profile, job.format, &job.writing);
@@ -95,8 +96,10 @@ pk_error *pk_write_file(const pk_profile *profile, const char *path,
 
 pk_error *pk_write_memory(const pk_profile *profile, const struct pk_write_options *options,
                           void **data, size_t *size) {
+    *data = NULL;
+    *size = 0;
     struct pk_write_options loaded;
-    pk_options_load(&loaded, sizeof loaded, options);
+    PK_TRY(pk_take_write_options(&loaded, options));
     const struct pk_format *format;
     PK_TRY(pk_format_for_output(profile, NULL, &loaded, &format));
     struct pk_sink out = {0};

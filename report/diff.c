@@ -2,6 +2,7 @@
 #include "report/comparison.h"
 #include "report/facts.h"
 #include "support/io/output.h"
+#include "support/options.h"
 
 enum { ROWS_OF_EACH = 5 };
 
@@ -185,7 +186,7 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
 pk_error *pk_diff(const pk_profile *before, const pk_profile *after, const char *path,
                   const struct pk_diff_options *options, double *similarity) {
     struct request request;
-    pk_options_load(&request.options, sizeof request.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&request.options, options));
     PK_TRY(pk_check_format(request.options.format));
     pk_error *error = pk_compare(before, after, request.options.heap, &request.comparison);
     if (!error && path)

@@ -5,6 +5,7 @@
 #include "report/flame.h"
 #include "report/page_assets.h"
 #include "support/io/output.h"
+#include "support/options.h"
 
 enum { FINDINGS_OF_EACH = 200, CHANGES_OF_EACH = 200 };
 
@@ -154,7 +155,7 @@ pk_error *pk_write_html(const pk_validation *validation, const char *path,
                         const struct pk_html_options *options) {
     struct page page = {pk_validation_result(validation), pk_validation_profile(validation),
                         pk_validation_baseline(validation)};
-    pk_options_load(&page.options, sizeof page.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&page.options, options));
     pk_error *error = pk_output_write(path, produce, &page);
     pk_ranking_release(&page.ranking);
     pk_view_release(&page.view);

@@ -88,14 +88,12 @@ static inline uint64_t pk_padding_to_8(uint64_t size) {
     return -size & 7;
 }
 
-/* Fills a current options struct from the caller's, which may be NULL, older or newer. */
+/* Fills a current options struct from one that support/options.h has checked, or from NULL. */
 static inline void pk_options_load(void *current, size_t size, const void *given) {
     memset(current, 0, size);
-    if (given) {
-        size_t given_size;
-        memcpy(&given_size, given, sizeof given_size);
-        memcpy(current, given, given_size ? PK_MIN(given_size, size) : size);
-    }
+    if (given)
+        memcpy(current, given, PK_MIN(*(const size_t *)given, size));
+    *(size_t *)current = size;
 }
 
 #endif

@@ -133,17 +133,22 @@ static pk_error *choose_format(const pk_profile *profile, const char *path,
 
 static pk_error *write_profile(struct repair *repair, const char *path) {
     const pk_validation *validation = repair->validation;
-    struct pk_counter_write_options counters = {
-        .keep_vtable_names = true, .keep_hashes = validation->result.purpose != PK_FOR_PGO};
-    struct pk_write_options target = {.llvm = validation->options.llvm,
+    struct pk_counter_write_options counters = {.size = sizeof counters,
+                                                .keep_vtable_names = true,
+                                                .keep_hashes =
+                                                    validation->result.purpose != PK_FOR_PGO};
+    struct pk_write_options target = {.size = sizeof target,
+                                      .llvm = validation->options.llvm,
                                       .threads = validation->read.threads,
                                       .lossy = repair->lossy,
                                       .counters = &counters,
                                       .listener = repair->listener};
     struct pk_written written;
     PK_TRY(choose_format(repair->profile, path, &target));
-    PK_TRY(pk_convert(repair->profile, &(struct pk_convert_options){.target = &target,
-                                                                    .listener = repair->listener}));
+    PK_TRY(pk_convert(repair->profile,
+                      &(struct pk_convert_options){.size = sizeof(struct pk_convert_options),
+                                                   .target = &target,
+                                                   .listener = repair->listener}));
     PK_TRY(pk_write_file(repair->profile, path, &target, &written));
     if (!pk_came_as(validation->profile, written.format) ||
         written.version != validation->profile->meta.version)

@@ -1,4 +1,5 @@
 /* The public entry points: reading what the checks need, and running them. */
+#include "support/options.h"
 #include "validate/build/build.h"
 #include "validate/checks/checks.h"
 
@@ -6,8 +7,8 @@ static pk_error *begin(pk_validation *validation, const struct pk_validate_optio
     static const pk_policy no_policy;
     struct pk_validate_options *options = &validation->options;
     PK_TRY_ALLOC(validation->findings = calloc(1, sizeof *validation->findings));
-    pk_options_load(options, sizeof *options, given);
-    pk_options_load(&validation->read, sizeof validation->read, options->read);
+    PK_TRY(PK_TAKE_OPTIONS(options, given));
+    PK_TRY(pk_take_read_options(&validation->read, options->read));
     validation->read.audit = true;
     validation->read.keep_repeats = false;
     validation->read.listener = (struct pk_listener){0};
@@ -48,7 +49,8 @@ static pk_error *settle(pk_validation *validation, struct pk_subject *sum) {
 }
 
 static pk_error *read_baseline(pk_validation *validation) {
-    struct pk_read_options read = {.threads = validation->read.threads,
+    struct pk_read_options read = {.size = sizeof read,
+                                   .threads = validation->read.threads,
                                    .samples = validation->read.samples,
                                    .blocks = validation->read.blocks};
     return pk_read_file(validation->options.baseline, &read, &validation->baseline);

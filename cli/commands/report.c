@@ -59,7 +59,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct request *request = arg;
     if (!operands.count)
         return cli_usage_error(cli, "'report' takes a profile");
-    request->common.read.blocks = &request->common.blocks;
+    request->common.read.blocks = SIZED(&request->common.blocks);
     int status = check_output(cli, request, operands);
     if (!status)
         status = validate_request_attach(cli, &request->validate, &request->common.read);

@@ -48,7 +48,7 @@ static void receive_fault(const struct pk_diagnostic *diagnostic, void *cli) {
 
 static int link_options(struct cli *cli, struct merge_request *request) {
     struct pk_merge_options *merge = &request->merge;
-    merge->read = &request->read;
+    merge->read = SIZED(&request->read);
     merge->output = request->output;
     merge->lossy = request->write.lossy;
     merge->skip = request->failure_mode != FAIL_ON_ANY || request->name_every_fault
@@ -59,10 +59,10 @@ static int link_options(struct cli *cli, struct merge_request *request) {
     merge->listener = request->convert.listener = request->write.listener = cli_listener(cli);
     if (fails_after_naming_faults(request))
         merge->listener.receive = receive_fault;
-    request->convert.supplement = &request->supplement;
+    request->convert.supplement = SIZED(&request->supplement);
     request->write.threads = merge->threads;
-    request->write.counters = &request->counters;
-    request->convert.target = &request->write;
+    request->write.counters = SIZED(&request->counters);
+    request->convert.target = SIZED(&request->write);
     sample_request_attach(&request->samples, &request->read, &request->convert, &request->write);
     heap_request_attach(&request->heap, &request->convert, &request->write);
     return block_request_attach(cli, &request->blocks, &request->read, &request->convert,
@@ -93,7 +93,8 @@ static const char *format_of_encoding(enum encoding encoding, unsigned kinds) {
 
 static pk_error *convert(struct merge_request *request, pk_profile *profile) {
     pk_profile *samples = NULL;
-    struct pk_read_options read = {.threads = request->merge.threads,
+    struct pk_read_options read = {.size = sizeof read,
+                                   .threads = request->merge.threads,
                                    .kinds = PK_SAMPLES,
                                    .samples = request->read.samples,
                                    .listener = request->convert.listener};
@@ -101,7 +102,7 @@ static pk_error *convert(struct merge_request *request, pk_profile *profile) {
         request->supplement_path ? pk_read_file(request->supplement_path, &read, &samples) : NULL;
     request->supplement.samples = samples;
     if (!error)
-        error = pk_convert(profile, &request->convert);
+        error = pk_convert(profile, SIZED(&request->convert));
     pk_profile_free(samples);
     return error;
 }
@@ -201,7 +202,7 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     if (status)
         return status;
     pk_merger *merger;
-    pk_error *error = pk_merger_new(&request->merge, &merger);
+    pk_error *error = pk_merger_new(SIZED(&request->merge), &merger);
     if (error)
         return cli_fail(cli, error);
     status = queue_inputs(cli, request, operands, merger);

@@ -35,7 +35,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     pk_profile *profile = NULL;
     pk_error *error = show_request_read(cli, common, operands.items[0], &profile);
     if (!error)
-        error = pk_show(profile, common->output, &request->show);
+        error = pk_show(profile, common->output, SIZED(&request->show));
     pk_profile_free(profile);
     return error ? cli_fail(cli, error) : 0;
 }

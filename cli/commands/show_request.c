@@ -43,9 +43,9 @@ void show_request_prepare(const struct cli *cli, void *request) {
 
 pk_error *show_request_read(struct cli *cli, struct show_request *request, const char *path,
                             pk_profile **profile) {
-    request->read.blocks = &request->blocks;
+    request->read.blocks = SIZED(&request->blocks);
     request->read.listener = cli_listener(cli);
-    return pk_read_file(path, &request->read, profile);
+    return pk_read_file(path, SIZED(&request->read), profile);
 }
 
 uint64_t show_request_rows(const struct show_request *request) {

@@ -127,7 +127,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     if (!request->fix && (request->output || request->lossy))
         return cli_usage_error(cli, "%s belongs to --fix; findings go to standard output",
                                request->output ? "-o" : "--lossy");
-    request->read.blocks = &request->blocks;
+    request->read.blocks = SIZED(&request->blocks);
     int status = validate_request_attach(cli, &request->validate, &request->read);
     if (!status)
         status = validate(cli, request, operands);

@@ -156,9 +156,9 @@ static int link_options(struct cli *cli, struct listing_request *request,
                                 "%s: Input file name cannot be the same as the output file "
                                 "name!",
                                 cli->command->name);
-    request->read.samples = &request->samples;
+    request->read.samples = SIZED(&request->samples);
     request->read.listener = cli_listener(cli);
-    request->show.read = request->overlap.read = &request->read;
+    request->show.read = request->overlap.read = SIZED(&request->read);
     request->show.function = request->overlap.function = request->function;
     request->show.hot = request->overlap.hot = request->hot;
     request->show.escape = request->overlap.escape =
@@ -181,8 +181,8 @@ static int run_show(struct cli *cli, void *arg, struct pk_strings operands) {
     if (program)
         request->read.binary = program;
     pk_error *error = operands.count
-                          ? pk_llvm_show(operands.items[0], request->output, &request->show)
-                          : pk_llvm_show_program(program, request->output, &request->show);
+                          ? pk_llvm_show(operands.items[0], request->output, SIZED(&request->show))
+                          : pk_llvm_show_program(program, request->output, SIZED(&request->show));
     return error ? cli_fail(cli, error) : 0;
 }
 
@@ -196,8 +196,8 @@ static int run_overlap(struct cli *cli, void *arg, struct pk_strings operands) {
     int status = link_options(cli, request, operands);
     if (status)
         return status;
-    pk_error *error =
-        pk_llvm_overlap(operands.items[0], operands.items[1], request->output, &request->overlap);
+    pk_error *error = pk_llvm_overlap(operands.items[0], operands.items[1], request->output,
+                                      SIZED(&request->overlap));
     const char *file = error ? pk_error_details(error)->file : NULL;
     if (file && cli->dialect == &llvm_dialect && strcmp(file, request->output) != 0) {
         llvm_print_error_of_step(cli, "error in getting profile count sums", error);

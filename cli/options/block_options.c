@@ -41,8 +41,8 @@ int block_request_attach(struct cli *cli, struct block_request *request,
     request->convert.module = request->read.module;
     request->convert.binary = read->binary;
     request->read.wanted_scale = request->write.scale;
-    read->blocks = &request->read;
-    convert->blocks = &request->convert;
-    write->blocks = &request->write;
+    read->blocks = SIZED(&request->read);
+    convert->blocks = SIZED(&request->convert);
+    write->blocks = SIZED(&request->write);
     return 0;
 }

@@ -43,6 +43,6 @@ void heap_request_attach(struct heap_request *request, struct pk_convert_options
         srand(seed);
         request->convert.make_cold = toss_coin;
     }
-    convert->heap = &request->convert;
-    write->heap = &request->write;
+    convert->heap = SIZED(&request->convert);
+    write->heap = SIZED(&request->write);
 }

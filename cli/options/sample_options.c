@@ -98,10 +98,10 @@ const struct option_group sample_read_options = {"Reading samples", read_rows, C
 
 void sample_request_attach(struct sample_request *request, struct pk_read_options *read,
                            struct pk_convert_options *convert, struct pk_write_options *write) {
-    read->samples = &request->read;
-    convert->rename = &request->rename;
-    convert->samples = &request->convert;
-    write->samples = &request->write;
+    read->samples = SIZED(&request->read);
+    convert->rename = SIZED(&request->rename);
+    convert->samples = SIZED(&request->convert);
+    write->samples = SIZED(&request->write);
     if (request->write.gcc && !write->format)
         write->format = "gcc-afdo";
 }

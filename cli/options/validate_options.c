@@ -23,14 +23,14 @@ static const struct option_row rows[] = {
 const struct option_group validate_options = {"Validation", rows, COUNT_OF(rows)};
 
 int validate_request_attach(struct cli *cli, struct validate_request *request,
-                            const struct pk_read_options *read) {
+                            struct pk_read_options *read) {
     pk_error *error =
         request->policy_file ? pk_policy_read_file(request->policy_file, &request->policy) : NULL;
     if (error)
         return cli_fail(cli, error);
     request->options.size = sizeof request->options;
     request->options.policy = request->policy;
-    request->options.read = read;
+    request->options.read = SIZED(read);
     request->options.remedy_words = cli_all_remedy_words(cli);
     if (!request->options.llvm)
         request->options.llvm = cli->llvm;

@@ -16,7 +16,7 @@ extern const struct option_group validate_options;
 /* Reads the policy and completes `request->options`; `read` may be NULL. Gives 0 or an exit code.
  * Release the request after the validation. */
 int validate_request_attach(struct cli *cli, struct validate_request *request,
-                            const struct pk_read_options *read);
+                            struct pk_read_options *read);
 void validate_request_release(struct validate_request *request);
 
 #endif

@@ -1,5 +1,7 @@
 #include "convert/merge/merger.h"
 
+#include "support/options.h"
+
 enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
 
 static void parse(struct pk_load *load, pk_merger *merger) {
@@ -9,10 +11,13 @@ static void parse(struct pk_load *load, pk_merger *merger) {
 }
 
 pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out) {
-    pk_merger *merger = *out = calloc(1, sizeof *merger);
+    pk_merger checked = {0};
+    *out = NULL;
+    PK_TRY(PK_TAKE_OPTIONS(&checked.options, options));
+    PK_TRY(pk_take_read_options(&checked.read, checked.options.read));
+    pk_merger *merger = *out = malloc(sizeof *merger);
     PK_TRY_ALLOC(merger);
-    pk_options_load(&merger->options, sizeof merger->options, options);
-    pk_options_load(&merger->read, sizeof merger->read, merger->options.read);
+    *merger = checked;
     merger->read.threads = merger->options.threads;
     merger->read.keep_repeats = false;
     merger->callbacks = (struct pk_input_callbacks){parse, pk_merge_commit};

@@ -105,8 +105,10 @@ pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *op
                              pk_block_ids_name(ids)),
                 PK_REMEDY_GIVE_BINARY, "leave out the binary");
     }
-    struct pk_read_options for_map = {
-        .format = "bb-addr-map", .threads = 1, .listener = options->listener};
+    struct pk_read_options for_map = {.size = sizeof for_map,
+                                      .format = "bb-addr-map",
+                                      .threads = 1,
+                                      .listener = options->listener};
     pk_profile *map;
     PK_TRY(pk_read_file(options->binary, &for_map, &map));
     struct pk_block_partner *partners;

@@ -142,11 +142,12 @@ PK_API const uint64_t *pk_blocks_slots(const pk_profile *profile, enum pk_slot_k
 PK_API const char *pk_blocks_run(const pk_profile *profile, size_t index, size_t *length);
 
 /* Checks `function` against the rules above, and appends a copy. */
-PK_API pk_error *pk_blocks_add(pk_profile *profile, const char *name, size_t length,
-                               const struct pk_block_function *function);
+PK_API PK_MUST_CHECK pk_error *pk_blocks_add(pk_profile *profile, const char *name, size_t length,
+                                             const struct pk_block_function *function);
 /* Adds `counts` to the slots of that kind, of which there must be as many, or none yet. */
-PK_API pk_error *pk_blocks_add_slots(pk_profile *profile, enum pk_slot_kind kind,
-                                     const uint64_t *counts, size_t count);
-PK_API pk_error *pk_blocks_add_run(pk_profile *profile, const char *command, size_t length);
+PK_API PK_MUST_CHECK pk_error *pk_blocks_add_slots(pk_profile *profile, enum pk_slot_kind kind,
+                                                   const uint64_t *counts, size_t count);
+PK_API PK_MUST_CHECK pk_error *pk_blocks_add_run(pk_profile *profile, const char *command,
+                                                 size_t length);
 
 #endif

@@ -35,6 +35,7 @@ struct pk_convert_options {
 };
 
 /* After a failure the profile may be half changed, and is only fit to be freed. */
-PK_API pk_error *pk_convert(pk_profile *profile, const struct pk_convert_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_convert(pk_profile *profile,
+                                          const struct pk_convert_options *options);
 
 #endif

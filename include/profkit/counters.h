@@ -80,7 +80,7 @@ PK_API void pk_counters_set_flags(pk_profile *profile, unsigned flags);
 /* States where the counters came from; it does not move them. */
 PK_API void pk_counters_set_edge_order(pk_profile *profile, enum pk_edge_order order);
 /* Copies `data`, adding it to the record of the same name, hash and shape if there is one. */
-PK_API pk_error *pk_counters_add(pk_profile *profile, const char *name, size_t length,
-                                 const struct pk_record_data *data);
+PK_API PK_MUST_CHECK pk_error *pk_counters_add(pk_profile *profile, const char *name, size_t length,
+                                               const struct pk_record_data *data);
 
 #endif

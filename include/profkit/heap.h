@@ -65,9 +65,10 @@ struct pk_heap_convert_options {
     void *arg;
 };
 
-PK_API pk_error *pk_heap_summarize(const pk_profile *profile, struct pk_heap_summary *out);
+PK_API PK_MUST_CHECK pk_error *pk_heap_summarize(const pk_profile *profile,
+                                                 struct pk_heap_summary *out);
 /* A context is visited once for each function that its allocating call is inlined into. */
-PK_API pk_error *pk_heap_each_context(const pk_profile *profile, pk_heap_context_visit *visit,
-                                      void *arg);
+PK_API PK_MUST_CHECK pk_error *pk_heap_each_context(const pk_profile *profile,
+                                                    pk_heap_context_visit *visit, void *arg);
 
 #endif

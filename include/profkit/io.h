@@ -38,10 +38,11 @@ struct pk_read_options {
 PK_API void pk_map_large_inputs(bool enable);
 
 /* The profile never points into its input. */
-PK_API pk_error *pk_read_file(const char *path, const struct pk_read_options *options,
-                              pk_profile **out);
-PK_API pk_error *pk_read_memory(const void *data, size_t size,
-                                const struct pk_read_options *options, pk_profile **out);
+PK_API PK_MUST_CHECK pk_error *pk_read_file(const char *path, const struct pk_read_options *options,
+                                            pk_profile **out);
+PK_API PK_MUST_CHECK pk_error *pk_read_memory(const void *data, size_t size,
+                                              const struct pk_read_options *options,
+                                              pk_profile **out);
 
 struct pk_write_options {
     size_t size;
@@ -67,14 +68,17 @@ struct pk_written {
 
 /* Replaces `path` atomically. A profile that first has to change to suit the target (another kind,
  * other spellings or hashes) is refused: pk_convert makes those changes. `written` may be NULL. */
-PK_API pk_error *pk_write_file(const pk_profile *profile, const char *path,
-                               const struct pk_write_options *options, struct pk_written *written);
+PK_API PK_MUST_CHECK pk_error *pk_write_file(const pk_profile *profile, const char *path,
+                                             const struct pk_write_options *options,
+                                             struct pk_written *written);
 /* The caller releases `*data` with free(). */
-PK_API pk_error *pk_write_memory(const pk_profile *profile, const struct pk_write_options *options,
-                                 void **data, size_t *size);
+PK_API PK_MUST_CHECK pk_error *pk_write_memory(const pk_profile *profile,
+                                               const struct pk_write_options *options, void **data,
+                                               size_t *size);
 
 /* The name of the format that pk_write_file would use for `path`, which may be NULL. */
-PK_API pk_error *pk_output_format(const pk_profile *profile, const char *path,
-                                  const struct pk_write_options *options, const char **name);
+PK_API PK_MUST_CHECK pk_error *pk_output_format(const pk_profile *profile, const char *path,
+                                                const struct pk_write_options *options,
+                                                const char **name);
 
 #endif

@@ -57,12 +57,13 @@ struct pk_llvm_overlap_options {
 };
 
 /* These take paths, since they tell of files; `output` may be "-". */
-PK_API pk_error *pk_llvm_show(const char *input, const char *output,
-                              const struct pk_llvm_show_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_llvm_show(const char *input, const char *output,
+                                            const struct pk_llvm_show_options *options);
 /* Lists the functions that the debug information of a correlated program describes. */
-PK_API pk_error *pk_llvm_show_program(const char *program, const char *output,
-                                      const struct pk_llvm_show_options *options);
-PK_API pk_error *pk_llvm_overlap(const char *base, const char *test, const char *output,
-                                 const struct pk_llvm_overlap_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_llvm_show_program(const char *program, const char *output,
+                                                    const struct pk_llvm_show_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_llvm_overlap(const char *base, const char *test,
+                                               const char *output,
+                                               const struct pk_llvm_overlap_options *options);
 
 #endif

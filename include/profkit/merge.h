@@ -37,15 +37,17 @@ struct pk_merge_options {
 };
 
 /* What `options` points to must outlive the merger. */
-PK_API pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out);
+PK_API PK_MUST_CHECK pk_error *pk_merger_new(const struct pk_merge_options *options,
+                                             pk_merger **out);
 /* Queues a file, or the files below a directory in sorted order. The weight is at least 1. */
-PK_API pk_error *pk_merger_add_file(pk_merger *merger, const char *path, uint64_t weight);
+PK_API PK_MUST_CHECK pk_error *pk_merger_add_file(pk_merger *merger, const char *path,
+                                                  uint64_t weight);
 /* Queues the `PATH` or `WEIGHT,PATH` lines of a list file. */
-PK_API pk_error *pk_merger_add_list(pk_merger *merger, const char *path);
+PK_API PK_MUST_CHECK pk_error *pk_merger_add_list(pk_merger *merger, const char *path);
 /* The path and weight of a queued file; NULL past the last. */
 PK_API const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *weight);
 /* Reads and merges what is queued. Call it once. */
-PK_API pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out);
+PK_API PK_MUST_CHECK pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out);
 PK_API const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger);
 PK_API void pk_merger_free(pk_merger *merger);
 

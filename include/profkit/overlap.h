@@ -80,12 +80,12 @@ struct pk_overlap_options {
     void *arg;
 };
 
-PK_API pk_error *pk_overlap_counters(const pk_profile *base, const pk_profile *test,
-                                     const struct pk_overlap_options *options,
-                                     struct pk_counter_overlap *out);
+PK_API PK_MUST_CHECK pk_error *pk_overlap_counters(const pk_profile *base, const pk_profile *test,
+                                                   const struct pk_overlap_options *options,
+                                                   struct pk_counter_overlap *out);
 /* Refuses a pair of which only one has contexts, or only one has probes. */
-PK_API pk_error *pk_overlap_samples(const pk_profile *base, const pk_profile *test,
-                                    const struct pk_overlap_options *options,
-                                    struct pk_sample_overlap *out);
+PK_API PK_MUST_CHECK pk_error *pk_overlap_samples(const pk_profile *base, const pk_profile *test,
+                                                  const struct pk_overlap_options *options,
+                                                  struct pk_sample_overlap *out);
 
 #endif

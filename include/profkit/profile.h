@@ -60,8 +60,8 @@ struct pk_summary {
 };
 
 /* An empty profile of the given kinds, for the builders. */
-PK_API pk_error *pk_profile_new(unsigned kinds, pk_profile **out);
-PK_API pk_error *pk_profile_copy(const pk_profile *profile, pk_profile **out);
+PK_API PK_MUST_CHECK pk_error *pk_profile_new(unsigned kinds, pk_profile **out);
+PK_API PK_MUST_CHECK pk_error *pk_profile_copy(const pk_profile *profile, pk_profile **out);
 PK_API void pk_profile_free(pk_profile *profile);
 
 PK_API unsigned pk_profile_kinds(const pk_profile *profile);
@@ -69,14 +69,16 @@ PK_API unsigned pk_profile_kinds(const pk_profile *profile);
 PK_API const char *pk_profile_format(const pk_profile *profile);
 PK_API unsigned pk_profile_format_version(const pk_profile *profile);
 
-PK_API pk_error *pk_profile_each_function(const pk_profile *profile, pk_function_visit *visit,
-                                          void *arg);
+PK_API PK_MUST_CHECK pk_error *pk_profile_each_function(const pk_profile *profile,
+                                                        pk_function_visit *visit, void *arg);
 /* Computed from the counts; a summary stored in the file plays no part. */
-PK_API pk_error *pk_profile_summary(const pk_profile *profile, struct pk_summary *out);
+PK_API PK_MUST_CHECK pk_error *pk_profile_summary(const pk_profile *profile,
+                                                  struct pk_summary *out);
 /* The least count of the first cutoff at or above `per_million`, or 0. */
 PK_API uint64_t pk_summary_threshold(const struct pk_summary *summary, uint64_t per_million);
 /* Compares content; order and provenance play no part. */
-PK_API pk_error *pk_profile_equal(const pk_profile *a, const pk_profile *b, bool *equal);
+PK_API PK_MUST_CHECK pk_error *pk_profile_equal(const pk_profile *a, const pk_profile *b,
+                                                bool *equal);
 
 PK_API uint64_t pk_guid(const char *name, size_t length);
 

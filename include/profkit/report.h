@@ -23,8 +23,8 @@ struct pk_show_options {
     struct pk_strings remedy_words; /* see enum pk_remedy */
 };
 
-PK_API pk_error *pk_show(const pk_profile *profile, const char *path,
-                         const struct pk_show_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_show(const pk_profile *profile, const char *path,
+                                       const struct pk_show_options *options);
 
 /* The fields mean what they do in pk_show_options; `top` limits each kind of change. */
 struct pk_diff_options {
@@ -39,8 +39,9 @@ struct pk_diff_options {
 
 /* Compares profiles of any two kinds. `*similarity` is 1 if their weight is spread alike, whatever
  * its sum, and 0 if they share none. `path` and `similarity` may be NULL. */
-PK_API pk_error *pk_diff(const pk_profile *before, const pk_profile *after, const char *path,
-                         const struct pk_diff_options *options, double *similarity);
+PK_API PK_MUST_CHECK pk_error *pk_diff(const pk_profile *before, const pk_profile *after,
+                                       const char *path, const struct pk_diff_options *options,
+                                       double *similarity);
 
 struct pk_html_options {
     size_t size;
@@ -49,7 +50,7 @@ struct pk_html_options {
 };
 
 /* One self-contained page about a validation, its profile and the changes since its baseline. */
-PK_API pk_error *pk_write_html(const pk_validation *validation, const char *path,
-                               const struct pk_html_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_write_html(const pk_validation *validation, const char *path,
+                                             const struct pk_html_options *options);
 
 #endif

@@ -136,17 +136,18 @@ PK_API struct pk_name pk_samples_name(const pk_profile *profile, uint32_t id);
 PK_API const char *pk_samples_symbol(const pk_profile *profile, size_t index);
 
 /* PK_SAMPLE_MD5 cannot be cleared, nor PK_SAMPLE_CONTEXTS once a record has a caller. */
-PK_API pk_error *pk_samples_set_flags(pk_profile *profile, unsigned flags);
+PK_API PK_MUST_CHECK pk_error *pk_samples_set_flags(pk_profile *profile, unsigned flags);
 /* Gives the id of a name. One without `text` is its `guid`, and sets PK_SAMPLE_MD5. */
-PK_API pk_error *pk_samples_add_name(pk_profile *profile, struct pk_name name, uint32_t *id);
+PK_API PK_MUST_CHECK pk_error *pk_samples_add_name(pk_profile *profile, struct pk_name name,
+                                                   uint32_t *id);
 /* Gives the id of `name` as called from `place` in `caller`, which may be PK_SAMPLE_NONE. */
-PK_API pk_error *pk_samples_add_context(pk_profile *profile, uint32_t caller, uint64_t place,
-                                        uint32_t name, uint32_t *id);
+PK_API PK_MUST_CHECK pk_error *pk_samples_add_context(pk_profile *profile, uint32_t caller,
+                                                      uint64_t place, uint32_t name, uint32_t *id);
 /* Adds `count` nodes in preorder to the record of `context`. Their `depth` gives the shape;
  * `estimate`, `size`, `inlinee_count` and the first node's `name` are not read. Inlinees and cells
  * may repeat and come in any order. */
-PK_API pk_error *pk_samples_add(pk_profile *profile, uint32_t context, uint64_t head,
-                                const struct pk_sample_node *nodes, size_t count);
-PK_API pk_error *pk_samples_add_symbol(pk_profile *profile, const char *name);
+PK_API PK_MUST_CHECK pk_error *pk_samples_add(pk_profile *profile, uint32_t context, uint64_t head,
+                                              const struct pk_sample_node *nodes, size_t count);
+PK_API PK_MUST_CHECK pk_error *pk_samples_add_symbol(pk_profile *profile, const char *name);
 
 #endif

@@ -36,8 +36,9 @@ PK_API const struct pk_threshold_info *pk_threshold_at(size_t index);
 PK_API const char *pk_severity_name(enum pk_severity severity);
 
 /* A policy is YAML; docs/validating.md has the keys. */
-PK_API pk_error *pk_policy_read_file(const char *path, pk_policy **out);
-PK_API pk_error *pk_policy_read_memory(const void *data, size_t size, pk_policy **out);
+PK_API PK_MUST_CHECK pk_error *pk_policy_read_file(const char *path, pk_policy **out);
+PK_API PK_MUST_CHECK pk_error *pk_policy_read_memory(const void *data, size_t size,
+                                                     pk_policy **out);
 PK_API void pk_policy_free(pk_policy *policy);
 
 enum pk_purpose { PK_FOR_WHAT_IT_SUITS, PK_FOR_PGO, PK_FOR_COVERAGE };
@@ -109,12 +110,14 @@ struct pk_validation_result {
 
 /* Checks each file or directory, and their sum as a merge would make it. What `options` points to
  * must outlive the validation. */
-PK_API pk_error *pk_validate_files(struct pk_strings paths,
-                                   const struct pk_validate_options *options, pk_validation **out);
+PK_API PK_MUST_CHECK pk_error *pk_validate_files(struct pk_strings paths,
+                                                 const struct pk_validate_options *options,
+                                                 pk_validation **out);
 /* Checks a profile in memory, which must outlive the validation too. What only a reader can see,
  * such as a byte order mark, is not found. */
-PK_API pk_error *pk_validate(const pk_profile *profile, const struct pk_validate_options *options,
-                             pk_validation **out);
+PK_API PK_MUST_CHECK pk_error *pk_validate(const pk_profile *profile,
+                                           const struct pk_validate_options *options,
+                                           pk_validation **out);
 PK_API const struct pk_validation_result *pk_validation_result(const pk_validation *validation);
 /* The sum of the inputs; NULL if none could be read. */
 PK_API const pk_profile *pk_validation_profile(const pk_validation *validation);
@@ -124,8 +127,8 @@ PK_API void pk_validation_free(pk_validation *validation);
 
 /* Writes the profile to `path` with every safe repair, and validates that file. An input is refused
  * as `path`. With `lossy`, implausible records and unusable inputs are dropped. */
-PK_API pk_error *pk_validation_fix(const pk_validation *validation, const char *path, bool lossy,
-                                   pk_validation **fixed);
+PK_API PK_MUST_CHECK pk_error *pk_validation_fix(const pk_validation *validation, const char *path,
+                                                 bool lossy, pk_validation **fixed);
 
 enum pk_findings_format { PK_FINDINGS_TEXT, PK_FINDINGS_JSON, PK_FINDINGS_SARIF };
 
@@ -138,7 +141,8 @@ struct pk_findings_options {
 };
 
 /* `path` is a file, or "-" for standard output. */
-PK_API pk_error *pk_validation_write(const pk_validation *validation, const char *path,
-                                     const struct pk_findings_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_validation_write(const pk_validation *validation,
+                                                   const char *path,
+                                                   const struct pk_findings_options *options);
 
 #endif

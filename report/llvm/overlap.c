@@ -1,6 +1,7 @@
 /* Reading the two sides of `overlap`, at once. */
 #include "report/llvm/overlap.h"
 
+#include "support/options.h"
 #include "support/os/parallel.h"
 
 struct loading {
@@ -20,7 +21,7 @@ static pk_error *load_side(void *arg, size_t side) {
 
 static pk_error *load(struct pk_overlap_job *job) {
     struct loading loading = {job};
-    pk_options_load(&loading.read, sizeof loading.read, job->options.read);
+    PK_TRY(pk_take_read_options(&loading.read, job->options.read));
     job->listener = loading.read.listener;
     pk_error *error = pk_parallel_tasks(loading.read.threads, PK_SIDES, load_side, &loading);
     for (size_t side = 0; side < PK_SIDES; side++)
@@ -50,7 +51,7 @@ void pk_put_overlap_title(struct pk_sink *out, const struct pk_overlap_job *job)
 pk_error *pk_llvm_overlap(const char *base, const char *test, const char *output,
                           const struct pk_llvm_overlap_options *options) {
     struct pk_overlap_job job = {.paths = {base, test}};
-    pk_options_load(&job.options, sizeof job.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&job.options, options));
     pk_error *error = load(&job);
     if (!error)
         error =

@@ -86,7 +86,8 @@ pk_error *pk_list_counter_overlap(struct pk_sink *out, void *arg) {
     const struct pk_overlap_job *job = arg;
     struct lister lister = {job};
     bool by_function = job->options.has_value_cutoff || job->options.function;
-    struct pk_overlap_options options = {.context_sensitive = job->options.context_sensitive,
+    struct pk_overlap_options options = {.size = sizeof options,
+                                         .context_sensitive = job->options.context_sensitive,
                                          .visit_counters = by_function ? put_function : NULL,
                                          .arg = &lister};
     struct pk_counter_overlap overlap;

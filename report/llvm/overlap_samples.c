@@ -100,8 +100,10 @@ static void put_row(struct pk_sink *out, const struct lister *lister,
 
 static pk_error *list(struct pk_sink *out, struct lister *lister) {
     const struct pk_overlap_job *job = lister->job;
-    struct pk_overlap_options options = {
-        .hot = job->options.hot, .visit_samples = lister->pairs ? keep_pair : NULL, .arg = lister};
+    struct pk_overlap_options options = {.size = sizeof options,
+                                         .hot = job->options.hot,
+                                         .visit_samples = lister->pairs ? keep_pair : NULL,
+                                         .arg = lister};
     PK_TRY(pk_overlap_samples(job->profiles[PK_BASE], job->profiles[PK_TEST], &options,
                               &lister->overlap));
     const struct pk_tally *samples = &lister->overlap.samples;

@@ -2,6 +2,7 @@
 #include "report/llvm/show.h"
 
 #include "formats/heap/yaml.h"
+#include "support/options.h"
 
 struct job {
     pk_profile *profile;
@@ -26,8 +27,8 @@ pk_error *pk_llvm_show(const char *input, const char *output,
                        const struct pk_llvm_show_options *options) {
     struct pk_llvm_show_options loaded;
     struct pk_read_options read;
-    pk_options_load(&loaded, sizeof loaded, options);
-    pk_options_load(&read, sizeof read, loaded.read);
+    PK_TRY(PK_TAKE_OPTIONS(&loaded, options));
+    PK_TRY(pk_take_read_options(&read, loaded.read));
     loaded.read = &read;
     if (loaded.function && !*loaded.function)
         loaded.function = NULL;

@@ -1,6 +1,7 @@
 /* `show --debug-info`: the functions that a correlated program describes. */
 #include "formats/instr/correlate.h"
 #include "report/llvm/show.h"
+#include "support/options.h"
 #include "support/text/yaml_text.h"
 
 #include <inttypes.h>
@@ -61,7 +62,7 @@ static pk_error *put_text(struct pk_sink *out, void *arg) {
 pk_error *pk_llvm_show_program(const char *program, const char *output,
                                const struct pk_llvm_show_options *options) {
     struct job job = {.correlation.wants_declarations = true};
-    pk_options_load(&job.options, sizeof job.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&job.options, options));
     if (job.options.syntax == PK_LISTING_JSON)
         return pk_error_new(PK_ERROR_USAGE,
                             "JSON output is not supported for debug info correlation");

@@ -1,6 +1,7 @@
 /* The overlap of two instrumentation profiles. */
 #include "model/profile.h"
 #include "report/overlap/value_order.h"
+#include "support/options.h"
 #include <profkit/overlap.h>
 
 struct comparison {
@@ -171,7 +172,7 @@ pk_error *pk_overlap_counters(const pk_profile *base, const pk_profile *test,
                               const struct pk_overlap_options *options,
                               struct pk_counter_overlap *out) {
     struct comparison comparison = {base, test, .result = out};
-    pk_options_load(&comparison.options, sizeof comparison.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&comparison.options, options));
     *out = (struct pk_counter_overlap){.shares = shares_of(sums_of_profile(&comparison, base),
                                                            sums_of_profile(&comparison, test))};
     PK_TRY_ALLOC(comparison.in_base = pk_allocate_zeroed(base->names.entries.count, sizeof(bool)));

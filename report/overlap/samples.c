@@ -1,6 +1,7 @@
 /* The overlap of two sample profiles. Only body counts take part. */
 #include "model/amount.h"
 #include "report/overlap/hotness.h"
+#include "support/options.h"
 
 #include <math.h>
 
@@ -243,7 +244,7 @@ pk_error *pk_overlap_samples(const pk_profile *base, const pk_profile *test,
                                    : "first nest or flatten the one that has contexts");
     }
     struct comparison comparison = {{base}, {test}, .result = out};
-    pk_options_load(&comparison.options, sizeof comparison.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&comparison.options, options));
     struct pk_arena arena = {0};
     pk_profile *copy = NULL;
     pk_error *error = run(&comparison, &arena, &copy);

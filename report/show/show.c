@@ -2,6 +2,7 @@
 
 #include "report/show/selection.h"
 #include "support/io/output.h"
+#include "support/options.h"
 
 struct request {
     const struct pk_show_options *options;
@@ -39,7 +40,7 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
 pk_error *pk_show(const pk_profile *profile, const char *path,
                   const struct pk_show_options *options) {
     struct pk_show_options loaded;
-    pk_options_load(&loaded, sizeof loaded, options);
+    PK_TRY(PK_TAKE_OPTIONS(&loaded, options));
     PK_TRY(pk_check_format(loaded.format));
     struct request request = {&loaded};
     PK_TRY(pk_view_open(profile, loaded.heap, &request.view));

@@ -90,7 +90,9 @@ def test_the_library_exports_its_headers_and_neither_prints_nor_exits(prefix):
     shared, static = (next(prefix.glob(f"lib*/**/libprofkit.{end}")) for end in ("so", "a"))
     headers = "".join(path.read_text() for path in (prefix / "include/profkit").iterdir())
     declared = set(re.findall(r"^PK_API [^(]*?(\w+)\(", headers, re.M))
-    assert symbols("-D", "--defined-only", shared) == declared
+    node = "PROFKIT_" + ".".join(re.findall(r"#define PK_VERSION_M[AI].OR (\d+)", headers))
+    assert symbols("-D", "--defined-only", shared) == declared | {node}
+    assert f"pk_read_file@@{node}" in run("nm", "-D", shared).out
     assert all(name.startswith("pk_") for name in symbols("-g", "--defined-only", static))
     needed = symbols("-u", static)
     assert "malloc" in needed

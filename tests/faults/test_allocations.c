@@ -84,11 +84,15 @@ static pk_error *merge(const struct job *job, pk_profile **sum) {
 }
 
 static pk_error *perform(const struct job *job) {
+    struct job sized = *job;
+    sized.rename.size = sizeof sized.rename;
+    sized.samples.size = sizeof sized.samples;
+    sized.packing.size = sizeof sized.packing;
     struct pk_write_options target = {sizeof target, job->format,   job->llvm,
-                                      .threads = 1,  .lossy = true, .samples = &job->packing};
+                                      .threads = 1,  .lossy = true, .samples = &sized.packing};
     const struct pk_block_convert_options blocks = {
         sizeof blocks, {&job->graph, job->graph != NULL}, job->module};
-    const struct pk_convert_options options = {sizeof options, &job->rename, &job->samples,
+    const struct pk_convert_options options = {sizeof options, &sized.rename, &sized.samples,
                                                .blocks = &blocks, .target = &target};
     pk_profile *sum = NULL;
     pk_error *error = merge(job, &sum);

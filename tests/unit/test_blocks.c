@@ -236,8 +236,14 @@ static void check_rules_and_round_trip(const pk_profile *profile) {
     void *data;
     size_t size;
     bool equal;
-    assert_ok(pk_write_memory(profile, &(struct pk_write_options){.format = format}, &data, &size));
-    assert_ok(pk_read_memory(data, size, &(struct pk_read_options){.format = format}, &again));
+    assert_ok(pk_write_memory(
+        profile,
+        &(struct pk_write_options){.size = sizeof(struct pk_write_options), .format = format},
+        &data, &size));
+    assert_ok(pk_read_memory(
+        data, size,
+        &(struct pk_read_options){.size = sizeof(struct pk_read_options), .format = format},
+        &again));
     assert_ok(pk_profile_equal(profile, again, &equal));
     assert_true(equal);
     pk_profile_free(again);

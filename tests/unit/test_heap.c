@@ -57,7 +57,10 @@ static bool survives(const char *bytes, size_t size, const char *format) {
         return false;
     }
     void *written;
-    error = pk_write_memory(profile, &(struct pk_write_options){.format = format}, &written, &size);
+    error = pk_write_memory(
+        profile,
+        &(struct pk_write_options){.size = sizeof(struct pk_write_options), .format = format},
+        &written, &size);
     if (!error) {
         assert_ok(pk_read_memory(written, size, NULL, &again));
         profile->kinds = again->kinds = PK_HEAP;

@@ -86,8 +86,12 @@ static const struct encoding {
 };
 
 static struct pk_span encode(const pk_profile *profile, const struct encoding *encoding) {
-    struct pk_write_options options = {
-        .format = encoding->format, .llvm = encoding->llvm, .samples = &encoding->options};
+    struct pk_sample_write_options packing = encoding->options;
+    packing.size = sizeof packing;
+    struct pk_write_options options = {.size = sizeof options,
+                                       .format = encoding->format,
+                                       .llvm = encoding->llvm,
+                                       .samples = &packing};
     void *data;
     size_t size;
     assert_ok(pk_write_memory(profile, &options, &data, &size));
@@ -158,7 +162,8 @@ static void count_diagnostic(const struct pk_diagnostic *diagnostic, void *wante
 }
 
 static bool audit_reports(struct pk_span bytes, const char *id) {
-    struct pk_read_options options = {.audit = true, .listener = {count_diagnostic, &id}};
+    struct pk_read_options options = {
+        .size = sizeof options, .audit = true, .listener = {count_diagnostic, &id}};
     pk_profile *profile;
     assert_ok(pk_read_memory(bytes.data, bytes.size, &options, &profile));
     pk_profile_free(profile);

@@ -1,6 +1,7 @@
 #include "validate/output/output.h"
 
 #include "support/io/output.h"
+#include "support/options.h"
 
 static pk_findings_writer *const writers[] = {pk_findings_put_text, pk_findings_put_json,
                                               pk_findings_put_sarif};
@@ -38,7 +39,7 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
 pk_error *pk_validation_write(const pk_validation *validation, const char *path,
                               const struct pk_findings_options *options) {
     struct job job = {validation};
-    pk_options_load(&job.options, sizeof job.options, options);
+    PK_TRY(PK_TAKE_OPTIONS(&job.options, options));
     if ((size_t)job.options.format >= PK_COUNT_OF(writers))
         return pk_error_new(PK_ERROR_USAGE, "%u is not a format", (unsigned)job.options.format);
     return pk_output_write(path, produce, &job);
