@@ -2,9 +2,8 @@
 #include "object/object.h"
 
 #include "support/io/cursor.h"
+#include "support/os/file.h"
 #include "support/text/lines.h"
-
-#include <sys/stat.h>
 
 /* A thin archive may name a universal file, whose slices are archives. */
 enum { MAX_NESTING = 3 };
@@ -203,8 +202,7 @@ static pk_error *open_thin_member(struct walk *walk, struct level *level, struct
     level->previous_path.used = 0;
     pk_put_span(&level->previous_path, pk_sink_bytes(&level->member_path));
     /* The archive could name a device or a pipe, which might never end. */
-    struct stat status;
-    if (stat(level->member_path.data, &status) == 0 && !S_ISREG(status.st_mode))
+    if (pk_path_status(level->member_path.data).type == PK_SPECIAL_FILE)
         return damaged(&level->container);
     PK_TRY(pk_source_open(&level->member_file, level->member_path.data));
     member->bytes = level->member_file.bytes;

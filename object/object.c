@@ -2,8 +2,34 @@
 #include "object/object.h"
 
 #include "object/elf/elf.h"
+#include "object/readers.h"
 
-static const struct pk_object_format *const formats[] = {&pk_object_elf};
+static pk_error *refuse(struct pk_object *object) {
+    return pk_error_advise(pk_error_new(PK_ERROR_VERSION, "%s is not read", object->format->name),
+                           "give a build for another target, or one that clang made");
+}
+
+static bool is_xcoff(struct pk_span bytes) {
+    return pk_span_starts_with(bytes, "\x01\xdf") || pk_span_starts_with(bytes, "\x01\xf7");
+}
+
+/* With version 0, this header belongs to an entry of an import library, which holds no code. */
+static bool is_msvc_intermediate(struct pk_span bytes) {
+    return bytes.size > 4 && memcmp(bytes.data, "\0\0\xff\xff", 4) == 0 && bytes.data[4];
+}
+
+static const struct pk_object_format *const formats[] = {
+    &pk_object_elf,
+    &pk_object_bitcode,
+    &pk_object_macho,
+    &pk_object_coff,
+    &pk_object_pe,
+    &pk_object_wasm,
+    /* These are known only so that the verdict can say what it has not seen. */
+    &(const struct pk_object_format){"XCOFF", is_xcoff, refuse},
+    &(const struct pk_object_format){"the intermediate code of MSVC (/GL)", is_msvc_intermediate,
+                                     refuse},
+};
 
 /* COFF has short names of its own, and Mach-O spells a leading dot as two underscores. */
 static const struct {
@@ -26,7 +52,7 @@ static const struct {
 };
 
 /* A linker for Windows drops the `$` and what follows, which only sets the order. */
-static enum pk_section_role role_of(const char *name) {
+enum pk_section_role pk_section_role_of(const char *name) {
     for (size_t i = 0; *name && i < PK_COUNT_OF(roles); i++)
         for (const char *const *own = roles[i].names; *own; own++)
             if ((*own)[1] == name[1] &&
@@ -52,13 +78,53 @@ pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
                                                 ? "an archive, where one program is needed"
                                                 : "not an object file or a program"),
                                "name the linked program or library");
+    PK_TRY(pk_object_add_section(object, pk_span_of(""), (struct pk_section){0}));
     pk_error *error = object->format->open(object);
     if (error)
         object->section_count = 0;
-    for (size_t i = 1; i < object->section_count; i++)
-        if (!object->sections[i].role)
-            object->sections[i].role = role_of(object->sections[i].name);
     return error;
+}
+
+pk_error *pk_object_damaged(const struct pk_object *object, const char *what) {
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_MALFORMED, "the %s file is damaged: %s", object->format->name, what),
+        "build or copy it again");
+}
+
+/* A table's capacity is the next power of two, so it is full when its count is one. */
+static void *with_room(struct pk_arena *arena, void *items, size_t count, size_t size) {
+    if (count & (count - 1))
+        return items;
+    void *grown = pk_arena_allocate(arena, PK_MAX(2 * count, 1), size);
+    return grown && count ? memcpy(grown, items, count * size) : grown;
+}
+
+pk_error *pk_object_add_section(struct pk_object *object, struct pk_span name,
+                                struct pk_section section) {
+    if (!section.stored.data)
+        section.stored = pk_span_of("");
+    if ((uintptr_t)section.stored.data - (uintptr_t)object->bytes.data < object->bytes.size)
+        object->section_bytes += section.stored.size;
+    if (object->section_bytes > object->bytes.size)
+        return pk_object_damaged(object, "sections overlap");
+    struct pk_section *sections =
+        with_room(&object->arena, object->sections, object->section_count, sizeof section);
+    PK_TRY_ALLOC(sections && (section.name = pk_arena_string(&object->arena, name)));
+    section.role = section.role ? section.role : pk_section_role_of(section.name);
+    object->sections = sections;
+    sections[object->section_count++] = section;
+    return NULL;
+}
+
+pk_error *pk_object_add_symbol(struct pk_object *object, struct pk_span name,
+                               struct pk_symbol symbol) {
+    PK_TRY(pk_object_admit_name(object, name.size));
+    struct pk_symbol *symbols =
+        with_room(&object->arena, object->symbols, object->symbol_count, sizeof symbol);
+    PK_TRY_ALLOC(symbols && (symbol.name = pk_arena_string(&object->arena, name)));
+    object->symbols = symbols;
+    symbols[object->symbol_count++] = symbol;
+    return NULL;
 }
 
 void pk_object_close(struct pk_object *object) {

@@ -4,6 +4,7 @@
 #ifndef PK_OBJECT_OBJECT_H
 #define PK_OBJECT_OBJECT_H
 
+#include "model/names.h"
 #include "support/arena.h"
 #include "support/array.h"
 #include "support/io/compress.h"
@@ -35,6 +36,7 @@ struct pk_section {
     uint64_t size;         /* in the file, or in memory if the file holds no bytes for it */
     struct pk_span stored; /* see pk_object_section_bytes */
     bool compressed;
+    bool holds_code;       /* Mach-O only */
     uint32_t type;         /* ELF only: SHT_* */
     uint32_t link;         /* ELF only, as stored: check it before using it as an index */
     uint32_t relocated_by; /* ELF only: the section of its relocations, or 0 */
@@ -66,23 +68,24 @@ struct pk_object {
     struct Elf *elf, *writable_elf;
     bool has_thumb_bit; /* in the values of function symbols, as on 32-bit Arm */
     struct pk_arena arena;
-    PK_ARRAY(struct pk_sink)
-    buffers; /* the bytes of sections that the file does not hold as such */
+    PK_ARRAY(struct pk_sink) buffers; /* of sections that the file does not hold as such */
     struct pk_expansion *expansion;
-    uint64_t name_bytes;
+    uint64_t name_bytes, section_bytes;
 };
 
 /* A row of the table in object.c. */
 struct pk_object_format {
     const char *name;
     bool (*recognises)(struct pk_span bytes);
-    /* Fills in all that precedes `symbols`, apart from the roles of named sections. */
+    /* Fills in all that precedes `symbols`. */
     pk_error *(*open)(struct pk_object *object);
     /* The rest may be NULL. */
     pk_error *(*load_symbols)(struct pk_object *object);
     pk_error *(*inflate)(struct pk_object *object, const struct pk_section *section,
                          struct pk_span *bytes);
     void (*close)(struct pk_object *object);
+    /* Adds the functions that its debug information describes, if that is not DWARF. */
+    pk_error *(*list_described)(struct pk_object *object, struct pk_names *names);
 };
 
 /* NULL if the bytes are no object. */

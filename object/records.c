@@ -45,17 +45,26 @@ static pk_error *add_names(struct pk_names *names, struct pk_object *object,
     return NULL;
 }
 
+/* Takes the next record off `*rest`, or gives NULL. On Windows, zeros mark the ends of the section
+ * and may pad its parts. No name has the GUID 0. */
+static const char *next_record(const struct pk_raw_layout *layout, struct pk_span *rest) {
+    while (rest->size >= sizeof(uint64_t) && !pk_load_u64(rest->data, layout->order))
+        *rest = pk_span_from(*rest, sizeof(uint64_t));
+    if (rest->size < layout->record_size)
+        return NULL;
+    *rest = pk_span_from(*rest, layout->record_size);
+    return rest->data - layout->record_size;
+}
+
 /* With the wrong layout, a record has no counters or its name is unknown. */
 static bool fits(const struct pk_raw_layout *layout, struct pk_span bytes,
                  const struct pk_names *names, bool check_names) {
-    if (bytes.size % layout->record_size)
-        return false;
-    for (size_t at = 0; at < bytes.size; at += layout->record_size)
-        if (!pk_raw_get(layout, bytes.data + at, PK_RAW_COUNTER_COUNT) ||
-            (check_names && pk_names_find_guid(names, pk_raw_get(layout, bytes.data + at,
-                                                                 PK_RAW_NAME_GUID)) == PK_NONE))
+    for (const char *record; (record = next_record(layout, &bytes));)
+        if (!pk_raw_get(layout, record, PK_RAW_COUNTER_COUNT) ||
+            (check_names &&
+             pk_names_find_guid(names, pk_raw_get(layout, record, PK_RAW_NAME_GUID)) == PK_NONE))
             return false;
-    return true;
+    return !bytes.size;
 }
 
 /* Records of version 9 pass for 10; they differ only in where the size of a bitmap lies. */
@@ -79,8 +88,7 @@ static pk_error *add_records(struct pk_program_records *records, const struct pk
         return pk_error_advise(
             pk_error_new(PK_ERROR_MALFORMED, "its profile records do not have the expected layout"),
             "check that one release of the compiler built all of it, and the profile too");
-    for (size_t at = 0; at < bytes.size; at += layout.record_size) {
-        const char *stored = bytes.data + at;
+    for (const char *stored; (stored = next_record(&layout, &bytes));) {
         struct pk_program_record record = {
             .name =
                 pk_names_add_guid(&records->names, pk_raw_get(&layout, stored, PK_RAW_NAME_GUID)),

@@ -1,7 +1,7 @@
 /* An ELF file and its sections. */
 #include "object/elf/elf.h"
 
-#include "support/io/cursor.h"
+#include "object/readers.h"
 
 bool pk_is_elf(struct pk_span bytes) {
     return pk_span_starts_with(bytes, "\177ELF");
@@ -58,6 +58,7 @@ static pk_error *load_sections(struct pk_object *object, const GElf_Ehdr *file) 
         if (!gelf_getshdr(elf_getscn(object->elf, i), &header) ||
             !(section->name = pk_elf_string(object, names, header.sh_name)))
             return pk_elf_damaged(PK_ERROR_MALFORMED, "a section has no name");
+        section->role = pk_section_role_of(section->name);
         bool relocates = section->type == SHT_REL || section->type == SHT_RELA ||
                          section->type == PK_ELF_SECTION_CREL;
         if (relocates && object->type == PK_OBJECT_RELOCATABLE && header.sh_info < count)

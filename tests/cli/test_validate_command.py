@@ -204,6 +204,7 @@ def test_an_unusable_build_is_an_error():
     app = indexed("app", busy())
     write("empty/notes.txt", "nothing")
     for build, message in [("absent", "No such file"), ("empty", "has no functions"),
+                           (write("lto.o", b"BC\xc0\xde"), "cut short"),
                            (samples("s", "f:1:1| 1: 1"), "says nothing about")]:
         assert message in profkit("validate", app, "--against", build, status=1).err
 

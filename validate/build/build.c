@@ -154,8 +154,9 @@ static pk_error *read_file(struct reader *reader, const struct pk_queued_input *
     else if (is_code)
         error = pk_each_object(&source, read_object, reader);
     else
-        error = pk_error_suggest(read_profile(reader, &source), PK_REMEDY_CHOOSE_BUILD,
-                                 "give ELF files, archives, or a profile of the new build");
+        error =
+            pk_error_suggest(read_profile(reader, &source), PK_REMEDY_CHOOSE_BUILD,
+                             "give objects, archives, a program, or a profile of the new build");
     return pk_source_finish(&source, error);
 }
 
