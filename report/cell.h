@@ -4,15 +4,7 @@
 #define PK_REPORT_CELL_H
 
 #include "model/amount.h"
-#include "support/io/sink.h"
-#include <profkit/report.h>
-
-enum pk_style {
-    PK_STYLE_TEXT = PK_SHOW_TEXT,
-    PK_STYLE_JSON = PK_SHOW_JSON,
-    PK_STYLE_CSV = PK_SHOW_CSV,
-    PK_STYLE_PAGE, /* JSON for a <script> element, whose strings read as they do in text */
-};
+#include "support/text/escape.h"
 
 struct pk_cell {
     enum {
@@ -74,8 +66,5 @@ static inline struct pk_cell pk_cell_readable(struct pk_name name) {
 }
 
 void pk_put_cell(struct pk_sink *out, struct pk_cell cell, enum pk_style style);
-void pk_put_json_string(struct pk_sink *out, struct pk_span text);
-/* The cells as a JSON array, in PK_STYLE_PAGE. */
-void pk_put_page_row(struct pk_sink *out, const struct pk_cell *cells, size_t count);
 
 #endif

@@ -24,7 +24,7 @@ static void collect(const struct pk_item *item, void *arg) {
     curve->out_of_memory |= !PK_ARRAY_PUSH(&curve->weights, entry);
 }
 
-static void put_points(struct pk_sink *out, const struct curve *curve) {
+static void put_points(struct pk_printer *printer, const struct curve *curve) {
     double sum = 0, weight;
     for (size_t rank = 1, next = 1; rank <= curve->weights.count; rank++) {
         memcpy(&weight, &curve->weights.items[rank - 1].value, sizeof weight);
@@ -33,12 +33,11 @@ static void put_points(struct pk_sink *out, const struct curve *curve) {
             continue;
         next = rank + 1 + rank / STEP_DIVISOR;
         struct pk_cell cells[] = {pk_cell_whole(rank), pk_cell_share(sum, curve->total)};
-        pk_put_text(out, rank > 1 ? "," : "");
-        pk_put_page_row(out, cells, PK_COUNT_OF(cells));
+        pk_print_list(printer, cells, PK_COUNT_OF(cells));
     }
 }
 
-pk_error *pk_put_curve(struct pk_sink *out, const struct pk_facts *facts) {
+pk_error *pk_print_curve(struct pk_printer *printer, const struct pk_facts *facts) {
     const struct pk_view *view = facts->view;
     struct curve curve = {.hot_count = (double)pk_summary_threshold(&facts->summary, PK_HOT_CUTOFF),
                           .cold_count =
@@ -46,9 +45,13 @@ pk_error *pk_put_curve(struct pk_sink *out, const struct pk_facts *facts) {
     for (size_t i = 0; i < view->record_count; i++)
         view->kind->each_item(view, i, &(struct pk_item_walk){collect, &curve, true});
     bool sorted = !curve.out_of_memory && pk_sort_keyed(curve.weights.items, curve.weights.count);
-    pk_put_format(out, "{\"hot\":%zu,\"cold\":%zu,\"points\":[", curve.hot_rank, curve.cold_rank);
-    put_points(out, &curve);
-    pk_put_text(out, "]}");
+    pk_doc_map(&printer->doc, "curve", PK_DOC_INLINE);
+    pk_doc_number(&printer->doc, "hot", curve.hot_rank);
+    pk_doc_number(&printer->doc, "cold", curve.cold_rank);
+    pk_doc_list(&printer->doc, "points", PK_DOC_INLINE);
+    put_points(printer, &curve);
+    pk_doc_end_list(&printer->doc);
+    pk_doc_end_map(&printer->doc);
     PK_ARRAY_FREE(&curve.weights);
     return sorted ? NULL : pk_error_no_memory();
 }

@@ -6,6 +6,6 @@
 
 /* Writes JSON: `points` of [N, share], evenly spread on a logarithmic axis, and the Ns that reach
  * the `hot` and the `cold` threshold. */
-pk_error *pk_put_curve(struct pk_sink *out, const struct pk_facts *facts);
+pk_error *pk_print_curve(struct pk_printer *printer, const struct pk_facts *facts);
 
 #endif

@@ -80,8 +80,9 @@ static void print_changes(struct listing *listing) {
     size_t rows = 0;
     for (unsigned kind = 0; kind < PK_CHANGE_KINDS; kind++)
         rows += listing->rows[kind];
-    pk_print_table(listing->printer, &(struct pk_table){columns, PK_COUNT_OF(columns), rows,
-                                                        fill_change, listing, true});
+    pk_print_table(
+        listing->printer, "changes",
+        &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill_change, listing, true});
 }
 
 static const char *compared(const struct pk_comparison *comparison) {
@@ -135,21 +136,17 @@ static pk_error *print_object(struct listing *listing) {
         {"change"}, {"title"}, {"functions"}, {"weight"}};
     const struct pk_comparison *comparison = listing->comparison;
     struct pk_printer *printer = listing->printer;
-    pk_put_text(printer->out, "{\"similarity\":");
-    pk_put_cell(printer->out, pk_cell_share(comparison->similarity, 1), printer->style);
-    pk_put_format(printer->out, ",\"compared\":\"%s\"", compared(comparison));
+    pk_print_member(printer, "similarity", pk_cell_share(comparison->similarity, 1));
+    pk_doc_word(&printer->doc, "compared", compared(comparison));
     for (unsigned side = 0; side < PK_SIDES; side++) {
         struct pk_facts facts;
         PK_TRY(pk_facts_gather(&comparison->rankings[side], &facts));
-        pk_put_text(printer->out, side == PK_BEFORE ? ",\n\"old\":" : ",\n\"new\":");
-        pk_print_facts(printer, &facts);
+        pk_print_facts(printer, side == PK_BEFORE ? "old" : "new", &facts);
     }
-    pk_put_text(printer->out, ",\n\"groups\":");
-    pk_print_table(printer, &(struct pk_table){group_columns, PK_COUNT_OF(group_columns),
-                                               PK_CHANGE_KINDS, fill_group, listing});
-    pk_put_text(printer->out, ",\n\"changes\":");
+    pk_print_table(printer, "groups",
+                   &(struct pk_table){group_columns, PK_COUNT_OF(group_columns), PK_CHANGE_KINDS,
+                                      fill_group, listing});
     print_changes(listing);
-    pk_put_text(printer->out, "}\n");
     return NULL;
 }
 
@@ -178,8 +175,9 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     const struct pk_diff_options *options = &request->options;
     struct pk_printer printer = {out, (enum pk_style)options->format, options->width,
                                  options->mangled, options->remedy_words};
+    pk_printer_start(&printer);
     pk_error *error = pk_print_comparison(&printer, &request->comparison, options->top);
-    pk_printer_release(&printer);
+    pk_printer_finish(&printer);
     return error;
 }
 

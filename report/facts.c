@@ -121,52 +121,49 @@ static void fill_cutoff(void *arg, size_t row, struct pk_cell *cells) {
 }
 
 /* The page shows the same lines as text does. */
-static void put_lines(struct pk_sink *out, const struct pk_facts *facts) {
-    const char *separator = "";
-    pk_put_text(out, "\"lines\":[");
+static void put_lines(struct pk_printer *printer, const struct pk_facts *facts) {
+    pk_doc_list(&printer->doc, "lines", PK_DOC_INLINE);
     for (const struct pk_fact *fact = facts->items; fact < facts->items + facts->count; fact++)
         if (is_labelled(fact)) {
             struct pk_cell cells[] = {pk_cell_text(fact->label), fact->value,
                                       pk_cell_text(fact->remark)};
-            pk_put_text(out, separator);
-            pk_put_page_row(out, cells, PK_COUNT_OF(cells));
-            separator = ",";
+            pk_print_list(printer, cells, PK_COUNT_OF(cells));
         }
-    pk_put_text(out, "],");
+    pk_doc_end_list(&printer->doc);
 }
 
 static void put_object(struct pk_printer *printer, const struct pk_facts *facts) {
     static const struct pk_column cutoff_columns[] = {{"per_million"}, {"min_count"}, {"counts"}};
     const struct pk_meta *meta = &facts->view->profile->meta;
-    struct pk_sink *out = printer->out;
-    pk_put_char(out, '{');
     pk_print_member(printer, "file", pk_cell_text(meta->origin));
     pk_print_member(printer, "kind", pk_cell_text(pk_kind_id(facts->view->part)));
     pk_print_member(printer, "format", pk_cell_text(meta->format));
     pk_print_member(printer, "version",
                     meta->version ? pk_cell_whole(meta->version) : pk_cell_none());
-    pk_put_text(out, "\"flags\":[");
+    pk_doc_list(&printer->doc, "flags", PK_DOC_INLINE);
     for (size_t i = 0; i < facts->description.flag_count; i++)
-        pk_put_format(out, "%s\"%s\"", i ? "," : "", facts->description.flags[i]);
-    pk_put_text(out, "],");
+        pk_doc_word(&printer->doc, NULL, facts->description.flags[i]);
+    pk_doc_end_list(&printer->doc);
     for (size_t i = 0; i < facts->count; i++)
         pk_print_member(printer, facts->items[i].key, facts->items[i].value);
     if (printer->style == PK_STYLE_PAGE) {
         pk_print_member(printer, "title", pk_cell_text(facts->view->kind->title));
         pk_print_member(printer, "items", pk_cell_text(facts->view->kind->items));
-        put_lines(out, facts);
+        put_lines(printer, facts);
     }
     struct pk_summary summary = facts->summary;
-    pk_put_text(out, "\"cutoffs\":");
-    pk_print_table(printer, &(struct pk_table){cutoff_columns, PK_COUNT_OF(cutoff_columns),
-                                               summary.total ? summary.cutoff_count : 0,
-                                               fill_cutoff, &summary});
-    pk_put_char(out, '}');
+    pk_print_table(printer, "cutoffs",
+                   &(struct pk_table){cutoff_columns, PK_COUNT_OF(cutoff_columns),
+                                      summary.total ? summary.cutoff_count : 0, fill_cutoff,
+                                      &summary});
 }
 
-void pk_print_facts(struct pk_printer *printer, const struct pk_facts *facts) {
-    if (printer->style == PK_STYLE_TEXT)
+void pk_print_facts(struct pk_printer *printer, const char *key, const struct pk_facts *facts) {
+    if (printer->style == PK_STYLE_TEXT) {
         put_text(printer->out, facts);
-    else
-        put_object(printer, facts);
+        return;
+    }
+    pk_doc_map(&printer->doc, key, PK_DOC_LINES);
+    put_object(printer, facts);
+    pk_doc_end_map(&printer->doc);
 }

@@ -26,7 +26,7 @@ struct pk_facts {
 
 pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts);
 /* Lines of text, or a JSON object. */
-void pk_print_facts(struct pk_printer *printer, const struct pk_facts *facts);
+void pk_print_facts(struct pk_printer *printer, const char *key, const struct pk_facts *facts);
 /* "app.profdata: instrumentation profile (indexed, version 12)" */
 void pk_put_title(struct pk_sink *out, const struct pk_view *view);
 

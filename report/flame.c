@@ -1,7 +1,6 @@
 #include "report/flame.h"
 
 #include "model/call_tree.h"
-#include "report/cell.h"
 
 /* A page cannot draw more, even zoomed in. */
 enum { MAX_FRAMES = 30000 };
@@ -20,7 +19,7 @@ static double accumulate(struct pk_call_tree *flame) {
 }
 
 /* The sort is stable and no frame outweighs its parent, so the parent comes first. */
-static void put_frames(struct pk_sink *out, const struct pk_view *view,
+static void put_frames(struct pk_printer *printer, const struct pk_view *view,
                        const struct pk_call_tree *flame, struct pk_keyed *order,
                        uint32_t *positions) {
     size_t count = flame->frames.count;
@@ -36,12 +35,11 @@ static void put_frames(struct pk_sink *out, const struct pk_view *view,
             frame->parent == PK_NONE ? pk_cell_none() : pk_cell_whole(positions[frame->parent]),
             pk_cell_readable(pk_view_name(view, frame->name)),
             pk_cell_amount(pk_fraction(frame->weight)), pk_cell_whole(frame->inlined)};
-        pk_put_text(out, i ? ",\n" : "");
-        pk_put_page_row(out, cells, PK_COUNT_OF(cells));
+        pk_print_list(printer, cells, PK_COUNT_OF(cells));
     }
 }
 
-pk_error *pk_put_flame(struct pk_sink *out, const struct pk_view *view) {
+pk_error *pk_print_flame(struct pk_printer *printer, const struct pk_view *view) {
     struct pk_call_tree flame = {0};
     pk_error *error =
         view->kind->build_call_tree ? view->kind->build_call_tree(view, &flame) : NULL;
@@ -51,12 +49,15 @@ pk_error *pk_put_flame(struct pk_sink *out, const struct pk_view *view) {
         error = pk_error_no_memory();
     double total = error ? 0 : accumulate(&flame);
     if (total > 0) {
-        pk_put_text(out, "{\"total\":");
-        pk_put_cell(out, pk_cell_amount(pk_fraction(total)), PK_STYLE_PAGE);
-        pk_put_text(out, ",\"frames\":[\n");
-        put_frames(out, view, &flame, order, positions);
+        pk_doc_map(&printer->doc, "flame", PK_DOC_LINES);
+        pk_print_member(printer, "total", pk_cell_amount(pk_fraction(total)));
+        pk_doc_list(&printer->doc, "frames", PK_DOC_LINES);
+        put_frames(printer, view, &flame, order, positions);
+        pk_doc_end_list(&printer->doc);
+        pk_doc_end_map(&printer->doc);
+    } else {
+        pk_doc_literal(&printer->doc, "flame", "null");
     }
-    pk_put_text(out, total > 0 ? "]}" : "null");
     free(order);
     free(positions);
     pk_call_tree_release(&flame);

@@ -3,8 +3,9 @@
 #define PK_REPORT_FLAME_H
 
 #include "model/view.h"
+#include "report/table.h"
 
 /* Writes the heaviest frames as JSON, each after its parent, or null if there are no call paths. */
-pk_error *pk_put_flame(struct pk_sink *out, const struct pk_view *view);
+pk_error *pk_print_flame(struct pk_printer *printer, const struct pk_view *view);
 
 #endif

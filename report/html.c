@@ -31,7 +31,7 @@ static void fill_finding(void *arg, size_t row, struct pk_cell *cells) {
 static void put_group(struct page *page, struct pk_finding_group group) {
     static const struct pk_column columns[] = {
         {"message"}, {"function"}, {"file"}, {"line"}, {"share"}};
-    pk_put_char(page->printer.out, '{');
+    pk_doc_map(&page->printer.doc, NULL, PK_DOC_LINES);
     pk_print_member(&page->printer, "rule", pk_cell_text(group.rule->id));
     pk_print_member(&page->printer, "severity", pk_cell_text(pk_severity_name(group.severity)));
     pk_print_member(&page->printer, "condition", pk_cell_text(group.rule->condition));
@@ -41,16 +41,14 @@ static void put_group(struct page *page, struct pk_finding_group group) {
                     pk_cell_text(group.repairable ? group.rule->repair : NULL));
     pk_print_member(&page->printer, "share", pk_cell_share(group.percent, 100));
     pk_print_member(&page->printer, "count", pk_cell_whole(group.count));
-    pk_put_text(page->printer.out, "\"findings\":");
-    pk_print_table(&page->printer,
+    pk_print_table(&page->printer, "findings",
                    &(struct pk_table){columns, PK_COUNT_OF(columns),
                                       PK_MIN(group.count, FINDINGS_OF_EACH), fill_finding, &group});
-    pk_put_char(page->printer.out, '}');
+    pk_doc_end_map(&page->printer.doc);
 }
 
 static void put_validation(struct page *page) {
     const struct pk_validation_result *result = page->result;
-    struct pk_sink *out = page->printer.out;
     const char *title = page->options.title;
     pk_print_member(&page->printer, "title",
                     pk_cell_text(title && *title ? title : result->subject));
@@ -64,12 +62,10 @@ static void put_validation(struct page *page) {
         pk_print_member(&page->printer, "appliesByNames",
                         pk_cell_whole(result->fit->by_names_only));
     }
-    pk_put_text(out, "\"groups\":[");
-    for (size_t i = 0; i < result->group_count; i++) {
-        pk_put_text(out, i ? ",\n" : "\n");
+    pk_doc_list(&page->printer.doc, "groups", PK_DOC_LINES);
+    for (size_t i = 0; i < result->group_count; i++)
         put_group(page, result->groups[i]);
-    }
-    pk_put_char(out, ']');
+    pk_doc_end_list(&page->printer.doc);
 }
 
 /* The stored name is left out where it is the readable one, which halves a page of C. */
@@ -88,9 +84,10 @@ static void fill_function(void *arg, size_t rank, struct pk_cell *cells) {
 static pk_error *put_changes(struct page *page) {
     struct pk_comparison comparison;
     pk_error *error = pk_compare(page->baseline, page->profile, page->options.heap, &comparison);
-    pk_put_text(page->printer.out, ",\n\"diff\":");
+    pk_doc_map(&page->printer.doc, "diff", PK_DOC_LINES);
     if (!error)
         error = pk_print_comparison(&page->printer, &comparison, CHANGES_OF_EACH);
+    pk_doc_end_map(&page->printer.doc);
     pk_comparison_release(&comparison);
     return error;
 }
@@ -98,22 +95,17 @@ static pk_error *put_changes(struct page *page) {
 static pk_error *put_profile(struct page *page) {
     static const struct pk_column columns[] = {
         {"readable"}, {"stored"}, {"total"}, {"entry"}, {"max"}};
-    struct pk_sink *out = page->printer.out;
     struct pk_facts facts;
     PK_TRY(pk_view_open(page->profile, page->options.heap, &page->view));
     PK_TRY(pk_ranking_make(&page->view, &page->ranking));
     PK_TRY(pk_ranking_sort(&page->ranking, SIZE_MAX));
     PK_TRY(pk_facts_gather(&page->ranking, &facts));
-    pk_put_text(out, ",\n\"profile\":");
-    pk_print_facts(&page->printer, &facts);
-    pk_put_text(out, ",\n\"functions\":");
-    pk_print_table(&page->printer,
+    pk_print_facts(&page->printer, "profile", &facts);
+    pk_print_table(&page->printer, "functions",
                    &(struct pk_table){columns, PK_COUNT_OF(columns), page->ranking.functions.count,
                                       fill_function, &page->ranking, true});
-    pk_put_text(out, ",\n\"curve\":");
-    PK_TRY(pk_put_curve(out, &facts));
-    pk_put_text(out, ",\n\"flame\":");
-    PK_TRY(pk_put_flame(out, &page->view));
+    PK_TRY(pk_print_curve(&page->printer, &facts));
+    PK_TRY(pk_print_flame(&page->printer, &page->view));
     return page->baseline ? put_changes(page) : NULL;
 }
 
@@ -141,13 +133,14 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     pk_put_text(out, pk_page_style);
     pk_put_text(out, "</style>\n</head>\n<body>\n");
     put_without_script(page);
-    pk_put_text(out, "<script id=\"data\" type=\"application/json\">{");
+    pk_put_text(out, "<script id=\"data\" type=\"application/json\">");
+    pk_printer_start(&page->printer);
     put_validation(page);
     pk_error *error = page->profile ? put_profile(page) : NULL;
-    pk_put_text(out, "}</script>\n<script>\n");
+    pk_printer_finish(&page->printer);
+    pk_put_text(out, "</script>\n<script>\n");
     pk_put_text(out, pk_page_script);
     pk_put_text(out, "</script>\n</body>\n</html>\n");
-    pk_printer_release(&page->printer);
     return error;
 }
 

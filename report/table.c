@@ -115,9 +115,15 @@ static void print_text(struct pk_printer *printer, const struct pk_table *table)
 }
 
 void pk_print_member(struct pk_printer *printer, const char *key, struct pk_cell value) {
-    pk_put_format(printer->out, "\"%s\":", key);
+    pk_doc_value(&printer->doc, key);
     pk_put_cell(printer->out, value, printer->style);
-    pk_put_char(printer->out, ',');
+}
+
+void pk_print_list(struct pk_printer *printer, const struct pk_cell *cells, size_t count) {
+    pk_doc_list(&printer->doc, NULL, PK_DOC_INLINE);
+    for (size_t i = 0; i < count; i++)
+        pk_print_member(printer, NULL, cells[i]);
+    pk_doc_end_list(&printer->doc);
 }
 
 void pk_print_members(struct pk_printer *printer, const struct pk_table *table, size_t row) {
@@ -127,14 +133,12 @@ void pk_print_members(struct pk_printer *printer, const struct pk_table *table, 
     for (size_t i = 0; i < table->column_count; i++) {
         if (!table->columns[i].key)
             continue;
-        if (!first)
+        if (printer->style != PK_STYLE_CSV)
+            pk_doc_value(&printer->doc,
+                         printer->style == PK_STYLE_JSON ? table->columns[i].key : NULL);
+        else if (!first)
             pk_put_char(printer->out, ',');
         first = false;
-        if (printer->style == PK_STYLE_JSON) {
-            pk_put_char(printer->out, '"');
-            pk_put_text(printer->out, table->columns[i].key);
-            pk_put_text(printer->out, "\":");
-        }
         pk_put_cell(printer->out, cells[i], printer->style);
     }
 }
@@ -151,42 +155,45 @@ void pk_print_csv_header(struct pk_printer *printer, const struct pk_table *tabl
 
 struct rows {
     const struct pk_table *table;
-    enum pk_style style;
+    const struct pk_printer *printer;
 };
 
+/* Each range of rows has a printer of its own, since threads share the work. */
 static void put_rows(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     const struct rows *rows = arg;
-    struct pk_printer printer = {out, rows->style};
-    bool csv = rows->style == PK_STYLE_CSV;
-    const char *brackets = rows->style == PK_STYLE_JSON ? "{}" : "[]";
+    struct pk_printer printer = {out, rows->printer->style, .doc = rows->printer->doc};
+    printer.doc.out = out;
+    printer.doc.empty = begin == 0;
+    bool csv = printer.style == PK_STYLE_CSV, keyed = printer.style == PK_STYLE_JSON;
     for (size_t row = begin; row < end; row++) {
-        if (!csv) {
-            pk_put_text(out, row ? ",\n" : "\n");
-            pk_put_char(out, brackets[0]);
-        }
+        if (!csv)
+            (keyed ? pk_doc_map : pk_doc_list)(&printer.doc, NULL, PK_DOC_INLINE);
         pk_print_members(&printer, rows->table, row);
-        pk_put_bytes(out, csv ? "\n" : &brackets[1], 1);
+        if (csv)
+            pk_put_char(out, '\n');
+        else
+            (keyed ? pk_doc_end_map : pk_doc_end_list)(&printer.doc);
     }
 }
 
 void pk_print_rows(struct pk_printer *printer, const struct pk_table *table) {
-    struct rows rows = {table, printer->style};
+    struct rows rows = {table, printer};
     if (table->concurrent)
         pk_put_in_parallel(printer->out, 0, table->row_count, ROWS_PER_TASK, put_rows, &rows);
     else
         put_rows(printer->out, 0, table->row_count, &rows);
 }
 
-void pk_print_table(struct pk_printer *printer, const struct pk_table *table) {
+void pk_print_table(struct pk_printer *printer, const char *key, const struct pk_table *table) {
     if (printer->style == PK_STYLE_TEXT) {
         print_text(printer, table);
     } else if (printer->style == PK_STYLE_CSV) {
         pk_print_csv_header(printer, table);
         pk_print_rows(printer, table);
     } else {
-        pk_put_char(printer->out, '[');
+        pk_doc_list(&printer->doc, key, PK_DOC_LINES);
         pk_print_rows(printer, table);
-        pk_put_char(printer->out, ']');
+        pk_doc_end_list(&printer->doc);
     }
 }
 
@@ -199,7 +206,16 @@ void pk_print_rest(struct pk_printer *printer, size_t count) {
     pk_put_format(printer->out, words ? " more (%s)\n" : " more\n", words);
 }
 
-void pk_printer_release(struct pk_printer *printer) {
+void pk_printer_start(struct pk_printer *printer) {
+    if (printer->style == PK_STYLE_JSON || printer->style == PK_STYLE_PAGE)
+        printer->doc = pk_doc_start(printer->out, true);
+    printer->doc.compact = true;
+    printer->doc.in_page = printer->style == PK_STYLE_PAGE;
+}
+
+void pk_printer_finish(struct pk_printer *printer) {
+    if (printer->doc.json)
+        pk_doc_finish(&printer->doc);
     pk_sink_fail(printer->out, pk_sink_finish(&printer->scratch));
     pk_sink_release(&printer->scratch);
 }

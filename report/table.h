@@ -2,6 +2,7 @@
 #ifndef PK_REPORT_TABLE_H
 #define PK_REPORT_TABLE_H
 
+#include "formats/doc/emitter.h"
 #include "report/cell.h"
 
 enum { PK_MAX_COLUMNS = 20 };
@@ -19,6 +20,7 @@ struct pk_printer {
     unsigned width; /* of a line of text; 0: any */
     bool mangled;   /* text does not demangle */
     struct pk_strings remedy_words;
+    struct pk_doc doc; /* for JSON and the page */
     struct pk_sink scratch;
 };
 
@@ -32,19 +34,21 @@ struct pk_table {
     bool concurrent; /* several threads may call `fill` at once */
 };
 
-/* Text leaves out the columns that are empty in every row. JSON is an array. */
-void pk_print_table(struct pk_printer *printer, const struct pk_table *table);
+/* Text leaves out the columns that are empty in every row. In JSON it is a list under `key`. */
+void pk_print_table(struct pk_printer *printer, const char *key, const struct pk_table *table);
 /* The two halves of a CSV table. */
 void pk_print_csv_header(struct pk_printer *printer, const struct pk_table *table);
 void pk_print_rows(struct pk_printer *printer, const struct pk_table *table);
-/* `"key":value` for each cell of a row, without braces. */
+/* The cells of a row, as members of the JSON object that is open. */
 void pk_print_members(struct pk_printer *printer, const struct pk_table *table, size_t row);
-/* `"key":value,` */
 void pk_print_member(struct pk_printer *printer, const char *key, struct pk_cell value);
+/* The cells as a JSON list. */
+void pk_print_list(struct pk_printer *printer, const struct pk_cell *cells, size_t count);
 /* In text, says how many rows a ranking leaves out. */
 void pk_print_rest(struct pk_printer *printer, size_t count);
-/* Passes a failure of the scratch space on to the output. */
-void pk_printer_release(struct pk_printer *printer);
+/* These enclose the output; in JSON, its outermost object. */
+void pk_printer_start(struct pk_printer *printer);
+void pk_printer_finish(struct pk_printer *printer);
 
 static inline pk_error *pk_check_format(enum pk_show_format format) {
     return (unsigned)format <= PK_SHOW_CSV

@@ -9,7 +9,8 @@ enum { ITEMS_A_LINE = 10 };
 
 static void new_line(struct pk_doc *doc, size_t depth) {
     pk_put_char(doc->out, '\n');
-    pk_put_repeated(doc->out, ' ', 2 * (doc->json ? depth : depth - 1));
+    if (!doc->compact)
+        pk_put_repeated(doc->out, ' ', 2 * (doc->json ? depth : depth - 1));
     doc->items_in_line = 0;
 }
 
@@ -37,7 +38,24 @@ static void start_item(struct pk_doc *doc, const char *key) {
     }
 }
 
-static void start_value(struct pk_doc *doc, const char *key) {
+static void start_compact_item(struct pk_doc *doc, const char *key) {
+    if (!doc->empty)
+        pk_put_char(doc->out, ',');
+    if (!doc->inline_from)
+        pk_put_char(doc->out, '\n');
+    doc->empty = false;
+    if (key) {
+        pk_put_char(doc->out, '"');
+        pk_put_text(doc->out, key);
+        pk_put_text(doc->out, "\":");
+    }
+}
+
+void pk_doc_value(struct pk_doc *doc, const char *key) {
+    if (doc->compact) {
+        start_compact_item(doc, key);
+        return;
+    }
     start_item(doc, key);
     if (key || (!doc->json && !doc->inline_from))
         pk_put_char(doc->out, ' ');
@@ -46,7 +64,7 @@ static void start_value(struct pk_doc *doc, const char *key) {
 static void open_collection(struct pk_doc *doc, const char *key, enum pk_doc_style style,
                             char bracket) {
     if (doc->json || doc->inline_from || style == PK_DOC_INLINE) {
-        start_value(doc, key);
+        pk_doc_value(doc, key);
         pk_put_char(doc->out, bracket);
     } else {
         start_item(doc, key);
@@ -98,32 +116,26 @@ void pk_doc_end_list(struct pk_doc *doc) {
 }
 
 void pk_doc_literal(struct pk_doc *doc, const char *key, const char *literal) {
-    start_value(doc, key);
+    pk_doc_value(doc, key);
     pk_put_text(doc->out, literal);
 }
 
 void pk_doc_number(struct pk_doc *doc, const char *key, uint64_t value) {
-    start_value(doc, key);
+    pk_doc_value(doc, key);
     pk_put_decimal(doc->out, value);
 }
 
 void pk_doc_fraction(struct pk_doc *doc, const char *key, double value) {
-    if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
-        pk_doc_number(doc, key, (uint64_t)value);
-        return;
-    }
-    char text[40];
-    snprintf(text, sizeof text, "%.15g", value);
-    if (strtod(text, NULL) != value)
-        snprintf(text, sizeof text, "%.17g", value);
-    char *comma = strchr(text, ','); /* of the caller's locale */
-    if (comma)
-        *comma = '.';
-    pk_doc_literal(doc, key, text);
+    char text[40] = "";
+    bool is_whole = value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value;
+    if (!is_whole)
+        snprintf(text, sizeof text, "%.15g", value);
+    pk_doc_value(doc, key);
+    pk_put_real(doc->out, value, is_whole || strtod(text, NULL) == value ? 15 : 17);
 }
 
 void pk_doc_hex(struct pk_doc *doc, const char *key, uint64_t value) {
-    start_value(doc, key);
+    pk_doc_value(doc, key);
     pk_put_bytes(doc->out, "\"", doc->json);
     pk_put_hex(doc->out, value);
     pk_put_bytes(doc->out, "\"", doc->json);
@@ -131,7 +143,7 @@ void pk_doc_hex(struct pk_doc *doc, const char *key, uint64_t value) {
 
 void pk_doc_bytes(struct pk_doc *doc, const char *key, struct pk_span bytes) {
     static const char digits[] = "0123456789abcdef";
-    start_value(doc, key);
+    pk_doc_value(doc, key);
     pk_put_char(doc->out, '"');
     for (size_t i = 0; i < bytes.size; i++) {
         uint8_t byte = (uint8_t)bytes.data[i];
@@ -163,13 +175,16 @@ static bool is_plain(struct pk_span text) {
 }
 
 void pk_doc_text(struct pk_doc *doc, const char *key, struct pk_span text) {
-    if (is_plain(text)) {
-        start_value(doc, key);
-        pk_put_bytes(doc->out, "\"", doc->json);
+    if (doc->json) {
+        pk_doc_value(doc, key);
+        pk_put_char(doc->out, '"');
+        pk_put_escaped(doc->out, text, doc->in_page ? PK_STYLE_PAGE : PK_STYLE_JSON);
+        pk_put_char(doc->out, '"');
+    } else if (is_plain(text)) {
+        pk_doc_value(doc, key);
         pk_put_span(doc->out, text);
-        pk_put_bytes(doc->out, "\"", doc->json);
     } else if (pk_yaml_can_quote(text)) {
-        start_value(doc, key);
+        pk_doc_value(doc, key);
         pk_yaml_put_quoted(doc->out, text);
     } else {
         pk_doc_map(doc, key, PK_DOC_INLINE);

@@ -1,14 +1,16 @@
-/* Writes one tree as YAML or as JSON, so that the schema is described once. Every value comes with
- * its key, or with NULL inside a list. Keys and words need no quoting. */
+/* The writer of all our JSON. It writes YAML too, so that a profile's schema is described once.
+ * Every value comes with its key, or with NULL inside a list. Keys need no quoting. */
 #ifndef PK_FORMATS_DOC_EMITTER_H
 #define PK_FORMATS_DOC_EMITTER_H
 
 #include "model/names.h"
-#include "support/io/sink.h"
+#include "support/text/escape.h"
 
 struct pk_doc {
     struct pk_sink *out;
     bool json;
+    bool compact;    /* JSON without blanks, for long tables */
+    bool in_page;    /* JSON inside a <script> element */
     bool empty;      /* the innermost collection has no item yet */
     bool after_dash; /* and it starts on the line of a YAML list item */
     size_t depth;
@@ -28,6 +30,8 @@ void pk_doc_end_map(struct pk_doc *doc);
 void pk_doc_list(struct pk_doc *doc, const char *key, enum pk_doc_style style);
 void pk_doc_end_list(struct pk_doc *doc);
 
+/* Starts a value, which the caller then writes to `out`. */
+void pk_doc_value(struct pk_doc *doc, const char *key);
 /* `literal` is true, false or null. */
 void pk_doc_literal(struct pk_doc *doc, const char *key, const char *literal);
 void pk_doc_number(struct pk_doc *doc, const char *key, uint64_t value);
@@ -36,7 +40,8 @@ void pk_doc_fraction(struct pk_doc *doc, const char *key, double value);
 void pk_doc_hex(struct pk_doc *doc, const char *key, uint64_t value);
 /* A string of two hexadecimal digits for each byte. */
 void pk_doc_bytes(struct pk_doc *doc, const char *key, struct pk_span bytes);
-/* A string, or if it is not UTF-8 a map with the key `bytes`. */
+/* JSON spells it as support/text/escape.h says. In YAML, what is not UTF-8 is a map with the key
+ * `bytes`. */
 void pk_doc_text(struct pk_doc *doc, const char *key, struct pk_span text);
 /* Its text, or if that is not known a map with the key `guid`. */
 void pk_doc_name(struct pk_doc *doc, const char *key, const struct pk_names *names, pk_name_id id);
@@ -44,6 +49,10 @@ void pk_doc_guid(struct pk_doc *doc, const char *key, const struct pk_names *nam
 /* A list of `words`, which are by bit and end with NULL; nothing if no bit is set. Bits without a
  * word follow as one number. */
 void pk_doc_flags(struct pk_doc *doc, const char *key, const char *const *words, uint32_t flags);
+
+static inline void pk_doc_bool(struct pk_doc *doc, const char *key, bool value) {
+    pk_doc_literal(doc, key, value ? "true" : "false");
+}
 
 static inline void pk_doc_word(struct pk_doc *doc, const char *key, const char *word) {
     pk_doc_text(doc, key, pk_span_of(word));

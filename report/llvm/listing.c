@@ -2,7 +2,7 @@
 
 #include "formats/format.h"
 #include "support/io/source.h"
-#include <profkit/text.h>
+#include "support/text/escape.h"
 
 #include <stdio.h>
 
@@ -36,10 +36,7 @@ static void put_escaped(struct pk_sink *out, struct pk_span text) {
         size_t length = 0;
         while (length < text.size && text.data[length] != '\n' && text.data[length] != '\t')
             length++;
-        char *room = pk_sink_claim(out, PK_ESCAPED_SIZE(length));
-        if (out->error)
-            return;
-        out->used -= PK_ESCAPED_SIZE(length) - pk_escape(text.data, length, room);
+        pk_put_escaped(out, (struct pk_span){text.data, length}, PK_STYLE_TEXT);
         if (length < text.size)
             pk_put_char(out, text.data[length++]);
         text = pk_span_from(text, length);

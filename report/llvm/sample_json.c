@@ -1,7 +1,7 @@
-/* Sample records in the JSON of `show --sample --json`. It is streamed, since a tree of objects
- * would cost more than all the rest. Levels count the brackets that are open. */
-#include "report/cell.h"
+/* Sample records in the JSON of `show --sample --json`. Layout and escapes are LLVM's, byte for
+ * byte, and not those of our JSON writer. Levels count the brackets that are open. */
 #include "report/llvm/show.h"
+#include "support/text/yaml_text.h"
 
 static inline void put_line(struct pk_sink *out, size_t level, const char *text) {
     pk_put_char(out, '\n');
@@ -37,7 +37,7 @@ static void open_place(struct pk_sink *out, size_t level, bool first, uint64_t p
 static void put_name(struct pk_sample_printer *printer, pk_name_id name) {
     struct pk_span text = pk_name_text(&printer->profile->names, name);
     if (text.data)
-        pk_put_json_string(printer->out, text);
+        pk_yaml_put_quoted(printer->out, text);
     else
         pk_put_figure(printer->out, "\"", pk_name_guid(&printer->profile->names, name), "\"");
 }

@@ -146,7 +146,7 @@ static pk_error *print_winners(struct contest *contest) {
     pk_error *error =
         listing.winners ? fetch_winners(contest, listing.winners) : pk_error_no_memory();
     if (!error) {
-        pk_print_table(printer,
+        pk_print_table(printer, "blocks",
                        &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill, &listing});
         pk_print_rest(printer, contest->seen - rows);
     }

@@ -156,16 +156,17 @@ static void print_record(struct detail *detail) {
     if (printer->style == PK_STYLE_TEXT) {
         put_heading(detail);
     } else {
-        pk_put_text(printer->out, detail->printed ? ",\n{" : "[\n{");
+        pk_doc_map(&printer->doc, NULL, PK_DOC_LINES);
         pk_print_members(
             printer,
             &(struct pk_table){record_columns, PK_COUNT_OF(record_columns), 1, fill_record, detail},
             0);
-        pk_put_text(printer->out, ",\"items\":");
     }
-    pk_print_table(printer, &(struct pk_table){line_columns, PK_COUNT_OF(line_columns), rows,
-                                               fill_line, detail});
-    pk_put_text(printer->out, printer->style == PK_STYLE_JSON ? "}" : "");
+    pk_print_table(
+        printer, "items",
+        &(struct pk_table){line_columns, PK_COUNT_OF(line_columns), rows, fill_line, detail});
+    if (printer->style == PK_STYLE_JSON)
+        pk_doc_end_map(&printer->doc);
 }
 
 static pk_error *show_record(struct detail *detail, size_t index) {
@@ -220,10 +221,12 @@ pk_error *pk_show_details(const struct pk_showing *showing) {
     pk_error *error = find_records(showing, &found);
     size_t count = pk_rows_shown(printer, showing->top, SIZE_MAX, found.count);
     printer->width = 0;
+    if (printer->style == PK_STYLE_JSON)
+        pk_doc_list(&printer->doc, "functions", PK_DOC_LINES);
     for (size_t i = 0; !error && i < count; i++)
         error = show_record(&detail, found.items[i].value);
     if (printer->style == PK_STYLE_JSON)
-        pk_put_text(printer->out, count ? "]" : "[]");
+        pk_doc_end_list(&printer->doc);
     pk_print_rest(printer, found.count - count);
     if (!error && !count)
         error = pk_nothing_selected(showing->ranking->view);

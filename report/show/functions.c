@@ -64,7 +64,7 @@ pk_error *pk_show_functions(const struct pk_showing *showing) {
     for (size_t rank = 0; rank < rows; rank++)
         listing.cumulative[rank] =
             (rank ? listing.cumulative[rank - 1] : 0) + pk_ranking_at(ranking, rank)->total.value;
-    pk_print_table(printer,
+    pk_print_table(printer, "functions",
                    &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill, &listing, true});
     pk_print_rest(printer, ranking->functions.count - rows);
     free(listing.cumulative);

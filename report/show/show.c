@@ -18,22 +18,18 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     struct pk_printer printer = {out, (enum pk_style)options->format, options->width,
                                  options->mangled, options->remedy_words};
     bool details = request->selected && !options->blocks;
-    if (printer.style == PK_STYLE_JSON) {
-        pk_put_text(out, "{\"profile\":");
-        pk_print_facts(&printer, &request->facts);
-        pk_put_text(out, options->blocks ? ",\n\"blocks\":" : ",\n\"functions\":");
-    } else if (printer.style == PK_STYLE_TEXT && details) {
+    pk_printer_start(&printer);
+    if (printer.style == PK_STYLE_TEXT && details) {
         pk_put_title(out, &request->view);
-    } else if (printer.style == PK_STYLE_TEXT) {
-        pk_print_facts(&printer, &request->facts);
-        pk_put_text(out, request->view.record_count ? "\n" : "");
+    } else if (printer.style != PK_STYLE_CSV) {
+        pk_print_facts(&printer, "profile", &request->facts);
+        pk_put_text(out, printer.style == PK_STYLE_TEXT && request->view.record_count ? "\n" : "");
     }
     struct pk_showing showing = {&printer, &request->ranking, options->top, request->selected};
     pk_error *error = details           ? pk_show_details(&showing)
                       : options->blocks ? pk_show_blocks(&showing)
                                         : pk_show_functions(&showing);
-    pk_put_text(out, printer.style == PK_STYLE_JSON ? "}\n" : "");
-    pk_printer_release(&printer);
+    pk_printer_finish(&printer);
     return pk_error_in_file(error, pk_profile_origin(request->view.profile));
 }
 

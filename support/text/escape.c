@@ -1,4 +1,4 @@
-#include "support/text/utf8.h"
+#include "support/text/escape.h"
 #include <profkit/text.h>
 
 static bool is_control(uint32_t point) {
@@ -40,4 +40,53 @@ size_t pk_escape(const char *text, size_t length, char *out) {
     }
     *to = '\0';
     return (size_t)(to - out);
+}
+
+/* Without an early exit, the compiler makes this a vector loop. */
+bool pk_needs_no_escape(struct pk_span text) {
+    uint8_t found = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t byte = (uint8_t)text.data[i];
+        found |= (byte < ' ') | (byte > '~') | (byte == '"') | (byte == '\\');
+    }
+    return !found;
+}
+
+/* Writes the character that starts `rest`, and gives its size. */
+static size_t put_special(struct pk_sink *out, struct pk_span rest, enum pk_style style) {
+    bool json = style == PK_STYLE_JSON || style == PK_STYLE_PAGE;
+    char byte = rest.data[0];
+    size_t size = pk_printable_size(rest);
+    /* In JSON every \x is an escape, so that two names never come out the same. */
+    if (!size || (json && pk_span_starts_with(rest, "\\x"))) {
+        pk_put_format(out, "%s\\x%02x", json ? "\\" : "", (unsigned)(uint8_t)byte);
+        return 1;
+    }
+    /* `</` would end a script element, and `<!` would change where it ends. */
+    if (style == PK_STYLE_PAGE &&
+        (pk_span_starts_with(rest, "</") || pk_span_starts_with(rest, "<!"))) {
+        pk_put_text(out, "\\u003c");
+        return 1;
+    }
+    if (json && (byte == '"' || byte == '\\'))
+        pk_put_char(out, '\\');
+    if (style == PK_STYLE_CSV && byte == '"')
+        pk_put_char(out, '"');
+    pk_put_bytes(out, rest.data, size);
+    return size;
+}
+
+static bool is_plain(char byte) {
+    return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\' && byte != '<';
+}
+
+void pk_put_escaped(struct pk_sink *out, struct pk_span text, enum pk_style style) {
+    size_t size = style != PK_STYLE_PAGE && pk_needs_no_escape(text) ? text.size : 0;
+    for (; text.size; text = pk_span_from(text, size), size = 0) {
+        while (size < text.size && is_plain(text.data[size]))
+            size++;
+        pk_put_bytes(out, text.data, size);
+        if (size < text.size)
+            size += put_special(out, pk_span_from(text, size), style);
+    }
 }

@@ -1,7 +1,9 @@
 #include "support/text/yaml_text.h"
 
+#include "support/text/escape.h"
 #include "support/text/lines.h"
-#include "support/text/utf8.h"
+
+#include <stdio.h>
 
 static bool skip_digits(struct pk_span *text) {
     size_t before = text->size;
@@ -60,7 +62,7 @@ bool pk_yaml_can_quote(struct pk_span text) {
 void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text) {
     pk_put_char(out, '"');
     size_t written = 0;
-    for (size_t at = 0; at < text.size;) {
+    for (size_t at = pk_needs_no_escape(text) ? text.size : 0; at < text.size;) {
         char byte = text.data[at];
         size_t size = byte >= ' ' && byte <= '~' ? byte != '"' && byte != '\\'
                                                  : literal_size(pk_span_from(text, at));
@@ -103,4 +105,18 @@ void pk_put_hex(struct pk_sink *out, uint64_t value) {
     to[1] = 'x';
     for (; digits; value >>= 4)
         to[1 + digits--] = "0123456789abcdef"[value & 15];
+}
+
+void pk_put_real(struct pk_sink *out, double value, int digits) {
+    if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
+        pk_put_decimal(out, (uint64_t)value);
+        return;
+    }
+    char text[48];
+    int size = snprintf(text, sizeof text, "%.*g", digits, value);
+    /* The program that links the library may have set a locale. */
+    char *comma = strchr(text, ',');
+    if (comma)
+        *comma = '.';
+    pk_put_bytes(out, text, (size_t)size);
 }

@@ -7,7 +7,7 @@ import shlex
 import pytest
 
 from harness import CORPUS, ROOT, profkit, public_files, write
-from listings import EVERY_KIND, HOSTILE_NAMES, columns, counters, hostile_profile, show
+from listings import EVERY_KIND, HOSTILE_NAMES, columns, counters, hostile_profile, name_bytes, show
 from manual import code_blocks
 from terminal import on_terminal
 
@@ -173,8 +173,8 @@ def test_names_stay_text(options):
     assert {"'=cmd|calc!A1", "'+1", "'-[Class method:]", "'@SUM(A1)", "a.c;'=1+1",
             'say "a,b" \\ \\"'} <= set(cells)
     listing = show(path, *options)
-    names = {row["name"] for row in listing.get("blocks") or listing["functions"]}
-    assert {name.decode() for name in HOSTILE_NAMES if name.isascii()} <= names
+    names = {name_bytes(row["name"]) for row in listing.get("blocks") or listing["functions"]}
+    assert names == set(HOSTILE_NAMES)
 
 
 def test_names_are_cut_only_on_a_terminal():

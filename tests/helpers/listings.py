@@ -35,6 +35,11 @@ def counters(path, records, header=":ir"):
     return write(path, text)
 
 
+def name_bytes(spelled):
+    """Undoes the spelling of a name in JSON."""
+    return re.sub(rb"\\x(..)", lambda found: bytes.fromhex(found[1].decode()), spelled.encode())
+
+
 def hostile_profile(path="hostile.proftext", start=100):
     return counters(path, [(name, 1, [start + i]) for i, name in enumerate(HOSTILE_NAMES)])
 

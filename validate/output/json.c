@@ -1,76 +1,83 @@
 /* Findings for scripts. docs/validating.md describes the shape. */
-#include "validate/output/json_tree.h"
 #include "validate/output/output.h"
 
 enum { SHAPE_VERSION = 1 };
 
-static void add_finding(struct pk_json_tree *tree, json_object *list,
-                        const struct pk_finding *finding) {
-    json_object *item = pk_json_tree_object(tree, list, NULL);
-    pk_json_tree_text(tree, item, "severity", pk_severity_name(finding->severity));
-    pk_json_tree_text(tree, item, "message", finding->message);
-    pk_json_tree_text(tree, item, "file", finding->file);
-    if (finding->line)
-        pk_json_tree_number(tree, item, "line", finding->line);
+void pk_doc_percent(struct pk_doc *doc, const char *key, double percent) {
+    unsigned thousandths = (unsigned)(percent * 1000 + 0.5);
+    pk_doc_value(doc, key);
+    pk_put_format(doc->out, "%u.%03u", thousandths / 1000, thousandths % 1000);
+}
+
+static void put_finding(struct pk_doc *doc, const struct pk_finding *finding) {
+    pk_doc_map(doc, NULL, PK_DOC_LINES);
+    pk_doc_word(doc, "severity", pk_severity_name(finding->severity));
+    pk_doc_word(doc, "message", finding->message);
+    if (finding->file)
+        pk_doc_word(doc, "file", finding->file);
+    pk_doc_number_unless(doc, "line", finding->line, 0);
     if (finding->function) {
         struct pk_demangled buffer;
-        pk_json_tree_text(tree, item, "function", finding->function);
-        pk_json_tree_text(tree, item, "demangled", pk_readable_function(finding, &buffer));
+        pk_doc_word(doc, "function", finding->function);
+        pk_doc_text(doc, "demangled", pk_demangle(pk_span_of(finding->function), &buffer));
     }
-    pk_json_tree_number(tree, item, "counts", finding->counts);
-    pk_json_tree_percent(tree, item, "percent", finding->percent);
-    pk_json_tree_bool(tree, item, "repairable", finding->repairable);
+    pk_doc_number(doc, "counts", finding->counts);
+    pk_doc_percent(doc, "percent", finding->percent);
+    pk_doc_bool(doc, "repairable", finding->repairable);
+    pk_doc_end_map(doc);
 }
 
-static void add_group(struct pk_json_tree *tree, json_object *list,
-                      const struct pk_finding_group *group, size_t top) {
-    json_object *item = pk_json_tree_object(tree, list, NULL);
-    pk_json_tree_text(tree, item, "rule", group->rule->id);
-    pk_json_tree_text(tree, item, "severity", pk_severity_name(group->severity));
-    pk_json_tree_text(tree, item, "consequence", group->rule->consequence);
-    pk_json_tree_text(tree, item, "remedy", group->remedy);
-    pk_json_tree_percent(tree, item, "percent", group->percent);
-    pk_json_tree_number(tree, item, "cases", group->count);
-    json_object *findings = pk_json_tree_array(tree, item, "findings");
-    for (size_t i = 0; i < group->count && (!top || i < top); i++)
-        add_finding(tree, findings, &group->findings[i]);
+static void put_group(struct pk_doc *doc, const struct pk_finding_group *group, size_t top) {
+    pk_doc_map(doc, NULL, PK_DOC_LINES);
+    pk_doc_word(doc, "rule", group->rule->id);
+    pk_doc_word(doc, "severity", pk_severity_name(group->severity));
+    pk_doc_word(doc, "consequence", group->rule->consequence);
+    pk_doc_word(doc, "remedy", group->remedy);
+    pk_doc_percent(doc, "percent", group->percent);
+    pk_doc_number(doc, "cases", group->count);
+    PK_DOC_EACH(doc, "findings", PK_DOC_LINES, i, PK_MIN(group->count, top ? top : SIZE_MAX))
+    put_finding(doc, &group->findings[i]);
+    pk_doc_end_map(doc);
 }
 
-static void add_fit(struct pk_json_tree *tree, const struct pk_build_fit *fit) {
-    json_object *item = pk_json_tree_object(tree, tree->root, "build");
-    pk_json_tree_percent(tree, item, "applying_percent", fit->percent);
-    pk_json_tree_number(tree, item, "counts", fit->counts);
-    pk_json_tree_number(tree, item, "applying_counts", fit->applying_counts);
-    pk_json_tree_number(tree, item, "functions", fit->functions);
-    pk_json_tree_number(tree, item, "applying_functions", fit->applying_functions);
-    pk_json_tree_number(tree, item, "mismatched_functions", fit->mismatched_functions);
-    pk_json_tree_bool(tree, item, "by_names_only", fit->by_names_only);
-    pk_json_tree_bool(tree, item, "needs_other_version", fit->is_blocked);
+static void put_fit(struct pk_doc *doc, const struct pk_build_fit *fit) {
+    pk_doc_map(doc, "build", PK_DOC_LINES);
+    pk_doc_percent(doc, "applying_percent", fit->percent);
+    pk_doc_number(doc, "counts", fit->counts);
+    pk_doc_number(doc, "applying_counts", fit->applying_counts);
+    pk_doc_number(doc, "functions", fit->functions);
+    pk_doc_number(doc, "applying_functions", fit->applying_functions);
+    pk_doc_number(doc, "mismatched_functions", fit->mismatched_functions);
+    pk_doc_bool(doc, "by_names_only", fit->by_names_only);
+    pk_doc_bool(doc, "needs_other_version", fit->is_blocked);
+    pk_doc_end_map(doc);
 }
 
 pk_error *pk_findings_put_json(struct pk_sink *out, const pk_validation *validation,
                                const struct pk_findings_options *options) {
     const struct pk_validation_result *result = &validation->result;
-    struct pk_json_tree tree = pk_json_tree_new();
-    json_object *root = tree.root;
-    pk_json_tree_number(&tree, root, "version", SHAPE_VERSION);
-    pk_json_tree_text(&tree, root, "subject", result->subject);
-    pk_json_tree_bool(&tree, root, "passed", result->passed);
-    pk_json_tree_text(&tree, root, "verdict", result->verdict);
-    pk_json_tree_text(&tree, root, "purpose", result->purpose == PK_FOR_PGO ? "pgo" : "coverage");
-    pk_json_tree_number(&tree, root, "inputs", result->inputs);
-    pk_json_tree_number(&tree, root, "functions", result->functions);
-    pk_json_tree_number(&tree, root, "counts", result->counts);
-    pk_json_tree_number(&tree, root, "errors", result->errors);
-    pk_json_tree_number(&tree, root, "warnings", result->warnings);
-    pk_json_tree_number(&tree, root, "notes", result->notes);
+    struct pk_doc doc = pk_doc_start(out, true);
+    pk_doc_number(&doc, "version", SHAPE_VERSION);
+    pk_doc_word(&doc, "subject", result->subject);
+    pk_doc_bool(&doc, "passed", result->passed);
+    pk_doc_word(&doc, "verdict", result->verdict);
+    pk_doc_word(&doc, "purpose", result->purpose == PK_FOR_PGO ? "pgo" : "coverage");
+    pk_doc_number(&doc, "inputs", result->inputs);
+    pk_doc_number(&doc, "functions", result->functions);
+    pk_doc_number(&doc, "counts", result->counts);
+    pk_doc_number(&doc, "errors", result->errors);
+    pk_doc_number(&doc, "warnings", result->warnings);
+    pk_doc_number(&doc, "notes", result->notes);
     if (result->fit)
-        add_fit(&tree, result->fit);
-    json_object *repairs = pk_json_tree_array(&tree, root, "repairs");
+        put_fit(&doc, result->fit);
+    pk_doc_list(&doc, "repairs", PK_DOC_LINES);
     for (size_t i = 0; i < result->repairs.count; i++)
-        pk_json_tree_text(&tree, repairs, NULL, result->repairs.items[i]);
-    json_object *groups = pk_json_tree_array(&tree, root, "rules");
+        pk_doc_word(&doc, NULL, result->repairs.items[i]);
+    pk_doc_end_list(&doc);
+    pk_doc_list(&doc, "rules", PK_DOC_LINES);
     for (size_t i = 0; i < result->group_count; i++)
-        add_group(&tree, groups, &result->groups[i], options->top);
-    return pk_json_tree_finish(&tree, out);
+        put_group(&doc, &result->groups[i], options->top);
+    pk_doc_end_list(&doc);
+    pk_doc_finish(&doc);
+    return NULL;
 }

@@ -6,14 +6,6 @@
 static pk_findings_writer *const writers[] = {pk_findings_put_text, pk_findings_put_json,
                                               pk_findings_put_sarif};
 
-const char *pk_readable_function(const struct pk_finding *finding, struct pk_demangled *buffer) {
-    struct pk_span name = pk_demangle(pk_span_of(finding->function), buffer);
-    if (name.data != buffer->text || name.size >= sizeof buffer->text)
-        return finding->function;
-    buffer->text[name.size] = '\0';
-    return buffer->text;
-}
-
 void pk_put_percent(struct pk_sink *out, double percent) {
     unsigned tenths = (unsigned)(percent * 10 + 0.5);
     if (percent > 0 && !tenths)

@@ -2,6 +2,7 @@
 #ifndef PK_VALIDATE_OUTPUT_OUTPUT_H
 #define PK_VALIDATE_OUTPUT_OUTPUT_H
 
+#include "formats/doc/emitter.h"
 #include "model/demangle.h"
 #include "validate/validation.h"
 
@@ -10,8 +11,7 @@ typedef pk_error *pk_findings_writer(struct pk_sink *out, const pk_validation *v
 
 pk_findings_writer pk_findings_put_text, pk_findings_put_json, pk_findings_put_sarif;
 
-/* The demangled name of a finding's function, kept in `buffer` or in the finding. */
-const char *pk_readable_function(const struct pk_finding *finding, struct pk_demangled *buffer);
+void pk_doc_percent(struct pk_doc *doc, const char *key, double percent);
 /* Rounding never makes it 0% or 100%. */
 void pk_put_percent(struct pk_sink *out, double percent);
 

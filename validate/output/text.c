@@ -1,6 +1,5 @@
 /* Findings for people: the verdict, then each rule with its worst cases and what to do. */
 #include "validate/output/output.h"
-#include <profkit/text.h>
 
 enum { USUAL_TOP = 5, LONGEST_NAME = 160 };
 
@@ -13,21 +12,12 @@ struct page {
     const char *for_pgo; /* may be NULL */
 };
 
-static void put_escaped(struct pk_sink *out, struct pk_span text) {
-    char *escaped = pk_allocate(PK_ESCAPED_SIZE(text.size), 1);
-    if (escaped)
-        pk_put_bytes(out, escaped, pk_escape(text.data, text.size, escaped));
-    else
-        pk_sink_fail(out, pk_error_no_memory());
-    free(escaped);
-}
-
 /* `style` may be NULL. */
 static void put(const struct page *page, const char *style, const char *text) {
     bool styled = style && page->options->color;
     if (styled)
         pk_put_format(page->out, "\033[%sm", style);
-    put_escaped(page->out, pk_span_of(text));
+    pk_put_escaped(page->out, pk_span_of(text), PK_STYLE_TEXT);
     if (styled)
         pk_put_text(page->out, "\033[0m");
 }
@@ -38,7 +28,7 @@ static void put_function(const struct page *page, const char *function) {
     size_t size = PK_MIN(name.size, LONGEST_NAME);
     while (size && size < name.size && (name.data[size] & 0xc0) == 0x80)
         size--;
-    put_escaped(page->out, (struct pk_span){name.data, size});
+    pk_put_escaped(page->out, (struct pk_span){name.data, size}, PK_STYLE_TEXT);
     pk_put_text(page->out, size < name.size ? "...: " : size ? ": " : "");
 }
 
