@@ -115,17 +115,13 @@ static void weigh(struct supplement *supplement, const struct pk_sample_record *
     }
 }
 
-static uint64_t scaled(uint64_t count, uint64_t numerator, uint64_t denominator) {
-    pk_u128 result = (pk_u128)count * numerator / denominator;
-    return (uint64_t)PK_MIN(result, PK_COUNTER_CAP);
-}
-
 struct thresholds {
     uint64_t hot, cold;
 };
 
-static void warm(struct pk_record_data *data, bool hot, struct thresholds counted,
-                 const struct pk_supplement_options *options) {
+static pk_error *warm(pk_profile *profile, size_t id, bool hot, struct thresholds counted,
+                      const struct pk_supplement_options *options) {
+    struct pk_record_data *data = &profile->counters.records.items[id].data;
     uint64_t max = 0;
     size_t zeros = 0;
     for (size_t i = 0; i < data->counter_count; i++) {
@@ -133,22 +129,14 @@ static void warm(struct pk_record_data *data, bool hot, struct thresholds counte
         zeros += !data->counts[i];
     }
     if (max > counted.cold || data->counter_count < options->min_counters)
-        return;
+        return NULL;
     /* So many zeros would mislead the compiler, which then does better with no counts. */
     if (!max || (float)zeros / (float)data->counter_count > (float)options->zero_share) {
         data->counts[0] = hot ? PK_PSEUDO_HOT : PK_PSEUDO_WARM;
-        return;
+        return NULL;
     }
     uint64_t wanted = pk_saturating_multiply(hot ? counted.hot : counted.cold, SAFETY_FACTOR);
-    if (wanted <= max)
-        return;
-    for (size_t i = 0; i < data->counter_count; i++)
-        data->counts[i] = scaled(data->counts[i], wanted, max);
-    for (size_t site = 0; site < pk_site_total(data); site++)
-        for (size_t i = 0; i < data->sites[site].count; i++) {
-            uint64_t *count = &data->sites[site].values[i].count;
-            *count = scaled(*count, wanted, max);
-        }
+    return wanted > max ? pk_counters_scale(profile, id, (struct pk_ratio){wanted, max}) : NULL;
 }
 
 static pk_error *find_thresholds(const pk_profile *profile, struct thresholds *out) {
@@ -181,7 +169,7 @@ static pk_error *apply(struct supplement *supplement) {
         struct evidence evidence = supplement->evidence[id];
         uint64_t heat = PK_MAX(evidence.entries, evidence.max);
         if (evidence.sampled && heat >= sampled.cold)
-            warm(&counters->records.items[id].data, heat >= sampled.hot, counted, options);
+            PK_TRY(warm(supplement->profile, id, heat >= sampled.hot, counted, options));
     }
     return NULL;
 }

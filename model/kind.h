@@ -17,6 +17,16 @@ struct pk_merge_step {
     const struct pk_listener *listener;
 };
 
+struct pk_ratio {
+    uint64_t numerator, denominator; /* the second is never 0 */
+};
+
+/* Rounds down, and stops at `cap`. */
+static inline uint64_t pk_scaled(uint64_t count, struct pk_ratio ratio, uint64_t cap) {
+    pk_u128 result = (pk_u128)count * ratio.numerator / ratio.denominator;
+    return (uint64_t)PK_MIN(result, cap);
+}
+
 typedef bool pk_name_test(const struct pk_name *name, void *arg);
 
 /* Something that a profile may hold and a format may be unable to. Each kind numbers its own
@@ -48,8 +58,11 @@ struct pk_kind {
     pk_error *(*merge)(pk_profile *into, const pk_profile *from, const struct pk_merge_step *step);
     /* Optional. Runs once after the last merge. The step has no `names`. */
     pk_error *(*settle)(pk_profile *profile, const struct pk_merge_step *step);
-    /* Keeps the functions whose key passes. */
+    /* Keeps the records whose key passes. Tests each once, in the order of the view. */
     pk_error *(*retain)(pk_profile *profile, pk_name_test *test, void *arg);
+
+    /* Optional. Multiplies the counts of one record. */
+    pk_error *(*scale)(pk_profile *profile, size_t index, struct pk_ratio ratio);
 
     /* Optional. The summary as the kind's compilers compute it. */
     pk_error *(*summarize)(const pk_profile *profile, struct pk_summary *out);

@@ -46,6 +46,13 @@ pk_error *pk_profile_retain(pk_profile *profile, pk_name_test *test, void *arg);
 
 /* Refuses profiles of different kinds. `origin` names the one that has `kinds`. */
 pk_error *pk_profile_check_kinds(const pk_profile *into, unsigned kinds, const char *origin);
+/* For builders: gives the profile this kind, unless it has one that cannot share it. */
+pk_error *pk_profile_start_change(pk_profile *profile, unsigned kind);
+/* The id of a name that a caller gives, by its text or else its GUID. */
+pk_error *pk_profile_add_name(pk_profile *profile, struct pk_name name, pk_name_id *id);
+/* Refuses an index that is no record's. */
+pk_error *pk_check_record_index(size_t index, size_t count);
+
 /* The three steps of a merge; they ignore the step's `names`. A failed check changes nothing. */
 pk_error *pk_profile_check_merge(const pk_profile *into, const pk_profile *from,
                                  const struct pk_merge_step *step);
@@ -54,7 +61,7 @@ pk_error *pk_profile_merge(pk_profile *into, const pk_profile *from,
 pk_error *pk_profile_settle(pk_profile *profile, const struct pk_merge_step *step);
 
 /* Gives the new spelling of `name`, valid until the next call, or a span with NULL data to keep
- * the name. */
+ * the name. It is called once for each name, in the order of their ids. */
 typedef struct pk_span pk_speller(const struct pk_name *name, void *arg);
 /* Respells every name wherever it is used, and merges the keys that now meet. Of the step, `lossy`
  * and `listener` count. `changed`, which may be NULL, receives the number of names respelled. */

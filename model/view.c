@@ -8,7 +8,10 @@ pk_error *pk_view_open(const pk_profile *profile, bool heap, struct pk_view *vie
             PK_REMEDY_CHOOSE_HEAP, "do not ask for it");
     /* The first part that has records, or else the last. An empty profile shows no counters. */
     PK_EACH_KIND (kind, heap ? PK_HEAP : profile->kinds ? profile->kinds : PK_COUNTERS) {
-        *view = (struct pk_view){.profile = profile, .part = kind->bit, .kind = kind->view};
+        *view = (struct pk_view){.profile = profile,
+                                 .part = kind->bit,
+                                 .kind = kind->view,
+                                 .record_count = kind->view->count(profile)};
         PK_TRY(kind->view->open(view));
         if (view->record_count)
             break;

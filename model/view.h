@@ -89,7 +89,8 @@ struct pk_call_tree;
 struct pk_view_kind {
     const char *title;
     const char *items; /* what the counted items are called */
-    /* Sets the view's fields from `record_count` on. */
+    size_t (*count)(const pk_profile *profile);
+    /* Sets the view's fields from `unit` on. */
     pk_error *(*open)(struct pk_view *view);
     pk_name_id (*name)(const struct pk_view *view, size_t index);
     struct pk_view_record (*record)(const struct pk_view *view, size_t index);

@@ -215,8 +215,8 @@ static void read_trace(struct pk_yaml *in, struct reader *reader) {
             }
     trace.guids = reader->words.items;
     trace.length = reader->words.count;
-    pk_yaml_check(in, pk_counters_add_trace(&reader->profile->counters, &trace,
-                                            &(struct pk_merge_step){.weight = 1}));
+    pk_yaml_check(in, pk_counters_offer_trace(&reader->profile->counters, &trace,
+                                              &(struct pk_merge_step){.weight = 1}));
 }
 
 static void read_binary_id(struct pk_yaml *in, struct reader *reader) {
@@ -224,13 +224,13 @@ static void read_binary_id(struct pk_yaml *in, struct reader *reader) {
     if (!id.size)
         pk_yaml_fail(in, pk_yaml_line(in), "a binary id is empty");
     else
-        pk_yaml_check(in, pk_counters_add_binary_id(reader->profile, id));
+        pk_yaml_check(in, pk_counters_intern_binary_id(reader->profile, id));
 }
 
 static void read_vtable_name(struct pk_yaml *in, struct reader *reader) {
     pk_name_id name = pk_doc_read_spelled_name(in, &reader->profile->names);
     if (!pk_yaml_failed(in))
-        pk_yaml_check(in, pk_counters_add_vtable_name(&reader->profile->counters, name));
+        pk_yaml_check(in, pk_counters_intern_vtable_name(&reader->profile->counters, name));
 }
 
 static void read_all(struct pk_yaml *in, struct reader *reader) {

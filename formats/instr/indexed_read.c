@@ -87,9 +87,9 @@ static pk_error *read_traces(struct pk_cursor *in, struct pk_counters *counters)
     for (; !error && count && !pk_cursor_failed(in); count--) {
         uint64_t weight = pk_take_u64(in);
         error = pk_indexed_take_words(in, pk_take_u64(in), &guids)
-                    ? pk_counters_add_trace(counters,
-                                            &(struct pk_trace){weight, guids.items, guids.count},
-                                            &(struct pk_merge_step){0})
+                    ? pk_counters_offer_trace(counters,
+                                              &(struct pk_trace){weight, guids.items, guids.count},
+                                              &(struct pk_merge_step){0})
                     : pk_error_no_memory();
     }
     PK_ARRAY_FREE(&guids);

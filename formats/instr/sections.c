@@ -50,7 +50,7 @@ pk_error *pk_binary_ids_read(struct pk_cursor section, bool padded, pk_profile *
         if (!id.size)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "binary id length is 0");
         if (profile)
-            PK_TRY(pk_counters_add_binary_id(profile, id));
+            PK_TRY(pk_counters_intern_binary_id(profile, id));
     }
     return NULL;
 }
@@ -79,8 +79,8 @@ pk_error *pk_vtable_names_add(pk_profile *profile, struct pk_span names) {
     while (names.size) {
         struct pk_span name = pk_split(&names, PK_NAME_SEPARATOR);
         if (name.size)
-            PK_TRY(pk_counters_add_vtable_name(&profile->counters,
-                                               pk_names_add(&profile->names, name)));
+            PK_TRY(pk_counters_intern_vtable_name(&profile->counters,
+                                                  pk_names_add(&profile->names, name)));
     }
     return NULL;
 }

@@ -95,7 +95,7 @@ static pk_error *target_guid(struct reader *reader, struct pk_span name, bool is
     pk_name_id id = pk_names_add(names, name);
     PK_TRY_ALLOC(id != PK_NONE);
     *guid = pk_name_guid(names, id);
-    return is_vtable ? pk_counters_add_vtable_name(&reader->profile->counters, id) : NULL;
+    return is_vtable ? pk_counters_intern_vtable_name(&reader->profile->counters, id) : NULL;
 }
 
 static pk_error *read_trace(struct reader *reader) {
@@ -112,7 +112,7 @@ static pk_error *read_trace(struct reader *reader) {
     }
     advance(reader);
     struct pk_trace trace = {weight, reader->numbers.items, reader->numbers.count};
-    return pk_counters_add_trace(&reader->profile->counters, &trace, &(struct pk_merge_step){0});
+    return pk_counters_offer_trace(&reader->profile->counters, &trace, &(struct pk_merge_step){0});
 }
 
 static pk_error *read_traces(struct reader *reader) {

@@ -1,4 +1,6 @@
-/* Block profiles: for each function, its basic blocks and whatever the source says about them. */
+/* Block profiles: for each function, its basic blocks and whatever the source says about them.
+ *
+ * What the accessors give is borrowed until the profile changes; the builders copy. */
 #ifndef PROFKIT_BLOCKS_H
 #define PROFKIT_BLOCKS_H
 
@@ -144,6 +146,15 @@ PK_API const char *pk_blocks_run(const pk_profile *profile, size_t index, size_t
 /* Checks `function` against the rules above, and appends a copy. */
 PK_API PK_MUST_CHECK pk_error *pk_blocks_add(pk_profile *profile, const char *name, size_t length,
                                              const struct pk_block_function *function);
+/* The same, but in place of the function at `index`, whose name stays. The old function's memory is
+ * freed with the profile. */
+PK_API PK_MUST_CHECK pk_error *pk_blocks_replace(pk_profile *profile, size_t index,
+                                                 const struct pk_block_function *function);
+/* How many runs a function's relative values are the average of. A merge weighs them by it where
+ * entry counts are unknown. It is 1 in a new function, and 0 past the last. */
+PK_API uint64_t pk_blocks_weight(const pk_profile *profile, size_t index);
+PK_API PK_MUST_CHECK pk_error *pk_blocks_set_weight(pk_profile *profile, size_t index,
+                                                    uint64_t weight);
 /* Adds `counts` to the slots of that kind, of which there must be as many, or none yet. */
 PK_API PK_MUST_CHECK pk_error *pk_blocks_add_slots(pk_profile *profile, enum pk_slot_kind kind,
                                                    const uint64_t *counts, size_t count);

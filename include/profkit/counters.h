@@ -1,4 +1,6 @@
-/* Instrumentation profiles: counters, MC/DC bitmaps and value sites for each function. */
+/* Instrumentation profiles: counters, MC/DC bitmaps and value sites for each function.
+ *
+ * What the accessors give is borrowed until the profile changes; the builders copy. */
 #ifndef PROFKIT_COUNTERS_H
 #define PROFKIT_COUNTERS_H
 
@@ -52,6 +54,13 @@ struct pk_record_data {
     uint32_t site_counts[8]; /* by value kind, with room for future kinds */
 };
 
+/* A temporal trace: the functions of one run, in the order of their first call. */
+struct pk_trace {
+    uint64_t weight;
+    uint64_t *guids;
+    size_t length;
+};
+
 struct pk_counter_write_options {
     size_t size;
     /* Compilers do not need the names of vtables, so an indexed profile for a stated LLVM release
@@ -67,6 +76,26 @@ struct pk_counter_write_options {
     bool keep_edge_order;
 };
 
+/* Which front-end hashes and counter layout a profile has, as the first indexed version that tells
+ * clang to expect them. */
+enum pk_hash_generation {
+    PK_HASHES_UNKNOWN = 0,
+    PK_HASHES_LLVM_3 = 4,
+    PK_HASHES_LLVM_6 = 5,
+    PK_HASHES_LLVM_11 = 6,
+    PK_HASHES_LLVM_12 = 7,
+    PK_HASHES_LLVM_22 = 13,
+};
+
+/* What the inputs say about the compiler that made them. Zero means that they do not say. */
+struct pk_producer {
+    unsigned raw_version;     /* the newest among the inputs */
+    unsigned indexed_version; /* likewise */
+    /* The generations that the inputs can have: raw 5 and raw 10 each span several. */
+    enum pk_hash_generation oldest_hashes, newest_hashes;
+    enum pk_edge_order edge_order; /* read it with pk_counters_edge_order */
+};
+
 PK_API unsigned pk_counters_flags(const pk_profile *profile);
 PK_API enum pk_edge_order pk_counters_edge_order(const pk_profile *profile);
 PK_API size_t pk_counters_record_count(const pk_profile *profile);
@@ -76,11 +105,44 @@ PK_API const struct pk_record_data *pk_counters_record(const pk_profile *profile
 /* The name behind a call or vtable target; its `text` is NULL if the profile does not know it. */
 PK_API struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid);
 
+PK_API const struct pk_producer *pk_counters_producer(const pk_profile *profile);
+/* These give NULL past the last. `size` may be NULL. */
+PK_API const struct pk_trace *pk_counters_trace(const pk_profile *profile, size_t index);
+PK_API const uint8_t *pk_counters_binary_id(const pk_profile *profile, size_t index, size_t *size);
+PK_API const struct pk_name *pk_counters_vtable_name(const pk_profile *profile, size_t index);
+/* How many traces those of the profile were sampled from. */
+PK_API uint64_t pk_counters_trace_stream_size(const pk_profile *profile);
+
 PK_API void pk_counters_set_flags(pk_profile *profile, unsigned flags);
 /* States where the counters came from; it does not move them. */
 PK_API void pk_counters_set_edge_order(pk_profile *profile, enum pk_edge_order order);
 /* Copies `data`, adding it to the record of the same name, hash and shape if there is one. */
 PK_API PK_MUST_CHECK pk_error *pk_counters_add(pk_profile *profile, const char *name, size_t length,
                                                const struct pk_record_data *data);
+/* The same, for a function that is known only by its GUID. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_add_by_guid(pk_profile *profile, uint64_t guid,
+                                                       const struct pk_record_data *data);
+/* Gives a record other data, of any shape, under any hash that its name does not have yet. The old
+ * data's memory is freed with the profile. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_replace(pk_profile *profile, size_t index,
+                                                   const struct pk_record_data *data);
+
+/* Decides which versions are written. Set it before adding records. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_set_producer(pk_profile *profile,
+                                                        const struct pk_producer *producer);
+/* Makes known the name of a call target or a traced function that has no record. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_add_target_name(pk_profile *profile, const char *name,
+                                                           size_t length);
+/* These two ignore a repeat. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_add_vtable_name(pk_profile *profile, const char *name,
+                                                           size_t length);
+PK_API PK_MUST_CHECK pk_error *pk_counters_add_binary_id(pk_profile *profile, const uint8_t *id,
+                                                         size_t size);
+/* Sets PK_TEMPORAL, and adds 1 to the size of the stream. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_add_trace(pk_profile *profile,
+                                                     const struct pk_trace *trace);
+/* It cannot be less than the number of traces. */
+PK_API PK_MUST_CHECK pk_error *pk_counters_set_trace_stream_size(pk_profile *profile,
+                                                                 uint64_t size);
 
 #endif

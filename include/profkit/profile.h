@@ -1,4 +1,8 @@
-/* A profile of any kind, and what all kinds have in common: functions and a summary. */
+/* A profile of any kind, and what all kinds have in common: functions and a summary.
+ *
+ * A profile owns all that it holds. What an accessor gives, the text of a name too, is borrowed: it
+ * is valid until the profile is next changed, or freed. Builders copy what they are given, which
+ * may itself be borrowed from the same profile. */
 #ifndef PROFKIT_PROFILE_H
 #define PROFKIT_PROFILE_H
 
@@ -36,6 +40,8 @@ struct pk_function {
     bool has_entry_count;
     bool has_counts;
 };
+/* `function` is valid during the call, and its name for as long as anything borrowed. The visitor
+ * must not change the profile. */
 typedef void pk_function_visit(const struct pk_function *function, void *arg);
 
 /* The `count` largest counts, the least of them `min_count`, make up `per_million` of the total. */
@@ -59,16 +65,19 @@ struct pk_summary {
     struct pk_cutoff cutoffs[PK_MAX_CUTOFFS];
 };
 
-/* An empty profile of the given kinds, for the builders. */
+/* An empty profile of the given kinds, for the builders. The caller frees what these two give. A
+ * copy shares nothing with its original. */
 PK_API PK_MUST_CHECK pk_error *pk_profile_new(unsigned kinds, pk_profile **out);
 PK_API PK_MUST_CHECK pk_error *pk_profile_copy(const pk_profile *profile, pk_profile **out);
 PK_API void pk_profile_free(pk_profile *profile);
 
 PK_API unsigned pk_profile_kinds(const pk_profile *profile);
-/* The format it was read from and that format's version; NULL and 0 if it was built. */
+/* The format it was read from and that format's version; NULL and 0 if it was built. The text is
+ * static. */
 PK_API const char *pk_profile_format(const pk_profile *profile);
 PK_API unsigned pk_profile_format_version(const pk_profile *profile);
 
+/* Visits each record, except those of heap data. */
 PK_API PK_MUST_CHECK pk_error *pk_profile_each_function(const pk_profile *profile,
                                                         pk_function_visit *visit, void *arg);
 /* Computed from the counts; a summary stored in the file plays no part. */
@@ -81,5 +90,7 @@ PK_API PK_MUST_CHECK pk_error *pk_profile_equal(const pk_profile *a, const pk_pr
                                                 bool *equal);
 
 PK_API uint64_t pk_guid(const char *name, size_t length);
+/* The name with this NUL-terminated text, to which it points. */
+PK_API struct pk_name pk_name_from_text(const char *text);
 
 #endif

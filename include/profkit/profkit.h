@@ -5,6 +5,7 @@
 #include <profkit/blocks.h>
 #include <profkit/convert.h>
 #include <profkit/counters.h>
+#include <profkit/edit.h>
 #include <profkit/heap.h>
 #include <profkit/llvm.h>
 #include <profkit/merge.h>

@@ -2,7 +2,10 @@
  *
  * A profile is a tree of calls. Its upper part is made of contexts: a function alone, or in a
  * context-sensitive profile a chain of callers. A context may have a record, and the record carries
- * the tree on through the calls that were inlined. */
+ * the tree on through the calls that were inlined.
+ *
+ * What the accessors give is borrowed until the profile changes; the builders copy. The ids of
+ * names and contexts outlast the builders here, but not a renaming, a merge or a conversion. */
 #ifndef PROFKIT_SAMPLES_H
 #define PROFKIT_SAMPLES_H
 
@@ -148,6 +151,9 @@ PK_API PK_MUST_CHECK pk_error *pk_samples_add_context(pk_profile *profile, uint3
  * may repeat and come in any order. */
 PK_API PK_MUST_CHECK pk_error *pk_samples_add(pk_profile *profile, uint32_t context, uint64_t head,
                                               const struct pk_sample_node *nodes, size_t count);
+/* The same, but in place of what the record at `index` holds. Its context stays. */
+PK_API PK_MUST_CHECK pk_error *pk_samples_replace(pk_profile *profile, size_t index, uint64_t head,
+                                                  const struct pk_sample_node *nodes, size_t count);
 PK_API PK_MUST_CHECK pk_error *pk_samples_add_symbol(pk_profile *profile, const char *name);
 
 #endif

@@ -142,6 +142,7 @@ const struct pk_kind pk_kind_blocks = {
     .merge = pk_blocks_merge,
     .retain = retain,
     .summarize = summarize,
+    .scale = pk_blocks_scale,
     .equal = equal,
     .features = features,
     .feature_count = PK_COUNT_OF(features),

@@ -5,7 +5,6 @@ static const struct pk_block_function *function_at(const struct pk_view *view, s
 }
 
 static pk_error *open_view(struct pk_view *view) {
-    view->record_count = view->profile->blocks.records.count;
     bool absolute = false, estimated = false;
     for (size_t i = 0; i < view->record_count; i++) {
         double factor;
@@ -148,6 +147,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_description *out
 const struct pk_view_kind pk_view_blocks = {
     .title = "block profile",
     .items = "blocks",
+    .count = pk_blocks_function_count,
     .open = open_view,
     .name = name_at,
     .record = record_at,

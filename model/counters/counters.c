@@ -212,7 +212,7 @@ pk_error *pk_counters_by_name(const pk_profile *profile, unsigned threads, uint3
     return pk_error_no_memory();
 }
 
-pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id) {
+pk_error *pk_counters_intern_binary_id(pk_profile *profile, struct pk_span id) {
     struct pk_counters *counters = &profile->counters;
     uint64_t key = pk_hash_bytes(id);
     struct pk_probe probe = pk_index_probe(&counters->binary_id_index, key);
@@ -226,7 +226,7 @@ pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id) {
     return NULL;
 }
 
-pk_error *pk_counters_add_vtable_name(struct pk_counters *counters, pk_name_id name) {
+pk_error *pk_counters_intern_vtable_name(struct pk_counters *counters, pk_name_id name) {
     PK_TRY_ALLOC(name != PK_NONE);
     struct pk_probe probe = pk_index_probe(&counters->vtable_name_index, name);
     for (uint32_t known; (known = pk_index_next(&counters->vtable_name_index, &probe)) != PK_NONE;)

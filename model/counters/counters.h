@@ -27,27 +27,7 @@ enum {
                              PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY | PK_TEMPORAL,
 };
 
-/* Which front-end hashes and counter layout a profile has, as the first indexed version that tells
- * clang to expect them. */
-enum pk_hash_generation {
-    PK_HASHES_UNKNOWN = 0,
-    PK_HASHES_LLVM_3 = 4,
-    PK_HASHES_LLVM_6 = 5,
-    PK_HASHES_LLVM_11 = 6,
-    PK_HASHES_LLVM_12 = 7,
-    PK_HASHES_LLVM_22 = 13,
-};
-
 enum { PK_RAW_NEWEST = 11, PK_INDEXED_NEWEST = 14 };
-
-/* What the inputs say about the compiler that made them. Zero means that they do not say. */
-struct pk_producer {
-    unsigned raw_version;     /* the newest among the inputs */
-    unsigned indexed_version; /* likewise */
-    /* The generations that the inputs can have: raw 5 and raw 10 each span several. */
-    enum pk_hash_generation oldest_hashes, newest_hashes;
-    enum pk_edge_order edge_order; /* read it with pk_counters_edge_order */
-};
 
 struct pk_record {
     struct pk_record_data data;
@@ -56,13 +36,6 @@ struct pk_record {
     bool saturated;
     bool seen;          /* it has had its first values, so further ones are merged and not copied */
     const char *origin; /* the first file that held it; may be NULL */
-};
-
-/* Functions in the order of their first call. */
-struct pk_trace {
-    uint64_t weight;
-    uint64_t *guids; /* malloc */
-    size_t length;
 };
 
 struct pk_counters {
@@ -76,8 +49,8 @@ struct pk_counters {
     bool has_conflicts;                /* some records share name and hash */
     uint64_t values_dropped;           /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
 
-    PK_ARRAY(struct pk_trace) traces;
-    uint64_t trace_stream_size; /* how many traces these were sampled from */
+    PK_ARRAY(struct pk_trace) traces; /* each owns its `guids` */
+    uint64_t trace_stream_size;       /* how many traces these were sampled from */
 
     PK_ARRAY(struct pk_span) binary_ids; /* without repeats */
     struct pk_id_index binary_id_index;
@@ -220,10 +193,10 @@ pk_error *pk_counters_add_traces(struct pk_counters *counters, const struct pk_t
                                  size_t count, uint64_t stream_size,
                                  const struct pk_merge_step *step);
 /* Copies `guids`, and counts the trace in the stream. */
-pk_error *pk_counters_add_trace(struct pk_counters *counters, const struct pk_trace *trace,
-                                const struct pk_merge_step *step);
-pk_error *pk_counters_add_binary_id(pk_profile *profile, struct pk_span id);
-pk_error *pk_counters_add_vtable_name(struct pk_counters *counters, pk_name_id name);
+pk_error *pk_counters_offer_trace(struct pk_counters *counters, const struct pk_trace *trace,
+                                  const struct pk_merge_step *step);
+pk_error *pk_counters_intern_binary_id(pk_profile *profile, struct pk_span id);
+pk_error *pk_counters_intern_vtable_name(struct pk_counters *counters, pk_name_id name);
 
 /* Refuses `flags` if its counters mean something else than those of `other`, from `other_origin`.
  */
@@ -254,6 +227,7 @@ pk_error *pk_counters_check_merge(const pk_profile *into, const pk_profile *from
 pk_error *pk_counters_merge(pk_profile *into, const pk_profile *from,
                             const struct pk_merge_step *step);
 pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *step);
+pk_error *pk_counters_scale(pk_profile *profile, size_t index, struct pk_ratio ratio);
 pk_error *pk_counters_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                             bool *equal);
 

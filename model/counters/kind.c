@@ -117,6 +117,7 @@ const struct pk_kind pk_kind_counters = {
     .settle = pk_counters_settle,
     .retain = retain,
     .summarize = summarize,
+    .scale = pk_counters_scale,
     .equal = pk_counters_equal,
     .features = features,
     .feature_count = PK_COUNT_OF(features),

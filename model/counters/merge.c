@@ -66,9 +66,9 @@ static pk_error *merge_parts(struct merging *merging) {
         PK_TRY(merge_record(merging, from->records.items[i]));
     }
     for (size_t i = 0; i < from->binary_ids.count; i++)
-        PK_TRY(pk_counters_add_binary_id(merging->into, from->binary_ids.items[i]));
+        PK_TRY(pk_counters_intern_binary_id(merging->into, from->binary_ids.items[i]));
     for (size_t i = 0; i < from->vtable_names.count; i++)
-        PK_TRY(pk_counters_add_vtable_name(into, step->names[from->vtable_names.items[i]]));
+        PK_TRY(pk_counters_intern_vtable_name(into, step->names[from->vtable_names.items[i]]));
     PK_TRY(pk_counters_add_traces(into, from->traces.items, from->traces.count,
                                   from->trace_stream_size, step));
     /* Renaming merges into an empty profile, so every trace here is one of `from`. */

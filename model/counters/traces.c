@@ -64,7 +64,7 @@ pk_error *pk_counters_add_traces(struct pk_counters *counters, const struct pk_t
     return NULL;
 }
 
-pk_error *pk_counters_add_trace(struct pk_counters *counters, const struct pk_trace *trace,
-                                const struct pk_merge_step *step) {
+pk_error *pk_counters_offer_trace(struct pk_counters *counters, const struct pk_trace *trace,
+                                  const struct pk_merge_step *step) {
     return pk_counters_add_traces(counters, trace, 1, 1, step);
 }

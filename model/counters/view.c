@@ -2,7 +2,6 @@
 
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_counters *counters = &view->profile->counters;
-    view->record_count = counters->records.count;
     view->unit = "counts";
     view->basis =
         PK_COUNTERS | (uint64_t)(counters->flags & ~(unsigned)(PK_CONTEXT_SENSITIVE | PK_TEMPORAL))
@@ -135,6 +134,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_description *out
 const struct pk_view_kind pk_view_counters = {
     .title = "instrumentation profile",
     .items = "counters",
+    .count = pk_counters_record_count,
     .open = open_view,
     .name = name_at,
     .record = record_at,

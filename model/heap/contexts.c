@@ -51,37 +51,3 @@ pk_error *pk_heap_summarize(const pk_profile *profile, struct pk_heap_summary *o
     free(seen);
     return NULL;
 }
-
-static size_t list_frames(const pk_profile *profile, uint32_t stack,
-                          struct pk_heap_frame_info *frames) {
-    const struct pk_heap *heap = &profile->heap;
-    size_t count = 0;
-    for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
-        struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[stack].frame];
-        frames[count++] =
-            (struct pk_heap_frame_info){pk_name_of(&profile->names, frame.function),
-                                        frame.line_offset, frame.column, frame.inlined};
-    }
-    return count;
-}
-
-pk_error *pk_heap_each_context(const pk_profile *profile, pk_heap_context_visit *visit, void *arg) {
-    struct pk_heap_frame_info *frames = pk_allocate(PK_HEAP_MAX_DEPTH, sizeof *frames);
-    PK_TRY_ALLOC(frames);
-    for (size_t i = 0; i < profile->heap.functions.count; i++) {
-        const struct pk_heap_function *function = &profile->heap.functions.items[i];
-        for (size_t j = 0; j < function->allocations.count; j++) {
-            const struct pk_heap_allocation *allocation = &function->allocations.items[j];
-            struct pk_heap_context context = {
-                .function = pk_name_of(&profile->names, function->name),
-                .frames = frames,
-                .frame_count = list_frames(profile, allocation->stack, frames),
-                .cold = pk_heap_is_cold(allocation)};
-            for (unsigned id = 1; id <= PK_HEAP_LAST_FIELD; id++)
-                context.fields[id] = pk_heap_value(allocation, id);
-            visit(&context, arg);
-        }
-    }
-    free(frames);
-    return NULL;
-}

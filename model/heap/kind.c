@@ -215,6 +215,7 @@ const struct pk_kind pk_kind_heap = {
     .view = &pk_view_heap,
     .merge = merge,
     .retain = pk_heap_retain,
+    .scale = pk_heap_scale,
     .equal = equal,
     .features = features,
     .feature_count = PK_COUNT_OF(features),

@@ -14,7 +14,6 @@ static struct pk_heap_frame top_of(const struct pk_heap *heap, uint32_t stack) {
 
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_heap *heap = &view->profile->heap;
-    view->record_count = heap->functions.count;
     view->unit = "bytes";
     view->basis = PK_HEAP;
     PK_TRY_ALLOC(view->owners = pk_allocate(heap->stacks.count + 1, sizeof *view->owners));
@@ -147,6 +146,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_description *out
 const struct pk_view_kind pk_view_heap = {
     .title = "heap profile",
     .items = "allocations",
+    .count = pk_heap_function_count,
     .open = open_view,
     .name = name_at,
     .record = record_at,

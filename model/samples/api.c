@@ -27,17 +27,9 @@ const char *pk_samples_symbol(const pk_profile *profile, size_t index) {
     return index < symbols->entries.count ? symbols->entries.items[index].text : NULL;
 }
 
-static pk_error *start_change(pk_profile *profile) {
-    if (!pk_kinds_can_share(profile->kinds | PK_SAMPLES))
-        return pk_error_new(PK_ERROR_USAGE, "samples cannot be added to a profile of another kind");
-    profile->kinds = PK_SAMPLES;
-    pk_profile_forget_summaries(profile);
-    return NULL;
-}
-
 pk_error *pk_samples_set_flags(pk_profile *profile, unsigned flags) {
     struct pk_samples *samples = &profile->samples;
-    PK_TRY(start_change(profile));
+    PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
     if (flags & PK_SAMPLE_MD5)
         PK_TRY(pk_samples_use_md5(profile));
     for (size_t i = 0; i < samples->records.count; i++)
@@ -48,13 +40,10 @@ pk_error *pk_samples_set_flags(pk_profile *profile, unsigned flags) {
 }
 
 pk_error *pk_samples_add_name(pk_profile *profile, struct pk_name name, uint32_t *id) {
-    PK_TRY(start_change(profile));
+    PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
     if (!name.text)
         PK_TRY(pk_samples_use_md5(profile));
-    *id = name.text ? pk_names_add(&profile->names, (struct pk_span){name.text, name.length})
-                    : pk_names_add_guid(&profile->names, name.guid);
-    PK_TRY_ALLOC(*id != PK_NONE && pk_names_seal(&profile->names, 1));
-    return NULL;
+    return pk_profile_add_name(profile, name, id);
 }
 
 static bool is_valid(const pk_profile *profile, uint64_t place, uint32_t name) {
@@ -63,7 +52,7 @@ static bool is_valid(const pk_profile *profile, uint64_t place, uint32_t name) {
 
 pk_error *pk_samples_add_context(pk_profile *profile, uint32_t caller, uint64_t place,
                                  uint32_t name, uint32_t *id) {
-    PK_TRY(start_change(profile));
+    PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
     if (!is_valid(profile, place, name) ||
         (caller != PK_NONE && caller >= profile->samples.contexts.count))
         return pk_error_new(PK_ERROR_USAGE, "a context has a bad caller, offset or name");
@@ -86,9 +75,16 @@ static pk_error *draft_node(struct pk_sample_builder *builder, const struct pk_s
     return NULL;
 }
 
-pk_error *pk_samples_add(pk_profile *profile, uint32_t context, uint64_t head,
-                         const struct pk_sample_node *nodes, size_t count) {
-    PK_TRY(start_change(profile));
+/* Makes the draft the context's only record. */
+static pk_error *commit_alone(struct pk_sample_builder *builder, uint32_t context, uint64_t head) {
+    PK_TRY(pk_draft_link(&builder->draft));
+    return pk_sample_replace(builder, context,
+                             &(struct pk_sample_part){builder->draft.nodes.items, head}, 1);
+}
+
+static pk_error *put_record(pk_profile *profile, uint32_t context, uint64_t head,
+                            const struct pk_sample_node *nodes, size_t count, bool replace) {
+    PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
     if (context >= profile->samples.contexts.count || !count || nodes[0].depth)
         return pk_error_new(PK_ERROR_USAGE, "a record needs a context and a node of depth 0");
     for (size_t i = 1; i < count; i++)
@@ -104,14 +100,41 @@ pk_error *pk_samples_add(pk_profile *profile, uint32_t context, uint64_t head,
         error = draft_node(&builder, &nodes[i]);
     }
     if (!error)
-        error = pk_sample_commit(&builder, context, head);
+        error = (replace ? commit_alone : pk_sample_commit)(&builder, context, head);
     PK_TRY(pk_sample_builder_finish(&builder, error));
     profile->samples.flags |= flags;
     return NULL;
 }
 
+pk_error *pk_samples_add(pk_profile *profile, uint32_t context, uint64_t head,
+                         const struct pk_sample_node *nodes, size_t count) {
+    return put_record(profile, context, head, nodes, count, false);
+}
+
+pk_error *pk_samples_replace(pk_profile *profile, size_t index, uint64_t head,
+                             const struct pk_sample_node *nodes, size_t count) {
+    PK_TRY(pk_check_record_index(index, profile->samples.records.count));
+    return put_record(profile, profile->samples.records.items[index].context, head, nodes, count,
+                      true);
+}
+
+pk_error *pk_samples_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
+    struct pk_sample_record record = profile->samples.records.items[index];
+    struct pk_sample_builder builder = pk_sample_builder_for(profile, NULL);
+    PK_EACH_SAMPLE_NODE (node, record.nodes)
+        pk_draft_copy(&builder.draft, node->depth, node)->total =
+            pk_scaled(node->total, ratio, UINT64_MAX);
+    for (size_t i = 0; i < builder.draft.cells.count; i++) {
+        uint64_t *count = &builder.draft.cells.items[i].count;
+        *count = pk_scaled(*count, ratio, UINT64_MAX);
+    }
+    return pk_sample_builder_finish(
+        &builder,
+        commit_alone(&builder, record.context, pk_scaled(record.head, ratio, UINT64_MAX)));
+}
+
 pk_error *pk_samples_add_symbol(pk_profile *profile, const char *name) {
-    PK_TRY(start_change(profile));
+    PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
     PK_TRY_ALLOC(pk_names_add(&profile->samples.symbols, pk_span_of(name)) != PK_NONE);
     return NULL;
 }

@@ -97,6 +97,7 @@ const struct pk_kind pk_kind_samples = {
     .merge = pk_samples_merge,
     .retain = retain,
     .summarize = summarize,
+    .scale = pk_samples_scale,
     .equal = pk_samples_equal,
     .features = features,
     .feature_count = PK_COUNT_OF(features),

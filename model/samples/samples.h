@@ -215,6 +215,7 @@ pk_error *pk_samples_check_merge(const pk_profile *into, const pk_profile *from,
                                  const struct pk_merge_step *step);
 pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
                            const struct pk_merge_step *step);
+pk_error *pk_samples_scale(pk_profile *profile, size_t index, struct pk_ratio ratio);
 pk_error *pk_samples_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                            bool *equal);
 

@@ -3,7 +3,6 @@
 
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_samples *samples = &view->profile->samples;
-    view->record_count = samples->records.count;
     view->unit = "samples";
     view->basis = PK_SAMPLES | (uint64_t)(samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PROBES))
                                    << 8;
@@ -193,6 +192,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_description *out
 const struct pk_view_kind pk_view_samples = {
     .title = "sample profile",
     .items = "lines",
+    .count = pk_samples_record_count,
     .open = open_view,
     .name = name_at,
     .record = record_at,

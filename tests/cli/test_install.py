@@ -86,6 +86,15 @@ def symbols(*arguments):
     return set(re.findall(r"^([\w.]+)\S* \w", listing, re.M))
 
 
+def test_the_example_that_builds_a_profile(prefix):
+    source = write("edit.c", code_blocks("library.md", "c")[1])
+    library = next(prefix.glob("lib*/**/libprofkit.so"))
+    run(tool("cc"), source, "-I", prefix / "include", library, f"-Wl,-rpath,{library.parent}",
+        "-o", "edit")
+    lines = [line for line in run("./edit").out.split("\n") if line and line[0] != "#"]
+    assert lines == [":ir", "parse_file", "2", "1", "1500"]
+
+
 def test_the_library_exports_its_headers_and_neither_prints_nor_exits(prefix):
     shared, static = (next(prefix.glob(f"lib*/**/libprofkit.{end}")) for end in ("so", "a"))
     headers = "".join(path.read_text() for path in (prefix / "include/profkit").iterdir())

@@ -146,7 +146,7 @@ pk_error *pk_raw_run_apply(struct pk_raw_file *file, const struct pk_raw_run *ru
         add_uniformity(run, profile);
     if (run->traced) {
         struct pk_trace trace = {step->weight, &file->traced.items[run->first_traced], run->traced};
-        PK_TRY(pk_counters_add_trace(&profile->counters, &trace, step));
+        PK_TRY(pk_counters_offer_trace(&profile->counters, &trace, step));
     }
     return pk_binary_ids_read(pk_raw_section(frame, frame->binary_ids),
                               frame->layout.version >= PK_RAW_RELATIVE_SINCE, profile);
