@@ -1,7 +1,7 @@
 /* Writing a comparison. */
 #include "report/comparison.h"
 #include "report/facts.h"
-#include "support/io/output.h"
+#include "support/io/destination.h"
 #include "support/options.h"
 
 enum { ROWS_OF_EACH = 5 };
@@ -181,16 +181,27 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     return error;
 }
 
-pk_error *pk_diff(const pk_profile *before, const pk_profile *after, const char *path,
-                  const struct pk_diff_options *options, double *similarity) {
+static pk_error *diff(const pk_profile *before, const pk_profile *after, struct pk_destination to,
+                      const struct pk_diff_options *options, double *similarity) {
     struct request request;
     PK_TRY(PK_TAKE_OPTIONS(&request.options, options));
     PK_TRY(pk_check_format(request.options.format));
     pk_error *error = pk_compare(before, after, request.options.heap, &request.comparison);
-    if (!error && path)
-        error = pk_output_write(path, produce, &request);
+    if (!error)
+        error = pk_write_to(to, produce, &request);
     if (similarity)
         *similarity = request.comparison.similarity;
     pk_comparison_release(&request.comparison);
     return error;
+}
+
+pk_error *pk_diff(const pk_profile *before, const pk_profile *after, const char *path,
+                  const struct pk_diff_options *options, double *similarity) {
+    return diff(before, after, pk_to_file(path), options, similarity);
+}
+
+pk_error *pk_diff_memory(const pk_profile *before, const pk_profile *after,
+                         const struct pk_diff_options *options, double *similarity, char **text,
+                         size_t *size) {
+    return diff(before, after, pk_to_memory(text, size), options, similarity);
 }

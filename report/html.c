@@ -4,7 +4,7 @@
 #include "report/curve.h"
 #include "report/flame.h"
 #include "report/page_assets.h"
-#include "support/io/output.h"
+#include "support/io/destination.h"
 #include "support/options.h"
 
 enum { FINDINGS_OF_EACH = 200, CHANGES_OF_EACH = 200 };
@@ -144,13 +144,23 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     return error;
 }
 
-pk_error *pk_write_html(const pk_validation *validation, const char *path,
-                        const struct pk_html_options *options) {
+static pk_error *write_page(const pk_validation *validation, struct pk_destination to,
+                            const struct pk_html_options *options) {
     struct page page = {pk_validation_result(validation), pk_validation_profile(validation),
                         pk_validation_baseline(validation)};
     PK_TRY(PK_TAKE_OPTIONS(&page.options, options));
-    pk_error *error = pk_output_write(path, produce, &page);
+    pk_error *error = pk_write_to(to, produce, &page);
     pk_ranking_release(&page.ranking);
     pk_view_release(&page.view);
     return error;
+}
+
+pk_error *pk_write_html(const pk_validation *validation, const char *path,
+                        const struct pk_html_options *options) {
+    return write_page(validation, pk_to_file(path), options);
+}
+
+pk_error *pk_write_html_memory(const pk_validation *validation,
+                               const struct pk_html_options *options, char **text, size_t *size) {
+    return write_page(validation, pk_to_memory(text, size), options);
 }

@@ -56,14 +56,24 @@ struct pk_llvm_overlap_options {
     uint64_t similarity_cutoff; /* per million; its samples are less alike than this */
 };
 
-/* These take paths, since they tell of files; `output` may be "-". */
+/* The inputs are files, because a listing describes how a file is stored. `output` may be "-".
+ * The `_memory` twins work as those of report.h do. */
 PK_API PK_MUST_CHECK pk_error *pk_llvm_show(const char *input, const char *output,
                                             const struct pk_llvm_show_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_llvm_show_memory(const char *input,
+                                                   const struct pk_llvm_show_options *options,
+                                                   char **text, size_t *size);
 /* Lists the functions that the debug information of a correlated program describes. */
 PK_API PK_MUST_CHECK pk_error *pk_llvm_show_program(const char *program, const char *output,
                                                     const struct pk_llvm_show_options *options);
+PK_API PK_MUST_CHECK pk_error *
+pk_llvm_show_program_memory(const char *program, const struct pk_llvm_show_options *options,
+                            char **text, size_t *size);
 PK_API PK_MUST_CHECK pk_error *pk_llvm_overlap(const char *base, const char *test,
                                                const char *output,
                                                const struct pk_llvm_overlap_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_llvm_overlap_memory(const char *base, const char *test,
+                                                      const struct pk_llvm_overlap_options *options,
+                                                      char **text, size_t *size);
 
 #endif

@@ -1,5 +1,7 @@
-/* Profiles as people and scripts look at them. Each function replaces the file at `path`
- * atomically; "-" is standard output. docs/inspecting.md describes what they write. */
+/* Reports on profiles, which docs/inspecting.md describes. A function that takes `path` replaces
+ * that file atomically; "-" is standard output. Its `_memory` twin gives the same bytes in `*text`,
+ * with a NUL after them, and the caller releases that with free(). `*text` is NULL after a failure.
+ * `size` may be NULL. */
 #ifndef PROFKIT_REPORT_H
 #define PROFKIT_REPORT_H
 
@@ -25,6 +27,9 @@ struct pk_show_options {
 
 PK_API PK_MUST_CHECK pk_error *pk_show(const pk_profile *profile, const char *path,
                                        const struct pk_show_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_show_memory(const pk_profile *profile,
+                                              const struct pk_show_options *options, char **text,
+                                              size_t *size);
 
 /* The fields mean what they do in pk_show_options; `top` limits each kind of change. */
 struct pk_diff_options {
@@ -42,6 +47,9 @@ struct pk_diff_options {
 PK_API PK_MUST_CHECK pk_error *pk_diff(const pk_profile *before, const pk_profile *after,
                                        const char *path, const struct pk_diff_options *options,
                                        double *similarity);
+PK_API PK_MUST_CHECK pk_error *pk_diff_memory(const pk_profile *before, const pk_profile *after,
+                                              const struct pk_diff_options *options,
+                                              double *similarity, char **text, size_t *size);
 
 struct pk_html_options {
     size_t size;
@@ -52,5 +60,13 @@ struct pk_html_options {
 /* One self-contained page about a validation, its profile and the changes since its baseline. */
 PK_API PK_MUST_CHECK pk_error *pk_write_html(const pk_validation *validation, const char *path,
                                              const struct pk_html_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_write_html_memory(const pk_validation *validation,
+                                                    const struct pk_html_options *options,
+                                                    char **text, size_t *size);
+
+/* The twin of pk_validation_write. */
+PK_API PK_MUST_CHECK pk_error *pk_validation_write_memory(const pk_validation *validation,
+                                                          const struct pk_findings_options *options,
+                                                          char **text, size_t *size);
 
 #endif

@@ -54,9 +54,10 @@ static pk_error *produce_escaped(struct pk_sink *out, void *arg) {
     return error;
 }
 
-pk_error *pk_listing_write(const char *output, bool escape, pk_output_writer *produce, void *arg) {
-    return escape ? pk_output_write(output, produce_escaped, &(struct escaping){produce, arg})
-                  : pk_output_write(output, produce, arg);
+pk_error *pk_listing_write(struct pk_destination to, bool escape, pk_output_writer *produce,
+                           void *arg) {
+    return escape ? pk_write_to(to, produce_escaped, &(struct escaping){produce, arg})
+                  : pk_write_to(to, produce, arg);
 }
 
 void pk_put_percentage(struct pk_sink *out, double percent, int decimals) {

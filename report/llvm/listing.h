@@ -3,13 +3,14 @@
 #define PK_REPORT_LLVM_LISTING_H
 
 #include "model/profile.h"
-#include "support/io/output.h"
+#include "support/io/destination.h"
 #include <profkit/llvm.h>
 
 /* Leaves the names unsealed: most listings need no GUID, and MD5 would be much of their cost. */
 pk_error *pk_listing_read(const char *path, const struct pk_read_options *options,
                           pk_profile **out);
-pk_error *pk_listing_write(const char *output, bool escape, pk_output_writer *produce, void *arg);
+pk_error *pk_listing_write(struct pk_destination to, bool escape, pk_output_writer *produce,
+                           void *arg);
 
 static inline void pk_put_figure(struct pk_sink *out, const char *before, uint64_t number,
                                  const char *after) {

@@ -48,18 +48,29 @@ void pk_put_overlap_title(struct pk_sink *out, const struct pk_overlap_job *job)
                   job->paths[PK_BASE], job->paths[PK_TEST]);
 }
 
-pk_error *pk_llvm_overlap(const char *base, const char *test, const char *output,
-                          const struct pk_llvm_overlap_options *options) {
+static pk_error *overlap(const char *base, const char *test, struct pk_destination to,
+                         const struct pk_llvm_overlap_options *options) {
     struct pk_overlap_job job = {.paths = {base, test}};
     PK_TRY(PK_TAKE_OPTIONS(&job.options, options));
     pk_error *error = load(&job);
     if (!error)
         error =
-            pk_listing_write(output, job.options.escape,
+            pk_listing_write(to, job.options.escape,
                              (job.profiles[PK_BASE]->kinds & PK_SAMPLES) ? pk_list_sample_overlap
                                                                          : pk_list_counter_overlap,
                              &job);
     for (size_t side = 0; side < PK_SIDES; side++)
         pk_profile_free(job.profiles[side]);
     return error;
+}
+
+pk_error *pk_llvm_overlap(const char *base, const char *test, const char *output,
+                          const struct pk_llvm_overlap_options *options) {
+    return overlap(base, test, pk_to_file(output), options);
+}
+
+pk_error *pk_llvm_overlap_memory(const char *base, const char *test,
+                                 const struct pk_llvm_overlap_options *options, char **text,
+                                 size_t *size) {
+    return overlap(base, test, pk_to_memory(text, size), options);
 }

@@ -23,8 +23,8 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     return job->part(job->profile, job->options, out);
 }
 
-pk_error *pk_llvm_show(const char *input, const char *output,
-                       const struct pk_llvm_show_options *options) {
+static pk_error *show(const char *input, struct pk_destination to,
+                      const struct pk_llvm_show_options *options) {
     struct pk_llvm_show_options loaded;
     struct pk_read_options read;
     PK_TRY(PK_TAKE_OPTIONS(&loaded, options));
@@ -43,7 +43,17 @@ pk_error *pk_llvm_show(const char *input, const char *output,
     job.part = (kinds & PK_COUNTERS)  ? pk_show_counters
                : (kinds & PK_SAMPLES) ? pk_show_samples
                                       : show_heap;
-    pk_error *error = pk_listing_write(output, loaded.escape, produce, &job);
+    pk_error *error = pk_listing_write(to, loaded.escape, produce, &job);
     pk_profile_free(job.profile);
     return error;
+}
+
+pk_error *pk_llvm_show(const char *input, const char *output,
+                       const struct pk_llvm_show_options *options) {
+    return show(input, pk_to_file(output), options);
+}
+
+pk_error *pk_llvm_show_memory(const char *input, const struct pk_llvm_show_options *options,
+                              char **text, size_t *size) {
+    return show(input, pk_to_memory(text, size), options);
 }

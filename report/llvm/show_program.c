@@ -59,8 +59,8 @@ static pk_error *put_text(struct pk_sink *out, void *arg) {
     return NULL;
 }
 
-pk_error *pk_llvm_show_program(const char *program, const char *output,
-                               const struct pk_llvm_show_options *options) {
+static pk_error *show_program(const char *program, struct pk_destination to,
+                              const struct pk_llvm_show_options *options) {
     struct job job = {.correlation.wants_declarations = true};
     PK_TRY(PK_TAKE_OPTIONS(&job.options, options));
     if (job.options.syntax == PK_LISTING_JSON)
@@ -68,8 +68,19 @@ pk_error *pk_llvm_show_program(const char *program, const char *output,
                             "JSON output is not supported for debug info correlation");
     pk_error *error = pk_correlation_read(program, true, 0, &job.correlation);
     if (!error)
-        error = pk_listing_write(output, job.options.escape,
+        error = pk_listing_write(to, job.options.escape,
                                  job.options.syntax == PK_LISTING_YAML ? put_yaml : put_text, &job);
     pk_correlation_release(&job.correlation);
     return error;
+}
+
+pk_error *pk_llvm_show_program(const char *program, const char *output,
+                               const struct pk_llvm_show_options *options) {
+    return show_program(program, pk_to_file(output), options);
+}
+
+pk_error *pk_llvm_show_program_memory(const char *program,
+                                      const struct pk_llvm_show_options *options, char **text,
+                                      size_t *size) {
+    return show_program(program, pk_to_memory(text, size), options);
 }

@@ -1,7 +1,7 @@
 #include "report/show/show.h"
 
 #include "report/show/selection.h"
-#include "support/io/output.h"
+#include "support/io/destination.h"
 #include "support/options.h"
 
 struct request {
@@ -33,8 +33,8 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
     return pk_error_in_file(error, pk_profile_origin(request->view.profile));
 }
 
-pk_error *pk_show(const pk_profile *profile, const char *path,
-                  const struct pk_show_options *options) {
+static pk_error *show(const pk_profile *profile, struct pk_destination to,
+                      const struct pk_show_options *options) {
     struct pk_show_options loaded;
     PK_TRY(PK_TAKE_OPTIONS(&loaded, options));
     PK_TRY(pk_check_format(loaded.format));
@@ -46,9 +46,19 @@ pk_error *pk_show(const pk_profile *profile, const char *path,
     if (!error)
         error = pk_facts_gather(&request.ranking, &request.facts);
     if (!error)
-        error = pk_output_write(path, produce, &request);
+        error = pk_write_to(to, produce, &request);
     free(request.selected);
     pk_ranking_release(&request.ranking);
     pk_view_release(&request.view);
     return error;
+}
+
+pk_error *pk_show(const pk_profile *profile, const char *path,
+                  const struct pk_show_options *options) {
+    return show(profile, pk_to_file(path), options);
+}
+
+pk_error *pk_show_memory(const pk_profile *profile, const struct pk_show_options *options,
+                         char **text, size_t *size) {
+    return show(profile, pk_to_memory(text, size), options);
 }
