@@ -74,7 +74,13 @@ static void check_round_trip(const pk_profile *profile, struct pk_write_options 
         const struct pk_read_options read = {sizeof read, .format = options.format, .threads = 1};
         pk_profile *again;
         fuzz_require(pk_read_memory(bytes, size, &read, &again), options.format);
-        if (!changed && !options.lossy && !is_approximate(options.format))
+        const char *own = pk_profile_format(profile);
+        bool is_foreign = !is_yaml && !(own && strcmp(own, options.format) == 0 && !options.llvm);
+        /* Another format says less about the producer, and derives some heap fields. */
+        if (is_foreign)
+            again->counters.producer = profile->counters.producer;
+        if (!changed && !is_approximate(options.format) &&
+            !(is_foreign && (profile->kinds & PK_HEAP)))
             fuzz_require_equal(profile, again, options.format);
         pk_profile_free(again);
     }
@@ -92,8 +98,8 @@ static const char *pick_writer(size_t *choice) {
 
 static void check_conversion(pk_profile *profile, size_t choice) {
     static const unsigned releases[] = {0, 22, 19, 16, 13};
-    struct pk_write_options target = {sizeof target, .format = pick_writer(&choice), .threads = 1,
-                                      .lossy = true};
+    struct pk_write_options target = {sizeof target, .format = pick_writer(&choice), .threads = 1};
+    target.lossy = pick(&choice, 2);
     target.llvm = releases[pick(&choice, PK_COUNT_OF(releases))];
     struct pk_sample_write_options packing = {sizeof packing};
     if (strcmp(target.format, "sample-ext") == 0) {
