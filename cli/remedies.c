@@ -36,6 +36,7 @@ static const struct remedy {
     [PK_REMEDY_LIST_RULES] = {"explain"},
     [PK_REMEDY_MERGE] = {"merge"},
     [PK_REMEDY_NEST] = {"convert --nest"},
+    [PK_REMEDY_REBASE] = {"rebase"},
     [PK_REMEDY_RENAME] = {"convert", "remap"},
     [PK_REMEDY_SEE_POLICY_EXAMPLE] = {"validate --help"},
     [PK_REMEDY_SHOW] = {"show"},

@@ -51,7 +51,7 @@ pk_error *pk_step_retarget_counters(pk_profile *profile, const struct pk_convers
         return NULL;
     struct pk_merge_step step = {.lossy = conversion->target->lossy,
                                  .listener = &conversion->options->listener};
-    if (profile->counters.has_conflicts)
+    if (profile->counters.has_conflicts || profile->counters.has_overfull)
         PK_TRY(pk_counters_settle(profile, &step));
     unsigned release = pk_target_release(format, conversion->target);
     if (conversion->target->llvm && release < PK_SEMICOLON_RELEASE &&

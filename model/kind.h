@@ -12,7 +12,8 @@ struct pk_merge_step {
     bool renamed;            /* `names` changes spellings, so keys may meet and GUIDs change */
     uint64_t weight;
     bool lossy;
-    uint64_t max_traces;   /* 0: no limit */
+    bool will_settle;    /* nothing but merges follows before the settle, so work may be put off */
+    uint64_t max_traces; /* 0: no limit */
     uint64_t trace_length; /* 0: no limit */
     const struct pk_listener *listener;
 };

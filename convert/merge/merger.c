@@ -46,6 +46,7 @@ struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
     return (struct pk_merge_step){
         .weight = weight,
         .lossy = options->lossy,
+        .will_settle = true,
         .max_traces = options->max_traces ? options->max_traces : USUAL_MAX_TRACES,
         .trace_length = options->trace_length ? options->trace_length : USUAL_TRACE_LENGTH,
         .listener = &options->listener};

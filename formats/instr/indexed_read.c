@@ -1,6 +1,7 @@
 /* The header and the sections of an indexed profile. */
 #include "formats/heap/section.h"
 #include "formats/instr/indexed_table.h"
+#include "formats/zero_tail.h"
 #include "model/counters/edge_order.h"
 #include "support/io/name_chunks.h"
 
@@ -111,8 +112,8 @@ static pk_error *find_section(const struct pk_cursor *in, uint64_t offset, const
 }
 
 static pk_error *read_sections(const struct pk_cursor *in, const struct header *header,
-                               pk_profile *profile) {
-    struct pk_cursor section;
+                               struct pk_span file, pk_profile *profile) {
+    struct pk_cursor section = *in;
     if (header->version >= PK_INDEXED_HEAP && (header->flags & PK_FLAG_HEAP)) {
         PK_TRY(find_section(in, header->heap, "the heap profile", &section));
         PK_TRY(pk_heap_section_read(&section, profile));
@@ -130,8 +131,13 @@ static pk_error *read_sections(const struct pk_cursor *in, const struct header *
     if (header->version >= PK_INDEXED_TRACES && (header->flags & PK_TEMPORAL)) {
         PK_TRY(find_section(in, header->traces, "the temporal traces", &section));
         PK_TRY(read_traces(&section, &profile->counters));
+        /* A trace ends in the GUID of a function. */
+        if (profile->counters.traces.count)
+            PK_TRY(pk_check_zero_pages(file, pk_cursor_offset(&section) - WORD));
     }
-    return NULL;
+    /* A section whose size was zeroed reads as empty, and leaves bytes over. */
+    bool ends_with_heap = header->version == PK_INDEXED_HEAP && (header->flags & PK_FLAG_HEAP);
+    return ends_with_heap ? NULL : pk_check_zero_tail(file, pk_cursor_offset(&section));
 }
 
 /* From version 7 on, the hashes outweigh the label: llvm-profdata 22 labels everything 13, and
@@ -191,7 +197,7 @@ static pk_error *read_file(const struct pk_reading *reading, struct pk_indexed_p
     PK_TRY_ALLOC(stored);
     profile->meta.stored_summary = header.summary_count > 0 ? &stored[0] : NULL;
     profile->meta.stored_cs_summary = header.summary_count > 1 ? &stored[1] : NULL;
-    PK_TRY(read_sections(&pass->in, &header, profile));
+    PK_TRY(read_sections(&pass->in, &header, reading->bytes, profile));
     note_producer(profile, header.version, pass->evidence);
     struct pk_producer *producer = &profile->counters.producer;
     producer->edge_order = edge_order_of(&header, producer, pass->edge_order);

@@ -34,11 +34,13 @@ static pk_error *check_edge_order(const pk_profile *profile, const struct pk_for
                                   pk_edge_order_releases(pk_counters_edge_order(profile)),
                                   pk_edge_order_releases(target));
     bool strict = pk_counter_options_of(options).keep_edge_order;
-#define WAYS_OUT "train with the target compiler, or carry the counts over with 'profkit rebase'"
-    pk_error_advise(loss, strict ? WAYS_OUT : WAYS_OUT "; --lossy writes them as they are");
+    pk_error_suggest(loss, PK_REMEDY_REBASE,
+                     strict ? "train with the target compiler, or carry the counts to its build"
+                            : "a lossy conversion writes them as they are; better, train with the "
+                              "target compiler or carry the counts to its build");
     bool lossy =
         options->lossy && (!strict || release_reads(options->llvm, &profile->counters.producer));
-    return pk_accept_loss(pk_error_with_id(loss, "mixed-counter-layout"), lossy,
+    return pk_accept_loss(pk_error_with_fault(loss, PK_FAULT_MIXED_COUNTER_LAYOUT), lossy,
                           &options->listener);
 }
 

@@ -87,9 +87,10 @@ static void put_producer(struct writer *writer) {
         pk_put_format(writer->out, PK_TEXT_EDGE_ORDER " %s\n", pk_edge_order_words[order]);
     enum pk_hash_generation hashes = pk_hashes_to_state(writer->profile);
     if (hashes && writer->nameable) /* the text is to be llvm-profdata's */
-        pk_diagnose(&writer->writing->options->listener, PK_WARN("data-dropped", .file = NULL),
+        pk_diagnose(&writer->writing->options->listener,
+                    PK_WARN(PK_FAULT_DATA_DROPPED, .remedy = PK_REMEDY_CONVERT),
                     "this text does not say that its front-end hashes are those of indexed version "
-                    "%d; 'profkit convert' writes text that does",
+                    "%d; to keep that, write it with a conversion",
                     (int)hashes);
     else if (hashes)
         pk_put_format(writer->out, PK_TEXT_HASHES " %s\n", pk_hash_generation_word(hashes));

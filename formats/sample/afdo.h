@@ -15,10 +15,9 @@
 #define PK_AFDO_NO_FILE UINT32_MAX
 
 enum {
-    PK_AFDO_FOR_GCC_11 = 1, /* strings are padded to words */
+    PK_AFDO_FOR_GCC_11 = 1, /* strings are padded to words, as under PK_AFDO_FOR_LLVM */
     PK_AFDO_FOR_GCC_12 = 2,
     PK_AFDO_FOR_GCC_16 = 3,  /* adds a summary, source files and timestamps */
-    PK_AFDO_FOR_LLVM = 704,  /* laid out like version 1 */
     PK_AFDO_CALL_TARGET = 7, /* GCC's kind of histogram */
     PK_AFDO_WORKING_SET_BYTES = 128 * 12,
 };

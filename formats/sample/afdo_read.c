@@ -1,5 +1,6 @@
 #include "formats/sample/afdo.h"
 
+#include "formats/zero_tail.h"
 #include "support/io/cursor.h"
 
 #include <inttypes.h>
@@ -272,11 +273,13 @@ static pk_error *read_file(struct afdo_reader *afdo) {
     afdo->version = afdo->reader.profile->meta.version =
         word == PK_AFDO_WORD_704 ? PK_AFDO_FOR_LLVM : word;
     afdo->reader.profile->samples.afdo_version = afdo->version;
+    afdo->reader.profile->samples.for_clang = word == PK_AFDO_WORD_704;
     afdo->word_strings = word == PK_AFDO_WORD_704 || word == PK_AFDO_FOR_GCC_11;
     if (afdo->version == PK_AFDO_FOR_GCC_16)
         PK_TRY(read_summary(afdo));
     PK_TRY(read_names(afdo));
     PK_TRY(read_functions(afdo));
+    PK_TRY(pk_check_zero_tail(reading->bytes, pk_cursor_offset(&afdo->in)));
     if (afdo->has_provenance)
         pk_diagnose(&reading->options->listener,
                     PK_INFORM(PK_FAULT_PROVENANCE_DROPPED, .file = reading->path),

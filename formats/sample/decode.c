@@ -1,5 +1,6 @@
 /* Reads the pieces that the binary encodings are made of. */
 #include "formats/sample/binary.h"
+#include "formats/zero_tail.h"
 
 #include <inttypes.h>
 
@@ -66,7 +67,12 @@ pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *i
                                                   version, PK_SAMPLE_VERSION),
                                "have the tool that made it write version 103, or text");
     decoder->reader.profile->meta.version = PK_SAMPLE_VERSION;
-    return NULL;
+    decoder->reader.profile->samples.for_clang = true;
+    /* Numbers take a byte or two, and places and names differ, so runs of zeros are short. */
+    enum { RARE_ZEROS = 16, IMPOSSIBLE_ZEROS = 64 };
+    struct pk_span bytes = decoder->reader.reading->bytes;
+    PK_TRY(pk_check_zero_pages(bytes, bytes.size - PK_MIN(bytes.size, RARE_ZEROS)));
+    return pk_check_zero_tail(bytes, bytes.size - PK_MIN(bytes.size, IMPOSSIBLE_ZEROS));
 }
 
 pk_error *pk_decode_summary(struct pk_sample_decoder *decoder, struct pk_cursor *in) {

@@ -252,6 +252,12 @@ static pk_error *finish_section(void *arg, size_t slot) {
     struct pk_sink packed = {0};
     size_t size = section->bytes.used;
     pk_error *error = pk_zlib_deflate(pk_sink_bytes(&section->bytes), &packed);
+    /* Readers limit how far a file's sections expand together, so each keeps within its share. */
+    if (!error && size > PK_FREE_EXPANSION / SLOTS && size / (PK_MAX_EXPANSION / 2) > packed.used) {
+        section->flags &= ~(uint64_t)PK_SECTION_COMPRESSED;
+        pk_sink_release(&packed);
+        return NULL;
+    }
     section->bytes.used = 0;
     pk_put_uleb(&section->bytes, size);
     pk_put_uleb(&section->bytes, packed.used);

@@ -59,8 +59,7 @@ static const struct pk_format text = {
 static bool afdo_is_needed(const pk_profile *profile, const struct pk_write_options *options) {
     struct pk_sample_write_options asked;
     pk_options_load(&asked, sizeof asked, options->samples);
-    unsigned version = profile->samples.afdo_version;
-    return version && version != PK_AFDO_FOR_LLVM && !options->llvm && !asked.md5 &&
+    return pk_samples_are_for_gcc(&profile->samples) && !options->llvm && !asked.md5 &&
            !asked.compress && !asked.split;
 }
 

@@ -55,6 +55,7 @@
     X(MIXED_PROBES, "mixed-profile-kinds")                                                         \
     X(MIXED_PROFILE_KINDS, "mixed-profile-kinds")                                                  \
     X(MIXED_RAW_LAYOUT, "mixed-raw-layout")                                                        \
+    X(MIXED_SAMPLE_COMPILERS, "mixed-profile-kinds")                                               \
     X(NAME_HASH_MISMATCH, "name-hash-mismatch")                                                    \
     X(NOT_A_PROFILE, "not-a-profile")                                                              \
     X(NOT_EXPRESSIBLE_IN_BINARY, "not-expressible-in-binary")                                      \
@@ -65,6 +66,7 @@
     X(NO_FUNCTIONS, "no-functions")                                                                \
     X(NO_INPUTS, "no-inputs")                                                                      \
     X(OPTION_IGNORED, "option-ignored")                                                            \
+    X(PADDED_RECORDS, "malformed-file")                                                            \
     X(PREFIX_UNUSED, "prefix-unused")                                                              \
     X(PRODUCER_GUESSED, "producer-guessed")                                                        \
     X(PROVENANCE_DROPPED, "provenance-dropped")                                                    \
@@ -89,7 +91,8 @@
     X(UNKNOWN_SECTION, "unknown-section")                                                          \
     X(UNKNOWN_TEXT_HEADER, "unknown-text-header")                                                  \
     X(VALUE_DATA_CUT, "value-data-cut")                                                            \
-    X(VALUE_DATA_MISSING, "value-data-missing")
+    X(VALUE_DATA_MISSING, "value-data-missing")                                                    \
+    X(ZERO_FILLED, "truncated-file")
 
 #define PK_FAULT_ENUMERATOR(name, id) PK_FAULT_##name,
 enum pk_fault { PK_FAULT_NONE, PK_FAULTS(PK_FAULT_ENUMERATOR) PK_FAULT_COUNT };
@@ -129,6 +132,7 @@ enum pk_remedy {
     PK_REMEDY_LIST_RULES,
     PK_REMEDY_MERGE,
     PK_REMEDY_NEST,
+    PK_REMEDY_REBASE,
     PK_REMEDY_RENAME,
     PK_REMEDY_SEE_POLICY_EXAMPLE,
     PK_REMEDY_SHOW,

@@ -25,11 +25,20 @@ struct pk_slots {
     size_t count;
 };
 
+/* Chains of the functions that share a key, so that merging a small file need not scan a large
+ * sum. It covers the first functions, as many as it has links, and exists only during a merge. */
+struct pk_block_chains {
+    struct pk_id_index by_key;
+    PK_ARRAY(struct pk_keyed) heads; /* a key and its latest function */
+    PK_ARRAY(uint32_t) links;        /* for each function, the one before it; or PK_NONE */
+};
+
 struct pk_blocks {
     PK_ARRAY(struct pk_block_record) records;
     struct pk_slots slots[PK_SLOT_KIND_COUNT];
     PK_ARRAY(struct pk_span) runs; /* their command lines */
-    bool scale_guessed;            /* it was read from a CSV, and nobody stated the scale */
+    struct pk_block_chains by_hash, by_source;
+    bool scale_guessed; /* it was read from a CSV, and nobody stated the scale */
 };
 
 #define PK_USES_BLOCK_EDGES (UINT64_C(1) << 0)

@@ -129,7 +129,14 @@ static uint64_t uses(const pk_profile *profile) {
     return bits;
 }
 
+static pk_error *settle(pk_profile *profile, const struct pk_merge_step *step) {
+    (void)step;
+    pk_blocks_drop_index(&profile->blocks);
+    return NULL;
+}
+
 static void release(pk_profile *profile) {
+    pk_blocks_drop_index(&profile->blocks);
     PK_ARRAY_FREE(&profile->blocks.records);
     PK_ARRAY_FREE(&profile->blocks.runs);
 }
@@ -140,6 +147,7 @@ const struct pk_kind pk_kind_blocks = {
     .view = &pk_view_blocks,
     .check_merge = pk_blocks_check_merge,
     .merge = pk_blocks_merge,
+    .settle = settle,
     .retain = retain,
     .summarize = summarize,
     .scale = pk_blocks_scale,

@@ -240,6 +240,8 @@ static void warn_of_rebuilt(const pk_profile *from, const struct pk_block_partne
 pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
                           const struct pk_merge_step *step) {
     PK_TRY(check_slots(&into->blocks, &from->blocks));
+    if (step->will_settle)
+        PK_TRY(pk_blocks_extend_index(&into->blocks));
     struct merging merging = {into, step->weight};
     struct pk_block_partner *partners;
     PK_TRY(pk_blocks_pair(from, into, step->names, &partners));

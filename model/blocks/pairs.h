@@ -17,6 +17,11 @@ struct pk_block_partner {
 pk_error *pk_blocks_pair(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                          struct pk_block_partner **partners);
 
+/* Speeds up pairing with `blocks`. Its functions must keep their keys until the index is dropped.
+ */
+pk_error *pk_blocks_extend_index(struct pk_blocks *blocks);
+void pk_blocks_drop_index(struct pk_blocks *blocks);
+
 /* Finds the blocks of one function by id. Starts zeroed, and can be filled again and again. */
 struct pk_block_finder {
     PK_ARRAY(struct pk_keyed) by_id; /* sorted; the values are positions */

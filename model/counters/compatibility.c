@@ -44,9 +44,10 @@ static pk_error *check_edge_order(enum pk_edge_order order, const pk_profile *in
                                    "these releases count different edges under the same hashes",
                                    pk_edge_order_releases(order), other,
                                    pk_edge_order_releases(known->edge_order));
-    pk_error_advise(error, "remove the profiles of the compiler that you no longer use, or carry "
-                           "them to the new build with 'profkit rebase'");
-    return pk_error_with_id(error, "mixed-counter-layout");
+    pk_error_suggest(error, PK_REMEDY_REBASE,
+                     "remove the profiles of the compiler that you no longer use, or carry "
+                     "them to the new build");
+    return pk_error_with_fault(error, PK_FAULT_MIXED_COUNTER_LAYOUT);
 }
 
 pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,

@@ -132,6 +132,7 @@ pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *fr
     const struct pk_record_data *data = &from->data;
     bool pseudo = pk_record_is_pseudo(data);
     record->saturated |= from->saturated;
+    record->overfull |= from->overfull;
     if (pseudo && id < known) {
         record->data.counts[0] = PK_MAX(record->data.counts[0], data->counts[0]);
         return NULL;

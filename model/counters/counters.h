@@ -23,6 +23,9 @@
 
 enum {
     PK_MAX_SITE_VALUES = 255,
+    /* During a merge, a site that grows to twice this many values keeps this many of the hottest.
+     */
+    PK_WORKING_SITE_VALUES = 32768,
     PK_KNOWN_COUNTER_FLAGS = PK_LOOP_ENTRIES | PK_IR_LEVEL | PK_CONTEXT_SENSITIVE | PK_ENTRY_FIRST |
                              PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY | PK_TEMPORAL,
 };
@@ -34,7 +37,8 @@ struct pk_record {
     pk_name_id name;
     uint8_t raw_version; /* of the raw file that it came from, or 0 */
     bool saturated;
-    bool seen;          /* it has had its first values, so further ones are merged and not copied */
+    bool overfull; /* a merge left more than PK_MAX_SITE_VALUES in a site, for pk_profile_settle */
+    bool seen;     /* it has had its first values, so further ones are merged and not copied */
     const char *origin; /* the first file that held it; may be NULL */
 };
 
@@ -47,7 +51,8 @@ struct pk_counters {
     struct pk_id_index conflict_index; /* by name, hash and shape: the later ones */
     bool keep_repeats;                 /* pk_counters_intern always makes a new record */
     bool has_conflicts;                /* some records share name and hash */
-    uint64_t values_dropped;           /* from sites that grew past PK_MAX_SITE_VALUES in a merge */
+    bool has_overfull;                 /* some record is */
+    uint64_t values_dropped_early;     /* past PK_WORKING_SITE_VALUES */
 
     PK_ARRAY(struct pk_trace) traces; /* each owns its `guids` */
     uint64_t trace_stream_size;       /* how many traces these were sampled from */
@@ -177,9 +182,11 @@ bool pk_counters_reserve(struct pk_counters *counters, size_t total);
 /* Call after removing records or changing their names or hashes. */
 pk_error *pk_counters_reindex(struct pk_counters *counters);
 
-/* Adds `values`, which it may reorder, to one of a record's sites. False without memory. */
+/* Adds `values`, which it may overwrite, to one of a record's sites. False without memory. */
 bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site,
                  struct pk_value *values, size_t count, uint64_t weight);
+/* Keeps the `limit` hottest values, and gives the number of those left out. */
+size_t pk_site_cut(struct pk_site *site, size_t limit);
 /* Makes one of equal values. Unknown targets are many functions, and join only if told to. */
 void pk_site_fold(struct pk_site *site, bool unknown_too);
 /* Orders by value, and equal values by falling count. */

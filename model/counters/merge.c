@@ -58,7 +58,8 @@ static pk_error *merge_parts(struct merging *merging) {
     const struct pk_counters *from = &merging->from->counters;
     const struct pk_merge_step *step = merging->step;
     pk_counters_note_input(into, from->flags, &from->producer, from->records.count > 0);
-    into->values_dropped += from->values_dropped;
+    into->has_overfull |= from->has_overfull;
+    into->values_dropped_early += from->values_dropped_early;
     PK_TRY_ALLOC(pk_counters_reserve(into, from->records.count));
     for (size_t i = 0; i < from->records.count; i++) {
         if (i + AHEAD < from->records.count)

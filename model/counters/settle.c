@@ -99,6 +99,28 @@ static pk_error *limit_traces(struct pk_counters *counters, const struct pk_merg
     return error;
 }
 
+static void cut_sites(struct pk_counters *counters, const struct pk_listener *listener) {
+    uint64_t dropped = 0;
+    for (size_t id = 0; counters->has_overfull && id < counters->records.count; id++) {
+        struct pk_record *record = &counters->records.items[id];
+        for (size_t i = 0; record->overfull && i < pk_site_total(&record->data); i++)
+            dropped += pk_site_cut(&record->data.sites[i], PK_MAX_SITE_VALUES);
+        record->overfull = false;
+    }
+    if (counters->values_dropped_early)
+        pk_diagnose(listener, PK_WARN(PK_FAULT_SITE_FULL, .file = NULL),
+                    "a value site reached %d different values, so %" PRIu64
+                    " cold ones were left out before the last input, and some counts may be low",
+                    2 * PK_WORKING_SITE_VALUES, counters->values_dropped_early);
+    else if (dropped)
+        pk_diagnose(listener, PK_INFORM(PK_FAULT_SITE_FULL, .file = NULL),
+                    "a value site holds its %d hottest values, so %" PRIu64
+                    " colder ones are left out",
+                    PK_MAX_SITE_VALUES, dropped);
+    counters->has_overfull = false;
+    counters->values_dropped_early = 0;
+}
+
 pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *step) {
     struct pk_counters *counters = &profile->counters;
     if (counters->has_conflicts)
@@ -112,11 +134,6 @@ pk_error *pk_counters_settle(pk_profile *profile, const struct pk_merge_step *st
                         "a counter overflow stops a sum at the largest count; use smaller weights");
         record->saturated = false;
     }
-    if (counters->values_dropped)
-        pk_diagnose(step->listener, PK_INFORM(PK_FAULT_SITE_FULL, .file = NULL),
-                    "a value site holds its %d hottest values, so %" PRIu64
-                    " colder ones are left out",
-                    PK_MAX_SITE_VALUES, counters->values_dropped);
-    counters->values_dropped = 0;
+    cut_sites(counters, step->listener);
     return limit_traces(counters, step);
 }

@@ -1,5 +1,6 @@
-/* Adding values to a site. The result is llvm-profdata's, which keeps the 255 hottest values after
- * every step and pairs equal values one to one, so that unknown call targets stay apart. */
+/* Adding values to a site. As in llvm-profdata, equal values pair one to one, so that unknown call
+ * targets stay apart. Unlike there, a site is cut to what a file holds only after the last input,
+ * since a value that is cold in each run can be the hottest of the sum. */
 #include "model/profile.h"
 
 enum { INSERTION_UP_TO = 16 };
@@ -62,6 +63,15 @@ size_t pk_site_ranked(const struct pk_site *site, struct pk_value ranked[PK_MAX_
     return count;
 }
 
+size_t pk_site_cut(struct pk_site *site, size_t limit) {
+    if (site->count <= limit)
+        return 0;
+    size_t dropped = site->count - limit;
+    qsort(site->values, site->count, sizeof *site->values, by_count);
+    site->count = (uint32_t)limit;
+    return dropped;
+}
+
 static bool make_room(struct pk_arena *arena, struct pk_site *site, size_t total) {
     if (total <= site->capacity)
         return true;
@@ -86,32 +96,64 @@ static uint64_t add_weighted(struct pk_record *record, uint64_t sum, uint64_t co
     return sum;
 }
 
+/* The first of `values[low..high)` that is not below `value`. */
+static size_t lower_bound(const struct pk_value *values, size_t low, size_t high, uint64_t value) {
+    while (high - low > INSERTION_UP_TO) {
+        size_t middle = low + (high - low) / 2;
+        if (values[middle].value < value)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    while (low < high && values[low].value < value)
+        low++;
+    return low;
+}
+
+/* Both lists are ordered by value. Working from the end moves each known value only once. */
+static void insert_values(struct pk_site *site, const struct pk_value *added, size_t count) {
+    size_t end = site->count;
+    site->count += (uint32_t)count;
+    while (count--) {
+        size_t place = lower_bound(site->values, 0, end, added[count].value);
+        memmove(site->values + place + count + 1, site->values + place,
+                (end - place) * sizeof *site->values);
+        site->values[place + count] = added[count];
+        end = place;
+    }
+}
+
+/* A site with more values than a file holds is always ordered by value. */
 static bool merge_values(pk_profile *profile, struct pk_record *record, struct pk_site *site,
                          struct pk_value *values, size_t count, uint64_t weight) {
-    sort_by_value(site->values, site->count, false);
+    if (site->count <= PK_MAX_SITE_VALUES)
+        sort_by_value(site->values, site->count, false);
     sort_by_value(values, count, true);
-    size_t known = site->count, at = 0;
+    size_t at = 0, unpaired = 0;
     for (size_t i = 0; i < count; i++) {
-        while (at < known && site->values[at].value < values[i].value)
-            at++;
-        if (at < known && site->values[at].value == values[i].value) {
+        at = lower_bound(site->values, at, site->count, values[i].value);
+        if (at < site->count && site->values[at].value == values[i].value) {
             site->values[at].count =
                 add_weighted(record, site->values[at].count, values[i].count, weight);
             at++;
-            continue;
+        } else {
+            values[unpaired++] = (struct pk_value){
+                values[i].value, add_weighted(record, 0, values[i].count, weight)};
         }
-        if (!make_room(&profile->arena, site, (size_t)site->count + 1))
+    }
+    if (unpaired) {
+        if (!make_room(&profile->arena, site, site->count + unpaired))
             return false;
-        site->values[site->count++] =
-            (struct pk_value){values[i].value, add_weighted(record, 0, values[i].count, weight)};
+        insert_values(site, values, unpaired);
+        if (site->count <= PK_MAX_SITE_VALUES)
+            sort_by_value(site->values, site->count, false);
     }
-    if (site->count > PK_MAX_SITE_VALUES) {
-        qsort(site->values, site->count, sizeof *site->values, by_count);
-        profile->counters.values_dropped += site->count - PK_MAX_SITE_VALUES;
-        site->count = PK_MAX_SITE_VALUES;
-    } else if (site->count > known) {
-        sort_by_value(site->values, site->count, false);
+    if (site->count >= 2 * PK_WORKING_SITE_VALUES) {
+        profile->counters.values_dropped_early += pk_site_cut(site, PK_WORKING_SITE_VALUES);
+        pk_values_sort(site->values, site->count);
     }
+    if (site->count > PK_MAX_SITE_VALUES)
+        record->overfull = profile->counters.has_overfull = true;
     return true;
 }
 
@@ -126,6 +168,8 @@ bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site_numb
         site->values[i] =
             (struct pk_value){values[i].value, add_weighted(record, 0, values[i].count, weight)};
     site->count = (uint32_t)count;
+    if (count > PK_MAX_SITE_VALUES)
+        pk_values_sort(site->values, count);
     return true;
 }
 

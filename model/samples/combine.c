@@ -123,7 +123,8 @@ static uint32_t add_up_repeats(struct pk_sample_combiner *combiner, cell *cells,
 }
 
 static pk_error *drop_for_checksum(const struct pk_sample_combiner *combiner,
-                                   const struct pk_sample_node *kept, uint64_t checksum) {
+                                   const struct pk_sample_node *kept, uint64_t checksum,
+                                   const char *origin) {
     pk_error *loss = pk_error_new(PK_ERROR_LOSSY,
                                   "function hash mismatch: samples with checksum %" PRIu64
                                   " cannot be added to those with checksum %" PRIu64,
@@ -131,7 +132,7 @@ static pk_error *drop_for_checksum(const struct pk_sample_combiner *combiner,
     struct pk_span name = pk_name_text(&combiner->profile->names, kept->name);
     if (name.data)
         pk_error_set_function(loss, name);
-    pk_error_in_file(loss, combiner->origin);
+    pk_error_in_file(loss, origin ? origin : combiner->origin);
     pk_error_set_fault(loss, PK_FAULT_CHECKSUM_MISMATCH, 0);
     pk_error_advise(loss, "they come from different code; accept the loss to keep the first");
     return pk_accept_loss(loss, combiner->step.lossy, combiner->step.listener);
@@ -167,7 +168,7 @@ static pk_error *pour(struct pk_sample_combiner *combiner, struct pk_sample_node
                       const struct pk_sample_part *part, uint64_t index,
                       const struct pk_sample_node *node, size_t known_cells) {
     if (sum->checksum && node->checksum && sum->checksum != node->checksum)
-        return drop_for_checksum(combiner, sum, node->checksum);
+        return drop_for_checksum(combiner, sum, node->checksum, part->origin);
     const pk_name_id *names = part->foreign ? combiner->step.names : NULL;
     uint64_t weight = part->foreign ? combiner->step.weight : 1;
     sum->checksum |= node->checksum;

@@ -59,8 +59,9 @@ bool pk_sample_tidy_in_place(const pk_profile *profile, struct pk_sample_draft *
 struct pk_sample_part {
     const struct pk_sample_node *top;
     uint64_t head;
-    bool foreign; /* the step's `names` and `weight` apply to it */
-    bool tidy;    /* it is a record of the profile, so in order already */
+    bool foreign;       /* the step's `names` and `weight` apply to it */
+    bool tidy;          /* it is a record of the profile, so in order already */
+    const char *origin; /* for messages, if it is not the combiner's */
 };
 
 /* Set the first fields and leave the rest zero. */

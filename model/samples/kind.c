@@ -95,6 +95,7 @@ const struct pk_kind pk_kind_samples = {
     .view = &pk_view_samples,
     .check_merge = pk_samples_check_merge,
     .merge = pk_samples_merge,
+    .settle = pk_samples_settle,
     .retain = retain,
     .summarize = summarize,
     .scale = pk_samples_scale,

@@ -1,5 +1,5 @@
 /* Adding one sample profile to another, and comparing two. */
-#include "model/samples/builder.h"
+#include "model/samples/backlog.h"
 
 static const struct {
     unsigned flag;
@@ -17,9 +17,26 @@ static unsigned differing_flags(const struct pk_samples *a, const struct pk_samp
     return a->records.count && b->records.count ? a->flags ^ b->flags : 0;
 }
 
+/* Each compiler numbers discriminators and inlines in its own way. Text can be meant for either. */
+static pk_error *check_compilers(const pk_profile *into, const pk_profile *from,
+                                 const struct pk_merge_step *step) {
+    bool ours = pk_samples_are_for_gcc(&into->samples);
+    if (ours == pk_samples_are_for_gcc(&from->samples) || !into->samples.records.count ||
+        !from->samples.records.count)
+        return NULL;
+    const pk_profile *gcc = ours ? into : from, *other = ours ? from : into;
+    pk_error *loss = pk_error_new(PK_ERROR_LOSSY,
+                                  "the samples in %s are for GCC and those in %s %s for clang, and "
+                                  "each compiler has its own discriminators and inlining",
+                                  pk_profile_origin(gcc), pk_profile_origin(other),
+                                  other->samples.for_clang ? "are" : "may be");
+    pk_error_advise(loss, "keep a profile for each compiler, or accept a sum in GCC's format");
+    return pk_accept_loss(pk_error_with_fault(loss, PK_FAULT_MIXED_SAMPLE_COMPILERS),
+                          step->lossy || !other->samples.for_clang, step->listener);
+}
+
 pk_error *pk_samples_check_merge(const pk_profile *into, const pk_profile *from,
                                  const struct pk_merge_step *step) {
-    (void)step;
     for (size_t i = 0; i < PK_COUNT_OF(traits); i++) {
         if (!traits[i].fatal || !(differing_flags(&into->samples, &from->samples) & traits[i].flag))
             continue;
@@ -35,7 +52,7 @@ pk_error *pk_samples_check_merge(const pk_profile *into, const pk_profile *from,
                                               ? PK_FAULT_MIXED_CONTEXTS
                                               : PK_FAULT_MIXED_PROBES);
     }
-    return NULL;
+    return check_compilers(into, from, step);
 }
 
 static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
@@ -72,8 +89,7 @@ static pk_error *include_records(struct pk_sample_builder *builder, const struct
     }
     for (size_t i = 0; i < from->records.count; i++) {
         const struct pk_sample_record *record = &from->records.items[i];
-        PK_TRY(pk_sample_include(builder, ids[record->context],
-                                 (struct pk_sample_part){record->nodes, record->head, true}));
+        PK_TRY(pk_sample_include_or_defer(builder, ids[record->context], record));
     }
     return NULL;
 }
@@ -81,8 +97,9 @@ static pk_error *include_records(struct pk_sample_builder *builder, const struct
 pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
                            const struct pk_merge_step *step) {
     into->samples.file = (struct pk_sample_file){0};
-    if (!into->samples.afdo_version)
+    if (!pk_samples_are_for_gcc(&into->samples) && from->samples.afdo_version)
         into->samples.afdo_version = from->samples.afdo_version;
+    into->samples.for_clang |= from->samples.for_clang;
     PK_TRY(merge_flags(into, from, step));
     const struct pk_names *symbols = &from->samples.symbols;
     for (pk_name_id id = 0; id < symbols->entries.count; id++)
@@ -93,7 +110,8 @@ pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
     builder.combiner.origin = from->meta.origin;
     pk_error *error = include_records(&builder, &from->samples, step->names, ids);
     free(ids);
-    return pk_sample_builder_finish(&builder, error);
+    PK_TRY(pk_sample_builder_finish(&builder, error));
+    return pk_sample_backlog_is_due(&into->samples.backlog) ? pk_samples_settle(into, step) : NULL;
 }
 
 static bool same_tree(const struct pk_sample_node *a, const struct pk_sample_node *b) {

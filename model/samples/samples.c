@@ -53,7 +53,15 @@ void pk_samples_keep(struct pk_samples *samples, const bool *keep) {
     samples->records.count = kept;
 }
 
+void pk_sample_backlog_release(struct pk_sample_backlog *backlog) {
+    PK_ARRAY_FREE(&backlog->additions);
+    pk_index_release(&backlog->contexts);
+    pk_arena_release(&backlog->arena);
+    *backlog = (struct pk_sample_backlog){0};
+}
+
 void pk_samples_release(struct pk_samples *samples) {
+    pk_sample_backlog_release(&samples->backlog);
     for (size_t i = 0; i < samples->records.count; i++)
         free(samples->records.items[i].nodes);
     PK_ARRAY_FREE(&samples->records);

@@ -24,6 +24,22 @@ struct pk_sample_file {
     bool uniq_flag;
 };
 
+struct pk_sample_addition {
+    const struct pk_sample_node *top; /* with the profile's names, and weighted */
+    uint64_t head;
+    uint32_t context;
+    const char *origin;
+};
+
+/* Small additions to large records wait here during a merge. Rebuilding a record for each would
+ * take quadratic time. */
+struct pk_sample_backlog {
+    PK_ARRAY(struct pk_sample_addition) additions;
+    struct pk_id_index contexts; /* that have additions */
+    struct pk_arena arena;
+    size_t size, records_size; /* in bytes: of the additions, and of the records they are for */
+};
+
 struct pk_samples {
     unsigned flags; /* enum pk_sample_flag */
     /* The trie. Without PK_SAMPLE_CONTEXTS only outermost contexts have records. A context need not
@@ -33,8 +49,17 @@ struct pk_samples {
     PK_ARRAY(struct pk_sample_record) records; /* each owns one block: its nodes, then its cells */
     struct pk_names symbols;                   /* never sealed, never renamed */
     struct pk_sample_file file;
-    unsigned afdo_version; /* of the first input that was gcc-afdo; 0 if none was */
+    unsigned afdo_version; /* of the first gcc-afdo input, those for GCC first; 0 if none was */
+    bool for_clang;        /* some input was in a binary format that only LLVM reads */
+    struct pk_sample_backlog backlog;
 };
+
+/* The version "*704" of GCC's format, which of today's compilers only clang reads. */
+enum { PK_AFDO_FOR_LLVM = 704 };
+
+static inline bool pk_samples_are_for_gcc(const struct pk_samples *samples) {
+    return samples->afdo_version && samples->afdo_version != PK_AFDO_FOR_LLVM;
+}
 
 /* Feature bits. */
 #define PK_USES_CONTEXTS (UINT64_C(1) << 0)
@@ -208,6 +233,7 @@ pk_error *pk_samples_mask_discriminators(pk_profile *profile, uint32_t mask,
                                          const struct pk_merge_step *step);
 /* Sets PK_SAMPLE_MD5, and reorders what is already there. */
 pk_error *pk_samples_use_md5(pk_profile *profile);
+void pk_sample_backlog_release(struct pk_sample_backlog *backlog);
 void pk_samples_release(struct pk_samples *samples);
 
 /* Operations of pk_kind_samples. */
@@ -216,6 +242,7 @@ pk_error *pk_samples_check_merge(const pk_profile *into, const pk_profile *from,
 pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
                            const struct pk_merge_step *step);
 pk_error *pk_samples_scale(pk_profile *profile, size_t index, struct pk_ratio ratio);
+pk_error *pk_samples_settle(pk_profile *profile, const struct pk_merge_step *step);
 pk_error *pk_samples_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                            bool *equal);
 

@@ -163,6 +163,17 @@ pk_error *pk_zstd_compress(struct pk_zstd_stream **stream, struct pk_span plain,
     return NULL;
 }
 
+void pk_zstd_pad(uint64_t plain_size, struct pk_sink *packed) {
+    enum { LARGEST_FRAME = 1 << 20 };
+    while (!packed->error && plain_size > expansion_limit((size_t)pk_sink_offset(packed))) {
+        uint64_t missing = plain_size / PK_MAX_EXPANSION - pk_sink_offset(packed);
+        uint32_t size = (uint32_t)PK_MIN(missing, LARGEST_FRAME);
+        pk_put_u32(packed, ZSTD_MAGIC_SKIPPABLE_START);
+        pk_put_u32(packed, size);
+        pk_put_repeated(packed, ' ', size);
+    }
+}
+
 void pk_zstd_stream_free(struct pk_zstd_stream *stream) {
     ZSTD_freeCCtx((ZSTD_CCtx *)stream);
 }

@@ -44,6 +44,8 @@ pk_error *pk_zstd_inflate(struct pk_span packed, uint64_t plain_size, uint64_t o
 struct pk_zstd_stream;
 pk_error *pk_zstd_compress(struct pk_zstd_stream **stream, struct pk_span plain, bool last,
                            struct pk_sink *packed);
+/* Appends skippable frames to a finished stream, if it would otherwise expand past the limit. */
+void pk_zstd_pad(uint64_t plain_size, struct pk_sink *packed);
 void pk_zstd_stream_free(struct pk_zstd_stream *stream);
 
 #endif

@@ -24,6 +24,8 @@ static pk_error *fill(struct pk_output_file *file, void *arg) {
         error = pk_sink_finish(&plain);
     if (!error && output->compress)
         error = pk_zstd_compress(&output->zstd, pk_span_of(""), true, &output->file);
+    if (!error && output->compress)
+        pk_zstd_pad(pk_sink_offset(&plain), &output->file);
     if (!error)
         error = pk_sink_finish(&output->file);
     pk_zstd_stream_free(output->zstd);

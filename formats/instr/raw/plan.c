@@ -89,6 +89,14 @@ static pk_error *check_slot(const struct pk_raw_plan *plan, size_t i) {
     const struct pk_raw_frame *frame = &plan->model;
     const struct pk_raw_slot *slot = &plan->slots[i];
     uint64_t offset = plan->correlated ? frame->offset : offset_of_record(frame, i);
+    /* No name has the GUID 0. In a file that ends in zeros, the names would be lost too. */
+    if (!slot->guid && !plan->correlated && frame->names.size && frame->names.data[0])
+        return pk_error_with_fault(
+            pk_error_advise(pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+                                               "there is zero padding among the function records"),
+                            "some linkers, such as GNU ld for MinGW, pad that section, and the "
+                            "profile runtime writes it as it is; link with lld"),
+            PK_FAULT_PADDED_RECORDS);
     if (slot->counter_count <= pk_raw_timestamp_counters(frame->flags))
         return pk_error_advise(
             pk_error_at_offset(PK_ERROR_MALFORMED, offset, "number of counters is zero"),

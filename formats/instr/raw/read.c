@@ -56,12 +56,12 @@ static pk_error *check_against_earlier(const struct pk_raw_run *run,
     enum pk_edge_order order = pk_edge_order_of_raw(run->frame.layout.version);
     if (!error && (first->flags & PK_IR_LEVEL) && !(first->flags & PK_FUNCTION_ENTRY_ONLY) &&
         order != pk_edge_order_of_raw(first->layout.version))
-        error = pk_error_with_id(
+        error = pk_error_with_fault(
             pk_error_at_offset(PK_ERROR_INCOMPATIBLE, run->frame.offset,
                                "these IR counters come from %s, which counts other edges than the "
                                "release that wrote an earlier profile in the file",
                                pk_edge_order_releases(order)),
-            "mixed-counter-layout");
+            PK_FAULT_MIXED_COUNTER_LAYOUT);
     return pk_error_advise(error,
                            "give each module a file of its own, with %m in LLVM_PROFILE_FILE");
 }

@@ -1,5 +1,6 @@
 /* The value sites of one run, with addresses turned into GUIDs. */
 #include "formats/instr/raw/raw.h"
+#include "formats/zero_tail.h"
 
 /* Without value data, nothing else bounds the number of sites that records declare. */
 enum { MOST_SITES_PER_BYTE = 4, BATCH = 32 };
@@ -157,6 +158,15 @@ static pk_error *take_block(struct resolver *resolver, const struct pk_raw_slot 
     return NULL;
 }
 
+/* Continuous mode and __llvm_profile_write_buffer write no value data, and a buffer is often dumped
+ * with the zeros after the profile. Value data starts with its size, which is never 0. */
+static bool lacks_value_data(struct pk_span rest) {
+    size_t zeros = 0;
+    while (zeros < rest.size && !rest.data[zeros])
+        zeros++;
+    return zeros == rest.size || pk_raw_starts_frame(pk_span_from(rest, zeros));
+}
+
 pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, struct pk_cursor *in,
                              const struct pk_reading *reading) {
     const struct pk_raw_plan *plan = run->plan;
@@ -165,12 +175,12 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     if (!plan->site_total)
         return NULL;
     struct pk_span rest = {in->at, pk_cursor_left(in)};
-    if ((!rest.size || pk_raw_starts_frame(rest)) &&
+    if (lacks_value_data(rest) &&
         plan->site_total <= run->frame.records.size * MOST_SITES_PER_BYTE) {
-        pk_diagnose(
-            &reading->options->listener,
-            PK_WARN(PK_FAULT_VALUE_DATA_MISSING, .file = reading->path),
-            "it has value sites and no values, as in continuous mode; the counters are used");
+        pk_diagnose(&reading->options->listener,
+                    PK_WARN(PK_FAULT_VALUE_DATA_MISSING, .file = reading->path),
+                    "it has value sites and no values, as in continuous mode or a dumped buffer; "
+                    "the counters are used");
         return NULL;
     }
     run->has_values = true;
@@ -181,6 +191,9 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
         pk_prefetch(plan->slots[slots[PK_MIN(i + BATCH / 2, count - 1)]].site_counts);
         error = take_block(&resolver, &plan->slots[slots[i]], in, &file->values);
     }
+    /* Zeros in the last block pass for values, or for sites that have none. */
+    if (!error)
+        error = pk_check_zero_pages(reading->bytes, pk_cursor_offset(in) - sizeof(struct pk_value));
     if (!error)
         resolve_calls(&resolver, file->values.values.items);
     PK_ARRAY_FREE(&resolver.calls);

@@ -1,0 +1,73 @@
+#include "model/samples/backlog.h"
+
+/* An addition waits if its record is this many times as large. */
+enum { DISPROPORTION = 8 };
+
+static size_t size_of(const struct pk_sample_record *record) {
+    const struct pk_sample_node *last = record->nodes + record->nodes->size - 1;
+    return (size_t)((const char *)(last->cells + last->cell_count) - (const char *)record->nodes);
+}
+
+static bool has_additions(const struct pk_sample_backlog *backlog, uint32_t context) {
+    struct pk_probe probe = pk_index_probe(&backlog->contexts, context);
+    for (uint32_t id; (id = pk_index_next(&backlog->contexts, &probe)) != PK_NONE;)
+        if (id == context)
+            return true;
+    return false;
+}
+
+static pk_error *defer(struct pk_sample_builder *builder, uint32_t context,
+                       const struct pk_sample_part *part) {
+    struct pk_samples *samples = &builder->profile->samples;
+    struct pk_sample_backlog *backlog = &samples->backlog;
+    struct pk_sample_combiner *combiner = &builder->combiner;
+    PK_TRY(pk_sample_combine(combiner, samples->contexts.items[context].name, part, 1));
+    size_t size = pk_draft_size(&combiner->result);
+    void *block = pk_arena_allocate(&backlog->arena, size, 1);
+    PK_TRY_ALLOC(block);
+    struct pk_sample_addition addition = {pk_draft_pack(&combiner->result, block), combiner->head,
+                                          context};
+    if (combiner->origin) {
+        struct pk_span origin = pk_span_of(combiner->origin);
+        PK_TRY_ALLOC(addition.origin = pk_arena_string(&backlog->arena, origin));
+        size += origin.size;
+    }
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&backlog->additions, addition));
+    backlog->size += size;
+    return NULL;
+}
+
+pk_error *pk_sample_include_or_defer(struct pk_sample_builder *builder, uint32_t context,
+                                     const struct pk_sample_record *record) {
+    struct pk_samples *samples = &builder->profile->samples;
+    struct pk_sample_backlog *backlog = &samples->backlog;
+    struct pk_sample_part part = {record->nodes, record->head, true};
+    uint32_t index = samples->contexts.items[context].record;
+    if (!builder->combiner.step.will_settle || index == PK_NONE ||
+        samples->records.items[index].footprint < PK_SAMPLE_FOOTPRINT)
+        return pk_sample_include(builder, context, part);
+    /* Where checksums differ the first stays, so nothing may overtake what is waiting. */
+    if (has_additions(backlog, context))
+        return defer(builder, context, &part);
+    size_t size = size_of(&samples->records.items[index]);
+    if (size / DISPROPORTION < size_of(record))
+        return pk_sample_include(builder, context, part);
+    PK_TRY_ALLOC(pk_index_add(&backlog->contexts, context, context));
+    backlog->records_size += size;
+    return defer(builder, context, &part);
+}
+
+pk_error *pk_samples_settle(pk_profile *profile, const struct pk_merge_step *step) {
+    struct pk_sample_backlog *backlog = &profile->samples.backlog;
+    struct pk_sample_builder builder = pk_sample_builder_for(profile, step);
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < backlog->additions.count; i++) {
+        const struct pk_sample_addition *addition = &backlog->additions.items[i];
+        error = pk_sample_include(
+            &builder, addition->context,
+            (struct pk_sample_part){addition->top, addition->head, .origin = addition->origin});
+    }
+    error = pk_sample_builder_finish(&builder, error);
+    pk_sample_backlog_release(backlog);
+    return error;
+}
