@@ -4,10 +4,10 @@
 #include <profkit/rename.h>
 
 static pk_convert_step *const steps[] = {
-    pk_step_rename,      pk_step_reshape_samples, pk_step_supplement,
-    pk_step_filter,      pk_step_sparse,          pk_step_drop_traces,
-    pk_step_route,       pk_step_invent_hotness,  pk_step_retarget_counters,
-    pk_step_fit_samples,
+    pk_step_note_hashes,       pk_step_rename,      pk_step_reshape_samples,
+    pk_step_supplement,        pk_step_filter,      pk_step_sparse,
+    pk_step_drop_traces,       pk_step_route,       pk_step_invent_hotness,
+    pk_step_retarget_counters, pk_step_fit_samples,
 };
 
 pk_error *pk_convert(pk_profile *profile, const struct pk_convert_options *options) {

@@ -26,6 +26,16 @@ static pk_error *respell_statics(pk_profile *profile, const struct pk_merge_step
     return error;
 }
 
+pk_error *pk_step_note_hashes(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_counters *counters = &profile->counters;
+    if (counters->flags & PK_IR_LEVEL)
+        return NULL;
+    counters->for_coverage |= conversion->options->sparse;
+    for (size_t id = 0; !counters->saw_wide_hash && id < counters->records.count; id++)
+        counters->saw_wide_hash = counters->records.items[id].data.hash & PK_TOP_HASH_BITS;
+    return NULL;
+}
+
 /* llvm-cov compares hashes with those in the program, so a coverage profile keeps them, and gets a
  * version under which clang expects them unmasked. */
 static bool should_mask(const pk_profile *profile, const struct pk_conversion *conversion) {

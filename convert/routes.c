@@ -113,14 +113,15 @@ static bool all_have_scale(const struct pk_blocks *blocks, enum pk_block_scale s
 }
 
 /* Only the CSV writer converts. Elsewhere, the scale corrects the guess about the input, unless a
- * binary has supplied entry counts, with which the user means a conversion. */
-static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *conversion) {
+ * binary or module has supplied entry counts, with which the user means a conversion. */
+static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *conversion,
+                             bool has_module) {
     struct pk_block_write_options options;
     pk_options_load(&options, sizeof options, conversion->target->blocks);
     if (!options.scale || is_format(conversion->format, "csv"))
         return NULL;
     if (profile->blocks.scale_guessed &&
-        !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES))
+        !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES) && !has_module)
         return pk_error_in_file(pk_csv_set_scale(profile, options.scale), profile->meta.origin);
     if (all_have_scale(&profile->blocks, options.scale))
         return NULL;
@@ -178,11 +179,15 @@ pk_error *pk_step_route(pk_profile *profile, const struct pk_conversion *convers
     if (options.probe)
         PK_TRY(make_probe(profile));
     PK_TRY(apply_binary(profile, &step));
+    /* The CSV reader does this at once too; this is for rows that came through YAML. */
+    if (options.module && (!profile->meta.format || strcmp(profile->meta.format, "csv") != 0))
+        PK_TRY(pk_module_add_entry_counts(profile, options.module));
     warn_of_negative_edges(profile, step.listener);
     bool had_blocks = profile->kinds & PK_BLOCKS;
     PK_TRY(change_kind(profile, conversion->format, &step));
     if (!had_blocks)
         warn_of_negative_edges(profile, step.listener);
-    PK_TRY(apply_scale(profile, conversion));
+    PK_TRY(apply_scale(profile, conversion,
+                       options.module && !is_format(conversion->format, "llvmprof")));
     return options.module ? apply_module(profile, options.module, conversion) : NULL;
 }

@@ -14,6 +14,8 @@ struct pk_conversion {
 
 typedef pk_error *pk_convert_step(pk_profile *profile, const struct pk_conversion *conversion);
 
+/* Runs first, since filters remove the functions whose hashes tell the compiler. */
+pk_convert_step pk_step_note_hashes;
 pk_convert_step pk_step_rename;
 pk_convert_step pk_step_reshape_samples;
 pk_convert_step pk_step_supplement;

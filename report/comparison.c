@@ -193,6 +193,8 @@ pk_error *pk_compare(const pk_profile *before, const pk_profile *after, bool hea
                      struct pk_comparison *comparison) {
     *comparison = (struct pk_comparison){0};
     struct pk_view *views = comparison->views;
+    PK_TRY(pk_blocks_require_scale(before));
+    PK_TRY(pk_blocks_require_scale(after));
     PK_TRY(pk_view_open(before, heap, &views[PK_BEFORE]));
     PK_TRY(pk_view_open(after, heap, &views[PK_AFTER]));
     comparison->by_items = views[PK_BEFORE].basis == views[PK_AFTER].basis;

@@ -96,6 +96,7 @@ static pk_error *put_profile(struct page *page) {
     static const struct pk_column columns[] = {
         {"readable"}, {"stored"}, {"total"}, {"entry"}, {"max"}};
     struct pk_facts facts;
+    PK_TRY(pk_blocks_require_scale(page->profile));
     PK_TRY(pk_view_open(page->profile, page->options.heap, &page->view));
     PK_TRY(pk_ranking_make(&page->view, &page->ranking));
     PK_TRY(pk_ranking_sort(&page->ranking, SIZE_MAX));

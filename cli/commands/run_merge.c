@@ -156,12 +156,16 @@ static int merge_and_write(struct cli *cli, struct merge_request *request, pk_me
     pk_profile *profile;
     pk_error *error = pk_merger_finish(merger, &profile);
     progress_clear();
+    const struct pk_merge_counts *counts = pk_merger_counts(merger);
+    /* Each fault has been named by now, and scripts know llvm-profdata's closing line. */
+    if (error && request->name_every_fault && counts->skipped &&
+        pk_error_details(error)->fault == PK_FAULT_NO_INPUTS) {
+        pk_error_free(error);
+        return cli_input_error(cli, "no profile can be merged");
+    }
     if (error)
         return cli_fail(cli, error);
-    const struct pk_merge_counts *counts = pk_merger_counts(merger);
-    bool failed = fails_after_naming_faults(request)
-                      ? counts->skipped > 0
-                      : request->failure_mode == FAIL_ON_ALL && counts->skipped == counts->queued;
+    bool failed = fails_after_naming_faults(request) && (counts->skipped || counts->partial);
     struct pk_written written;
     int status = failed ? cli_input_error(cli, "no profile can be merged")
                         : write_result(cli, request, profile, &written);

@@ -4,7 +4,8 @@
 #define AT(field) .offset = offsetof(struct block_request, field)
 #define IN_READ(field) .offset = offsetof(struct pk_block_read_options, field)
 
-static const char module_help[] = "the textual IR that says what an llvmprof.out counts";
+static const char module_help[] =
+    "the textual IR that says what an llvmprof.out counts, or gives a CSV its entry counts";
 static const char gcno_help[] = "the graph of a .gcda, if it is not beside it";
 
 static const struct option_row rows[] = {
@@ -16,6 +17,8 @@ static const struct option_row rows[] = {
     {"scale", NULL, SCALE, AT(write.scale),
      .help = "relative, absolute or unscaled: the scale of a CSV output; it also overrides a guess "
              "about the input that would rule it out"},
+    {"header", NULL, .set = set_bool, AT(write.header),
+     .help = "start a CSV with column names, which keep its scale through a spreadsheet"},
     {"input-scale", NULL, SCALE, AT(read.scale),
      .help = "the scale of a CSV input, in place of the guess"},
     {"module", NULL, "FILE.ll", .set = set_string, AT(read.module), .help = module_help},

@@ -42,6 +42,13 @@ static pk_error *commit(struct pk_load *load, pk_merger *merger) {
     if (fault)
         return skip(merger, load, fault);
     pk_diag_log_flush(&load->log, listener);
+    if (load->damage) {
+        pk_error_set_file(load->damage, load->source.path);
+        pk_diagnose(listener, PK_WARN(PK_FAULT_COUNTER_IMPLAUSIBLE, .cause = load->damage),
+                    "left out the functions with impossible counts in %s",
+                    pk_error_message(load->damage));
+        merger->counts.partial++;
+    }
     merger->counts.merged++;
     return pk_load_add(load, merger, &step);
 }

@@ -69,7 +69,8 @@ static void discard_parse(struct pk_load *load, pk_merger *merger) {
     pk_diag_log_flush(&load->log, NULL);
     pk_error_free(load->fault);
     pk_profile_free(load->profile);
-    load->fault = NULL;
+    pk_error_free(load->damage);
+    load->fault = load->damage = NULL;
     load->profile = NULL;
     load->form = PK_LOAD_PROFILE;
     load->added = load->is_not_a_profile = false;
@@ -80,6 +81,33 @@ void pk_load_parse(struct pk_load *load, pk_merger *merger, bool as_profile) {
     enum pk_match match = PK_MATCH_NO;
     load->fault = pk_source_verdict(&load->source, parse(load, merger, as_profile, &match));
     load->is_not_a_profile = load->input->found && is_not_a_profile(load, match);
+}
+
+static bool is_plausible(const struct pk_record *record, void *arg) {
+    (void)arg;
+    for (size_t i = 0; i < record->data.counter_count; i++)
+        if (record->data.counts[i] > PK_PLAUSIBLE_COUNT)
+            return false;
+    return true;
+}
+
+void pk_load_salvage(struct pk_load *load, pk_merger *merger) {
+    pk_error *fault = load->fault;
+    if (!fault || pk_error_details(fault)->fault != PK_FAULT_COUNTER_IMPLAUSIBLE)
+        return;
+    load->fault = NULL;
+    pk_load_parse(load, merger, true);
+    if (load->fault) {
+        pk_error_free(fault);
+        return;
+    }
+    const struct pk_counters *counters = &load->profile->counters;
+    for (size_t id = 0; id < counters->records.count; id++)
+        if (!is_plausible(&counters->records.items[id], NULL))
+            pk_error_set_function(
+                fault, pk_name_text(&load->profile->names, counters->records.items[id].name));
+    load->fault = pk_counters_retain(load->profile, is_plausible, NULL);
+    *(load->fault || counters->records.count ? &load->damage : &load->fault) = fault;
 }
 
 void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input) {

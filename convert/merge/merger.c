@@ -6,6 +6,8 @@ enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
 
 static void parse(struct pk_load *load, pk_merger *merger) {
     pk_load_parse(load, merger, false);
+    if (merger->options.skip)
+        pk_load_salvage(load, merger);
     if (load->form == PK_LOAD_PROFILE)
         pk_source_close(&load->source);
 }
@@ -54,7 +56,10 @@ struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
 
 static pk_error *conclude(pk_merger *merger) {
     const struct pk_merge_counts *counts = &merger->counts;
-    if (!counts->merged && (!merger->options.allow_no_input || counts->ignored == counts->queued))
+    const pk_profile *sum = merger->result;
+    bool holds_nothing = !sum->names.entries.count && !pk_blocks_have_slots(&sum->blocks);
+    if ((holds_nothing && counts->skipped) ||
+        (!counts->merged && (!merger->options.allow_no_input || counts->ignored == counts->queued)))
         return pk_error_with_fault(
             pk_error_new(PK_ERROR_EMPTY,
                          "no profile can be merged: of %zu inputs, %zu are damaged, %zu empty "

@@ -22,6 +22,7 @@ struct pk_load {
     size_t size;
     struct pk_diag_log log;
     pk_error *fault;       /* kept for the commit, which decides whether it ends the merge */
+    pk_error *damage;      /* what cost it some of its records */
     bool is_not_a_profile; /* found in a directory, and plainly something else */
     bool added;
     enum pk_load_form form;
@@ -56,6 +57,8 @@ void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queue
 /* Replaces any earlier parse. With `as_profile` it takes no shortcut: the form is PK_LOAD_PROFILE.
  */
 void pk_load_parse(struct pk_load *load, pk_merger *merger, bool as_profile);
+/* If the fault is a count that no run can reach, parses again and leaves out only its records. */
+void pk_load_salvage(struct pk_load *load, pk_merger *merger);
 /* Refuses an input that does not fit the result, before anything has changed. */
 pk_error *pk_load_check(const struct pk_load *load, const pk_merger *merger,
                         const struct pk_merge_step *step);

@@ -1,5 +1,7 @@
 #include "formats/block/module.h"
 
+#include "support/io/source.h"
+#include "support/sort.h"
 #include "support/text/lines.h"
 
 struct branch {
@@ -179,10 +181,15 @@ static pk_error *parse_definition(struct parser *parser, struct pk_span header) 
     return pk_error_at_line(PK_ERROR_TRUNCATED, parser->lines.number, "truncated in a definition");
 }
 
+static pk_error *refuse_bitcode(struct pk_span text) {
+    if (!pk_span_starts_with(text, "BC\xc0\xde"))
+        return NULL;
+    return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "the module is bitcode"),
+                           "turn it into text with llvm-dis");
+}
+
 pk_error *pk_module_parse(struct pk_span text, pk_profile *profile) {
-    if (pk_span_starts_with(text, "BC\xc0\xde"))
-        return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "the module is bitcode"),
-                               "turn it into text with llvm-dis");
+    PK_TRY(refuse_bitcode(text));
     struct parser parser = {profile, pk_lines_over(text)};
     size_t before = profile->blocks.records.count;
     pk_error *error = NULL;
@@ -197,5 +204,116 @@ pk_error *pk_module_parse(struct pk_span text, pk_profile *profile) {
     if (!error && profile->blocks.records.count == before)
         return pk_error_suggest(pk_error_new(PK_ERROR_UNRECOGNIZED, "it defines no function"),
                                 PK_REMEDY_GIVE_MODULE, "give LLVM IR as text");
+    return error;
+}
+
+/* A definition ends in `!prof !7 {`, and a later line is `!7 = !{!"function_entry_count", i64 9}`.
+ */
+struct entry_counts {
+    PK_ARRAY(struct pk_keyed) users, nodes; /* a node's number, with a name or with its count */
+    struct pk_sink name;
+    bool knows_a_function;
+};
+
+/* Consumes the tokens up to and with `word`; false if there is none. */
+static bool skip_past(struct pk_span *line, const char *word) {
+    for (struct pk_span token; (token = take_token(line)).size;)
+        if (pk_span_is(token, word))
+            return true;
+    return false;
+}
+
+static pk_error *note_user(struct entry_counts *found, const struct pk_names *names,
+                           struct pk_span line) {
+    found->name.used = 0;
+    if (!skip_past(&line, "@"))
+        return NULL;
+    put_unquoted(&found->name, take_token(&line));
+    PK_TRY(pk_sink_finish(&found->name));
+    pk_name_id name = pk_names_find(names, pk_sink_bytes(&found->name));
+    found->knows_a_function |= name != PK_NONE;
+    for (uint64_t node; name != PK_NONE && skip_past(&line, "!");)
+        if (pk_span_is(take_token(&line), "prof") && skip_past(&line, "!") &&
+            pk_parse_decimal(take_token(&line), &node))
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&found->users, (struct pk_keyed){node, name}));
+    return NULL;
+}
+
+/* A count of -1 means that it is not known, and is no decimal. */
+static pk_error *note_node(struct entry_counts *found, struct pk_span line) {
+    uint64_t node, count;
+    if (pk_parse_decimal(take_token(&line), &node) &&
+        skip_past(&line, "\"function_entry_count\"") && skip_past(&line, "i64") &&
+        pk_parse_decimal(take_token(&line), &count))
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&found->nodes, (struct pk_keyed){node, count}));
+    return NULL;
+}
+
+static pk_error *find_entry_counts(struct entry_counts *found, const struct pk_names *names,
+                                   struct pk_span text) {
+    PK_TRY(refuse_bitcode(text));
+    struct pk_lines lines = pk_lines_over(text);
+    for (struct pk_span line; pk_lines_next(&lines, &line);) {
+        struct pk_span first = take_token(&line);
+        if (pk_span_is(first, "define"))
+            PK_TRY(note_user(found, names, line));
+        else if (pk_span_is(first, "!"))
+            PK_TRY(note_node(found, line));
+    }
+    if (!found->knows_a_function)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_INCOMPATIBLE, "it defines none of the dump's functions"),
+            "give the IR that llc compiled, as text");
+    PK_TRY_ALLOC(pk_sort_keyed(found->users.items, found->users.count) &&
+                 pk_sort_keyed(found->nodes.items, found->nodes.count));
+    return NULL;
+}
+
+static pk_error *apply_entry_counts(const struct entry_counts *found, pk_profile *profile) {
+    struct named {
+        uint64_t count;
+        bool known;
+        size_t functions;
+    } *by_name = pk_allocate_zeroed(profile->names.entries.count, sizeof *by_name);
+    PK_TRY_ALLOC(by_name);
+    for (size_t i = 0, at = 0; i < found->users.count; i++) {
+        struct pk_keyed user = found->users.items[i];
+        while (at < found->nodes.count && found->nodes.items[at].key < user.key)
+            at++;
+        if (at < found->nodes.count && found->nodes.items[at].key == user.key)
+            by_name[user.value] = (struct named){found->nodes.items[at].value, true};
+    }
+    struct pk_blocks *blocks = &profile->blocks;
+    for (size_t i = 0; i < blocks->records.count; i++)
+        by_name[blocks->records.items[i].name].functions++;
+    /* Static functions of one name come from several modules, and nothing tells which is whose. */
+    for (size_t i = 0; i < blocks->records.count; i++) {
+        struct pk_block_record *record = &blocks->records.items[i];
+        struct named named = by_name[record->name];
+        if (named.known && named.functions == 1 && record->data.entry_count == PK_UNKNOWN)
+            record->data.entry_count = pk_known_count(named.count);
+    }
+    free(by_name);
+    return NULL;
+}
+
+pk_error *pk_module_add_entry_counts(pk_profile *profile, const char *path) {
+    bool needed = false;
+    for (size_t i = 0; i < profile->blocks.records.count; i++) {
+        const struct pk_block_function *function = &profile->blocks.records.items[i].data;
+        needed |= function->id_space == PK_IDS_MACHINE && function->entry_count == PK_UNKNOWN;
+    }
+    if (!needed)
+        return NULL;
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open_text(&source, path));
+    struct entry_counts found = {0};
+    pk_error *error =
+        pk_source_finish(&source, find_entry_counts(&found, &profile->names, source.bytes));
+    if (!error)
+        error = apply_entry_counts(&found, profile);
+    PK_ARRAY_FREE(&found.users);
+    PK_ARRAY_FREE(&found.nodes);
+    pk_sink_release(&found.name);
     return error;
 }

@@ -8,7 +8,10 @@
 #include "model/counters/raw_layout.h"
 
 /* With this many digests and no top bit, the odds of a compiler before 22 are 1 in 4,096. */
-enum { DIGESTS_TO_CHOOSE_VERSION = 3, LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
+enum { DIGESTS_TO_CHOOSE_VERSION = 3 };
+/* Every llvm-cov since 19 reads version 12, so coverage stays there up to odds of 1 in 2^32. */
+enum { DIGESTS_TO_BE_SURE = 8 };
+enum { LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
 
 /* An indexed version alone is no sign of an old reader, since newer ones take it too. */
 static enum pk_edge_order target_edge_order(const struct pk_format *format,
@@ -28,20 +31,20 @@ static pk_error *check_edge_order(const pk_profile *profile, const struct pk_for
     enum pk_edge_order target = target_edge_order(format, options);
     if (!pk_counters_misread_by(profile, target))
         return NULL;
-    pk_error *loss = pk_error_new(PK_ERROR_LOSSY,
-                                  "the IR counters come from %s, and %s would put many of them on "
-                                  "other edges under the same hashes",
-                                  pk_edge_order_releases(pk_counters_edge_order(profile)),
-                                  pk_edge_order_releases(target));
-    bool strict = pk_counter_options_of(options).keep_edge_order;
-    pk_error_suggest(loss, PK_REMEDY_REBASE,
-                     strict ? "train with the target compiler, or carry the counts to its build"
-                            : "a lossy conversion writes them as they are; better, train with the "
-                              "target compiler or carry the counts to its build");
-    bool lossy =
-        options->lossy && (!strict || release_reads(options->llvm, &profile->counters.producer));
-    return pk_accept_loss(pk_error_with_fault(loss, PK_FAULT_MIXED_COUNTER_LAYOUT), lossy,
-                          &options->listener);
+    bool strict = pk_counter_options_of(options).keep_edge_order &&
+                  !release_reads(options->llvm, &profile->counters.producer);
+    pk_error *error = pk_error_new(strict ? PK_ERROR_IMPOSSIBLE : PK_ERROR_LOSSY,
+                                   "the IR counters come from %s, and %s would put many of them on "
+                                   "other edges under the same hashes",
+                                   pk_edge_order_releases(pk_counters_edge_order(profile)),
+                                   pk_edge_order_releases(target));
+    pk_error_set_fault(error, PK_FAULT_MIXED_COUNTER_LAYOUT, 0);
+    if (strict)
+        return pk_error_suggest(error, PK_REMEDY_REBASE,
+                                "train with the target compiler, or carry the counts to its build");
+    pk_error_advise(error, "train with the target compiler, rebase the profile on its build, or "
+                           "write the counts as they are");
+    return pk_accept_loss(error, options->lossy, &options->listener);
 }
 
 static pk_error *check_target(const pk_profile *profile, const struct pk_format *format,
@@ -207,6 +210,16 @@ static pk_error *refuse_hashes(const struct pk_writing *writing, const char *rul
                           &writing->options->listener);
 }
 
+/* Whether hashes that look like clang 22's should still get the version that LLVM 19 reads. */
+static bool doubts_clang_22(const pk_profile *profile, const struct pk_writing *writing,
+                            struct pk_hash_evidence evidence) {
+    const struct pk_counters *counters = &profile->counters;
+    bool for_coverage =
+        counters->for_coverage || (writing->uses & (PK_USES_BITMAPS | PK_USES_BYTE_COVERAGE));
+    return is_ambiguous(&counters->producer) &&
+           (counters->saw_wide_hash || (for_coverage && evidence.narrow < DIGESTS_TO_BE_SURE));
+}
+
 /* Clang picks its front-end hash by the version, so the version has to follow the hashes. */
 static pk_error *follow_hashes(const pk_profile *profile, struct pk_writing *writing) {
     const struct pk_write_options *options = writing->options;
@@ -215,6 +228,8 @@ static pk_error *follow_hashes(const pk_profile *profile, struct pk_writing *wri
     bool stated = options->version || options->llvm;
     unsigned generation =
         judge_generation(producer, evidence, stated ? writing->version : PK_INDEXED_NEWEST);
+    if (!stated && generation == PK_HASHES_LLVM_22 && doubts_clang_22(profile, writing, evidence))
+        generation = PK_HASHES_LLVM_12;
     bool suits_22 = generation >= PK_HASHES_LLVM_12 && !evidence.wide &&
                     (generation == PK_HASHES_LLVM_22 || !evidence.narrow || evidence.from_rust ||
                      is_ambiguous(producer));

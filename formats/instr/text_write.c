@@ -80,20 +80,26 @@ static void put_traces(struct writer *writer) {
     pk_put_char(out, '\n');
 }
 
-static void put_producer(struct writer *writer) {
-    enum pk_edge_order order = pk_counters_edge_order(writer->profile);
-    if (order && order != pk_edge_order_of_names(writer->profile) &&
-        pk_counters_have_edges(writer->profile))
-        pk_put_format(writer->out, PK_TEXT_EDGE_ORDER " %s\n", pk_edge_order_words[order]);
-    enum pk_hash_generation hashes = pk_hashes_to_state(writer->profile);
-    if (hashes && writer->nameable) /* the text is to be llvm-profdata's */
+/* Text that is to equal llvm-profdata's gets a warning in place of the comment. */
+static void put_producer_comment(struct writer *writer, const char *label, const char *word) {
+    if (!writer->nameable)
+        pk_put_format(writer->out, "%s %s\n", label, word);
+    else
         pk_diagnose(&writer->writing->options->listener,
                     PK_WARN(PK_FAULT_DATA_DROPPED, .remedy = PK_REMEDY_CONVERT),
-                    "this text does not say that its front-end hashes are those of indexed version "
-                    "%d; to keep that, write it with a conversion",
-                    (int)hashes);
-    else if (hashes)
-        pk_put_format(writer->out, PK_TEXT_HASHES " %s\n", pk_hash_generation_word(hashes));
+                    "this text does not tell which compilers can use it; to keep that, start it "
+                    "with the line '%s %s', or write it with a conversion",
+                    label, word);
+}
+
+static void put_producer(struct writer *writer) {
+    const pk_profile *profile = writer->profile;
+    enum pk_edge_order order = pk_counters_edge_order(profile);
+    if (order && order != pk_edge_order_of_names(profile) && pk_counters_have_edges(profile))
+        put_producer_comment(writer, PK_TEXT_EDGE_ORDER, pk_edge_order_words[order]);
+    enum pk_hash_generation hashes = pk_hashes_to_state(profile);
+    if (hashes)
+        put_producer_comment(writer, PK_TEXT_HASHES, pk_hash_generation_word(hashes));
 }
 
 static void put_headers(struct writer *writer) {

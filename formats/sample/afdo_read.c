@@ -279,7 +279,8 @@ static pk_error *read_file(struct afdo_reader *afdo) {
         PK_TRY(read_summary(afdo));
     PK_TRY(read_names(afdo));
     PK_TRY(read_functions(afdo));
-    PK_TRY(pk_check_zero_tail(reading->bytes, pk_cursor_offset(&afdo->in)));
+    if (pk_cursor_left(&afdo->in) >= sizeof(uint32_t)) /* a tag starts with zero bytes */
+        PK_TRY(pk_check_zero_tail(reading->bytes, pk_cursor_offset(&afdo->in)));
     if (afdo->has_provenance)
         pk_diagnose(&reading->options->listener,
                     PK_INFORM(PK_FAULT_PROVENANCE_DROPPED, .file = reading->path),

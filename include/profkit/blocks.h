@@ -104,7 +104,7 @@ enum pk_slot_kind {
 struct pk_block_read_options {
     size_t size;
     enum pk_block_scale scale; /* of a CSV, in place of the guess */
-    const char *module;        /* the .ll file behind an llvmprof.out */
+    const char *module;        /* the .ll file behind an llvmprof.out or a block dump */
     const char *gcno;          /* the graph of a .gcda; the default is the file beside it */
     /* The scale that the caller will write. A CSV that cannot be converted to it, but whose values
      * suit it, is taken to have it already. */
@@ -123,6 +123,7 @@ struct pk_block_convert_options {
 struct pk_block_write_options {
     size_t size;
     enum pk_block_scale scale; /* of a CSV; the default keeps counts and makes estimates relative */
+    bool header; /* start a CSV with column names, of which the last states the scale */
 };
 
 /* Words such as "machine" and "relative"; NULL past the last. */

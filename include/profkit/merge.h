@@ -9,7 +9,7 @@ typedef struct pk_merger pk_merger;
 
 enum pk_skip_policy {
     PK_SKIP_NOTHING,
-    PK_SKIP_DAMAGED,      /* go on past inputs that cannot be read */
+    PK_SKIP_DAMAGED,      /* go on past inputs that cannot be read, and past implausible records */
     PK_SKIP_INCOMPATIBLE, /* and past those that do not fit the inputs before them */
 };
 
@@ -19,6 +19,7 @@ struct pk_merge_counts {
     size_t skipped; /* damaged or incompatible */
     size_t empty;   /* files of no bytes, as a killed process leaves them */
     size_t ignored; /* found in a directory, and not profiles */
+    size_t partial; /* merged without the functions that have an implausible counter */
 };
 
 struct pk_merge_options {

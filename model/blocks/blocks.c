@@ -114,6 +114,37 @@ pk_error *pk_blocks_add_entry_count(pk_profile *profile, pk_name_id name, uint64
     return pk_blocks_adopt(profile, name, &function);
 }
 
+bool pk_blocks_may_be_counts(const struct pk_blocks *blocks) {
+    if (!blocks->scale_guessed || !blocks->records.count)
+        return false;
+    /* A CSV has one scale. Whoever gave it entry counts or addresses took it for a dump. */
+    for (size_t i = 0; i < blocks->records.count; i++) {
+        const struct pk_block_function *function = &blocks->records.items[i].data;
+        if ((function->scale != PK_SCALE_UNSCALED && !blocks->bare_integers) || function->places ||
+            function->entry_count != PK_UNKNOWN)
+            return false;
+    }
+    return true;
+}
+
+pk_error *pk_blocks_require_scale(const pk_profile *profile) {
+    /* Where every entry block has 1, counts rank as relative frequencies do. */
+    if (!pk_blocks_may_be_counts(&profile->blocks) ||
+        profile->blocks.records.items->data.scale == PK_SCALE_RELATIVE)
+        return NULL;
+    return pk_blocks_ask_for_scale(profile);
+}
+
+pk_error *pk_blocks_ask_for_scale(const pk_profile *profile) {
+    pk_error *error = pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                   "its bare integers could be counts or a compiler's frequencies, "
+                                   "which add up and rank differently");
+    pk_error_suggest(error, PK_REMEDY_CHOOSE_INPUT_SCALE,
+                     "say whether they are absolute, relative or unscaled");
+    return pk_error_in_file(pk_error_with_fault(error, PK_FAULT_SCALE_GUESSED),
+                            profile->meta.origin);
+}
+
 pk_error *pk_blocks_check_slot_kinds(unsigned earlier, unsigned added) {
     if (!earlier || !added || earlier == added)
         return NULL;

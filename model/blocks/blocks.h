@@ -39,6 +39,7 @@ struct pk_blocks {
     PK_ARRAY(struct pk_span) runs; /* their command lines */
     struct pk_block_chains by_hash, by_source;
     bool scale_guessed; /* it was read from a CSV, and nobody stated the scale */
+    bool bare_integers; /* were all that this CSV held */
 };
 
 #define PK_USES_BLOCK_EDGES (UINT64_C(1) << 0)
@@ -97,6 +98,12 @@ bool pk_block_factor(const struct pk_block_function *function, enum pk_block_sca
                      double *factor);
 /* The executions of a block, measured or estimated, or PK_UNKNOWN. */
 uint64_t pk_block_executions(const struct pk_block_function *function, size_t position);
+
+/* Whether it holds bare integers from a CSV, which can be counts or a compiler's frequencies. */
+bool pk_blocks_may_be_counts(const struct pk_blocks *blocks);
+PK_MAKES_ERROR pk_error *pk_blocks_ask_for_scale(const pk_profile *profile);
+/* Refuses such a profile if the ranking of its functions depends on the answer. */
+pk_error *pk_blocks_require_scale(const pk_profile *profile);
 
 /* The kinds of slot describe the same runs, so runs with other kinds cannot be added. */
 pk_error *pk_blocks_check_slot_kinds(unsigned earlier, unsigned added);

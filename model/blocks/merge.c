@@ -53,19 +53,16 @@ static const char *obstacle(const struct pk_block_function *a, const struct pk_b
 
 static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
                                 const struct pk_block_partner *partners) {
+    bool ambiguous = pk_blocks_may_be_counts(&from->blocks);
     for (size_t i = 0; i < from->blocks.records.count; i++) {
         if (partners[i].record == PK_NONE)
             continue;
+        if (ambiguous)
+            return pk_blocks_ask_for_scale(from);
         const struct pk_block_record *record = &from->blocks.records.items[i];
         const struct pk_block_function *other =
             &into->blocks.records.items[partners[i].record].data;
         const char *what = obstacle(other, &record->data, partners[i].same_ids);
-        if (!what && from->blocks.scale_guessed && record->data.scale == PK_SCALE_UNSCALED)
-            return pk_error_suggest(pk_error_new(PK_ERROR_NEEDS_INPUT,
-                                                 "its bare integers could be counts, which add "
-                                                 "up, or unscaled frequencies, which are averaged"),
-                                    PK_REMEDY_CHOOSE_SCALE,
-                                    "say which scale they have, absolute or unscaled");
         if (!what)
             continue;
         pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %s than in %s", what,
@@ -79,6 +76,18 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
     return NULL;
 }
 
+/* Ambiguous values can be listed side by side, but not weighted or put beside known ones. */
+static pk_error *check_scales(const pk_profile *into, const pk_profile *from, uint64_t weight) {
+    const struct pk_blocks *sum = &into->blocks, *added = &from->blocks;
+    if (!pk_blocks_may_be_counts(added))
+        return added->records.count && pk_blocks_may_be_counts(sum) ? pk_blocks_ask_for_scale(into)
+                                                                    : NULL;
+    bool alike =
+        !sum->records.count || (sum->scale_guessed && sum->bare_integers == added->bare_integers &&
+                                sum->records.items->data.scale == added->records.items->data.scale);
+    return alike && weight == 1 ? NULL : pk_blocks_ask_for_scale(from);
+}
+
 static pk_error *check_slots(const struct pk_blocks *into, const struct pk_blocks *from) {
     for (enum pk_slot_kind kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
         if (from->slots[kind].counts)
@@ -88,8 +97,8 @@ static pk_error *check_slots(const struct pk_blocks *into, const struct pk_block
 
 pk_error *pk_blocks_check_merge(const pk_profile *into, const pk_profile *from,
                                 const struct pk_merge_step *step) {
-    (void)step;
     PK_TRY(check_slots(&into->blocks, &from->blocks));
+    PK_TRY(check_scales(into, from, step->weight));
     struct pk_block_partner *partners;
     PK_TRY(pk_blocks_pair(from, into, NULL, &partners));
     pk_error *error = check_partners(into, from, partners);
@@ -240,6 +249,7 @@ static void warn_of_rebuilt(const pk_profile *from, const struct pk_block_partne
 pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
                           const struct pk_merge_step *step) {
     PK_TRY(check_slots(&into->blocks, &from->blocks));
+    PK_TRY(check_scales(into, from, step->weight));
     if (step->will_settle)
         PK_TRY(pk_blocks_extend_index(&into->blocks));
     struct merging merging = {into, step->weight};
@@ -259,6 +269,7 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
             "the frequencies of %zu functions are not counts, so they are averaged: by entry "
             "count where that is known, else by the inputs' weights",
             merging.averaged);
+    into->blocks.bare_integers = from->blocks.bare_integers;
     /* The guess can be corrected only as long as nothing rests on it. */
     into->blocks.scale_guessed = from->blocks.scale_guessed && step->weight == 1 &&
                                  !merging.added &&

@@ -45,6 +45,9 @@ struct pk_record {
 struct pk_counters {
     unsigned flags; /* of enum pk_counter_flag */
     struct pk_producer producer;
+    /* What pk_convert has seen, for the choice of a front-end profile's version: */
+    bool saw_wide_hash; /* one that clang 22 cannot make, in a record that may be gone by now */
+    bool for_coverage;  /* it was made sparse, as profiles for llvm-cov are */
     PK_ARRAY(struct pk_record) records;
     PK_ARRAY(uint32_t) first_of_name;  /* most names have one record; PK_NONE if none */
     struct pk_id_index index;          /* by name and hash: the first record of each further hash */

@@ -39,6 +39,7 @@ static pk_error *show(const pk_profile *profile, struct pk_destination to,
     PK_TRY(PK_TAKE_OPTIONS(&loaded, options));
     PK_TRY(pk_check_format(loaded.format));
     struct request request = {&loaded};
+    PK_TRY(pk_blocks_require_scale(profile));
     PK_TRY(pk_view_open(profile, loaded.heap, &request.view));
     pk_error *error = pk_select_names(&request.view, loaded.functions, &request.selected);
     if (!error)

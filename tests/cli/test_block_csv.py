@@ -219,7 +219,7 @@ def test_merging():
     assert "another scale" in refusal(write("c.csv", "f,0,2.0\nf,5,1\n"), "r.csv",
                                       command="merge")
     write("bare.csv", "f,0,16\nf,5,4\n")
-    assert "--scale" in refusal("bare.csv", "bare.csv", command="merge")
+    assert "--input-scale" in refusal("bare.csv", "bare.csv", command="merge")
     assert merge("bare.csv", "bare.csv", "--input-scale", "absolute") == {"f": {0: 32, 5: 8}}
 
 

@@ -26,9 +26,15 @@ def test_every_writer_keeps_the_side(version, side):
     for step, form in enumerate(["indexed", "text", "yaml", "raw", "text", "indexed", "yaml"]):
         profkit("merge", source, "--to", form, "-o", source := f"step{step}")
         assert side_of(source) == side, form
-    profdata("merge", run_of(version), "--text", "-o", "text")
-    profdata("merge", "text", "-o", "indexed")
+    profdata("merge", run_of(version), "-o", "indexed")
     assert side_of("indexed") == side
+
+
+def test_the_drop_in_writes_llvm_profdatas_text_and_names_the_missing_line():
+    result = profdata("merge", run_of(8), "--text", "-o", "-")
+    assert "Edge order" not in result.out
+    assert side_of(write("text", result.err.split("'")[1] + "\n" + result.out)) == OLD
+    assert not profdata("merge", run_of(8, "a.c:f"), "--text", "-o", "-").err
 
 
 @pytest.mark.parametrize("version, indexed", [(8, 7), (9, 11), (10, 11)])

@@ -51,7 +51,7 @@ def test_a_long_merge_shows_progress_and_ends_with_one_line():
     progress, closing = shown.rsplit("\r\033[K", 1)
     assert re.fullmatch(r"(\rmerging: \d of 3 inputs \(\d+%\))+", progress)
     assert closing == (
-        "profkit: merged 3 inputs, skipped 0; 7 functions in out (indexed version 9)\n")
+        "profkit: merged 3 inputs, skipped 0; 7 functions in out (indexed version 11)\n")
 
 
 def test_a_short_merge_has_only_the_closing_line():

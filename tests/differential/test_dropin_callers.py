@@ -104,7 +104,8 @@ def test_a_link_is_all_that_it_takes(name, release):
         version = run(f"./{name}", *words).out
         assert "profkit" in version
         assert re.search(r"LLVM version (\d+)\.\d+\.\d+", version)[1] == str(release)
-    run(f"./{name}", "merge", "-o", "out", *RAWS.split())
+    raws = RAWS.split() if release >= 18 else [CORPUS / "instr/clang14-ir.profraw"]
+    run(f"./{name}", "merge", "-o", "out", *raws)
     assert "  main:" in llvm_profdata("show", "--all-functions", "out", release=release).out
 
 

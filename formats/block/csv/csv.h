@@ -5,8 +5,10 @@
 #include "formats/format.h"
 
 enum pk_match pk_csv_probe(struct pk_span bytes);
-/* Finds the separator and the header row, which is empty if there is none. Refuses a title. */
-pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header);
+/* Finds the separator, the header row, which is empty if there is none, and the scale that its last
+ * column names, if any. Refuses a title. */
+pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header,
+                            enum pk_block_scale *scale);
 
 pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile);
 
@@ -19,9 +21,9 @@ enum pk_csv_values {
     PK_CSV_FREQUENCIES, /* some have a fraction, or all are in LLVM's notation */
 };
 
-/* Gives rows that were just read the scale that the options state, or else a guessed one. */
+/* Gives rows that were just read the scale of the options, of the header, or a guess. */
 pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
-                              const struct pk_reading *reading);
+                              enum pk_block_scale of_header, const struct pk_reading *reading);
 /* Says what the values of a CSV mean, without changing them. */
 pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale);
 

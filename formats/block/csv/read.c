@@ -3,6 +3,7 @@
 
 #include "formats/block/address_map.h"
 #include "formats/block/csv/fields.h"
+#include "formats/block/module.h"
 #include "support/text/lines.h"
 
 enum { SMALL_IDS = 1 << 16 };
@@ -276,7 +277,8 @@ pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
                             .lines = pk_lines_over(reading->bytes),
                             .open = {.name = PK_NONE, .stamp = 1}};
     profile->kinds = PK_BLOCKS;
-    PK_TRY(pk_csv_find_table(reading->bytes, &reader.separator, &reader.header));
+    enum pk_block_scale of_header;
+    PK_TRY(pk_csv_find_table(reading->bytes, &reader.separator, &reader.header, &of_header));
     pk_error *error = read_rows(&reader);
     PK_ARRAY_FREE(&reader.open.ids);
     PK_ARRAY_FREE(&reader.open.counts);
@@ -286,6 +288,10 @@ pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
     pk_index_release(&reader.open.large_ids);
     pk_sink_release(&reader.scratch);
     PK_TRY(error);
-    PK_TRY(pk_csv_settle_scale(profile, values_of(&reader.notation), reading));
-    return reading->options->binary ? pk_address_map_join(profile, reading->options) : NULL;
+    PK_TRY(pk_csv_settle_scale(profile, values_of(&reader.notation), of_header, reading));
+    if (reading->options->binary)
+        PK_TRY(pk_address_map_join(profile, reading->options));
+    struct pk_block_read_options options;
+    pk_options_load(&options, sizeof options, reading->options->blocks);
+    return options.module ? pk_module_add_entry_counts(profile, options.module) : NULL;
 }

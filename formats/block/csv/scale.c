@@ -101,17 +101,18 @@ static pk_error *check_entry_rows(const pk_profile *profile) {
     return NULL;
 }
 
-/* Nothing converts to unscaled values, and only a binary's entry counts to absolute ones. Relative
- * rows with fractions, or in LLVM's notation, are not counts that happen to start with 1. */
+/* Nothing converts to unscaled values, and only a companion's entry counts to absolute ones.
+ * Relative rows with fractions, or in LLVM's notation, are not counts that happen to start with 1.
+ */
 static bool has_wanted_scale(enum pk_block_scale wanted, enum pk_block_scale guessed,
-                             enum pk_csv_values values, bool has_binary) {
+                             enum pk_csv_values values, bool has_companion) {
     if (wanted != PK_SCALE_ABSOLUTE)
         return wanted == PK_SCALE_UNSCALED;
-    return guessed != PK_SCALE_RELATIVE || (!has_binary && values != PK_CSV_FREQUENCIES);
+    return guessed != PK_SCALE_RELATIVE || (!has_companion && values != PK_CSV_FREQUENCIES);
 }
 
 pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
-                              const struct pk_reading *reading) {
+                              enum pk_block_scale of_header, const struct pk_reading *reading) {
     struct pk_block_read_options options;
     pk_options_load(&options, sizeof options, reading->options->blocks);
     if (!pk_block_scale_name(options.scale))
@@ -121,10 +122,14 @@ pk_error *pk_csv_settle_scale(pk_profile *profile, enum pk_csv_values values,
     struct guess guess = guess_scale(&profile->blocks, values);
     if (guess.scale != PK_SCALE_RELATIVE)
         PK_TRY(check_entry_rows(profile));
-    if (has_wanted_scale(options.wanted_scale, guess.scale, values, reading->options->binary))
+    if (of_header)
+        return pk_csv_set_scale(profile, of_header);
+    bool has_companion = reading->options->binary || options.module;
+    if (has_wanted_scale(options.wanted_scale, guess.scale, values, has_companion))
         return pk_csv_set_scale(profile, options.wanted_scale);
     PK_TRY(pk_csv_set_scale(profile, guess.scale));
     profile->blocks.scale_guessed = true;
+    profile->blocks.bare_integers = values == PK_CSV_BARE_INTEGERS;
     pk_diagnose(
         &reading->options->listener, PK_INFORM(PK_FAULT_SCALE_GUESSED, .file = reading->path),
         "the frequencies look %s, since %s", pk_block_scale_name(guess.scale), guess.reason);

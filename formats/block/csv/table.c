@@ -112,11 +112,25 @@ static bool labels_values(struct pk_span label) {
     return mentions(label, "freq") || mentions(label, "count");
 }
 
-pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header) {
+static enum pk_block_scale scale_named_by(struct pk_span label) {
+    enum pk_block_scale named = PK_SCALE_NONE;
+    for (enum pk_block_scale scale = PK_SCALE_NONE + 1; pk_block_scale_name(scale); scale++) {
+        if (!mentions(label, pk_block_scale_name(scale)))
+            continue;
+        if (named)
+            return PK_SCALE_NONE;
+        named = scale;
+    }
+    return named;
+}
+
+pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header,
+                            enum pk_block_scale *scale) {
     struct table table = find_first_row(bytes);
     struct pk_csv_row labels;
     *separator = (char)(table.separator ? table.separator : ',');
     *header = (struct pk_span){"", 0};
+    *scale = PK_SCALE_NONE;
     if (!table.separator || !table.preamble_lines || starts_with_damaged_row(&table))
         return NULL;
     if (!has_header(&table, &labels))
@@ -127,6 +141,7 @@ pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_spa
                              PK_SPAN_ARGS(table.first_line), (unsigned long long)table.row_number),
             "delete what is above the rows; one header row may stay");
     *header = pk_csv_trim_row(table.first_line, table.separator);
+    *scale = scale_named_by(labels.value);
     bool extra = memchr(labels.name.data, table.separator, labels.name.size) != NULL;
     if (extra || labels_values(labels.name) ||
         (labels_values(labels.id) && !labels_values(labels.value)))

@@ -46,6 +46,7 @@ struct census {
     size_t unscalable;     /* those whose values cannot be put on this one */
     size_t unknown_blocks; /* of written functions */
     bool any_entered;
+    bool of_address_map;
     bool needs_entry_counts;
     struct pk_span first_unscalable;
 };
@@ -118,8 +119,8 @@ static pk_error *refuse_scale(const struct census *census, enum pk_block_scale s
                                "write absolute counts, or drop it"},
         [PK_SCALE_ABSOLUTE] =
             {"absolute counts need an entry count, which the input lacks",
-             "if the input is absolute already, state that as its scale; if not, give a binary "
-             "with the same build's address map, made with -pgo-analysis-map=func-entry-count"},
+             "if the input is absolute already, state that as its scale; if not, give the IR that "
+             "llc compiled, with its profile"},
         [PK_SCALE_UNSCALED] = {"only the compiler knows unscaled frequencies",
                                "choose the relative or the absolute scale"}};
     enum pk_error_code code = census->written              ? PK_ERROR_LOSSY
@@ -128,7 +129,9 @@ static pk_error *refuse_scale(const struct census *census, enum pk_block_scale s
     pk_error *error = pk_error_new(code, "%s (%zu of %zu functions)", causes[scale][0],
                                    census->unscalable, census->unscalable + census->written);
     enum pk_remedy remedy =
-        scale == PK_SCALE_ABSOLUTE ? PK_REMEDY_GIVE_BINARY : PK_REMEDY_CHOOSE_SCALE;
+        scale == PK_SCALE_ABSOLUTE ? PK_REMEDY_GIVE_MODULE : PK_REMEDY_CHOOSE_SCALE;
+    if (scale == PK_SCALE_ABSOLUTE && census->of_address_map)
+        pk_error_advise(error, "build with -mllvm -pgo-analysis-map=func-entry-count,bb-freq");
     return pk_error_in_function(pk_error_suggest(error, remedy, causes[scale][1]),
                                 census->first_unscalable);
 }
@@ -144,7 +147,8 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
             PK_REMEDY_GIVE_MODULE,
             "write llvmprof to keep the counters as they are, or give the whole program as it was "
             "before instrumentation");
-    struct census census = {0};
+    const char *source = profile->meta.format;
+    struct census census = {.of_address_map = source && strcmp(source, "bb-addr-map") == 0};
     PK_TRY(take_census(profile, scale, &census));
     PK_TRY(check_namesakes(profile, scale));
     if (census.unscalable && !census.written)
@@ -257,6 +261,11 @@ pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writi
                        struct pk_sink *out) {
     struct job job = {profile, choose_scale(&profile->blocks, writing->options)};
     job.signs_values = job.scale == PK_SCALE_ABSOLUTE && would_look_relative(&profile->blocks);
+    struct pk_block_write_options options;
+    pk_options_load(&options, sizeof options, writing->options->blocks);
+    if (options.header)
+        pk_put_format(out, "function,block,%s %s\n", pk_block_scale_name(job.scale),
+                      job.scale == PK_SCALE_ABSOLUTE ? "count" : "frequency");
     size_t count = profile->blocks.records.count;
     uint64_t total = 1, largest = 0;
     for (size_t i = 0; i < count; i++) {

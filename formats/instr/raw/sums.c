@@ -18,7 +18,7 @@ static pk_error *find_implausible(const struct pk_raw_run *run) {
                 pk_error_at_offset(PK_ERROR_MALFORMED, (uint64_t)(at - frame->origin),
                                    "the count %" PRIu64 " is more than any run can reach", count);
             pk_error_suggest(error, PK_REMEDY_SKIP_BAD_INPUTS,
-                             "the program overwrote its counters, so leave the run out");
+                             "the program overwrote its counters, so leave those functions out");
             pk_error_set_fault(error, PK_FAULT_COUNTER_IMPLAUSIBLE, count);
             return error;
         }
