@@ -96,7 +96,8 @@ static void check_name_encoding(const struct pk_subject *input, const pk_profile
 static pk_error *judge_and_add(struct gathering *gathering, struct pk_subject *input,
                                struct pk_load *load, pk_merger *merger) {
     struct pk_listener listener = pk_subject_listener(input);
-    struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
+    struct pk_merge_step step = {
+        .weight = 1, .lossy = true, .will_settle = true, .listener = &listener};
     if (gathering->several)
         PK_TRY(check_repeat(gathering, input, load));
     if (load->form == PK_LOAD_RAW)

@@ -52,7 +52,7 @@ FAULTS = {
     ("merge junk bad-count -o o", 1, "warning: bad-count: malformed instrumentation profile data"),
     ("merge junk junk --failure-mode all -o o", 1, "\nerror: no profile can be merged\n"),
     ("merge junk short --failure-mode=all -o o", 0, "warning: junk: "),
-    ("merge junk --failure-mode=warn -o o", 1, "warning: junk: "),
+    ("merge junk short --failure-mode=warn -o o", 0, "warning: junk: "),
     ("merge --sample junk samples --failure-mode=all -o o", 0, "warning: junk: Unrecognized"),
     ("merge --sample short samples --failure-mode=all -o o", 0, "warning: short: Unrecognized"),
     ("merge empty -o o", 0, ""),

@@ -164,6 +164,9 @@ static bool lacks_value_data(struct pk_span rest) {
     size_t zeros = 0;
     while (zeros < rest.size && !rest.data[zeros])
         zeros++;
+    /* A big-endian size starts with up to three zeros. */
+    if (zeros && zeros < sizeof(uint32_t))
+        return false;
     return zeros == rest.size || pk_raw_starts_frame(pk_span_from(rest, zeros));
 }
 
