@@ -117,7 +117,7 @@ UNIT_TEST(frequencies_are_read_and_written_as_libc_does) {
             text[length++] =
                 (char)(i == digits - 1 || round % 7 == 0 ? '9' : '0' + next_random(&seed) % 10);
         int spread = round % 16 < 2 ? 290 : 40;
-        snprintf(text + length, 8, "e%+03d",
+        snprintf(text + length, sizeof text - (size_t)length, "e%+03d",
                  (int)(next_random(&seed) % (2 * (uint64_t)spread)) - spread);
         struct pk_csv_number number;
         assert_true(pk_csv_parse_number(pk_span_of(text), &number));
