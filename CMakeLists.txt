@@ -14,7 +14,7 @@ if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
-option(PROFKIT_ELF "Read ELF and DWARF, through libelf and libdw" ON)
+option(PROFKIT_ELF "Read ELF files, through libelf" ON)
 option(PROFKIT_DEMANGLE "Show demangled names, through libiberty" ON)
 option(PROFKIT_INSTALL "Add the rules that install and package profkit" ${is_top_level})
 option(PROFKIT_LLVM_LINK "Install a directory that holds an llvm-profdata link" ON)

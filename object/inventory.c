@@ -1,8 +1,7 @@
 #include "object/inventory.h"
 
 #include "model/canonical.h"
-#include "support/io/cursor.h"
-#include "support/text/lines.h"
+#include "object/dwarf/dwarf.h"
 
 /* A profile keeps the timestamps of -ftemporal-profile apart from the counters. */
 static void discount_timestamps(struct pk_program_records *records, size_t first, unsigned flags) {
@@ -59,16 +58,6 @@ static pk_error *read_symbols(struct pk_code *code, const struct pk_object *obje
     return NULL;
 }
 
-static pk_error *read_debug_strings(struct pk_names *mentioned, struct pk_object *object) {
-    PK_EACH_SECTION (section, object, PK_SECTION_DEBUG_STRINGS) {
-        struct pk_span rest;
-        PK_TRY(pk_object_section_bytes(object, section, &rest));
-        while (rest.size)
-            PK_TRY_ALLOC(pk_names_add(mentioned, pk_split(&rest, '\0')) != PK_NONE);
-    }
-    return NULL;
-}
-
 pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds) {
     struct pk_toolchain toolchain = {.is_linked = object->type != PK_OBJECT_RELOCATABLE};
     PK_TRY(pk_program_raw_version(object, &toolchain.raw_version));
@@ -81,7 +70,10 @@ pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, uns
     code->is_linked |= toolchain.is_linked;
     code->has_coverage_map |= pk_object_find_role(object, PK_SECTION_COVERAGE_MAP, NULL) != NULL;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&code->toolchains, toolchain));
-    return pk_code_has_hashes(code) ? NULL : read_debug_strings(&code->mentioned, object);
+    return pk_code_has_hashes(code) ? NULL
+                                    : (object->format->list_described
+                                           ? object->format->list_described
+                                           : pk_dwarf_list_functions)(object, &code->mentioned);
 }
 
 bool pk_code_seal(struct pk_code *code, unsigned threads) {

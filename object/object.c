@@ -31,7 +31,8 @@ static const struct pk_object_format *const formats[] = {
                                      refuse},
 };
 
-/* COFF has short names of its own, and Mach-O spells a leading dot as two underscores. */
+/* COFF has short names of its own, and Mach-O spells a leading dot as two underscores. In ELF, a z
+ * marks GNU's older compression. */
 static const struct {
     enum pk_section_role role;
     const char *names[4];
@@ -46,17 +47,30 @@ static const struct {
     {PK_SECTION_COVERAGE_FUNCTIONS, {"__llvm_covfun", ".lcovfun"}},
     {PK_SECTION_PROBES, {".pseudo_probe_desc", "__probe_descs"}},
     {PK_SECTION_ADDRESS_MAP, {".llvm_bb_addr_map"}},
-    {PK_SECTION_DEBUG_STRINGS, {".debug_str", "__debug_str"}},
+    {PK_SECTION_DEBUG_INFO, {".debug_info", ".zdebug_info", "__debug_info"}},
+    {PK_SECTION_DEBUG_ABBREVIATIONS, {".debug_abbrev", ".zdebug_abbrev", "__debug_abbrev"}},
+    {PK_SECTION_DEBUG_STRINGS, {".debug_str", ".zdebug_str", "__debug_str"}},
+    {PK_SECTION_DEBUG_STRING_OFFSETS,
+     {".debug_str_offsets", ".zdebug_str_offsets", "__debug_str_offs"}},
+    {PK_SECTION_DEBUG_LINE_STRINGS, {".debug_line_str", ".zdebug_line_str", "__debug_line_str"}},
+    {PK_SECTION_DEBUG_ADDRESSES, {".debug_addr", ".zdebug_addr", "__debug_addr"}},
+    {PK_SECTION_DEBUG_LINES, {".debug_line", ".zdebug_line", "__debug_line"}},
     {PK_SECTION_PRODUCER, {".comment"}},
     {PK_SECTION_BITCODE, {".llvmbc", ".llvm.lto", "__bitcode"}},
 };
 
 /* A linker for Windows drops the `$` and what follows, which only sets the order. */
 enum pk_section_role pk_section_role_of(const char *name) {
-    for (size_t i = 0; *name && i < PK_COUNT_OF(roles); i++)
+    enum { LONGEST_NAME = 32 };
+    /* A large object has thousands of these. */
+    if (!*name || strncmp(name, ".text", 5) == 0 || strncmp(name, ".rel", 4) == 0)
+        return PK_SECTION_OTHER;
+    size_t size = 0;
+    while (size < LONGEST_NAME && name[size] && name[size] != '$')
+        size++;
+    for (size_t i = 0; i < PK_COUNT_OF(roles); i++)
         for (const char *const *own = roles[i].names; *own; own++)
-            if ((*own)[1] == name[1] &&
-                pk_span_is((struct pk_span){name, strcspn(name, "$")}, *own))
+            if ((*own)[1] == name[1] && strncmp(*own, name, size) == 0 && !(*own)[size])
                 return roles[i].role;
     return PK_SECTION_OTHER;
 }

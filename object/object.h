@@ -24,7 +24,13 @@ enum pk_section_role {
     PK_SECTION_COVERAGE_FUNCTIONS,
     PK_SECTION_PROBES,
     PK_SECTION_ADDRESS_MAP,
+    PK_SECTION_DEBUG_INFO,
+    PK_SECTION_DEBUG_ABBREVIATIONS,
     PK_SECTION_DEBUG_STRINGS,
+    PK_SECTION_DEBUG_STRING_OFFSETS,
+    PK_SECTION_DEBUG_LINE_STRINGS,
+    PK_SECTION_DEBUG_ADDRESSES,
+    PK_SECTION_DEBUG_LINES,
     PK_SECTION_PRODUCER,
     PK_SECTION_BITCODE,
 };
@@ -65,7 +71,7 @@ struct pk_object {
     size_t symbol_count;
     bool is_stripped; /* some functions have lost their symbols; set with `symbols` */
 
-    struct Elf *elf, *writable_elf;
+    struct Elf *elf;
     bool has_thumb_bit; /* in the values of function symbols, as on 32-bit Arm */
     struct pk_arena arena;
     PK_ARRAY(struct pk_sink) buffers; /* of sections that the file does not hold as such */

@@ -59,6 +59,8 @@ static pk_error *load_sections(struct pk_object *object, const GElf_Ehdr *file) 
             !(section->name = pk_elf_string(object, names, header.sh_name)))
             return pk_elf_damaged(PK_ERROR_MALFORMED, "a section has no name");
         section->role = pk_section_role_of(section->name);
+        section->compressed |= strncmp(section->name, ".zdebug", 7) == 0 &&
+                               pk_span_starts_with(section->stored, "ZLIB");
         bool relocates = section->type == SHT_REL || section->type == SHT_RELA ||
                          section->type == PK_ELF_SECTION_CREL;
         if (relocates && object->type == PK_OBJECT_RELOCATABLE && header.sh_info < count)
@@ -116,28 +118,35 @@ static pk_error *open_elf(struct pk_object *object) {
 
 static void close_elf(struct pk_object *object) {
     elf_end(object->elf);
-    elf_end(object->writable_elf);
 }
 
 static uint64_t file_offset(const struct pk_object *object, const struct pk_section *section) {
     return section->stored.size ? (uint64_t)(section->stored.data - object->bytes.data) : 0;
 }
 
-/* Reads the header of a compressed section, and counts its plain size against the limit. */
-static pk_error *admit_compressed(struct pk_object *object, const struct pk_section *section,
-                                  GElf_Chdr *header) {
-    if (!gelf_getchdr(pk_elf_section(object, section), header))
-        return pk_elf_last_error();
-    return pk_expansion_add(object->expansion, header->ch_size, file_offset(object, section));
+/* GNU's older form starts with "ZLIB" and the size. */
+static pk_error *read_compression_header(const struct pk_object *object,
+                                         const struct pk_section *section, GElf_Chdr *header,
+                                         struct pk_span *packed) {
+    struct pk_cursor in = pk_cursor_over(section->stored, PK_BIG_ENDIAN);
+    if (pk_span_is(pk_take_bytes(&in, 4), "ZLIB")) {
+        *header = (GElf_Chdr){.ch_type = ELFCOMPRESS_ZLIB, .ch_size = pk_take_u64(&in)};
+    } else {
+        if (!gelf_getchdr(pk_elf_section(object, section), header))
+            return pk_elf_last_error();
+        pk_cursor_seek(&in, gelf_fsize(object->elf, ELF_T_CHDR, 1, EV_CURRENT));
+    }
+    *packed = pk_cursor_rest(&in);
+    return pk_cursor_check(&in, "a compressed section");
 }
 
 /* Not elf_compress, which writes to the section table and in Debian 12 lacks zstd. */
 static pk_error *inflate_section(struct pk_object *object, const struct pk_section *section,
                                  struct pk_span *bytes) {
-    GElf_Chdr header;
-    PK_TRY(admit_compressed(object, section, &header));
-    struct pk_span packed =
-        pk_span_from(section->stored, gelf_fsize(object->elf, ELF_T_CHDR, 1, EV_CURRENT));
+    GElf_Chdr header = {0};
+    struct pk_span packed = {0};
+    PK_TRY(read_compression_header(object, section, &header, &packed));
+    PK_TRY(pk_expansion_add(object->expansion, header.ch_size, file_offset(object, section)));
     if (header.ch_type != ELFCOMPRESS_ZLIB && header.ch_type != COMPRESSED_ZSTD)
         return pk_elf_damaged(PK_ERROR_MALFORMED, "a section is compressed in an unknown way");
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->buffers, (struct pk_sink){0}));
@@ -150,48 +159,5 @@ static pk_error *inflate_section(struct pk_object *object, const struct pk_secti
 
 const struct pk_object_format pk_object_elf = {
     "ELF", pk_is_elf, open_elf, pk_elf_load_symbols, inflate_section, close_elf};
-
-/* GNU's older form has a z in the name, and starts with "ZLIB" and the size. Names are looked up as
- * libdw does it, since in a damaged file they can differ from ours. */
-static pk_error *admit_gnu_compressed(struct pk_object *object, bool *any) {
-    size_t names;
-    if (elf_getshdrstrndx(object->elf, &names))
-        return pk_elf_last_error();
-    for (size_t i = 1; i < object->section_count; i++) {
-        const struct pk_section *section = &object->sections[i];
-        GElf_Shdr header;
-        if (!pk_span_starts_with(section->stored, "ZLIB") ||
-            !gelf_getshdr(pk_elf_section(object, section), &header))
-            continue;
-        const char *name = elf_strptr(object->elf, names, header.sh_name);
-        if (name && !strstr(name, ".z"))
-            continue;
-        struct pk_cursor in = pk_cursor_over(pk_span_from(section->stored, 4), PK_BIG_ENDIAN);
-        PK_TRY(pk_expansion_add(object->expansion, pk_take_u64(&in), file_offset(object, section)));
-        *any = true;
-    }
-    return NULL;
-}
-
-pk_error *pk_object_for_dwarf(struct pk_object *object, struct Elf **elf) {
-    bool any_compressed = false;
-    for (size_t i = 1; i < object->section_count; i++) {
-        const struct pk_section *section = &object->sections[i];
-        GElf_Chdr header;
-        if (section->compressed && section->stored.size)
-            PK_TRY(admit_compressed(object, section, &header));
-        any_compressed |= section->compressed;
-    }
-    PK_TRY(admit_gnu_compressed(object, &any_compressed));
-    if (any_compressed && !object->writable_elf) {
-        char *copy = pk_arena_copy(&object->arena, object->bytes.data, object->bytes.size, 1);
-        PK_TRY_ALLOC(copy);
-        if (!(object->writable_elf =
-                  pk_elf_open_memory((struct pk_span){copy, object->bytes.size})))
-            return pk_elf_last_error();
-    }
-    *elf = any_compressed ? object->writable_elf : object->elf;
-    return NULL;
-}
 
 #endif

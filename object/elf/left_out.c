@@ -1,13 +1,12 @@
 /* What a build without libelf answers. */
 #include "object/elf/elf.h"
-#include "object/records.h"
 
 #if !PK_HAVE_ELF
 
 static pk_error *left_out(struct pk_object *object) {
     (void)object;
     return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE, "this build of profkit reads no ELF"),
-                           "build it with -DPROFKIT_ELF=ON, which needs libelf and libdw");
+                           "build it with -DPROFKIT_ELF=ON, which needs libelf");
 }
 
 const struct pk_object_format pk_object_elf = {"ELF", pk_is_elf, left_out};
@@ -26,12 +25,6 @@ pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
 
 void pk_pointers_release(struct pk_pointers *pointers) {
     (void)pointers;
-}
-
-pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
-                                       struct pk_object *object) {
-    (void)records;
-    return left_out(object);
 }
 
 #endif

@@ -11,9 +11,6 @@ enum { PK_ELF_SECTION_CREL = 0x40000014 };
 
 /* From the symbol table, or in a stripped file from the dynamic one. */
 pk_error *pk_elf_load_symbols(struct pk_object *object);
-/* A handle for libdw, which decompresses sections in place and so may need a copy of the file. It
- * lives until the object is closed. */
-pk_error *pk_object_for_dwarf(struct pk_object *object, struct Elf **elf);
 
 static inline pk_error *pk_elf_damaged(enum pk_error_code code, const char *what) {
     return pk_error_advise(pk_error_new(code, "the ELF file is damaged: %s", what),

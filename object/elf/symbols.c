@@ -119,7 +119,10 @@ pk_error *pk_object_relocations(struct pk_object *object, const struct pk_sectio
         out->list.items[out->list.count++] = (struct pk_relocation){
             entry.r_offset, entry.r_addend, (uint32_t)GELF_R_SYM(entry.r_info), has_addend};
     }
-    if (count)
+    bool is_sorted = true;
+    for (size_t i = 1; i < count; i++)
+        is_sorted &= out->list.items[i - 1].offset <= out->list.items[i].offset;
+    if (!is_sorted)
         qsort(out->list.items, count, sizeof *out->list.items, compare_relocations);
     return NULL;
 }

@@ -156,10 +156,10 @@ PROGRAMS = {
     "debug information": (DWARF, lambda: elf_with(".debug_info")),
     "debug information in GNU's form": (DWARF, lambda: elf(
         COUNTERS, gnu_compressed(".zdebug_info", padded_stream(), HUGE))),
-    "debug strings": (AGAINST, lambda: elf_with(".debug_str")),
-    "one member": (AGAINST, lambda: archive(elf_with(".debug_str"))),
+    "debug information of a build": (AGAINST, lambda: elf_with(".debug_info")),
+    "one member": (AGAINST, lambda: archive(elf_with(".debug_info"))),
     "many members": (AGAINST, lambda: archive(
-        *[elf(compressed(".debug_str", deflated_letters(size), size << 20))
+        *[elf(compressed(".comment", deflated_letters(size), size << 20))
           for size in (10, 250)])),
     "shared names": (MAP, lambda: elf_with_shared_names(128 << 20)),
     "a profile as the build": (AGAINST, padded_names),
