@@ -1,12 +1,8 @@
 #include "model/demangle.h"
 
 #include "model/canonical.h"
+#include "model/demangle_msvc.h"
 
-#if PK_HAVE_DEMANGLE
-
-/* Or libiberty declares it again, in its own way. */
-#define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
 #include <setjmp.h>
 
 enum { MAX_SYMBOL = 2048, MAX_PACK_SUBSTITUTIONS = 20, MAX_BINDER_DIGITS = 1 };
@@ -27,6 +23,12 @@ static void append(struct output *out, const char *piece, size_t size) {
         out->used += size;
     }
 }
+
+#if PK_HAVE_DEMANGLE
+
+/* Or libiberty declares it again, in its own way. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
 
 /* Back references let a short name expand without bound, and a jump is the only way to stop. */
 static void receive_cpp(const char *piece, size_t size, void *arg) {
@@ -64,7 +66,7 @@ static bool rust_may_stall(const char *symbol) {
     return false;
 }
 
-static bool demangle(const char *symbol, struct output *out) {
+static bool demangle_with_libiberty(const char *symbol, struct output *out) {
     const size_t start = out->used;
     if (setjmp(out->give_up))
         return false;
@@ -79,12 +81,29 @@ static bool demangle(const char *symbol, struct output *out) {
            cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, receive_cpp, out);
 }
 
+#endif
+
+static bool demangle(const char *symbol, struct output *out) {
+    if (symbol[0] == '?') {
+        struct pk_msvc_scratch scratch;
+        struct pk_span text = pk_demangle_msvc(pk_span_of(symbol), &scratch);
+        append(out, text.data, text.size);
+        return text.size;
+    }
+#if PK_HAVE_DEMANGLE
+    return demangle_with_libiberty(symbol, out);
+#else
+    return false;
+#endif
+}
+
 struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
     size_t start = name.size - pk_name_split(name).function.size;
     if (name.size - start < 3 || name.size - start >= MAX_SYMBOL)
         return name;
     struct pk_span rest = pk_span_from(name, start);
-    if ((!pk_span_starts_with(rest, "_Z") && !pk_span_starts_with(rest, "_R")) ||
+    if ((rest.data[0] != '?' && !pk_span_starts_with(rest, "_Z") &&
+         !pk_span_starts_with(rest, "_R")) ||
         memchr(rest.data, 0, rest.size))
         return name;
     char symbol[MAX_SYMBOL];
@@ -105,12 +124,3 @@ struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
     }
     return out.full ? name : (struct pk_span){buffer->text, out.used};
 }
-
-#else
-
-struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
-    (void)buffer;
-    return name;
-}
-
-#endif

@@ -1,5 +1,5 @@
-/* C++ and Rust names as people read them. For display only: the result is not unique, and still has
- * to be escaped for a terminal. */
+/* C++ names of either ABI, and Rust names, as people read them. For display only: the result is not
+ * unique, and still has to be escaped for a terminal. */
 #ifndef PK_MODEL_DEMANGLE_H
 #define PK_MODEL_DEMANGLE_H
 

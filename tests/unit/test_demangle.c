@@ -18,6 +18,39 @@ UNIT_TEST(cpp_and_rust_names_become_readable) {
     assert_shown("_RNvCs1234_7mycrate4main", "mycrate::main");
 }
 
+UNIT_TEST(msvc_names_become_readable_without_libiberty) {
+    static const char *const pairs[][2] = {
+        {"?parse@Parser@@QEAAHXZ", "Parser::parse()"},
+        {"??1?$Box@H@ns@@UEAA@XZ", "ns::Box<int>::~Box()"},
+        {"??BA@?A0x1F@@QEBA_NXZ", "(anonymous namespace)::A::operator bool() const"},
+        {"??UA@@QEHAAHH@Z", "A::operator|(int) &&"},
+        {"?f@@YAHAEAY02HP6AHD@Z_J@Z", "f(int (&) [3], int (*)(char), long long)"},
+        {"??$max@PEBD@std@@YAXPEBD0ZZ", "std::max<char const*>(char const*, char const*, ...)"},
+        {"??R<lambda_0>@?0??g@@YAXXZ@QEBA?A?<auto>@@H@Z", "g()::<lambda_0>::operator()(int) const"},
+        {"??__Etable@ns@@YAXXZ", "`initializer of ns::table'()"},
+        {"a.cpp;?walk@@YAXH@Z.llvm.7", "a.cpp;walk(int) [.llvm.7]"},
+        {"?odd@Parser@@QEAAX_z@Z", "Parser::odd"},
+        {"?cut@Parser", "?cut@Parser"},
+        {"??@0123456789abcdef@", "??@0123456789abcdef@"},
+    };
+    for (size_t i = 0; i < PK_COUNT_OF(pairs); i++) {
+        struct pk_demangled buffer;
+        struct pk_span shown = pk_demangle(pk_span_of(pairs[i][0]), &buffer);
+        if (!pk_span_is(shown, pairs[i][1]))
+            fail_msg("%s is shown as %.*s", pairs[i][0], PK_SPAN_ARGS(shown));
+    }
+}
+
+UNIT_TEST(msvc_names_that_nest_too_deep_are_left_alone) {
+    struct pk_sink name = {0};
+    pk_put_text(&name, "?");
+    for (int level = 0; level < 300; level++)
+        pk_put_text(&name, "?$a@V");
+    pk_put_char(&name, '\0');
+    assert_shown(name.data, name.data);
+    pk_sink_release(&name);
+}
+
 UNIT_TEST(prefix_and_suffix_stay) {
     assert_shown("src/a.cpp;_ZL4walki.__uniq.12.llvm.42",
                  "src/a.cpp;walk(int) [.__uniq.12.llvm.42]");
@@ -56,6 +89,8 @@ UNIT_TEST(names_that_expand_without_bound_are_left_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpp_and_rust_names_become_readable),
+        cmocka_unit_test(msvc_names_become_readable_without_libiberty),
+        cmocka_unit_test(msvc_names_that_nest_too_deep_are_left_alone),
         cmocka_unit_test(prefix_and_suffix_stay),
         cmocka_unit_test(other_names_are_left_alone),
         cmocka_unit_test(names_that_expand_without_bound_are_left_alone),
