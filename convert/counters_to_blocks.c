@@ -1,7 +1,7 @@
 /* Instrumentation counters as block counts: all of them through a graph, else the entry counts. */
 #include "convert/routes.h"
 
-#include "formats/block/graph_dump.h"
+#include "formats/graph/read.h"
 #include "model/canonical.h"
 
 /* A block profile names a function by its symbol. A static function keeps the file in its name
@@ -40,7 +40,7 @@ static pk_error *add_entry_count(pk_profile *into, struct pk_span name, uint64_t
 
 struct translation {
     const struct pk_route_step *step;
-    const struct pk_graph_dump *dump; /* NULL if first counters are entry counts */
+    const struct pk_graphs *dump; /* NULL if first counters are entry counts */
     size_t missed;
     struct pk_span first_missed;
 };
@@ -52,7 +52,7 @@ static pk_error *translate_record(struct translation *translation, struct pk_spa
     if (has_counts && !translation->dump)
         return add_entry_count(into, name, data->hash, data->counts[0]);
     const struct pk_graph *graph =
-        has_counts ? pk_graph_dump_find(translation->dump, name, data->hash) : NULL;
+        has_counts ? pk_graphs_find(translation->dump, name, data->hash) : NULL;
     if (graph) {
         struct pk_block_function function;
         PK_TRY(pk_error_in_function(pk_graph_solve(graph, data, &into->arena, &function), name));
@@ -65,7 +65,7 @@ static pk_error *translate_record(struct translation *translation, struct pk_spa
     return NULL;
 }
 
-static pk_error *translate(const struct pk_route_step *step, const struct pk_graph_dump *dump) {
+static pk_error *translate(const struct pk_route_step *step, const struct pk_graphs *dump) {
     const pk_profile *from = step->from;
     struct translation translation = {step, dump};
     uint32_t *order;
@@ -94,11 +94,11 @@ static pk_error *translate(const struct pk_route_step *step, const struct pk_gra
 }
 
 pk_error *pk_route_solve_counters(const struct pk_route_step *step) {
-    struct pk_graph_dump dump = {0};
-    pk_error *error = pk_graph_dump_read(&dump, step->options->graphs);
+    struct pk_graphs dump = {0};
+    pk_error *error = pk_graphs_read_any(&dump, step->options->graphs);
     if (!error)
         error = translate(step, &dump);
-    pk_graph_dump_release(&dump);
+    pk_graphs_release(&dump);
     return error;
 }
 

@@ -4,9 +4,9 @@
 
 #include "formats/block/address_map.h"
 #include "formats/block/csv/csv.h"
-#include "formats/block/graph_dump.h"
 #include "formats/block/module.h"
 #include "model/blocks/flow.h"
+#include "model/graph/graphs.h"
 #include "support/io/source.h"
 
 static const struct route {

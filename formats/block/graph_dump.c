@@ -1,7 +1,5 @@
 #include "formats/block/graph_dump.h"
 
-#include "model/blocks/flow.h"
-#include "support/io/source.h"
 #include "support/text/lines.h"
 
 /* As in "Edge 1: 1-->4-*c  W=7205759402115072000". Node 0 is the outside. */
@@ -11,7 +9,7 @@ struct printed_edge {
 };
 
 struct parser {
-    struct pk_graph_dump *dump;
+    struct pk_graphs *graphs;
     struct pk_lines lines;
     struct pk_graph graph;
     enum { BETWEEN_GRAPHS, BEFORE_EDGES, IN_EDGES } state;
@@ -37,23 +35,9 @@ static bool take_number(struct pk_span *line, uint64_t *number) {
 static pk_error *damaged(const struct parser *parser, enum pk_error_code code, const char *cause) {
     pk_error *error = pk_error_at_line(code, parser->lines.number, "%s", cause);
     if (parser->state != BETWEEN_GRAPHS)
-        pk_error_in_function(error, pk_name_text(&parser->dump->names, parser->graph.name));
+        pk_error_in_function(error, pk_name_text(&parser->graphs->names, parser->graph.name));
     return pk_error_advise(error, "compilers that run at once mix their output, so give each its "
                                   "own file for standard error");
-}
-
-static const struct pk_graph *find(const struct pk_graph_dump *dump, pk_name_id name,
-                                   uint64_t hash) {
-    struct pk_probe probe = pk_index_probe(&dump->index, pk_mix(name, hash));
-    for (uint32_t i; (i = pk_index_next(&dump->index, &probe)) != PK_NONE;)
-        if (dump->graphs.items[i].name == name && dump->graphs.items[i].hash == hash)
-            return &dump->graphs.items[i];
-    return NULL;
-}
-
-const struct pk_graph *pk_graph_dump_find(const struct pk_graph_dump *dump, struct pk_span name,
-                                          uint64_t hash) {
-    return find(dump, pk_names_find(&dump->names, name), hash);
 }
 
 /* A counted critical edge is printed as removed, and again at the end as its two halves. */
@@ -67,12 +51,12 @@ static size_t first_half(const struct parser *parser) {
 }
 
 static pk_error *finish_graph(struct parser *parser) {
-    struct pk_graph_dump *dump = parser->dump;
+    struct pk_graphs *graphs = parser->graphs;
     struct pk_graph *graph = &parser->graph;
     const struct printed_edge *edges = parser->edges.items;
     size_t half = first_half(parser), total = parser->edges.count;
     graph->edge_count = (uint32_t)half;
-    PK_TRY_ALLOC(graph->edges = pk_arena_allocate(&dump->arena, half, sizeof *graph->edges));
+    PK_TRY_ALLOC(graph->edges = pk_arena_allocate(&graphs->arena, half, sizeof *graph->edges));
     size_t entries = 0;
     for (size_t i = 0; i < graph->edge_count; i++) {
         const struct printed_edge *edge = &edges[i];
@@ -83,7 +67,7 @@ static pk_error *finish_graph(struct parser *parser) {
         bool counted = split || (edge->off_tree && !edge->removed && !edge->critical);
         graph->edges[i] =
             (struct pk_graph_edge){(uint32_t)(edge->from - 1), (uint32_t)(edge->to - 1),
-                                   counted                           ? PK_GRAPH_COUNTED
+                                   counted                           ? graph->counter_count
                                    : edge->off_tree || edge->removed ? PK_GRAPH_NEVER
                                                                      : PK_GRAPH_ON_TREE};
         half += split ? 2 : 0;
@@ -94,11 +78,7 @@ static pk_error *finish_graph(struct parser *parser) {
     if (half != total || entries != 1)
         return damaged(parser, PK_ERROR_MALFORMED, "the edges do not make a function's graph");
     parser->state = BETWEEN_GRAPHS;
-    if (!find(dump, graph->name, graph->hash))
-        PK_TRY_ALLOC(
-            PK_ARRAY_PUSH(&dump->graphs, *graph) &&
-            pk_index_add(&dump->index, pk_mix(graph->name, graph->hash), dump->graphs.count - 1));
-    return NULL;
+    return pk_graphs_adopt(graphs, graph);
 }
 
 static pk_error *parse_edge(struct parser *parser, struct pk_span line) {
@@ -130,10 +110,10 @@ static pk_error *start_graph(struct parser *parser, struct pk_span line) {
     const char *end = memmem(line.data, line.size, before_hash, strlen(before_hash));
     struct pk_span name = {line.data, end ? (size_t)(end - line.data) : line.size};
     line = pk_span_from(line, name.size);
-    parser->graph = (struct pk_graph){0};
+    parser->graph = (struct pk_graph){.file = PK_NONE};
     if (!take_text(&line, before_hash) || !take_number(&line, &parser->graph.hash))
         return damaged(parser, PK_ERROR_MALFORMED, "the function has no hash");
-    PK_TRY_ALLOC((parser->graph.name = pk_names_add(&parser->dump->names, name)) != PK_NONE);
+    PK_TRY_ALLOC((parser->graph.name = pk_names_add(&parser->graphs->names, name)) != PK_NONE);
     parser->edges.count = 0;
     parser->state = BEFORE_EDGES;
     return NULL;
@@ -154,8 +134,8 @@ static pk_error *parse_line(struct parser *parser, struct pk_span line) {
     return NULL;
 }
 
-pk_error *pk_graph_dump_parse(struct pk_graph_dump *dump, struct pk_span text) {
-    struct parser parser = {dump, pk_lines_over(text)};
+pk_error *pk_graph_dump_parse(struct pk_graphs *graphs, struct pk_span text) {
+    struct parser parser = {graphs, pk_lines_over(text)};
     pk_error *error = NULL;
     for (struct pk_span line; !error && pk_lines_next(&parser.lines, &line);)
         error = parse_line(&parser, pk_trim(line));
@@ -163,70 +143,4 @@ pk_error *pk_graph_dump_parse(struct pk_graph_dump *dump, struct pk_span text) {
         error = damaged(&parser, PK_ERROR_TRUNCATED, "truncated in the graph");
     PK_ARRAY_FREE(&parser.edges);
     return error;
-}
-
-pk_error *pk_graph_dump_read(struct pk_graph_dump *dump, struct pk_strings paths) {
-    for (size_t i = 0; i < paths.count; i++) {
-        struct pk_source source = {0};
-        PK_TRY(pk_source_open_text(&source, paths.items[i]));
-        PK_TRY(pk_source_finish(&source, pk_graph_dump_parse(dump, source.bytes)));
-    }
-    if (dump->graphs.count || !paths.count)
-        return NULL;
-    pk_error *error = pk_error_new(PK_ERROR_UNRECOGNIZED, "it holds no graph");
-    pk_error_advise(error,
-                    "compile with the flags of the instrumented build, -fprofile-use=PROFILE "
-                    "and -mllvm -pgo-view-raw-counts=text, and keep standard error");
-    return pk_error_in_file(error, paths.items[0]);
-}
-
-void pk_graph_dump_release(struct pk_graph_dump *dump) {
-    PK_ARRAY_FREE(&dump->graphs);
-    pk_index_release(&dump->index);
-    pk_names_release(&dump->names);
-    pk_arena_release(&dump->arena);
-}
-
-pk_error *pk_graph_check_profile(const pk_profile *profile) {
-    unsigned flags = profile->counters.flags;
-    const char *cause = !(profile->kinds & PK_COUNTERS) ? "it has no instrumentation counters"
-                        : flags & PK_BYTE_COVERAGE
-                            ? "its counters say whether code ran, not how often"
-                        : flags & PK_FUNCTION_ENTRY_ONLY ? "it counts only function entries"
-                        : !(flags & PK_IR_LEVEL)         ? "its counters are the front end's"
-                                                         : NULL;
-    if (!cause)
-        return NULL;
-    pk_error *error = pk_error_new(PK_ERROR_IMPOSSIBLE, "%s, so no graph fits it", cause);
-    pk_error_advise(error, "graphs are for profiles of -fprofile-generate");
-    return pk_error_in_file(error, profile->meta.origin);
-}
-
-pk_error *pk_graph_solve(const struct pk_graph *graph, const struct pk_record_data *record,
-                         struct pk_arena *arena, struct pk_block_function *function) {
-    *function = pk_block_function_in(PK_IDS_IR);
-    if (record->counter_count < graph->counter_count)
-        return pk_error_advise(
-            pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %u counters, and its graph needs %u",
-                         record->counter_count, graph->counter_count),
-            "make the dump with the compiler and flags of the instrumented build");
-    function->hash = graph->hash;
-    function->edge_count = graph->edge_count;
-    function->edges = pk_arena_allocate(arena, graph->edge_count, sizeof *function->edges);
-    PK_TRY_ALLOC(function->edges && pk_block_function_number(arena, function, graph->block_count));
-    for (size_t i = 0, counter = 0; i < graph->edge_count; i++) {
-        const struct pk_graph_edge *edge = &graph->edges[i];
-        function->edges[i] = pk_edge_between(edge->from, edge->to);
-        if (edge->role != PK_GRAPH_ON_TREE)
-            function->edges[i].count =
-                edge->role == PK_GRAPH_COUNTED ? pk_known_count(record->counts[counter++]) : 0;
-    }
-    size_t unsolved;
-    PK_TRY(pk_flow_solve(arena, function, &unsolved));
-    if (unsolved)
-        return pk_error_advise(
-            pk_error_new(PK_ERROR_MALFORMED,
-                         "its counters leave %zu edges of its graph undetermined", unsolved),
-            "the dump is damaged, so make it again");
-    return NULL;
 }

@@ -20,6 +20,7 @@
     X(BITMAP_SIZE_CONFLICT, "bitmap-size-conflict")                                                \
     X(CHECKSUM_MISMATCH, "checksum-mismatch")                                                      \
     X(CLONES_MERGED, "clones-merged")                                                              \
+    X(COMPILER_OUTPUT, "compiler-output")                                                          \
     X(CORRELATION_BUILD_ID, "correlation-build-id")                                                \
     X(CORRELATION_MISSING, "correlation-missing")                                                  \
     X(COUNTERS_NOT_CONVERTIBLE, "counters-not-convertible")                                        \

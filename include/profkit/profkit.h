@@ -9,6 +9,7 @@
 #include <profkit/heap.h>
 #include <profkit/llvm.h>
 #include <profkit/merge.h>
+#include <profkit/rebase.h>
 #include <profkit/rename.h>
 #include <profkit/report.h>
 #include <profkit/samples.h>

@@ -212,9 +212,9 @@ UNIT_TEST(a_cut_file_is_truncated_or_complete) {
 static pk_error *parse_as(const char *name, struct pk_span bytes, struct pk_span gcda,
                           pk_profile **profile) {
     if (strstr(name, ".cfg.txt")) {
-        struct pk_graph_dump dump = {0};
+        struct pk_graphs dump = {0};
         pk_error *error = pk_graph_dump_parse(&dump, bytes);
-        pk_graph_dump_release(&dump);
+        pk_graphs_release(&dump);
         return error;
     }
     if (!strstr(name, ".gcno") && strcmp(name, "loop.ll") != 0)

@@ -1,6 +1,6 @@
 /* Entry counts against whatever else is known of a function. Counter 0 is the entry count only in
  * clang's front-end profiles and in entry-first ones; for the others a graph has to be solved. */
-#include "formats/block/graph_dump.h"
+#include "formats/graph/read.h"
 #include "model/counters/hash_evidence.h"
 #include "validate/checks/checks.h"
 
@@ -26,15 +26,14 @@ static void note_entry(struct entries *entries, const struct pk_record *record, 
     entries->has_record[record->name] = true;
 }
 
-static pk_error *solve(struct entries *entries, const struct pk_graph_dump *dump,
+static pk_error *solve(struct entries *entries, const struct pk_graphs *dump,
                        const struct pk_record *record, uint64_t *count) {
     const struct pk_subject *subject = entries->subject;
     struct pk_span name = pk_name_text(&subject->profile->names, record->name);
     struct pk_finding_details details = {PK_RULE_FLOW_GRAPH_MISSING,
                                          pk_subject_name(subject, record->name),
                                          pk_record_weight(&record->data)};
-    const struct pk_graph *graph =
-        name.data ? pk_graph_dump_find(dump, name, record->data.hash) : NULL;
+    const struct pk_graph *graph = name.data ? pk_graphs_find(dump, name, record->data.hash) : NULL;
     if (!graph || graph->counter_count > record->data.counter_count) {
         pk_add_finding(subject, details, "%s",
                        graph ? "its graph has more counters than its record"
@@ -53,7 +52,7 @@ static pk_error *solve(struct entries *entries, const struct pk_graph_dump *dump
 }
 
 /* `dump` may be NULL. */
-static pk_error *find_entries(struct entries *entries, const struct pk_graph_dump *dump) {
+static pk_error *find_entries(struct entries *entries, const struct pk_graphs *dump) {
     const struct pk_counters *counters = &entries->subject->profile->counters;
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
@@ -104,11 +103,11 @@ static pk_error *check_calls(const struct entries *entries) {
 static pk_error *check_entries(struct entries *entries) {
     const struct pk_subject *subject = entries->subject;
     struct pk_strings graphs = subject->validation->options.graphs;
-    struct pk_graph_dump dump = {0};
-    pk_error *error = graphs.count ? pk_graph_dump_read(&dump, graphs) : NULL;
+    struct pk_graphs dump = {0};
+    pk_error *error = graphs.count ? pk_graphs_read_any(&dump, graphs) : NULL;
     if (!error)
         error = find_entries(entries, graphs.count ? &dump : NULL);
-    pk_graph_dump_release(&dump);
+    pk_graphs_release(&dump);
     if (error || (subject->profile->counters.flags & PK_BYTE_COVERAGE))
         return error;
     PK_TRY(check_calls(entries));

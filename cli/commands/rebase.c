@@ -1,0 +1,140 @@
+#include "cli/commands/commands.h"
+#include "cli/commands/show_request.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct request {
+    struct pk_rebase_options rebase;
+    struct pk_write_options write;
+    struct show_request report;
+    const char *output;
+    double min_matched; /* in percent */
+};
+
+static OPTION_SETTER(set_percent) {
+    (void)row;
+    char *end;
+    double number = strtod(value, &end);
+    bool has_sign = strcmp(end, "%") == 0;
+    if (end == value || (*end && !has_sign) || !(number >= 0 && number <= 100))
+        return cli_usage_error(cli, "--%s takes a percentage such as 90, not '%s'", name, value);
+    /* A gate at 0.9% would let everything through. */
+    if (!has_sign && number > 0 && number < 1)
+        return cli_usage_error(cli, "--%s takes a percentage, so write %g or %s%%", name,
+                               100 * number, value);
+    *(double *)field = number;
+    return 0;
+}
+
+#define AT(field) .offset = offsetof(struct request, field)
+
+static const struct option_row rows[] = {
+    {"from", NULL, "GRAPH", .set = set_string, AT(rebase.from),
+     .help = "the graph file of the build that the profile came from"},
+    {"onto", NULL, "GRAPH", .set = set_string, AT(rebase.onto),
+     .help = "the graph file of the build that it is for"},
+    {"output|o", NULL, "FILE", .set = set_string, AT(output), .help = "the profile to write"},
+    {"to", NULL, "FORMAT", .set = set_format, AT(write.format),
+     .help = "its format; the default follows the extension, or is what the compiler reads"},
+    {"min-matched", NULL, "PERCENT", .set = set_percent, AT(min_matched),
+     .help = "exit with 1 if less of the weight was carried exactly or matched"},
+    {"lossy", NULL, .set = set_bool, AT(rebase.lossy),
+     .help = "drop the records that contradict --from, and do not refuse the profile"},
+};
+
+static const struct option_row report_rows[] = {
+    {"format", NULL, "STYLE", .set = set_choice, AT(report.format), .choices = "text|json",
+     .help = "text or json"},
+    {"report", NULL, "FILE", .set = set_string, AT(report.output),
+     .help = "write the report here, and not to standard output"},
+    {"top|n", NULL, "N", .set = set_u64, AT(report.top),
+     .help = "list N functions; the default is ten in text, and all in JSON"},
+    {"all|a", NULL, .set = set_bool, AT(report.all), .help = "list every function"},
+    {"mangled", NULL, .set = set_bool, AT(report.mangled),
+     .help = "leave names as they are stored"},
+};
+
+static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
+static const struct option_group report_group = {"Report", report_rows, COUNT_OF(report_rows)};
+static const struct option_use options[] = {{&group, 0}, {&report_group, 0}, {0}};
+
+static void prepare(const struct cli *cli, void *request) {
+    show_request_prepare(cli, &((struct request *)request)->report);
+}
+
+/* Estimates never replace the measured profile. */
+static int check(const struct cli *cli, const struct request *request, struct pk_strings operands) {
+    if (operands.count != 1)
+        return cli_usage_error(cli, "'rebase' takes one profile; 'merge' makes one of several");
+    if (!request->rebase.from || !request->rebase.onto || !request->output)
+        return cli_usage_error(cli, "'rebase' needs --from GRAPH, --onto GRAPH and -o FILE");
+    if (strcmp(request->output, request->report.output) == 0)
+        return cli_usage_error(cli,
+                               "the profile and the report cannot both go to '%s'; "
+                               "give --report FILE",
+                               request->output);
+    const char *builds[] = {request->rebase.from, request->rebase.onto};
+    const struct pk_strings inputs[] = {
+        operands, {builds, COUNT_OF(builds)}, {&request->output, 1}};
+    int status = cli_protect_inputs(cli, request->output, inputs, COUNT_OF(inputs) - 1);
+    return status ? status
+                  : cli_protect_inputs(cli, request->report.output, inputs, COUNT_OF(inputs));
+}
+
+static pk_error *write_results(struct cli *cli, struct request *request, pk_rebased *rebased) {
+    const struct pk_rebase_report_options report = {.size = sizeof report,
+                                                    .json = request->report.format == PK_SHOW_JSON,
+                                                    .mangled = request->report.mangled,
+                                                    .top = show_request_rows(&request->report),
+                                                    .width = show_request_width(&request->report),
+                                                    .remedy_words = cli_all_remedy_words(cli)};
+    request->write.lossy = request->rebase.lossy;
+    request->write.listener = cli_listener(cli);
+    pk_error *error =
+        pk_write_file(pk_rebased_profile(rebased), request->output, &request->write, NULL);
+    return error ? error : pk_rebased_write_report(rebased, request->report.output, &report);
+}
+
+static int run(struct cli *cli, void *arg, struct pk_strings operands) {
+    struct request *request = arg;
+    int status = check(cli, request, operands);
+    if (status)
+        return status;
+    request->rebase.size = sizeof request->rebase;
+    request->write.size = sizeof request->write;
+    request->rebase.listener = cli_listener(cli);
+    pk_profile *profile = NULL;
+    pk_rebased *rebased = NULL;
+    pk_error *error = show_request_read(cli, &request->report, operands.items[0], &profile);
+    if (!error)
+        error = pk_rebase(profile, &request->rebase, &rebased);
+    pk_profile_free(profile);
+    if (!error)
+        error = write_results(cli, request, rebased);
+    double matched = error ? 0 : 100 * pk_rebased_totals(rebased)->matched_share;
+    pk_rebased_free(rebased);
+    if (error)
+        return cli_fail(cli, error);
+    if (matched < request->min_matched)
+        return cli_input_error(cli,
+                               "%g%% of the weight was matched, which is below the minimum of %g%%",
+                               floor(matched * 1e4) / 1e4, request->min_matched);
+    return 0;
+}
+
+const struct command rebase_command = {
+    .name = "rebase",
+    .operands = "PROFILE --from GRAPH --onto GRAPH -o FILE [OPTION]...",
+    .summary = "Carry a profile to changed code or to another compiler",
+    .details = "'graph' makes the graph files. A function with the same graph is carried exactly,\n"
+               "and the counts of the others are estimates. Context-sensitive records are dropped\n"
+               "unless nothing has changed.",
+    .examples = "app.profdata --from v1.graph --onto v2.graph -o new.profdata\n"
+                "app.profdata --from v1.graph --onto v2.graph -o new.profdata --min-matched 90",
+    .options = options,
+    .request_size = sizeof(struct request),
+    .prepare = prepare,
+    .run = run,
+};
