@@ -84,6 +84,8 @@ struct pk_strings cli_all_remedy_words(struct cli *cli);
 
 /* Prints diagnostics in the dialect's words. Its `arg` is the cli. */
 struct pk_listener cli_listener(struct cli *cli);
+/* The listener prints only the first few diagnostics of a fault. This says how many it left out. */
+void cli_count_repeats(const struct cli *cli);
 
 /* Writes bytes from an input so that a terminal shows them and does not obey them. */
 void cli_put_escaped(FILE *stream, const char *text);

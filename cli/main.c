@@ -87,13 +87,17 @@ int main(int argc, char **argv) {
     /* A message leaves in one piece, even when parallel jobs share the terminal. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     pk_map_large_inputs(true);
-    int status = choose_release(&cli);
+    pk_input_guard *guard;
+    pk_error *error = pk_input_guard_new(&guard);
+    int status = error ? cli_fail(&cli, error) : choose_release(&cli);
     if (!status)
         status = expand_response_files(&cli, &argc, &argv);
     if (!status)
         status = dispatch(&cli, argc, argv);
+    cli_count_repeats(&cli);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = cli_input_error(&cli, "<stdout>: cannot write: %s", strerror(errno));
+    pk_input_guard_free(guard);
     cli_release(&cli);
     return status;
 }

@@ -20,7 +20,38 @@ void cli_put_part(const char *text) {
     }
 }
 
+enum { SHOWN_REPEATS = 10 };
+
+/* There is one standard error, so there is one table. */
+static size_t times_heard[PK_FAULT_COUNT][PK_ERROR];
+static const char *id_of[PK_FAULT_COUNT];
+
+/* Each ignored option is another one that the user typed, so all of those are shown. */
+static bool is_left_out(const struct pk_diagnostic *diagnostic) {
+    if (diagnostic->severity == PK_ERROR || !diagnostic->fault)
+        return false;
+    id_of[diagnostic->fault] = diagnostic->id;
+    return diagnostic->fault != PK_FAULT_OPTION_IGNORED &&
+           ++times_heard[diagnostic->fault][diagnostic->severity] > SHOWN_REPEATS;
+}
+
+void cli_count_repeats(const struct cli *cli) {
+    for (size_t fault = 0; fault < PK_FAULT_COUNT; fault++)
+        for (enum pk_severity severity = PK_NOTE; severity < PK_ERROR; severity++) {
+            size_t heard = times_heard[fault][severity];
+            times_heard[fault][severity] = 0;
+            if (heard <= SHOWN_REPEATS)
+                continue;
+            char text[160];
+            snprintf(text, sizeof text, "%zu more of this kind (%s), %zu in all",
+                     heard - SHOWN_REPEATS, id_of[fault], heard);
+            cli->dialect->print_diagnostic(
+                cli, &(struct pk_diagnostic){.severity = severity, .message = text});
+        }
+}
+
 int cli_fail(const struct cli *cli, pk_error *error) {
+    cli_count_repeats(cli);
     bool usage = pk_error_details(error)->code == PK_ERROR_USAGE;
     cli->dialect->print_error(cli, error);
     pk_error_free(error);
@@ -84,6 +115,8 @@ int cli_input_error(const struct cli *cli, const char *message, ...) {
 
 static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     const struct cli *cli = arg;
+    if (is_left_out(diagnostic))
+        return;
     progress_clear();
     cli->dialect->print_diagnostic(cli, diagnostic);
 }

@@ -1,18 +1,13 @@
-/* Keeping an output from replacing an input. */
+/* Refusing, before any work, an output that is one of the named inputs. The guard that main sets up
+ * also covers the files that a command finds by itself. */
 #include "cli/cli.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 bool cli_would_replace(const char *output, struct pk_strings inputs) {
-    struct stat ours, other;
-    if (strcmp(output, "-") == 0 || stat(output, &ours) != 0 || !S_ISREG(ours.st_mode))
-        return false;
     for (size_t i = 0; i < inputs.count; i++)
-        if (inputs.items[i] && stat(inputs.items[i], &other) == 0 && other.st_dev == ours.st_dev &&
-            other.st_ino == ours.st_ino)
-            return true;
-    return false;
+        pk_error_free(pk_input_guard_add(inputs.items[i]));
+    pk_error *refusal = pk_input_guard_check(output);
+    pk_error_free(refusal);
+    return refusal != NULL;
 }
 
 int cli_protect_inputs(const struct cli *cli, const char *output, const struct pk_strings *lists,

@@ -1,5 +1,6 @@
 #include "support/error.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -118,6 +119,20 @@ enum pk_fault pk_fault_named(const char *id) {
             (!found || fault == PK_FAULT_NOT_A_PROFILE || fault == PK_FAULT_MIXED_PROFILE_KINDS))
             found = fault;
     return found;
+}
+
+bool pk_error_is_shortage(const pk_error *error) {
+    int number = error->details.system_errno;
+    return error == &no_memory || number == ENOMEM || number == EMFILE || number == ENFILE ||
+           number == ENOBUFS;
+}
+
+pk_error *pk_error_rename_file(pk_error *error, const char *temporary, const char *file) {
+    if (!error || !error->file || strcmp(error->file, temporary) != 0)
+        return error;
+    free(error->file);
+    error->details.file = error->file = NULL;
+    return pk_error_in_file(error, file);
 }
 
 const struct pk_error_details *pk_error_details(const pk_error *error) {

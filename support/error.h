@@ -88,6 +88,12 @@ static inline const char *pk_remedy_words(struct pk_strings words, enum pk_remed
     return remedy && (size_t)remedy < words.count ? words.items[remedy] : NULL;
 }
 
+/* The process ran out of memory or descriptors, which is no fault of the file that it was reading.
+ */
+bool pk_error_is_shortage(const pk_error *error);
+/* Names `file` in an error that names `temporary`. */
+pk_error *pk_error_rename_file(pk_error *error, const char *temporary, const char *file);
+
 static inline enum pk_error_code pk_error_code_of(const pk_error *error) {
     return pk_error_details(error)->code;
 }

@@ -53,8 +53,10 @@ static uint64_t raw_signature(struct pk_span bytes) {
     return error ? 0 : pk_raw_frame_signature(&frame);
 }
 
-static void parse(struct pk_load *load, pk_merger *merger) {
+static void open_input(struct pk_load *load, pk_merger *merger) {
     struct gathering *gathering = merger->callbacks.arg;
+    if (!pk_load_open(load))
+        return;
     uint64_t signature = raw_signature(load->source.bytes);
     bool is_first =
         !signature || atomic_exchange(&gathering->met[signature % GUESSES], signature) != signature;
@@ -130,7 +132,7 @@ static pk_error *commit(struct pk_load *load, pk_merger *merger) {
     gathering->inputs++;
     gathering->dropped += error && pk_error_code_of(error) != PK_ERROR_EMPTY;
     merger->counts.merged += !error;
-    return pk_add_fault_finding(&input, error);
+    return error && pk_error_is_shortage(error) ? error : pk_add_fault_finding(&input, error);
 }
 
 static void conclude(const struct gathering *gathering) {
@@ -152,6 +154,7 @@ pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
                          struct pk_strings paths) {
     pk_merger *merger;
     PK_TRY(pk_merger_new(&(struct pk_merge_options){.size = sizeof(struct pk_merge_options),
+                                                    .skip = PK_SKIP_DAMAGED,
                                                     .read = &validation->read,
                                                     .threads = validation->read.threads},
                          &merger));
@@ -160,7 +163,7 @@ pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
         error = pk_merger_add_file(merger, paths.items[i], 1);
     const struct pk_merge_queue *queue = &merger->queue;
     struct gathering gathering = {validation, sum, .several = queue->inputs.count > 1};
-    merger->callbacks = (struct pk_input_callbacks){parse, commit, &gathering};
+    merger->callbacks = (struct pk_input_callbacks){open_input, commit, &gathering};
     sum->all_raw = true;
     sum->from_directory = queue->inputs.count && queue->inputs.items[0].found;
     if (queue->inputs.count == 1)

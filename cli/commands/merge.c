@@ -48,6 +48,9 @@ static const struct option_row input_rows[] = {
      .help = "also merge PATH, with its counts multiplied by WEIGHT"},
     {"skip-bad", NULL, .set = set_bool, AT(skip_bad),
      .help = "go on past damaged inputs, and say how many there were"},
+    {"consume", NULL, .set = set_bool, AT(merge.consume),
+     .help = "add to the output if it exists, and delete the inputs that were added; safe beside "
+             "running programs"},
     {NULL, "failure-mode", "MODE", .set = set_choice, AT(failure_mode), .choices = "any|all|warn",
      .help = "fail if any input is bad (the default), only if all are, or never (warn)"},
     {"max-traces", "temporal-profile-trace-reservoir-size", "N", .set = set_max_traces,
@@ -175,6 +178,7 @@ const struct command merge_command = {
     .details = "An input is a file, a directory (searched in sorted order) or - for standard "
                "input.\nThe output is replaced atomically, and may also be an input.",
     .examples = "runs/ -o app.profdata\n"
+                "--consume runs/ -o app.profdata\n"
                 "--sparse --skip-bad -f runs.txt -o coverage.profdata\n"
                 "-w 3,server.profdata -w 1,tests.profdata -o app.profdata",
     .options = merge_options,

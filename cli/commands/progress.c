@@ -21,7 +21,8 @@ void progress_show(const struct pk_merge_counts *counts, void *cli) {
     next_due_ms = now_ms + EVERY_MS;
     if (!isatty(STDERR_FILENO))
         return;
-    size_t done = counts->merged + counts->skipped + counts->empty + counts->ignored;
+    size_t done =
+        counts->merged + counts->skipped + counts->empty + counts->ignored + counts->in_use;
     fprintf(stderr, "\rmerging: %zu of %zu inputs (%zu%%)", done, counts->queued,
             100 * done / counts->queued);
     fflush(stderr);
@@ -45,6 +46,7 @@ void progress_conclude(const struct cli *cli, const struct pk_merge_counts *coun
                        const pk_profile *profile, const char *output,
                        const struct pk_written *written) {
     size_t skipped = counts->skipped + counts->empty, functions = 0;
+    cli_count_repeats(cli);
     if (!skipped && !isatty(STDERR_FILENO))
         return;
     pk_error_free(pk_profile_each_function(profile, count_function, &functions));

@@ -39,17 +39,24 @@ static bool fails_after_naming_faults(const struct merge_request *request) {
 }
 
 /* A file that cannot be opened is an error in its own right, and not a bad profile. */
-static void receive_fault(const struct pk_diagnostic *diagnostic, void *cli) {
+static void receive_fault(const struct pk_diagnostic *diagnostic, void *arg) {
+    struct cli *cli = arg;
     struct pk_diagnostic graded = *diagnostic;
     if (graded.cause && pk_error_details(graded.cause)->code == PK_ERROR_SYSTEM)
         graded.severity = PK_ERROR;
-    cli_listener(cli).receive(&graded, cli);
+    /* Each input that fails the merge is named, however many there are. */
+    if (graded.cause)
+        cli->dialect->print_diagnostic(cli, &graded);
+    else
+        cli_listener(cli).receive(&graded, cli);
 }
 
 static int link_options(struct cli *cli, struct merge_request *request) {
     struct pk_merge_options *merge = &request->merge;
     merge->read = SIZED(&request->read);
     merge->output = request->output;
+    merge->check_output_on_write = true;
+    merge->consume &= !request->list_inputs;
     merge->lossy = request->write.lossy;
     merge->skip = request->failure_mode != FAIL_ON_ANY || request->name_every_fault
                       ? PK_SKIP_INCOMPATIBLE
@@ -132,8 +139,8 @@ static void imply_output(struct merge_request *request) {
         request->output = "-";
 }
 
-static int write_result(struct cli *cli, struct merge_request *request, pk_profile *profile,
-                        struct pk_written *written) {
+static int write_result(struct cli *cli, struct merge_request *request, pk_merger *merger,
+                        pk_profile *profile, struct pk_written *written) {
     struct pk_write_options *write = &request->write;
     if (!write->format)
         write->format = format_of_encoding(request->encoding, pk_profile_kinds(profile));
@@ -148,7 +155,7 @@ static int write_result(struct cli *cli, struct merge_request *request, pk_profi
     if (!error && request->warn_of_idle_options)
         options_warn_of_idle(cli, kinds_read | pk_profile_kinds(profile), write->format);
     if (!error)
-        error = pk_write_file(profile, request->output, write, written);
+        error = pk_merger_write(merger, profile, write, written);
     return error ? cli_fail(cli, error) : 0;
 }
 
@@ -165,10 +172,20 @@ static int merge_and_write(struct cli *cli, struct merge_request *request, pk_me
     }
     if (error)
         return cli_fail(cli, error);
+    if (request->merge.consume && !counts->consumed) {
+        if (!request->quiet)
+            cli_listener(cli).receive(
+                &(struct pk_diagnostic){.severity = PK_NOTE,
+                                        .file = request->output,
+                                        .message = "not written, since there is nothing to add"},
+                cli);
+        pk_profile_free(profile);
+        return 0;
+    }
     bool failed = fails_after_naming_faults(request) && (counts->skipped || counts->partial);
     struct pk_written written;
     int status = failed ? cli_input_error(cli, "no profile can be merged")
-                        : write_result(cli, request, profile, &written);
+                        : write_result(cli, request, merger, profile, &written);
     if (!status && !request->quiet)
         progress_conclude(cli, counts, profile, request->output, &written);
     pk_profile_free(profile);

@@ -10,6 +10,7 @@ static void prepare(const struct cli *cli, void *arg) {
     request->output = "-";
     request->extension_decides = request->warn_of_idle_options = false;
     request->quiet = true;
+    request->merge.add_found_output = true;
     request->write.lossy = true;
     request->counters.keep_edge_order = true;
     request->counters.drop_unrecorded_names = true;

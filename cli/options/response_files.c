@@ -57,6 +57,7 @@ static int expand(struct expansion *expansion, const char *word, int depth) {
         cli_append(expansion->cli, &expansion->words, word);
         return 0;
     }
+    pk_error_free(pk_input_guard_add(word + 1));
     char *text = read_text(expansion->cli, file);
     fclose(file);
     if (!text)

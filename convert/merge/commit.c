@@ -1,24 +1,49 @@
 /* Whether a merge adds an input, goes on without it, or fails. */
 #include "convert/merge/merger.h"
 
+void pk_merge_open(struct pk_load *load, pk_merger *merger) {
+    if (load->input->profile)
+        return;
+    load->source.may_be_replaced = merger->options.output != NULL;
+    if (pk_load_open(load))
+        pk_load_parse(load, merger, false);
+    /* A damaged file is not consumed, so no part of it may be added. */
+    if (merger->options.skip && !merger->options.consume)
+        pk_load_salvage(load, merger);
+    if (load->form == PK_LOAD_PROFILE)
+        pk_source_close(&load->source);
+    /* An output that cannot be opened has no status yet. */
+    bool unopened = load->fault && !load->source.status.type;
+    load->is_output = pk_file_set_has(
+        &merger->stored.files, unopened ? pk_path_status(load->input->path) : load->source.status);
+}
+
+/* Going on without the output would lose the counts in it. */
+static bool may_skip(const pk_merger *merger, const struct pk_load *load, const pk_error *fault) {
+    return !load->is_output && !pk_error_is_shortage(fault) &&
+           pk_error_code_of(fault) != PK_ERROR_USAGE &&
+           (merger->counts.queued > 1 || merger->options.skip || merger->options.consume);
+}
+
 /* Takes over `fault`, and gives it back if it ends the merge. */
 static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *fault) {
     const struct pk_listener *listener = &merger->options.listener;
-    enum pk_error_code code = pk_error_code_of(pk_error_in_file(fault, load->source.path));
+    enum pk_error_code code =
+        pk_error_code_of(pk_error_in_file(fault, load->input->profile ? NULL : load->source.path));
     bool misfit =
         code == PK_ERROR_INCOMPATIBLE || code == PK_ERROR_LOSSY || code == PK_ERROR_NEEDS_INPUT;
     if (code == PK_ERROR_EMPTY && (merger->counts.queued > 1 || merger->options.allow_no_input)) {
         pk_diagnose(listener, PK_WARN(PK_FAULT_EMPTY_INPUT, .file = load->source.path),
                     "skipped, since it is empty; its process was probably killed");
         merger->counts.empty++;
-    } else if (code != PK_ERROR_NO_MEMORY && code != PK_ERROR_USAGE &&
-               merger->options.skip >= (misfit ? PK_SKIP_INCOMPATIBLE : PK_SKIP_DAMAGED)) {
+    } else if (may_skip(merger, load, fault) &&
+               (misfit ? merger->options.skip == PK_SKIP_INCOMPATIBLE
+                       : merger->options.skip || merger->options.consume)) {
         pk_diagnose(listener, PK_WARN(PK_FAULT_INPUTS_DROPPED, .cause = fault), "skipped %s",
                     pk_error_message(fault));
         merger->counts.skipped++;
     } else {
-        if (!misfit && code != PK_ERROR_USAGE && code != PK_ERROR_EMPTY &&
-            merger->counts.queued > 1)
+        if (!misfit && code != PK_ERROR_EMPTY && may_skip(merger, load, fault))
             pk_error_advise(fault, "remove it, or pass --skip-bad to go on without it");
         return fault;
     }
@@ -26,8 +51,21 @@ static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *f
     return NULL;
 }
 
-static pk_error *commit(struct pk_load *load, pk_merger *merger) {
+pk_error *pk_merge_commit(struct pk_load *load, pk_merger *merger) {
     const struct pk_listener *listener = &merger->options.listener;
+    merger->stored.is_input |= load->is_output;
+    /* An output that is a directory leaves the other files in it alone. */
+    if (load->is_not_a_profile && load->is_output && load->size &&
+        pk_path_status(merger->options.output).type != PK_DIRECTORY)
+        return pk_error_advise(
+            pk_error_in_file(
+                pk_error_with_fault(
+                    pk_error_new(
+                        PK_ERROR_INCOMPATIBLE,
+                        "the output would replace a file among the inputs that is not a profile"),
+                    PK_FAULT_OUTPUT_IS_INPUT),
+                load->input->path),
+            "name another file");
     if (load->is_not_a_profile) {
         pk_diagnose(listener, PK_INFORM(PK_FAULT_NOT_A_PROFILE, .file = load->input->path),
                     "skipped, since it is not a profile");
@@ -51,11 +89,4 @@ static pk_error *commit(struct pk_load *load, pk_merger *merger) {
     }
     merger->counts.merged++;
     return pk_load_add(load, merger, &step);
-}
-
-pk_error *pk_merge_commit(struct pk_load *load, pk_merger *merger) {
-    PK_TRY(commit(load, merger));
-    if (merger->options.progress)
-        merger->options.progress(&merger->counts, merger->options.listener.arg);
-    return NULL;
 }

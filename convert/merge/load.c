@@ -110,16 +110,24 @@ void pk_load_salvage(struct pk_load *load, pk_merger *merger) {
     *(load->fault || counters->records.count ? &load->damage : &load->fault) = fault;
 }
 
-void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input) {
-    load->input = input;
-    load->fault = pk_source_open(&load->source, input->path);
+bool pk_load_open(struct pk_load *load) {
+    const struct pk_queued_input *input = load->input;
+    load->fault =
+        input->list_errno
+            ? pk_error_system(input->list_errno, "list", input->path)
+            : pk_source_open(&load->source, input->hidden_path ? input->hidden_path : input->path);
+    if (input->hidden_path)
+        load->source.path = input->path;
     load->size = load->source.bytes.size;
-    if (!load->fault)
-        merger->callbacks.parse(load, merger);
+    return !load->fault;
 }
 
 pk_error *pk_load_check(const struct pk_load *load, const pk_merger *merger,
                         const struct pk_merge_step *step) {
+    if (load->input->profile)
+        return pk_profile_check_merge(merger->result, load->input->profile, step);
+    /* A mapped file may have changed while it waited for its turn. */
+    PK_TRY(pk_source_verdict(&load->source, NULL));
     if (load->form == PK_LOAD_RAW)
         return pk_raw_file_check(&load->raw.file, merger->result, step);
     PK_TRY(pk_profile_check_merge(merger->result, load->profile, step));
@@ -150,6 +158,8 @@ static pk_error *add_indexed(struct pk_load *load, pk_merger *merger,
 
 static pk_error *add_profile(struct pk_load *load, pk_merger *merger,
                              const struct pk_merge_step *step) {
+    if (load->input->profile)
+        return pk_profile_merge(merger->result, load->input->profile, step);
     if (merger->result->kinds || step->weight != 1)
         return pk_profile_merge(merger->result, load->profile, step);
     pk_profile_replace(merger->result, load->profile);
@@ -173,6 +183,7 @@ pk_error *pk_load_close(struct pk_load *load, pk_merger *merger) {
             &load->source, pk_raw_input_sum(&load->raw, &merger->cache, load->input->weight));
     discard_parse(load, merger);
     pk_source_close(&load->source);
+    load->is_output = load->is_in_use = false;
     return error;
 }
 

@@ -1,15 +1,22 @@
-#include "convert/merge/merger.h"
+#include "convert/merge/consume.h"
 
 #include "support/options.h"
 
 enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
 
-static void parse(struct pk_load *load, pk_merger *merger) {
-    pk_load_parse(load, merger, false);
-    if (merger->options.skip)
-        pk_load_salvage(load, merger);
-    if (load->form == PK_LOAD_PROFILE)
-        pk_source_close(&load->source);
+static pk_error *open_output(pk_merger *merger) {
+    const struct pk_merge_options *options = &merger->options;
+    struct pk_merge_queue *queue = &merger->queue;
+    PK_TRY(pk_stored_output_open(merger));
+    if (options->consume && merger->stored.files.files.count)
+        PK_TRY(pk_queue_add_path(queue, options->output, 1));
+    merger->stored_inputs = queue->inputs.count;
+    queue->output = options->add_found_output && !options->consume ? NULL : options->output;
+    queue->keep_unlisted = options->skip || options->consume;
+    /* The hidden inputs of an earlier merge into this output will be queued. */
+    if (!options->consume || !merger->stored.journal->entries.count)
+        queue->listener = &options->listener;
+    return NULL;
 }
 
 pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out) {
@@ -22,10 +29,15 @@ pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out)
     *merger = checked;
     merger->read.threads = merger->options.threads;
     merger->read.keep_repeats = false;
-    merger->callbacks = (struct pk_input_callbacks){parse, pk_merge_commit};
-    merger->queue.output = merger->options.output;
-    merger->queue.listener = &merger->options.listener;
-    return NULL;
+    merger->callbacks = (struct pk_input_callbacks){pk_merge_open, pk_merge_commit};
+    pk_error *error = pk_guard_new(&merger->guard);
+    if (!error)
+        error = open_output(merger);
+    if (error) {
+        pk_merger_free(merger);
+        *out = NULL;
+    }
+    return error;
 }
 
 pk_error *pk_merger_add_file(pk_merger *merger, const char *path, uint64_t weight) {
@@ -33,7 +45,19 @@ pk_error *pk_merger_add_file(pk_merger *merger, const char *path, uint64_t weigh
 }
 
 pk_error *pk_merger_add_list(pk_merger *merger, const char *path) {
-    return pk_queue_add_list(&merger->queue, path);
+    pk_input_guard *outer = pk_guard_enter(merger->guard);
+    pk_error *error = pk_queue_add_list(&merger->queue, path);
+    pk_guard_leave(outer);
+    return error;
+}
+
+pk_error *pk_merger_add_profile(pk_merger *merger, const pk_profile *profile, uint64_t weight) {
+    if (!weight)
+        return pk_error_new(PK_ERROR_USAGE, "input weight must be a positive integer");
+    PK_TRY_ALLOC(
+        PK_ARRAY_PUSH(&merger->queue.inputs, (struct pk_queued_input){pk_profile_origin(profile),
+                                                                      weight, .profile = profile}));
+    return NULL;
 }
 
 const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *weight) {
@@ -58,8 +82,11 @@ static pk_error *conclude(pk_merger *merger) {
     const struct pk_merge_counts *counts = &merger->counts;
     const pk_profile *sum = merger->result;
     bool holds_nothing = !sum->names.entries.count && !pk_blocks_have_slots(&sum->blocks);
-    if ((holds_nothing && counts->skipped) ||
-        (!counts->merged && (!merger->options.allow_no_input || counts->ignored == counts->queued)))
+    /* Consuming may begin before the first program has finished. */
+    bool may_be_empty = merger->options.consume
+                            ? !counts->skipped
+                            : merger->options.allow_no_input && counts->ignored < counts->queued;
+    if ((holds_nothing && counts->skipped) || (!counts->merged && !may_be_empty))
         return pk_error_with_fault(
             pk_error_new(PK_ERROR_EMPTY,
                          "no profile can be merged: of %zu inputs, %zu are damaged, %zu empty "
@@ -74,16 +101,29 @@ static pk_error *conclude(pk_merger *merger) {
     return NULL;
 }
 
-pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
-    *out = NULL;
+static pk_error *merge(pk_merger *merger) {
+    merger->has_journal = merger->options.consume;
+    if (merger->options.consume)
+        PK_TRY(pk_consume_begin(merger));
     merger->counts = (struct pk_merge_counts){.queued = merger->queue.inputs.count};
-    if (!merger->counts.queued)
+    if (!merger->counts.queued && !merger->options.consume)
         return pk_error_advise(
             pk_error_with_fault(pk_error_new(PK_ERROR_EMPTY, "no input files specified"),
                                 PK_FAULT_NO_INPUTS),
             "the directories and lists that were named hold none");
     PK_TRY(pk_merger_run(merger));
     PK_TRY(conclude(merger));
+    return merger->options.check_output_on_write
+               ? NULL
+               : pk_stored_output_check(merger, merger->result, NULL);
+}
+
+pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
+    *out = NULL;
+    pk_input_guard *outer = pk_guard_enter(merger->guard);
+    pk_error *error = merge(merger);
+    pk_guard_leave(outer);
+    PK_TRY(error);
     *out = merger->result;
     merger->result = NULL;
     return NULL;
@@ -97,6 +137,11 @@ void pk_merger_free(pk_merger *merger) {
     if (!merger)
         return;
     pk_profile_free(merger->result);
+    /* If the inputs do not get their names back now, they do in the next merge. */
+    if (merger->has_journal)
+        pk_error_free(pk_journal_recover(merger->stored.journal));
+    pk_stored_output_close(&merger->stored);
+    pk_input_guard_free(merger->guard);
     pk_queue_release(&merger->queue);
     free(merger);
 }

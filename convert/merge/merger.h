@@ -5,7 +5,9 @@
 
 #include "convert/merge/queue.h"
 #include "convert/merge/raw.h"
+#include "convert/merge/stored.h"
 #include "support/io/source.h"
+#include "support/os/guard.h"
 #include <profkit/merge.h>
 
 /* How an input is held between its parse and its commit. */
@@ -24,6 +26,8 @@ struct pk_load {
     pk_error *fault;       /* kept for the commit, which decides whether it ends the merge */
     pk_error *damage;      /* what cost it some of its records */
     bool is_not_a_profile; /* found in a directory, and plainly something else */
+    bool is_output;
+    bool is_in_use; /* so that it cannot be consumed */
     bool added;
     enum pk_load_form form;
     struct pk_raw_input raw;
@@ -33,8 +37,8 @@ struct pk_load {
 
 /* What the driver does with each input. A merge and a validation differ only in this. */
 struct pk_input_callbacks {
-    /* On any thread, once the source is open. Calls pk_load_parse. */
-    void (*parse)(struct pk_load *load, pk_merger *merger);
+    /* On any thread: calls pk_load_open and pk_load_parse. */
+    void (*open)(struct pk_load *load, pk_merger *merger);
     /* In input order, also for an input with a fault. An error ends the run. */
     pk_error *(*commit)(struct pk_load *load, pk_merger *merger);
     void *arg;
@@ -46,6 +50,12 @@ struct pk_merger {
     struct pk_merge_queue queue;
     struct pk_plan_cache cache;
     struct pk_input_callbacks callbacks;
+    struct pk_stored_output stored;
+    pk_input_guard *guard; /* for a caller that has none */
+    /* Under `consume`: */
+    size_t stored_inputs; /* the first inputs, which are the output's files */
+    bool has_journal;
+    _Atomic bool writers_unknown;
     /* In commits: */
     struct pk_merge_counts counts;
     pk_profile *result;
@@ -53,7 +63,8 @@ struct pk_merger {
 
 struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight);
 
-void pk_load_open(struct pk_load *load, pk_merger *merger, const struct pk_queued_input *input);
+/* Opens the source of `load->input`. False if that gave a fault. */
+bool pk_load_open(struct pk_load *load);
 /* Replaces any earlier parse. With `as_profile` it takes no shortcut: the form is PK_LOAD_PROFILE.
  */
 void pk_load_parse(struct pk_load *load, pk_merger *merger, bool as_profile);
@@ -67,7 +78,8 @@ pk_error *pk_load_add(struct pk_load *load, pk_merger *merger, const struct pk_m
 pk_error *pk_load_close(struct pk_load *load, pk_merger *merger);
 void pk_load_release(struct pk_load *load);
 
-/* The commit of a merge: it adds the input, skips it or fails, as the options say. */
+/* The callbacks of a merge, which add an input, skip it or fail, as the options say. */
+void pk_merge_open(struct pk_load *load, pk_merger *merger);
 pk_error *pk_merge_commit(struct pk_load *load, pk_merger *merger);
 
 /* Opens, commits and closes every queued input. The sum is left, unsettled, in `result`. */

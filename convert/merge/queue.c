@@ -1,6 +1,6 @@
 #include "convert/merge/queue.h"
 
-#include "support/io/output.h"
+#include "convert/merge/journal.h"
 #include "support/io/source.h"
 #include "support/os/walk.h"
 #include "support/text/lines.h"
@@ -12,8 +12,9 @@ struct scan {
 };
 
 static bool is_output(const struct scan *scan, const struct pk_walk_entry *entry) {
-    return scan->output.type &&
-           (entry->is_link || entry->inode == scan->output.inode ||
+    return scan->output.type && entry->type == scan->output.type &&
+           entry->type != PK_SPECIAL_FILE &&
+           (entry->is_link || entry->type == PK_DIRECTORY || entry->inode == scan->output.inode ||
             strcmp(pk_base_name(entry->path), pk_base_name(scan->queue->output)) == 0) &&
            pk_same_file(pk_path_status(entry->path), scan->output);
 }
@@ -21,15 +22,21 @@ static bool is_output(const struct scan *scan, const struct pk_walk_entry *entry
 /* A dangling link is queued, so that opening it reports the fault. */
 static pk_error *add_found(struct pk_walk_entry *entry, void *arg) {
     struct scan *scan = arg;
-    entry->skip = pk_span_starts_with(pk_span_of(pk_base_name(entry->path)), PK_TEMPORARY_PREFIX);
-    if (entry->skip || entry->type == PK_DIRECTORY || entry->type == PK_SPECIAL_FILE)
+    if (entry->list_errno && !scan->queue->keep_unlisted)
+        return pk_error_system(entry->list_errno, "list", entry->path);
+    struct pk_span name = pk_span_of(pk_base_name(entry->path));
+    if (pk_span_starts_with(name, PK_TAKEN_PREFIX))
+        pk_diagnose(scan->queue->listener, PK_WARN(PK_FAULT_INPUT_HIDDEN, .file = entry->path),
+                    "skipped, since a merge that has not finished is consuming it; if that merge "
+                    "was killed, run it again");
+    bool left_out = !entry->list_errno && is_output(scan, entry);
+    scan->queue->left_out_output |= left_out;
+    entry->skip = left_out || pk_span_starts_with(name, PK_OWN_FILE_PREFIX);
+    if (!entry->list_errno &&
+        (entry->skip || entry->type == PK_DIRECTORY || entry->type == PK_SPECIAL_FILE))
         return NULL;
-    if (is_output(scan, entry)) {
-        pk_diagnose(scan->queue->listener, PK_INFORM(PK_FAULT_DUPLICATE_INPUT, .file = entry->path),
-                    "skipped, since it is the output; name it as an input to add to it");
-        return NULL;
-    }
     scan->found.path = entry->path;
+    scan->found.list_errno = entry->list_errno;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&scan->queue->inputs, scan->found));
     return NULL;
 }

@@ -3,20 +3,27 @@
 #define PK_CONVERT_MERGE_QUEUE_H
 
 #include "support/diag.h"
+#include <profkit/profile.h>
 
 struct pk_queued_input {
     const char *path;
     uint64_t weight;
-    bool found;         /* in a directory, so it need not be a profile */
-    size_t root_length; /* of that directory's part of `path`, with the slash */
+    bool found;              /* in a directory, so it need not be a profile */
+    size_t root_length;      /* of that directory's part of `path`, with the slash */
+    int list_errno;          /* `path` is a directory that cannot be listed */
+    const char *hidden_path; /* where the file is, if a merge has taken its name away; else NULL */
+    const pk_profile *profile; /* in place of a file; else NULL */
 };
 
-/* Starts zeroed, but for the last two fields. */
+/* Starts zeroed, but for the settings. */
 struct pk_merge_queue {
     PK_ARRAY(struct pk_queued_input) inputs;
     struct pk_arena paths;
+    bool left_out_output;
+    /* Settings: */
     const char *output; /* left out of directories; may be NULL */
-    const struct pk_listener *listener;
+    bool keep_unlisted; /* a directory that cannot be listed is an input, and not an error */
+    const struct pk_listener *listener; /* hears of hidden inputs; may be NULL */
 };
 
 pk_error *pk_queue_add_path(struct pk_merge_queue *queue, const char *path, uint64_t weight);

@@ -47,17 +47,26 @@ static void announce(struct worker_pool *pool, size_t committed, size_t size, pk
     pthread_mutex_unlock(&pool->lock);
 }
 
+static pk_error *commit(struct pk_load *load, pk_merger *merger) {
+    PK_TRY(merger->callbacks.commit(load, merger));
+    if (merger->options.progress)
+        merger->options.progress(&merger->counts, merger->options.listener.arg);
+    return NULL;
+}
+
 /* Merges some inputs from `first` on, and gives the first that it left. */
 static size_t merge_batch(struct worker_pool *pool, struct pk_load *loads, size_t first,
                           size_t end) {
     pk_merger *merger = pool->merger;
     size_t count = 0, size = 0;
-    for (; first + count < end && size < BATCH_BYTES; size += loads[count++].size)
-        pk_load_open(&loads[count], merger, &merger->queue.inputs.items[first + count]);
+    for (; first + count < end && size < BATCH_BYTES; size += loads[count++].size) {
+        loads[count].input = &merger->queue.inputs.items[first + count];
+        merger->callbacks.open(&loads[count], merger);
+    }
     bool going = await_turn(pool, first);
     pk_error *error = NULL;
     for (size_t i = 0; going && !error && i < count; i++)
-        error = merger->callbacks.commit(&loads[i], merger);
+        error = commit(&loads[i], merger);
     going = going && !error;
     announce(pool, going ? count : 0, size, error);
     for (size_t i = 0; i < count; i++) {

@@ -45,6 +45,8 @@
     X(HASHES_MASKED, "hashes-masked")                                                              \
     X(HEADER_CUT, "header-cut")                                                                    \
     X(INPUTS_DROPPED, "inputs-dropped")                                                            \
+    X(INPUT_HIDDEN, "input-hidden")                                                                \
+    X(INPUT_IN_USE, "input-in-use")                                                                \
     X(LATER_HEADER_CUT, "later-header-cut")                                                        \
     X(MD5_NAMES, "md5-names")                                                                      \
     X(MISSING_SUMMARY, "missing-summary")                                                          \
@@ -67,6 +69,7 @@
     X(NO_FUNCTIONS, "no-functions")                                                                \
     X(NO_INPUTS, "no-inputs")                                                                      \
     X(OPTION_IGNORED, "option-ignored")                                                            \
+    X(OUTPUT_IS_INPUT, "output-is-input")                                                          \
     X(PADDED_RECORDS, "malformed-file")                                                            \
     X(PREFIX_UNUSED, "prefix-unused")                                                              \
     X(PRODUCER_GUESSED, "producer-guessed")                                                        \
@@ -93,6 +96,7 @@
     X(UNKNOWN_TEXT_HEADER, "unknown-text-header")                                                  \
     X(VALUE_DATA_CUT, "value-data-cut")                                                            \
     X(VALUE_DATA_MISSING, "value-data-missing")                                                    \
+    X(WRITERS_UNKNOWN, "writers-unknown")                                                          \
     X(ZERO_FILLED, "truncated-file")
 
 #define PK_FAULT_ENUMERATOR(name, id) PK_FAULT_##name,

@@ -37,6 +37,16 @@ struct pk_read_options {
  * while no file is being read. */
 PK_API void pk_map_large_inputs(bool enable);
 
+/* While a guard lives, the library remembers every file that it reads for the calling thread, also
+ * those that it finds by itself, and refuses to write over one. Only the inputs of a merge that
+ * names its output are exempt. A thread has one guard at most, and frees it itself. */
+typedef struct pk_input_guard pk_input_guard;
+PK_API PK_MUST_CHECK pk_error *pk_input_guard_new(pk_input_guard **out);
+/* For the thread's guard: protects a file that the caller reads, and refuses an output early. */
+PK_API PK_MUST_CHECK pk_error *pk_input_guard_add(const char *path);
+PK_API PK_MUST_CHECK pk_error *pk_input_guard_check(const char *output);
+PK_API void pk_input_guard_free(pk_input_guard *guard);
+
 /* The profile never points into its input. */
 PK_API PK_MUST_CHECK pk_error *pk_read_file(const char *path, const struct pk_read_options *options,
                                             pk_profile **out);

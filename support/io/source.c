@@ -2,7 +2,8 @@
 
 #include "support/io/compress.h"
 #include "support/io/foreign.h"
-#include "support/os/file.h"
+#include "support/os/guard.h"
+#include "support/os/lock.h"
 #include "support/os/mapping.h"
 
 /* Below this, copying costs less than mapping. */
@@ -39,6 +40,14 @@ static pk_error *read_all(struct pk_source *source, int fd, size_t size) {
     return NULL;
 }
 
+static pk_error *check_unchanged(const struct pk_source *source, struct pk_file_status now) {
+    if (!pk_file_changed(source->status, now))
+        return NULL;
+    return pk_error_advise(pk_error_new(PK_ERROR_TRUNCATED, "the file %s while it was being read",
+                                        now.size < source->status.size ? "shrank" : "changed"),
+                           "wait until its writer has finished");
+}
+
 static pk_error *unwrap(struct pk_source *source) {
     source->stored_size = source->bytes.size;
     if (!pk_is_zstd(source->bytes))
@@ -56,13 +65,21 @@ static pk_error *unwrap(struct pk_source *source) {
 pk_error *pk_source_open(struct pk_source *source, const char *path) {
     bool standard = strcmp(path, "-") == 0;
     source->path = standard ? "<stdin>" : path;
+    source->status = (struct pk_file_status){0};
     int fd;
     PK_TRY(pk_error_in_file(pk_file_open(path, &fd), source->path));
-    size_t size = (size_t)pk_file_status(fd).size;
-    if (!standard && size >= MAP_FROM &&
+    if (!standard)
+        pk_wait_for_writer(fd, path);
+    source->status = pk_file_status(fd);
+    size_t size = (size_t)source->status.size;
+    pk_error *error = source->may_be_replaced ? NULL : pk_guard_note_read(source->status);
+    if (!error && !standard && size >= MAP_FROM &&
         (source->mapping = pk_mapping_open(fd, size, &source->bytes)))
         return unwrap(source);
-    pk_error *error = read_all(source, fd, size);
+    if (!error)
+        error = read_all(source, fd, size);
+    if (!error)
+        error = check_unchanged(source, pk_file_status(fd));
     pk_file_close(fd);
     return error ? pk_source_finish(source, error) : unwrap(source);
 }
@@ -80,11 +97,11 @@ pk_error *pk_source_open_text(struct pk_source *source, const char *path) {
 }
 
 pk_error *pk_source_verdict(const struct pk_source *source, pk_error *outcome) {
-    if (source->mapping && pk_mapping_shrank(source->mapping)) {
+    pk_error *change =
+        source->mapping ? check_unchanged(source, pk_mapping_status(source->mapping)) : NULL;
+    if (change) {
         pk_error_free(outcome);
-        outcome = pk_error_advise(
-            pk_error_new(PK_ERROR_TRUNCATED, "the file shrank while it was being read"),
-            "wait until its writer has finished");
+        outcome = change;
     }
     return pk_error_in_file(outcome, source->path);
 }

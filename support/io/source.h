@@ -5,6 +5,7 @@
 #define PK_SUPPORT_IO_SOURCE_H
 
 #include "support/io/sink.h"
+#include "support/os/file.h"
 
 /* Starts zeroed. It can be opened again after closing, and then reuses its buffer. */
 struct pk_source {
@@ -13,16 +14,19 @@ struct pk_source {
     const char *path;
     struct pk_mapping *mapping;
     struct pk_sink buffer;
+    struct pk_file_status status; /* when it was opened */
+    bool may_be_replaced;         /* set by the caller, to keep it from the input guard */
 };
 
-/* `path` is borrowed until the source is closed. A failed open needs no close. */
+/* `path` is borrowed until the source is closed. A failed open needs no close. It waits for a
+ * runtime that is rewriting the file. */
 pk_error *pk_source_open(struct pk_source *source, const char *path);
 /* Borrows `bytes`; `path` names them in messages and may be NULL. */
 pk_error *pk_source_open_memory(struct pk_source *source, struct pk_span bytes, const char *path);
 /* For a list, policy or dump: also refuses what pk_refuse_foreign knows. */
 pk_error *pk_source_open_text(struct pk_source *source, const char *path);
 
-/* Gives `outcome`, the result of parsing, with the file named; or, if the file shrank, an error
+/* Gives `outcome`, the result of parsing, with the file named; or, if the file changed, an error
  * that says so in its place. The source stays open. */
 pk_error *pk_source_verdict(const struct pk_source *source, pk_error *outcome);
 void pk_source_close(struct pk_source *source);

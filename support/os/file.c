@@ -5,12 +5,21 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 static struct pk_file_status status_of(const struct stat *status) {
     enum pk_file_type type = S_ISREG(status->st_mode)   ? PK_REGULAR_FILE
                              : S_ISDIR(status->st_mode) ? PK_DIRECTORY
                                                         : PK_SPECIAL_FILE;
-    return (struct pk_file_status){type, (uint64_t)status->st_dev, status->st_ino,
-                                   type == PK_REGULAR_FILE ? (uint64_t)status->st_size : 0};
+    struct pk_file_status file = {type, (uint64_t)status->st_dev, status->st_ino};
+    if (type == PK_REGULAR_FILE) {
+        file.size = (uint64_t)status->st_size;
+        file.modified_ns =
+            (uint64_t)status->st_mtim.tv_sec * 1000000000 + (uint64_t)status->st_mtim.tv_nsec;
+    }
+    return file;
 }
 
 struct pk_file_status pk_path_status(const char *path) {
@@ -23,12 +32,12 @@ struct pk_file_status pk_file_status(int fd) {
     return fstat(fd, &status) == 0 ? status_of(&status) : (struct pk_file_status){0};
 }
 
-bool pk_file_set_has(const struct pk_file_set *set, struct pk_file_status file) {
+uint32_t pk_file_set_find(const struct pk_file_set *set, struct pk_file_status file) {
     struct pk_probe probe = pk_index_probe(&set->index, pk_mix(file.device, file.inode));
     for (uint32_t id; (id = pk_index_next(&set->index, &probe)) < set->files.count;)
         if (pk_same_file(set->files.items[id], file))
-            return true;
-    return false;
+            return id;
+    return PK_NONE;
 }
 
 pk_error *pk_file_set_add(struct pk_file_set *set, struct pk_file_status file) {
@@ -69,4 +78,15 @@ pk_error *pk_file_read(int fd, char *buffer, size_t size, size_t *got) {
 
 void pk_file_close(int fd) {
     close(fd);
+}
+
+pk_error *pk_sync_directory(const char *path) {
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    int fault = fd >= 0 && fsync(fd) == 0 ? 0 : errno;
+    if (fd >= 0)
+        close(fd);
+    /* Some file systems cannot sync a directory, and a drop box cannot be opened. */
+    return !fault || fault == EINVAL || fault == EACCES || fault == ENOENT
+               ? NULL
+               : pk_error_system(fault, "sync", path);
 }

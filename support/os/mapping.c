@@ -1,6 +1,5 @@
 #include "support/os/mapping.h"
 
-#include "support/os/file.h"
 #include <profkit/io.h>
 
 #include <signal.h>
@@ -82,9 +81,8 @@ void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end
             MADV_DONTNEED);
 }
 
-bool pk_mapping_shrank(const struct pk_mapping *mapping) {
-    /* A cut within the last page raises no signal, so the size is checked as well. */
-    return mapping->faulted || pk_file_status(mapping->fd).size < mapping->size;
+struct pk_file_status pk_mapping_status(const struct pk_mapping *mapping) {
+    return mapping->faulted ? (struct pk_file_status){0} : pk_file_status(mapping->fd);
 }
 
 void pk_mapping_close(struct pk_mapping *mapping) {

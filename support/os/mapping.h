@@ -4,13 +4,14 @@
 #ifndef PK_SUPPORT_OS_MAPPING_H
 #define PK_SUPPORT_OS_MAPPING_H
 
-#include "support/base.h"
+#include "support/os/file.h"
 
 struct pk_mapping;
 
 /* Takes over `fd`, unless it gives NULL because the file cannot be mapped just now. */
 struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes);
-bool pk_mapping_shrank(const struct pk_mapping *mapping);
+/* The file as it is now; with a size of 0 if pages were lost. */
+struct pk_file_status pk_mapping_status(const struct pk_mapping *mapping);
 /* A hint that the bytes between these offsets have been read, and can leave memory. */
 void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end);
 void pk_mapping_close(struct pk_mapping *mapping);

@@ -1,5 +1,7 @@
 #include "support/os/output_file.h"
 
+#include "support/os/guard.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -18,6 +20,7 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXFSZ,
 struct pk_output_file {
     const char *path;
     int fd;
+    bool sync;
     sigset_t held; /* fatal signals that wait until the temporary file is gone */
 };
 
@@ -54,6 +57,8 @@ pk_error *pk_output_file_write(void *file, struct pk_span bytes) {
 
 static pk_error *fill_and_close(struct pk_output_file *output, pk_output_filler *fill, void *arg) {
     pk_error *error = fill(output, arg);
+    if (!error && output->sync && fsync(output->fd) != 0)
+        error = pk_error_system(errno, "write", output->path);
     if (close(output->fd) != 0 && !error)
         error = pk_error_system(errno, "write", output->path);
     return error;
@@ -63,10 +68,9 @@ static int directory_length(const char *path) {
     return (int)(pk_base_name(path) - path);
 }
 
-/* realpath would do, but for a link whose target does not exist yet. */
-static bool follow_links(const char *path, char destination[PATH_MAX]) {
+bool pk_follow_links(const char *path, char *destination, size_t size) {
     errno = ENAMETOOLONG;
-    if (snprintf(destination, PATH_MAX, "%s", path) >= PATH_MAX)
+    if ((size_t)snprintf(destination, size, "%s", path) >= size)
         return false;
     for (int links = 0; links < MAX_LINKS; links++) {
         char target[PATH_MAX];
@@ -75,7 +79,7 @@ static bool follow_links(const char *path, char destination[PATH_MAX]) {
             return true;
         size_t kept = target[0] == '/' ? 0 : (size_t)directory_length(destination);
         errno = ENAMETOOLONG;
-        if (kept + (size_t)length >= PATH_MAX)
+        if (kept + (size_t)length >= size)
             return false;
         memcpy(destination + kept, target, (size_t)length);
         destination[kept + (size_t)length] = '\0';
@@ -87,7 +91,7 @@ static bool follow_links(const char *path, char destination[PATH_MAX]) {
 /* Not mkstemp, which ignores the umask and default ACLs. */
 static int create_beside(const char *destination, mode_t mode, char *name, size_t size) {
     for (int attempt = 0; attempt < MAX_TEMPORARY_NAMES; attempt++) {
-        snprintf(name, size, "%.*s" PK_TEMPORARY_PREFIX "%ld-%d", directory_length(destination),
+        snprintf(name, size, "%.*s" PK_OWN_FILE_PREFIX "tmp-%ld-%d", directory_length(destination),
                  destination, (long)getpid(), attempt);
         int fd = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (fd >= 0 || errno != EEXIST)
@@ -96,25 +100,37 @@ static int create_beside(const char *destination, mode_t mode, char *name, size_
     return -1;
 }
 
-static pk_error *replace(struct pk_output_file *output, const struct stat *old,
-                         pk_output_filler *fill, void *arg) {
+void pk_copy_permissions(const char *path, int fd) {
+    struct stat old;
+    if (stat(path, &old) != 0)
+        return;
+    /* Only root can give a file away; others keep at least its group and mode. */
+    if (fchown(fd, old.st_uid, old.st_gid) != 0)
+        (void)!fchown(fd, (uid_t)-1, old.st_gid);
+    fchmod(fd, old.st_mode & 0777);
+}
+
+static pk_error *replace(struct pk_output_file *output, bool exists, pk_output_filler *fill,
+                         void *arg) {
     char destination[PATH_MAX], temporary[PATH_MAX + 64];
-    if (!follow_links(output->path, destination) || (old && access(destination, W_OK) != 0))
+    if (!pk_follow_links(output->path, destination, sizeof destination) ||
+        (exists && access(destination, W_OK) != 0))
         return pk_error_system(errno, "write", output->path);
-    output->fd = create_beside(destination, old ? 0600 : 0666, temporary, sizeof temporary);
+    output->fd = create_beside(destination, exists ? 0600 : 0666, temporary, sizeof temporary);
     if (output->fd < 0)
         return pk_error_system(errno, "create", output->path);
-    if (old) {
-        /* Only root can give a file away; others keep at least its group and mode. */
-        if (fchown(output->fd, old->st_uid, old->st_gid) != 0)
-            (void)!fchown(output->fd, (uid_t)-1, old->st_gid);
-        fchmod(output->fd, old->st_mode & 0777);
-    }
+    if (exists)
+        pk_copy_permissions(destination, output->fd);
+    output->sync = pk_current_guard && pk_current_guard->sync_outputs;
     pk_error *error = fill_and_close(output, fill, arg);
     if (!error && rename(temporary, destination) != 0)
         error = pk_error_system(errno, "replace", output->path);
     if (error)
         unlink(temporary);
+    if (!error && output->sync) {
+        destination[directory_length(destination)] = '\0';
+        error = pk_sync_directory(*destination ? destination : ".");
+    }
     return error;
 }
 
@@ -129,6 +145,7 @@ pk_error *pk_output_file_make(const char *path, pk_output_filler *fill, void *ar
         output.path = "<stdout>";
         return fill(&output, arg);
     }
+    PK_TRY(pk_input_guard_check(path));
     struct stat old;
     bool exists = stat(path, &old) == 0;
     /* A file without links is reached through a descriptor, and has no name to replace. */
@@ -140,7 +157,7 @@ pk_error *pk_output_file_make(const char *path, pk_output_filler *fill, void *ar
     }
     sigset_t old_mask;
     hold_fatal_signals(&output, &old_mask);
-    pk_error *error = replace(&output, exists ? &old : NULL, fill, arg);
+    pk_error *error = replace(&output, exists, fill, arg);
     pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
     return error;
 }

@@ -1,5 +1,7 @@
 #include "support/os/parallel.h"
 
+#include "support/os/guard.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <unistd.h>
@@ -30,6 +32,7 @@ struct team {
     pk_error *error;
     pk_task *task;
     void *arg;
+    pk_input_guard *guard;
 };
 
 static void *work(void *arg) {
@@ -54,13 +57,15 @@ static void *work(void *arg) {
 
 static void *work_as_member(void *team) {
     inside_task = true;
+    pk_current_guard = ((const struct team *)team)->guard;
     work(team);
     inside_task = false;
     return NULL;
 }
 
 pk_error *pk_parallel_tasks(unsigned threads, size_t count, pk_task *task, void *arg) {
-    struct team team = {PTHREAD_MUTEX_INITIALIZER, .end = count, .task = task, .arg = arg};
+    struct team team = {PTHREAD_MUTEX_INITIALIZER, .end = count, .task = task, .arg = arg,
+                        .guard = pk_current_guard};
     size_t members = count < 2 ? 1 : pk_thread_count(threads);
     members = PK_MIN(members, count);
     pthread_t others[PK_MAX_THREADS];

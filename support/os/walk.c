@@ -5,6 +5,8 @@
 
 struct walk {
     struct pk_arena *paths;
+    pk_walk_visitor *visit;
+    void *arg;
     PK_ARRAY(struct pk_walk_entry) pending; /* a stack: the last is next */
     struct pk_file_set listed;
 };
@@ -24,6 +26,11 @@ static int last_first(const void *a, const void *b) {
     return strcmp(((const struct pk_walk_entry *)b)->path, ((const struct pk_walk_entry *)a)->path);
 }
 
+static pk_error *report_unlisted(const struct walk *walk, const char *path, int list_errno) {
+    return walk->visit(&(struct pk_walk_entry){path, PK_DIRECTORY, .list_errno = list_errno},
+                       walk->arg);
+}
+
 static pk_error *list(struct walk *walk, const char *path) {
     struct pk_file_status status = pk_path_status(path);
     if (pk_file_set_has(&walk->listed, status))
@@ -31,13 +38,13 @@ static pk_error *list(struct walk *walk, const char *path) {
     PK_TRY(pk_file_set_add(&walk->listed, status));
     DIR *directory = opendir(path);
     if (!directory)
-        return pk_error_system(errno, "list", path);
+        return report_unlisted(walk, path, errno);
     size_t first = walk->pending.count;
     pk_error *error = NULL;
     for (struct dirent *found; !error && (errno = 0, found = readdir(directory));)
         error = push(walk, path, found);
     if (!error && errno)
-        error = pk_error_system(errno, "list", path);
+        error = report_unlisted(walk, path, errno);
     closedir(directory);
     if (walk->pending.count > first)
         qsort(walk->pending.items + first, walk->pending.count - first, sizeof *walk->pending.items,
@@ -47,7 +54,7 @@ static pk_error *list(struct walk *walk, const char *path) {
 
 pk_error *pk_walk_directory(const char *root, struct pk_arena *paths, pk_walk_visitor *visit,
                             void *arg) {
-    struct walk walk = {paths};
+    struct walk walk = {paths, visit, arg};
     pk_error *error = list(&walk, root);
     while (!error && walk.pending.count) {
         struct pk_walk_entry entry = walk.pending.items[--walk.pending.count];

@@ -10,6 +10,7 @@ struct pk_walk_entry {
     enum pk_file_type type; /* PK_NO_FILE for a dangling link */
     bool is_link;
     uint64_t inode; /* as listed, which costs no system call */
+    int list_errno; /* set in a second visit to a directory that cannot be listed, the root too */
     bool skip;      /* the visitor sets this to stay out of a directory */
 };
 

@@ -102,15 +102,14 @@ def test_nothing_usable_is_an_error():
 
 
 @pytest.mark.parametrize("command", [profkit, profdata])
-def test_a_scan_skips_the_output_and_other_files(command):
+def test_a_scan_skips_other_files(command):
     one("runs/deep/a", 5)
     write("runs/README.md", "# Runs\nKept for a week.\n"), write("runs/.keep", "")
     write("runs/.DS_Store", b"\0\0\0\1Bud1" + bytes(100)), write("runs/notes", "# none\n")
     os.symlink("..", "runs/deep/loop")
-    for _ in range(2):
-        error = command("merge", "runs", "-o", "runs/out.profdata").err
-        assert counts("runs/out.profdata") == {"f": [5]}
-    assert command is profdata or ("README.md" in error and "the output" in error)
+    error = command("merge", "runs", "-o", "runs/out.profdata").err
+    assert counts("runs/out.profdata") == {"f": [5]}
+    assert command is profdata or "README.md" in error
 
 
 @pytest.mark.parametrize("name, data", [

@@ -15,3 +15,7 @@ if(NOT PROFKIT_SANITIZE)
     add_library(refuse_allocation MODULE refuse_allocation.c)
     target_link_libraries(refuse_allocation PRIVATE profkit_settings)
 endif()
+
+add_library(watch_calls MODULE watch_calls.c)
+target_compile_definitions(watch_calls PRIVATE _GNU_SOURCE)
+target_link_libraries(watch_calls PRIVATE ${CMAKE_DL_LIBS})
