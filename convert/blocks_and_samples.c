@@ -1,4 +1,4 @@
-/* The common ground of sample and block profiles: entry counts, and source lines. */
+/* Converts between samples and blocks, through what both have: entry counts and source lines. */
 #include "convert/routes.h"
 
 #include <stdio.h>
@@ -24,7 +24,7 @@ static pk_error *add_heads(const struct pk_route_step *step, const struct pk_sam
             name = pk_span_of(guid);
         }
         PK_TRY(pk_blocks_add_entry_count(step->into, pk_names_add(&step->into->names, name),
-                                         heads[id]));
+                                         PK_UNKNOWN, heads[id]));
     }
     return NULL;
 }

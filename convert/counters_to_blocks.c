@@ -2,41 +2,6 @@
 #include "convert/routes.h"
 
 #include "formats/graph/read.h"
-#include "model/canonical.h"
-
-/* A block profile names a function by its symbol. A static function keeps the file in its name
- * only where another has the same symbol. */
-static pk_error *drop_file_prefixes(pk_profile *profile) {
-    struct pk_blocks *blocks = &profile->blocks;
-    struct pk_names *names = &profile->names;
-    size_t count = names->entries.count;
-    pk_name_id *symbols = pk_allocate(count, sizeof *symbols);
-    uint32_t *owners = pk_allocate_zeroed(2 * count, sizeof *owners);
-    bool sound = symbols && owners;
-    for (pk_name_id id = 0; sound && id < count; id++) {
-        struct pk_name_parts parts = pk_name_split(pk_name_text(names, id));
-        symbols[id] = parts.separator ? pk_names_add(names, parts.function) : id;
-        sound = symbols[id] != PK_NONE;
-        if (sound)
-            owners[symbols[id]]++;
-    }
-    for (size_t i = 0; sound && i < blocks->records.count; i++) {
-        struct pk_block_record *record = &blocks->records.items[i];
-        if (owners[symbols[record->name]] == 1)
-            record->name = symbols[record->name];
-    }
-    free(symbols);
-    free(owners);
-    PK_TRY_ALLOC(sound);
-    return NULL;
-}
-
-static pk_error *add_entry_count(pk_profile *into, struct pk_span name, uint64_t hash,
-                                 uint64_t count) {
-    PK_TRY(pk_blocks_add_entry_count(into, pk_names_add(&into->names, name), count));
-    into->blocks.records.items[into->blocks.records.count - 1].data.hash = pk_known_count(hash);
-    return NULL;
-}
 
 struct translation {
     const struct pk_route_step *step;
@@ -50,7 +15,8 @@ static pk_error *translate_record(struct translation *translation, struct pk_spa
     pk_profile *into = translation->step->into;
     bool has_counts = name.data && data->counter_count && !pk_record_is_pseudo(data);
     if (has_counts && !translation->dump)
-        return add_entry_count(into, name, data->hash, data->counts[0]);
+        return pk_blocks_add_entry_count(into, pk_names_add(&into->names, name),
+                                         pk_known_count(data->hash), data->counts[0]);
     const struct pk_graph *graph =
         has_counts ? pk_graphs_find(translation->dump, name, data->hash) : NULL;
     if (graph) {
@@ -59,7 +25,8 @@ static pk_error *translate_record(struct translation *translation, struct pk_spa
         return pk_blocks_adopt(into, pk_names_add(&into->names, name), &function);
     }
     if (has_counts && pk_record_never_ran(data))
-        return add_entry_count(into, name, data->hash, 0);
+        return pk_blocks_add_entry_count(into, pk_names_add(&into->names, name),
+                                         pk_known_count(data->hash), 0);
     if (!translation->missed++)
         translation->first_missed = name.data ? name : pk_span_of("(unnamed)");
     return NULL;
@@ -90,7 +57,7 @@ static pk_error *translate(const struct pk_route_step *step, const struct pk_gra
         PK_TRY(pk_accept_loss(pk_error_in_function(error, translation.first_missed),
                               step->target->lossy, step->listener));
     }
-    return drop_file_prefixes(step->into);
+    return pk_blocks_drop_file_prefixes(step->into);
 }
 
 pk_error *pk_route_solve_counters(const struct pk_route_step *step) {

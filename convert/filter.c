@@ -1,6 +1,6 @@
 /* Keeps the functions whose names match. */
 #include "convert/steps.h"
-#include "model/name_filter.h"
+#include "model/names/name_filter.h"
 
 struct tally {
     struct pk_filter *filter;

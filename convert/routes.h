@@ -19,4 +19,6 @@ pk_route pk_route_counter_entries;
 pk_route pk_route_sample_entries;
 pk_route pk_route_lines_to_samples;
 
+void pk_warn_of_negative_edges(const pk_profile *profile, const struct pk_listener *listener);
+
 #endif

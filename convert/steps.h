@@ -1,4 +1,4 @@
-/* The steps of pk_convert. Each gets loaded options and a profile with sealed names, and does
+/* The steps of pk_convert. Each gets loaded options and a profile whose names have GUIDs, and does
  * nothing unless the options and the profile call for it. */
 #ifndef PK_CONVERT_STEPS_H
 #define PK_CONVERT_STEPS_H
@@ -12,6 +12,13 @@ struct pk_conversion {
     const struct pk_format *format;        /* NULL if no target was given */
 };
 
+static inline struct pk_merge_step
+pk_conversion_merge_step(const struct pk_conversion *conversion) {
+    return (struct pk_merge_step){.weight = 1,
+                                  .lossy = conversion->target->lossy,
+                                  .listener = &conversion->options->listener};
+}
+
 typedef pk_error *pk_convert_step(pk_profile *profile, const struct pk_conversion *conversion);
 
 /* Runs first, since filters remove the functions whose hashes tell the compiler. */
@@ -21,12 +28,18 @@ pk_convert_step pk_step_reshape_samples;
 pk_convert_step pk_step_supplement;
 pk_convert_step pk_step_filter;
 pk_convert_step pk_step_sparse;
-pk_convert_step pk_step_drop_traces;
-/* Solves graphs, joins companion inputs, and changes the kind to one that the format holds. */
+/* Joins blocks to a binary's address map or a module's entry counts, before they can become another
+ * kind. */
+pk_convert_step pk_step_join_blocks;
+/* Changes the kind to one that the format holds, solving graphs where they are given. */
 pk_convert_step pk_step_route;
-pk_convert_step pk_step_invent_hotness;
+/* Applies a stated scale, and the module of an llvmprof.out. */
+pk_convert_step pk_step_finish_blocks;
 pk_convert_step pk_step_retarget_counters;
 /* Adapts samples to the target, and meets the size limit. */
 pk_convert_step pk_step_fit_samples;
+
+pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
+                                     uint64_t limit);
 
 #endif

@@ -1,6 +1,7 @@
-/* Warming the functions that training left cold, where a sample profile shows that they are not. */
+/* Raises the counts of functions that training left cold, if a sample profile shows that they run.
+ */
 #include "convert/steps.h"
-#include "model/identity.h"
+#include "model/names/identity.h"
 
 enum { USUAL_MIN_COUNTERS = 10, SAFETY_FACTOR = 3 };
 #define USUAL_ZERO_SHARE 0.7
@@ -23,7 +24,8 @@ struct supplement {
     uint32_t *path;            /* for each depth of a walk, the record that takes its samples */
 };
 
-/* The first `fixed` spellings are full names, which no short one can contest. */
+/* The first `fixed` spellings are full names, which win over the short name of a static function.
+ */
 static pk_error *add_spelling(struct supplement *supplement, struct pk_span text, uint32_t record,
                               size_t fixed) {
     pk_name_id id = pk_names_add(&supplement->spellings, text);
@@ -80,7 +82,7 @@ static pk_error *collect_spellings(struct supplement *supplement) {
     free(per_name);
     PK_TRY(error);
     PK_TRY(add_static_spellings(supplement));
-    PK_TRY_ALLOC(pk_names_seal(&supplement->spellings, 0));
+    PK_TRY_ALLOC(pk_names_index_guids(&supplement->spellings, 0));
     return NULL;
 }
 
@@ -119,9 +121,9 @@ struct thresholds {
     uint64_t hot, cold;
 };
 
-static pk_error *warm(pk_profile *profile, size_t id, bool hot, struct thresholds counted,
-                      const struct pk_supplement_options *options) {
-    struct pk_record_data *data = &profile->counters.records.items[id].data;
+static pk_error *raise_counts(pk_profile *profile, size_t id, bool hot, struct thresholds counted,
+                              const struct pk_supplement_options *options) {
+    const struct pk_record_data *data = &profile->counters.records.items[id].data;
     uint64_t max = 0;
     size_t zeros = 0;
     for (size_t i = 0; i < data->counter_count; i++) {
@@ -132,7 +134,7 @@ static pk_error *warm(pk_profile *profile, size_t id, bool hot, struct threshold
         return NULL;
     /* So many zeros would mislead the compiler, which then does better with no counts. */
     if (!max || (float)zeros / (float)data->counter_count > (float)options->zero_share) {
-        data->counts[0] = hot ? PK_PSEUDO_HOT : PK_PSEUDO_WARM;
+        pk_counters_mark(profile, id, hot);
         return NULL;
     }
     uint64_t wanted = pk_saturating_multiply(hot ? counted.hot : counted.cold, SAFETY_FACTOR);
@@ -153,7 +155,7 @@ static pk_error *find_thresholds(const pk_profile *profile, struct thresholds *o
 
 static pk_error *apply(struct supplement *supplement) {
     const struct pk_supplement_options *options = &supplement->options;
-    struct pk_counters *counters = &supplement->profile->counters;
+    const struct pk_counters *counters = &supplement->profile->counters;
     struct thresholds sampled, counted;
     PK_TRY(find_thresholds(options->samples, &sampled));
     PK_TRY(find_thresholds(supplement->profile, &counted));
@@ -167,9 +169,9 @@ static pk_error *apply(struct supplement *supplement) {
         weigh(supplement, &options->samples->samples.records.items[i]);
     for (size_t id = 0; id < counters->records.count; id++) {
         struct evidence evidence = supplement->evidence[id];
-        uint64_t heat = PK_MAX(evidence.entries, evidence.max);
-        if (evidence.sampled && heat >= sampled.cold)
-            PK_TRY(warm(supplement->profile, id, heat >= sampled.hot, counted, options));
+        uint64_t hotness = PK_MAX(evidence.entries, evidence.max);
+        if (evidence.sampled && hotness >= sampled.cold)
+            PK_TRY(raise_counts(supplement->profile, id, hotness >= sampled.hot, counted, options));
     }
     return NULL;
 }

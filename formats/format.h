@@ -52,7 +52,7 @@ struct pk_format {
     /* NULL, like `read`, for a format that is only written. */
     enum pk_match (*probe)(struct pk_span bytes);
     /* Fills an empty profile, with its `kinds` and `meta.version`. The caller names the file in
-     * errors, seals the names and frees the profile on failure. */
+     * errors, computes the GUIDs and frees the profile on failure. */
     pk_error *(*read)(const struct pk_reading *reading, pk_profile *profile);
 
     /* Optional. Whether the compiler that `profile` was made for needs this format. That settles a
@@ -81,14 +81,14 @@ pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
 /* For probes: certain, damaged or no. */
 enum pk_match pk_match_magic(struct pk_span bytes, struct pk_span magic);
 
-/* The steps of pk_read_file, for callers that hold the bytes. `*match` may be NULL. Names are left
- * unsealed, since a profile that is only merged into another never needs its GUIDs. */
+/* The steps of pk_read_file, for callers that hold the bytes. `*match` may be NULL. They compute no
+ * GUIDs, since a profile that is only merged into another never needs them. */
 pk_error *pk_format_detect(const struct pk_reading *reading, const struct pk_format **format,
                            enum pk_match *match);
 pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_format *format,
                            enum pk_match match, pk_profile **out);
 /* Both of those. */
-pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out);
+pk_error *pk_read_without_guids(const struct pk_reading *reading, pk_profile **out);
 /* Refuses `kinds` if the read options ask for others. */
 pk_error *pk_check_wanted_kinds(const struct pk_reading *reading, unsigned kinds);
 

@@ -39,7 +39,7 @@ pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_for
     return error;
 }
 
-pk_error *pk_read_unsealed(const struct pk_reading *reading, pk_profile **out) {
+pk_error *pk_read_without_guids(const struct pk_reading *reading, pk_profile **out) {
     const struct pk_format *format = NULL;
     enum pk_match match;
     *out = NULL;
@@ -52,8 +52,8 @@ static pk_error *read_source(struct pk_source *source, const struct pk_read_opti
     struct pk_read_options options;
     pk_error *error = pk_take_read_options(&options, given);
     struct pk_reading reading = pk_reading_of(source, &options);
-    error = pk_source_finish(source, error ? error : pk_read_unsealed(&reading, out));
-    if (!error && !pk_names_seal(&(*out)->names, options.threads))
+    error = pk_source_finish(source, error ? error : pk_read_without_guids(&reading, out));
+    if (!error && !pk_names_index_guids(&(*out)->names, options.threads))
         error = pk_error_no_memory();
     if (error) {
         pk_profile_free(*out);

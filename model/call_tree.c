@@ -3,9 +3,8 @@
 pk_error *pk_call_tree_add(struct pk_call_tree *tree, uint32_t parent, pk_name_id name,
                            bool inlined, uint32_t *id) {
     uint64_t key = (uint64_t)parent << 32 | name;
-    struct pk_probe probe = pk_index_probe(&tree->index, key);
-    while ((*id = pk_index_next(&tree->index, &probe)) != PK_NONE) {
-        const struct pk_call_frame *frame = &tree->frames.items[*id];
+    PK_EACH_CANDIDATE (known, &tree->index, key) {
+        const struct pk_call_frame *frame = &tree->frames.items[ *id = known];
         if (frame->parent == parent && frame->name == name && frame->inlined == inlined)
             return NULL;
     }

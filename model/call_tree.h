@@ -2,7 +2,7 @@
 #ifndef PK_MODEL_CALL_TREE_H
 #define PK_MODEL_CALL_TREE_H
 
-#include "model/names.h"
+#include "model/names/names.h"
 #include "support/diag.h"
 
 struct pk_call_frame {

@@ -17,8 +17,7 @@ struct tally {
 };
 
 static void count_at(struct tally *tally, uint64_t key, struct pk_amount count) {
-    struct pk_probe probe = pk_index_probe(&tally->index, key);
-    for (uint32_t id; (id = pk_index_next(&tally->index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &tally->index, key)
         if (tally->places.items[id].key == key) {
             pk_amount_add(&tally->places.items[id].counts[tally->of_whole], count);
             return;

@@ -18,7 +18,7 @@ pk_error *pk_profile_start_change(pk_profile *profile, unsigned kind) {
 pk_error *pk_profile_add_name(pk_profile *profile, struct pk_name name, pk_name_id *id) {
     *id = name.text ? pk_names_add(&profile->names, (struct pk_span){name.text, name.length})
                     : pk_names_add_guid(&profile->names, name.guid);
-    PK_TRY_ALLOC(*id != PK_NONE && pk_names_seal(&profile->names, 1));
+    PK_TRY_ALLOC(*id != PK_NONE && pk_names_index_guids(&profile->names, 1));
     return NULL;
 }
 

@@ -4,7 +4,7 @@
 #ifndef PK_MODEL_KIND_H
 #define PK_MODEL_KIND_H
 
-#include "model/names.h"
+#include "model/names/names.h"
 #include "support/diag.h"
 
 struct pk_merge_step {

@@ -35,7 +35,7 @@ pk_error *pk_profile_merge(pk_profile *into, const pk_profile *from,
     size_t count = from->names.entries.count;
     pk_name_id *names = pk_allocate(count, sizeof *names);
     bool sound = names && pk_names_add_all(&into->names, from->names.entries.items, count,
-                                           from->names.sealed, names);
+                                           from->names.with_guids, names);
     struct pk_merge_step mapped = *step;
     mapped.names = names;
     pk_error *error = sound ? merge_parts(into, from, &mapped) : pk_error_no_memory();
@@ -53,7 +53,7 @@ pk_error *pk_profile_settle(pk_profile *profile, const struct pk_merge_step *ste
 pk_error *pk_profile_copy(const pk_profile *profile, pk_profile **out) {
     PK_TRY(pk_profile_new(0, out));
     pk_error *error = pk_profile_merge(*out, profile, &(struct pk_merge_step){.weight = 1});
-    if (!error && !pk_names_seal(&(*out)->names, 1))
+    if (!error && !pk_names_index_guids(&(*out)->names, 1))
         error = pk_error_no_memory();
     if (error) {
         pk_profile_free(*out);
@@ -75,14 +75,14 @@ static pk_error *respell_names(struct pk_names *into, const struct pk_names *fro
                        : pk_names_add_hashed(into, spelling, pk_md5_low(spelling));
         PK_TRY_ALLOC(ids[id] != PK_NONE);
     }
-    PK_TRY_ALLOC(pk_names_seal(into, 1));
+    PK_TRY_ALLOC(pk_names_index_guids(into, 1));
     return NULL;
 }
 
 pk_error *pk_profile_rename(pk_profile *profile, pk_speller *spell, void *arg,
                             const struct pk_merge_step *step, size_t *changed) {
     pk_profile *renamed;
-    PK_TRY_ALLOC(pk_names_seal(&profile->names, 1));
+    PK_TRY_ALLOC(pk_names_index_guids(&profile->names, 1));
     PK_TRY(pk_profile_new(0, &renamed));
     size_t count = 0;
     pk_name_id *ids = pk_allocate(profile->names.entries.count, sizeof *ids);

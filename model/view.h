@@ -107,7 +107,7 @@ struct pk_view {
     const pk_profile *profile;
     unsigned part; /* the bit of the kind that it shows */
     const struct pk_view_kind *kind;
-    uint64_t *keys; /* by name id, from model/pairing.h; the view frees them. May be NULL */
+    uint64_t *keys; /* by name id, from model/names/pairing.h; the view frees them. May be NULL */
 
     size_t record_count;
     const char *unit;

@@ -1,6 +1,6 @@
 #include "object/inventory.h"
 
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 #include "object/dwarf/dwarf.h"
 
 /* A profile keeps the timestamps of -ftemporal-profile apart from the counters. */
@@ -76,11 +76,11 @@ pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, uns
                                            : pk_dwarf_list_functions)(object, &code->mentioned);
 }
 
-bool pk_code_seal(struct pk_code *code, unsigned threads) {
-    return pk_names_seal(&code->instrumented.names, threads) &&
-           pk_names_seal(&code->probed.names, threads) &&
-           (pk_code_has_hashes(code) || (pk_names_seal(&code->defined.names, threads) &&
-                                         pk_names_seal(&code->mentioned, threads)));
+bool pk_code_index_guids(struct pk_code *code, unsigned threads) {
+    return pk_names_index_guids(&code->instrumented.names, threads) &&
+           pk_names_index_guids(&code->probed.names, threads) &&
+           (pk_code_has_hashes(code) || (pk_names_index_guids(&code->defined.names, threads) &&
+                                         pk_names_index_guids(&code->mentioned, threads)));
 }
 
 void pk_code_release(struct pk_code *code) {

@@ -4,7 +4,7 @@
 #ifndef PK_OBJECT_OBJECT_H
 #define PK_OBJECT_OBJECT_H
 
-#include "model/names.h"
+#include "model/names/names.h"
 #include "support/arena.h"
 #include "support/array.h"
 #include "support/io/compress.h"

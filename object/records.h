@@ -3,7 +3,7 @@
 #define PK_OBJECT_RECORDS_H
 
 #include "model/counters/raw_layout.h"
-#include "model/names.h"
+#include "model/names/names.h"
 #include "object/object.h"
 
 /* What debug information says of a function; NULL and 0 where it says nothing. */
@@ -30,7 +30,7 @@ struct pk_program_record {
 struct pk_program_records {
     bool wants_declarations;
     PK_ARRAY(struct pk_program_record) list;
-    struct pk_names names; /* sealed */
+    struct pk_names names; /* with GUIDs */
 };
 
 /* `name` is PK_NONE if adding it ran out of memory. */

@@ -1,6 +1,6 @@
 #include "report/cell.h"
 
-#include "model/demangle.h"
+#include "model/names/demangle.h"
 #include "support/text/yaml_text.h"
 
 #include <math.h>
@@ -15,7 +15,7 @@ static void put_grouped(struct pk_sink *out, uint64_t number) {
     pk_put_bytes(out, at, (size_t)(end - at));
 }
 
-/* Only nothing is 0.00%, and only everything 100.00%. */
+/* A share is shown as 0.00% or 100.00% only if it is exactly that. */
 static void put_percentage(struct pk_sink *out, double share) {
     uint64_t hundredths = (uint64_t)llround(PK_MIN(share, 1e6) * 10000);
     if (!hundredths && share > 0) {

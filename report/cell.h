@@ -1,5 +1,5 @@
-/* One value of a report, and how each output spells it. Whatever the output, text from a profile
- * stays text: a terminal, a spreadsheet and a browser obey none of it. */
+/* One value of a report, and how each output spells it. Text from a profile is escaped, so that no
+ * terminal, spreadsheet or browser interprets it. */
 #ifndef PK_REPORT_CELL_H
 #define PK_REPORT_CELL_H
 

@@ -1,6 +1,6 @@
 #include "report/comparison.h"
 
-#include "model/pairing.h"
+#include "model/names/pairing.h"
 #include "support/os/parallel.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* Two profiles side by side. Functions meet as model/pairing.h says, and weights are compared
+/* Two profiles side by side. Functions meet as model/names/pairing.h says, and weights are compared
  * as shares of their own profile, so a longer run of the same work changes nothing. */
 #ifndef PK_REPORT_COMPARISON_H
 #define PK_REPORT_COMPARISON_H
@@ -31,7 +31,7 @@ struct pk_change_group {
     double weight;
 };
 
-/* It points into itself, so it stays where it was made. */
+/* It points into itself, so it must not be moved or copied. */
 struct pk_comparison {
     struct pk_view views[PK_SIDES];
     struct pk_ranking rankings[PK_SIDES];

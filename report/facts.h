@@ -14,7 +14,7 @@ struct pk_fact {
     const char *remark; /* follows the value in text; may be NULL */
 };
 
-/* It points into itself, so it stays where it was gathered. */
+/* It points into itself, so it must not be moved or copied. */
 struct pk_facts {
     const struct pk_view *view;
     struct pk_summary summary; /* empty if the view has no thresholds */

@@ -68,7 +68,8 @@ static void put_validation(struct page *page) {
     pk_doc_end_list(&page->printer.doc);
 }
 
-/* The stored name is left out where it is the readable one, which halves a page of C. */
+/* The stored name is left out where it is the readable one, which halves the page for a C program.
+ */
 static void fill_function(void *arg, size_t rank, struct pk_cell *cells) {
     const struct pk_ranking *ranking = arg;
     const struct pk_ranked *function = pk_ranking_at(ranking, rank);
@@ -110,7 +111,8 @@ static pk_error *put_profile(struct page *page) {
     return page->baseline ? put_changes(page) : NULL;
 }
 
-/* Some CI servers serve attachments without scripts. Verdicts and rules are our own words. */
+/* Some CI servers serve attachments without scripts. Verdicts and rule ids hold nothing from the
+ * input, so they need no escaping. */
 static void put_without_script(const struct page *page) {
     const struct pk_validation_result *result = page->result;
     struct pk_sink *out = page->printer.out;

@@ -1,12 +1,10 @@
 #include "report/ranking.h"
 
 uint32_t pk_ranking_find(const struct pk_ranking *ranking, uint64_t key) {
-    struct pk_probe probe = pk_index_probe(&ranking->index, key);
-    uint32_t id;
-    while ((id = pk_index_next(&ranking->index, &probe)) != PK_NONE)
+    PK_EACH_CANDIDATE (id, &ranking->index, key)
         if (ranking->functions.items[id].key == key)
-            break;
-    return id;
+            return id;
+    return PK_NONE;
 }
 
 static void add_weight(struct pk_ranked *function, const struct pk_view_record *record) {

@@ -43,7 +43,7 @@ bool pk_index_reserve(struct pk_id_index *index, size_t total) {
 bool pk_index_add(struct pk_id_index *index, uint64_t key, size_t id) {
     if (id >= PK_NONE || !pk_index_reserve(index, index->count + 1))
         return false;
-    place(index, (struct pk_index_slot){pk_index_probe(index, key).digest, (uint32_t)id + 1});
+    place(index, (struct pk_index_slot){pk_index_digest(key), (uint32_t)id + 1});
     index->count++;
     return true;
 }

@@ -1,8 +1,7 @@
 /* An insert-only index from 64-bit keys to ids. It stores a digest of the key, not the key, so a
  * look-up yields candidates that the caller compares with what the ids stand for:
  *
- *     struct pk_probe probe = pk_index_probe(&index, key);
- *     for (uint32_t id; (id = pk_index_next(&index, &probe)) != PK_NONE;)
+ *     PK_EACH_CANDIDATE (id, &index, key)
  *         if (items[id].key == key) ...
  *
  * An index starts zeroed. Keys need not be hashes: they are mixed, with a seed that input cannot
@@ -23,11 +22,6 @@ struct pk_id_index {
     size_t mask;
 };
 
-struct pk_probe {
-    size_t slot;
-    uint32_t digest;
-};
-
 extern const char pk_index_seed; /* its address differs from run to run */
 
 /* Folds two words into one key. */
@@ -39,27 +33,35 @@ static inline uint64_t pk_mix(uint64_t a, uint64_t b) {
 
 uint64_t pk_hash_bytes(struct pk_span bytes);
 
-static inline struct pk_probe pk_index_probe(const struct pk_id_index *index, uint64_t key) {
-    uint32_t digest = (uint32_t)((pk_mix(key, 0) * 0x8bb84b93962eacc9) >> 32);
-    return (struct pk_probe){digest & index->mask, digest};
+static inline uint32_t pk_index_digest(uint64_t key) {
+    return (uint32_t)((pk_mix(key, 0) * 0x8bb84b93962eacc9) >> 32);
 }
 
-static inline uint32_t pk_index_next(const struct pk_id_index *index, struct pk_probe *probe) {
+/* The next id with this digest. `*position` starts as the digest. */
+static inline uint32_t pk_index_next(const struct pk_id_index *index, uint32_t digest,
+                                     uint32_t *position) {
     if (!index->slots)
         return PK_NONE;
     for (;;) {
-        struct pk_index_slot slot = index->slots[probe->slot];
-        if (!slot.id_plus_1)
-            return PK_NONE;
-        probe->slot = (probe->slot + 1) & index->mask;
-        if (slot.digest == probe->digest)
-            return slot.id_plus_1 - 1;
+        struct pk_index_slot slot = index->slots[(*position)++ & index->mask];
+        if (!slot.id_plus_1 || slot.digest == digest)
+            return slot.id_plus_1 - 1; /* PK_NONE at an empty slot */
     }
+}
+
+#define PK_EACH_CANDIDATE(id, index, key)                                                          \
+    for (uint32_t wanted_digest = pk_index_digest(key), next_slot = wanted_digest, (id);           \
+         ((id) = pk_index_next(index, wanted_digest, &next_slot)) != PK_NONE;)
+
+/* The likeliest id for a key, or PK_NONE. */
+static inline uint32_t pk_index_first(const struct pk_id_index *index, uint64_t key) {
+    uint32_t position = pk_index_digest(key);
+    return pk_index_next(index, position, &position);
 }
 
 static inline void pk_index_prefetch(const struct pk_id_index *index, uint64_t key) {
     if (index->slots)
-        pk_prefetch(&index->slots[pk_index_probe(index, key).slot]);
+        pk_prefetch(&index->slots[pk_index_digest(key) & index->mask]);
 }
 
 /* Makes room for `total` entries. These two give false when memory runs out. */

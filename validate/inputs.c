@@ -28,8 +28,7 @@ struct gathering {
 static pk_error *check_repeat(struct gathering *gathering, const struct pk_subject *input,
                               const struct pk_load *load) {
     struct digest digest = {load->digest, load->size, input->file};
-    struct pk_probe probe = pk_index_probe(&gathering->digest_index, digest.hash);
-    for (uint32_t id; (id = pk_index_next(&gathering->digest_index, &probe)) != PK_NONE;) {
+    PK_EACH_CANDIDATE (id, &gathering->digest_index, digest.hash) {
         const struct digest *other = &gathering->digests.items[id];
         if (other->hash == digest.hash && other->size == digest.size) {
             pk_add_finding(input, PK_FINDING(DUPLICATE_INPUT, .name = NULL),
@@ -62,7 +61,8 @@ static void open_input(struct pk_load *load, pk_merger *merger) {
         !signature || atomic_exchange(&gathering->met[signature % GUESSES], signature) != signature;
     pk_load_parse(load, merger, is_first);
     load->digest = gathering->several ? pk_hash_bytes(load->source.bytes) : 0;
-    if (!signature && !load->fault && !pk_names_seal(&load->profile->names, merger->read.threads))
+    if (!signature && !load->fault &&
+        !pk_names_index_guids(&load->profile->names, merger->read.threads))
         load->fault = pk_error_no_memory();
 }
 
@@ -72,8 +72,7 @@ static pk_error *choose_form(struct gathering *gathering, struct pk_load *load, 
     uint64_t signature = raw_signature(load->source.bytes);
     if (!signature)
         return NULL;
-    struct pk_probe probe = pk_index_probe(&gathering->judged, signature);
-    bool is_first = pk_index_next(&gathering->judged, &probe) == PK_NONE;
+    bool is_first = pk_index_first(&gathering->judged, signature) == PK_NONE;
     PK_TRY_ALLOC(!is_first || pk_index_add(&gathering->judged, signature, 0));
     bool is_fast = !is_first && gathering->sum->any_raw;
     if (is_fast != (load->form == PK_LOAD_RAW))

@@ -2,8 +2,8 @@
  * the text before their first `*`, so a name is compared only with those that start as it does. */
 #include "validate/patterns.h"
 
-#include "model/canonical.h"
-#include "model/demangle.h"
+#include "model/names/canonical.h"
+#include "model/names/demangle.h"
 
 struct pk_pattern {
     struct pk_span prefix; /* of its text */
@@ -41,7 +41,7 @@ bool pk_patterns_index(struct pk_patterns *patterns) {
     qsort(sorted, count, sizeof *sorted, by_prefix);
     for (size_t i = 1; i < count; i++)
         sorted[i].shorter = first_prefix_of(sorted[i].prefix, &sorted[i - 1]);
-    return pk_names_seal(&patterns->texts, 1);
+    return pk_names_index_guids(&patterns->texts, 1);
 }
 
 void pk_patterns_release(struct pk_patterns *patterns) {

@@ -4,7 +4,7 @@
 #ifndef PK_VALIDATE_PATTERNS_H
 #define PK_VALIDATE_PATTERNS_H
 
-#include "model/names.h"
+#include "model/names/names.h"
 
 /* Starts zeroed. Add the patterns to `texts`, and then call pk_patterns_index. */
 struct pk_patterns {

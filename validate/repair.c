@@ -10,6 +10,7 @@ struct repair {
     pk_profile *profile;
     bool lossy;
     const struct pk_recorded_finding **renames; /* by name of the findings */
+    bool *dropped;                              /* by record: a copy keeps their order */
     size_t renamed[PK_RULE_COUNT];
     struct pk_sink log; /* what was done: NUL-terminated sentences */
     struct pk_listener listener;
@@ -47,19 +48,13 @@ static pk_error *check_output(const pk_validation *validation, const char *path)
     return NULL;
 }
 
-static bool is_live(const struct pk_record *record, void *arg) {
-    (void)arg;
-    return record->name != PK_NONE;
-}
-
-/* A copy keeps the order of records, so `id` holds for the copy too. */
-static void drop_record(struct repair *repair, uint32_t id) {
-    struct pk_record *record = &repair->profile->counters.records.items[id];
-    if (record->name == PK_NONE)
-        return;
-    struct pk_span name = pk_name_text(&repair->profile->names, record->name);
-    LOG(repair, "dropped the record of %.200s", name.data ? name.data : "a function");
-    record->name = PK_NONE;
+static bool stays(const struct pk_record *record, void *arg) {
+    struct repair *repair = arg;
+    if (!repair->dropped[record - repair->profile->counters.records.items])
+        return true;
+    const char *name = pk_name_text(&repair->profile->names, record->name).data;
+    LOG(repair, "dropped the record of %.200s", name ? name : "a function");
+    return false;
 }
 
 static struct pk_span respell(const struct pk_name *name, void *arg) {
@@ -78,22 +73,24 @@ static pk_error *change_profile(struct repair *repair) {
     pk_profile *profile = repair->profile;
     struct pk_merge_step step = {.lossy = repair->lossy, .listener = &repair->listener};
     unsigned asked = 0;
+    PK_TRY_ALLOC(repair->dropped =
+                     pk_allocate_zeroed(profile->counters.records.count, sizeof(bool)));
     PK_TRY_ALLOC(repair->renames =
                      pk_allocate_zeroed(findings->names.entries.count, sizeof(void *)));
     for (size_t i = 0; i < findings->list.count; i++) {
         const struct pk_recorded_finding *found = &findings->list.items[i];
         asked |= 1U << found->repair;
         if (found->repair == PK_DROP_RECORD && repair->lossy)
-            drop_record(repair, found->record);
+            repair->dropped[found->record] = true;
         if (found->repair == PK_RENAME &&
             (!repair->renames[found->name] ||
              repair->renames[found->name]->sequence < found->sequence))
             repair->renames[found->name] = found;
     }
     if (asked & 1U << PK_DROP_RECORD)
-        PK_TRY(pk_counters_retain(profile, is_live, NULL));
+        PK_TRY(pk_counters_retain(profile, stays, repair));
     if (asked & 1U << PK_MARK_IR)
-        profile->counters.flags |= PK_IR_LEVEL;
+        pk_counters_set_flags(profile, profile->counters.flags | PK_IR_LEVEL);
     if (asked & 1U << PK_MASK_HASHES)
         PK_TRY(pk_counters_mask_hashes(profile, &step));
     PK_TRY(pk_profile_rename(profile, respell, repair, &step, NULL));
@@ -204,6 +201,7 @@ pk_error *pk_validation_fix(const pk_validation *validation, const char *path, b
     pk_error *error = repair_into(&repair, path, fixed);
     pk_profile_free(repair.profile);
     free(repair.renames);
+    free(repair.dropped);
     pk_sink_release(&repair.log);
     if (error) {
         pk_validation_free(*fixed);

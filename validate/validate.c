@@ -19,31 +19,13 @@ static pk_error *begin(pk_validation *validation, const struct pk_validate_optio
     return NULL;
 }
 
-/* Settling keeps the first of records that cannot be added. */
-static void put_heaviest_conflicts_first(struct pk_counters *counters) {
-    for (uint32_t id = 0; id < counters->records.count; id++) {
-        struct pk_record *other = &counters->records.items[id];
-        struct pk_record *first =
-            &counters->records.items[pk_counters_first_with_key(counters, id)];
-        if (first != other && pk_record_weight(&other->data) > pk_record_weight(&first->data)) {
-            struct pk_record lighter = *first;
-            *first = *other;
-            *other = lighter;
-        }
-    }
-}
-
 static pk_error *settle(pk_validation *validation, struct pk_subject *sum) {
     struct pk_listener listener = pk_subject_listener(sum);
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
     pk_profile *profile = validation->owned;
-    if (profile->counters.has_conflicts) {
-        put_heaviest_conflicts_first(&profile->counters);
-        /* The stored summary counts the conflicting records that settling removes. */
-        pk_profile_forget_summaries(profile);
-    }
+    pk_counters_put_heaviest_first(profile);
     PK_TRY(pk_profile_settle(profile, &step));
-    PK_TRY_ALLOC(pk_names_seal(&profile->names, validation->read.threads));
+    PK_TRY_ALLOC(pk_names_index_guids(&profile->names, validation->read.threads));
     validation->profile = profile;
     return NULL;
 }
@@ -114,7 +96,7 @@ static pk_error *validate_profile(pk_validation *validation, const pk_profile *p
     validation->purposes = pk_purposes_of(profile);
     PK_TRY_ALLOC(!sum.file || PK_ARRAY_PUSH(&validation->paths, sum.file));
     if (profile->counters.has_conflicts || profile->counters.keep_repeats ||
-        profile->names.sealed < profile->names.entries.count)
+        profile->names.with_guids < profile->names.entries.count)
         PK_TRY(pk_profile_copy(profile, &validation->owned));
     return check_sum(validation, &sum);
 }

@@ -125,9 +125,6 @@ pk_error *pk_subject_weigh(struct pk_subject *subject);
 typedef void pk_count_visit(uint32_t record, pk_name_id name, uint64_t count, void *arg);
 pk_error *pk_each_count(const pk_profile *profile, pk_count_visit *visit, void *arg);
 
-/* The sum of the counters; 0 if one of them is impossible. */
-uint64_t pk_record_weight(const struct pk_record_data *data);
-
 static inline double pk_threshold(const struct pk_subject *subject, enum pk_threshold_id id) {
     const pk_policy *policy = subject->validation->options.policy;
     return policy->has_threshold[id] ? policy->thresholds[id] : pk_thresholds[id].value;

@@ -1,15 +1,6 @@
-/* The model's weights, as the checks use them. An impossible count is damage, and would make every
- * other share look like nothing, so here its function weighs nothing. */
+/* The model's weights, as the checks use them. */
 #include "model/view.h"
 #include "validate/checks/checks.h"
-
-static uint64_t plausible_total(struct pk_weight weight) {
-    return weight.max > PK_PLAUSIBLE_COUNT ? 0 : weight.total;
-}
-
-uint64_t pk_record_weight(const struct pk_record_data *data) {
-    return plausible_total(pk_counter_weight(data));
-}
 
 struct count_walk {
     pk_count_visit *visit;
@@ -41,7 +32,7 @@ pk_error *pk_subject_weigh(struct pk_subject *subject) {
         /* Heap data is weighed in bytes, which say nothing of what ran. */
         if (subject->whole.part == PK_HEAP)
             *weight = (struct pk_weight){0};
-        weight->total = plausible_total(*weight);
+        weight->total = pk_plausible_total(*weight);
         subject->total = pk_saturating_add(subject->total, weight->total);
     }
     return subject->summary.cutoff_count ? NULL : pk_profile_summary(profile, &subject->summary);

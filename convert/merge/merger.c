@@ -97,7 +97,7 @@ static pk_error *conclude(pk_merger *merger) {
         merger->result->kinds = merger->read.kinds == PK_SAMPLES ? PK_SAMPLES : PK_COUNTERS;
     struct pk_merge_step step = pk_merger_step(merger, 1);
     PK_TRY(pk_profile_settle(merger->result, &step));
-    PK_TRY_ALLOC(pk_names_seal(&merger->result->names, merger->options.threads));
+    PK_TRY_ALLOC(pk_names_index_guids(&merger->result->names, merger->options.threads));
     return NULL;
 }
 

@@ -415,7 +415,7 @@ static pk_error *run(struct rebase *rebase, const struct pk_rebase_options *opti
     PK_TRY(add_functions_without_counts(rebase));
     PK_TRY(account_for_dropped(rebase));
     PK_TRY(add_context_sensitive(rebase, &options->listener));
-    PK_TRY_ALLOC(pk_names_seal(&rebase->rebased->profile->names, 1));
+    PK_TRY_ALLOC(pk_names_index_guids(&rebase->rebased->profile->names, 1));
     return NULL;
 }
 

@@ -1,7 +1,7 @@
 #include "convert/rebase/old_records.h"
 
 #include "model/counters/edge_order.h"
-#include "model/pairing.h"
+#include "model/names/pairing.h"
 
 struct finder {
     const pk_profile *profile;

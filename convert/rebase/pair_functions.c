@@ -1,8 +1,8 @@
 #include "convert/rebase/pair_functions.h"
 
 #include "convert/rebase/match_blocks.h"
-#include "model/demangle.h"
-#include "model/identity.h"
+#include "model/names/demangle.h"
+#include "model/names/identity.h"
 #include "support/sort.h"
 #include "support/text/lines.h"
 

@@ -14,8 +14,7 @@ static uint32_t site_label(unsigned kind) {
 }
 
 static struct pk_precedent *find(const struct pk_precedents *precedents, uint64_t key) {
-    struct pk_probe probe = pk_index_probe(&precedents->index, key);
-    for (uint32_t i; (i = pk_index_next(&precedents->index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (i, &precedents->index, key)
         if (precedents->list.items[i].key == key)
             return &precedents->list.items[i];
     return NULL;

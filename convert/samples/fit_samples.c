@@ -1,8 +1,7 @@
 /* Adapts samples to their target: to what GCC can tell apart, and to a size limit. */
-#include "convert/samples/reshape.h"
-
+#include "convert/steps.h"
 #include "formats/sample/afdo.h"
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 
 static struct pk_span cut_to_shared_stem(const struct pk_name *name, void *shared) {
     struct pk_span stem = pk_name_stem((struct pk_span){name->text, name->length});
@@ -43,8 +42,8 @@ static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion
                      "write it for a newer GCC, or add their samples up");
     PK_TRY(pk_accept_loss(pk_error_in_file(loss, profile->meta.origin), step.lossy, step.listener));
     PK_TRY(pk_profile_rename(profile, without_file, profile, &step, NULL));
-    profile->samples.flags &= ~(unsigned)PK_SAMPLE_SOURCE_FILES;
-    return NULL;
+    return pk_samples_set_flags(profile,
+                                profile->samples.flags & ~(unsigned)PK_SAMPLE_SOURCE_FILES);
 }
 
 static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {

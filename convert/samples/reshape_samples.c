@@ -1,15 +1,15 @@
 /* Runs the transforms that the sample options ask for. */
-#include "convert/samples/reshape.h"
-
+#include "convert/steps.h"
+#include "model/samples/reshape/reshape.h"
 #include "support/io/source.h"
 #include "support/text/lines.h"
 
-static pk_error *add_symbols(struct pk_names *symbols, struct pk_span text) {
+static pk_error *add_symbols(pk_profile *profile, struct pk_span text) {
     struct pk_lines lines = pk_lines_over(text);
     for (struct pk_span line; pk_lines_next_significant(&lines, &line);) {
         if (memchr(line.data, '\0', line.size))
             return pk_error_at_line(PK_ERROR_MALFORMED, lines.number, "a symbol holds a NUL");
-        PK_TRY_ALLOC(pk_names_add(symbols, pk_trim(line)) != PK_NONE);
+        PK_TRY(pk_samples_intern_symbol(profile, pk_trim(line)));
     }
     return NULL;
 }
@@ -29,12 +29,12 @@ pk_error *pk_step_reshape_samples(pk_profile *profile, const struct pk_conversio
     if (options.layout == PK_LAYOUT_FLAT)
         PK_TRY(pk_samples_flatten(profile, &step));
     if (options.partial)
-        profile->samples.flags |= PK_SAMPLE_PARTIAL;
+        PK_TRY(pk_samples_set_flags(profile, profile->samples.flags | PK_SAMPLE_PARTIAL));
     if (options.drop_symbols)
-        pk_names_release(&profile->samples.symbols);
+        pk_samples_drop_symbols(profile);
     if (!options.symbol_file)
         return NULL;
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, options.symbol_file));
-    return pk_source_finish(&source, add_symbols(&profile->samples.symbols, source.bytes));
+    return pk_source_finish(&source, add_symbols(profile, source.bytes));
 }

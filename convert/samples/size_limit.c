@@ -1,6 +1,5 @@
 /* Drops the coldest sample records until the output fits. */
-#include "convert/samples/reshape.h"
-
+#include "convert/steps.h"
 #include <inttypes.h>
 
 static pk_error *discard(void *arg, struct pk_span bytes) {
@@ -33,8 +32,8 @@ static pk_error *keep_hottest(pk_profile *profile, size_t count) {
     return error;
 }
 
-/* Cold records are the small ones, so their number has to shrink faster than the size. The rule is
- * llvm-profdata's, which makes the outputs the same. */
+/* Cold records are small, so the share of records dropped has to exceed the share of bytes. The
+ * rule is llvm-profdata's, which makes the outputs the same. */
 pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
                                      uint64_t limit) {
     size_t before = profile->samples.records.count, count = before;

@@ -40,8 +40,7 @@ static struct pk_code_address address_of(const struct pk_object *object,
 }
 
 static const struct pk_symbol *symbol_at(const struct reader *reader, struct pk_code_address at) {
-    struct pk_probe probe = pk_index_probe(&reader->by_address, pk_mix(at.value, at.section));
-    for (uint32_t i; (i = pk_index_next(&reader->by_address, &probe)) != PK_NONE;) {
+    PK_EACH_CANDIDATE (i, &reader->by_address, pk_mix(at.value, at.section)) {
         struct pk_code_address own = address_of(reader->object, &reader->object->symbols[i]);
         if (own.value == at.value && own.section == at.section)
             return &reader->object->symbols[i];

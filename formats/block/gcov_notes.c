@@ -29,8 +29,7 @@ static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
 }
 
 struct pk_gcno_function *pk_gcno_find(const struct pk_gcno *gcno, uint32_t ident) {
-    struct pk_probe probe = pk_index_probe(&gcno->by_ident, ident);
-    for (uint32_t i; (i = pk_index_next(&gcno->by_ident, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (i, &gcno->by_ident, ident)
         if (gcno->functions.items[i].ident == ident)
             return &gcno->functions.items[i];
     return NULL;

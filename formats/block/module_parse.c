@@ -56,8 +56,7 @@ static bool is_terminator(struct pk_span opcode) {
 }
 
 static uint32_t find_block(const struct parser *parser, struct pk_span label) {
-    struct pk_probe probe = pk_index_probe(&parser->by_label, pk_hash_bytes(label));
-    for (uint32_t block; (block = pk_index_next(&parser->by_label, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (block, &parser->by_label, pk_hash_bytes(label))
         if (pk_span_equal(parser->labels.items[block], label))
             return block;
     return PK_NONE;

@@ -222,12 +222,10 @@ static void read_line(struct pk_yaml *in, struct reader *reader) {
 }
 
 static uint32_t position_of(const struct reader *reader, uint64_t id) {
-    struct pk_probe probe = pk_index_probe(&reader->positions, id);
-    uint32_t at;
-    while ((at = pk_index_next(&reader->positions, &probe)) != PK_NONE &&
-           reader->ids.items[at] != id)
-        continue;
-    return at;
+    PK_EACH_CANDIDATE (at, &reader->positions, id)
+        if (reader->ids.items[at] == id)
+            return at;
+    return PK_NONE;
 }
 
 static uint32_t resolve(struct pk_yaml *in, const struct reader *reader, struct reference block) {

@@ -3,7 +3,7 @@
 #ifndef PK_FORMATS_DOC_EMITTER_H
 #define PK_FORMATS_DOC_EMITTER_H
 
-#include "model/names.h"
+#include "model/names/names.h"
 #include "support/text/escape.h"
 
 struct pk_doc {

@@ -36,8 +36,7 @@ static pk_error *damaged(const struct parser *parser, const char *cause) {
 }
 
 static const struct local *find_local(const struct parser *parser, struct pk_span name) {
-    struct pk_probe probe = pk_index_probe(&parser->local_index, pk_hash_bytes(name));
-    for (uint32_t i; (i = pk_index_next(&parser->local_index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (i, &parser->local_index, pk_hash_bytes(name))
         if (pk_span_equal(parser->locals.items[i].name, name))
             return &parser->locals.items[i];
     return NULL;

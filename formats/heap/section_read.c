@@ -32,11 +32,10 @@ static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
 }
 
 static uint32_t map_find(const struct id_map *map, uint64_t key) {
-    struct pk_probe probe = pk_index_probe(&map->index, key);
-    uint32_t at;
-    while ((at = pk_index_next(&map->index, &probe)) != PK_NONE && map->pairs.items[at].key != key)
-        continue;
-    return at;
+    PK_EACH_CANDIDATE (at, &map->index, key)
+        if (map->pairs.items[at].key == key)
+            return at;
+    return PK_NONE;
 }
 
 static pk_error *map_add(const struct pk_cursor *in, struct id_map *map, uint64_t key,

@@ -1,7 +1,7 @@
 #include "formats/heap/yaml.h"
 
 #include "formats/heap_tree.h"
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 #include "support/text/lines.h"
 
 /* Names are hashed, so they first lose the suffixes that compilers look them up without. */

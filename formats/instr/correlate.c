@@ -9,8 +9,7 @@ static pk_error *wrong_program(const char *cause, const char *advice) {
 /* Each object that defines an inline or weak function describes the one copy that was linked. */
 static bool is_repeat(const struct pk_correlation *out, const struct pk_id_index *seen,
                       uint64_t offset) {
-    struct pk_probe probe = pk_index_probe(seen, offset);
-    for (uint32_t at; (at = pk_index_next(seen, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (at, seen, offset)
         if (out->functions.items[at].counter_offset == offset)
             return true;
     return false;

@@ -57,7 +57,7 @@ static pk_error *read_summary(struct pk_cursor *in, struct pk_summary *summary) 
 static pk_error *audit_guids(const struct pk_reading *reading, const struct pk_indexed_pass *pass) {
     const struct pk_read_options *options = reading->options;
     struct pk_names *names = &pass->profile->names;
-    PK_TRY_ALLOC(pk_names_seal(names, options->threads));
+    PK_TRY_ALLOC(pk_names_index_guids(names, options->threads));
     for (pk_name_id id = 0; id < pass->stored_guids.count; id++)
         if (pass->stored_guids.items[id] != pk_name_guid(names, id))
             pk_diagnose(&options->listener,

@@ -24,7 +24,7 @@ enum pk_match pk_text_probe(struct pk_span bytes);
 pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writing,
                         struct pk_sink *out);
-/* One record as `llvm-profdata show --text` prints it. The names are sealed. */
+/* One record as `llvm-profdata show --text` prints it. */
 void pk_text_show_record(const pk_profile *profile, const struct pk_record *record,
                          struct pk_sink *out);
 

@@ -3,7 +3,7 @@
 #define PK_FORMATS_SAMPLE_AFDO_H
 
 #include "formats/sample/sample_formats.h"
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 
 #define PK_AFDO_MAGIC 0x67636461U
 #define PK_AFDO_WORD_704 0x3430372aU /* the bytes "*704" */

@@ -1,7 +1,7 @@
 /* Writes extbinary. The table comes first and holds every size, so sections are made in memory. */
 #include "formats/sample/binary.h"
 
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 #include "support/io/compress.h"
 #include "support/os/parallel.h"
 

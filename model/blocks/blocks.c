@@ -1,4 +1,5 @@
 /* The values of blocks, and adding functions and slots. */
+#include "model/names/canonical.h"
 #include "model/profile.h"
 
 static bool own_value(const struct pk_block_function *function, size_t position, double *value) {
@@ -105,9 +106,11 @@ pk_error *pk_blocks_adopt(pk_profile *profile, pk_name_id name,
     return NULL;
 }
 
-pk_error *pk_blocks_add_entry_count(pk_profile *profile, pk_name_id name, uint64_t count) {
+pk_error *pk_blocks_add_entry_count(pk_profile *profile, pk_name_id name, uint64_t hash,
+                                    uint64_t count) {
     struct pk_block_function function = pk_block_function_in(PK_IDS_FUNCTION);
     function.scale = PK_SCALE_ABSOLUTE;
+    function.hash = hash;
     function.entry_count = pk_known_count(count);
     function.counts = pk_arena_copy(&profile->arena, &function.entry_count, 1, sizeof count);
     PK_TRY_ALLOC(function.counts && pk_block_function_number(&profile->arena, &function, 1));
@@ -182,5 +185,30 @@ pk_error *pk_blocks_add_weighted_slots(pk_profile *profile, enum pk_slot_kind ki
             into->counts[i] = pk_known_count(
                 pk_saturating_add(into->counts[i] == PK_UNKNOWN ? 0 : into->counts[i],
                                   pk_saturating_multiply(from.counts[i], weight)));
+    return NULL;
+}
+
+pk_error *pk_blocks_drop_file_prefixes(pk_profile *profile) {
+    struct pk_blocks *blocks = &profile->blocks;
+    struct pk_names *names = &profile->names;
+    size_t count = names->entries.count;
+    pk_name_id *symbols = pk_allocate(count, sizeof *symbols);
+    uint32_t *owners = pk_allocate_zeroed(2 * count, sizeof *owners);
+    bool sound = symbols && owners;
+    for (pk_name_id id = 0; sound && id < count; id++) {
+        struct pk_name_parts parts = pk_name_split(pk_name_text(names, id));
+        symbols[id] = parts.separator ? pk_names_add(names, parts.function) : id;
+        sound = symbols[id] != PK_NONE;
+        if (sound)
+            owners[symbols[id]]++;
+    }
+    for (size_t i = 0; sound && i < blocks->records.count; i++) {
+        struct pk_block_record *record = &blocks->records.items[i];
+        if (owners[symbols[record->name]] == 1)
+            record->name = symbols[record->name];
+    }
+    free(symbols);
+    free(owners);
+    PK_TRY_ALLOC(sound);
     return NULL;
 }

@@ -61,7 +61,7 @@ static inline bool pk_blocks_have_slots(const struct pk_blocks *blocks) {
     return pk_blocks_slot_kinds(blocks) != 0;
 }
 
-/* Where every function starts from, since unknown is not zero. */
+/* An empty function. Its hash and entry count are unknown, which a zeroed struct would not say. */
 static inline struct pk_block_function pk_block_function_in(enum pk_block_ids id_space) {
     return (struct pk_block_function){
         .id_space = id_space, .hash = PK_UNKNOWN, .entry_count = PK_UNKNOWN};
@@ -80,11 +80,15 @@ static inline uint64_t pk_nearest_count(double value) {
     return value >= 0x1p64 ? PK_BLOCK_COUNT_CAP : (uint64_t)(value < 0x1p52 ? value + 0.5 : value);
 }
 
-/* Appends a function that keeps the rules and whose arrays are already in the profile's arena. */
+/* Appends a valid function whose arrays are already in the profile's arena. */
 pk_error *pk_blocks_adopt(pk_profile *profile, pk_name_id name,
                           const struct pk_block_function *function);
 /* Appends a function of the id space PK_IDS_FUNCTION. */
-pk_error *pk_blocks_add_entry_count(pk_profile *profile, pk_name_id name, uint64_t count);
+pk_error *pk_blocks_add_entry_count(pk_profile *profile, pk_name_id name, uint64_t hash,
+                                    uint64_t count);
+/* A block profile names a function by its symbol. A static function keeps the file in its name
+ * only where another has the same symbol. */
+pk_error *pk_blocks_drop_file_prefixes(pk_profile *profile);
 /* Replaces the function's arrays and strings with copies in `arena`. False without memory. */
 bool pk_block_function_copy(struct pk_arena *arena, struct pk_block_function *function);
 /* Gives it `block_count` blocks with the ids 0, 1, 2... False without memory. */

@@ -6,8 +6,9 @@ struct node {
     pk_i128 flow[2]; /* over the known edges */
     uint32_t edges[2];
     uint32_t unknown[2];
-    uint32_t unknown_xor; /* of the unknown edges' numbers: the number itself once one is left */
-    uint32_t next;        /* in the queue of nodes with one unknown edge */
+    uint32_t
+        unknown_xor; /* of the unknown edges' numbers, which gives the number of the last one */
+    uint32_t next;   /* in the queue of nodes with one unknown edge */
 };
 
 struct solver {

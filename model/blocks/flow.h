@@ -1,6 +1,6 @@
 /* What flows into a block flows out of it. Compilers rely on this to count only the edges off a
- * spanning tree. The outside gives no equation. Time and memory are linear in the graph, and the
- * arithmetic is 128 bits wide, which no sum of 2^32 counts can overflow. */
+ * spanning tree. No such rule holds for PK_OUTSIDE. Time and memory are linear in the graph, and
+ * the arithmetic is 128 bits wide, which no sum of 2^32 counts can overflow. */
 #ifndef PK_MODEL_BLOCKS_FLOW_H
 #define PK_MODEL_BLOCKS_FLOW_H
 

@@ -105,7 +105,7 @@ static pk_error *equal(const pk_profile *a, const pk_profile *b, const pk_name_i
     return NULL;
 }
 
-/* Asking for a table of blocks is asking to leave out the graph around them. */
+/* Whoever asks for a table of blocks expects no edges or addresses, so losing them is a note. */
 static const struct pk_feature features[] = {
     {PK_USES_BLOCK_SLOTS, "counters that no module has explained", PK_ESSENTIAL},
     {PK_USES_BLOCK_EDGES, "edges", PK_PROVENANCE},

@@ -32,8 +32,8 @@ static bool has_unknown_count(const struct pk_block_function *function) {
     return false;
 }
 
-static const char *obstacle(const struct pk_block_function *a, const struct pk_block_function *b,
-                            bool same_ids) {
+static const char *reason_not_to_merge(const struct pk_block_function *a,
+                                       const struct pk_block_function *b, bool same_ids) {
     if (a->id_space != b->id_space)
         return "blocks of another kind";
     if (!same_ids)
@@ -62,7 +62,7 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
         const struct pk_block_record *record = &from->blocks.records.items[i];
         const struct pk_block_function *other =
             &into->blocks.records.items[partners[i].record].data;
-        const char *what = obstacle(other, &record->data, partners[i].same_ids);
+        const char *what = reason_not_to_merge(other, &record->data, partners[i].same_ids);
         if (!what)
             continue;
         pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %s than in %s", what,
@@ -270,7 +270,7 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
             "count where that is known, else by the inputs' weights",
             merging.averaged);
     into->blocks.bare_integers = from->blocks.bare_integers;
-    /* The guess can be corrected only as long as nothing rests on it. */
+    /* A guessed scale can still be corrected, unless values have been combined under it. */
     into->blocks.scale_guessed = from->blocks.scale_guessed && step->weight == 1 &&
                                  !merging.added &&
                                  (into->blocks.scale_guessed || !(into->kinds & PK_BLOCKS));

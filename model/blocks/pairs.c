@@ -1,6 +1,6 @@
 #include "model/blocks/pairs.h"
 
-#include "model/identity.h"
+#include "model/names/identity.h"
 
 bool pk_block_finder_fill(struct pk_block_finder *finder,
                           const struct pk_block_function *function) {
@@ -50,8 +50,7 @@ static uint64_t source_key(pk_name_id name, const struct pk_block_function *func
 }
 
 static uint32_t find_chain(const struct pk_block_chains *chains, uint64_t key) {
-    struct pk_probe probe = pk_index_probe(&chains->by_key, key);
-    for (uint32_t id; (id = pk_index_next(&chains->by_key, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &chains->by_key, key)
         if (chains->heads.items[id].key == key)
             return id;
     return PK_NONE;

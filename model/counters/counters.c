@@ -26,8 +26,7 @@ uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, u
     uint32_t first = pk_counters_first_of_name(counters, name);
     if (first == PK_NONE || counters->records.items[first].data.hash == hash)
         return first;
-    struct pk_probe probe = pk_index_probe(&counters->index, key_of(name, hash));
-    for (uint32_t id; (id = pk_index_next(&counters->index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &counters->index, key_of(name, hash))
         if (counters->records.items[id].name == name &&
             counters->records.items[id].data.hash == hash)
             return id;
@@ -35,8 +34,7 @@ uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, u
 }
 
 static uint32_t find_conflicting(const struct pk_counters *counters, const struct pk_record *like) {
-    struct pk_probe probe = pk_index_probe(&counters->conflict_index, shape_key_of(like));
-    for (uint32_t id; (id = pk_index_next(&counters->conflict_index, &probe)) != PK_NONE;) {
+    PK_EACH_CANDIDATE (id, &counters->conflict_index, shape_key_of(like)) {
         const struct pk_record *record = &counters->records.items[id];
         if (record->name == like->name && record->data.hash == like->data.hash &&
             same_shape(&record->data, &like->data))
@@ -216,8 +214,7 @@ pk_error *pk_counters_by_name(const pk_profile *profile, unsigned threads, uint3
 pk_error *pk_counters_intern_binary_id(pk_profile *profile, struct pk_span id) {
     struct pk_counters *counters = &profile->counters;
     uint64_t key = pk_hash_bytes(id);
-    struct pk_probe probe = pk_index_probe(&counters->binary_id_index, key);
-    for (uint32_t known; (known = pk_index_next(&counters->binary_id_index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (known, &counters->binary_id_index, key)
         if (pk_span_equal(counters->binary_ids.items[known], id))
             return NULL;
     id.data = pk_arena_string(&profile->arena, id);
@@ -229,8 +226,7 @@ pk_error *pk_counters_intern_binary_id(pk_profile *profile, struct pk_span id) {
 
 pk_error *pk_counters_intern_vtable_name(struct pk_counters *counters, pk_name_id name) {
     PK_TRY_ALLOC(name != PK_NONE);
-    struct pk_probe probe = pk_index_probe(&counters->vtable_name_index, name);
-    for (uint32_t known; (known = pk_index_next(&counters->vtable_name_index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (known, &counters->vtable_name_index, name)
         if (known == name)
             return NULL;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&counters->vtable_names, name) &&

@@ -38,7 +38,7 @@ struct pk_record {
     uint8_t raw_version; /* of the raw file that it came from, or 0 */
     bool saturated;
     bool overfull; /* a merge left more than PK_MAX_SITE_VALUES in a site, for pk_profile_settle */
-    bool seen;     /* it has had its first values, so further ones are merged and not copied */
+    bool seen;     /* its sites hold values, so further ones are merged, not copied */
     const char *origin; /* the first file that held it; may be NULL */
 };
 
@@ -102,6 +102,15 @@ static inline struct pk_weight pk_counter_weight(const struct pk_record_data *da
     for (size_t i = 0, count = pk_record_is_pseudo(data) ? 0 : data->counter_count; i < count; i++)
         pk_weight_add(&weight, (struct pk_weight){data->counts[i], data->counts[i]});
     return weight;
+}
+
+/* An impossible count is damage, and would make every other share look like nothing. */
+static inline uint64_t pk_plausible_total(struct pk_weight weight) {
+    return weight.max > PK_PLAUSIBLE_COUNT ? 0 : weight.total;
+}
+
+static inline uint64_t pk_record_weight(const struct pk_record_data *data) {
+    return pk_plausible_total(pk_counter_weight(data));
 }
 
 /* How many sites come before those of `kind`; with PK_VALUE_KIND_COUNT, how many there are. */
@@ -182,6 +191,12 @@ void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformit
 bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
                          const struct pk_record_data *from, unsigned kind, uint64_t weight);
 bool pk_counters_reserve(struct pk_counters *counters, size_t total);
+/* Sets counter i of each record to 1000 + i. clang dumps no graph of a function that never ran. */
+void pk_counters_number(pk_profile *profile);
+/* Replaces the counts by the mark that tells the compiler "hot" or "warm". */
+void pk_counters_mark(pk_profile *profile, size_t index, bool hot);
+/* Of records that cannot be added, settling keeps the first. This makes that the heaviest. */
+void pk_counters_put_heaviest_first(pk_profile *profile);
 /* Call after removing records or changing their names or hashes. */
 pk_error *pk_counters_reindex(struct pk_counters *counters);
 
@@ -205,6 +220,7 @@ pk_error *pk_counters_add_traces(struct pk_counters *counters, const struct pk_t
 /* Copies `guids`, and counts the trace in the stream. */
 pk_error *pk_counters_offer_trace(struct pk_counters *counters, const struct pk_trace *trace,
                                   const struct pk_merge_step *step);
+void pk_counters_drop_traces(struct pk_counters *counters);
 pk_error *pk_counters_intern_binary_id(pk_profile *profile, struct pk_span id);
 pk_error *pk_counters_intern_vtable_name(struct pk_counters *counters, pk_name_id name);
 

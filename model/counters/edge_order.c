@@ -1,6 +1,6 @@
 #include "model/counters/edge_order.h"
 
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 
 const char *const pk_edge_order_words[] = {"unknown", "llvm-17", "llvm-18", "mixed", NULL};
 

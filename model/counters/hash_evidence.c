@@ -1,6 +1,6 @@
 #include "model/counters/hash_evidence.h"
 
-#include "model/identity.h"
+#include "model/names/identity.h"
 
 /* Up to ten control constructs are packed into the hash, six bits each; more go through MD5. */
 enum { CODE_BITS = 6, LAST_CODE = 32 };

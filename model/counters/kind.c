@@ -95,9 +95,7 @@ static uint64_t uses(const pk_profile *profile) {
 
 static void release(pk_profile *profile) {
     struct pk_counters *counters = &profile->counters;
-    for (size_t i = 0; i < counters->traces.count; i++)
-        free(counters->traces.items[i].guids);
-    PK_ARRAY_FREE(&counters->traces);
+    pk_counters_drop_traces(counters);
     PK_ARRAY_FREE(&counters->records);
     PK_ARRAY_FREE(&counters->first_of_name);
     PK_ARRAY_FREE(&counters->binary_ids);

@@ -1,4 +1,4 @@
-/* After the last merge: one record for each name and hash, and a word on whatever did not fit. */
+/* After the last merge: leaves one record for each name and hash, and reports what was lost. */
 #include "model/profile.h"
 
 #include <inttypes.h>
@@ -75,7 +75,7 @@ static pk_error *resolve_conflicts(pk_profile *profile, const struct pk_merge_st
             continue;
         bool conflicting_is_idle = holds_nothing(&conflicting->data),
              kept_is_idle = holds_nothing(&kept->data);
-        /* An idle record yields with nothing lost, so that is no refusal, but worth a warning. */
+        /* Dropping a record that never ran loses nothing, so it is a warning and not an error. */
         if ((!conflicting_is_idle && !kept_is_idle) ||
             (step->lossy && kept->data.counter_count != conflicting->data.counter_count))
             PK_TRY(absorb(profile, kept, conflicting, step));
@@ -93,9 +93,7 @@ static pk_error *limit_traces(struct pk_counters *counters, const struct pk_merg
     counters->trace_stream_size = 0;
     pk_error *error = pk_counters_add_traces(counters, old.traces.items, old.traces.count,
                                              old.trace_stream_size, step);
-    for (size_t i = 0; i < old.traces.count; i++)
-        free(old.traces.items[i].guids);
-    PK_ARRAY_FREE(&old.traces);
+    pk_counters_drop_traces(&old);
     return error;
 }
 

@@ -9,9 +9,9 @@ static uint64_t draw_below(uint64_t *state, uint64_t bound) {
     return (uint64_t)((pk_u128)(mixed ^ mixed >> 31) * bound >> 64);
 }
 
-/* How many of `room` places go to the newcomers, drawn from both streams without replacement. */
-static size_t places_for_newcomers(uint64_t *state, uint64_t old_stream, uint64_t new_stream,
-                                   size_t room) {
+/* How many of `room` places go to the new traces, drawn from both streams without replacement. */
+static size_t places_for_new_traces(uint64_t *state, uint64_t old_stream, uint64_t new_stream,
+                                    size_t room) {
     size_t won = 0;
     for (size_t place = 0; place < room; place++) {
         bool is_new = draw_below(state, pk_saturating_add(old_stream, new_stream)) < new_stream;
@@ -47,12 +47,12 @@ pk_error *pk_counters_add_traces(struct pk_counters *counters, const struct pk_t
     size_t wanted = offered;
     if (step->max_traces && held + offered > step->max_traces) {
         size_t room = (size_t)step->max_traces;
-        wanted = places_for_newcomers(&state, old_stream, new_stream, room);
+        wanted = places_for_new_traces(&state, old_stream, new_stream, room);
         wanted = PK_MIN(PK_MAX(wanted, room - PK_MIN(held, room)), offered);
         while (counters->traces.count + wanted > room) {
-            size_t loser = (size_t)draw_below(&state, counters->traces.count);
-            free(counters->traces.items[loser].guids);
-            counters->traces.items[loser] = counters->traces.items[--counters->traces.count];
+            size_t evicted = (size_t)draw_below(&state, counters->traces.count);
+            free(counters->traces.items[evicted].guids);
+            counters->traces.items[evicted] = counters->traces.items[--counters->traces.count];
         }
     }
     counters->trace_stream_size = pk_saturating_add(old_stream, new_stream);
@@ -67,4 +67,11 @@ pk_error *pk_counters_add_traces(struct pk_counters *counters, const struct pk_t
 pk_error *pk_counters_offer_trace(struct pk_counters *counters, const struct pk_trace *trace,
                                   const struct pk_merge_step *step) {
     return pk_counters_add_traces(counters, trace, 1, 1, step);
+}
+
+void pk_counters_drop_traces(struct pk_counters *counters) {
+    for (size_t i = 0; i < counters->traces.count; i++)
+        free(counters->traces.items[i].guids);
+    PK_ARRAY_FREE(&counters->traces);
+    counters->trace_stream_size = 0;
 }

@@ -10,8 +10,7 @@ void pk_sort_tokens(uint16_t *tokens, size_t count) {
 
 const struct pk_graph *pk_graphs_find_id(const struct pk_graphs *graphs, pk_name_id name,
                                          uint64_t hash) {
-    struct pk_probe probe = pk_index_probe(&graphs->index, pk_mix(name, hash));
-    for (uint32_t i; (i = pk_index_next(&graphs->index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (i, &graphs->index, pk_mix(name, hash))
         if (graphs->list.items[i].name == name && graphs->list.items[i].hash == hash)
             return &graphs->list.items[i];
     return NULL;

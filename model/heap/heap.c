@@ -44,10 +44,14 @@ static uint64_t pair(uint32_t high, uint32_t low) {
 
 /* Leaves in `at` the position of an item of `list` for which `matches` holds, or PK_NONE. */
 #define FIND(heap, list, key, at, matches)                                                         \
-    for (struct pk_probe probe = pk_index_probe(&(heap)->positions, key);                          \
-         ((at) = pk_index_next(&(heap)->positions, &probe)) != PK_NONE;)                           \
-        if ((at) < (list).count && (matches))                                                      \
-    break
+    do {                                                                                           \
+        (at) = PK_NONE;                                                                            \
+        PK_EACH_CANDIDATE (found, &(heap)->positions, key) {                                       \
+            if (((at) = found) < (list).count && (matches))                                        \
+                break;                                                                             \
+            (at) = PK_NONE;                                                                        \
+        }                                                                                          \
+    } while (0)
 
 #define APPEND(heap, list, key, ...)                                                               \
     (PK_ARRAY_PUSH(&(list), __VA_ARGS__) && pk_index_add(&(heap)->positions, key, (list).count - 1))

@@ -101,11 +101,12 @@ struct pk_heap {
     PK_ARRAY(struct pk_heap_stack) stacks;
     PK_ARRAY(struct pk_heap_function) functions;
 
-    struct pk_names strings; /* not functions, so kept from renaming */
+    struct pk_names strings; /* symbols of data and files, which renaming leaves alone */
     PK_ARRAY(struct pk_data_access) accesses;
     PK_ARRAY(struct pk_data_key) cold_data; /* without repeats */
 
-    /* Serves every list above: a hit is a position, which is checked against the list in hand. */
+    /* One index for all lists above. It gives positions, which are checked against the list
+     * searched. */
     struct pk_id_index positions;
 };
 
@@ -155,6 +156,8 @@ pk_error *pk_heap_add_location(struct pk_heap *heap, struct pk_data_access *acce
                                struct pk_data_location location);
 pk_error *pk_heap_add_cold_data(struct pk_heap *heap, struct pk_data_key data);
 
+/* See struct pk_heap_convert_options. */
+pk_error *pk_heap_invent_hotness(pk_profile *profile, bool (*make_cold)(void *arg), void *arg);
 pk_error *pk_heap_retain(pk_profile *profile, pk_name_test *test, void *arg);
 pk_error *pk_heap_scale(pk_profile *profile, size_t index, struct pk_ratio ratio);
 void pk_heap_release(pk_profile *profile);

@@ -135,6 +135,5 @@ pk_error *pk_samples_scale(pk_profile *profile, size_t index, struct pk_ratio ra
 
 pk_error *pk_samples_add_symbol(pk_profile *profile, const char *name) {
     PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
-    PK_TRY_ALLOC(pk_names_add(&profile->samples.symbols, pk_span_of(name)) != PK_NONE);
-    return NULL;
+    return pk_samples_intern_symbol(profile, pk_span_of(name));
 }

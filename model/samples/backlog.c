@@ -9,8 +9,7 @@ static size_t size_of(const struct pk_sample_record *record) {
 }
 
 static bool has_additions(const struct pk_sample_backlog *backlog, uint32_t context) {
-    struct pk_probe probe = pk_index_probe(&backlog->contexts, context);
-    for (uint32_t id; (id = pk_index_next(&backlog->contexts, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &backlog->contexts, context)
         if (id == context)
             return true;
     return false;

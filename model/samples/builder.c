@@ -6,17 +6,17 @@ pk_error *pk_sample_too_deep(void) {
 }
 
 static pk_error *store(struct pk_samples *samples, uint32_t context,
-                       const struct pk_sample_draft *tidy, uint64_t head) {
+                       const struct pk_sample_draft *sorted, uint64_t head) {
     struct pk_sample_context *key = &samples->contexts.items[context];
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&samples->records, 1));
     bool is_new = key->record == PK_NONE;
-    size_t size = pk_draft_size(tidy);
+    size_t size = pk_draft_size(sorted);
     void *block = pk_reallocate(is_new ? NULL : samples->records.items[key->record].nodes, size, 1);
     PK_TRY_ALLOC(block);
     if (is_new)
         key->record = (uint32_t)samples->records.count++;
     samples->records.items[key->record] = (struct pk_sample_record){
-        pk_draft_pack(tidy, block), head, context, (uint32_t)PK_MIN(size, PK_SAMPLE_FOOTPRINT)};
+        pk_draft_pack(sorted, block), head, context, (uint32_t)PK_MIN(size, PK_SAMPLE_FOOTPRINT)};
     return NULL;
 }
 
@@ -45,7 +45,7 @@ pk_error *pk_sample_commit(struct pk_sample_builder *builder, uint32_t context, 
     if (samples->contexts.items[context].record == PK_NONE) {
         draft->nodes.items->name = samples->contexts.items[context].name;
         draft->nodes.items->place = 0;
-        PK_TRY(pk_sample_tidy_in_place(builder->profile, draft)
+        PK_TRY(pk_sample_sort_in_place(builder->profile, draft)
                    ? store(samples, context, draft, head)
                    : pk_sample_replace(builder, context, &(struct pk_sample_part){top, head}, 1));
         count -= top->size;
@@ -74,8 +74,8 @@ static pk_error *add_waiting_parts(struct pk_sample_builder *builder) {
         if (index != PK_NONE) {
             const struct pk_sample_record *record = &samples->records.items[index];
             PK_TRY_ALLOC(
-                PK_ARRAY_PUSH(&builder->group,
-                              (struct pk_sample_part){record->nodes, record->head, .tidy = true}));
+                PK_ARRAY_PUSH(&builder->group, (struct pk_sample_part){record->nodes, record->head,
+                                                                       .sorted = true}));
         }
         for (; i < count && waiting[i].key == context; i++)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&builder->group, builder->parts.items[waiting[i].value]));
@@ -116,6 +116,6 @@ pk_error *pk_samples_use_md5(pk_profile *profile) {
     if (profile->samples.flags & PK_SAMPLE_MD5)
         return NULL;
     profile->samples.flags |= PK_SAMPLE_MD5;
-    PK_TRY_ALLOC(pk_names_seal(&profile->names, 1));
+    PK_TRY_ALLOC(pk_names_index_guids(&profile->names, 1));
     return pk_samples_mask_discriminators(profile, UINT32_MAX, NULL);
 }

@@ -76,7 +76,7 @@ static bool sort_cells(struct pk_sample_combiner *combiner, cell *cells, size_t 
     return true;
 }
 
-bool pk_sample_tidy_in_place(const pk_profile *profile, struct pk_sample_draft *draft) {
+bool pk_sample_sort_in_place(const pk_profile *profile, struct pk_sample_draft *draft) {
     const struct pk_sample_node *top = draft->nodes.items;
     if (top->size != draft->nodes.count)
         return false;
@@ -163,7 +163,7 @@ static pk_error *pour_cells(struct pk_sample_combiner *combiner, const struct pk
     return NULL;
 }
 
-/* Adds a node of part `index` to `sum`, and makes its inlinees wait. */
+/* Adds a node of part `index` to `sum`, and pushes its inlinees on the stack. */
 static pk_error *pour(struct pk_sample_combiner *combiner, struct pk_sample_node *sum,
                       const struct pk_sample_part *part, uint64_t index,
                       const struct pk_sample_node *node, size_t known_cells) {
@@ -198,13 +198,14 @@ static pk_error *combine_next(struct pk_sample_combiner *combiner,
     while (start && same_key(&waiting->items[start - 1], &key)) {
         uint64_t source = waiting->items[--start].count;
         const struct pk_sample_part *part = &parts[source >> 32];
-        /* Only the second node looks for its cells: for each of many, that would be quadratic. */
+        /* Only the second node is matched against the sum's cells. Matching all would be quadratic.
+         */
         size_t known = end - start == 2 ? cells->count - first_cell : 0;
         PK_TRY(pour(combiner, sum, part, source >> 32, part->top + (uint32_t)source, known));
     }
     cell *added = cells->items + first_cell;
     sum->cell_count = first->cell_count;
-    if (!parts[key.count >> 32].tidy || cells->count - first_cell > first->cell_count) {
+    if (!parts[key.count >> 32].sorted || cells->count - first_cell > first->cell_count) {
         PK_TRY_ALLOC(sort_cells(combiner, added, cells->count - first_cell));
         sum->cell_count = add_up_repeats(combiner, added, cells->count - first_cell);
         cells->count = first_cell + sum->cell_count;

@@ -9,8 +9,7 @@ static uint64_t key_of(uint32_t caller, uint64_t place, pk_name_id name) {
 
 uint32_t pk_sample_context_find(const struct pk_samples *samples, uint32_t caller, uint64_t place,
                                 pk_name_id name) {
-    struct pk_probe probe = pk_index_probe(&samples->context_index, key_of(caller, place, name));
-    for (uint32_t id; (id = pk_index_next(&samples->context_index, &probe)) != PK_NONE;) {
+    PK_EACH_CANDIDATE (id, &samples->context_index, key_of(caller, place, name)) {
         const struct pk_sample_context *context = &samples->contexts.items[id];
         if (context->caller == caller && context->place == place && context->name == name)
             return id;

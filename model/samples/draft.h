@@ -1,6 +1,7 @@
 /* A draft is a record in the making: nodes in preorder, each followed by its cells, in any order
- * and with repeats. Combining turns any number of trees into one tidy draft. Reading, merging,
- * renaming and reshaping all come down to that, so nothing is ever inserted into a sorted array. */
+ * and with repeats. Combining turns any number of trees into one draft that is sorted and has no
+ * repeats. Reading, merging, renaming and reshaping all come down to that, so nothing is ever
+ * inserted into a sorted array. */
 #ifndef PK_MODEL_SAMPLES_DRAFT_H
 #define PK_MODEL_SAMPLES_DRAFT_H
 
@@ -51,16 +52,16 @@ static inline void pk_draft_clear(struct pk_sample_draft *draft) {
     draft->nodes.count = draft->cells.count = 0;
 }
 
-/* What a tool wrote is one tree without repeats, and in order but for its call targets. Gives true
- * if this linked draft is so, having ordered those; else it has to be combined. */
-bool pk_sample_tidy_in_place(const pk_profile *profile, struct pk_sample_draft *draft);
+/* Tools write one tree without repeats, sorted except for its call targets. If this linked draft is
+ * such a tree, this sorts the targets and gives true. Otherwise it has to be combined. */
+bool pk_sample_sort_in_place(const pk_profile *profile, struct pk_sample_draft *draft);
 
 /* A linked tree that is to be added to a record. */
 struct pk_sample_part {
     const struct pk_sample_node *top;
     uint64_t head;
     bool foreign;       /* the step's `names` and `weight` apply to it */
-    bool tidy;          /* it is a record of the profile, so in order already */
+    bool sorted;        /* it is a record of the profile, so in order already */
     const char *origin; /* for messages, if it is not the combiner's */
 };
 

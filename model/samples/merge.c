@@ -63,7 +63,7 @@ static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
             pk_diagnose(step->listener,
                         PK_WARN(PK_FAULT_SAMPLE_FLAGS_DIFFER, .file = from->meta.origin),
                         "only some inputs are %s; the result is", traits[i].adjective);
-        /* A profile without records has no say in what the records of another mean. */
+        /* The flags of a profile without records do not change what another's records mean. */
         if (traits[i].fatal && from->samples.records.count)
             *flags &= ~traits[i].flag;
         else if (traits[i].fatal && into->samples.records.count)
@@ -73,7 +73,7 @@ static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
         PK_TRY(pk_samples_use_md5(into));
     *flags |= added;
     if (*flags & PK_SAMPLE_MD5)
-        PK_TRY_ALLOC(pk_names_seal(&into->names, 1));
+        PK_TRY_ALLOC(pk_names_index_guids(&into->names, 1));
     return NULL;
 }
 

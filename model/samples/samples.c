@@ -40,6 +40,14 @@ pk_error *pk_samples_name_uses(const pk_profile *profile, uint8_t **uses) {
     return NULL;
 }
 
+pk_error *pk_samples_intern_symbol(pk_profile *profile, struct pk_span name) {
+    return pk_names_add(&profile->samples.symbols, name) == PK_NONE ? pk_error_no_memory() : NULL;
+}
+
+void pk_samples_drop_symbols(pk_profile *profile) {
+    pk_names_release(&profile->samples.symbols);
+}
+
 void pk_samples_keep(struct pk_samples *samples, const bool *keep) {
     uint32_t kept = 0;
     for (size_t i = 0; i < samples->records.count; i++) {

@@ -47,7 +47,7 @@ struct pk_samples {
     PK_ARRAY(struct pk_sample_context) contexts;
     struct pk_id_index context_index;
     PK_ARRAY(struct pk_sample_record) records; /* each owns one block: its nodes, then its cells */
-    struct pk_names symbols;                   /* never sealed, never renamed */
+    struct pk_names symbols;                   /* without GUIDs, and never renamed */
     struct pk_sample_file file;
     unsigned afdo_version; /* of the first gcc-afdo input, those for GCC first; 0 if none was */
     bool for_clang;        /* some input was in a binary format that only LLVM reads */
@@ -226,6 +226,8 @@ enum pk_sample_name_use {
 /* Gives, for each name id, how it is used. The caller frees `*uses`. */
 pk_error *pk_samples_name_uses(const pk_profile *profile, uint8_t **uses);
 
+pk_error *pk_samples_intern_symbol(pk_profile *profile, struct pk_span name);
+void pk_samples_drop_symbols(pk_profile *profile);
 /* Drops the records whose `keep` is false. */
 void pk_samples_keep(struct pk_samples *samples, const bool *keep);
 /* Clears discriminator bits outside `mask` in every record, and adds up places that meet. */

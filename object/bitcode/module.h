@@ -5,7 +5,7 @@
 #ifndef PK_OBJECT_BITCODE_MODULE_H
 #define PK_OBJECT_BITCODE_MODULE_H
 
-#include "model/names.h"
+#include "model/names/names.h"
 #include "object/bitcode/bitstream.h"
 #include "object/readers.h"
 

@@ -12,7 +12,7 @@ pk_error *pk_listing_read(const char *path, const struct pk_read_options *option
     *out = NULL;
     PK_TRY(pk_source_open(&source, path));
     struct pk_reading reading = pk_reading_of(&source, options);
-    pk_error *error = pk_read_unsealed(&reading, out);
+    pk_error *error = pk_read_without_guids(&reading, out);
     if (!error && !((*out)->kinds & (PK_COUNTERS | PK_SAMPLES | PK_HEAP)))
         error = pk_error_suggest(pk_error_new(PK_ERROR_UNRECOGNIZED,
                                               "llvm-profdata has no listing of %s profiles",

@@ -6,7 +6,7 @@
 #include "support/io/destination.h"
 #include <profkit/llvm.h>
 
-/* Leaves the names unsealed: most listings need no GUID, and MD5 would be much of their cost. */
+/* Computes no GUIDs: most listings need none, and MD5 would be much of their cost. */
 pk_error *pk_listing_read(const char *path, const struct pk_read_options *options,
                           pk_profile **out);
 pk_error *pk_listing_write(struct pk_destination to, bool escape, pk_output_writer *produce,

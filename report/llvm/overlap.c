@@ -37,7 +37,7 @@ static pk_error *load(struct pk_overlap_job *job) {
             "name two instrumentation profiles, or two sample profiles");
     if ((base->samples.flags | test->samples.flags) & PK_SAMPLE_MD5)
         for (size_t side = 0; side < PK_SIDES; side++)
-            PK_TRY_ALLOC(pk_names_seal(&job->profiles[side]->names, loading.read.threads));
+            PK_TRY_ALLOC(pk_names_index_guids(&job->profiles[side]->names, loading.read.threads));
     return NULL;
 }
 

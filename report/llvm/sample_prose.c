@@ -18,7 +18,7 @@ static void put_named_count(struct pk_sample_printer *printer, const struct pk_s
     pk_put_figure(printer->out, ":", cell->count, "");
 }
 
-/* Those at the place of `cell`, which may be NULL, from it on. */
+/* Puts the vtable counts at the place of `cell`, starting there. `cell` may be NULL. */
 static void put_vtables(struct pk_sample_printer *printer, const struct pk_sample_node *node,
                         const struct pk_sample_cell *cell) {
     bool any = false;

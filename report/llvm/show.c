@@ -14,7 +14,7 @@ static pk_error *show_heap(pk_profile *profile, const struct pk_llvm_show_option
                            struct pk_sink *out) {
     if (options->syntax == PK_LISTING_JSON)
         return pk_error_new(PK_ERROR_USAGE, "JSON output is not supported for MemProf");
-    PK_TRY_ALLOC(pk_names_seal(&profile->names, options->read->threads));
+    PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
     return pk_heap_yaml_print(profile, out);
 }
 

@@ -12,13 +12,12 @@ void pk_show_sections(const struct pk_sample_file *file, struct pk_sink *out);
 /* Sorted, one a line. */
 pk_error *pk_show_names(const struct pk_names *names, struct pk_sink *out);
 
-/* Of the sites of one kind that have been listed. Starts zeroed. */
+/* Statistics of the listed sites of one kind. Starts zeroed. */
 struct pk_site_statistics {
     uint64_t sites;
     PK_ARRAY(uint64_t) by_size; /* how many sites have one value, two values, and so on */
 };
 
-/* The names are sealed. */
 void pk_show_sites(const pk_profile *profile, const struct pk_record_data *data, unsigned kind,
                    struct pk_sink *out);
 /* False without memory. */
@@ -26,7 +25,7 @@ bool pk_count_sites(const struct pk_record_data *data, unsigned kind,
                     struct pk_site_statistics *statistics);
 void pk_show_site_statistics(const struct pk_site_statistics *statistics, struct pk_sink *out);
 
-/* Nothing, for a GUID without a name. */
+/* Puts nothing for a GUID without a name. */
 static inline void pk_put_name_of_guid(struct pk_sink *out, const pk_profile *profile,
                                        uint64_t guid) {
     pk_name_id name = pk_names_find_guid(&profile->names, guid);

@@ -126,7 +126,7 @@ static enum treatment treatment_of(const struct lister *lister, const struct pk_
     return options->below_cutoff ? OMITTED : wanted ? IN_FULL : RANKED;
 }
 
-/* Gathers what the end of the listing tells, so that the records can be put in any order. */
+/* Gathers the closing figures in a pass of its own, so that threads can format the records. */
 static pk_error *tally(struct lister *lister, const struct pk_record *record) {
     enum treatment treatment = treatment_of(lister, record);
     lister->below_cutoff += treatment == BELOW_CUTOFF;
@@ -311,7 +311,7 @@ pk_error *pk_show_counters(pk_profile *profile, const struct pk_llvm_show_option
         return pk_error_new(PK_ERROR_USAGE, "%s output is not supported for instr profiles",
                             options->syntax == PK_LISTING_JSON ? "JSON" : "YAML");
     if (options->call_targets || options->vtables || options->as_text || options->traces)
-        PK_TRY_ALLOC(pk_names_seal(&profile->names, options->read->threads));
+        PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
     /* Of a raw file, the whole version word is shown. */
     uint64_t version = profile->meta.version;
     if (was_read_as(profile, &pk_format_raw))
@@ -322,7 +322,7 @@ pk_error *pk_show_counters(pk_profile *profile, const struct pk_llvm_show_option
                                            [PK_VTABLE] = options->vtables}};
     /* The hash alone says whether an IR record is context-sensitive, whatever the header says. */
     if (lister.ir_level)
-        profile->counters.flags |= PK_CONTEXT_SENSITIVE;
+        pk_counters_set_flags(profile, profile->counters.flags | PK_CONTEXT_SENSITIVE);
     pk_error *error = list(&lister, version);
     PK_ARRAY_FREE(&lister.hottest);
     for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)

@@ -84,7 +84,8 @@ static pk_error *put_all(const struct walker *walker, unsigned threads) {
     return NULL;
 }
 
-/* A name that has no record, as none has among contexts, gets a blank one. */
+/* As in llvm-profdata, a name without a record gets an empty one. With contexts, no name has one.
+ */
 static pk_error *put_one(struct walker *walker, struct pk_span function) {
     const pk_profile *profile = walker->printer.profile;
     const struct pk_samples *samples = &profile->samples;
@@ -142,7 +143,7 @@ pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options
         return NULL;
     }
     if (profile->samples.flags & PK_SAMPLE_MD5)
-        PK_TRY_ALLOC(pk_names_seal(&profile->names, options->read->threads));
+        PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
     PK_TRY(put_records(profile, options, out));
     if (options->symbols) {
         pk_put_text(out, "======== Dump profile symbol list ========\n");

@@ -24,7 +24,7 @@ struct comparison {
     uint32_t *names;    /* for each name of the test profile, its id in the base, or PK_NONE */
     uint32_t *contexts; /* likewise */
     bool *matched;      /* for each record of the base */
-    /* Of the pair of records in hand: */
+    /* Of the two records being compared: */
     uint64_t base_sum, test_sum;
     struct pk_tally samples;
     double distance;

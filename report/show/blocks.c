@@ -1,8 +1,8 @@
 /* The hottest counters, lines, blocks or allocations of the whole program. */
 #include "report/show/show.h"
 
-/* Items are large, so they are ranked by where they are, and only the winners are fetched. */
-struct contest {
+/* Items are large, so only their positions are ranked, and the hottest are fetched afterwards. */
+struct selection {
     const struct pk_showing *showing;
     PK_ARRAY(struct pk_keyed) entries; /* `value` is the record, then the position in it */
     size_t limit;
@@ -13,7 +13,7 @@ struct contest {
     bool out_of_memory;
 };
 
-struct winner {
+struct hot_item {
     struct pk_item item;
     uint32_t record;
     double cumulative;
@@ -21,68 +21,68 @@ struct winner {
 
 struct listing {
     const struct pk_showing *showing;
-    struct winner *winners;
+    struct hot_item *hottest;
     double total;
     struct pk_item_text text;
     struct pk_sink context;
 };
 
-static void drop_losers(struct contest *contest) {
-    contest->out_of_memory |= !pk_sort_keyed(contest->entries.items, contest->entries.count);
-    if (contest->entries.count > contest->limit) {
-        contest->entries.count = contest->limit;
-        contest->worst_key = contest->entries.items[contest->limit - 1].key - 1;
+static void keep_hottest(struct selection *selection) {
+    selection->out_of_memory |= !pk_sort_keyed(selection->entries.items, selection->entries.count);
+    if (selection->entries.count > selection->limit) {
+        selection->entries.count = selection->limit;
+        selection->worst_key = selection->entries.items[selection->limit - 1].key - 1;
     }
 }
 
-static void enter(const struct pk_item *item, void *arg) {
-    struct contest *contest = arg;
-    const bool *selected = contest->showing->selected;
-    struct pk_keyed entry = {pk_descending(item->count.value), contest->next++};
-    contest->total += item->count.value;
+static void add_candidate(const struct pk_item *item, void *arg) {
+    struct selection *selection = arg;
+    const bool *selected = selection->showing->selected;
+    struct pk_keyed entry = {pk_descending(item->count.value), selection->next++};
+    selection->total += item->count.value;
     if (item->count.value <= 0 || (selected && !selected[item->frame]))
         return;
-    contest->seen++;
-    if (entry.key > contest->worst_key)
+    selection->seen++;
+    if (entry.key > selection->worst_key)
         return;
-    contest->out_of_memory |= !PK_ARRAY_PUSH(&contest->entries, entry);
-    if (contest->entries.count / 2 > contest->limit + 1024)
-        drop_losers(contest);
+    selection->out_of_memory |= !PK_ARRAY_PUSH(&selection->entries, entry);
+    if (selection->entries.count / 2 > selection->limit + 1024)
+        keep_hottest(selection);
 }
 
-/* Hands the items of one record to the winners that are among them. */
+/* Copies those items of one record that are among the hottest. */
 struct fetching {
     const struct pk_keyed *wanted, *end; /* `key` is the place of an item, and `value` its rank */
-    struct winner *winners;
+    struct hot_item *hottest;
     uint64_t next;
 };
 
 static void fetch(const struct pk_item *item, void *arg) {
     struct fetching *fetching = arg;
     if (fetching->wanted < fetching->end && fetching->wanted->key == fetching->next)
-        fetching->winners[fetching->wanted++->value] =
-            (struct winner){*item, (uint32_t)(fetching->next >> 32)};
+        fetching->hottest[fetching->wanted++->value] =
+            (struct hot_item){*item, (uint32_t)(fetching->next >> 32)};
     fetching->next++;
 }
 
-static pk_error *fetch_winners(struct contest *contest, struct winner *winners) {
-    const struct pk_view *view = contest->showing->ranking->view;
-    struct pk_keyed *entries = contest->entries.items;
-    size_t count = contest->entries.count;
+static pk_error *fetch_hottest(struct selection *selection, struct hot_item *hottest) {
+    const struct pk_view *view = selection->showing->ranking->view;
+    struct pk_keyed *entries = selection->entries.items;
+    size_t count = selection->entries.count;
     if (!count)
         return NULL;
     for (size_t rank = 0; rank < count; rank++)
         entries[rank] = (struct pk_keyed){entries[rank].value, rank};
     PK_TRY_ALLOC(pk_sort_keyed(entries, count));
-    struct fetching fetching = {entries, entries + count, winners};
+    struct fetching fetching = {entries, entries + count, hottest};
     while (fetching.wanted < fetching.end) {
         fetching.next = fetching.wanted->key >> 32 << 32;
         view->kind->each_item(view, fetching.next >> 32,
                               &(struct pk_item_walk){fetch, &fetching, true});
     }
     for (size_t rank = 0; rank < count; rank++)
-        winners[rank].cumulative =
-            (rank ? winners[rank - 1].cumulative : 0) + winners[rank].item.count.value;
+        hottest[rank].cumulative =
+            (rank ? hottest[rank - 1].cumulative : 0) + hottest[rank].item.count.value;
     return NULL;
 }
 
@@ -95,17 +95,17 @@ static const struct pk_column columns[] = {
 };
 
 /* Describes the item and then its function, in one buffer. */
-static void fill_words(struct listing *listing, const struct winner *winner, pk_name_id host,
+static void fill_words(struct listing *listing, const struct hot_item *hot_item, pk_name_id host,
                        struct pk_cell *cells) {
     const struct pk_printer *printer = listing->showing->printer;
     const struct pk_view *view = listing->showing->ranking->view;
     struct pk_sink *words = &listing->text.words;
     words->used = 0;
-    pk_item_describe(printer, &winner->item, &listing->text);
+    pk_item_describe(printer, &hot_item->item, &listing->text);
     size_t split = words->used;
-    pk_put_cell(words, pk_printer_name(printer, pk_view_name(view, winner->item.frame)),
+    pk_put_cell(words, pk_printer_name(printer, pk_view_name(view, hot_item->item.frame)),
                 PK_STYLE_TEXT);
-    if (host != winner->item.frame) {
+    if (host != hot_item->item.frame) {
         pk_put_text(words, ", inlined into ");
         pk_put_cell(words, pk_printer_name(printer, pk_view_name(view, host)), PK_STYLE_TEXT);
     }
@@ -122,55 +122,56 @@ static void fill_words(struct listing *listing, const struct winner *winner, pk_
 static void fill(void *arg, size_t rank, struct pk_cell *cells) {
     struct listing *listing = arg;
     const struct pk_view *view = listing->showing->ranking->view;
-    const struct winner *winner = &listing->winners[rank];
-    pk_name_id own = winner->item.frame, host = view->kind->name(view, winner->record);
+    const struct hot_item *hot_item = &listing->hottest[rank];
+    pk_name_id own = hot_item->item.frame, host = view->kind->name(view, hot_item->record);
     listing->context.used = 0;
     if (view->kind->put_context)
-        view->kind->put_context(view, winner->record, &listing->context);
+        view->kind->put_context(view, hot_item->record, &listing->context);
     cells[0] = pk_cell_name(pk_view_name(view, own));
     cells[1] = pk_cell_readable(pk_view_name(view, own));
     cells[2] = host == own ? pk_cell_none() : pk_cell_name(pk_view_name(view, host));
     cells[3] = pk_cell_span(pk_sink_bytes(&listing->context));
-    cells[4] = pk_cell_share(winner->item.count.value, listing->total);
-    cells[5] = pk_cell_share(winner->cumulative, listing->total);
-    pk_item_cells(&winner->item, &listing->text, cells + FIRST_ITEM_COLUMN);
+    cells[4] = pk_cell_share(hot_item->item.count.value, listing->total);
+    cells[5] = pk_cell_share(hot_item->cumulative, listing->total);
+    pk_item_cells(&hot_item->item, &listing->text, cells + FIRST_ITEM_COLUMN);
     if (listing->showing->printer->style == PK_STYLE_TEXT)
-        fill_words(listing, winner, host, cells);
+        fill_words(listing, hot_item, host, cells);
 }
 
-static pk_error *print_winners(struct contest *contest) {
-    struct pk_printer *printer = contest->showing->printer;
-    size_t rows = contest->entries.count;
-    struct listing listing = {contest->showing, pk_allocate_zeroed(rows, sizeof(struct winner)),
-                              contest->total};
+static pk_error *print_hottest(struct selection *selection) {
+    struct pk_printer *printer = selection->showing->printer;
+    size_t rows = selection->entries.count;
+    struct listing listing = {selection->showing, pk_allocate_zeroed(rows, sizeof(struct hot_item)),
+                              selection->total};
     pk_error *error =
-        listing.winners ? fetch_winners(contest, listing.winners) : pk_error_no_memory();
+        listing.hottest ? fetch_hottest(selection, listing.hottest) : pk_error_no_memory();
     if (!error) {
         pk_print_table(printer, "blocks",
                        &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill, &listing});
-        pk_print_rest(printer, contest->seen - rows);
+        pk_print_rest(printer, selection->seen - rows);
     }
     if (!rows && printer->style == PK_STYLE_TEXT)
         pk_put_format(printer->out, "  no %s with a count\n",
-                      contest->showing->ranking->view->kind->items);
+                      selection->showing->ranking->view->kind->items);
     pk_sink_fail(printer->out, pk_item_text_release(&listing.text));
     pk_sink_fail(printer->out, pk_sink_finish(&listing.context));
     pk_sink_release(&listing.context);
-    free(listing.winners);
+    free(listing.hottest);
     return error;
 }
 
 pk_error *pk_show_blocks(const struct pk_showing *showing) {
     const struct pk_view *view = showing->ranking->view;
-    struct contest contest = {
+    struct selection selection = {
         showing, .limit = pk_rows_shown(showing->printer, showing->top, PK_SCREENFUL, SIZE_MAX / 2),
         .worst_key = UINT64_MAX};
     for (uint64_t record = 0; record < view->record_count; record++) {
-        contest.next = record << 32;
-        view->kind->each_item(view, record, &(struct pk_item_walk){enter, &contest, true});
+        selection.next = record << 32;
+        view->kind->each_item(view, record,
+                              &(struct pk_item_walk){add_candidate, &selection, true});
     }
-    drop_losers(&contest);
-    pk_error *error = contest.out_of_memory ? pk_error_no_memory() : print_winners(&contest);
-    PK_ARRAY_FREE(&contest.entries);
+    keep_hottest(&selection);
+    pk_error *error = selection.out_of_memory ? pk_error_no_memory() : print_hottest(&selection);
+    PK_ARRAY_FREE(&selection.entries);
     return error;
 }

@@ -1,5 +1,5 @@
-/* Selected functions in full. A record that has one only as an inlinee or a caller shows that
- * frame, what leads to it and what lies below it. */
+/* Lists the selected functions in full. Where one is only an inlinee or a caller in a record, the
+ * listing has that frame, the frames above it and all below it. */
 #include "report/show/selection.h"
 #include "report/show/show.h"
 

@@ -18,7 +18,7 @@ static const struct pk_column columns[] = {
     {NULL, "function"},
 };
 
-/* Ranks jump about in memory, and a name is three dependent loads away. */
+/* Prefetches, since ranked functions lie scattered and a name takes three dependent loads. */
 static void prefetch_ahead(const struct pk_ranking *ranking, size_t rank) {
     enum { STRIDE = 2 };
     const struct pk_name *names = ranking->view->profile->names.entries.items;

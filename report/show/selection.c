@@ -1,7 +1,7 @@
 #include "report/show/selection.h"
 
-#include "model/demangle.h"
-#include "model/name_filter.h"
+#include "model/names/demangle.h"
+#include "model/names/name_filter.h"
 #include "support/os/parallel.h"
 
 #include <inttypes.h>

@@ -33,8 +33,7 @@ struct pk_file_status pk_file_status(int fd) {
 }
 
 uint32_t pk_file_set_find(const struct pk_file_set *set, struct pk_file_status file) {
-    struct pk_probe probe = pk_index_probe(&set->index, pk_mix(file.device, file.inode));
-    for (uint32_t id; (id = pk_index_next(&set->index, &probe)) < set->files.count;)
+    PK_EACH_CANDIDATE (id, &set->index, pk_mix(file.device, file.inode))
         if (pk_same_file(set->files.items[id], file))
             return id;
     return PK_NONE;

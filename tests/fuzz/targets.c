@@ -160,7 +160,8 @@ static pk_profile *add_up(const struct fuzz_input *input, uint64_t last_weight) 
                 fuzz_succeeded(pk_profile_merge(sum, parts[1 - i % 2], &step));
     }
     step.weight = 1;
-    sound = sound && fuzz_succeeded(pk_profile_settle(sum, &step)) && pk_names_seal(&sum->names, 1);
+    sound = sound && fuzz_succeeded(pk_profile_settle(sum, &step)) &&
+            pk_names_index_guids(&sum->names, 1);
     pk_profile_free(parts[0]);
     pk_profile_free(parts[1]);
     if (!sound)

@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "model/demangle.h"
+#include "model/names/demangle.h"
 #include "support/io/sink.h"
 
 static void assert_shown(const char *name, const char *expected) {

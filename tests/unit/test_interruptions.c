@@ -78,7 +78,7 @@ UNIT_TEST(a_file_that_shrinks_before_parsing_is_an_error) {
         const struct pk_read_options options = {sizeof options};
         pk_profile *profile;
         pk_error *error =
-            pk_read_unsealed(&(struct pk_reading){source.bytes, "in", &options}, &profile);
+            pk_read_without_guids(&(struct pk_reading){source.bytes, "in", &options}, &profile);
         assert_error(pk_source_finish(&source, error), PK_ERROR_TRUNCATED, "shrank");
         pk_profile_free(profile);
     }

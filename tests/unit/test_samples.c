@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 #include "support/array.h"
 #include <profkit/io.h>
 #include <profkit/samples.h>

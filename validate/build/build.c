@@ -60,7 +60,7 @@ static pk_error *read_map(const struct reader *reader, struct pk_object *object)
     PK_TRY(keep_map(reader->build, map));
     map->meta.origin = reader->path;
     PK_TRY(pk_address_map_read_object(object, NULL, map));
-    PK_TRY_ALLOC(pk_names_seal(&map->names, reader->validation->read.threads));
+    PK_TRY_ALLOC(pk_names_index_guids(&map->names, reader->validation->read.threads));
     return NULL;
 }
 
@@ -114,8 +114,8 @@ static pk_error *read_profile(const struct reader *reader, const struct pk_sourc
     struct pk_read_options defaults = {0};
     struct pk_reading reading = pk_reading_of(source, &defaults);
     pk_profile *profile;
-    PK_TRY(pk_read_unsealed(&reading, &profile));
-    if (!pk_names_seal(&profile->names, reader->validation->read.threads)) {
+    PK_TRY(pk_read_without_guids(&reading, &profile));
+    if (!pk_names_index_guids(&profile->names, reader->validation->read.threads)) {
         pk_profile_free(profile);
         return pk_error_no_memory();
     }
@@ -206,7 +206,7 @@ pk_error *pk_build_read(pk_validation *validation) {
         error = read_file(&reader, &queue.inputs.items[i]);
     pk_queue_release(&queue);
     PK_TRY(error);
-    PK_TRY_ALLOC(pk_code_seal(&build->code, validation->read.threads));
+    PK_TRY_ALLOC(pk_code_index_guids(&build->code, validation->read.threads));
     return check_usable(&reader);
 }
 

@@ -6,7 +6,7 @@
 #include "validate/validation.h"
 
 struct pk_build {
-    struct pk_code code;         /* sealed */
+    struct pk_code code;         /* with GUIDs */
     PK_ARRAY(pk_profile *) maps; /* block profiles */
     bool is_ir, is_front_end;    /* some part is known to be */
     /* It may place counters in another way than the profile's build did. The compiler follows the

@@ -1,6 +1,6 @@
 #include "validate/build/matching.h"
 
-#include "model/pairing.h"
+#include "model/names/pairing.h"
 
 enum { IS_REPEAT = 1, IS_MATCHED = 2 };
 
@@ -8,8 +8,7 @@ static uint32_t find_function(const struct pk_matching *matching, pk_name_id nam
     uint32_t first = matching->first_function[name];
     if (first == PK_NONE || matching->build->list.items[first].hash == hash)
         return first;
-    struct pk_probe probe = pk_index_probe(&matching->functions, pk_mix(name, hash));
-    for (uint32_t id; (id = pk_index_next(&matching->functions, &probe)) != PK_NONE;) {
+    PK_EACH_CANDIDATE (id, &matching->functions, pk_mix(name, hash)) {
         const struct pk_program_record *function = &matching->build->list.items[id];
         if (function->name == name && function->hash == hash)
             return id;
@@ -65,8 +64,7 @@ static pk_error *claim_records(struct pk_matching *matching) {
 static pk_error *claim_node(struct pk_matching *matching, struct pk_id_index *index,
                             const struct pk_sample_node *owner, uint64_t weight) {
     uint64_t hash = matching->has_hashes ? owner->checksum : 0, key = pk_mix(owner->name, hash);
-    struct pk_probe probe = pk_index_probe(index, key);
-    for (uint32_t id; (id = pk_index_next(index, &probe)) != PK_NONE;) {
+    PK_EACH_CANDIDATE (id, index, key) {
         struct pk_claim *claim = &matching->claims.items[id];
         if (claim->name == owner->name && claim->hash == hash) {
             claim->weight = pk_saturating_add(claim->weight, weight);

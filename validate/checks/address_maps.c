@@ -1,6 +1,6 @@
 /* Comparing a profile with the basic-block address maps of a build. */
 #include "model/blocks/pairs.h"
-#include "model/identity.h"
+#include "model/names/identity.h"
 #include "validate/build/build.h"
 #include "validate/checks/checks.h"
 

@@ -1,5 +1,5 @@
 /* Whether the training still does the work that it did for an earlier profile. */
-#include "model/pairing.h"
+#include "model/names/pairing.h"
 #include "validate/checks/checks.h"
 
 /* Gives the key of each old name, and as GUIDs the keys of the functions that run now. */

@@ -1,6 +1,6 @@
 /* How much of a profile a build will use, and why it loses the rest. */
 #include "formats/instr/releases.h"
-#include "model/identity.h"
+#include "model/names/identity.h"
 #include "validate/build/matching.h"
 #include "validate/checks/checks.h"
 

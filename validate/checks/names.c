@@ -1,6 +1,6 @@
 /* Spellings that no compiler looks up, and names that meet. */
 #include "formats/instr/releases.h"
-#include "model/identity.h"
+#include "model/names/identity.h"
 #include "support/text/lines.h"
 #include "validate/checks/checks.h"
 

@@ -3,7 +3,7 @@
 #define PK_VALIDATE_OUTPUT_OUTPUT_H
 
 #include "formats/doc/emitter.h"
-#include "model/demangle.h"
+#include "model/names/demangle.h"
 #include "validate/validation.h"
 
 typedef pk_error *pk_findings_writer(struct pk_sink *out, const pk_validation *validation,

@@ -94,8 +94,7 @@ static pk_error *change_name(struct reader *reader, struct pk_span spelled) {
 static bool has_id(const struct open_function *open, uint32_t id) {
     if (id < SMALL_IDS)
         return open->stamps[id] == open->stamp;
-    struct pk_probe probe = pk_index_probe(&open->large_ids, id);
-    for (uint32_t position; (position = pk_index_next(&open->large_ids, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (position, &open->large_ids, id)
         if (open->ids.items[position] == id)
             return true;
     return false;

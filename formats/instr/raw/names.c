@@ -28,8 +28,7 @@ static pk_error *split_names(const struct pk_raw_plan *plan, struct name_list *l
 }
 
 static const struct pk_name *find_name(const struct name_list *list, uint64_t guid) {
-    struct pk_probe probe = pk_index_probe(&list->by_guid, guid);
-    for (uint32_t id; (id = pk_index_next(&list->by_guid, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &list->by_guid, guid)
         if (list->names.items[id].guid == guid)
             return &list->names.items[id];
     return NULL;

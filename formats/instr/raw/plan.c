@@ -140,12 +140,11 @@ static bool mark_aliases(struct pk_raw_plan *plan) {
         struct pk_raw_slot *slot = &plan->slots[i];
         uint64_t key = pk_mix(pk_mix(pk_mix(slot->guid, slot->hash), slot->first_counter),
                               slot->counter_count);
-        struct pk_probe probe = pk_index_probe(&seen, key);
-        for (uint32_t id; !slot->is_alias && (id = pk_index_next(&seen, &probe)) != PK_NONE;) {
+        PK_EACH_CANDIDATE (id, &seen, key) {
             const struct pk_raw_slot *other = &plan->slots[id];
-            slot->is_alias = other->guid == slot->guid && other->hash == slot->hash &&
-                             other->first_counter == slot->first_counter &&
-                             other->counter_count == slot->counter_count;
+            slot->is_alias |= other->guid == slot->guid && other->hash == slot->hash &&
+                              other->first_counter == slot->first_counter &&
+                              other->counter_count == slot->counter_count;
         }
         sound = slot->is_alias || pk_index_add(&seen, key, i);
     }

@@ -22,8 +22,7 @@ static uint64_t address_of(const struct pk_raw_frame *frame, size_t record) {
 }
 
 static uint32_t record_at(const struct pk_address_index *map, uint64_t address) {
-    struct pk_probe probe = pk_index_probe(&map->index, address);
-    for (uint32_t id; (id = pk_index_next(&map->index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &map->index, address)
         if (map->functions[id].key == address)
             return id;
     return PK_NONE;
@@ -100,9 +99,7 @@ static void resolve_calls(const struct resolver *resolver, struct pk_value *valu
         for (size_t i = 0; i < count; i++)
             pk_index_prefetch(&map->index, values[calls[i]].value - resolver->slide);
         for (size_t i = 0; i < count; i++) {
-            struct pk_probe probe =
-                pk_index_probe(&map->index, values[calls[i]].value - resolver->slide);
-            uint32_t likely = pk_index_next(&map->index, &probe);
+            uint32_t likely = pk_index_first(&map->index, values[calls[i]].value - resolver->slide);
             pk_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
         }
         for (size_t i = 0; i < count; i++) {

@@ -29,8 +29,7 @@ static uint32_t record_of(const struct writer *writer, uint64_t guid) {
 }
 
 static uint32_t vtable_of(const struct writer *writer, uint64_t guid) {
-    struct pk_probe probe = pk_index_probe(&writer->vtable_index, guid);
-    for (uint32_t id; (id = pk_index_next(&writer->vtable_index, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &writer->vtable_index, guid)
         if (writer->vtables.items[id] == guid)
             return id;
     return PK_NONE;

@@ -1,5 +1,5 @@
 /* Turns contexts into inlinees: a record whose caller has a record moves into that one. */
-#include "convert/samples/reshape.h"
+#include "model/samples/reshape/reshape.h"
 
 /* For each context. */
 struct link {
@@ -27,7 +27,7 @@ static bool has_callee(const struct nester *nester, uint32_t id,
 }
 
 /* Calls that become inlinees leave their line, and a line with no count left goes. The cells are
- * changed in place, since the record is on its way out. */
+ * changed in place, since the record is about to be freed. */
 static void remove_calls(const struct nester *nester, uint32_t id) {
     enum { INLINED = 1 };
     struct pk_sample_node *top = nester->links[id].record->nodes;

@@ -1,4 +1,4 @@
-#include "model/pairing.h"
+#include "model/names/pairing.h"
 
 #include "support/sort.h"
 

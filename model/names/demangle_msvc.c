@@ -1,7 +1,7 @@
 /* A symbol is "?", its name and scopes from the inside out, "@", and its type. A digit stands for
  * one of the first ten names or, among parameters, types. Types hold names and names hold types, so
  * the parser recurses, to a fixed depth. */
-#include "model/demangle_msvc.h"
+#include "model/names/demangle_msvc.h"
 
 #include "support/text/lines.h"
 

@@ -1,6 +1,6 @@
 /* Sorts names eight bytes at a time. Mangled names share long prefixes, which a comparison sort
  * would read again and again. */
-#include "model/names.h"
+#include "model/names/names.h"
 
 #include "support/io/endian.h"
 #include "support/os/parallel.h"

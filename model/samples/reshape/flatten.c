@@ -1,5 +1,5 @@
 /* Gives each function one record, without callers and without inlinees. */
-#include "convert/samples/reshape.h"
+#include "model/samples/reshape/reshape.h"
 
 /* Every inlined copy adds to its function's record, and leaves a call in its caller. */
 static pk_error *flatten_record(struct pk_sample_builder *builder,

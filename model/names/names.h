@@ -1,10 +1,11 @@
 /* Every name of a profile, interned once as bytes. Records, frames and targets hold ids.
  *
  * An entry has a text, or only a GUID until its text turns up. Two texts with one GUID stay two
- * entries. MD5 is slow, so GUIDs are computed late and in bulk, by pk_names_seal; every profile
- * that a public function hands out is sealed. */
-#ifndef PK_MODEL_NAMES_H
-#define PK_MODEL_NAMES_H
+ * entries. MD5 is slow, so pk_names_index_guids computes GUIDs late and in bulk. The functions here
+ * give the same answers before that, only slowly. A profile that a public function hands out, or
+ * that a step of a conversion or a check gets, has the `guid` of every entry. */
+#ifndef PK_MODEL_NAMES_NAMES_H
+#define PK_MODEL_NAMES_NAMES_H
 
 #include "support/arena.h"
 #include "support/array.h"
@@ -16,7 +17,7 @@ typedef uint32_t pk_name_id;
 
 struct pk_names {
     PK_ARRAY(struct pk_name) entries;
-    size_t sealed;         /* the entries before this one have their GUID and are in `by_guid` */
+    size_t with_guids;     /* the entries before this one have their GUID and are in `by_guid` */
     pk_name_id next_guess; /* follows the name that pk_names_add_all met last */
     size_t textless;       /* how many entries have no text */
     struct pk_id_index by_text;
@@ -40,9 +41,9 @@ void pk_names_prefetch(const struct pk_names *names, struct pk_span text);
 
 /* These give false when memory runs out. */
 bool pk_names_reserve(struct pk_names *names, size_t total);
-bool pk_names_seal(struct pk_names *names, unsigned threads);
+bool pk_names_index_guids(struct pk_names *names, unsigned threads);
 
-/* These give PK_NONE for an unknown name. Only sealed entries are found by GUID. */
+/* These give PK_NONE for an unknown name. */
 pk_name_id pk_names_find(const struct pk_names *names, struct pk_span text);
 pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid);
 
@@ -60,7 +61,8 @@ static inline struct pk_span pk_name_text(const struct pk_names *names, pk_name_
 }
 
 static inline uint64_t pk_name_guid(const struct pk_names *names, pk_name_id id) {
-    return id < names->sealed ? names->entries.items[id].guid : pk_md5_low(pk_name_text(names, id));
+    return id < names->with_guids ? names->entries.items[id].guid
+                                  : pk_md5_low(pk_name_text(names, id));
 }
 
 static inline struct pk_name pk_name_of(const struct pk_names *names, pk_name_id id) {

@@ -1,9 +1,9 @@
 /* Pairing the functions of two profiles, or of a profile and a build, whose names have changed with
  * the build though their source has not. */
-#ifndef PK_MODEL_PAIRING_H
-#define PK_MODEL_PAIRING_H
+#ifndef PK_MODEL_NAMES_PAIRING_H
+#define PK_MODEL_NAMES_PAIRING_H
 
-#include "model/identity.h"
+#include "model/names/identity.h"
 #include "support/diag.h"
 
 struct pk_unmatched {
@@ -21,9 +21,9 @@ pk_error *pk_pair_unmatched(pk_unmatched_list *ours, const pk_unmatched_list *th
 
 /* The key at `level` of each name; the caller frees them. NULL without memory. */
 uint64_t *pk_function_keys(const struct pk_names *names, enum pk_identity level);
-/* Changes such keys of two sealed tables, so that they are equal for the same function. Those that
- * the other side lacks are paired across builds. Functions that cannot then be told apart, as the
- * instances of a Rust generic cannot, share one key. */
+/* Changes such keys of two tables with GUIDs, so that they are equal for the same function. Those
+ * that the other side lacks are paired across builds. Functions that cannot then be told apart, as
+ * the instances of a Rust generic cannot, share one key. */
 pk_error *pk_pair_keys(const struct pk_names *const names[2], uint64_t *const keys[2]);
 
 #endif

@@ -1,4 +1,4 @@
-#include "model/names.h"
+#include "model/names/names.h"
 
 #include "support/os/parallel.h"
 
@@ -9,8 +9,7 @@ uint64_t pk_guid(const char *name, size_t length) {
 }
 
 static pk_name_id find_text(const struct pk_names *names, struct pk_span text, uint64_t key) {
-    struct pk_probe probe = pk_index_probe(&names->by_text, key);
-    for (pk_name_id id; (id = pk_index_next(&names->by_text, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &names->by_text, key)
         if (pk_span_equal(pk_name_text(names, id), text))
             return id;
     return PK_NONE;
@@ -21,10 +20,12 @@ pk_name_id pk_names_find(const struct pk_names *names, struct pk_span text) {
 }
 
 pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid) {
-    struct pk_probe probe = pk_index_probe(&names->by_guid, guid);
-    for (pk_name_id id; (id = pk_index_next(&names->by_guid, &probe)) != PK_NONE;)
+    PK_EACH_CANDIDATE (id, &names->by_guid, guid)
         if (names->entries.items[id].guid == guid)
             return id;
+    for (size_t id = names->with_guids; id < names->entries.count; id++)
+        if (pk_name_guid(names, (pk_name_id)id) == guid)
+            return (pk_name_id)id;
     return PK_NONE;
 }
 
@@ -34,25 +35,25 @@ static pk_name_id append(struct pk_names *names) {
     return (pk_name_id)names->entries.count - 1;
 }
 
-/* All earlier entries must be sealed. */
-static pk_name_id append_sealed(struct pk_names *names, uint64_t guid) {
+/* All earlier entries must have their GUID. */
+static pk_name_id append_with_guid(struct pk_names *names, uint64_t guid) {
     pk_name_id id = append(names);
     if (id == PK_NONE || !pk_index_add(&names->by_guid, guid, id))
         return PK_NONE;
     names->entries.items[id].guid = guid;
-    names->sealed++;
+    names->with_guids++;
     return id;
 }
 
 static pk_name_id entry_for_new_text(struct pk_names *names, struct pk_span text,
                                      const uint64_t *guid) {
     if (!names->textless)
-        return guid && names->sealed == names->entries.count ? append_sealed(names, *guid)
-                                                             : append(names);
+        return guid && names->with_guids == names->entries.count ? append_with_guid(names, *guid)
+                                                                 : append(names);
     uint64_t hash = guid ? *guid : pk_md5_low(text);
     pk_name_id id = pk_names_find_guid(names, hash);
     if (id == PK_NONE || names->entries.items[id].text)
-        return append_sealed(names, hash);
+        return append_with_guid(names, hash);
     names->textless--;
     return id;
 }
@@ -84,20 +85,20 @@ pk_name_id pk_names_add_hashed(struct pk_names *names, struct pk_span text, uint
 }
 
 pk_name_id pk_names_add_guid(struct pk_names *names, uint64_t guid) {
-    if (!pk_names_seal(names, 1))
+    if (!pk_names_index_guids(names, 1))
         return PK_NONE;
     pk_name_id id = pk_names_find_guid(names, guid);
     if (id != PK_NONE)
         return id;
     names->textless++;
-    return append_sealed(names, guid);
+    return append_with_guid(names, guid);
 }
 
 pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from, pk_name_id id) {
     const struct pk_name *name = &from->entries.items[id];
     if (!name->text)
         return pk_names_add_guid(names, name->guid);
-    return add_text(names, pk_name_text(from, id), id < from->sealed ? &name->guid : NULL);
+    return add_text(names, pk_name_text(from, id), id < from->with_guids ? &name->guid : NULL);
 }
 
 void pk_names_prefetch(const struct pk_names *names, struct pk_span text) {
@@ -119,8 +120,7 @@ static void prepare_batch(const struct pk_names *names, const struct pk_name *ad
             pk_index_prefetch(&names->by_guid, added[i].guid);
     }
     for (size_t i = 0; i < count; i++) {
-        struct pk_probe probe = pk_index_probe(&names->by_text, keys[i]);
-        ids[i] = pk_index_next(&names->by_text, &probe);
+        ids[i] = pk_index_first(&names->by_text, keys[i]);
         if (ids[i] != PK_NONE)
             pk_prefetch(&names->entries.items[ids[i]]);
     }
@@ -188,18 +188,19 @@ void pk_names_compute_guids(struct pk_name *names, size_t count, unsigned thread
     pk_parallel_ranges(threads, count, NAMES_PER_TASK, hash_range, names);
 }
 
-bool pk_names_seal(struct pk_names *names, unsigned threads) {
+bool pk_names_index_guids(struct pk_names *names, unsigned threads) {
     size_t count = names->entries.count;
-    if (names->sealed == count)
+    if (names->with_guids == count)
         return true;
     if (!pk_index_reserve(&names->by_guid, count))
         return false;
-    pk_names_compute_guids(names->entries.items + names->sealed, count - names->sealed, threads);
-    for (const struct pk_name *entries = names->entries.items; names->sealed < count;
-         names->sealed++) {
+    pk_names_compute_guids(names->entries.items + names->with_guids, count - names->with_guids,
+                           threads);
+    for (const struct pk_name *entries = names->entries.items; names->with_guids < count;
+         names->with_guids++) {
         pk_index_prefetch(&names->by_guid,
-                          entries[PK_MIN(names->sealed + BATCH / 2, count - 1)].guid);
-        pk_index_add(&names->by_guid, entries[names->sealed].guid, names->sealed);
+                          entries[PK_MIN(names->with_guids + BATCH / 2, count - 1)].guid);
+        pk_index_add(&names->by_guid, entries[names->with_guids].guid, names->with_guids);
     }
     return true;
 }

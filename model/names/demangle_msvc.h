@@ -1,6 +1,6 @@
 /* The names of Microsoft's C++ ABI, which clang uses for Windows too. */
-#ifndef PK_MODEL_DEMANGLE_MSVC_H
-#define PK_MODEL_DEMANGLE_MSVC_H
+#ifndef PK_MODEL_NAMES_DEMANGLE_MSVC_H
+#define PK_MODEL_NAMES_DEMANGLE_MSVC_H
 
 #include "support/base.h"
 

@@ -1,9 +1,9 @@
 /* Which function is which. Two names are the same function at a level if their keys are equal. */
-#ifndef PK_MODEL_IDENTITY_H
-#define PK_MODEL_IDENTITY_H
+#ifndef PK_MODEL_NAMES_IDENTITY_H
+#define PK_MODEL_NAMES_IDENTITY_H
 
-#include "model/canonical.h"
-#include "model/names.h"
+#include "model/names/canonical.h"
+#include "model/names/names.h"
 #include "support/io/sink.h"
 
 /* What each level leaves of "src/a.c;f.__uniq.7.llvm.9". A name's own GUID is the exact level. */

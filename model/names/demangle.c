@@ -1,7 +1,7 @@
-#include "model/demangle.h"
+#include "model/names/demangle.h"
 
-#include "model/canonical.h"
-#include "model/demangle_msvc.h"
+#include "model/names/canonical.h"
+#include "model/names/demangle_msvc.h"
 
 #include <setjmp.h>
 

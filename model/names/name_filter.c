@@ -1,4 +1,4 @@
-#include "model/name_filter.h"
+#include "model/names/name_filter.h"
 
 #include <errno.h>
 #include <regex.h>

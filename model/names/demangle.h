@@ -1,7 +1,7 @@
 /* C++ names of either ABI, and Rust names, as people read them. For display only: the result is not
  * unique, and still has to be escaped for a terminal. */
-#ifndef PK_MODEL_DEMANGLE_H
-#define PK_MODEL_DEMANGLE_H
+#ifndef PK_MODEL_NAMES_DEMANGLE_H
+#define PK_MODEL_NAMES_DEMANGLE_H
 
 #include "support/base.h"
 

@@ -1,6 +1,6 @@
-#include "model/identity.h"
+#include "model/names/identity.h"
 
-#include "model/demangle.h"
+#include "model/names/demangle.h"
 #include "support/text/lines.h"
 
 /* The byte 0x01 tells LLVM to use the rest of an IR name as it is. */

@@ -1,5 +1,5 @@
 /* Detaches a call from its callers, as the compiler does when it decides not to inline it. */
-#include "convert/samples/reshape.h"
+#include "model/samples/reshape/reshape.h"
 
 static pk_error *not_found(const char *chain) {
     return pk_error_advise(

@@ -1,7 +1,7 @@
 /* Choosing names by unanchored POSIX extended expressions. A name known only by its GUID
  * matches a pattern that spells it out. */
-#ifndef PK_MODEL_NAME_FILTER_H
-#define PK_MODEL_NAME_FILTER_H
+#ifndef PK_MODEL_NAMES_NAME_FILTER_H
+#define PK_MODEL_NAMES_NAME_FILTER_H
 
 #include "model/kind.h"
 

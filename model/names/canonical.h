@@ -1,7 +1,7 @@
 /* The spellings under which compilers look a function up. Readers never rewrite a name; rules and
  * converters ask here. Every result is a piece of the name that was given. */
-#ifndef PK_MODEL_CANONICAL_H
-#define PK_MODEL_CANONICAL_H
+#ifndef PK_MODEL_NAMES_CANONICAL_H
+#define PK_MODEL_NAMES_CANONICAL_H
 
 #include "support/base.h"
 #include <profkit/rename.h>

@@ -1,17 +1,9 @@
 /* Moving samples about in the tree of calls. Where records with different checksums would meet, the
  * hottest stays and the step has to be `lossy`. */
-#ifndef PK_CONVERT_SAMPLES_RESHAPE_H
-#define PK_CONVERT_SAMPLES_RESHAPE_H
+#ifndef PK_MODEL_SAMPLES_RESHAPE_RESHAPE_H
+#define PK_MODEL_SAMPLES_RESHAPE_RESHAPE_H
 
-#include "convert/steps.h"
 #include "model/samples/builder.h"
-
-static inline struct pk_merge_step
-pk_conversion_merge_step(const struct pk_conversion *conversion) {
-    return (struct pk_merge_step){.weight = 1,
-                                  .lossy = conversion->target->lossy,
-                                  .listener = &conversion->options->listener};
-}
 
 /* Takes every record out of the profile, for a transform to add back in its own way. The contexts
  * stay, and their ids hold. */
@@ -35,8 +27,6 @@ pk_error *pk_samples_promote(pk_profile *profile, const char *chain,
                              const struct pk_merge_step *step);
 pk_error *pk_samples_cut_cold(pk_profile *profile, const struct pk_sample_convert_options *options,
                               const struct pk_merge_step *step);
-pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
-                                     uint64_t limit);
 
 /* Opens a copy of `node` in which the inlinees from `first` up to `end` have become calls. */
 void pk_draft_with_calls(struct pk_sample_draft *draft, uint32_t depth,

@@ -1,5 +1,5 @@
 /* Merges and trims the contexts whose total is below the cold threshold. */
-#include "convert/samples/reshape.h"
+#include "model/samples/reshape/reshape.h"
 
 static pk_error *find_threshold(const pk_profile *profile,
                                 const struct pk_sample_convert_options *options, uint64_t *cold) {

@@ -1,4 +1,4 @@
-#include "convert/samples/reshape.h"
+#include "model/samples/reshape/reshape.h"
 
 pk_error *pk_reshaping_start(struct pk_reshaping *reshaping, pk_profile *profile,
                              const struct pk_merge_step *step) {

@@ -1,4 +1,4 @@
-#include "model/canonical.h"
+#include "model/names/canonical.h"
 
 #include "support/text/lines.h"
 
