@@ -17,6 +17,7 @@ static const struct remedy {
     [PK_REMEDY_CHOOSE_INPUT_FORMAT] = {"convert", "from"},
     [PK_REMEDY_CHOOSE_INPUT_SCALE] = {"convert", "input-scale"},
     [PK_REMEDY_CHOOSE_LLVM] = {"convert", "llvm"},
+    [PK_REMEDY_CHOOSE_LLVM_22] = {"convert", "llvm", "22"},
     [PK_REMEDY_CHOOSE_OUTPUT_FORMAT] = {"convert", "to"},
     [PK_REMEDY_CHOOSE_PGO] = {"validate", "for", "pgo"},
     [PK_REMEDY_CHOOSE_SCALE] = {"convert", "scale"},

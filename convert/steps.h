@@ -4,13 +4,6 @@
 #define PK_CONVERT_STEPS_H
 
 #include "formats/format.h"
-#include <profkit/convert.h>
-
-struct pk_conversion {
-    const struct pk_convert_options *options;
-    const struct pk_write_options *target; /* never NULL */
-    const struct pk_format *format;        /* NULL if no target was given */
-};
 
 static inline struct pk_merge_step
 pk_conversion_merge_step(const struct pk_conversion *conversion) {

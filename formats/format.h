@@ -5,7 +5,7 @@
 #include "model/profile.h"
 #include "support/io/sink.h"
 #include "support/io/source.h"
-#include <profkit/io.h>
+#include <profkit/convert.h>
 
 /* How sure a probe is. The best answer wins; a tie at PK_MATCH_PLAUSIBLE is an error. */
 enum pk_match {
@@ -43,10 +43,36 @@ struct pk_writing {
     unsigned version; /* 0 if the format has none */
 };
 
+/* What the code outside a format may ask about it. Nothing there compares its name. */
+enum pk_format_trait {
+    PK_FORMAT_ONE_RUN = 1 << 0,    /* a program writes it, and it is merged before any use */
+    PK_FORMAT_INDEXED = 1 << 1,    /* its version says which LLVM releases and hashes it is for */
+    PK_FORMAT_FOR_TOOLS = 1 << 2,  /* a text form of a profile that compilers read in binary only */
+    PK_FORMAT_DOCUMENT = 1 << 3,   /* it holds any profile whole, and no compiler reads it */
+    PK_FORMAT_FOR_GCC = 1 << 4,    /* GCC's rules for names and summaries apply, not LLVM's */
+    PK_FORMAT_MARKS_UNIQ = 1 << 5, /* a flag tells clang whether to keep `.__uniq.N` in names */
+    PK_FORMAT_ONE_SCALE = 1 << 6,  /* all block values are on one scale, which it does not state */
+    PK_FORMAT_SLOTS = 1 << 7,      /* it lists counts in a module's order, without names */
+};
+
+/* A conversion, as the format of its target sees it. */
+struct pk_conversion {
+    const struct pk_convert_options *options;
+    const struct pk_write_options *target; /* never NULL */
+    const struct pk_format *format;        /* NULL if no target was given */
+};
+
+#define PK_NO_COMPILER_READS "no compiler as it is; "
+typedef void pk_readers_describer(const pk_profile *profile, char *text, size_t size);
+
 struct pk_format {
     struct pk_format_info info;
-    unsigned default_for;  /* the kinds for which this is the form that compilers read */
-    uint64_t keeps;        /* feature bits, unless `negotiate` changes them */
+    unsigned default_for; /* the kinds for which this is the form that compilers read */
+    uint64_t keeps;       /* feature bits, unless `negotiate` changes them */
+    unsigned traits;
+    /* The tools that read such a file, in fixed words or from a function. Without either, none. */
+    const char *readers;
+    pk_readers_describer *describe_readers;
     enum pk_fault refusal; /* for a profile that it cannot hold, if programs have to tell that */
 
     /* NULL, like `read`, for a format that is only written. */
@@ -58,12 +84,19 @@ struct pk_format {
     /* Optional. Whether the compiler that `profile` was made for needs this format. That settles a
      * shared extension, and outranks `default_for`. */
     bool (*is_needed)(const pk_profile *profile, const struct pk_write_options *options);
+    /* Optional. The changes that pk_convert makes so that the target's reader finds every name. */
+    pk_error *(*adapt)(pk_profile *profile, const struct pk_conversion *conversion);
     /* Optional. Chooses `version` and `keeps`, or refuses the target. */
     pk_error *(*negotiate)(const pk_profile *profile, struct pk_writing *writing);
     /* NULL for a format that is only read. The caller has reported the losses and checks `out`. */
     pk_error *(*write)(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out);
 };
+
+/* Whether it has any of these traits. `format` may be NULL, as for a profile that was built. */
+static inline bool pk_format_is(const struct pk_format *format, unsigned traits) {
+    return format && (format->traits & traits);
+}
 
 /* The families; each list ends with NULL. */
 extern const struct pk_format *const pk_instr_formats[],

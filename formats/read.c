@@ -25,7 +25,8 @@ pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_for
     PK_TRY(pk_profile_new(0, out));
     (*out)->counters.keep_repeats = reading->options->keep_repeats;
     pk_error *error = pk_profile_note_origin(
-        *out, &(struct pk_meta){.origin = reading->path, .format = format->info.name});
+        *out,
+        &(struct pk_meta){.origin = reading->path, .format = format->info.name, .row = format});
     if (!error)
         error = format->read(reading, *out);
     if (error && match == PK_MATCH_LAST_RESORT)

@@ -33,6 +33,7 @@ pk_error *pk_profile_note_origin(pk_profile *profile, const struct pk_meta *meta
         PK_TRY_ALLOC(profile->meta.origin =
                          pk_arena_string(&profile->arena, pk_span_of(meta->origin)));
     profile->meta.format = meta->format;
+    profile->meta.row = meta->row;
     profile->meta.version = meta->version;
     return NULL;
 }

@@ -8,8 +8,9 @@
 
 struct pk_meta {
     const char *origin; /* the first file that went into it; NULL if it was built */
-    const char *format; /* that file's format and version */
+    const char *format; /* the name of that file's format, for messages */
     unsigned version;
+    const struct pk_format *row; /* for the traits of that format */
     /* As the file states them, kept only to be checked and shown; NULL after any change. */
     const struct pk_summary *stored_summary;
     const struct pk_summary *stored_cs_summary;

@@ -1,5 +1,7 @@
 #include "report/facts.h"
 
+#include "formats/format.h"
+
 #include <stdio.h>
 
 enum { LABEL_WIDTH = 16 };
@@ -52,7 +54,12 @@ static pk_error *add_thresholds(struct pk_facts *facts) {
 pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts) {
     const struct pk_view *view = ranking->view;
     *facts = (struct pk_facts){.view = view};
-    pk_describe_readers(view->profile, facts->readers, sizeof facts->readers);
+    const struct pk_format *format = view->profile->meta.row;
+    if (format && format->describe_readers)
+        format->describe_readers(view->profile, facts->readers, sizeof facts->readers);
+    else if (format)
+        snprintf(facts->readers, sizeof facts->readers, "%s",
+                 format->readers ? format->readers : "no compiler");
     PK_TRY(make_remark(facts->ran, sizeof facts->ran, ranking->ran, "with ", view->unit));
     struct pk_amount max = {0};
     for (size_t id = 0; id < ranking->functions.count; id++)

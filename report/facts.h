@@ -30,7 +30,4 @@ void pk_print_facts(struct pk_printer *printer, const char *key, const struct pk
 /* "app.profdata: instrumentation profile (indexed, version 12)" */
 void pk_put_title(struct pk_sink *out, const struct pk_view *view);
 
-/* Which compilers read the file as it is, in words. */
-void pk_describe_readers(const pk_profile *profile, char *text, size_t size);
-
 #endif

@@ -105,7 +105,7 @@ static pk_error *judge_and_add(struct gathering *gathering, struct pk_subject *i
         return pk_load_add(load, merger, &step);
     input->profile = load->profile;
     gathering->validation->purposes |= pk_purposes_of(input->profile);
-    bool is_raw = pk_came_as(input->profile, "raw");
+    bool is_raw = pk_format_is(input->profile->meta.row, PK_FORMAT_ONE_RUN);
     /* One raw file may well hold no work, but a finished profile is judged on its own too. */
     if (gathering->several)
         PK_TRY(is_raw ? pk_check_file(input) : pk_check_profile(input));

@@ -28,7 +28,7 @@ static void warn_of_ignored_options(const struct cli *cli, const struct merge_re
     };
     for (size_t i = 0; i < COUNT_OF(warnings); i++)
         if (warnings[i])
-            llvm_print_diagnostic(cli, &(struct pk_diagnostic){.id = "option-ignored",
+            llvm_print_diagnostic(cli, &(struct pk_diagnostic){.fault = PK_FAULT_OPTION_IGNORED,
                                                                .severity = PK_WARNING,
                                                                .message = warnings[i]});
 }

@@ -16,7 +16,7 @@ static const char *words_for(const struct cli *cli, const struct pk_error_detail
 /* On the same line, since scripts expect one line for each fault. llvm-profdata accepts losses and
  * skips inputs by rules of its own, so advice on those does not apply. */
 static void put_advice(const struct cli *cli, const struct pk_error_details *fault) {
-    if (fault->code == PK_ERROR_LOSSY || fault->remedy == PK_REMEDY_SKIP_BAD_INPUTS)
+    if (fault->remedy == PK_REMEDY_ACCEPT_LOSS || fault->remedy == PK_REMEDY_SKIP_BAD_INPUTS)
         return;
     if (fault->advice) {
         fputs("; ", stderr);

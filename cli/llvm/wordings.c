@@ -3,7 +3,6 @@
 #include "cli/options/options.h"
 
 #include <regex.h>
-#include <string.h>
 
 #define COUNTER_MISMATCH " change detected (counter mismatch)"
 #define UNRECOGNIZED "unrecognized instrumentation profile encoding format"
@@ -15,20 +14,6 @@
 
 /* The first row whose stated fields all match gives the words. */
 static const struct wording wordings[] = {
-    /* BEGIN until these readers name their faults */
-    {PK_FAULT_MIXED_PROFILE_KINDS, .phrase = "front-end",
-     .counters = "Merge IR generated profile with Clang generated profile."},
-    {PK_FAULT_MIXED_COUNTER_LAYOUT, .phrase = "function-entry",
-     .counters = "cannot merge FunctionEntryOnly profiles and BB profiles together"},
-    {.phrase = "header is not known", .counters = BAD_HEADER, .samples = UNRECOGNIZED_SAMPLES},
-    {.phrase = "is not instrumented",
-     .counters = UNCORRELATED ": could not find section (__llvm_prf_cnts)"},
-    {.phrase = "debug information describes",
-     .counters = UNCORRELATED ": could not find any profile data metadata in correlated file"},
-    {.phrase = "correlation records", .counters = UNCORRELATED},
-    {PK_FAULT_TEXT_CUT, .phrase = "the function hash", .counters = UNRECOGNIZED,
-     .samples = UNRECOGNIZED_SAMPLES, .hint = HINT_KIND},
-    /* END */
     /* Scripts look for either spelling. */
     {PK_FAULT_COUNTER_SATURATED, .counters = "counter overflow (Counter overflow)",
      .samples = "Counter overflow (counter overflow)"},
@@ -68,6 +53,11 @@ static const struct wording wordings[] = {
      .line_after_file = true},
     {PK_FAULT_BAD_NAME_INDEX, .counters = "Truncated function name table"},
     {PK_FAULT_SIZE_LIMIT_TOO_LOW, .counters = "Too much profile data"},
+    {PK_FAULT_FUNCTION_FILTER_IGNORED, .counters = "-function argument ignored"},
+    {PK_FAULT_NO_SECTIONS_TO_LIST,
+     .counters =
+         "-show-sec-info-only is only supported for sample profile in extbinary format and is "
+         "ignored for other formats."},
     {PK_FAULT_RAW_MEMPROF, .counters = ""},
     {PK_FAULT_NO_INPUTS, .counters = ""},
     {PK_FAULT_UNKNOWN_TEXT_HEADER, .counters = BAD_HEADER, .samples = UNRECOGNIZED_SAMPLES},
@@ -115,7 +105,7 @@ const struct wording *wording_for(const struct pk_error_details *fault) {
     for (const struct wording *row = wordings; row < wordings + COUNT_OF(wordings); row++)
         if ((!row->fault || row->fault == fault->fault) &&
             (!row->code || row->code == fault->code) &&
-            (!row->phrase || strstr(fault->cause, row->phrase)) &&
+
             (!row->number || row->number == fault->number))
             return row;
     return &ours_alone;

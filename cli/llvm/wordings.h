@@ -12,8 +12,7 @@ struct wording {
     const char *samples; /* NULL: the same */
     bool line_after_file;
     bool number_first; /* the words are followed by the fault's number */
-    const char *phrase;
-    bool nameless;                                        /* the file comes after the words */
+    bool nameless;     /* the file comes after the words */
     enum { HINT_NONE, HINT_KIND, HINT_SAME_BINARY } hint; /* a further line that follows */
 };
 

@@ -39,8 +39,9 @@ static pk_error *parse_raw(struct pk_load *load, pk_merger *merger,
 static pk_error *parse_indexed(struct pk_load *load, const struct pk_reading *reading) {
     size_t records = 0;
     PK_TRY(pk_profile_new(0, &load->profile));
-    PK_TRY(pk_profile_note_origin(load->profile,
-                                  &(struct pk_meta){reading->path, pk_format_indexed.info.name}));
+    PK_TRY(pk_profile_note_origin(
+        load->profile,
+        &(struct pk_meta){reading->path, pk_format_indexed.info.name, .row = &pk_format_indexed}));
     PK_TRY(pk_indexed_read_outline(reading, load->profile, &records));
     load->form = records ? PK_LOAD_INDEXED : PK_LOAD_PROFILE;
     return NULL;
@@ -140,7 +141,8 @@ pk_error *pk_load_check(const struct pk_load *load, const pk_merger *merger,
 static pk_error *add_raw(struct pk_load *load, pk_merger *merger,
                          const struct pk_merge_step *step) {
     struct pk_meta meta = {load->source.path, pk_format_raw.info.name,
-                           load->raw.file.runs.items[0].frame.layout.version};
+                           load->raw.file.runs.items[0].frame.layout.version,
+                           .row = &pk_format_raw};
     pk_profile_forget_summaries(merger->result);
     PK_TRY(pk_profile_note_origin(merger->result, &meta));
     return pk_raw_input_commit(&load->raw, &merger->cache, merger->result, meta.origin, step);

@@ -119,6 +119,7 @@ static const struct pk_format yaml = {
              .writes = "1",
              .kinds = PK_ALL_KINDS},
     .keeps = UINT64_MAX,
+    .traits = PK_FORMAT_DOCUMENT,
     .probe = probe_yaml,
     .read = read_yaml,
     .negotiate = negotiate,
@@ -132,6 +133,7 @@ static const struct pk_format json = {
              .writes = "1",
              .kinds = PK_ALL_KINDS},
     .keeps = UINT64_MAX,
+    .traits = PK_FORMAT_DOCUMENT,
     .negotiate = negotiate,
     .write = write_json,
 };

@@ -24,6 +24,8 @@ static enum pk_match probe_indexed(struct pk_span bytes) {
 const struct pk_format pk_format_raw = {
     .info = {"raw", "what an instrumented program writes", ".profraw", "4-11", "4-11", PK_COUNTERS,
              .binary = true},
+    .traits = PK_FORMAT_ONE_RUN,
+    .describe_readers = pk_raw_describe_readers,
     .probe = probe_raw,
     .read = pk_raw_read,
     .negotiate = pk_raw_negotiate,
@@ -34,6 +36,8 @@ const struct pk_format pk_format_indexed = {
     .info = {"indexed", "what -fprofile-use and llvm-cov read", ".profdata .prof", "1-14", "4-14",
              PK_COUNTERS | PK_HEAP, .binary = true},
     .default_for = PK_COUNTERS | PK_HEAP,
+    .traits = PK_FORMAT_INDEXED,
+    .describe_readers = pk_indexed_describe_readers,
     .probe = probe_indexed,
     .read = pk_indexed_read,
     .negotiate = pk_indexed_negotiate,
@@ -43,6 +47,8 @@ const struct pk_format pk_format_indexed = {
 const struct pk_format pk_format_text = {
     .info = {"text", "instrumentation counters, a line for each", ".proftext .txt", "yes", "yes",
              PK_COUNTERS},
+    .traits = PK_FORMAT_FOR_TOOLS,
+    .readers = PK_NO_COMPILER_READS "convert it to an indexed profile",
     .probe = pk_text_probe,
     .read = pk_text_read,
     .negotiate = pk_text_negotiate,

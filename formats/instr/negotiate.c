@@ -192,21 +192,23 @@ static void explain_guess(const struct pk_producer *producer, struct pk_hash_evi
     if (writing->version >= PK_HASHES_LLVM_22 && evidence.narrow &&
         evidence.narrow < DIGESTS_TO_CHOOSE_VERSION &&
         producer->indexed_version < PK_HASHES_LLVM_22)
-        pk_diagnose(listener, PK_WARN("producer-guessed", .file = NULL),
+        pk_diagnose(listener, PK_WARN(PK_FAULT_PRODUCER_GUESSED, .remedy = PK_REMEDY_CHOOSE_LLVM),
                     "writing indexed version 13, since %zu function hash%s like clang 22's; if an "
-                    "older clang made the input, say which with --llvm",
+                    "older clang made the input, say which",
                     evidence.narrow, evidence.narrow == 1 ? " looks" : "es look");
     if (producer->newest_hashes && producer->oldest_hashes < PK_HASHES_LLVM_12)
-        pk_diagnose(listener, PK_INFORM("producer-guessed", .file = NULL),
+        pk_diagnose(listener, PK_INFORM(PK_FAULT_PRODUCER_GUESSED, .remedy = PK_REMEDY_CHOOSE_LLVM),
                     "raw version %u does not say which clang made it, so this is written for the "
-                    "newest that could have; --llvm chooses another",
+                    "newest that could have, unless you choose another",
                     producer->raw_version);
 }
 
-static pk_error *refuse_hashes(const struct pk_writing *writing, const char *rule,
+static pk_error *refuse_hashes(const struct pk_writing *writing, enum pk_fault fault,
                                const char *cause, const char *advice) {
-    pk_error *loss = pk_error_advise(pk_error_new(PK_ERROR_LOSSY, "%s", cause), advice);
-    return pk_accept_loss(pk_error_with_id(loss, rule), writing->options->lossy,
+    enum pk_remedy remedy =
+        fault == PK_FAULT_MIXED_HASH_GENERATIONS ? PK_REMEDY_CHOOSE_LLVM_22 : PK_REMEDY_NONE;
+    pk_error *loss = pk_error_suggest(pk_error_new(PK_ERROR_LOSSY, "%s", cause), remedy, advice);
+    return pk_accept_loss(pk_error_with_fault(loss, fault), writing->options->lossy,
                           &writing->options->listener);
 }
 
@@ -248,16 +250,16 @@ static pk_error *follow_hashes(const pk_profile *profile, struct pk_writing *wri
     if (evidence.from_rust)
         return NULL;
     if (evidence.twins || (evidence.wide && producer->oldest_hashes == PK_HASHES_LLVM_22))
-        return refuse_hashes(writing, "mixed-hash-generations",
+        return refuse_hashes(writing, PK_FAULT_MIXED_HASH_GENERATIONS,
                              "the inputs come from clang 22 and from an older clang, whose hashes "
                              "differ, so a compiler would use only a part",
-                             "--llvm 22 unites them; for llvm-cov, --lossy keeps both");
+                             "write for LLVM 22 to unite them, or for llvm-cov keep both");
     if (writing->version < generation || writing->version > newest)
         return refuse_hashes(
-            writing, "frontend-hash-downgrade",
+            writing, PK_FAULT_FRONTEND_HASH_DOWNGRADE,
             "the target computes front-end hashes in another way than the compiler "
             "that made the profile, and they cannot be converted",
-            "train with the target compiler; for llvm-cov, --lossy will do");
+            "train with the target compiler; for llvm-cov the loss does not matter");
     return NULL;
 }
 

@@ -59,7 +59,7 @@ enum pk_match pk_text_probe(struct pk_span bytes) {
 static pk_error *bad_item(const struct reader *reader, const char *what, const char *fault) {
     if (!reader->line.data)
         return pk_error_at_line(PK_ERROR_TRUNCATED, reader->lines.number,
-                                "truncated: the file ends before the %s", what);
+                                "the file is truncated before the %s", what);
     pk_error *error = pk_error_at_line(PK_ERROR_MALFORMED, reader->lines.number, "%s %s: '%.*s'",
                                        what, fault, PK_SPAN_ARGS(reader->line));
     if (header_of(reader->line))
@@ -133,7 +133,8 @@ static pk_error *read_headers(struct reader *reader, bool *states_kind) {
     while (reader->line.data && reader->line.data[0] == ':') {
         const struct pk_text_header *header = header_of(reader->line);
         if (!header)
-            return bad_item(reader, "header", "is not known");
+            return pk_error_with_fault(bad_item(reader, "header", "is not known"),
+                                       PK_FAULT_UNKNOWN_TEXT_HEADER);
         *flags = (*flags | header->sets) & ~header->clears;
         front_end |= !header->sets && !header->clears;
         advance(reader);
@@ -283,7 +284,8 @@ static pk_error *read_record(struct reader *reader) {
     struct pk_span name = reader->line;
     pk_names_prefetch(&reader->profile->names, name);
     advance(reader);
-    PK_TRY(take_prefixed(reader, "function hash", &record.data.hash));
+    enum pk_fault fault = reader->line.data ? PK_FAULT_NONE : PK_FAULT_TEXT_WITHOUT_HASH;
+    PK_TRY(pk_error_with_fault(take_prefixed(reader, "function hash", &record.data.hash), fault));
     PK_TRY(read_counters(reader, &record.data));
     PK_TRY(read_bitmap(reader, &record.data));
     PK_TRY(read_values(reader, &record.data));
@@ -310,15 +312,16 @@ static pk_error *read_record_or_blame_bitmap(struct reader *reader) {
 static void audit(const struct pk_reading *reading, const pk_profile *profile, bool states_kind) {
     const struct pk_listener *listener = &reading->options->listener;
     if (pk_has_bom(reading->bytes))
-        pk_diagnose(listener, PK_WARN("text-bom", .file = reading->path),
+        pk_diagnose(listener, PK_WARN(PK_FAULT_TEXT_BOM, .file = reading->path),
                     "it starts with a byte order mark, which llvm-profdata refuses");
     for (pk_name_id id = 0; !states_kind && id < profile->names.entries.count; id++) {
         struct pk_span name = pk_name_text(&profile->names, id);
         if (!memchr(name.data, ';', name.size))
             continue;
-        pk_diagnose(listener,
-                    PK_WARN("text-kind-missing", .file = reading->path, .function = name.data),
-                    "only IR-level names contain ';', but without ':ir' the file is front-end");
+        pk_diagnose(
+            listener,
+            PK_WARN(PK_FAULT_TEXT_KIND_MISSING, .file = reading->path, .function = name.data),
+            "only IR-level names contain ';', but without ':ir' the file is front-end");
         return;
     }
 }
@@ -340,7 +343,7 @@ pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile) {
         audit(reading, profile, states_kind);
     else if (!error && reader.repeat_line) /* validation finds these in the profile itself */
         pk_diagnose(&reading->options->listener,
-                    PK_WARN("flow-site-repeats-value", .file = reading->path),
+                    PK_WARN(PK_FAULT_FLOW_SITE_REPEATS_VALUE, .file = reading->path),
                     "line %" PRIu64 " repeats a value of its site", reader.repeat_line);
     PK_ARRAY_FREE(&reader.numbers);
     PK_ARRAY_FREE(&reader.bitmap);

@@ -277,7 +277,7 @@ pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writ
                            RECORDS_PER_TASK, put_records, &writer);
     }
     if (targets_lost)
-        pk_diagnose(&writing->options->listener, PK_WARN("data-dropped", .file = NULL),
+        pk_diagnose(&writing->options->listener, PK_WARN(PK_FAULT_DATA_DROPPED, .file = NULL),
                     "%zu targets without a record of their own are written as unknown",
                     (size_t)targets_lost);
     free(writer.nameable);

@@ -1,6 +1,9 @@
 #include "formats/sample/afdo.h"
 #include "formats/sample/binary.h"
 
+#include <stdio.h>
+
+#define SAMPLE_USE "clang -fprofile-sample-use"
 #define PLAIN_FEATURES (PK_USES_WIDE_DISCRIMINATORS | PK_USES_STATED_TOTALS)
 
 static enum pk_match probe_ext(struct pk_span bytes) {
@@ -20,6 +23,8 @@ static const struct pk_format ext = {
              "103", "103", PK_SAMPLES, .binary = true},
     .default_for = PK_SAMPLES,
     .keeps = UINT64_MAX,
+    .traits = PK_FORMAT_MARKS_UNIQ,
+    .readers = SAMPLE_USE,
     .probe = probe_ext,
     .read = pk_sample_ext_read,
     .negotiate = pk_sample_ext_negotiate,
@@ -31,6 +36,7 @@ static const struct pk_format binary = {
              .binary = true},
     .keeps = PLAIN_FEATURES,
     .refusal = PK_FAULT_NOT_EXPRESSIBLE_IN_BINARY,
+    .readers = SAMPLE_USE,
     .probe = probe_binary,
     .read = pk_sample_binary_read,
     .negotiate = pk_sample_binary_negotiate,
@@ -40,6 +46,7 @@ static const struct pk_format binary = {
 static const struct pk_format compact = {
     .info = {"sample-compact", "LLVM sample profile, compact binary (up to LLVM 16)", NULL, "103",
              NULL, PK_SAMPLES, .binary = true},
+    .readers = SAMPLE_USE ", up to LLVM 16",
     .probe = probe_compact,
     .read = pk_sample_compact_read,
 };
@@ -49,6 +56,7 @@ static const struct pk_format text = {
              PK_SAMPLES},
     .keeps = PLAIN_FEATURES | PK_USES_CONTEXTS | PK_USES_PROBES | PK_USES_ATTRIBUTES |
              PK_USES_INLINEE_METADATA | PK_USES_SAMPLE_VTABLES,
+    .readers = SAMPLE_USE,
     .probe = pk_sample_text_probe,
     .read = pk_sample_text_read,
     .negotiate = pk_sample_text_negotiate,
@@ -63,9 +71,20 @@ static bool afdo_is_needed(const pk_profile *profile, const struct pk_write_opti
            !asked.compress && !asked.split;
 }
 
+static void describe_afdo_readers(const pk_profile *profile, char *words, size_t size) {
+    static const char *const releases[] = {NULL, "up to GCC 11", "GCC 12 to 15", "GCC 16"};
+    unsigned version = profile->meta.version;
+    if (version && version < PK_COUNT_OF(releases))
+        snprintf(words, size, "gcc -fauto-profile, %s", releases[version]);
+    else
+        snprintf(words, size, SAMPLE_USE ", and no GCC");
+}
+
 const struct pk_format pk_format_gcc_afdo = {
     .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov .afdo", "1-3, *704", "1-3, *704", PK_SAMPLES,
              .binary = true},
+    .traits = PK_FORMAT_FOR_GCC,
+    .describe_readers = describe_afdo_readers,
     .probe = pk_afdo_probe,
     .read = pk_afdo_read,
     .is_needed = afdo_is_needed,

@@ -37,6 +37,7 @@
     X(FLOW_SITE_REPEATS_VALUE, "flow-site-repeats-value")                                          \
     X(FREQUENCIES_AVERAGED, "frequencies-averaged")                                                \
     X(FRONTEND_HASH_DOWNGRADE, "frontend-hash-downgrade")                                          \
+    X(FUNCTION_FILTER_IGNORED, "function-filter-ignored")                                          \
     X(FUNCTION_LEVEL, "function-level")                                                            \
     X(FUNCTION_NOT_IN_BINARY, "function-not-in-binary")                                            \
     X(FUNCTION_NOT_LISTED, "function-not-listed")                                                  \
@@ -68,6 +69,7 @@
     X(NO_COUNTERS_IN_DEBUG_INFO, "no-counters-in-debug-info")                                      \
     X(NO_FUNCTIONS, "no-functions")                                                                \
     X(NO_INPUTS, "no-inputs")                                                                      \
+    X(NO_SECTIONS_TO_LIST, "no-sections-to-list")                                                  \
     X(OPTION_IGNORED, "option-ignored")                                                            \
     X(OUTPUT_IS_INPUT, "output-is-input")                                                          \
     X(PADDED_RECORDS, "malformed-file")                                                            \
@@ -118,6 +120,7 @@ enum pk_remedy {
     PK_REMEDY_CHOOSE_INPUT_FORMAT,
     PK_REMEDY_CHOOSE_INPUT_SCALE,
     PK_REMEDY_CHOOSE_LLVM,
+    PK_REMEDY_CHOOSE_LLVM_22,
     PK_REMEDY_CHOOSE_OUTPUT_FORMAT,
     PK_REMEDY_CHOOSE_PGO,
     PK_REMEDY_CHOOSE_SCALE,

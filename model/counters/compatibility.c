@@ -3,14 +3,15 @@
 
 static const struct {
     unsigned flag;
-    const char *with, *without, *rule;
+    const char *with, *without;
+    enum pk_fault fault;
 } layouts[] = {
     {PK_IR_LEVEL, "IR-level (-fprofile-generate)", "front-end (-fprofile-instr-generate)",
-     "mixed-profile-kinds"},
-    {PK_FUNCTION_ENTRY_ONLY, "function-entry coverage", "per-block", "mixed-counter-layout"},
-    {PK_BYTE_COVERAGE, "single-byte coverage", "counting", "mixed-counter-layout"},
-    {PK_ENTRY_FIRST, "entry-first", "not entry-first", "mixed-counter-layout"},
-    {PK_LOOP_ENTRIES, "loop-entry", "not loop-entry", "mixed-counter-layout"},
+     PK_FAULT_MIXED_IR_AND_FRONT_END},
+    {PK_FUNCTION_ENTRY_ONLY, "function-entry coverage", "per-block", PK_FAULT_MIXED_ENTRY_COVERAGE},
+    {PK_BYTE_COVERAGE, "single-byte coverage", "counting", PK_FAULT_MIXED_COUNTER_LAYOUT},
+    {PK_ENTRY_FIRST, "entry-first", "not entry-first", PK_FAULT_MIXED_COUNTER_LAYOUT},
+    {PK_LOOP_ENTRIES, "loop-entry", "not loop-entry", PK_FAULT_MIXED_COUNTER_LAYOUT},
 };
 
 pk_error *pk_counters_check_flags(unsigned flags, unsigned other, const char *other_origin) {
@@ -18,11 +19,11 @@ pk_error *pk_counters_check_flags(unsigned flags, unsigned other, const char *ot
         if (!((flags ^ other) & layouts[i].flag))
             continue;
         bool has = flags & layouts[i].flag;
-        return pk_error_with_id(
+        return pk_error_with_fault(
             pk_error_new(PK_ERROR_INCOMPATIBLE, "its counters are %s, but those in %s are %s",
                          has ? layouts[i].with : layouts[i].without, other_origin,
                          has ? layouts[i].without : layouts[i].with),
-            layouts[i].rule);
+            layouts[i].fault);
     }
     return NULL;
 }
@@ -68,8 +69,8 @@ pk_error *pk_counters_check_input(const pk_profile *into, unsigned flags,
                                   "its front-end hashes are of another generation than those in "
                                   "%s, so clang would use only one of the two",
                                   other);
-    pk_error_advise(loss, "for llvm-cov that does not matter, and --lossy merges them");
-    return pk_accept_loss(pk_error_with_id(loss, "mixed-hash-generations"), step->lossy,
+    pk_error_advise(loss, "for llvm-cov that does not matter, so merge them anyway");
+    return pk_accept_loss(pk_error_with_fault(loss, PK_FAULT_MIXED_HASH_GENERATIONS), step->lossy,
                           step->listener);
 }
 

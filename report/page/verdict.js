@@ -30,7 +30,7 @@ function findingGroup(group, data) {
   table.show(group.findings);
   const unlisted = group.count - group.findings.length;
   const advice = [["Consequence", group.consequence], ["Remedy", group.remedy],
-    ["validate --fix", group.repair]].filter(([, text]) => text !== null);
+    ["Repair", group.repair]].filter(([, text]) => text !== null);
   return html("details", { class: "group", open: group === data.groups[0] && group.severity !== "note" },
     html("summary", {},
       html("span", { class: `badge ${group.severity}` }, group.severity),

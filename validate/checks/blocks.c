@@ -1,4 +1,5 @@
 /* Whether a block profile agrees with itself, in its flow and in its scale. */
+#include "formats/format.h"
 #include "model/blocks/flow.h"
 #include "validate/checks/checks.h"
 
@@ -73,7 +74,7 @@ bool pk_frequency_is_near(double value, double expected) {
 
 pk_error *pk_check_scale(const struct pk_subject *subject) {
     const struct pk_blocks *blocks = &subject->profile->blocks;
-    if (!pk_came_as(subject->profile, "csv"))
+    if (!pk_format_is(subject->profile->meta.row, PK_FORMAT_ONE_SCALE))
         return NULL;
     size_t ones = 0, count = blocks->records.count;
     for (size_t id = 0; id < count; id++)

@@ -23,7 +23,7 @@ static void find_wide_hashes(const struct pk_subject *subject) {
 static void check_width(const struct pk_subject *subject, struct pk_hash_evidence evidence) {
     const pk_validation *validation = subject->validation;
     unsigned llvm = validation->options.llvm, version = subject->profile->meta.version;
-    bool indexed = pk_came_as(subject->profile, "indexed");
+    bool indexed = pk_format_is(subject->profile->meta.row, PK_FORMAT_INDEXED);
     bool says_masked = indexed && version >= PK_HASHES_LLVM_22;
     if (says_masked && evidence.wide && validation->options.purpose != PK_FOR_COVERAGE &&
         pk_purposes_of(subject->profile) != PK_SUITS_COVERAGE)
@@ -46,7 +46,7 @@ static void check_width(const struct pk_subject *subject, struct pk_hash_evidenc
 pk_error *pk_check_version(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     unsigned llvm = subject->validation->options.llvm;
-    if (llvm && pk_came_as(profile, "indexed") &&
+    if (llvm && pk_format_is(profile->meta.row, PK_FORMAT_INDEXED) &&
         profile->meta.version > pk_release_indexed_version(llvm) && llvm <= PK_NEWEST_RELEASE)
 
         pk_add_finding(subject, PK_FINDING(VERSION_TOO_NEW, .repair = PK_REWRITE),
@@ -57,7 +57,7 @@ pk_error *pk_check_version(const struct pk_subject *subject) {
 
 pk_error *pk_check_hashes(const struct pk_subject *subject) {
     /* One raw file among several says too little about its compiler. */
-    if (!subject->is_sum && pk_came_as(subject->profile, "raw"))
+    if (!subject->is_sum && pk_format_is(subject->profile->meta.row, PK_FORMAT_ONE_RUN))
         return NULL;
     struct pk_hash_evidence evidence = pk_hash_evidence_of(subject->profile);
     if (!evidence.from_rust)
@@ -68,8 +68,9 @@ pk_error *pk_check_hashes(const struct pk_subject *subject) {
 pk_error *pk_check_encoding(const struct pk_subject *subject) {
     const struct pk_validate_options *options = &subject->validation->options;
     const pk_profile *profile = subject->profile;
-    bool is_text = pk_came_as(profile, "text") || pk_came_as(profile, "memprof-yaml") ||
-                   (pk_came_as(profile, "yaml") && !(profile->kinds & PK_BLOCKS));
+    bool is_text =
+        pk_format_is(profile->meta.row, PK_FORMAT_FOR_TOOLS) ||
+        (pk_format_is(profile->meta.row, PK_FORMAT_DOCUMENT) && !(profile->kinds & PK_BLOCKS));
     if (!subject->file || subject->from_directory || !(is_text || subject->all_raw))
         return NULL;
     bool goes_to_compiler = options->llvm || options->purpose == PK_FOR_PGO;

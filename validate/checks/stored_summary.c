@@ -103,7 +103,7 @@ static bool has_old_pseudo_counts(const pk_profile *profile) {
 pk_error *pk_check_stored_summary(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     /* GCC's summary is defined otherwise. */
-    if (!profile->meta.stored_summary || pk_came_as(profile, "gcc-afdo") ||
+    if (!profile->meta.stored_summary || pk_format_is(profile->meta.row, PK_FORMAT_FOR_GCC) ||
         has_old_pseudo_counts(profile))
         return NULL;
     PK_TRY(check(subject, profile->meta.stored_summary, PK_SUMMARY_MAIN));
