@@ -65,6 +65,8 @@ pk_error *pk_route_solve_counters(const struct pk_route_step *step) {
     pk_error *error = pk_graphs_read_any(&dump, step->options->graphs);
     if (!error)
         error = translate(step, &dump);
+    if (!error)
+        pk_warn_of_negative_edges(step->into, step->listener);
     pk_graphs_release(&dump);
     return error;
 }
