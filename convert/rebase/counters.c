@@ -369,7 +369,8 @@ static pk_error *add_context_sensitive(struct rebase *rebase, const struct pk_li
             ++*dropped;
     }
     if (*dropped) {
-        rebase->rebased->profile->counters.flags &= ~(unsigned)PK_CONTEXT_SENSITIVE;
+        pk_profile *result = rebase->rebased->profile;
+        pk_counters_set_flags(result, result->counters.flags & ~(unsigned)PK_CONTEXT_SENSITIVE);
         pk_diagnose(listener, PK_WARN(PK_FAULT_DATA_DROPPED, .file = profile->meta.origin),
                     "%zu context-sensitive records were dropped, since they count code after "
                     "inlining; train again with -fcs-profile-generate and the new profile",
