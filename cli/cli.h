@@ -48,7 +48,8 @@ struct cli {
     const char *program;
     const struct dialect *dialect;
     const struct command *command; /* NULL until one is chosen */
-    unsigned llvm; /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
+    unsigned llvm;      /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
+    bool reads_samples; /* llvm-profdata has other messages under --sample */
     struct pk_strings arguments; /* those of the command, as they were typed */
     struct given_option *given;  /* a list, the latest first */
     struct arena_block *arena;

@@ -7,10 +7,6 @@
 #include "model/blocks/flow.h"
 #include "support/io/source.h"
 
-static bool is_format(const struct pk_format *format, const char *name) {
-    return format && strcmp(format->info.name, name) == 0;
-}
-
 static bool all_have_scale(const struct pk_blocks *blocks, enum pk_block_scale scale) {
     for (size_t i = 0; i < blocks->records.count; i++)
         if (blocks->records.items[i].data.scale != scale)
@@ -24,7 +20,7 @@ static pk_error *apply_scale(pk_profile *profile, const struct pk_conversion *co
                              bool has_module) {
     struct pk_block_write_options options;
     pk_options_load(&options, sizeof options, conversion->target->blocks);
-    if (!options.scale || is_format(conversion->format, "csv"))
+    if (!options.scale || pk_format_is(conversion->format, PK_FORMAT_ONE_SCALE))
         return NULL;
     if (profile->blocks.scale_guessed &&
         !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES) && !has_module)
@@ -59,7 +55,8 @@ static pk_error *apply_module(pk_profile *profile, const char *module,
                               const struct pk_conversion *conversion) {
     bool has_slots = pk_blocks_have_slots(&profile->blocks);
     bool has_functions = profile->blocks.records.count > 0;
-    if (has_slots == has_functions || has_functions != is_format(conversion->format, "llvmprof"))
+    if (has_slots == has_functions ||
+        has_functions != pk_format_is(conversion->format, PK_FORMAT_SLOTS))
         return NULL;
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, module));
@@ -72,8 +69,8 @@ static pk_error *apply_module(pk_profile *profile, const char *module,
 pk_error *pk_step_join_blocks(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_block_convert_options options;
     pk_options_load(&options, sizeof options, conversion->options->blocks);
-    struct pk_read_options read = {.binary = options.binary,
-                                   .listener = conversion->options->listener};
+    struct pk_read_options read = {
+        .size = sizeof read, .binary = options.binary, .listener = conversion->options->listener};
     if (options.binary && profile->blocks.records.count &&
         !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES))
         PK_TRY(pk_error_in_file(pk_address_map_join(profile, &read), profile->meta.origin));
@@ -87,6 +84,6 @@ pk_error *pk_step_finish_blocks(pk_profile *profile, const struct pk_conversion 
     struct pk_block_convert_options options;
     pk_options_load(&options, sizeof options, conversion->options->blocks);
     PK_TRY(apply_scale(profile, conversion,
-                       options.module && !is_format(conversion->format, "llvmprof")));
+                       options.module && !pk_format_is(conversion->format, PK_FORMAT_SLOTS)));
     return options.module ? apply_module(profile, options.module, conversion) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "convert/steps.h"
 
+#include "model/counters/hash_evidence.h"
 #include "support/options.h"
 #include <profkit/rename.h>
 
@@ -16,11 +17,26 @@ static pk_error *invent_hotness(pk_profile *profile, const struct pk_conversion 
                              : NULL;
 }
 
+static pk_error *note_hashes(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_counters *counters = &profile->counters;
+    if (counters->flags & PK_IR_LEVEL)
+        return NULL;
+    counters->for_coverage |= conversion->options->sparse;
+    for (size_t id = 0; !counters->saw_wide_hash && id < counters->records.count; id++)
+        counters->saw_wide_hash = counters->records.items[id].data.hash & PK_TOP_HASH_BITS;
+    return NULL;
+}
+
+static pk_error *adapt_to_format(pk_profile *profile, const struct pk_conversion *conversion) {
+    const struct pk_format *format = conversion->format;
+    return format && format->adapt ? format->adapt(profile, conversion) : NULL;
+}
+
 static pk_convert_step *const steps[] = {
-    pk_step_note_hashes,   pk_step_rename,      pk_step_reshape_samples,
+    note_hashes,           pk_step_rename,      pk_step_reshape_samples,
     pk_step_supplement,    pk_step_filter,      pk_step_sparse,
     drop_traces,           pk_step_join_blocks, pk_step_route,
-    pk_step_finish_blocks, invent_hotness,      pk_step_retarget_counters,
+    pk_step_finish_blocks, invent_hotness,      adapt_to_format,
     pk_step_fit_samples,
 };
 

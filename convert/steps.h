@@ -14,8 +14,6 @@ pk_conversion_merge_step(const struct pk_conversion *conversion) {
 
 typedef pk_error *pk_convert_step(pk_profile *profile, const struct pk_conversion *conversion);
 
-/* Runs first, since filters remove the functions whose hashes tell the compiler. */
-pk_convert_step pk_step_note_hashes;
 pk_convert_step pk_step_rename;
 pk_convert_step pk_step_reshape_samples;
 pk_convert_step pk_step_supplement;
@@ -28,7 +26,6 @@ pk_convert_step pk_step_join_blocks;
 pk_convert_step pk_step_route;
 /* Applies a stated scale, and the module of an llvmprof.out. */
 pk_convert_step pk_step_finish_blocks;
-pk_convert_step pk_step_retarget_counters;
 /* Adapts samples to the target, and meets the size limit. */
 pk_convert_step pk_step_fit_samples;
 

@@ -134,8 +134,8 @@ static const struct option_group counter_group = {"Instrumentation profiles", co
                                                   COUNT_OF(counter_rows), PK_COUNTERS};
 
 #define SHARED_GROUPS                                                                              \
-    {&output_group, 0}, {&counter_group, 0}, {&sample_options, AT(samples)},                       \
-        {&block_options, AT(blocks)}, {&heap_options, AT(heap)}, {                                 \
+    {&output_group, 0}, {&counter_group, 0}, {&rename_options, AT(rename)},                        \
+        {&sample_options, AT(samples)}, {&block_options, AT(blocks)}, {&heap_options, AT(heap)}, { \
         0                                                                                          \
     }
 

@@ -31,11 +31,14 @@ struct merge_request {
     struct pk_write_options write;
     struct pk_counter_write_options counters;
     struct pk_supplement_options supplement;
+    struct pk_rename_options rename;
     struct sample_request samples;
     struct block_request blocks;
     struct heap_request heap;
 };
 
+/* It fills a pk_rename_options. */
+extern const struct option_group rename_options;
 extern const struct option_use convert_options[], merge_options[];
 
 /* `arg` is a merge_request. */

@@ -69,6 +69,7 @@ static int link_options(struct cli *cli, struct merge_request *request) {
     request->convert.supplement = SIZED(&request->supplement);
     request->write.threads = merge->threads;
     request->write.counters = SIZED(&request->counters);
+    request->convert.rename = SIZED(&request->rename);
     request->convert.target = SIZED(&request->write);
     sample_request_attach(&request->samples, &request->read, &request->convert, &request->write);
     heap_request_attach(&request->heap, &request->convert, &request->write);
@@ -79,12 +80,9 @@ static int link_options(struct cli *cli, struct merge_request *request) {
 /* A profile may be both input and output. The files that accompany it are no profiles of its kind.
  */
 static int check_output(const struct cli *cli, const struct merge_request *request) {
-    const char *single[] = {request->read.binary,
-                            request->supplement_path,
-                            request->blocks.read.module,
-                            request->blocks.read.gcno,
-                            request->samples.rename.remap_file,
-                            request->samples.convert.symbol_file};
+    const char *single[] = {request->read.binary,        request->supplement_path,
+                            request->blocks.read.module, request->blocks.read.gcno,
+                            request->rename.remap_file,  request->samples.convert.symbol_file};
     const struct pk_strings companions[] = {
         {single, COUNT_OF(single)}, request->lists, request->blocks.convert.graphs};
     return cli_protect_inputs(cli, request->output, companions, COUNT_OF(companions));

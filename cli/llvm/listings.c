@@ -199,7 +199,8 @@ static int run_overlap(struct cli *cli, void *arg, struct pk_strings operands) {
     pk_error *error = pk_llvm_overlap(operands.items[0], operands.items[1], request->output,
                                       SIZED(&request->overlap));
     const char *file = error ? pk_error_details(error)->file : NULL;
-    if (file && cli->dialect == &llvm_dialect && strcmp(file, request->output) != 0) {
+    if (file && cli->dialect->id == DIALECT_LLVM && !cli->reads_samples &&
+        strcmp(file, request->output) != 0) {
         llvm_print_error_of_step(cli, "error in getting profile count sums", error);
         pk_error_free(error);
         return 1;

@@ -1,36 +1,10 @@
 /* The command line of `profkit-profdata`, which is llvm-profdata's. */
 #include "cli/llvm/llvm.h"
 
-#include <string.h>
-
 static void print_version(const struct cli *cli) {
     printf("profkit %s, in place of llvm-profdata of\n  LLVM version %u.0.0\n", pk_version(),
            cli->llvm ? cli->llvm : 22);
 }
-
-OPTION_SETTER(set_kind) {
-    (void)row, (void)name;
-    unsigned kinds = strcmp(value, "sample") == 0   ? PK_SAMPLES
-                     : strcmp(value, "memory") == 0 ? PK_HEAP
-                                                    : PK_COUNTERS | PK_HEAP;
-    *(unsigned *)field = kinds;
-    if (cli->dialect->id == DIALECT_LLVM)
-        cli->dialect = kinds == PK_SAMPLES ? &llvm_sample_dialect : &llvm_dialect;
-    return 0;
-}
-
-static const struct option_row common_rows[] = {
-    {NULL, "color|print-options|print-all-options|enable-name-compression", .set = set_nothing},
-    {NULL, "max-debug-info-correlation-warnings", "N", .set = set_nothing},
-    {NULL, "debuginfod|debug-file-directory|correlate", .set = set_unsupported,
-     .help = "programs are not looked up by build id; name one with --debug-info or --binary-file"},
-    {NULL, "profile-summary-contextless", .set = set_unsupported,
-     .help = "a summary always merges the contexts of a function, as compilers expect"},
-    {NULL, "profile-symbol-list-cutoff", .set = set_unsupported,
-     .help = "a symbol list is always read whole"},
-};
-
-const struct option_group llvm_common_options = {"", common_rows, COUNT_OF(common_rows)};
 
 static int refuse_order(struct cli *cli, void *request, struct pk_strings operands) {
     (void)request, (void)operands;
@@ -58,10 +32,13 @@ static const char *const remedy_words[PK_REMEDY_COUNT] = {
     [PK_REMEDY_SKIP_BAD_INPUTS] = "--failure-mode=all",
 };
 
-#define LLVM_DIALECT                                                                               \
-    .id = DIALECT_LLVM, .summary = "LLVM profile data, by profkit in place of llvm-profdata.",     \
-    .commands = commands, .usage_exit_code = 1, .remedy_words = remedy_words,                      \
-    .print_version = print_version, .print_error = llvm_print_error,                               \
-    .print_diagnostic = llvm_print_diagnostic
-
-const struct dialect llvm_dialect = {LLVM_DIALECT}, llvm_sample_dialect = {LLVM_DIALECT};
+const struct dialect llvm_dialect = {
+    .id = DIALECT_LLVM,
+    .summary = "LLVM profile data, by profkit in place of llvm-profdata.",
+    .commands = commands,
+    .usage_exit_code = 1,
+    .remedy_words = remedy_words,
+    .print_version = print_version,
+    .print_error = llvm_print_error,
+    .print_diagnostic = llvm_print_diagnostic,
+};

@@ -4,9 +4,6 @@
 
 #include "cli/options/options.h"
 
-/* The LLVM dialect once --sample is given: sample profiles have messages of their own. */
-extern const struct dialect llvm_sample_dialect;
-
 void llvm_print_error(const struct cli *cli, pk_error *error);
 /* Opens with `step` in place of the file. */
 void llvm_print_error_of_step(const struct cli *cli, const char *step, pk_error *error);

@@ -10,7 +10,7 @@ static const char *words_for(const struct cli *cli, const struct pk_error_detail
     if (fault->code == PK_ERROR_SYSTEM)
         return strerror(fault->system_errno);
     const struct wording *row = wording_for(fault);
-    return cli->dialect == &llvm_sample_dialect && row->samples ? row->samples : row->counters;
+    return cli->reads_samples && row->samples ? row->samples : row->counters;
 }
 
 /* On the same line, since scripts expect one line for each fault. llvm-profdata accepts losses and
@@ -75,7 +75,7 @@ void llvm_print_error(const struct cli *cli, pk_error *error) {
 void llvm_print_error_of_step(const struct cli *cli, const char *step, pk_error *error) {
     const struct pk_error_details *fault = pk_error_details(error);
     put_fault(cli, "error", step, fault);
-    if (wording_for(fault)->hint == HINT_KIND && cli->dialect != &llvm_sample_dialect)
+    if (wording_for(fault)->hint == HINT_KIND && !cli->reads_samples)
         fputs(
             "note: Perhaps you forgot to use the --sample or --memory option? With profkit, leave "
             "out --instr and the content decides.\n",

@@ -36,10 +36,6 @@ static OPTION_SETTER(show_help) {
 static const struct option_row help_row = {
     "help|h", "help|h|help-hidden|help-list|help-list-hidden|version", .set = show_help};
 
-const char *option_names(const struct cli *cli, const struct option_row *row) {
-    return cli->dialect->id == DIALECT_LLVM ? row->llvm : row->native;
-}
-
 static void add_row(struct parser *parser, const struct option_row *row, unsigned group_kinds,
                     void *field) {
     const char *names = option_names(parser->cli, row);

@@ -63,7 +63,9 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
 void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format);
 
 /* The row's names in the current dialect, or NULL. */
-const char *option_names(const struct cli *cli, const struct option_row *row);
+static inline const char *option_names(const struct cli *cli, const struct option_row *row) {
+    return cli->dialect->id == DIALECT_LLVM ? row->llvm : row->native;
+}
 
 /* Replaces each @FILE with the words in that file. Gives 0 or an exit code. */
 int expand_response_files(struct cli *cli, int *argc, char ***argv);

@@ -39,16 +39,6 @@ static OPTION_SETTER(set_fs_pass) {
 static const struct option_row read_rows[] = {READ_ROWS(0)};
 
 static const struct option_row rows[] = {
-    {"canonicalize", "canonicalize", "POLICY", .implied = "known", .set = set_choice,
-     AT(rename.suffixes), .kinds = PK_ALL_KINDS, .choices = "none|selected|all|gcc|known",
-     .help = "cut compiler-added suffixes from every name, and merge records that then meet: known "
-             "(the default), selected, all, gcc or none"},
-    {"remap", "remapping-file|r", "FILE", .set = set_string, AT(rename.remap_file),
-     .kinds = PK_ALL_KINDS, .help = "rename functions by the OLD NEW lines of this file"},
-    {"path-prefix", "path-prefix", "OLD=NEW", .set = add_string, AT(rename.path_prefixes),
-     .kinds = PK_ALL_KINDS,
-     .help = "replace the start of the path in the names of static functions"},
-
     {"nest", NULL, .implied = "nest", LAYOUT, .help = "turn calling contexts into inlinees"},
     {"flatten", NULL, .implied = "flat", LAYOUT,
      .help = "give each function one record, whatever its callers"},
@@ -92,14 +82,12 @@ static const struct option_row rows[] = {
      .help = "write gcc-afdo for GCC release N"},
 };
 
-const struct option_group sample_options = {"Sample profiles and names", rows, COUNT_OF(rows),
-                                            PK_SAMPLES};
+const struct option_group sample_options = {"Sample profiles", rows, COUNT_OF(rows), PK_SAMPLES};
 const struct option_group sample_read_options = {"Reading samples", read_rows, COUNT_OF(read_rows)};
 
 void sample_request_attach(struct sample_request *request, struct pk_read_options *read,
                            struct pk_convert_options *convert, struct pk_write_options *write) {
     read->samples = SIZED(&request->read);
-    convert->rename = SIZED(&request->rename);
     convert->samples = SIZED(&request->convert);
     write->samples = SIZED(&request->write);
     if (request->write.gcc && !write->format)

@@ -1,4 +1,4 @@
-/* The options of `convert` and `merge` that concern sample profiles and names. */
+/* The options of `convert` and `merge` that concern sample profiles. */
 #ifndef CLI_OPTIONS_SAMPLE_OPTIONS_H
 #define CLI_OPTIONS_SAMPLE_OPTIONS_H
 
@@ -6,7 +6,6 @@
 
 struct sample_request {
     struct pk_sample_read_options read;
-    struct pk_rename_options rename;
     struct pk_sample_convert_options convert;
     struct pk_sample_write_options write;
 };

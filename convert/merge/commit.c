@@ -44,7 +44,7 @@ static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *f
         merger->counts.skipped++;
     } else {
         if (!misfit && code != PK_ERROR_EMPTY && may_skip(merger, load, fault))
-            pk_error_advise(fault, "remove it, or pass --skip-bad to go on without it");
+            pk_error_suggest(fault, PK_REMEDY_SKIP_BAD_INPUTS, "remove it, or go on without it");
         return fault;
     }
     pk_error_free(fault);

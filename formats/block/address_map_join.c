@@ -95,6 +95,16 @@ static pk_error *join_functions(pk_profile *dump, const pk_profile *map,
     return error;
 }
 
+static pk_error *read_map(const struct pk_read_options *options, pk_profile *map) {
+    struct pk_source source = {0};
+    PK_TRY(pk_profile_note_origin(map, &(struct pk_meta){.origin = options->binary}));
+    PK_TRY(pk_source_open(&source, options->binary));
+    struct pk_reading reading = pk_reading_of(&source, options);
+    PK_TRY(pk_source_finish(&source, pk_address_map_read(&reading, map)));
+    PK_TRY_ALLOC(pk_names_index_guids(&map->names, 1));
+    return NULL;
+}
+
 pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *options) {
     for (size_t i = 0; i < dump->blocks.records.count; i++) {
         enum pk_block_ids ids = dump->blocks.records.items[i].data.id_space;
@@ -105,15 +115,13 @@ pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *op
                              pk_block_ids_name(ids)),
                 PK_REMEDY_GIVE_BINARY, "leave out the binary");
     }
-    struct pk_read_options for_map = {.size = sizeof for_map,
-                                      .format = "bb-addr-map",
-                                      .threads = 1,
-                                      .listener = options->listener};
     pk_profile *map;
-    PK_TRY(pk_read_file(options->binary, &for_map, &map));
-    struct pk_block_partner *partners;
+    PK_TRY(pk_profile_new(0, &map));
+    struct pk_block_partner *partners = NULL;
     size_t absent = 0, count = dump->blocks.records.count;
-    pk_error *error = pk_blocks_pair(dump, map, NULL, &partners);
+    pk_error *error = read_map(options, map);
+    if (!error)
+        error = pk_blocks_pair(dump, map, NULL, &partners);
     if (!error)
         error = join_functions(dump, map, partners, &absent);
     free(partners);

@@ -199,7 +199,7 @@ pk_error *pk_graph_file_parse(struct pk_graphs *graphs, struct pk_span bytes) {
     pk_take_bytes(&reader.in, PK_GRAPH_FILE_MAGIC_SIZE);
     uint32_t version = pk_take_u32(&reader.in);
     pk_cursor_admit(&reader.in, 1, PK_GRAPH_FILE_CHECKSUM_SIZE);
-    PK_TRY(pk_cursor_check(&reader.in, "the header"));
+    PK_TRY(pk_cursor_check_header(&reader.in));
     if (version != PK_GRAPH_FILE_VERSION)
         return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, PK_GRAPH_FILE_MAGIC_SIZE,
                                                   "graph file version %" PRIu32 " is not known",

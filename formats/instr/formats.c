@@ -28,6 +28,7 @@ const struct pk_format pk_format_raw = {
     .describe_readers = pk_raw_describe_readers,
     .probe = probe_raw,
     .read = pk_raw_read,
+    .adapt = pk_instr_adapt,
     .negotiate = pk_raw_negotiate,
     .write = pk_raw_write,
 };
@@ -40,6 +41,7 @@ const struct pk_format pk_format_indexed = {
     .describe_readers = pk_indexed_describe_readers,
     .probe = probe_indexed,
     .read = pk_indexed_read,
+    .adapt = pk_instr_adapt,
     .negotiate = pk_indexed_negotiate,
     .write = pk_indexed_write,
 };
@@ -51,6 +53,7 @@ const struct pk_format pk_format_text = {
     .readers = PK_NO_COMPILER_READS "convert it to an indexed profile",
     .probe = pk_text_probe,
     .read = pk_text_read,
+    .adapt = pk_instr_adapt,
     .negotiate = pk_text_negotiate,
     .write = pk_text_write,
 };

@@ -28,7 +28,7 @@ static pk_error *read_header(struct pk_cursor *in, struct header *header) {
     header->binary_ids = header->version >= PK_INDEXED_BINARY_IDS ? pk_take_u64(in) : 0;
     header->traces = header->version >= PK_INDEXED_TRACES ? pk_take_u64(in) : 0;
     header->vtable_names = header->version >= PK_INDEXED_VTABLES ? pk_take_u64(in) : 0;
-    PK_TRY(pk_cursor_check(in, "the header"));
+    PK_TRY(pk_cursor_check_header(in));
     if (hash_type)
         return pk_error_at_offset(PK_ERROR_VERSION, 24, "hash type %" PRIu64 " is not MD5",
                                   hash_type);
@@ -61,7 +61,7 @@ static pk_error *audit_guids(const struct pk_reading *reading, const struct pk_i
     for (pk_name_id id = 0; id < pass->stored_guids.count; id++)
         if (pass->stored_guids.items[id] != pk_name_guid(names, id))
             pk_diagnose(&options->listener,
-                        PK_WARN("name-hash-mismatch", .file = reading->path,
+                        PK_WARN(PK_FAULT_NAME_HASH_MISMATCH, .file = reading->path,
                                 .function = pk_name_text(names, id).data),
                         "it is stored under the hash 0x%016" PRIx64 ", which is not its name's",
                         pass->stored_guids.items[id]);

@@ -10,6 +10,8 @@ extern const struct pk_format pk_format_raw, pk_format_indexed, pk_format_text;
 
 pk_readers_describer pk_raw_describe_readers, pk_indexed_describe_readers;
 
+pk_error *pk_instr_adapt(pk_profile *profile, const struct pk_conversion *conversion);
+
 pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_raw_write(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out);

@@ -47,12 +47,12 @@ uint64_t pk_release_features(unsigned release) {
 }
 
 unsigned pk_target_release(const struct pk_format *format, const struct pk_write_options *options) {
-    if (!options->version || format == &pk_format_text)
+    if (!options->version || pk_format_is(format, PK_FORMAT_FOR_TOOLS))
         return options->llvm;
     unsigned release = PK_NEWEST_RELEASE;
     while (release > PK_OLDEST_RELEASE &&
-           (format == &pk_format_raw ? row_of(release)->raw : row_of(release)->indexed) >
-               options->version)
+           (pk_format_is(format, PK_FORMAT_ONE_RUN) ? row_of(release)->raw
+                                                    : row_of(release)->indexed) > options->version)
         release--;
     return release;
 }

@@ -41,13 +41,6 @@ static pk_error *load(struct pk_overlap_job *job) {
     return NULL;
 }
 
-void pk_put_overlap_title(struct pk_sink *out, const struct pk_overlap_job *job) {
-    pk_put_format(out,
-                  "Profile overlap information for base_profile: %s and test_profile: %s\n"
-                  "Program level:\n",
-                  job->paths[PK_BASE], job->paths[PK_TEST]);
-}
-
 static pk_error *overlap(const char *base, const char *test, struct pk_destination to,
                          const struct pk_llvm_overlap_options *options) {
     struct pk_overlap_job job = {.paths = {base, test}};

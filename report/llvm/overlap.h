@@ -16,7 +16,12 @@ struct pk_overlap_job {
 /* Their argument is the job. */
 pk_output_writer pk_list_counter_overlap, pk_list_sample_overlap;
 
-void pk_put_overlap_title(struct pk_sink *out, const struct pk_overlap_job *job);
+static inline void pk_put_overlap_title(struct pk_sink *out, const struct pk_overlap_job *job) {
+    pk_put_format(out,
+                  "Profile overlap information for base_profile: %s and test_profile: %s\n"
+                  "Program level:\n",
+                  job->paths[PK_BASE], job->paths[PK_TEST]);
+}
 
 static inline void pk_put_share(struct pk_sink *out, const char *label, double share) {
     pk_put_text(out, label);

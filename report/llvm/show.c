@@ -33,8 +33,8 @@ static pk_error *show(const char *input, struct pk_destination to,
     if (loaded.function && !*loaded.function)
         loaded.function = NULL;
     if (loaded.function && loaded.all_functions)
-        pk_diagnose(&read.listener, PK_WARN(PK_FAULT_OPTION_IGNORED, .file = NULL),
-                    "-function argument ignored: showing all functions");
+        pk_diagnose(&read.listener, PK_WARN(PK_FAULT_FUNCTION_FILTER_IGNORED, .file = NULL),
+                    "showing all functions, and not only the one that is named");
     read.keep_repeats = true;
     struct job job = {.options = &loaded};
     PK_TRY(pk_listing_read(input, &read, &job.profile));

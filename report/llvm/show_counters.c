@@ -221,13 +221,9 @@ static pk_error *put_hottest(struct lister *lister, const struct pk_summary *sum
     return NULL;
 }
 
-static bool was_read_as(const pk_profile *profile, const struct pk_format *format) {
-    return strcmp(profile->meta.format, format->info.name) == 0;
-}
-
 static void put_binary_ids(const pk_profile *profile, struct pk_sink *out) {
     const struct pk_counters *counters = &profile->counters;
-    if (counters->binary_ids.count || was_read_as(profile, &pk_format_indexed))
+    if (counters->binary_ids.count || pk_format_is(profile->meta.row, PK_FORMAT_INDEXED))
         pk_put_text(out, "Binary IDs: \n");
     for (size_t i = 0; i < counters->binary_ids.count; i++) {
         for (size_t j = 0; j < counters->binary_ids.items[i].size; j++)
@@ -314,7 +310,7 @@ pk_error *pk_show_counters(pk_profile *profile, const struct pk_llvm_show_option
         PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
     /* Of a raw file, the whole version word is shown. */
     uint64_t version = profile->meta.version;
-    if (was_read_as(profile, &pk_format_raw))
+    if (pk_format_is(profile->meta.row, PK_FORMAT_ONE_RUN))
         version |= (uint64_t)profile->counters.flags << PK_FLAGS_SHIFT;
     struct lister lister = {profile, options, out, profile->counters.flags & PK_IR_LEVEL,
                             .shows_kind = {[PK_INDIRECT_CALL] = options->call_targets,

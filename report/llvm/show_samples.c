@@ -137,9 +137,9 @@ pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options
         if (profile->samples.file.sections)
             pk_show_sections(&profile->samples.file, out);
         else
-            pk_diagnose(&options->read->listener, PK_WARN(PK_FAULT_OPTION_IGNORED, .file = NULL),
-                        "-show-sec-info-only is only supported for sample profile in extbinary "
-                        "format and is ignored for other formats.");
+            pk_diagnose(&options->read->listener,
+                        PK_WARN(PK_FAULT_NO_SECTIONS_TO_LIST, .file = NULL),
+                        "only sample-ext has sections to list");
         return NULL;
     }
     if (profile->samples.flags & PK_SAMPLE_MD5)

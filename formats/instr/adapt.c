@@ -1,5 +1,4 @@
 /* Spelling names and hashes as the target release does. */
-#include "convert/steps.h"
 #include "formats/instr/releases.h"
 #include "model/counters/hash_evidence.h"
 
@@ -26,16 +25,6 @@ static pk_error *respell_statics(pk_profile *profile, const struct pk_merge_step
     return error;
 }
 
-pk_error *pk_step_note_hashes(pk_profile *profile, const struct pk_conversion *conversion) {
-    struct pk_counters *counters = &profile->counters;
-    if (counters->flags & PK_IR_LEVEL)
-        return NULL;
-    counters->for_coverage |= conversion->options->sparse;
-    for (size_t id = 0; !counters->saw_wide_hash && id < counters->records.count; id++)
-        counters->saw_wide_hash = counters->records.items[id].data.hash & PK_TOP_HASH_BITS;
-    return NULL;
-}
-
 /* llvm-cov compares hashes with those in the program, so a coverage profile keeps them, and gets a
  * version under which clang expects them unmasked. */
 static bool should_mask(const pk_profile *profile, const struct pk_conversion *conversion) {
@@ -54,10 +43,9 @@ static bool should_mask(const pk_profile *profile, const struct pk_conversion *c
     return !evidence.from_rust && (evidence.wide || evidence.narrow);
 }
 
-pk_error *pk_step_retarget_counters(pk_profile *profile, const struct pk_conversion *conversion) {
+pk_error *pk_instr_adapt(pk_profile *profile, const struct pk_conversion *conversion) {
     const struct pk_format *format = conversion->format;
-    if (!(profile->kinds & PK_COUNTERS) ||
-        (format != &pk_format_indexed && format != &pk_format_raw && format != &pk_format_text))
+    if (!(profile->kinds & PK_COUNTERS))
         return NULL;
     struct pk_merge_step step = {.lossy = conversion->target->lossy,
                                  .listener = &conversion->options->listener};
@@ -67,7 +55,7 @@ pk_error *pk_step_retarget_counters(pk_profile *profile, const struct pk_convers
     if (conversion->target->llvm && release < PK_SEMICOLON_RELEASE &&
         pk_has_semicolon_names(profile))
         PK_TRY(respell_statics(profile, &step));
-    if (format == &pk_format_indexed && release >= PK_MASKED_HASH_RELEASE &&
+    if (pk_format_is(format, PK_FORMAT_INDEXED) && release >= PK_MASKED_HASH_RELEASE &&
         should_mask(profile, conversion))
         PK_TRY(pk_counters_mask_hashes(profile, &step));
     return NULL;
