@@ -72,6 +72,11 @@ void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details 
     findings->out_of_memory |= !PK_ARRAY_PUSH(&findings->list, found);
 }
 
+void pk_note_unchecked(const struct pk_subject *subject, const char *text) {
+    struct pk_findings *findings = subject->validation->findings;
+    findings->out_of_memory |= !PK_ARRAY_PUSH(&findings->unchecked, text);
+}
+
 void pk_set_fit(const struct pk_subject *subject, struct pk_build_fit fit) {
     subject->validation->findings->fit = fit;
     subject->validation->findings->has_fit = true;

@@ -1,4 +1,5 @@
 /* From findings to a verdict: their final severities, their groups and their order. */
+#include "model/names/identity.h"
 #include "validate/validation.h"
 
 static enum pk_severity settled_severity(const pk_validation *validation,
@@ -47,6 +48,22 @@ static const char *with_remedy(const pk_validation *validation, const char *text
                               stop ? "." : "");
 }
 
+static enum pk_audience audience_of(const pk_validation *validation) {
+    enum { NAMES_TO_TRY = 8 };
+    const pk_profile *profile = validation->profile;
+    if (!profile)
+        return PK_CLANG_USERS;
+    if (profile->kinds & PK_SAMPLES)
+        return PK_SAMPLE_USERS;
+    if ((profile->kinds & PK_HEAP) && !profile->counters.records.count)
+        return PK_HEAP_USERS;
+    bool is_rust = validation->target.is_rustc;
+    for (pk_name_id id = 0; id < PK_MIN(profile->names.entries.count, NAMES_TO_TRY); id++)
+        is_rust |= pk_name_text(&profile->names, id).data &&
+                   pk_is_rust_name(pk_name_text(&profile->names, id));
+    return is_rust ? PK_RUSTC_USERS : PK_CLANG_USERS;
+}
+
 static pk_error *make_groups(pk_validation *validation) {
     struct pk_validation_result *result = &validation->result;
     struct pk_finding *findings = pk_arena_allocate(
@@ -65,7 +82,10 @@ static pk_error *make_groups(pk_validation *validation) {
             group = &groups[result->group_count++];
             *group = (struct pk_finding_group){&pk_rules[found->rule], found->finding.severity,
                                                .findings = &findings[i]};
-            group->remedy = with_remedy(validation, group->rule->remedy, group->rule->remedy_id);
+            const char *advice = pk_rule_advice(found->rule, audience_of(validation));
+            group->remedy =
+                advice ? advice
+                       : with_remedy(validation, group->rule->remedy, group->rule->remedy_id);
         }
         group->count++;
         group->repairable += found->finding.repairable;
@@ -97,13 +117,17 @@ static const char *verdict_of(pk_validation *validation) {
 pk_error *pk_rank_findings(pk_validation *validation) {
     struct pk_validation_result *result = &validation->result;
     struct pk_findings *findings = validation->findings;
+    for (size_t i = 0; i < findings->list.count; i++)
+        findings->is_beyond_repair |= findings->list.items[i].rule == PK_RULE_EDGE_ORDER_MISMATCH;
     for (size_t i = 0; i < findings->list.count; i++) {
         struct pk_recorded_finding *found = &findings->list.items[i];
         found->finding.severity = settled_severity(validation, found);
+        found->finding.repairable &= !findings->is_beyond_repair;
         findings->fit.is_blocked |=
-            found->rule == PK_RULE_VERSION_TOO_NEW ||
+            found->rule == PK_RULE_VERSION_TOO_NEW || found->rule == PK_RULE_COMPILER_CANNOT_READ ||
             (found->repair == PK_MASK_HASHES && result->purpose == PK_FOR_PGO);
     }
+    result->unchecked = (struct pk_strings){findings->unchecked.items, findings->unchecked.count};
     result->fit = findings->has_fit ? &findings->fit : NULL;
     if (findings->list.count)
         qsort(findings->list.items, findings->list.count, sizeof *findings->list.items,

@@ -8,7 +8,7 @@
 struct repair {
     const pk_validation *validation;
     pk_profile *profile;
-    bool lossy;
+    bool lossy, repaired_nothing;
     const struct pk_recorded_finding **renames; /* by name of the findings */
     bool *dropped;                              /* by record: a copy keeps their order */
     size_t renamed[PK_RULE_COUNT];
@@ -113,19 +113,37 @@ static void log_rewrites(struct repair *repair) {
 }
 
 /* Counters go to the form that compilers read, unless the extension names another. Sample and block
- * formats each serve a tool of their own, so they stay. */
+ * formats each serve a tool of their own, so they stay unless the target is another tool. */
 static pk_error *choose_format(const pk_profile *profile, const char *path,
                                struct pk_write_options *options) {
     const struct pk_format *format = NULL;
+    if (options->samples->gcc ||
+        (options->llvm && pk_format_is(profile->meta.row, PK_FORMAT_FOR_GCC))) {
+        options->format = options->llvm ? "sample-ext" : "gcc-afdo";
+        return NULL;
+    }
     if (profile->meta.format && (profile->kinds & (PK_SAMPLES | PK_BLOCKS)))
         PK_TRY(pk_format_named(profile->meta.format, &format));
     if (format && !format->write && (profile->kinds & PK_BLOCKS))
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "the format %s is not written, so not repaired",
                             format->info.name);
-    if (!format || !format->write || (pk_came_as(profile, "yaml") && (profile->kinds & PK_SAMPLES)))
+    if (!format || !format->write ||
+        (pk_format_is(profile->meta.row, PK_FORMAT_DOCUMENT) && (profile->kinds & PK_SAMPLES)))
         return pk_output_format(profile, path, options, &options->format);
     options->format = format->info.name;
     return NULL;
+}
+
+/* The oldest version that holds the profile suits most compilers. So the compiler of the build
+ * becomes the target only if a finding calls for that. */
+static struct pk_target target_of_repair(const pk_validation *validation) {
+    bool is_needed = validation->target.is_stated;
+    for (size_t i = 0; i < validation->findings->list.count; i++) {
+        enum pk_rule_id rule = validation->findings->list.items[i].rule;
+        is_needed |= rule == PK_RULE_VERSION_TOO_NEW || rule == PK_RULE_COMPILER_CANNOT_READ ||
+                     rule == PK_RULE_COMPILER_LACKS_FEATURE || rule == PK_RULE_GCC_MISREADS;
+    }
+    return is_needed ? validation->target : (struct pk_target){0};
 }
 
 static pk_error *write_profile(struct repair *repair, const char *path) {
@@ -134,8 +152,11 @@ static pk_error *write_profile(struct repair *repair, const char *path) {
                                                 .keep_vtable_names = true,
                                                 .keep_hashes =
                                                     validation->result.purpose != PK_FOR_PGO};
+    struct pk_target compiler = target_of_repair(validation);
+    struct pk_sample_write_options samples = {sizeof samples, .gcc = compiler.gcc};
     struct pk_write_options target = {.size = sizeof target,
-                                      .llvm = validation->options.llvm,
+                                      .llvm = compiler.llvm,
+                                      .samples = &samples,
                                       .threads = validation->read.threads,
                                       .lossy = repair->lossy,
                                       .counters = &counters,
@@ -147,8 +168,10 @@ static pk_error *write_profile(struct repair *repair, const char *path) {
                                                    .target = &target,
                                                    .listener = repair->listener}));
     PK_TRY(pk_write_file(repair->profile, path, &target, &written));
-    if (!pk_came_as(validation->profile, written.format) ||
-        written.version != validation->profile->meta.version)
+    const char *before = validation->profile->meta.format;
+    bool same_format = before && strcmp(before, written.format) == 0;
+    repair->repaired_nothing = !repair->log.used && same_format;
+    if (!same_format || written.version != validation->profile->meta.version)
         LOG(repair, "wrote the format %s%s%.0u", written.format,
             written.version ? ", version " : "", written.version);
     return NULL;
@@ -172,6 +195,7 @@ static pk_error *validate_output(struct repair *repair, const char *path, pk_val
     for (size_t at = 0; at < repair->log.used; at += strlen(repair->log.data + at) + 1)
         PK_TRY_ALLOC(
             PK_ARRAY_PUSH(&after->repairs, pk_validation_text(after, "%s", repair->log.data + at)));
+    after->result.repaired_nothing = repair->repaired_nothing;
     after->result.repairs = (struct pk_strings){after->repairs.items, after->repairs.count};
     PK_TRY_ALLOC(!after->findings->out_of_memory);
     return NULL;
@@ -182,6 +206,11 @@ static pk_error *repair_into(struct repair *repair, const char *path, pk_validat
     PK_TRY(check_output(validation, path));
     if (!validation->profile)
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "no input can be read, so none can be repaired");
+    if (validation->findings->is_beyond_repair)
+        return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                            "nothing was repaired, since no repair moves IR "
+                                            "counters between LLVM 17 and 18"),
+                               "train with the compiler that uses the profile");
     if (validation->findings->lost_data && !repair->lossy)
         return pk_error_new(PK_ERROR_LOSSY, "the repaired profile would lack the inputs or records "
                                             "that cannot be merged");

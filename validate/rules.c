@@ -10,6 +10,21 @@ const struct pk_threshold_info pk_thresholds[PK_THRESHOLD_COUNT] = {
 #include "validate/rules/all.def"
 };
 
+const char *pk_rule_advice(enum pk_rule_id rule, enum pk_audience audience) {
+    static const struct {
+        enum pk_rule_id rule;
+        enum pk_audience audience;
+        const char *text;
+    } rows[] = {
+#define ADVICE(name, ...) {PK_RULE_##name, __VA_ARGS__},
+#include "validate/rules/all.def"
+    };
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+        if (rows[i].rule == rule && rows[i].audience == audience)
+            return rows[i].text;
+    return NULL;
+}
+
 const struct pk_rule_info *pk_rule_at(size_t index) {
     return index < PK_RULE_COUNT ? &pk_rules[index] : NULL;
 }

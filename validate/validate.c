@@ -16,6 +16,10 @@ static pk_error *begin(pk_validation *validation, const struct pk_validate_optio
     options->purpose = options->purpose ? options->purpose : options->policy->purpose;
     if ((unsigned)options->purpose > PK_FOR_COVERAGE)
         return pk_error_new(PK_ERROR_USAGE, "%u is not a purpose", (unsigned)options->purpose);
+    if (options->llvm && options->gcc)
+        return pk_error_new(PK_ERROR_USAGE,
+                            "a profile is validated for LLVM or for GCC, not for both");
+    pk_choose_target(validation);
     return NULL;
 }
 
@@ -53,6 +57,7 @@ static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {
             validation->purposes |= PK_SUITS_PGO;
     result->purpose = sum->purpose = pk_choose_purpose(validation, validation->purposes);
     result->purpose_guessed = !validation->options.purpose && validation->purposes == PK_SUITS_BOTH;
+    pk_choose_target(validation);
     if (profile) {
         PK_TRY(pk_check_profile(sum));
         result->functions = sum->whole.functions;
@@ -87,7 +92,7 @@ pk_error *pk_validate_files(struct pk_strings paths, const struct pk_validate_op
 }
 
 static pk_error *validate_profile(pk_validation *validation, const pk_profile *profile) {
-    bool is_raw = pk_came_as(profile, "raw");
+    bool is_raw = pk_format_is(profile->meta.row, PK_FORMAT_ONE_RUN);
     struct pk_subject sum = {validation, profile->meta.origin, .is_sum = true, .all_raw = is_raw,
                              .is_in_memory = true};
     validation->result.subject = pk_profile_origin(profile);
@@ -130,6 +135,7 @@ void pk_validation_free(pk_validation *validation) {
     PK_ARRAY_FREE(&validation->repairs);
     if (validation->findings) {
         PK_ARRAY_FREE(&validation->findings->list);
+        PK_ARRAY_FREE(&validation->findings->unchecked);
         pk_names_release(&validation->findings->names);
         pk_arena_release(&validation->findings->arena);
     }

@@ -4,7 +4,7 @@
 #ifndef PK_VALIDATE_VALIDATION_H
 #define PK_VALIDATE_VALIDATION_H
 
-#include "model/profile.h"
+#include "formats/format.h"
 #include "support/io/sink.h"
 #include "validate/policy.h"
 
@@ -31,13 +31,26 @@ struct pk_recorded_finding {
 };
 
 struct pk_findings {
+    PK_ARRAY(const char *) unchecked;
     PK_ARRAY(struct pk_recorded_finding) list;
     struct pk_build_fit fit;
     bool has_fit;
-    bool lost_data; /* the sum lacks something that an input holds */
+    bool is_beyond_repair; /* a repaired file would only hide that the counts are misread */
+    bool lost_data;        /* the sum lacks something that an input holds */
     struct pk_names names;
     struct pk_arena arena;
     bool out_of_memory;
+};
+
+/* The compiler that will read the profile. Both releases are 0 if it is not known. */
+struct pk_target {
+    unsigned llvm, gcc;
+    unsigned raw_version; /* that it writes; 0 if that is not known */
+    const char *name;     /* such as "LLVM 19" or "the build's clang 14"; NULL if it is not known */
+    enum pk_edge_order edge_order;
+    bool is_stated; /* by the options, and not taken from the build */
+    bool is_exact;  /* or else `llvm` is the newest release that it can be */
+    bool is_rustc;
 };
 
 struct pk_validation {
@@ -48,7 +61,8 @@ struct pk_validation {
     pk_profile *owned;
     pk_profile *baseline;
     struct pk_build *build; /* NULL without `against` */
-    unsigned purposes;      /* the pk_purposes_of every input, together */
+    struct pk_target target, build_compiler;
+    unsigned purposes; /* the pk_purposes_of every input, together */
     struct pk_findings *findings;
     PK_ARRAY(const char *) repairs;
     struct pk_validation_result result;
@@ -91,6 +105,8 @@ struct pk_finding_details {
 PK_PRINTF(3, 4)
 void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,
                     const char *message, ...);
+/* Records something that the verdict does not cover. The text has to outlive the validation. */
+void pk_note_unchecked(const struct pk_subject *subject, const char *text);
 /* Records how much of the profile the build will use. */
 void pk_set_fit(const struct pk_subject *subject, struct pk_build_fit fit);
 /* False if the policy turns the rule off, or ignores the function. `name` may be NULL. */
@@ -113,6 +129,9 @@ enum { PK_SUITS_BOTH = 1, PK_SUITS_PGO = 2, PK_SUITS_COVERAGE = 4 };
 unsigned pk_purposes_of(const pk_profile *profile);
 /* The purpose that the options state, or else the likeliest of `purposes`. */
 enum pk_purpose pk_choose_purpose(const pk_validation *validation, unsigned purposes);
+
+/* Sets `target` from the options, and once the build is read, `build_compiler` too. */
+void pk_choose_target(pk_validation *validation);
 
 /* Reads, checks and adds up the inputs, into `owned`. Sets the first fields of `sum`. */
 pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
@@ -141,10 +160,6 @@ static inline double pk_percent(uint64_t part, uint64_t whole) {
 
 static inline const char *pk_plural(uint64_t count) {
     return count == 1 ? "" : "s";
-}
-
-static inline bool pk_came_as(const pk_profile *profile, const char *format) {
-    return profile->meta.format && strcmp(profile->meta.format, format) == 0;
 }
 
 #endif

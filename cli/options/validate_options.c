@@ -7,7 +7,10 @@ static const struct option_row rows[] = {
      .help = "say how much applies to this build: instrumented objects, archives, programs, a "
              "directory of them, or a profile of it; may be repeated"},
     {"llvm", NULL, "N", .set = set_unsigned, AT(options.llvm),
-     .help = "the LLVM release that has to read the profile (or set PROFKIT_LLVM)"},
+     .help = "the LLVM release that has to read the profile (or set PROFKIT_LLVM); the default is "
+             "that of the build"},
+    {"gcc", NULL, "N", .set = set_unsigned, AT(options.gcc),
+     .help = "the GCC release that has to read an AutoFDO profile"},
     {"for", NULL, "PURPOSE", .set = set_choice, AT(options.purpose), .choices = "|pgo|coverage",
      .help = "pgo or coverage; the default is coverage for front-end profiles, else pgo"},
     {"baseline", NULL, "OLD", .set = set_string, AT(options.baseline),
@@ -32,7 +35,7 @@ int validate_request_attach(struct cli *cli, struct validate_request *request,
     request->options.policy = request->policy;
     request->options.read = SIZED(read);
     request->options.remedy_words = cli_all_remedy_words(cli);
-    if (!request->options.llvm)
+    if (!request->options.llvm && !request->options.gcc)
         request->options.llvm = cli->llvm;
     return 0;
 }

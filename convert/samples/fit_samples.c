@@ -2,6 +2,7 @@
 #include "convert/steps.h"
 #include "formats/sample/afdo.h"
 #include "model/names/canonical.h"
+#include "model/samples/reshape/reshape.h"
 
 static struct pk_span cut_to_shared_stem(const struct pk_name *name, void *shared) {
     struct pk_span stem = pk_name_stem((struct pk_span){name->text, name->length});
@@ -46,6 +47,23 @@ static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion
                                 profile->samples.flags & ~(unsigned)PK_SAMPLE_SOURCE_FILES);
 }
 
+/* Newer releases read discriminators, but number them otherwise than clang does. */
+static pk_error *drop_what_gcc_misreads(pk_profile *profile, unsigned gcc,
+                                        const struct pk_merge_step *step) {
+    struct pk_line_details drop = {.discriminators = gcc < PK_GCC_READS_DISCRIMINATORS ||
+                                                     !pk_samples_are_for_gcc(&profile->samples),
+                                   .targets = gcc == PK_GCC_CRASHES_ON_TARGETS};
+    PK_TRY(pk_samples_simplify_lines(profile, &drop, step));
+    if (drop.targets)
+        pk_diagnose(step->listener, PK_WARN(PK_FAULT_CALL_TARGETS_DROPPED, .file = NULL),
+                    "left out the call targets, on which GCC %u crashes", gcc);
+    if (drop.discriminators)
+        pk_diagnose(
+            step->listener, PK_INFORM(PK_FAULT_DISCRIMINATORS_CUT, .file = NULL),
+            "GCC %u would misread these discriminators, so each line keeps its largest count", gcc);
+    return NULL;
+}
+
 static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
     struct pk_writing writing = {.options = conversion->target,
@@ -54,7 +72,10 @@ static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *con
     /* The writer refuses these, and says why. */
     if (writing.uses & (PK_USES_CONTEXTS | PK_USES_PROBES))
         return NULL;
-    if ((writing.uses & PK_USES_WIDE_DISCRIMINATORS) && step.lossy) {
+    unsigned gcc = pk_sample_write_options(&writing).gcc;
+    if (gcc)
+        PK_TRY(drop_what_gcc_misreads(profile, gcc, &step));
+    if (step.lossy && (pk_profile_uses(profile, PK_SAMPLES) & PK_USES_WIDE_DISCRIMINATORS)) {
         pk_diagnose(step.listener, PK_WARN(PK_FAULT_DISCRIMINATORS_CUT, .file = NULL),
                     "gcc-afdo cannot hold discriminators above 65535; their high bits are dropped");
         PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));

@@ -39,6 +39,15 @@ uint64_t pk_heap_field_features(const struct pk_write_options *options) {
            (heap_options(options).schema == PK_HEAP_SCHEMA_HOT_COLD ? 0 : PK_USES_HEAP_DETAIL);
 }
 
+bool pk_release_reads_heap(unsigned release, unsigned version) {
+    static const struct {
+        unsigned first, last;
+    } readers[PK_HEAP_NEWEST_VERSION + 1] = {
+        {15, 19}, {19, 19}, {19, UINT32_MAX}, {19, UINT32_MAX}, {21, UINT32_MAX}};
+    return version <= PK_HEAP_NEWEST_VERSION && release >= readers[version].first &&
+           release <= readers[version].last;
+}
+
 static unsigned choose_version(const struct pk_heap *heap, const struct pk_writing *writing) {
     unsigned asked = heap_options(writing->options).version, llvm = writing->options->llvm;
     if (asked)
@@ -48,7 +57,7 @@ static unsigned choose_version(const struct pk_heap *heap, const struct pk_writi
     unsigned version = heap->version >= 2 ? heap->version : USUAL_VERSION;
     if (writing->uses & VERSION_4_FEATURES)
         version = 4;
-    return llvm && llvm < 21 ? PK_MIN(version, 3) : version;
+    return llvm && !pk_release_reads_heap(llvm, 4) ? PK_MIN(version, 3) : version;
 }
 
 struct pk_heap_plan pk_heap_plan_section(const pk_profile *profile,
@@ -87,7 +96,7 @@ pk_error *pk_heap_section_negotiate(const pk_profile *profile, struct pk_writing
     unsigned asked = heap_options(writing->options).version, llvm = writing->options->llvm;
     if (asked == 1 || asked > PK_HEAP_NEWEST_VERSION)
         return pk_error_new(PK_ERROR_USAGE, "the memprof version must be 2, 3 or 4, not %u", asked);
-    if (asked && llvm && llvm < (asked == 4 ? 21 : 19))
+    if (asked && llvm && !pk_release_reads_heap(llvm, asked))
         return pk_error_suggest(
             pk_error_new(PK_ERROR_USAGE, "LLVM %u does not read memprof version %u", llvm, asked),
             PK_REMEDY_CHOOSE_HEAP_VERSION, "leave out the memprof version");

@@ -22,6 +22,14 @@ enum {
     PK_AFDO_WORKING_SET_BYTES = 128 * 12,
 };
 
+/* GCC 11.4 crashes on any call target. Before 13, each discriminator of a line replaces the last.
+ */
+enum { PK_GCC_CRASHES_ON_TARGETS = 11, PK_GCC_READS_DISCRIMINATORS = 13 };
+
+static inline unsigned pk_afdo_version_of_gcc(unsigned gcc) {
+    return gcc < 12 ? PK_AFDO_FOR_GCC_11 : gcc < 16 ? PK_AFDO_FOR_GCC_12 : PK_AFDO_FOR_GCC_16;
+}
+
 extern const struct pk_format pk_format_gcc_afdo;
 
 enum pk_match pk_afdo_probe(struct pk_span bytes);

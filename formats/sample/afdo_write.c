@@ -7,7 +7,7 @@ static unsigned wanted_version(const pk_profile *profile, const struct pk_writin
     if (writing->options->version)
         return writing->options->version;
     if (gcc)
-        return gcc < 12 ? PK_AFDO_FOR_GCC_11 : gcc < 16 ? PK_AFDO_FOR_GCC_12 : PK_AFDO_FOR_GCC_16;
+        return pk_afdo_version_of_gcc(gcc);
     if (writing->options->llvm)
         return PK_AFDO_FOR_LLVM;
     if (profile->samples.afdo_version)

@@ -43,6 +43,9 @@ static inline bool pk_writing_before(const struct pk_writing *writing, unsigned 
     return writing->options->llvm && writing->options->llvm < release;
 }
 
+/* What an LLVM release cannot read in the file that `profile` came from; NULL if nothing. */
+const char *pk_sample_file_obstacle(const pk_profile *profile, unsigned release);
+
 PK_MAKES_ERROR pk_error *pk_sample_refuse_name(struct pk_span name, const char *format,
                                                const char *reason);
 /* Refuses a profile with names that are known only by their MD5. */

@@ -18,6 +18,7 @@
     X(BAD_SAMPLE_LINE, "bad-sample-line")                                                          \
     X(BINARY_ID_CUT, "binary-id-cut")                                                              \
     X(BITMAP_SIZE_CONFLICT, "bitmap-size-conflict")                                                \
+    X(CALL_TARGETS_DROPPED, "data-dropped")                                                        \
     X(CHECKSUM_MISMATCH, "checksum-mismatch")                                                      \
     X(CLONES_MERGED, "clones-merged")                                                              \
     X(COMPILER_OUTPUT, "compiler-output")                                                          \

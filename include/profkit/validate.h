@@ -46,7 +46,7 @@ enum pk_purpose { PK_FOR_WHAT_IT_SUITS, PK_FOR_PGO, PK_FOR_COVERAGE };
 struct pk_validate_options {
     size_t size;
     enum pk_purpose purpose;
-    unsigned llvm; /* the release that has to read the profile */
+    unsigned llvm; /* the release that has to read the profile; 0: that of the build */
     bool strict;   /* a warning fails the validation too */
     /* The build to apply it to: ELF files, archives, profiles, or directories of them. */
     struct pk_strings against;
@@ -55,6 +55,7 @@ struct pk_validate_options {
     const pk_policy *policy;
     const struct pk_read_options *read; /* its `audit` and `listener` are not used */
     struct pk_strings remedy_words;     /* added to messages and remedies; see enum pk_remedy */
+    unsigned gcc; /* in place of `llvm`: the GCC release that has to read an AutoFDO profile */
 };
 
 /* Names and messages hold bytes from the input: escape them. */
@@ -89,6 +90,10 @@ struct pk_build_fit {
     size_t mismatched_functions; /* of the build, which the profile has under other hashes only */
     bool by_names_only;          /* no hashes could be compared, so the figure is an estimate */
     bool is_blocked;             /* the figure holds only once the compiler can read the profile */
+    bool is_misread;             /* the counts apply, but the compiler puts them on other edges */
+    /* The other direction: the build's functions, and those of them that get counts. Both are 0 if
+     * the build has only symbols, which do not say what the compiler looks up. */
+    size_t build_functions, profiled_functions;
 };
 
 struct pk_validation_result {
@@ -105,7 +110,10 @@ struct pk_validation_result {
     const struct pk_build_fit *fit;        /* NULL without `against` */
     const struct pk_finding_group *groups; /* ordered like the findings in them */
     size_t group_count;
-    struct pk_strings repairs; /* what pk_validation_fix did to make this file */
+    struct pk_strings repairs;   /* what pk_validation_fix did to make this file */
+    bool repaired_nothing;       /* pk_validation_fix made this file, and had nothing to repair */
+    struct pk_strings unchecked; /* what the verdict does not cover, and why */
+    const char *compiler;        /* that it was judged for, such as "LLVM 19"; NULL if none */
 };
 
 /* Checks each file or directory, and their sum as a merge would make it. What `options` points to

@@ -26,6 +26,10 @@ bool pk_is_rust_name(struct pk_span name) {
     return is_rust_v0(symbol) || pk_legacy_rust_size(symbol);
 }
 
+bool pk_is_cut_by_sample_loader(struct pk_span symbol) {
+    return pk_name_stem(symbol).size < pk_legacy_rust_size(symbol);
+}
+
 /* -funique-internal-linkage-names mangles a static C function, as _ZL4workv. */
 static struct pk_span identifier_of(struct pk_span symbol) {
     if (!pk_span_starts_with(symbol, "_ZL"))

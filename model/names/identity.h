@@ -23,6 +23,8 @@ struct pk_span pk_symbol_of(struct pk_span name);
 /* The piece that PK_SAME_ACROSS_KINDS leaves. */
 struct pk_span pk_plain_symbol_of(struct pk_span name);
 bool pk_is_rust_name(struct pk_span name);
+/* Whether it is a legacy Rust symbol with a dot inside, where LLVM's sample loader cuts it. */
+bool pk_is_cut_by_sample_loader(struct pk_span symbol);
 
 /* `file;name` for `file:name` and the reverse, in `room`; NULL data if the name has no file. */
 struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room);

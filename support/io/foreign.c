@@ -3,6 +3,7 @@
 #include "support/io/compress.h"
 #include "support/text/lines.h"
 
+#include <ctype.h>
 #include <strings.h>
 
 #define SIGNATURE(text)                                                                            \
@@ -11,6 +12,9 @@
 static const char save_as_utf8[] = "save it as UTF-8";
 static const char download_again[] = "the download failed, so fetch the file again";
 static const char decompress[] = "decompress it first, or use zstd, which is read directly";
+
+static const char convert_recording[] =
+    "make a profile of it with llvm-profgen for clang, or with create_gcov for GCC";
 
 static const struct file_type {
     struct pk_span signature;
@@ -26,6 +30,8 @@ static const struct file_type {
     {SIGNATURE("\x1f\x8b"), "gzip-compressed", decompress},
     {SIGNATURE("\3757zXZ"), "xz-compressed", decompress},
     {SIGNATURE("BZh91AY"), "bzip2-compressed", decompress},
+    {SIGNATURE("PERFILE2"), "a recording of perf", convert_recording},
+    {SIGNATURE("2ELIFREP"), "a recording of perf", convert_recording},
     {SIGNATURE("PK\3\4"), "a zip archive or a spreadsheet", "unpack it, or export it as text"},
 };
 
@@ -67,6 +73,39 @@ static bool ends_lines_with_cr_alone(struct pk_span bytes) {
            !memchr(text.data, '\0', text.size);
 }
 
+/* A branch is two places, its mispredictions and its count. A place is 0 to 5, a symbol and a
+ * hexadecimal offset. */
+static bool is_bolt_branch(struct pk_span line) {
+    uint64_t number;
+    for (int place = 0; place < 2; place++) {
+        if (!pk_parse_decimal(pk_split(&line, ' '), &number) || number > 5 ||
+            !pk_split(&line, ' ').size)
+            return false;
+        struct pk_span offset = pk_split(&line, ' ');
+        for (size_t i = 0; i < offset.size; i++)
+            if (!isxdigit((unsigned char)offset.data[i]))
+                return false;
+    }
+    return pk_parse_decimal(pk_split(&line, ' '), &number) && pk_parse_decimal(line, &number);
+}
+
+static bool is_bolt_profile(struct pk_span text) {
+    enum { LONGEST_START = 16384 };
+    struct pk_lines lines = {{text.data, PK_MIN(text.size, LONGEST_START)}};
+    struct pk_span first = {0}, second = {0}, third = {0};
+    if (pk_lines_next(&lines, &first) && pk_lines_next(&lines, &second))
+        pk_lines_next(&lines, &third);
+    if (pk_span_is(first, "---"))
+        return pk_span_is(second, "header:") &&
+               pk_span_starts_with(pk_trim(third), "profile-version:");
+    bool has_mode = pk_span_is(first, "boltedcollection") || pk_span_is(first, "no_lbr") ||
+                    pk_span_starts_with(first, "no_lbr ");
+    /* A text profile may have such a name, but then a number follows. */
+    return has_mode ? second.size && memchr(second.data, ' ', second.size) &&
+                          second.data[0] != '#' && second.data[0] != ' '
+                    : is_bolt_branch(first);
+}
+
 pk_error *pk_refuse_foreign(struct pk_span bytes) {
     if (!bytes.size)
         return NULL;
@@ -76,6 +115,9 @@ pk_error *pk_refuse_foreign(struct pk_span bytes) {
     const struct file_type *type = find_file_type(start);
     if (type)
         return refuse(type->what, type->advice);
+    if (is_bolt_profile(start))
+        return refuse("a profile for BOLT",
+                      "give it to llvm-bolt, and add up several with merge-fdata");
     if (is_utf16_without_mark(bytes))
         return refuse("UTF-16 text", save_as_utf8);
     if (!bytes.data[0] && memcmp(bytes.data, bytes.data + 1, bytes.size - 1) == 0)

@@ -215,8 +215,8 @@ def test_clones_are_merged_for_the_gcc_releases_that_would_drop_one():
 
 
 def test_wide_discriminators_meet_in_gcc_afdo():
-    assert "above 65535" in refusal("f:3:0| 1.1: 1| 1.65537: 2", "--gcc", "12")
-    profkit("convert", "in.txt", "--gcc", "12", "--lossy", "-o", "out.afdo")
+    assert "above 65535" in refusal("f:3:0| 1.1: 1| 1.65537: 2", "--to", "gcc-afdo")
+    profkit("convert", "in.txt", "--to", "gcc-afdo", "--lossy", "-o", "out.afdo")
     assert text_of("out.afdo") == "f:3:0\n 1.1: 3\n"
 
 

@@ -25,6 +25,7 @@ def test_text(stale):
     assert profkit("validate", *stale, status=1).out == """\
 app: not fit for PGO, with 2 errors
   60.2% of the counts will apply (7 of 15 functions)
+  not checked: whether the compiler reads it, since its release is not known
 
 error: unmatched-functions, 7 cases, 28.0% of the counts
   7.0%  void lost<6>(): it is not in the build
@@ -34,7 +35,7 @@ error: unmatched-functions, 7 cases, 28.0% of the counts
   3.0%  void lost<2>(): it is not in the build
   and 2 more
   = effect: Their counts go unused, silently.
-  = help: Train again, or give --against the rest of the build.
+  = help: Train again, or give the rest of the build (--against).
 
 error: static-path-mismatch, 11.9% of the counts
   11.9%  a.c;moved: the build spells its file '/src/a.c'

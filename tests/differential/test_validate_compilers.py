@@ -154,12 +154,10 @@ def test_an_older_compiler():
     source = fetch("words.c")
     app = profile(22, source)
     assert "unsupported" in clang(16, f"-fprofile-use={app}", "-c", source, status=1).err
-    report = contrast("static-name-delimiter", "error", [app, "--llvm", 16], [app, "--llvm", 22],
-                      True)
-    assert "version-too-new" in report.rules() and STATICS <= used(16, source, "fixed")
-    old_build = build(source, *IR, release=16)
-    assert len(validate(app, *old_build).findings("static-name-delimiter")) == 3
-    assert "static-name-delimiter" not in validate("fixed", *build(source, *IR)).rules()
+    contrast("static-name-delimiter", "error", [app, "--llvm", 16], [app, "--llvm", 22])
+    report = validate(app, *build(source, *IR, release=16))
+    assert {"version-too-new", "edge-order-mismatch"} <= set(report.rules())
+    assert len(report.findings("static-name-delimiter")) == 3
 
 
 def test_hash_width():

@@ -6,9 +6,10 @@
 #include "validate/validation.h"
 
 struct pk_build {
-    struct pk_code code;         /* with GUIDs */
-    PK_ARRAY(pk_profile *) maps; /* block profiles */
-    bool is_ir, is_front_end;    /* some part is known to be */
+    struct pk_code code;           /* with GUIDs */
+    PK_ARRAY(pk_profile *) maps;   /* block profiles */
+    bool is_ir, is_front_end;      /* some part is known to be */
+    enum pk_edge_order edge_order; /* of the profiles that stand for a build */
     /* It may place counters in another way than the profile's build did. The compiler follows the
      * profile in that, so the numbers of counters are not compared. */
     bool has_other_layout;

@@ -123,7 +123,8 @@ static void judge(struct pk_matching *matching, struct pk_claim *claim, pk_name_
     if (found == PK_NONE && (profile->kinds & PK_COUNTERS) &&
         !(profile->counters.flags & PK_IR_LEVEL) && matching->subject->purpose == PK_FOR_PGO) {
         found = find_function(matching, name, claim->hash & ~PK_TOP_HASH_BITS);
-        if (pk_came_as(profile, "indexed") && profile->meta.version >= PK_HASHES_LLVM_22)
+        if (pk_format_is(profile->meta.row, PK_FORMAT_INDEXED) &&
+            profile->meta.version >= PK_HASHES_LLVM_22)
             fate = PK_TOO_WIDE;
     }
     claim->partner = found == PK_NONE ? matching->first_function[name] : found;
@@ -217,7 +218,7 @@ static pk_error *recognise(struct pk_matching *matching, bool by_hash, enum pk_f
 
 /* Without the flag, clang cuts `.__uniq.N` from its own names before it looks them up. */
 static bool ignores_uniq(const pk_profile *profile) {
-    return pk_came_as(profile, "sample-ext") && !(profile->samples.flags & PK_SAMPLE_UNIQ);
+    return profile->samples.file.sections && !(profile->samples.flags & PK_SAMPLE_UNIQ);
 }
 
 static bool is_mentioned(const struct pk_matching *matching, const struct pk_name *name) {

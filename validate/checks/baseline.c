@@ -2,50 +2,75 @@
 #include "model/names/pairing.h"
 #include "validate/checks/checks.h"
 
-/* Gives the key of each old name, and as GUIDs the keys of the functions that run now. */
-static pk_error *pair_functions(const struct pk_subject *subject, const struct pk_subject *old,
-                                uint64_t **old_keys, struct pk_names *running) {
+/* Gives, for each name of the baseline, the largest count that the function has now. */
+static pk_error *find_current_counts(const struct pk_subject *subject, const struct pk_subject *old,
+                                     uint64_t *current) {
     const struct pk_names *names[] = {&old->profile->names, &subject->profile->names};
-    uint64_t *keys[] = { *old_keys = pk_function_keys(names[0], PK_SAME_FUNCTION),
-                         pk_function_keys(names[1], PK_SAME_FUNCTION)};
-    pk_error *error = keys[0] && keys[1] ? pk_pair_keys(names, keys) : pk_error_no_memory();
-    for (pk_name_id id = 0; !error && keys[1] && id < names[1]->entries.count; id++)
-        if (subject->weights[id].max && pk_names_add_guid(running, keys[1][id]) == PK_NONE)
-            error = pk_error_no_memory();
+    uint64_t *keys[] = {pk_function_keys(names[0], PK_SAME_FUNCTION),
+                        pk_function_keys(names[1], PK_SAME_FUNCTION)};
+    uint64_t *by_key = pk_allocate_zeroed(names[1]->entries.count, sizeof *by_key);
+    struct pk_names known = {0}; /* the keys of this profile, as GUIDs */
+    bool sound = keys[0] && keys[1] && by_key;
+    pk_error *error = sound ? pk_pair_keys(names, keys) : NULL;
+    for (pk_name_id id = 0; sound && id < names[1]->entries.count; id++) {
+        pk_name_id key = pk_names_add_guid(&known, keys[1][id]);
+        if ((sound = key != PK_NONE))
+            by_key[key] = PK_MAX(by_key[key], subject->weights[id].max);
+    }
+    for (pk_name_id id = 0; sound && id < names[0]->entries.count; id++) {
+        pk_name_id key = pk_names_find_guid(&known, keys[0][id]);
+        current[id] = key == PK_NONE ? 0 : by_key[key];
+    }
+    pk_names_release(&known);
+    free(by_key);
+    free(keys[0]);
     free(keys[1]);
-    return error;
+    return sound || error ? error : pk_error_no_memory();
 }
 
-static pk_error *check_hot_functions(const struct pk_subject *subject,
-                                     const struct pk_subject *old) {
-    uint64_t least = PK_MAX(pk_summary_threshold(&old->summary, PK_HOT_CUTOFF), 1);
+/* Reports the baseline's hot functions whose largest count is now from `least` to `most`. */
+static void check_hot_functions(const struct pk_subject *subject, const struct pk_subject *old,
+                                const uint64_t *current, enum pk_rule_id rule, uint64_t least,
+                                uint64_t most) {
+    uint64_t was_hot = PK_MAX(pk_summary_threshold(&old->summary, PK_HOT_CUTOFF), 1);
     uint64_t hot = 0, lost = 0;
-    PK_ARRAY(pk_name_id) idle = {0};
-    struct pk_names running = {0};
-    uint64_t *keys;
-    pk_error *error = pair_functions(subject, old, &keys, &running);
-    for (pk_name_id id = 0; !error && id < old->profile->names.entries.count; id++) {
-        if (old->weights[id].max < least)
-            continue;
-        hot = pk_saturating_add(hot, old->weights[id].total);
-        const struct pk_name *name = pk_subject_name(old, id);
-        if (pk_names_find_guid(&running, keys[id]) != PK_NONE ||
-            !pk_is_wanted(subject->validation, PK_RULE_BASELINE_REGRESSION, name))
-            continue;
-        lost = pk_saturating_add(lost, old->weights[id].total);
-        error = PK_ARRAY_PUSH(&idle, id) ? NULL : pk_error_no_memory();
+    for (pk_name_id id = 0; id < old->profile->names.entries.count; id++) {
+        uint64_t total = old->weights[id].max >= was_hot ? old->weights[id].total : 0;
+        hot = pk_saturating_add(hot, total);
+        if (total && current[id] >= least && current[id] <= most &&
+            pk_is_wanted(subject->validation, rule, pk_subject_name(old, id)))
+            lost = pk_saturating_add(lost, total);
     }
-    bool too_much = pk_percent(lost, hot) >= pk_threshold(subject, PK_BASELINE_HOT_PERCENT);
-    for (size_t i = 0; too_much && i < idle.count; i++) {
-        uint64_t total = old->weights[idle.items[i]].total;
-        pk_add_finding(subject,
-                       PK_FINDING(BASELINE_REGRESSION, .name = pk_subject_name(old, idle.items[i]),
-                                  .counts = total, .percent = pk_percent(total, old->total)),
-                       "it was hot in the baseline, and no longer runs");
+    if (pk_percent(lost, hot) < pk_threshold(subject, PK_BASELINE_HOT_PERCENT))
+        return;
+    for (pk_name_id id = 0; id < old->profile->names.entries.count; id++) {
+        if (old->weights[id].max < was_hot || current[id] < least || current[id] > most)
+            continue;
+        uint64_t total = old->weights[id].total;
+        struct pk_finding_details details = {rule, pk_subject_name(old, id), total,
+                                             pk_percent(total, old->total)};
+        if (current[id])
+            pk_add_finding(subject, details,
+                           "it was hot in the baseline; its largest count is now %" PRIu64
+                           ", and up to %" PRIu64 " is cold",
+                           current[id], most);
+        else
+            pk_add_finding(subject, details, "it was hot in the baseline, and no longer runs");
     }
-    PK_ARRAY_FREE(&idle);
-    pk_names_release(&running);
-    free(keys);
+}
+
+static pk_error *compare_functions(const struct pk_subject *subject, const struct pk_subject *old) {
+    uint64_t *current = pk_allocate_zeroed(old->profile->names.entries.count, sizeof *current);
+    PK_TRY_ALLOC(current);
+    pk_error *error = find_current_counts(subject, old, current);
+    /* Where the two thresholds meet, the compiler takes that count for hot. */
+    uint64_t hot = PK_MAX(pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), 1);
+    uint64_t cold = PK_MIN(pk_summary_threshold(&subject->summary, PK_COLD_CUTOFF), hot - 1);
+    if (!error) {
+        check_hot_functions(subject, old, current, PK_RULE_BASELINE_REGRESSION, 0, 0);
+        check_hot_functions(subject, old, current, PK_RULE_BASELINE_HOT_TURNS_COLD, 1, cold);
+    }
+    free(current);
     return error;
 }
 
@@ -63,7 +88,7 @@ static pk_error *compare(const struct pk_subject *subject, struct pk_subject *ol
         pk_add_finding(subject, PK_FINDING(BASELINE_REGRESSION, .name = NULL),
                        "its counts add up to %" PRIu64 ", and those of the baseline to %" PRIu64,
                        now, before);
-    return check_hot_functions(subject, old);
+    return compare_functions(subject, old);
 }
 
 pk_error *pk_check_baseline(const struct pk_subject *subject) {

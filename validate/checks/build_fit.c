@@ -67,7 +67,7 @@ static enum pk_rule_id cause_of(const struct pk_matching *matching, struct pk_sp
 static void report_renamed(const struct pk_matching *matching, const struct pk_claim *claim) {
     const struct pk_subject *subject = matching->subject;
     const pk_profile *profile = subject->profile;
-    unsigned llvm = subject->validation->options.llvm;
+    unsigned llvm = subject->validation->target.llvm;
     struct pk_span old = pk_name_text(&profile->names, claim->name);
     struct pk_span now = partner_name(matching, claim);
     struct pk_finding_details details = details_for(matching, claim, cause_of(matching, old, now));
@@ -157,6 +157,7 @@ pk_error *pk_check_build(const struct pk_subject *subject) {
     pk_error *error = pk_match_build(&matching);
     bool unusable = !error && kinds_differ(subject);
     struct pk_build_fit fit = {.mismatched_functions = matching.mismatched,
+                               .is_misread = pk_misreading_compiler(subject),
                                .by_names_only = !matching.has_hashes && !unusable};
     for (size_t id = 0; !error && id < matching.claims.count; id++)
         pk_fit_add(&fit, matching.claims.items[id].weight,

@@ -20,6 +20,11 @@ pk_error *pk_check_file(struct pk_subject *subject);
 /* Weighs the subject, and runs every stage that applies to it. */
 pk_error *pk_check_profile(struct pk_subject *subject);
 
+/* The details of a finding that puts all counts of a name at stake, without and with a repair. */
+struct pk_finding_details pk_name_finding(const struct pk_subject *subject, enum pk_rule_id rule,
+                                          pk_name_id name);
+struct pk_finding_details pk_renaming(const struct pk_subject *subject, enum pk_rule_id rule,
+                                      pk_name_id name, struct pk_span new_name);
 struct pk_finding_details pk_block_finding(const struct pk_subject *subject, enum pk_rule_id rule,
                                            const struct pk_block_record *record);
 bool pk_frequency_is_near(double value, double expected);
@@ -29,6 +34,8 @@ void pk_check_negative_edges(const struct pk_subject *subject,
                              struct pk_finding_details details);
 /* Compares the build's address maps with the subject's entry count for each name, or PK_UNKNOWN. */
 pk_error *pk_check_maps_within(const struct pk_subject *subject, const uint64_t *entries);
+/* The target or the build's compiler, if it would put the counts on the wrong edges; else NULL. */
+const struct pk_target *pk_misreading_compiler(const struct pk_subject *subject);
 /* Counts one function of the profile. */
 void pk_fit_add(struct pk_build_fit *fit, uint64_t weight, bool applies);
 /* The severity of stale or unmatched functions that hold this share of the counts. */

@@ -34,7 +34,7 @@ pk_error *pk_check_records(const struct pk_subject *subject) {
     if (mains > 1)
         pk_add_finding(subject, PK_FINDING(MULTIPLE_BINARIES, .name = NULL),
                        "it has %zu different functions named 'main'", mains);
-    else if (counters->binary_ids.count > 1)
+    else if (counters->binary_ids.count > (counters->flags & PK_CONTEXT_SENSITIVE ? 2 : 1))
         pk_add_finding(subject, PK_FINDING(MULTIPLE_BINARIES, .name = NULL), "it has %zu build ids",
                        counters->binary_ids.count);
     if (counters->records.count && !idle && !subject->all_raw &&

@@ -30,8 +30,7 @@ static enum pk_severity all_zero_severity(const struct pk_subject *subject) {
 pk_error *pk_check_training(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     const struct pk_summary *summary = &subject->summary;
-    size_t records = profile->counters.records.count + profile->samples.records.count +
-                     profile->blocks.records.count;
+    size_t records = subject->whole.part == PK_HEAP ? 0 : subject->whole.functions;
     uint64_t hot = PK_MAX(pk_summary_threshold(summary, PK_HOT_CUTOFF), 1);
     bool is_blocks = profile->kinds & PK_BLOCKS;
     if (!records && (profile->kinds & PK_HEAP))
@@ -51,5 +50,31 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
                        "a count of %" PRIu64 " is enough to be hot; all counts add up to %" PRIu64,
                        hot, subject->total);
     }
+    return NULL;
+}
+
+/* Start-up enters a small part of a program, and repeats little. Real work may enter as little of a
+ * large program, but then its counts are high. */
+pk_error *pk_check_startup(const struct pk_subject *subject) {
+    enum { FEWEST_FUNCTIONS = 20 };
+    const struct pk_counters *counters = &subject->profile->counters;
+    size_t functions = 0, ran = 0;
+    uint64_t counter_count = 0;
+    for (size_t id = 0; id < counters->records.count; id++) {
+        const struct pk_record *record = &counters->records.items[id];
+        if (pk_record_is_cs(counters->flags, &record->data))
+            continue;
+        functions++;
+        ran += subject->weights[record->name].max || pk_record_is_pseudo(&record->data);
+        counter_count += record->data.counter_count;
+    }
+    if (functions >= FEWEST_FUNCTIONS && subject->total && !(counters->flags & PK_BYTE_COVERAGE) &&
+        subject->summary.max_count <= PK_PLAUSIBLE_COUNT &&
+        pk_percent(ran, functions) < pk_threshold(subject, PK_STARTUP_RAN_PERCENT) &&
+        (double)subject->total <
+            pk_threshold(subject, PK_STARTUP_MEAN_COUNT) * (double)counter_count)
+        pk_add_finding(subject, PK_FINDING(STARTUP_ONLY, .name = NULL),
+                       "only %zu of %zu functions ran, and all counts add up to %" PRIu64, ran,
+                       functions, subject->total);
     return NULL;
 }

@@ -103,12 +103,26 @@ static void put_verdict(const struct page *page, const struct pk_validation_resu
         pk_put_text(out, fit->by_names_only ? "  going by names alone, " : "  ");
         pk_put_percent(out, fit->percent);
         pk_put_format(out, " of the counts will apply%s (%zu of %zu function%s)\n",
-                      fit->is_blocked ? " once the version is right" : "", fit->applying_functions,
-                      fit->functions, pk_plural(fit->functions));
+                      fit->is_blocked   ? " once the version is right"
+                      : fit->is_misread ? ", many to the wrong branches"
+                                        : "",
+                      fit->applying_functions, fit->functions, pk_plural(fit->functions));
+        if (fit->build_functions) {
+            pk_put_text(out, "  ");
+            pk_put_percent(out, pk_percent(fit->profiled_functions, fit->build_functions));
+            pk_put_format(out, " of the build has a profile (%zu of %zu function%s)\n",
+                          fit->profiled_functions, fit->build_functions,
+                          pk_plural(fit->build_functions));
+        }
     } else if (result->functions) {
         pk_put_format(out, "  %zu function%s", result->functions, pk_plural(result->functions));
         if (result->counts)
             pk_put_format(out, ", whose counts add up to %" PRIu64, result->counts);
+        pk_put_char(out, '\n');
+    }
+    for (size_t i = 0; i < result->unchecked.count; i++) {
+        pk_put_text(out, "  not checked: ");
+        put(page, NULL, result->unchecked.items[i]);
         pk_put_char(out, '\n');
     }
     if (result->purpose_guessed && result->purpose == PK_FOR_COVERAGE)
@@ -122,6 +136,10 @@ pk_error *pk_findings_put_text(struct pk_sink *out, const pk_validation *validat
     struct page page = {out, options,
                         pk_remedy_words(validation->options.remedy_words, PK_REMEDY_CHOOSE_PGO)};
     put_verdict(&page, result);
+    if (result->repaired_nothing)
+        pk_put_text(out, result->errors || result->warnings
+                             ? "\nnothing was repaired: no safe repair applies to these findings\n"
+                             : "\nnothing was repaired: nothing needed it\n");
     for (size_t i = 0; i < result->repairs.count; i++) {
         pk_put_text(out, i ? "" : "\n");
         put(&page, colors[0], "fixed");

@@ -37,4 +37,11 @@ static inline uint64_t pk_floored_subtract(uint64_t a, uint64_t b) {
     return a > b ? a - b : 0;
 }
 
+struct pk_line_details {
+    bool discriminators, targets;
+};
+/* Leaves out the details in `*drop`, which then says which of them the profile had. */
+pk_error *pk_samples_simplify_lines(pk_profile *profile, struct pk_line_details *drop,
+                                    const struct pk_merge_step *step);
+
 #endif

@@ -1,4 +1,4 @@
-/* Whether the compiler can read the profile, and looks for the hashes that it has. */
+/* Whether the counters are of a sort that the compiler uses, under the hashes that it looks up. */
 #include "formats/instr/releases.h"
 #include "model/counters/hash_evidence.h"
 #include "validate/checks/checks.h"
@@ -22,7 +22,7 @@ static void find_wide_hashes(const struct pk_subject *subject) {
 
 static void check_width(const struct pk_subject *subject, struct pk_hash_evidence evidence) {
     const pk_validation *validation = subject->validation;
-    unsigned llvm = validation->options.llvm, version = subject->profile->meta.version;
+    unsigned llvm = validation->target.llvm, version = subject->profile->meta.version;
     bool indexed = pk_format_is(subject->profile->meta.row, PK_FORMAT_INDEXED);
     bool says_masked = indexed && version >= PK_HASHES_LLVM_22;
     if (says_masked && evidence.wide && validation->options.purpose != PK_FOR_COVERAGE &&
@@ -31,28 +31,16 @@ static void check_width(const struct pk_subject *subject, struct pk_hash_evidenc
     if (evidence.wide || evidence.narrow < (says_masked ? 1 : DIGESTS_TO_REPORT))
         return;
     if (llvm && llvm < PK_MASKED_HASH_RELEASE)
-        pk_add_finding(
-            subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .name = NULL),
-            "%zu function%s the masked hashes of clang 22, which LLVM %u does not look up",
-            evidence.narrow, evidence.narrow == 1 ? " has" : "s have", llvm);
+        pk_add_finding(subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .name = NULL),
+                       "%zu function%s the masked hashes of clang 22, which %s does not look up",
+                       evidence.narrow, evidence.narrow == 1 ? " has" : "s have",
+                       validation->target.name);
     else if (indexed && !says_masked && version >= PK_HASHES_LLVM_12)
         pk_add_finding(
             subject, PK_FINDING(FRONTEND_HASH_DOWNGRADE, .repair = PK_MASK_HASHES),
             "%zu functions have the masked hashes of clang 22, but version %u tells clang "
             "to look up whole ones",
             evidence.narrow, version);
-}
-
-pk_error *pk_check_version(const struct pk_subject *subject) {
-    const pk_profile *profile = subject->profile;
-    unsigned llvm = subject->validation->options.llvm;
-    if (llvm && pk_format_is(profile->meta.row, PK_FORMAT_INDEXED) &&
-        profile->meta.version > pk_release_indexed_version(llvm) && llvm <= PK_NEWEST_RELEASE)
-
-        pk_add_finding(subject, PK_FINDING(VERSION_TOO_NEW, .repair = PK_REWRITE),
-                       "it has indexed version %u, and LLVM %u reads up to %u",
-                       profile->meta.version, llvm, pk_release_indexed_version(llvm));
-    return NULL;
 }
 
 pk_error *pk_check_hashes(const struct pk_subject *subject) {
@@ -73,7 +61,7 @@ pk_error *pk_check_encoding(const struct pk_subject *subject) {
         (pk_format_is(profile->meta.row, PK_FORMAT_DOCUMENT) && !(profile->kinds & PK_BLOCKS));
     if (!subject->file || subject->from_directory || !(is_text || subject->all_raw))
         return NULL;
-    bool goes_to_compiler = options->llvm || options->purpose == PK_FOR_PGO;
+    bool goes_to_compiler = subject->validation->target.is_stated || options->purpose == PK_FOR_PGO;
     pk_add_finding(subject,
                    PK_FINDING(WRONG_FORMAT_FOR_USE,
                               .severity = goes_to_compiler ? PK_ERROR : PK_NOTE,

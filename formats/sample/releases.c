@@ -1,0 +1,31 @@
+/* Which LLVM releases read a stored sample profile. Every layout has the same version number. */
+#include "formats/sample/afdo.h"
+#include "formats/sample/binary.h"
+
+enum { FIRST_WITH_EXT = 10, FIRST_WITH_CONTEXT_TABLE = 14, LAST_WITH_COMPACT = 16 };
+
+static const char *ext_obstacle(const struct pk_samples *samples, unsigned release) {
+    size_t context_tables = 0, function_sections = 0;
+    for (size_t i = 0; i < samples->file.section_count; i++) {
+        context_tables += samples->file.sections[i].type == PK_SECTION_CONTEXTS;
+        function_sections += samples->file.sections[i].type == PK_SECTION_FUNCTIONS;
+    }
+    if (release < FIRST_WITH_EXT)
+        return "the sample-ext format";
+    if (release < FIRST_WITH_CONTEXT_TABLE)
+        return context_tables ? "the sample-ext layout of LLVM 14 and later" : NULL;
+    bool has_old_layout = !context_tables && function_sections == 1;
+    return has_old_layout && (samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PROBES))
+               ? "the contexts and probes of LLVM 13's sample-ext layout"
+               : NULL;
+}
+
+const char *pk_sample_file_obstacle(const pk_profile *profile, unsigned release) {
+    if (profile->samples.file.sections)
+        return ext_obstacle(&profile->samples, release);
+    if (profile->meta.row == &pk_format_gcc_afdo && profile->meta.version != PK_AFDO_FOR_LLVM)
+        return "GCC's own versions of gcc-afdo";
+    if (strcmp(profile->meta.format, "sample-compact") == 0 && release > LAST_WITH_COMPACT)
+        return "the sample-compact format";
+    return NULL;
+}
