@@ -128,3 +128,34 @@ def test_the_extension_chooses_the_output_format(output, start):
     write("misnamed.proftext", (CORPUS / "instr/clang22-ir.profraw").read_bytes())
     profkit("convert", "misnamed.proftext", "-o", output)
     assert Path(output).read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize("command", [profkit, profdata])
+@pytest.mark.parametrize("digests, version", [(1, 12), (7, 12), (8, 13)])
+def test_coverage_stays_readable_for_llvm_cov_19(command, digests, version):
+    hashes = [NARROW + 64 * i for i in range(digests)]
+    assert not command("merge", "--sparse", front_end(*hashes), "-o", "out").err
+    assert (version_of("out"), hashes_of("out")) == (version, hashes)
+
+
+@pytest.mark.parametrize("option", ["--sparse", "--no-function=idle"])
+def test_a_function_that_is_filtered_out_still_tells_the_compiler(option):
+    ran = [Function(f"f{i}", NARROW + 64 * i, [1]) for i in range(9)]
+    profkit("merge", write("in", raw([*ran, Function("idle", WIDE, [0])])), option, "-o", "out")
+    assert version_of("out") == 12
+
+
+@pytest.mark.parametrize("hashes, raw_version, release, version", [
+    ([WIDE], 4, 5, 4), ([WIDE], 5, 10, 5), ([WIDE], 5, 11, 6),
+    ([NARROW, NARROW + 64, NARROW + 128], 8, 14, 7), ([NARROW], 10, 22, 13)])
+@pytest.mark.parametrize("form", ["text", "yaml"])
+def test_the_hash_generation_survives(form, hashes, raw_version, release, version):
+    profkit("convert", front_end(*hashes, version=raw_version), "--llvm", release, "-o", "first")
+    profkit("convert", "first", "--to", form, "-o", "middle")
+    profkit("convert", "middle", "-o", "last")
+    assert version_of("first") == version_of("last") == version
+
+
+def test_the_drop_in_says_that_its_text_loses_the_generation():
+    profkit("convert", front_end(WIDE, version=5), "--llvm=10", "-o", "old")
+    assert "# Front-end hashes: llvm-6" in profdata("merge", "old", "--text", "-o", "-").err
