@@ -85,35 +85,6 @@ pk_error *pk_text_negotiate(const pk_profile *profile, struct pk_writing *writin
     return NULL;
 }
 
-static unsigned raw_version_of_producer(const pk_profile *profile) {
-    unsigned source = profile->counters.producer.raw_version;
-    enum pk_edge_order order = pk_counters_edge_order(profile);
-    if (source && (!order || order == pk_edge_order_of_raw(source)))
-        return source;
-    return order == PK_EDGES_UNTIL_17 ? PK_NEW_EDGES_RAW - 1 : USUAL_RAW_VERSION;
-}
-
-pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing) {
-    const struct pk_write_options *options = writing->options;
-    PK_TRY(check_target(profile, &pk_format_raw, writing, PK_RAW_OLDEST, PK_RAW_NEWEST));
-    if (!options->version && options->llvm > PK_NEWEST_RELEASE)
-        return pk_error_new(PK_ERROR_IMPOSSIBLE, "the raw version of LLVM %u is not known",
-                            options->llvm);
-    writing->version = options->version ? options->version
-                       : options->llvm  ? pk_release_raw_version(options->llvm)
-                                        : raw_version_of_producer(profile);
-    if (!options->version && !options->llvm)
-        PK_TRY(check_edge_order(profile, &pk_format_raw,
-                                &(struct pk_write_options){.version = writing->version,
-                                                           .lossy = options->lossy,
-                                                           .listener = options->listener}));
-    writing->keeps = pk_release_features(release_of(&pk_format_raw, writing)) &
-                     ~(uint64_t)(PK_USES_UNIFORMITY | PK_USES_BINARY_IDS);
-    if (writing->version >= PK_RAW_BINARY_IDS_SINCE)
-        writing->keeps |= PK_USES_BINARY_IDS;
-    return NULL;
-}
-
 static unsigned oldest_version_with(uint64_t features) {
     unsigned release = PK_OLDEST_RELEASE;
     while (features & pk_release_features(PK_NEWEST_RELEASE) & ~pk_release_features(release))
@@ -260,6 +231,65 @@ static pk_error *follow_hashes(const pk_profile *profile, struct pk_writing *wri
             "the target computes front-end hashes in another way than the compiler "
             "that made the profile, and they cannot be converted",
             "train with the target compiler; for llvm-cov the loss does not matter");
+    return NULL;
+}
+
+static bool raw_can_have(unsigned version, enum pk_hash_generation hashes) {
+    struct pk_producer producer = pk_producer_of_raw(version);
+    return producer.oldest_hashes <= hashes && hashes <= producer.newest_hashes;
+}
+
+/* A raw version implies its generations of front-end hashes, and has no way to state another. */
+static pk_error *check_raw_hashes(const pk_profile *profile, const struct pk_writing *writing) {
+    const struct pk_producer *known = &profile->counters.producer;
+    struct pk_producer implied = pk_producer_of_raw(writing->version);
+    if ((profile->counters.flags & PK_IR_LEVEL) || !known->newest_hashes ||
+        (known->oldest_hashes <= implied.newest_hashes &&
+         implied.oldest_hashes <= known->newest_hashes))
+        return NULL;
+    struct pk_hash_evidence evidence = pk_hash_evidence_of(profile);
+    /* Short hashes are the same from LLVM 12 on. */
+    if (evidence.from_rust ||
+        (!evidence.wide && !evidence.narrow &&
+         PK_MIN(known->newest_hashes, implied.newest_hashes) >= PK_HASHES_LLVM_12))
+        return NULL;
+    return refuse_hashes(
+        writing, PK_FAULT_FRONTEND_HASH_DOWNGRADE,
+        "this raw version stands for another generation of front-end hashes",
+        "choose the version of the compiler that made the profile; for llvm-cov, accept the loss");
+}
+
+static unsigned raw_version_of_producer(const pk_profile *profile) {
+    unsigned source = profile->counters.producer.raw_version;
+    enum pk_edge_order order = pk_counters_edge_order(profile);
+    if (source && (!order || order == pk_edge_order_of_raw(source)))
+        return source;
+    enum pk_hash_generation hashes = pk_hashes_to_state(profile);
+    for (unsigned version = PK_NEW_EDGES_RAW; hashes && version >= PK_RAW_OLDEST; version--)
+        if (raw_can_have(version, hashes))
+            return version;
+    return order == PK_EDGES_UNTIL_17 ? PK_NEW_EDGES_RAW - 1 : USUAL_RAW_VERSION;
+}
+
+pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    const struct pk_write_options *options = writing->options;
+    PK_TRY(check_target(profile, &pk_format_raw, writing, PK_RAW_OLDEST, PK_RAW_NEWEST));
+    if (!options->version && options->llvm > PK_NEWEST_RELEASE)
+        return pk_error_new(PK_ERROR_IMPOSSIBLE, "the raw version of LLVM %u is not known",
+                            options->llvm);
+    writing->version = options->version ? options->version
+                       : options->llvm  ? pk_release_raw_version(options->llvm)
+                                        : raw_version_of_producer(profile);
+    if (!options->version && !options->llvm)
+        PK_TRY(check_edge_order(profile, &pk_format_raw,
+                                &(struct pk_write_options){.version = writing->version,
+                                                           .lossy = options->lossy,
+                                                           .listener = options->listener}));
+    PK_TRY(check_raw_hashes(profile, writing));
+    writing->keeps = pk_release_features(release_of(&pk_format_raw, writing)) &
+                     ~(uint64_t)(PK_USES_UNIFORMITY | PK_USES_BINARY_IDS);
+    if (writing->version >= PK_RAW_BINARY_IDS_SINCE)
+        writing->keeps |= PK_USES_BINARY_IDS;
     return NULL;
 }
 

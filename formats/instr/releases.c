@@ -1,5 +1,9 @@
 #include "formats/instr/releases.h"
 
+#include "model/counters/edge_order.h"
+#include "model/counters/hash_evidence.h"
+#include "model/counters/raw_layout.h"
+
 /* A row stands until the next one. */
 static const struct release {
     unsigned first;
@@ -37,6 +41,20 @@ unsigned pk_release_raw_version(unsigned release) {
 
 unsigned pk_release_indexed_version(unsigned release) {
     return row_of(release)->indexed;
+}
+
+struct pk_producer pk_producer_of_raw(unsigned version) {
+    struct pk_producer producer = {.raw_version = version,
+                                   .edge_order = pk_edge_order_of_raw(version)};
+    /* No release wrote version 6; it came shortly before 7. */
+    version += version == PK_RAW_BINARY_IDS_SINCE;
+    for (const struct release *row = releases; row < releases + PK_COUNT_OF(releases); row++)
+        if (row->raw == version) {
+            producer.newest_hashes = pk_hash_generation_of(row->indexed);
+            if (!producer.oldest_hashes)
+                producer.oldest_hashes = producer.newest_hashes;
+        }
+    return producer;
 }
 
 uint64_t pk_release_features(unsigned release) {

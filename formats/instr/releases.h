@@ -14,6 +14,8 @@ enum {
 /* The one raw version that a release reads, and the newest indexed one. */
 unsigned pk_release_raw_version(unsigned release);
 unsigned pk_release_indexed_version(unsigned release);
+/* A raw version spans releases, and so perhaps several generations of front-end hashes. */
+struct pk_producer pk_producer_of_raw(unsigned version);
 /* The counter features that it understands. */
 uint64_t pk_release_features(unsigned release);
 

@@ -111,6 +111,10 @@ static void put_headers(struct writer *writer) {
             flags &= ~header->sets;
         }
     }
+    /* A file of no bytes would be taken for one that a killed process left. */
+    if (!writer->profile->counters.records.count && !pk_sink_offset(writer->out) &&
+        !writer->nameable)
+        pk_put_text(writer->out, ":fe\n");
     put_producer(writer);
     if (flags & PK_TEMPORAL)
         put_traces(writer);

@@ -99,5 +99,7 @@ pk_error *pk_counters_check_merge(const pk_profile *into, const pk_profile *from
     const struct pk_counters *counters = &from->counters;
     if (!counters->records.count)
         return NULL;
-    return pk_counters_check_input(into, counters->flags, &counters->producer, step);
+    struct pk_producer producer = counters->producer;
+    producer.edge_order = pk_counters_edge_order(from);
+    return pk_counters_check_input(into, counters->flags, &producer, step);
 }

@@ -57,7 +57,9 @@ static pk_error *merge_parts(struct merging *merging) {
     struct pk_counters *into = &merging->into->counters;
     const struct pk_counters *from = &merging->from->counters;
     const struct pk_merge_step *step = merging->step;
-    pk_counters_note_input(into, from->flags, &from->producer, from->records.count > 0);
+    struct pk_producer producer = from->producer;
+    producer.edge_order = pk_counters_edge_order(merging->from);
+    pk_counters_note_input(into, from->flags, &producer, from->records.count > 0);
     into->has_overfull |= from->has_overfull;
     into->values_dropped_early += from->values_dropped_early;
     PK_TRY_ALLOC(pk_counters_reserve(into, from->records.count));

@@ -159,3 +159,12 @@ def test_the_hash_generation_survives(form, hashes, raw_version, release, versio
 def test_the_drop_in_says_that_its_text_loses_the_generation():
     profkit("convert", front_end(WIDE, version=5), "--llvm=10", "-o", "old")
     assert "# Front-end hashes: llvm-6" in profdata("merge", "old", "--text", "-o", "-").err
+
+
+def test_raw_output_does_not_relabel_the_generation():
+    profkit("convert", front_end(WIDE, version=5), "--llvm=10", "-o", "old")
+    profkit("convert", "old", "-o", "out.profraw")
+    assert version_of("out.profraw") == 5
+    arguments = "convert", "old", "--llvm=19", "-o", "out.profraw"
+    assert "generation" in profkit(*arguments, status=1).err
+    assert "generation" in profkit(*arguments, "--lossy").err

@@ -160,6 +160,10 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
             pk_error_new(PK_ERROR_IMPOSSIBLE, "%s has blocks but no frequencies",
                          pk_profile_origin(profile)),
             "build with clang 18 or later and -mllvm -pgo-analysis-map=func-entry-count,bb-freq");
+    if (!census.written)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_IMPOSSIBLE, "no function is left, and a table needs a row"),
+            "YAML holds an empty profile");
     if (scale == PK_SCALE_ABSOLUTE && census.needs_entry_counts && !census.any_entered)
         return pk_error_suggest(
             pk_error_new(PK_ERROR_IMPOSSIBLE,

@@ -1,25 +1,8 @@
 /* Adding a parsed run to a profile: its records if they are new, then whatever depends on order. */
 #include "formats/instr/raw/raw.h"
 #include "formats/instr/releases.h"
-#include "model/counters/edge_order.h"
-#include "model/counters/hash_evidence.h"
 
 enum { AHEAD = 12 };
-
-/* A raw version spans releases, and so perhaps several generations of front-end hashes. */
-static struct pk_producer producer_of(const struct pk_raw_frame *frame) {
-    struct pk_producer producer = {.raw_version = frame->layout.version,
-                                   .edge_order = pk_edge_order_of_raw(frame->layout.version)};
-    /* No release wrote version 6; it came shortly before 7. */
-    unsigned version = producer.raw_version + (producer.raw_version == PK_RAW_BINARY_IDS_SINCE);
-    for (unsigned release = PK_OLDEST_RELEASE; release <= PK_NEWEST_RELEASE; release++)
-        if (pk_release_raw_version(release) == version) {
-            producer.newest_hashes = pk_hash_generation_of(pk_release_indexed_version(release));
-            if (!producer.oldest_hashes)
-                producer.oldest_hashes = producer.newest_hashes;
-        }
-    return producer;
-}
 
 pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *profile,
                             const struct pk_merge_step *step) {
@@ -28,7 +11,7 @@ pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *pr
         const struct pk_raw_plan *plan = file->runs.items[i].plan;
         if (plan->bound || !plan->slot_count)
             continue;
-        struct pk_producer producer = producer_of(&plan->model);
+        struct pk_producer producer = pk_producer_of_raw(plan->model.layout.version);
         PK_TRY(pk_counters_check_input(profile, plan->model.flags, &producer, step));
     }
     return NULL;
@@ -62,7 +45,7 @@ static pk_error *bind_slots(struct pk_raw_plan *plan, pk_profile *profile, const
 }
 
 static pk_error *bind(struct pk_raw_plan *plan, pk_profile *profile, const char *origin) {
-    struct pk_producer producer = producer_of(&plan->model);
+    struct pk_producer producer = pk_producer_of_raw(plan->model.layout.version);
     profile->kinds |= PK_COUNTERS;
     pk_counters_note_input(&profile->counters, plan->model.flags & PK_KNOWN_COUNTER_FLAGS,
                            &producer, plan->slot_count > 0);
