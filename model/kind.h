@@ -6,6 +6,7 @@
 
 #include "model/names/names.h"
 #include "support/diag.h"
+#include "support/wide.h"
 
 struct pk_merge_step {
     const pk_name_id *names; /* for each name of `from`, its id in `into` */
@@ -24,8 +25,8 @@ struct pk_ratio {
 
 /* Rounds down, and stops at `cap`. */
 static inline uint64_t pk_scaled(uint64_t count, struct pk_ratio ratio, uint64_t cap) {
-    pk_u128 result = (pk_u128)count * ratio.numerator / ratio.denominator;
-    return (uint64_t)PK_MIN(result, cap);
+    uint64_t result = pk_wide_quotient(pk_wide_product(count, ratio.numerator), ratio.denominator);
+    return PK_MIN(result, cap);
 }
 
 typedef bool pk_name_test(const struct pk_name *name, void *arg);

@@ -11,7 +11,7 @@ enum { MANTISSA_BITS = 5, GROUPS = 64 << MANTISSA_BITS };
 struct group {
     size_t start;
     size_t count;
-    pk_u128 sum;
+    uint64_t sum; /* saturates */
 };
 
 /* Takes counts from the largest down and notes each cutoff as it is reached. */
@@ -29,7 +29,8 @@ static size_t group_of(uint64_t count) {
 
 static uint64_t next_target(const struct walk *walk) {
     const struct pk_summary *summary = walk->summary;
-    return (uint64_t)((pk_u128)summary->total * summary->cutoffs[walk->next].per_million / 1000000);
+    uint64_t share = summary->cutoffs[walk->next].per_million;
+    return summary->total / 1000000 * share + summary->total % 1000000 * share / 1000000;
 }
 
 static bool finished(const struct walk *walk) {
@@ -68,8 +69,9 @@ static bool take_large(struct walk *walk, const uint64_t *counts, size_t size) {
     uint64_t *grouped = pk_allocate(size, sizeof *grouped);
     bool sound = groups && grouped;
     for (size_t i = 0; sound && i < size; i++) {
-        groups[group_of(counts[i])].count++;
-        groups[group_of(counts[i])].sum += counts[i];
+        struct group *group = &groups[group_of(counts[i])];
+        group->count++;
+        group->sum = pk_saturating_add(group->sum, counts[i]);
     }
     for (size_t i = 0, end = 0; sound && i < GROUPS; i++)
         groups[i].start = end += groups[i].count;
@@ -78,8 +80,8 @@ static bool take_large(struct walk *walk, const uint64_t *counts, size_t size) {
     for (size_t i = GROUPS, left = size; sound && left && !finished(walk);
          left -= groups[i].count) {
         const struct group *group = &groups[--i];
-        if (left > group->count && walk->sum + group->sum < next_target(walk)) {
-            walk->sum += (uint64_t)group->sum;
+        if (left > group->count && pk_saturating_add(walk->sum, group->sum) < next_target(walk)) {
+            walk->sum += group->sum;
             walk->seen += group->count;
         } else {
             sound = take_sorted(walk, grouped + group->start, group->count);

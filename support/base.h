@@ -15,9 +15,6 @@
 /* No id, wherever ids are 32 bits wide. */
 #define PK_NONE UINT32_MAX
 
-__extension__ typedef unsigned __int128 pk_u128;
-__extension__ typedef __int128 pk_i128;
-
 /* Borrowed bytes, not NUL-terminated. */
 struct pk_span {
     const char *data;
@@ -51,6 +48,13 @@ static inline bool pk_span_starts_with(struct pk_span span, const char *prefix) 
 static inline bool pk_span_ends_with(struct pk_span span, const char *suffix) {
     size_t size = strlen(suffix);
     return span.size >= size && memcmp(span.data + span.size - size, suffix, size) == 0;
+}
+
+/* The last `byte` in the span, or NULL. */
+static inline const char *pk_span_last(struct pk_span span, char byte) {
+    while (span.size && span.data[span.size - 1] != byte)
+        span.size--;
+    return span.size ? span.data + span.size - 1 : NULL;
 }
 
 /* Bytewise, a prefix first. */

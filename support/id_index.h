@@ -24,17 +24,22 @@ struct pk_id_index {
 
 extern const char pk_index_seed; /* its address differs from run to run */
 
+/* The upper half of the result depends on every bit of `word`, and on the seed. */
+static inline uint64_t pk_scramble(uint64_t word) {
+    word = (word ^ (uintptr_t)&pk_index_seed ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
+    return (word ^ word >> 32) * 0x8bb84b93962eacc9;
+}
+
 /* Folds two words into one key. */
 static inline uint64_t pk_mix(uint64_t a, uint64_t b) {
-    uint64_t seed = (uintptr_t)&pk_index_seed;
-    pk_u128 product = (pk_u128)(a ^ seed ^ 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
-    return ((uint64_t)product ^ (uint64_t)(product >> 64)) + b;
+    a = pk_scramble(a);
+    return (a ^ a >> 29) + b;
 }
 
 uint64_t pk_hash_bytes(struct pk_span bytes);
 
 static inline uint32_t pk_index_digest(uint64_t key) {
-    return (uint32_t)((pk_mix(key, 0) * 0x8bb84b93962eacc9) >> 32);
+    return (uint32_t)(pk_scramble(key) >> 32);
 }
 
 /* The next id with this digest. `*position` starts as the digest. */

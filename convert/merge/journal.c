@@ -98,7 +98,7 @@ static pk_error *take_entries(struct pk_journal *journal, struct pk_span rest) {
 }
 
 pk_error *pk_journal_sync_inputs(struct pk_journal *journal) {
-    struct pk_span last = {0};
+    struct pk_span last = pk_span_of("");
     for (size_t i = 0; i < journal->entries.count; i++) {
         const char *path = journal->entries.items[i].hidden_path;
         struct pk_span directory = {path, (size_t)(pk_base_name(path) - path)};

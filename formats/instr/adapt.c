@@ -4,7 +4,8 @@
 
 static struct pk_span with_colon(const struct pk_name *name, void *arg) {
     struct pk_sink *spelling = arg;
-    const char *semicolon = name->text ? memrchr(name->text, ';', name->length) : NULL;
+    const char *semicolon =
+        name->text ? pk_span_last((struct pk_span){name->text, name->length}, ';') : NULL;
     if (!semicolon)
         return (struct pk_span){0};
     spelling->used = 0;

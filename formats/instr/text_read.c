@@ -205,7 +205,7 @@ static pk_error *read_bitmap(struct reader *reader, struct pk_record_data *data)
 
 static pk_error *read_value(struct reader *reader, unsigned kind, struct pk_value *value) {
     struct pk_span line = reader->line;
-    const char *colon = line.size ? memrchr(line.data, ':', line.size) : NULL;
+    const char *colon = pk_span_last(line, ':');
     struct pk_span target = {line.data, colon ? (size_t)(colon - line.data) : 0};
     if (!colon || !pk_parse_decimal(pk_trim(pk_span_from(line, target.size + 1)), &value->count))
         return bad_item(reader, "value", "is not TARGET:COUNT");

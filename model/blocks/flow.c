@@ -3,7 +3,7 @@
 enum { IN, OUT };
 
 struct node {
-    pk_i128 flow[2]; /* over the known edges */
+    struct pk_wide flow[2]; /* signed, over the known edges */
     uint32_t edges[2];
     uint32_t unknown[2];
     uint32_t
@@ -16,8 +16,10 @@ struct solver {
     uint32_t first, last;
 };
 
-static uint64_t clamp(pk_i128 value) {
-    return value < 0 ? 0 : (uint64_t)PK_MIN(value, (pk_i128)PK_BLOCK_COUNT_CAP);
+static uint64_t clamp(struct pk_wide value) {
+    return value.high >> 63 ? 0
+           : value.high     ? PK_BLOCK_COUNT_CAP
+                            : PK_MIN(value.low, PK_BLOCK_COUNT_CAP);
 }
 
 static uint32_t end_of(const struct pk_edge *edge, int side) {
@@ -35,7 +37,9 @@ static struct node *tally(const struct pk_block_function *function) {
             struct node *node = &nodes[end_of(edge, side)];
             node->edges[side]++;
             if (edge->count != PK_UNKNOWN) {
-                node->flow[side] += (pk_i128)edge->count - edge->deficit;
+                node->flow[side] =
+                    pk_wide_subtract(pk_wide_add(node->flow[side], (struct pk_wide){edge->count}),
+                                     (struct pk_wide){edge->deficit});
             } else if (edge->from != edge->to) {
                 node->unknown[side]++;
                 node->unknown_xor ^= i;
@@ -60,15 +64,16 @@ static void queue_if_ready(struct solver *solver, uint32_t block) {
 static void solve_last_edge(struct solver *solver, const struct node *at, struct pk_edge *edges) {
     uint32_t number = at->unknown_xor;
     struct pk_edge *edge = &edges[number];
-    pk_i128 value = at->unknown[IN] ? at->flow[OUT] - at->flow[IN] : at->flow[IN] - at->flow[OUT];
+    struct pk_wide value = pk_wide_subtract(at->flow[at->unknown[IN] ? OUT : IN],
+                                            at->flow[at->unknown[IN] ? IN : OUT]);
     edge->count = clamp(value);
-    edge->deficit = clamp(-value);
+    edge->deficit = clamp(pk_wide_subtract((struct pk_wide){0}, value));
     edge->flags |= PK_EDGE_SOLVED;
     for (int side = IN; side <= OUT; side++) {
         uint32_t block = end_of(edge, side);
         if (block == PK_OUTSIDE)
             continue;
-        solver->nodes[block].flow[side] += value;
+        solver->nodes[block].flow[side] = pk_wide_add(solver->nodes[block].flow[side], value);
         solver->nodes[block].unknown[side]--;
         solver->nodes[block].unknown_xor ^= number;
         queue_if_ready(solver, block);
@@ -139,7 +144,8 @@ pk_error *pk_flow_each_imbalance(const struct pk_block_function *function,
     for (uint32_t i = 0; i < function->block_count; i++) {
         const struct node *node = &nodes[i];
         if (node->edges[IN] && node->edges[OUT] && !node->unknown[IN] && !node->unknown[OUT] &&
-            node->flow[IN] != node->flow[OUT])
+            (node->flow[IN].low != node->flow[OUT].low ||
+             node->flow[IN].high != node->flow[OUT].high))
             visit(&(struct pk_flow_imbalance){i, clamp(node->flow[IN]), clamp(node->flow[OUT])},
                   arg);
     }

@@ -100,14 +100,13 @@ uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
 void pk_record_add_counts(struct pk_record *record, const void *counts, uint64_t weight) {
     uint64_t *sums = record->data.counts;
     for (size_t i = 0, count = record->data.counter_count; i < count; i++) {
-        pk_u128 sum =
-            (pk_u128)pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER) * weight +
-            sums[i];
+        uint64_t added = pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER);
+        uint64_t sum = pk_saturating_add(pk_saturating_multiply(added, weight), sums[i]);
         if (PK_UNLIKELY(sum > PK_COUNTER_CAP)) {
             sum = PK_COUNTER_CAP;
             record->saturated = true;
         }
-        sums[i] = (uint64_t)sum;
+        sums[i] = sum;
     }
 }
 

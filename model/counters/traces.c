@@ -6,7 +6,7 @@ static uint64_t draw_below(uint64_t *state, uint64_t bound) {
     uint64_t mixed = *state += 0x9e3779b97f4a7c15;
     mixed = (mixed ^ mixed >> 30) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ mixed >> 27) * 0x94d049bb133111eb;
-    return (uint64_t)((pk_u128)(mixed ^ mixed >> 31) * bound >> 64);
+    return pk_wide_product(mixed ^ mixed >> 31, bound).high;
 }
 
 /* How many of `room` places go to the new traces, drawn from both streams without replacement. */

@@ -87,13 +87,16 @@ struct pk_span pk_other_delimiter(struct pk_span name, struct pk_sink *room) {
 static void put_uniq_suffix(struct pk_sink *out, struct pk_span file) {
     uint8_t digest[16];
     pk_md5(file, digest);
-    pk_u128 number = 0;
-    for (size_t i = 0; i < sizeof digest; i++)
-        number = number << 8 | digest[i];
     char digits[40], *first = digits + sizeof digits;
-    do
-        *--first = (char)('0' + (int)(number % 10));
-    while (number /= 10);
+    for (bool more = true; more;) {
+        unsigned rest = 0;
+        more = false;
+        for (size_t i = 0; i < sizeof digest; i++) {
+            rest = rest % 10 * 256 + digest[i];
+            more |= (digest[i] = (uint8_t)(rest / 10)) != 0;
+        }
+        *--first = (char)('0' + rest % 10);
+    }
     pk_put_text(out, ".__uniq.");
     pk_put_bytes(out, first, (size_t)(digits + sizeof digits - first));
 }

@@ -29,12 +29,12 @@ static struct sums sums_of(const struct pk_record_data *data) {
     struct sums sums = {0};
     if (pk_record_is_pseudo(data))
         return sums;
-    pk_u128 total = 0;
+    struct pk_wide total = {0};
     for (size_t i = 0; i < data->counter_count; i++) {
-        total += data->counts[i];
+        total = pk_wide_add(total, (struct pk_wide){data->counts[i]});
         sums.max = PK_MAX(sums.max, data->counts[i]);
     }
-    sums.edges = total >> 64 ? (double)total : (double)(uint64_t)total;
+    sums.edges = (double)total.high * 0x1p64 + (double)total.low;
     const struct pk_site *site = data->sites;
     for (unsigned kind = 0; site && kind < PK_VALUE_KIND_COUNT; kind++)
         for (size_t left = data->site_counts[kind]; left; left--, site++)

@@ -260,7 +260,9 @@ double pk_yaml_double(struct pk_yaml *in) {
     if (!in->numbers && !pk_yaml_allocated(in, (in->numbers = newlocale(LC_ALL_MASK, "C", NULL))))
         return 0;
     char *end;
-    double value = strtod_l(text.data, &end, in->numbers);
+    locale_t callers = uselocale(in->numbers);
+    double value = strtod(text.data, &end);
+    uselocale(callers);
     if (!text.size || end != text.data + text.size || !isfinite(value))
         pk_yaml_fail(in, pk_yaml_line(in), "expected a number, found '%.*s'", PK_SPAN_ARGS(text));
     return in->error ? 0 : value;

@@ -30,7 +30,7 @@ struct program {
 
 static uint64_t draw(uint64_t *state, uint64_t bound) {
     *state = *state * 6364136223846793005 + 1442695040888963407;
-    return (uint64_t)((pk_u128)(*state ^ *state >> 29) * bound >> 64);
+    return pk_wide_product(*state ^ *state >> 29, bound).high;
 }
 
 static pk_error *add_function(struct program *program, struct pk_span name) {

@@ -44,7 +44,9 @@ static void assert_cutoffs(const struct pk_summary *summary, const uint64_t *sor
     size_t seen = 0;
     for (size_t i = 0; i < summary->cutoff_count; i++) {
         const struct pk_cutoff *cutoff = &summary->cutoffs[i];
-        while (seen < size && sum < (pk_u128)summary->total * cutoff->per_million / 1000000)
+        while (seen < size &&
+               sum <
+                   pk_wide_quotient(pk_wide_product(summary->total, cutoff->per_million), 1000000))
             for (last = sorted[seen]; seen < size && sorted[seen] == last; seen++)
                 sum += last;
         assert_int_equal(cutoff->min_count, last);
