@@ -54,7 +54,7 @@ static pk_error *prepare(struct speller *speller, const pk_profile *profile) {
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, speller->options.remap_file));
     PK_TRY(pk_source_finish(&source, parse_remapping(speller, source.bytes)));
-    PK_TRY_ALLOC(!profile->names.textless || pk_names_index_guids(&speller->old_names, 0));
+    PK_TRY_ALLOC(!profile->names.textless || pk_names_index_guids(&speller->old_names, 1));
     return NULL;
 }
 

@@ -82,7 +82,7 @@ static pk_error *collect_spellings(struct supplement *supplement) {
     free(per_name);
     PK_TRY(error);
     PK_TRY(add_static_spellings(supplement));
-    PK_TRY_ALLOC(pk_names_index_guids(&supplement->spellings, 0));
+    PK_TRY_ALLOC(pk_names_index_guids(&supplement->spellings, 1));
     return NULL;
 }
 

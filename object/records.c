@@ -41,7 +41,7 @@ static pk_error *add_names(struct pk_names *names, struct pk_object *object,
             error = pk_error_no_memory();
     pk_sink_release(&text);
     PK_TRY(error);
-    PK_TRY_ALLOC(pk_names_index_guids(names, 0));
+    PK_TRY_ALLOC(pk_names_index_guids(names, 1));
     return NULL;
 }
 

@@ -18,7 +18,7 @@ static const struct option_row rows[] = {
     {"title", NULL, "TEXT", .set = set_string, AT(title),
      .help = "the page's heading, in place of the profile's name"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(common.read.threads),
-     .help = "read with N threads (every core)"},
+     .help = "use N threads (every core)"},
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
@@ -59,6 +59,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct request *request = arg;
     if (!operands.count)
         return cli_usage_error(cli, "'report' takes a profile");
+    pk_limit_threads(request->common.read.threads);
     request->common.read.blocks = SIZED(&request->common.blocks);
     int status = check_output(cli, request, operands);
     if (!status)

@@ -31,6 +31,10 @@ struct pk_read_options {
     struct pk_listener listener;
 };
 
+/* No later call in the process uses more threads than this, the caller's included, whatever its
+ * options say. With 1 the library starts no thread; 0 lifts the limit. */
+PK_API void pk_limit_threads(unsigned threads);
+
 /* Lets the whole process map large inputs instead of copying them, which is faster. A mapped file
  * that shrinks raises SIGBUS, so this installs the library's only signal handler, which passes
  * other faults on. `false` restores the previous handler; do that before unloading the library,

@@ -106,6 +106,6 @@ pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
                       pk_arena_zeroed(&object->arena, MAX_NESTING, sizeof *reader.functions)));
     PK_TRY(pk_dwarf_each_entry(object, visit, &reader));
     PK_TRY(end_variable(&reader));
-    PK_TRY_ALLOC(pk_names_index_guids(&records->names, 0));
+    PK_TRY_ALLOC(pk_names_index_guids(&records->names, 1));
     return NULL;
 }

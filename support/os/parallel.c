@@ -7,6 +7,11 @@
 #include <unistd.h>
 
 static _Thread_local bool inside_task;
+static _Atomic unsigned thread_limit = PK_MAX_THREADS;
+
+void pk_limit_threads(unsigned threads) {
+    thread_limit = threads ? PK_MIN(threads, PK_MAX_THREADS) : PK_MAX_THREADS;
+}
 
 static unsigned usable_cores(void) {
 #ifdef CPU_COUNT
@@ -22,7 +27,8 @@ unsigned pk_thread_count(unsigned threads) {
     if (inside_task)
         return 1;
     unsigned wanted = threads ? threads : usable_cores();
-    return PK_MIN(wanted, PK_MAX_THREADS);
+    unsigned limit = thread_limit;
+    return PK_MIN(wanted, limit);
 }
 
 struct team {

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from harness import profkit, run, tool, write
-from instr_files import Function, raw
+from instr_files import IR, Function, raw
 from stored import counts_in, files_below, finish, run_file, start, watched
 
 CONSUME = ("merge", "--consume", "runs", "-o", "all.profdata")
@@ -47,14 +47,17 @@ def test_the_output_is_added_once_and_never_consumed(output):
     assert len(files_below()) == 2 and os.path.islink("link")
 
 
-def test_it_leaves_what_it_did_not_add():
+@pytest.mark.parametrize("options", [[], ["--skip-bad"]])
+def test_it_leaves_what_it_did_not_add(options):
     whole = run_file("runs/good.profraw", 1).read_bytes()
     write("runs/cut.profraw", whole[:-9]), write("runs/running.profraw", "")
     os.symlink(run_file("elsewhere", 10).resolve(), "runs/link.profraw")
-    error = profkit(*CONSUME).err
+    write("runs/wild.profraw", raw([Function("f", 7, [5]), Function("g", 7, [1 << 62])], flags=IR))
+    error = profkit(*CONSUME, *options).err
     assert all(name in error for name in ("cut.profraw", "running.profraw", "link.profraw"))
     assert counts_in("all.profdata") == [1]
-    assert files_below("runs") == ["runs/cut.profraw", "runs/link.profraw", "runs/running.profraw"]
+    assert files_below("runs") == [f"runs/{name}.profraw"
+                                   for name in ("cut", "link", "running", "wild")]
 
 
 @pytest.mark.parametrize("spoil, options", [

@@ -188,6 +188,20 @@ def test_no_output_replaces_a_response_file_or_standard_input():
     assert Path("words").read_text() == "a -o words" and counts_in("a") == [1]
 
 
+@pytest.mark.parametrize("words", [["merge", "-o", "all"], ["validate"], ["report", "-o", "-"]],
+                         ids=lambda words: words[0])
+def test_a_directory_is_read_on_the_threads_that_were_asked_for(words):
+    for i in range(120):
+        functions = [Function(f"f{k}", 7, [i, k]) for k in range(9000 if i == 60 else 1 + i % 7)]
+        write(f"runs/{i:03}.profraw", raw(functions, flags=IR)[:-9 if i % 50 == 9 else None])
+    options = ["--skip-bad"] if words[0] == "merge" else []
+    results = [profkit(*words, *options, "runs", "-j", jobs, status=None,
+                       env=watched(PROFKIT_CALL_LOG=write(f"{jobs}.log", ""))) for jobs in (1, 4)]
+    assert "pthread_create" not in Path("1.log").read_text()
+    assert Path("4.log").read_text().count("pthread_create") >= 3
+    assert (results[0].out, results[0].err) == (results[1].out, results[1].err)
+
+
 @pytest.mark.parametrize("limit", range(4, 9))
 def test_a_good_input_is_not_skipped_for_want_of_descriptors(limit):
     data = raw([Function(f"f{i}" if i else "f", 7, [1] * 8) for i in range(6000)], flags=IR)

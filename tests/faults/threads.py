@@ -1,4 +1,5 @@
 """Work that is shared among threads gives what one thread gives. tests/fuzz/tsan.sh runs this."""
+import os
 import shutil
 from pathlib import Path
 
@@ -60,10 +61,19 @@ def test_failing(inputs):
     assert "No space left" in full.err
 
 
-def test_inspecting(inputs):
-    first, second = inputs / "large/0.profraw", inputs / "large/1.profraw"
-    assert NAMES[19_999] in profkit("show", first, "--mangled", "--top", 20_000).out
-    assert NAMES[19_999] in profkit("show", first, "--mangled", "--function", "Class1999.14").out
-    assert "%" in profkit("diff", first, second).out
-    assert "overlap" in profdata("overlap", first, second).out
-    assert "PGO" in profkit("validate", inputs / "small", status=None).out
+@pytest.mark.parametrize("command, words, expected", [
+    (profkit, ["show", "large/0.profraw", "--mangled", "--top", 20_000], NAMES[19_999]),
+    (profkit, ["show", "large/0.profraw", "--mangled", "-f", "Class1999.14"], NAMES[19_999]),
+    (profkit, ["diff", "large/0.profraw", "large/1.profraw"], "%"),
+    (profdata, ["overlap", "large/0.profraw", "large/1.profraw"], "overlap"),
+    (profkit, ["validate", "damaged", "--format", "json"], "120.profraw"),
+    (profkit, ["validate", "samples", "--format", "json"], "findings")],
+    ids=["show", "select", "diff", "overlap", "validate-raw", "validate-samples"])
+def test_inspecting(inputs, command, words, expected):
+    cores = os.sched_getaffinity(0)
+    if len(cores) < 2:
+        pytest.skip("these commands use one thread for each core")
+    alone = command(*words, cwd=inputs, status=None,
+                    preexec_fn=lambda: os.sched_setaffinity(0, {min(cores)}))
+    shared = command(*words, cwd=inputs, status=alone.returncode)
+    assert expected in alone.out and (shared.out, shared.err) == (alone.out, alone.err)

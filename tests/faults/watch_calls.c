@@ -1,6 +1,8 @@
-/* For LD_PRELOAD. It sees each call that changes what is on disk. With PROFKIT_KILL_AT=N it kills
- * the process just before the Nth, and with PROFKIT_CALL_LOG=FILE it writes their names there. */
+/* For LD_PRELOAD. It sees each call that changes what is on disk or starts a thread. With
+ * PROFKIT_KILL_AT=N it kills the process just before the Nth, and with PROFKIT_CALL_LOG=FILE it
+ * writes their names there. */
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -43,4 +45,7 @@ WATCH(unlink, (const char *path), (path), path)
 WATCH(rename, (const char *from, const char *to), (from, to), to)
 WATCH(renameat2, (int at, const char *from, int to_at, const char *to, unsigned flags),
       (at, from, to_at, to, flags), to)
+WATCH(pthread_create,
+      (pthread_t * thread, const pthread_attr_t *how, void *(*start)(void *), void *arg),
+      (thread, how, start, arg), "")
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
