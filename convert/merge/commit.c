@@ -1,6 +1,19 @@
 /* Whether a merge adds an input, goes on without it, or fails. */
 #include "convert/merge/merger.h"
 
+enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
+
+struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
+    const struct pk_merge_options *options = &merger->options;
+    return (struct pk_merge_step){
+        .weight = weight,
+        .lossy = options->lossy,
+        .will_settle = true,
+        .max_traces = options->max_traces ? options->max_traces : USUAL_MAX_TRACES,
+        .trace_length = options->trace_length ? options->trace_length : USUAL_TRACE_LENGTH,
+        .listener = &options->listener};
+}
+
 void pk_merge_open(struct pk_load *load, pk_merger *merger) {
     if (load->input->profile)
         return;

@@ -1,13 +1,12 @@
-#include "convert/merge/consume.h"
+#include "convert/merge/merger.h"
+#include "convert/merge/journal.h"
 
 #include "support/options.h"
-
-enum { USUAL_MAX_TRACES = 100, USUAL_TRACE_LENGTH = 10000 };
 
 static pk_error *open_output(pk_merger *merger) {
     const struct pk_merge_options *options = &merger->options;
     struct pk_merge_queue *queue = &merger->queue;
-    PK_TRY(pk_stored_output_open(merger));
+    PK_TRY(pk_stored_output_open(&merger->stored, options->output, options->consume));
     if (options->consume && merger->stored.files.files.count)
         PK_TRY(pk_queue_add_path(queue, options->output, 1));
     merger->stored_inputs = queue->inputs.count;
@@ -67,17 +66,6 @@ const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *wei
     return merger->queue.inputs.items[index].path;
 }
 
-struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight) {
-    const struct pk_merge_options *options = &merger->options;
-    return (struct pk_merge_step){
-        .weight = weight,
-        .lossy = options->lossy,
-        .will_settle = true,
-        .max_traces = options->max_traces ? options->max_traces : USUAL_MAX_TRACES,
-        .trace_length = options->trace_length ? options->trace_length : USUAL_TRACE_LENGTH,
-        .listener = &options->listener};
-}
-
 static pk_error *conclude(pk_merger *merger) {
     const struct pk_merge_counts *counts = &merger->counts;
     const pk_profile *sum = merger->result;
@@ -101,10 +89,7 @@ static pk_error *conclude(pk_merger *merger) {
     return NULL;
 }
 
-static pk_error *merge(pk_merger *merger) {
-    merger->has_journal = merger->options.consume;
-    if (merger->options.consume)
-        PK_TRY(pk_consume_begin(merger));
+pk_error *pk_merger_sum(pk_merger *merger) {
     merger->counts = (struct pk_merge_counts){.queued = merger->queue.inputs.count};
     if (!merger->counts.queued && !merger->options.consume)
         return pk_error_advise(
@@ -112,21 +97,7 @@ static pk_error *merge(pk_merger *merger) {
                                 PK_FAULT_NO_INPUTS),
             "the directories and lists that were named hold none");
     PK_TRY(pk_merger_run(merger));
-    PK_TRY(conclude(merger));
-    return merger->options.check_output_on_write
-               ? NULL
-               : pk_stored_output_check(merger, merger->result, NULL);
-}
-
-pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
-    *out = NULL;
-    pk_input_guard *outer = pk_guard_enter(merger->guard);
-    pk_error *error = merge(merger);
-    pk_guard_leave(outer);
-    PK_TRY(error);
-    *out = merger->result;
-    merger->result = NULL;
-    return NULL;
+    return conclude(merger);
 }
 
 const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger) {

@@ -62,6 +62,8 @@ struct pk_merger {
 };
 
 struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight);
+/* Leaves the finished sum in `result`. */
+pk_error *pk_merger_sum(pk_merger *merger);
 
 /* Opens the source of `load->input`. False if that gave a fault. */
 bool pk_load_open(struct pk_load *load);

@@ -4,7 +4,6 @@
 #define PK_CONVERT_MERGE_STORED_H
 
 #include "support/os/lock.h"
-#include <profkit/merge.h>
 
 /* Starts zeroed. */
 struct pk_stored_output {
@@ -16,11 +15,7 @@ struct pk_stored_output {
 };
 
 /* Takes the lock, and completes what a killed merge left. */
-pk_error *pk_stored_output_open(pk_merger *merger);
-/* If a scan left the output out, refuses a sum that lacks some of its counts. `write` may be NULL.
- */
-pk_error *pk_stored_output_check(pk_merger *merger, const pk_profile *sum,
-                                 const struct pk_write_options *write);
+pk_error *pk_stored_output_open(struct pk_stored_output *stored, const char *path, bool consume);
 void pk_stored_output_close(struct pk_stored_output *stored);
 
 #endif
