@@ -23,6 +23,11 @@ static const struct option_row rows[] = {
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
 static const struct option_use options[] = {{&group, 0}, {0}};
 
+static void show_progress(size_t done, size_t total, void *cli) {
+    (void)cli;
+    progress_show_count("compiling", done, total, "files");
+}
+
 static void print_compiler_output(const struct pk_diagnostic *diagnostic, void *cli) {
     (void)cli;
     progress_clear();
@@ -55,6 +60,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
         return status;
     const struct pk_graphs_options compiling = {.size = sizeof compiling,
                                                 .threads = request->threads,
+                                                .progress = show_progress,
                                                 .listener = {print_compiler_output, cli}};
     pk_graphs *graphs = NULL;
     pk_error *error = request->build ? pk_graphs_from_build(request->build, &compiling, &graphs)

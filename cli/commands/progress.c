@@ -9,8 +9,7 @@ enum { FIRST_AFTER_MS = 300, EVERY_MS = 100 };
 static long long next_due_ms;
 static bool line_is_shown;
 
-void progress_show(const struct pk_merge_counts *counts, void *cli) {
-    (void)cli;
+void progress_show_count(const char *activity, size_t done, size_t total, const char *things) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
@@ -21,12 +20,17 @@ void progress_show(const struct pk_merge_counts *counts, void *cli) {
     next_due_ms = now_ms + EVERY_MS;
     if (!isatty(STDERR_FILENO))
         return;
-    size_t done =
-        counts->merged + counts->skipped + counts->empty + counts->ignored + counts->in_use;
-    fprintf(stderr, "\rmerging: %zu of %zu inputs (%zu%%)", done, counts->queued,
-            100 * done / counts->queued);
+    fprintf(stderr, "\r%s: %zu of %zu %s (%zu%%)", activity, done, total, things,
+            100 * done / total);
     fflush(stderr);
     line_is_shown = true;
+}
+
+void progress_show(const struct pk_merge_counts *counts, void *cli) {
+    (void)cli;
+    size_t done =
+        counts->merged + counts->skipped + counts->empty + counts->ignored + counts->in_use;
+    progress_show_count("merging", done, counts->queued, "inputs");
 }
 
 void progress_clear(void) {

@@ -76,9 +76,8 @@ static int check(const struct cli *cli, const struct request *request, struct pk
                                "give --report FILE",
                                request->output);
     const char *builds[] = {request->rebase.from, request->rebase.onto};
-    const struct pk_strings inputs[] = {
-        operands, {builds, COUNT_OF(builds)}, {&request->output, 1}};
-    int status = cli_protect_inputs(cli, request->output, inputs, COUNT_OF(inputs) - 1);
+    const struct pk_strings inputs[] = {operands, {builds, COUNT_OF(builds)}};
+    int status = cli_protect_inputs(cli, request->output, inputs, COUNT_OF(inputs));
     return status ? status
                   : cli_protect_inputs(cli, request->report.output, inputs, COUNT_OF(inputs));
 }
@@ -94,6 +93,9 @@ static pk_error *write_results(struct cli *cli, struct request *request, pk_reba
     request->write.listener = cli_listener(cli);
     pk_error *error =
         pk_write_file(pk_rebased_profile(rebased), request->output, &request->write, NULL);
+    /* The report might name the new profile by another path. */
+    if (!error)
+        error = pk_input_guard_add(request->output);
     return error ? error : pk_rebased_write_report(rebased, request->report.output, &report);
 }
 

@@ -1,11 +1,12 @@
 /* Minimum-cost flow by successive shortest paths. Imbalances come from edits and lie close
- * together, so each search stops at the nearest vertex that lacks flow. */
+ * together, so each search stops at the nearest vertices that lack flow. */
 #include "convert/rebase/circulation.h"
 
 #include "support/array.h"
 
 /* Arcs looked at, for one function. */
-enum { WORK_LIMIT = 12000000 };
+enum { WORK_LIMIT = 8000000 };
+enum { MANY_STEPS = 256 };
 
 struct vertex {
     int64_t excess, potential, distance;
@@ -87,44 +88,77 @@ static void relax_steps(struct network *network, const struct vertex *from) {
     }
 }
 
-/* Dijkstra's search. The potentials keep its costs from being negative. */
-static uint32_t nearest_lack(struct network *network, uint32_t source) {
+/* Going on from a large switch is costly, so excess is left there and later spread all at once. */
+static bool is_junction(const struct network *network, uint32_t vertex) {
+    return network->vertices[vertex + 1].first_step - network->vertices[vertex].first_step >
+           MANY_STEPS;
+}
+
+/* How much a vertex takes from this source. */
+static int64_t appetite(const struct network *network, uint32_t source, uint32_t vertex) {
+    if (is_junction(network, vertex) && !is_junction(network, source))
+        return network->vertices[source].excess;
+    return PK_MAX(-network->vertices[vertex].excess, 0);
+}
+
+/* Dijkstra's search, until the settled vertices can take the source's excess. The potentials keep
+ * its costs from being negative, and afterwards make those on its paths zero. */
+static bool search_from(struct network *network, uint32_t source) {
     struct vertex *vertices = network->vertices;
     network->search++;
     network->heap_size = network->settled_count = 0;
     vertices[source].distance = 0;
     enqueue(network, (struct queued){0, source});
-    while (network->heap_size) {
+    for (int64_t left = vertices[source].excess; network->heap_size;) {
         uint32_t next = dequeue(network);
         if (vertices[next].settled_in == network->search)
             continue;
-        if (vertices[next].excess < 0) {
-            for (size_t i = 0; i < network->settled_count; i++) {
-                struct vertex *settled = &vertices[network->settled[i]];
-                settled->potential += settled->distance - vertices[next].distance;
-            }
-            return next;
-        }
         vertices[next].settled_in = network->search;
         network->settled[network->settled_count++] = next;
-        relax_steps(network, &vertices[next]);
+        left -= appetite(network, source, next);
+        if (left > 0) {
+            relax_steps(network, &vertices[next]);
+            continue;
+        }
+        for (size_t i = 0; i < network->settled_count; i++) {
+            struct vertex *settled = &vertices[network->settled[i]];
+            settled->potential += settled->distance - vertices[next].distance;
+        }
+        return true;
     }
-    return PK_NONE;
+    return false;
 }
 
+/* Sends nothing if what was sent since the search has made the path dearer. */
 static void send(struct network *network, uint32_t source, uint32_t sink) {
     struct vertex *vertices = network->vertices;
-    int64_t amount = PK_MIN(vertices[source].excess, -vertices[sink].excess), cost;
-    for (uint32_t at = sink; at != source; at = end_of(network, vertices[at].reached_by ^ 1)) {
+    int64_t amount = PK_MIN(vertices[source].excess, appetite(network, source, sink)), cost;
+    for (uint32_t at = sink, from; amount && at != source; at = from, network->work++) {
         int64_t room = room_of(network, vertices[at].reached_by, &cost);
-        amount = PK_MIN(amount, room);
+        from = end_of(network, vertices[at].reached_by ^ 1);
+        amount =
+            cost + vertices[from].potential == vertices[at].potential ? PK_MIN(amount, room) : 0;
     }
-    for (uint32_t at = sink; at != source; at = end_of(network, vertices[at].reached_by ^ 1)) {
+    for (uint32_t at = sink; amount && at != source;
+         at = end_of(network, vertices[at].reached_by ^ 1)) {
         uint32_t step = vertices[at].reached_by;
         network->arcs[step / 2].flow += step & 1 ? -amount : amount;
     }
     vertices[source].excess -= amount;
     vertices[sink].excess += amount;
+}
+
+/* False if it runs out of work. */
+static bool spread_excess(struct network *network, bool of_junctions) {
+    for (uint32_t source = 0; source < network->vertex_count; source++)
+        while (network->vertices[source].excess > 0 &&
+               is_junction(network, source) == of_junctions) {
+            if (network->work >= WORK_LIMIT || !search_from(network, source))
+                return false;
+            for (size_t i = 1; i < network->settled_count && network->work < WORK_LIMIT; i++)
+                send(network, source, network->settled[i]);
+        }
+    return true;
 }
 
 /* Raises arcs so that the hub feeds every lack, or with `drains` takes every excess. */
@@ -180,15 +214,9 @@ pk_error *pk_circulate(struct pk_flow_arc *arcs, size_t arc_count, size_t vertex
         .heap = pk_arena_allocate(arena, 2 * arc_count + 1, sizeof *network.heap)};
     PK_TRY_ALLOC(network.vertices && network.steps && network.settled && network.heap);
     list_steps(&network, arc_count);
-    for (uint32_t source = 0; source < vertex_count; source++)
-        while (network.vertices[source].excess > 0) {
-            uint32_t sink = network.work < WORK_LIMIT ? nearest_lack(&network, source) : PK_NONE;
-            if (sink == PK_NONE) {
-                balance_along_tree(&network, hub, true);
-                balance_along_tree(&network, hub, false);
-                return NULL;
-            }
-            send(&network, source, sink);
-        }
+    if (!spread_excess(&network, false) || !spread_excess(&network, true)) {
+        balance_along_tree(&network, hub, true);
+        balance_along_tree(&network, hub, false);
+    }
     return NULL;
 }

@@ -1,6 +1,5 @@
 #include "convert/rebase/old_records.h"
 
-#include "model/counters/edge_order.h"
 #include "model/names/pairing.h"
 
 struct finder {
@@ -8,30 +7,6 @@ struct finder {
     const struct pk_graphs *from;
     struct pk_old_records *found;
 };
-
-static const char right_graphs[] =
-    "make the old graphs with the source, compiler and flags of the instrumented build";
-
-static const char *name_of(const struct pk_graphs *from) {
-    return from->origin ? from->origin : "the old build";
-}
-
-static pk_error *check_compiler(const pk_profile *profile, const struct pk_graphs *from) {
-    enum pk_edge_order order = pk_edge_order_of_raw(from->raw_version);
-    if (pk_counters_misread_by(profile, order))
-        return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE,
-                                            "it comes from %s, and %s from %s",
-                                            pk_edge_order_releases(pk_counters_edge_order(profile)),
-                                            name_of(from), pk_edge_order_releases(order)),
-                               right_graphs);
-    if ((profile->counters.flags & PK_GRAPH_FLAGS) != from->flags)
-        return pk_error_advise(
-            pk_error_new(PK_ERROR_INCOMPATIBLE,
-                         "it and %s differ in whether function or loop entries have counters",
-                         name_of(from)),
-            right_graphs);
-    return NULL;
-}
 
 static void bind(struct finder *finder, size_t id, const struct pk_graph *graph) {
     const struct pk_record *record = &finder->profile->counters.records.items[id];
@@ -113,16 +88,17 @@ static pk_error *check_belonging(const struct finder *finder,
         return pk_error_advise(
             pk_error_new(PK_ERROR_INCOMPATIBLE,
                          "it does not belong to %s, which describes %.0f%% of its weight",
-                         name_of(finder->from),
+                         pk_graphs_origin(finder->from),
                          other > 0 ? 100 * described / (described + other) : 0),
-            right_graphs);
+            "make the old graphs with the source, compiler and flags of the instrumented build");
     if (!counts[PK_RECORD_CONTRADICTING])
         return NULL;
-    pk_error *error = pk_error_new(
-        PK_ERROR_LOSSY,
-        "it does not belong to %s, where %zu of its %zu functions, such as this one, "
-        "had another graph",
-        name_of(finder->from), counts[PK_RECORD_CONTRADICTING], profile->counters.records.count);
+    pk_error *error =
+        pk_error_new(PK_ERROR_LOSSY,
+                     "it does not belong to %s, where %zu of its %zu functions, such as this one, "
+                     "had another graph",
+                     pk_graphs_origin(finder->from), counts[PK_RECORD_CONTRADICTING],
+                     profile->counters.records.count);
     pk_error_advise(error, "make the old graphs with the source, compiler and flags of the "
                            "instrumented build, or drop those functions");
     pk_error_in_file(pk_error_in_function(error, example), profile->meta.origin);
@@ -134,7 +110,7 @@ pk_error *pk_find_old_records(const pk_profile *profile, const struct pk_graphs 
                               struct pk_old_records *found) {
     const struct pk_counters *counters = &profile->counters;
     struct finder finder = {profile, from, found};
-    PK_TRY(pk_error_in_file(check_compiler(profile, from), profile->meta.origin));
+    PK_TRY(pk_graphs_check_compiler(from, profile));
     found->of_function = pk_arena_zeroed(arena, from->list.count, sizeof *found->of_function);
     found->names = pk_arena_allocate(arena, from->list.count, sizeof *found->names);
     found->roles = pk_arena_allocate(arena, counters->records.count, 1);

@@ -11,7 +11,8 @@ enum { MAX_VARIANTS = 16, MAX_RARE_USES = 16, MAX_CANDIDATES = 4 };
 /* Smaller functions look alike by chance, so their code alone does not pair them. */
 enum { FEWEST_TELLING_TOKENS = 12 };
 
-static const double least_with_name = 0.3, least_with_caller = 0.5, least_alone = 0.6;
+static const double least_with_name = 0.3, least_with_caller = 0.5, least_alone = 0.6,
+                    least_beside = 0.8;
 
 struct side {
     const struct pk_graphs *graphs;
@@ -220,6 +221,21 @@ static void pair_callees(struct pairer *pairer) {
     }
 }
 
+/* A small function that is only called through a pointer has nothing but its place in the file. */
+static void pair_neighbors(struct pairer *pairer, bool forward) {
+    uint32_t count = count_of(pairer, NEW), step = forward ? 1 : UINT32_MAX;
+    for (uint32_t i = 1; i < count; i++) {
+        uint32_t new = forward ? i : count - 1 - i,
+                 beside = pairer->pairs->old_function[new - step];
+        uint32_t old = beside + step;
+        if (beside == PK_NONE || old >= count_of(pairer, OLD) ||
+            pairer->sides[OLD].is_settled[old] || pairer->sides[NEW].is_settled[new])
+            continue;
+        if (similarity(pairer, old, new) >= least_beside)
+            join(pairer, old, new, true);
+    }
+}
+
 /* For each token, the old functions without a partner that have it, if they are few. */
 struct rare_tokens {
     uint32_t counts[PK_TOKEN_VALUES];
@@ -323,6 +339,8 @@ static pk_error *pair_renamed(struct pairer *pairer) {
                 (struct grouping){true, PK_SAME_ACROSS_BUILDS, false, true, least_with_name});
     pair_groups(pairer, (struct grouping){true, .pairs_in_order = true, least_with_name,
                                           .by_outline = true});
+    pair_neighbors(pairer, true);
+    pair_neighbors(pairer, false);
     return NULL;
 }
 

@@ -54,9 +54,12 @@ static pk_error *read_files(struct pk_graphs *graphs, struct pk_strings paths, b
     return error;
 }
 
-pk_error *pk_graphs_read_any(struct pk_graphs *graphs, struct pk_strings paths) {
+pk_error *pk_graphs_read_for(struct pk_graphs *graphs, struct pk_strings paths,
+                             const pk_profile *profile) {
     PK_TRY(read_files(graphs, paths, true));
-    return graphs->list.count || !paths.count ? NULL : holds_no_graph(paths.items[0]);
+    graphs->origin = paths.count ? paths.items[0] : NULL;
+    return graphs->list.count ? pk_graphs_check_compiler(graphs, profile)
+                              : holds_no_graph(graphs->origin);
 }
 
 pk_error *pk_graphs_hand_over(pk_graphs *graphs, const char *source, pk_error *error,

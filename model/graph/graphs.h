@@ -112,6 +112,11 @@ static inline size_t pk_graph_token_count(const struct pk_graph *graph) {
     return graph->blocks[graph->block_count].first_token;
 }
 
+/* For messages; never NULL. */
+static inline const char *pk_graphs_origin(const struct pk_graphs *graphs) {
+    return graphs->origin ? graphs->origin : "the graph file";
+}
+
 void pk_sort_tokens(uint16_t *tokens, size_t count);
 
 /* NULL if there is none. */
@@ -133,6 +138,8 @@ pk_error *pk_graph_count_counters(struct pk_graph *graph, bool *is_sound);
 
 /* Refuses a profile whose counters are not counts of IR edges. */
 pk_error *pk_graph_check_profile(const pk_profile *profile);
+/* Refuses a profile from a compiler that places counters otherwise, where both are known. */
+pk_error *pk_graphs_check_compiler(const struct pk_graphs *graphs, const pk_profile *profile);
 /* Solves a record that is no pseudo count, into arrays in `arena`. Too few counters are
  * PK_ERROR_INCOMPATIBLE. pk_flow_first_negative finds what the compiler silently takes as 0. */
 pk_error *pk_graph_solve(const struct pk_graph *graph, const struct pk_record_data *record,

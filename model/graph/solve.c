@@ -1,5 +1,6 @@
 /* From a record's counters to the counts of all edges and blocks. */
 #include "model/blocks/flow.h"
+#include "model/counters/edge_order.h"
 #include "model/graph/graphs.h"
 
 pk_error *pk_graph_count_counters(struct pk_graph *graph, bool *is_sound) {
@@ -33,6 +34,21 @@ pk_error *pk_graph_check_profile(const pk_profile *profile) {
         return NULL;
     pk_error *error = pk_error_new(PK_ERROR_IMPOSSIBLE, "%s, so no graph fits it", cause);
     pk_error_advise(error, "graphs are for profiles of -fprofile-generate");
+    return pk_error_in_file(error, profile->meta.origin);
+}
+
+pk_error *pk_graphs_check_compiler(const struct pk_graphs *graphs, const pk_profile *profile) {
+    enum pk_edge_order order = pk_edge_order_of_raw(graphs->raw_version);
+    pk_error *error = NULL;
+    if (pk_counters_misread_by(profile, order))
+        error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it comes from %s, and %s from %s",
+                             pk_edge_order_releases(pk_counters_edge_order(profile)),
+                             pk_graphs_origin(graphs), pk_edge_order_releases(order));
+    else if (graphs->raw_version && (profile->counters.flags & PK_GRAPH_FLAGS) != graphs->flags)
+        error = pk_error_new(PK_ERROR_INCOMPATIBLE,
+                             "it and %s differ in whether function or loop entries have counters",
+                             pk_graphs_origin(graphs));
+    pk_error_advise(error, "make the graphs with the compiler and flags of the instrumented build");
     return pk_error_in_file(error, profile->meta.origin);
 }
 

@@ -34,6 +34,7 @@ struct job {
     const char *output, *format;
     unsigned llvm;
     const char *binary, *module, *graph;
+    const char *onto; /* `graph` is then what it is rebased from */
     struct pk_rename_options rename;
     struct pk_sample_convert_options samples;
     struct pk_sample_write_options packing;
@@ -60,6 +61,8 @@ static const struct job jobs[] = {
     {AT("block/gcc12.gcda"), "out.csv"},
     {AT("block/loop-optimal.llvmprof"), "llvmprof.out", .module = AT("block/loop.ll")},
     {AT("block/demo22.proftext"), "out.csv", .graph = AT("block/demo22.cfg.txt")},
+    {AT("graph/old.proftext"), "out.profdata", .graph = AT("graph/v1-old.graph"),
+     .onto = AT("graph/new.ll")},
 #if PK_HAVE_ELF
     {AT("block/demo17.csv"), "out.yaml", .binary = AT("block/map17-v2.o")},
     {AT("block/map22-v5-full.o"), "out", "propeller"},
@@ -83,6 +86,18 @@ static pk_error *merge(const struct job *job, pk_profile **sum) {
     return error;
 }
 
+static pk_error *rebase(const struct job *job, pk_profile **profile) {
+    const struct pk_rebase_options options = {sizeof options, job->graph, job->onto};
+    pk_rebased *rebased;
+    pk_error *error = pk_rebase(*profile, &options, &rebased);
+    pk_profile_free(*profile);
+    *profile = NULL;
+    if (!error)
+        error = pk_profile_copy(pk_rebased_profile(rebased), profile);
+    pk_rebased_free(rebased);
+    return error;
+}
+
 static pk_error *perform(const struct job *job) {
     struct job sized = *job;
     sized.rename.size = sizeof sized.rename;
@@ -91,11 +106,13 @@ static pk_error *perform(const struct job *job) {
     struct pk_write_options target = {sizeof target, job->format,   job->llvm,
                                       .threads = 1,  .lossy = true, .samples = &sized.packing};
     const struct pk_block_convert_options blocks = {
-        sizeof blocks, {&job->graph, job->graph != NULL}, job->module};
+        sizeof blocks, {&job->graph, job->graph && !job->onto}, job->module};
     const struct pk_convert_options options = {sizeof options, &sized.rename, &sized.samples,
                                                .blocks = &blocks, .target = &target};
     pk_profile *sum = NULL;
     pk_error *error = merge(job, &sum);
+    if (!error && job->onto)
+        error = rebase(job, &sum);
     if (!error)
         error = pk_output_format(sum, job->output, &target, &target.format);
     if (!error)

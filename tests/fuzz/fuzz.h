@@ -23,6 +23,9 @@ struct fuzz_target {
     bool expands; /* a small input can justify a large allocation */
 };
 
+void fuzz_graphs(const struct fuzz_input *input);
+void fuzz_compile_commands(const struct fuzz_input *input);
+
 /* False past the last. */
 bool fuzz_target_at(size_t index, struct fuzz_target *target);
 void fuzz_run(const struct fuzz_target *target, struct pk_span bytes, size_t choice);

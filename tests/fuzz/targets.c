@@ -273,6 +273,9 @@ static const struct fuzz_target other_targets[] = {
     {"module", run_module, "block/*.llvmprof+block/loop.ll", true},
     {"graph-dump", run_graph_dump,
      "block/demo22.proftext+block/demo22.cfg.txt block/odd22.proftext+block/odd22.cfg.txt", true},
+    {"graph-file", fuzz_graphs, "graph/*.graph+graph/v1-new-plain.graph", true, true},
+    {"ir-dump", fuzz_graphs, "graph/*.ll+graph/new.ll graph/old.ll+graph/v1-new-plain.graph", true},
+    {"compile-commands", fuzz_compile_commands, "graph/compile_commands.json"},
     {"remapping", run_remapping,
      "sample/*.proftext+companions/remapping.txt sample/*md5*+companions/remapping.txt "
      "instr/*.proftext+companions/remapping.txt heap/*v4*+companions/remapping.txt",

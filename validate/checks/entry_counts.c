@@ -104,7 +104,7 @@ static pk_error *check_entries(struct entries *entries) {
     const struct pk_subject *subject = entries->subject;
     struct pk_strings graphs = subject->validation->options.graphs;
     struct pk_graphs dump = {0};
-    pk_error *error = graphs.count ? pk_graphs_read_any(&dump, graphs) : NULL;
+    pk_error *error = graphs.count ? pk_graphs_read_for(&dump, graphs, subject->profile) : NULL;
     if (!error)
         error = find_entries(entries, graphs.count ? &dump : NULL);
     pk_graphs_release(&dump);
