@@ -15,9 +15,9 @@ static const struct option_row rows[] = {
      .help = "pgo or coverage; the default is coverage for front-end profiles, else pgo"},
     {"baseline", NULL, "OLD", .set = set_string, AT(options.baseline),
      .help = "check that the training has not shrunk since this profile"},
-    {"graph", NULL, "DUMP", .set = add_string, AT(options.graphs),
-     .help = "check edge and entry counts, with what clang printed under -mllvm "
-             "-pgo-view-raw-counts=text; may be repeated"},
+    {"graph", NULL, "FILE", .set = add_string, AT(options.graphs),
+     .help = "check edge and entry counts, with the graph file of the training or what clang "
+             "printed under -mllvm -pgo-view-raw-counts=text; may be repeated"},
     {"policy", NULL, "FILE.yaml", .set = set_string, AT(policy_file),
      .help = "severities, thresholds, ignored functions and functions that must be hot"},
     {"strict", NULL, .set = set_bool, AT(options.strict), .help = "fail on warnings too"},

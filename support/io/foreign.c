@@ -32,6 +32,7 @@ static const struct file_type {
     {SIGNATURE("BZh91AY"), "bzip2-compressed", decompress},
     {SIGNATURE("PERFILE2"), "a recording of perf", convert_recording},
     {SIGNATURE("2ELIFREP"), "a recording of perf", convert_recording},
+    {SIGNATURE("\x89PKGRAPH"), "a graph file", "it holds no counts, so give a profile here"},
     {SIGNATURE("PK\3\4"), "a zip archive or a spreadsheet", "unpack it, or export it as text"},
 };
 

@@ -82,6 +82,7 @@ def test_damaged_graph_files():
                            (newer + struct.pack("<I", zlib.crc32(newer)), "version 2")]:
         assert cause in rebase(new=write("bad.graph", content), status=1).err
     assert "holds no graph" in rebase(new=CORPUS / "block/demo22.profdata", status=1).err
+    assert "is a graph file" in rebase(profile=OLD, status=1).err
     assert not Path("out.profdata").exists()
 
 
