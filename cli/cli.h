@@ -96,7 +96,8 @@ void cli_put_part(const char *text);
 /* Prints words from `column` on, with further lines indented, and ends the line. */
 void cli_print_wrapped(const char *text, int column, int indent);
 
-/* Among the inputs, NULL stands for none. The second refuses, and gives 0 or an exit code. */
+/* Whether the output is one of the inputs, which may be NULL. cli_protect_inputs prints an error if
+ * so, and gives 0 or an exit code. */
 bool cli_would_replace(const char *output, struct pk_strings inputs);
 int cli_protect_inputs(const struct cli *cli, const char *output, const struct pk_strings *lists,
                        size_t count);

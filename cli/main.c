@@ -84,7 +84,7 @@ int main(int argc, char **argv) {
     struct cli cli = {.program = slash ? slash + 1 : argv[0], .dialect = &native_dialect};
     if (starts_with(cli.program, "profkit-profdata") || starts_with(cli.program, "llvm-profdata"))
         cli.dialect = &llvm_dialect;
-    /* A message leaves in one piece, even when parallel jobs share the terminal. */
+    /* Line buffering keeps each message whole when parallel jobs share the terminal. */
     setvbuf(stderr, NULL, _IOLBF, 0);
     pk_map_large_inputs(true);
     pk_input_guard *guard;

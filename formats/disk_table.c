@@ -7,7 +7,7 @@
 
 enum { FIRST_BUCKETS = 64, LEAST_ITEM_SIZE = 8, BUCKETS_PER_TASK = 2048, BUCKETS_PER_WORD = 64 };
 
-/* The free places of a chain in `order`. */
+/* The positions in `order` that a chain has not filled yet. */
 struct chain {
     uint32_t front, back;
 };

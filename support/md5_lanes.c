@@ -22,7 +22,7 @@ static const uint8_t rotations[4][4] = {
     {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
 static const uint8_t first_word[4] = {0, 1, 5, 0}, word_stride[4] = {1, 5, 3, 7};
 
-/* Texts that take the same number of blocks, and so run in step. */
+/* Texts with the same number of MD5 blocks, which can be hashed in parallel lanes. */
 struct group {
     size_t count;
     size_t members[LANES];
@@ -58,7 +58,7 @@ static void pad(struct pk_span text, size_t blocks, char *padded) {
     pk_store_u64(padded + blocks * BLOCK - LENGTH_FIELD, text.size * 8, PK_LITTLE_ENDIAN);
 }
 
-/* Spare lanes repeat a member. */
+/* Unused lanes hash one of the texts again. */
 static inline __attribute__((always_inline)) void
 hash_lanes(struct group *group, size_t blocks, const struct pk_span *texts, uint64_t *digests) {
     char padded[LANES][MOST_BLOCKS * BLOCK];

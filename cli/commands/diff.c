@@ -19,7 +19,7 @@ static OPTION_SETTER(set_similarity) {
     if (end == value || (*end && !has_sign) || !(number >= 0 && number <= 100))
         return cli_usage_error(cli, "--%s takes a share such as 90%% or 0.9, not '%s'", name,
                                value);
-    /* To the nine places that a similarity has, so that 99.9% meets 0.999. */
+    /* Round to the nine decimals of a printed similarity, so that 99.9% meets 0.999. */
     *(double *)field = round(number * (has_sign || number > 1 ? 1e7 : 1e9)) / 1e9;
     return 0;
 }

@@ -5,7 +5,7 @@
 
 #define AT(field) .offset = offsetof(struct merge_request, field)
 
-/* To the library, a limit of 0 means the usual one. */
+/* The library would take a limit of 0 for its default. */
 static OPTION_SETTER(set_max_traces) {
     struct merge_request *request = field;
     int status = set_u64(cli, row, name, value, &request->merge.max_traces);

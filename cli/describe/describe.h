@@ -30,7 +30,7 @@ bool next_option(const struct cli *cli, struct option_walk *walk);
 /* Whether its value is one of a few words, and those words, with a space before each. */
 bool has_choices(const struct option_row *row);
 void print_choices(const struct option_row *row);
-/* Likewise for the operands of `cli->command`, which are otherwise files. */
+/* The same for the operands of `cli->command`. Operands without such words are files. */
 bool has_operand_choices(const struct cli *cli);
 void print_operand_choices(void);
 

@@ -97,7 +97,7 @@ void llvm_print_diagnostic(const struct cli *cli, const struct pk_diagnostic *di
                                      .fault = diagnostic->fault,
                                      .remedy = diagnostic->remedy,
                                      .offset = PK_NO_OFFSET};
-    /* What goes wrong in adding one function has no label. */
+    /* llvm-profdata prints no "warning:" before a fault in merging one function. */
     const char *words = words_for(cli, &fault);
     put_fault(cli, fault.function && *words ? NULL : label, NULL, &fault);
     if (!hinted && wording_for(&fault)->hint == HINT_SAME_BINARY) {

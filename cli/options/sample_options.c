@@ -15,7 +15,7 @@ static OPTION_SETTER(set_cold_count) {
     return set_u64(cli, row, name, value, &options->cold_count);
 }
 
-/* llvm-profdata's last pass keeps every bit, as no choice does. */
+/* llvm-profdata's last pass keeps every bit, which is our default. */
 static OPTION_SETTER(set_fs_pass) {
     int status = set_choice(cli, row, name, value, field);
     if (*(enum pk_fs_pass *)field > PK_FS_PASS_3)

@@ -11,7 +11,7 @@ enum {
     HAS_POST_LINK_COUNTS = 0x80,
 };
 
-/* By version. */
+/* The features that each version may have, indexed by version. */
 static const unsigned known_features[] = {0, 0, 0x1f, 0x3f, 0x7f, 0xff};
 
 static const char record_name[] = "a record of the address map";

@@ -16,7 +16,8 @@ pk_error *pk_module_add_entry_counts(pk_profile *profile, const char *path);
 
 /* Replaces the slots of a profile that has no functions with the module's functions. */
 pk_error *pk_module_explain_slots(pk_profile *profile, struct pk_span text);
-/* The reverse. A function whose blocks are not the module's gives only its entry count. */
+/* Replaces the functions with slots. A function whose blocks differ from the module's gives only
+ * its entry count. */
 pk_error *pk_module_make_slots(pk_profile *profile, struct pk_span text,
                                const struct pk_write_options *target);
 

@@ -97,7 +97,7 @@ pk_error *pk_doc_write_counters(struct pk_doc *doc, const pk_profile *profile) {
     return NULL;
 }
 
-/* Stands in a record until the producer, which may come later, has been read. */
+/* A placeholder that a record holds until the producer, which may come later, has been read. */
 enum { VERSION_OF_PRODUCER = UINT8_MAX };
 enum { NAME, HASH, COUNTS, BITMAP, UNIFORMITY, RAW_VERSION, FIRST_VALUE_KIND };
 

@@ -18,7 +18,7 @@ struct pk_doc {
     size_t items_in_line;
 };
 
-/* An item a line, or side by side, like all that is inside. */
+/* One item on each line, or all on one line. Whatever is inside an inline collection is inline. */
 enum pk_doc_style { PK_DOC_LINES, PK_DOC_INLINE };
 
 /* These two enclose the outermost map. */

@@ -14,7 +14,7 @@ struct pk_span pk_doc_read_bytes(struct pk_yaml *in, struct pk_sink *scratch) {
     return pk_sink_bytes(scratch);
 }
 
-/* Given a `guid`, also takes one, and then gives a span without data. */
+/* If `guid` is not NULL, a bare GUID is accepted too, and the span then has no data. */
 static struct pk_span read_spelling(struct pk_yaml *in, struct pk_sink *scratch, uint64_t *guid) {
     static const char *const with_guid[] = {"bytes", "guid", NULL};
     static const char *const without[] = {"bytes", NULL};

@@ -18,7 +18,7 @@ PK_KINDS(PK_DECLARE_DOC_PART)
  * taken or `scratch`, a memory sink, is used again. */
 struct pk_span pk_doc_read_bytes(struct pk_yaml *in, struct pk_sink *scratch);
 struct pk_span pk_doc_read_text(struct pk_yaml *in, struct pk_sink *scratch);
-/* The first takes only texts, the second GUIDs too. */
+/* The first function accepts only a name with text. The second accepts a bare GUID too. */
 pk_yaml_name_reader pk_doc_read_spelled_name, pk_doc_read_name;
 /* A bare GUID is not added to `names`. */
 uint64_t pk_doc_read_guid(struct pk_yaml *in, struct pk_names *names);

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-/* From the ids of a file to ours. */
+/* Maps the ids in the file to those in the profile. */
 struct id_map {
     PK_ARRAY(struct pk_keyed) pairs;
     struct pk_id_index index;

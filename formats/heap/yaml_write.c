@@ -20,7 +20,7 @@ static uint64_t column(const struct printer *printer) {
     return pk_sink_offset(printer->out) - printer->line_start;
 }
 
-/* Each line ends the one before it. */
+/* A line is written with its newline before it, and not after it. */
 static void put_line(struct printer *printer, size_t indent, const char *text) {
     pk_put_char(printer->out, '\n');
     printer->line_start = pk_sink_offset(printer->out);

@@ -123,7 +123,7 @@ static bool is_ambiguous(const struct pk_producer *producer) {
     return !producer->newest_hashes || producer->oldest_hashes < producer->newest_hashes;
 }
 
-/* Of the generations that the inputs can have, the likeliest that is not newer than `limit`. */
+/* Gives the likeliest hash generation of the inputs that is not newer than `limit`. */
 static enum pk_hash_generation judge_generation(const struct pk_producer *producer,
                                                 struct pk_hash_evidence evidence, unsigned limit) {
     enum pk_hash_generation newest =

@@ -23,7 +23,7 @@ struct pk_text_header {
     unsigned sets, clears;
 };
 
-/* In the order of writing. */
+/* The headers, in the order in which they are written. */
 static const struct pk_text_header pk_text_headers[] = {
     {":csir", "# CSIR level Instrumentation Flag", PK_IR_LEVEL | PK_CONTEXT_SENSITIVE},
     {":ir", "# IR level Instrumentation Flag", PK_IR_LEVEL},

@@ -228,7 +228,7 @@ static pk_error *limit_to_recorded_names(struct writer *writer, bool with_vtable
     return NULL;
 }
 
-/* Within a name, by hash. */
+/* Records of one name are ordered by hash. */
 static pk_error *order_records(const pk_profile *profile, unsigned threads, uint32_t **out) {
     PK_TRY(pk_counters_by_name(profile, threads, out));
     const struct pk_record *records = profile->counters.records.items;

@@ -32,7 +32,7 @@ static inline uint32_t pk_sites_to_write(const struct pk_record_data *data, unsi
     return (pk_value_kinds[kind].feature & ~keeps) ? 0 : data->site_counts[kind];
 }
 
-/* Gives what stands on disk for a value. */
+/* Gives the number that the file stores for a value. */
 typedef uint64_t pk_value_encoder(unsigned kind, uint64_t value, void *arg);
 
 uint64_t pk_value_data_size(const struct pk_record_data *data, uint64_t keeps);

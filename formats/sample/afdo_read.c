@@ -129,7 +129,7 @@ static pk_error *prefix_with_file(struct afdo_reader *afdo, size_t index,
     return NULL;
 }
 
-/* Static functions of different files can share a name, and their samples must not meet. */
+/* Static functions of different files can share a name, and their samples must stay apart. */
 static pk_error *separate_namesakes(struct afdo_reader *afdo) {
     struct use {
         uint32_t file;
@@ -246,7 +246,7 @@ static pk_error *read_functions(struct afdo_reader *afdo) {
     return pk_cursor_check(in, "the functions");
 }
 
-/* Both sections are optional and hold nothing that a compiler uses, but a cut one is a cut file. */
+/* Both sections are optional and no compiler uses them, but a truncated one is still an error. */
 static pk_error *skip_trailer(struct pk_cursor *in) {
     if (pk_cursor_left(in) && pk_take_u32(in) == PK_AFDO_MODULES) {
         pk_take_u32(in);

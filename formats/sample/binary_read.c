@@ -16,7 +16,8 @@ static pk_error *read_plain(struct pk_sample_decoder *decoder, struct pk_cursor 
     PK_TRY(pk_decode_summary(decoder, in));
     PK_TRY(pk_decode_names(decoder, in, PK_NAMES_AS_TEXT));
     PK_TRY(read_functions(decoder, in, &count));
-    /* Functions run to the end of the file, so only the summary shows a cut between two. */
+    /* The functions have no count, so only the summary reveals a file that is cut between two of
+     * them. */
     uint64_t stated = decoder->reader.profile->meta.stored_summary->functions;
     if (count < stated)
         return pk_error_at_offset(PK_ERROR_TRUNCATED, pk_cursor_offset(in),

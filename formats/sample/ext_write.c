@@ -234,7 +234,7 @@ static pk_error *make_metadata(struct ext_writer *ext) {
     return NULL;
 }
 
-/* The slowest first. */
+/* The sections that take longest are started first. */
 static pk_error *(*const makers[])(struct ext_writer *) = {
     make_functions, make_summary, make_contexts, make_names, make_metadata, make_symbols};
 

@@ -251,7 +251,8 @@ static pk_error *badly_indented(const struct parser *parser, const char *cause) 
                            "indent with one space for each level of inlining");
 }
 
-/* Compilers count spaces and people compare columns. Extra spaces pass while the two agree. */
+/* Compilers take the number of spaces as the depth, while people indent by eye. Extra spaces are
+ * accepted if both readings give the same tree. */
 static pk_error *read_body_line(struct parser *parser, size_t indent, struct pk_span text) {
     uint32_t depth = parser->depth = (uint32_t)PK_MIN(indent, parser->depth);
     if (indent <= parser->indents[depth - 1])

@@ -40,13 +40,14 @@ struct pk_error_details {
 };
 
 PK_API const struct pk_error_details *pk_error_details(const pk_error *error);
-/* One line with file, place, cause and advice. Names in it are bytes from the input. */
+/* One line with file, place, cause and advice. Names in it are bytes from the input. It is valid
+ * until the next call with this error, or until the error is freed. */
 PK_API const char *pk_error_message(pk_error *error);
 PK_API void pk_error_free(pk_error *error);
 
 enum pk_severity { PK_NOTE = 1, PK_WARNING, PK_ERROR };
 
-/* Valid only during the call to the listener. */
+/* A diagnostic, and all that it points to, is valid only during the call to the listener. */
 struct pk_diagnostic {
     const char *id; /* stable, such as "counter-saturated" */
     enum pk_severity severity;

@@ -15,7 +15,7 @@ struct pk_format_info {
     bool binary; /* not text */
 };
 
-/* NULL past the last format. */
+/* NULL past the last format. The rows, and format names wherever they are given, are static. */
 PK_API const struct pk_format_info *pk_format_at(size_t index);
 
 struct pk_read_options {
@@ -51,7 +51,8 @@ PK_API PK_MUST_CHECK pk_error *pk_input_guard_add(const char *path);
 PK_API PK_MUST_CHECK pk_error *pk_input_guard_check(const char *output);
 PK_API void pk_input_guard_free(pk_input_guard *guard);
 
-/* The profile never points into its input. */
+/* The caller frees `*out` with pk_profile_free. It never points into the input or the options, and
+ * is NULL after a failure. */
 PK_API PK_MUST_CHECK pk_error *pk_read_file(const char *path, const struct pk_read_options *options,
                                             pk_profile **out);
 PK_API PK_MUST_CHECK pk_error *pk_read_memory(const void *data, size_t size,

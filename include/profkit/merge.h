@@ -62,9 +62,11 @@ PK_API PK_MUST_CHECK pk_error *pk_merger_add_list(pk_merger *merger, const char 
  * returns. */
 PK_API PK_MUST_CHECK pk_error *pk_merger_add_profile(pk_merger *merger, const pk_profile *profile,
                                                      uint64_t weight);
-/* The path and weight of a queued file; NULL past the last. */
+/* The path and weight of a queued file; NULL past the last. The path lives as long as the merger.
+ * */
 PK_API const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *weight);
-/* Reads and merges what is queued. Call it once. */
+/* Reads and merges what is queued. Call it once. The caller frees `*out`, which may outlive the
+ * merger. */
 PK_API PK_MUST_CHECK pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out);
 /* Writes the sum, which may have been converted, to the merger's output. It is synced if it
  * replaces an input, and replaces no other file that the merge has read. Under `consume`, nothing

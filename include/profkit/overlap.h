@@ -19,7 +19,7 @@ struct pk_counter_shares {
     struct pk_count_shares values[PK_VALUE_KIND_COUNT];
 };
 
-/* The first three count the records of the test profile. */
+/* `matched`, `mismatched` and `test_only` count records of the test profile. */
 struct pk_counter_overlap {
     size_t matched;
     size_t mismatched;
@@ -63,7 +63,7 @@ struct pk_sample_pair {
     struct pk_tally samples;
 };
 
-/* Where hot begins, in place of a summary's count at PK_HOT_CUTOFF. */
+/* The caller's own hot threshold. Zeroed, it is the summary's count at PK_HOT_CUTOFF. */
 struct pk_hot_choice {
     unsigned cutoff; /* per million */
     bool has_count;
@@ -74,7 +74,8 @@ struct pk_overlap_options {
     size_t size;
     bool context_sensitive; /* compare the records of -fcs-profile-generate, and not the others */
     struct pk_hot_choice hot;
-    /* Optional, both. They are called in the order of the test profile's records. */
+    /* Both visitors are optional. They are called in the order of the test profile's records, and
+     * `pair` is valid only during the call. */
     void (*visit_counters)(const struct pk_counter_pair *pair, void *arg);
     void (*visit_samples)(const struct pk_sample_pair *pair, void *arg);
     void *arg;

@@ -9,10 +9,11 @@ enum { PK_FREE_EXPANSION = 256 << 20, PK_MAX_EXPANSION = 200 };
 /* Deflate cannot take fewer bytes than this past that limit. */
 enum { PK_NEVER_EXPANDS_TOO_FAR = 128 << 10 };
 
-/* Refuses what is past that limit. A file with many streams also passes their running total. */
+/* Refuses an expansion above PK_MAX_EXPANSION. For a file with many streams, check their running
+ * total too. */
 pk_error *pk_check_expansion(size_t packed_size, uint64_t plain_size, uint64_t offset);
 
-/* That running total, for streams that several readers find in one file. */
+/* The running total of inflated bytes, for streams that several readers find in one file. */
 struct pk_expansion {
     size_t stored_size; /* with any zstd wrapper, so that layers cannot multiply their ratios */
     uint64_t total;
@@ -27,7 +28,7 @@ static inline pk_error *pk_expansion_add(struct pk_expansion *expansion, uint64_
 /* Appends exactly `plain_size` bytes to a memory sink. `offset` places the stream in messages. */
 pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t offset,
                           struct pk_sink *plain);
-/* The two halves of that, for a caller that inflates many streams side by side. */
+/* The two steps of pk_zlib_inflate, for a caller that inflates many streams in parallel. */
 pk_error *pk_zlib_check_size(struct pk_span packed, uint64_t plain_size, uint64_t offset);
 pk_error *pk_zlib_inflate_to(struct pk_span packed, size_t plain_size, uint64_t offset,
                              char *plain);

@@ -76,7 +76,7 @@ pk_error *pk_parallel_tasks(unsigned threads, size_t count, pk_task *task, void 
     members = PK_MIN(members, count);
     pthread_t others[PK_MAX_THREADS];
     size_t started = 0;
-    /* A thread that cannot start leaves its share to the rest. */
+    /* If a thread cannot be started, the other threads do its work. */
     while (started + 1 < members &&
            pthread_create(&others[started], NULL, work_as_member, &team) == 0)
         started++;

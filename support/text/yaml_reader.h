@@ -34,7 +34,7 @@ uint64_t pk_yaml_line(const struct pk_yaml *in);
 PK_PRINTF(3, 4) void pk_yaml_fail(struct pk_yaml *in, uint64_t line, const char *cause, ...);
 /* Takes over `error`, which may be NULL, and places it at pk_yaml_line. True if all is well. */
 bool pk_yaml_check(struct pk_yaml *in, pk_error *error);
-/* Likewise, for an allocating call. */
+/* Fails with "out of memory" unless the allocation succeeded. True if all is well. */
 bool pk_yaml_allocated(struct pk_yaml *in, bool succeeded);
 
 /* What the next value is. It is PK_YAML_NOTHING if it is empty, `~` or `null`. */

@@ -8,14 +8,14 @@ static inline bool pk_is_letter_or_digit(char byte) {
     return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
-/* Unquoted, it would be null, a truth value or a number. */
+/* Whether YAML would read the unquoted text as null, a truth value or a number. */
 bool pk_yaml_is_keyword_or_number(struct pk_span text);
 
-/* It is UTF-8, and printable apart from ASCII's control characters. */
+/* Whether the text is UTF-8 that is printable, apart from ASCII's control characters. */
 bool pk_yaml_can_quote(struct pk_span text);
 /* In double quotes. A byte that cannot be quoted comes out as the character of the same number. */
 void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text);
-/* Quoted only where, and as, LLVM quotes it. */
+/* Writes a scalar with exactly the quoting that LLVM gives it. */
 void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text);
 
 /* With so many significant digits, and a full stop in any locale. */

@@ -62,7 +62,7 @@ static bool is_among(char byte, const char *set) {
     return byte && strchr(set, byte);
 }
 
-/* Spreadsheets run a cell that starts so, unless an apostrophe is put before it. */
+/* A spreadsheet runs a cell with this start as a formula, unless an apostrophe precedes it. */
 static bool is_formula_after(struct pk_span text, const char *skipped) {
     while (text.size && is_among(text.data[0], skipped))
         text = pk_span_from(text, 1);

@@ -97,7 +97,7 @@ double pk_csv_number_value(const struct pk_csv_number *number) {
     for (; digits >= (uint64_t)powers[PK_CSV_ALL_DIGITS]; exponent++)
         digits =
             digits / 10 + (digits < (uint64_t)powers[PK_CSV_ALL_DIGITS + 1] && digits % 10 >= 5);
-    /* One operation on two exact values is correctly rounded. */
+    /* Both operands are exact as doubles, so one operation gives the correctly rounded result. */
     if (exponent <= 0 && exponent >= -EXACT_POWERS)
         return (double)(int64_t)digits / powers[-exponent];
     if (exponent > 0 && exponent <= EXACT_POWERS)

@@ -21,7 +21,7 @@ struct open_function {
     struct pk_id_index large_ids; /* positions */
 };
 
-/* What the file has shown of how it writes numbers. */
+/* What the rows so far reveal about the file's notation for numbers. */
 struct notation {
     char mark; /* 0 until a number has settled it */
     struct doubt {
@@ -175,7 +175,8 @@ static pk_error *parse_id(const struct reader *reader, struct pk_span text, uint
                : NULL;
 }
 
-/* A missing final newline is allowed, but LLVM's rows all end alike, so a cut one shows. */
+/* The final newline may be missing. LLVM ends every row with an exponent, so a truncated row can
+ * still be recognized. */
 static bool is_cut(const struct reader *reader, struct pk_span value) {
     const struct notation *notation = &reader->notation;
     return value.data + value.size == reader->lines.rest.data && !reader->lines.rest.size &&

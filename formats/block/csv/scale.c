@@ -82,7 +82,8 @@ pk_error *pk_csv_set_scale(pk_profile *profile, enum pk_block_scale scale) {
     return NULL;
 }
 
-/* A compiler rarely puts a block before block 0. Unless the values show that it did, a sort has. */
+/* A compiler rarely puts a block before block 0. Unless the values show that it did, assume that
+ * the table was sorted. */
 static pk_error *check_entry_rows(const pk_profile *profile) {
     for (size_t i = 0; i < profile->blocks.records.count; i++) {
         const struct pk_block_record *record = &profile->blocks.records.items[i];

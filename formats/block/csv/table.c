@@ -10,7 +10,7 @@ enum { LONGEST_PREAMBLE = 8, ROWS_BELOW_TITLE = 24 };
 
 static const char separators[] = ",;\t|";
 
-/* Generous, so that the reader gets to say what is wrong with a row. */
+/* This accepts doubtful rows too, so that the reader can say what is wrong with them. */
 static bool looks_like_row(struct pk_span line, char separator) {
     struct pk_csv_row row;
     struct pk_csv_number number;

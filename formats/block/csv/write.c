@@ -9,7 +9,7 @@
 enum { RANGE_BYTES = 256 << 10, HUGE_FUNCTION_BYTES = 4 << 20 };
 
 static enum pk_block_scale natural_scale(const struct pk_block_function *function) {
-    /* A map's integers mean nothing to a reader, and LLVM's own dump is relative. */
+    /* An address map's raw frequencies mean nothing to people, and LLVM's own dump is relative. */
     return function->scale == PK_SCALE_UNSCALED && function->places ? PK_SCALE_RELATIVE
                                                                     : function->scale;
 }
@@ -279,7 +279,8 @@ pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writi
         total += bytes;
         largest = PK_MAX(largest, bytes);
     }
-    /* Threads hold their ranges in memory, which a huge function is not worth. */
+    /* Each thread buffers its output, so a huge function is written by one thread to save memory.
+     * */
     unsigned threads = largest > HUGE_FUNCTION_BYTES ? 1 : writing->options->threads;
     pk_put_in_parallel(out, threads, count, (size_t)(count * (uint64_t)RANGE_BYTES / total + 1),
                        put_functions, &job);
