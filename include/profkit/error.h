@@ -39,6 +39,7 @@ struct pk_error_details {
     uint64_t number;
 };
 
+/* The details, and their texts, are valid until the error is freed. */
 PK_API const struct pk_error_details *pk_error_details(const pk_error *error);
 /* One line with file, place, cause and advice. Names in it are bytes from the input. It is valid
  * until the next call with this error, or until the error is freed. */

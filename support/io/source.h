@@ -32,7 +32,7 @@ pk_error *pk_source_verdict(const struct pk_source *source, pk_error *outcome);
 void pk_source_close(struct pk_source *source);
 void pk_source_release(struct pk_source *source);
 
-/* Checks the outcome of reading the source, and then releases it. */
+/* Calls pk_source_verdict and then pk_source_release. */
 static inline pk_error *pk_source_finish(struct pk_source *source, pk_error *outcome) {
     pk_error *verdict = pk_source_verdict(source, outcome);
     pk_source_release(source);

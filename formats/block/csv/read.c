@@ -175,8 +175,8 @@ static pk_error *parse_id(const struct reader *reader, struct pk_span text, uint
                : NULL;
 }
 
-/* The final newline may be missing. LLVM ends every row with an exponent, so a truncated row can
- * still be recognized. */
+/* The final newline may be missing. LLVM writes every number in the same notation, so a truncated
+ * row can still be recognized. */
 static bool is_cut(const struct reader *reader, struct pk_span value) {
     const struct notation *notation = &reader->notation;
     return value.data + value.size == reader->lines.rest.data && !reader->lines.rest.size &&
