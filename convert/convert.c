@@ -37,7 +37,7 @@ static pk_convert_step *const steps[] = {
     pk_step_supplement,    pk_step_filter,      pk_step_sparse,
     drop_traces,           pk_step_join_blocks, pk_step_route,
     pk_step_finish_blocks, invent_hotness,      adapt_to_format,
-    pk_step_fit_samples,
+    pk_step_size_limit,
 };
 
 pk_error *pk_convert(pk_profile *profile, const struct pk_convert_options *options) {

@@ -5,13 +5,6 @@
 
 #include "formats/format.h"
 
-static inline struct pk_merge_step
-pk_conversion_merge_step(const struct pk_conversion *conversion) {
-    return (struct pk_merge_step){.weight = 1,
-                                  .lossy = conversion->target->lossy,
-                                  .listener = &conversion->options->listener};
-}
-
 typedef pk_error *pk_convert_step(pk_profile *profile, const struct pk_conversion *conversion);
 
 pk_convert_step pk_step_rename;
@@ -26,10 +19,6 @@ pk_convert_step pk_step_join_blocks;
 pk_convert_step pk_step_route;
 /* Applies a stated scale, and the module of an llvmprof.out. */
 pk_convert_step pk_step_finish_blocks;
-/* Adapts samples to the target, and meets the size limit. */
-pk_convert_step pk_step_fit_samples;
-
-pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
-                                     uint64_t limit);
+pk_convert_step pk_step_size_limit;
 
 #endif

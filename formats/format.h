@@ -62,6 +62,13 @@ struct pk_conversion {
     const struct pk_format *format;        /* NULL if no target was given */
 };
 
+static inline struct pk_merge_step
+pk_conversion_merge_step(const struct pk_conversion *conversion) {
+    return (struct pk_merge_step){.weight = 1,
+                                  .lossy = conversion->target->lossy,
+                                  .listener = &conversion->options->listener};
+}
+
 #define PK_NO_COMPILER_READS "no compiler as it is; "
 typedef void pk_readers_describer(const pk_profile *profile, char *text, size_t size);
 

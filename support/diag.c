@@ -14,8 +14,7 @@ void pk_diagnose(const struct pk_listener *listener, struct pk_diagnostic about,
     vsnprintf(text, sizeof text, message, args);
     va_end(args);
     about.message = text;
-    about.fault = about.fault ? about.fault : pk_fault_named(about.id);
-    about.id = about.fault ? pk_fault_id(about.fault) : "input-oddity";
+    about.id = pk_fault_id(about.fault);
     about.remedy = about.cause ? pk_error_details(about.cause)->remedy : about.remedy;
     listener->receive(&about, listener->arg);
 }

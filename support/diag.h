@@ -12,10 +12,8 @@ void pk_diagnose(const struct pk_listener *listener, struct pk_diagnostic about,
                  const char *message, ...);
 
 /* The arguments are a fault and any further fields, such as `.file` and `.remedy`. */
-#define PK_WARN(id, ...)                                                                           \
-    ((struct pk_diagnostic){.severity = PK_WARNING, .fault = PK_FAULT_OF(id), __VA_ARGS__})
-#define PK_INFORM(id, ...)                                                                         \
-    ((struct pk_diagnostic){.severity = PK_NOTE, .fault = PK_FAULT_OF(id), __VA_ARGS__})
+#define PK_WARN(...) ((struct pk_diagnostic){.severity = PK_WARNING, .fault = __VA_ARGS__})
+#define PK_INFORM(...) ((struct pk_diagnostic){.severity = PK_NOTE, .fault = __VA_ARGS__})
 
 /* Takes over a PK_ERROR_LOSSY error. Under `lossy` it becomes a warning with the error's fault. */
 pk_error *pk_accept_loss(pk_error *loss, bool lossy, const struct pk_listener *listener);

@@ -112,15 +112,6 @@ const char *pk_error_own_advice(const pk_error *error) {
     return error->advice;
 }
 
-enum pk_fault pk_fault_named(const char *id) {
-    enum pk_fault found = PK_FAULT_NONE;
-    for (enum pk_fault fault = 1; id && fault < PK_FAULT_COUNT; fault++)
-        if (strcmp(pk_fault_id(fault), id) == 0 &&
-            (!found || fault == PK_FAULT_NOT_A_PROFILE || fault == PK_FAULT_MIXED_PROFILE_KINDS))
-            found = fault;
-    return found;
-}
-
 bool pk_error_is_shortage(const pk_error *error) {
     int number = error->details.system_errno;
     return error == &no_memory || number == ENOMEM || number == EMFILE || number == ENFILE ||

@@ -41,13 +41,6 @@ void pk_error_set_fault(pk_error *error, enum pk_fault fault, uint64_t number);
 /* NULL if the error has only the general advice of its code. */
 const char *pk_error_own_advice(const pk_error *error);
 const char *pk_fault_id(enum pk_fault fault);
-/* For callers that still give an id as a string. */
-enum pk_fault pk_fault_named(const char *id);
-#define PK_FAULT_OF(id)                                                                            \
-    _Generic((id), const char *: pk_fault_named(_Generic((id), const char *: (id), default: NULL)), char *: pk_fault_named(_Generic((id), char *: (id), default: NULL)), default: (id))
-#define pk_error_with_id(error, id) pk_error_with_fault(error, PK_FAULT_OF(id))
-#define pk_error_set_id(error, id) pk_error_set_fault(error, PK_FAULT_OF(id), 0)
-#define pk_error_set_advice(error, advice) pk_error_set_remedy(error, PK_REMEDY_NONE, advice)
 
 /* Inline, so that static analysis sees that an error stays an error. */
 static inline pk_error *pk_error_in_file(pk_error *error, const char *file) {

@@ -122,8 +122,8 @@ static pk_error *choose_format(const pk_profile *profile, const char *path,
         options->format = options->llvm ? "sample-ext" : "gcc-afdo";
         return NULL;
     }
-    if (profile->meta.format && (profile->kinds & (PK_SAMPLES | PK_BLOCKS)))
-        PK_TRY(pk_format_named(profile->meta.format, &format));
+    if (profile->kinds & (PK_SAMPLES | PK_BLOCKS))
+        format = profile->meta.row;
     if (format && !format->write && (profile->kinds & PK_BLOCKS))
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "the format %s is not written, so not repaired",
                             format->info.name);
@@ -168,8 +168,9 @@ static pk_error *write_profile(struct repair *repair, const char *path) {
                                                    .target = &target,
                                                    .listener = repair->listener}));
     PK_TRY(pk_write_file(repair->profile, path, &target, &written));
-    const char *before = validation->profile->meta.format;
-    bool same_format = before && strcmp(before, written.format) == 0;
+    const struct pk_format *format;
+    PK_TRY(pk_format_named(written.format, &format));
+    bool same_format = format == validation->profile->meta.row;
     repair->repaired_nothing = !repair->log.used && same_format;
     if (!same_format || written.version != validation->profile->meta.version)
         LOG(repair, "wrote the format %s%s%.0u", written.format,

@@ -34,8 +34,8 @@ static pk_error *keep_hottest(pk_profile *profile, size_t count) {
 
 /* Cold records are small, so the share of records dropped has to exceed the share of bytes. The
  * rule is llvm-profdata's, which makes the outputs the same. */
-pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
-                                     uint64_t limit) {
+static pk_error *meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
+                                 uint64_t limit) {
     size_t before = profile->samples.records.count, count = before;
     for (;;) {
         uint64_t size;
@@ -58,4 +58,18 @@ pk_error *pk_samples_meet_size_limit(pk_profile *profile, const struct pk_conver
                     "kept the hottest %zu of %zu records to fit in %" PRIu64 " bytes", count,
                     before, limit);
     return NULL;
+}
+
+pk_error *pk_step_size_limit(pk_profile *profile, const struct pk_conversion *conversion) {
+    struct pk_sample_convert_options options;
+    pk_options_load(&options, sizeof options, conversion->options->samples);
+    if (!(profile->kinds & PK_SAMPLES)) {
+        if (options.size_limit)
+            pk_diagnose(&conversion->options->listener, PK_WARN(PK_FAULT_SIZE_LIMIT, .file = NULL),
+                        "the size limit is ignored, since only sample profiles can be cut to fit");
+        return NULL;
+    }
+    if (options.size_limit && !conversion->format)
+        return pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
+    return options.size_limit ? meet_size_limit(profile, conversion, options.size_limit) : NULL;
 }

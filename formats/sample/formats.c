@@ -27,6 +27,7 @@ static const struct pk_format ext = {
     .readers = SAMPLE_USE,
     .probe = probe_ext,
     .read = pk_sample_ext_read,
+    .adapt = pk_sample_adapt,
     .negotiate = pk_sample_ext_negotiate,
     .write = pk_sample_ext_write,
 };
@@ -39,6 +40,7 @@ static const struct pk_format binary = {
     .readers = SAMPLE_USE,
     .probe = probe_binary,
     .read = pk_sample_binary_read,
+    .adapt = pk_sample_adapt,
     .negotiate = pk_sample_binary_negotiate,
     .write = pk_sample_binary_write,
 };
@@ -59,6 +61,7 @@ static const struct pk_format text = {
     .readers = SAMPLE_USE,
     .probe = pk_sample_text_probe,
     .read = pk_sample_text_read,
+    .adapt = pk_sample_adapt,
     .negotiate = pk_sample_text_negotiate,
     .write = pk_sample_text_write,
 };
@@ -88,6 +91,7 @@ const struct pk_format pk_format_gcc_afdo = {
     .probe = pk_afdo_probe,
     .read = pk_afdo_read,
     .is_needed = afdo_is_needed,
+    .adapt = pk_afdo_adapt,
     .negotiate = pk_afdo_negotiate,
     .write = pk_afdo_write,
 };

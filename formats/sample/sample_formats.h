@@ -54,4 +54,8 @@ pk_error *pk_sample_need_spelled_names(const struct pk_writing *writing, const c
 #define PK_SAMPLE_FRAME_RULE "a frame of a context cannot be empty, or hold ':' or ' @ '"
 bool pk_sample_frame_can_be_spelled(struct pk_span name);
 
+/* The `adapt` of LLVM's sample formats, and that of GCC's. */
+pk_error *pk_sample_adapt(pk_profile *profile, const struct pk_conversion *conversion);
+pk_error *pk_afdo_adapt(pk_profile *profile, const struct pk_conversion *conversion);
+
 #endif

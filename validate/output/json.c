@@ -48,9 +48,19 @@ static void put_fit(struct pk_doc *doc, const struct pk_build_fit *fit) {
     pk_doc_number(doc, "functions", fit->functions);
     pk_doc_number(doc, "applying_functions", fit->applying_functions);
     pk_doc_number(doc, "mismatched_functions", fit->mismatched_functions);
+    pk_doc_number(doc, "build_functions", fit->build_functions);
+    pk_doc_number(doc, "profiled_functions", fit->profiled_functions);
+    pk_doc_bool(doc, "misread", fit->is_misread);
     pk_doc_bool(doc, "by_names_only", fit->by_names_only);
     pk_doc_bool(doc, "needs_other_version", fit->is_blocked);
     pk_doc_end_map(doc);
+}
+
+static void put_sentences(struct pk_doc *doc, const char *key, struct pk_strings sentences) {
+    pk_doc_list(doc, key, PK_DOC_LINES);
+    for (size_t i = 0; i < sentences.count; i++)
+        pk_doc_word(doc, NULL, sentences.items[i]);
+    pk_doc_end_list(doc);
 }
 
 pk_error *pk_findings_put_json(struct pk_sink *out, const pk_validation *validation,
@@ -62,6 +72,8 @@ pk_error *pk_findings_put_json(struct pk_sink *out, const pk_validation *validat
     pk_doc_bool(&doc, "passed", result->passed);
     pk_doc_word(&doc, "verdict", result->verdict);
     pk_doc_word(&doc, "purpose", result->purpose == PK_FOR_PGO ? "pgo" : "coverage");
+    if (result->compiler)
+        pk_doc_word(&doc, "compiler", result->compiler);
     pk_doc_number(&doc, "inputs", result->inputs);
     pk_doc_number(&doc, "functions", result->functions);
     pk_doc_number(&doc, "counts", result->counts);
@@ -70,10 +82,9 @@ pk_error *pk_findings_put_json(struct pk_sink *out, const pk_validation *validat
     pk_doc_number(&doc, "notes", result->notes);
     if (result->fit)
         put_fit(&doc, result->fit);
-    pk_doc_list(&doc, "repairs", PK_DOC_LINES);
-    for (size_t i = 0; i < result->repairs.count; i++)
-        pk_doc_word(&doc, NULL, result->repairs.items[i]);
-    pk_doc_end_list(&doc);
+    put_sentences(&doc, "not_checked", result->unchecked);
+    put_sentences(&doc, "repairs", result->repairs);
+    pk_doc_bool(&doc, "repaired_nothing", result->repaired_nothing);
     pk_doc_list(&doc, "rules", PK_DOC_LINES);
     for (size_t i = 0; i < result->group_count; i++)
         put_group(&doc, &result->groups[i], options->top);

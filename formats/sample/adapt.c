@@ -1,5 +1,4 @@
-/* Adapts samples to their target: to what GCC can tell apart, and to a size limit. */
-#include "convert/steps.h"
+/* Adapts samples to their target, and above all to what GCC can tell apart. */
 #include "formats/sample/afdo.h"
 #include "model/names/canonical.h"
 #include "model/samples/reshape/reshape.h"
@@ -33,7 +32,7 @@ static struct pk_span without_file(const struct pk_name *name, void *profile) {
 }
 
 /* No compiler but GCC 16 looks samples up by file. */
-static pk_error *merge_namesakes(pk_profile *profile, const struct pk_conversion *conversion) {
+pk_error *pk_sample_adapt(pk_profile *profile, const struct pk_conversion *conversion) {
     if (!(profile->samples.flags & PK_SAMPLE_SOURCE_FILES))
         return NULL;
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
@@ -64,7 +63,9 @@ static pk_error *drop_what_gcc_misreads(pk_profile *profile, unsigned gcc,
     return NULL;
 }
 
-static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *conversion) {
+pk_error *pk_afdo_adapt(pk_profile *profile, const struct pk_conversion *conversion) {
+    if (!(profile->kinds & PK_SAMPLES))
+        return NULL;
     struct pk_merge_step step = pk_conversion_merge_step(conversion);
     struct pk_writing writing = {.options = conversion->target,
                                  .uses = pk_profile_uses(profile, PK_SAMPLES)};
@@ -81,25 +82,6 @@ static pk_error *fit_to_gcc(pk_profile *profile, const struct pk_conversion *con
         PK_TRY(pk_samples_mask_discriminators(profile, UINT16_MAX, &step));
     }
     if (writing.version != PK_AFDO_FOR_GCC_16)
-        PK_TRY(merge_namesakes(profile, conversion));
+        PK_TRY(pk_sample_adapt(profile, conversion));
     return merge_clones(profile, writing.version, &step);
-}
-
-pk_error *pk_step_fit_samples(pk_profile *profile, const struct pk_conversion *conversion) {
-    struct pk_sample_convert_options options;
-    pk_options_load(&options, sizeof options, conversion->options->samples);
-    if (!(profile->kinds & PK_SAMPLES)) {
-        if (options.size_limit)
-            pk_diagnose(&conversion->options->listener, PK_WARN(PK_FAULT_SIZE_LIMIT, .file = NULL),
-                        "the size limit is ignored, since only sample profiles can be cut to fit");
-        return NULL;
-    }
-    if (conversion->format == &pk_format_gcc_afdo)
-        PK_TRY(fit_to_gcc(profile, conversion));
-    else if (conversion->format && conversion->format->info.kinds == PK_SAMPLES)
-        PK_TRY(merge_namesakes(profile, conversion));
-    if (options.size_limit && !conversion->format)
-        return pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
-    return options.size_limit ? pk_samples_meet_size_limit(profile, conversion, options.size_limit)
-                              : NULL;
 }
