@@ -1,20 +1,6 @@
 /* The accessors and builders of <profkit/blocks.h>. */
 #include "model/blocks/pairs.h"
 
-const char *pk_block_ids_name(enum pk_block_ids ids) {
-    static const char *const names[] = {"machine", "ir", "gcov", "module", "function"};
-    return (size_t)ids < PK_COUNT_OF(names) ? names[ids] : NULL;
-}
-
-const char *pk_block_scale_name(enum pk_block_scale scale) {
-    static const char *const names[] = {"none", "relative", "absolute", "unscaled"};
-    return (size_t)scale < PK_COUNT_OF(names) ? names[scale] : NULL;
-}
-
-size_t pk_blocks_function_count(const pk_profile *profile) {
-    return profile->blocks.records.count;
-}
-
 const struct pk_block_function *pk_blocks_function(const pk_profile *profile, size_t index,
                                                    struct pk_name *name) {
     if (index >= profile->blocks.records.count)
@@ -125,30 +111,6 @@ pk_error *pk_blocks_set_weight(pk_profile *profile, size_t index, uint64_t weigh
     return NULL;
 }
 
-static void scale_count(uint64_t *count, struct pk_ratio ratio) {
-    if (*count != PK_UNKNOWN)
-        *count = pk_scaled(*count, ratio, PK_BLOCK_COUNT_CAP);
-}
-
-pk_error *pk_blocks_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
-    struct pk_block_function *function = &profile->blocks.records.items[index].data;
-    double factor = (double)ratio.numerator / (double)ratio.denominator;
-    scale_count(&function->entry_count, ratio);
-    for (size_t i = 0; i < function->block_count; i++) {
-        if (function->places)
-            scale_count(&function->places[i].post_link_count, ratio);
-        if (function->scale == PK_SCALE_ABSOLUTE && function->counts)
-            scale_count(&function->counts[i], ratio);
-        else if (function->scale == PK_SCALE_ABSOLUTE)
-            function->frequencies[i] = PK_MIN(function->frequencies[i] * factor, PK_FREQUENCY_CAP);
-    }
-    for (size_t i = 0; i < function->edge_count; i++) {
-        scale_count(&function->edges[i].count, ratio);
-        scale_count(&function->edges[i].deficit, ratio);
-    }
-    return NULL;
-}
-
 pk_error *pk_blocks_add_slots(pk_profile *profile, enum pk_slot_kind kind, const uint64_t *counts,
                               size_t count) {
     if (kind >= PK_SLOT_KIND_COUNT)
@@ -160,7 +122,5 @@ pk_error *pk_blocks_add_slots(pk_profile *profile, enum pk_slot_kind kind, const
 
 pk_error *pk_blocks_add_run(pk_profile *profile, const char *command, size_t length) {
     PK_TRY(pk_profile_start_change(profile, PK_BLOCKS));
-    const char *copy = pk_arena_string(&profile->arena, (struct pk_span){command, length});
-    PK_TRY_ALLOC(copy && PK_ARRAY_PUSH(&profile->blocks.runs, (struct pk_span){copy, length}));
-    return NULL;
+    return pk_blocks_append_run(profile, (struct pk_span){command, length});
 }

@@ -2,6 +2,16 @@
 #include "model/names/canonical.h"
 #include "model/profile.h"
 
+const char *pk_block_ids_name(enum pk_block_ids ids) {
+    static const char *const names[] = {"machine", "ir", "gcov", "module", "function"};
+    return (size_t)ids < PK_COUNT_OF(names) ? names[ids] : NULL;
+}
+
+const char *pk_block_scale_name(enum pk_block_scale scale) {
+    static const char *const names[] = {"none", "relative", "absolute", "unscaled"};
+    return (size_t)scale < PK_COUNT_OF(names) ? names[scale] : NULL;
+}
+
 static bool own_value(const struct pk_block_function *function, size_t position, double *value) {
     if (position >= function->block_count || function->scale == PK_SCALE_NONE)
         return false;
@@ -210,5 +220,11 @@ pk_error *pk_blocks_drop_file_prefixes(pk_profile *profile) {
     free(symbols);
     free(owners);
     PK_TRY_ALLOC(sound);
+    return NULL;
+}
+
+pk_error *pk_blocks_append_run(pk_profile *profile, struct pk_span command) {
+    command.data = pk_arena_string(&profile->arena, command);
+    PK_TRY_ALLOC(command.data && PK_ARRAY_PUSH(&profile->blocks.runs, command));
     return NULL;
 }

@@ -116,10 +116,11 @@ pk_error *pk_blocks_check_slots(const struct pk_blocks *blocks, enum pk_slot_kin
 pk_error *pk_blocks_add_weighted_slots(pk_profile *profile, enum pk_slot_kind kind,
                                        struct pk_slots from, uint64_t weight);
 
+pk_error *pk_blocks_append_run(pk_profile *profile, struct pk_span command);
+
 /* The operations of the kind's row that lie in other files. */
 pk_error *pk_blocks_check_merge(const pk_profile *into, const pk_profile *from,
                                 const struct pk_merge_step *step);
-pk_error *pk_blocks_scale(pk_profile *profile, size_t index, struct pk_ratio ratio);
 pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
                           const struct pk_merge_step *step);
 

@@ -279,7 +279,6 @@ pk_error *pk_blocks_merge(pk_profile *into, const pk_profile *from,
             PK_TRY(
                 pk_blocks_add_weighted_slots(into, kind, from->blocks.slots[kind], step->weight));
     for (size_t i = 0; i < from->blocks.runs.count; i++)
-        PK_TRY(pk_blocks_add_run(into, from->blocks.runs.items[i].data,
-                                 from->blocks.runs.items[i].size));
+        PK_TRY(pk_blocks_append_run(into, from->blocks.runs.items[i]));
     return NULL;
 }

@@ -4,6 +4,10 @@ static const struct pk_block_function *function_at(const struct pk_view *view, s
     return &view->profile->blocks.records.items[index].data;
 }
 
+size_t pk_blocks_function_count(const pk_profile *profile) {
+    return profile->blocks.records.count;
+}
+
 static pk_error *open_view(struct pk_view *view) {
     bool absolute = false, estimated = false;
     for (size_t i = 0; i < view->record_count; i++) {
@@ -118,10 +122,12 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
 static pk_error *describe(const struct pk_view *view, struct pk_description *out) {
     const struct pk_blocks *blocks = &view->profile->blocks;
     uint64_t block_count = 0, edges = 0, slots = 0;
+    bool has_places = false;
     unsigned id_spaces = 0, scales = 0;
     for (size_t i = 0; i < view->record_count; i++) {
         block_count += function_at(view, i)->block_count;
         edges += function_at(view, i)->edge_count;
+        has_places |= function_at(view, i)->places != NULL;
         id_spaces |= 1U << function_at(view, i)->id_space;
         scales |= 1U << function_at(view, i)->scale;
     }
@@ -131,8 +137,7 @@ static pk_error *describe(const struct pk_view *view, struct pk_description *out
     for (unsigned scale = PK_SCALE_RELATIVE; pk_block_scale_name(scale); scale++)
         pk_describe_flag(out, scales >> scale & 1, pk_block_scale_name(scale));
     pk_describe_flag(out, blocks->scale_guessed, "scale-guessed");
-    pk_describe_flag(out, pk_profile_uses(view->profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES,
-                     "addresses");
+    pk_describe_flag(out, has_places, "addresses");
     for (size_t kind = 0; kind < PK_SLOT_KIND_COUNT; kind++)
         slots += blocks->slots[kind].count;
     pk_describe_count(out, "blocks", "blocks", block_count, NULL);

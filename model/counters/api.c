@@ -5,10 +5,6 @@ unsigned pk_counters_flags(const pk_profile *profile) {
     return profile->counters.flags;
 }
 
-size_t pk_counters_record_count(const pk_profile *profile) {
-    return profile->counters.records.count;
-}
-
 const struct pk_record_data *pk_counters_record(const pk_profile *profile, size_t index,
                                                 struct pk_name *name) {
     if (index >= profile->counters.records.count)
@@ -17,11 +13,6 @@ const struct pk_record_data *pk_counters_record(const pk_profile *profile, size_
     if (name)
         *name = pk_name_of(&profile->names, record->name);
     return &record->data;
-}
-
-struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid) {
-    pk_name_id id = pk_names_find_guid(&profile->names, guid);
-    return id == PK_NONE ? (struct pk_name){.guid = guid} : pk_name_of(&profile->names, id);
 }
 
 const struct pk_producer *pk_counters_producer(const pk_profile *profile) {
@@ -121,20 +112,6 @@ pk_error *pk_counters_replace(pk_profile *profile, size_t index,
     bool is_first = pk_counters_first_of_name(counters, record->name) == index;
     return counters->has_conflicts || (rehashed && !is_first) ? pk_counters_reindex(counters)
                                                               : NULL;
-}
-
-pk_error *pk_counters_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
-    struct pk_record_data *data = &profile->counters.records.items[index].data;
-    if (pk_record_is_pseudo(data) || (profile->counters.flags & PK_BYTE_COVERAGE))
-        return NULL;
-    for (size_t i = 0; i < data->counter_count; i++)
-        data->counts[i] = pk_scaled(data->counts[i], ratio, PK_COUNTER_CAP);
-    for (size_t site = 0; site < pk_site_total(data); site++)
-        for (size_t i = 0; i < data->sites[site].count; i++) {
-            uint64_t *count = &data->sites[site].values[i].count;
-            *count = pk_scaled(*count, ratio, PK_COUNTER_CAP);
-        }
-    return NULL;
 }
 
 static bool is_generation(enum pk_hash_generation generation) {

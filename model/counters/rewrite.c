@@ -33,3 +33,17 @@ void pk_counters_put_heaviest_first(pk_profile *profile) {
         }
     }
 }
+
+pk_error *pk_counters_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
+    struct pk_record_data *data = &profile->counters.records.items[index].data;
+    if (pk_record_is_pseudo(data) || (profile->counters.flags & PK_BYTE_COVERAGE))
+        return NULL;
+    for (size_t i = 0; i < data->counter_count; i++)
+        data->counts[i] = pk_scaled(data->counts[i], ratio, PK_COUNTER_CAP);
+    for (size_t site = 0; site < pk_site_total(data); site++)
+        for (size_t i = 0; i < data->sites[site].count; i++) {
+            uint64_t *count = &data->sites[site].values[i].count;
+            *count = pk_scaled(*count, ratio, PK_COUNTER_CAP);
+        }
+    return NULL;
+}

@@ -190,3 +190,8 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
     }
     return sound;
 }
+
+struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid) {
+    pk_name_id id = pk_names_find_guid(&profile->names, guid);
+    return id == PK_NONE ? (struct pk_name){.guid = guid} : pk_name_of(&profile->names, id);
+}

@@ -1,5 +1,9 @@
 #include "model/view.h"
 
+size_t pk_counters_record_count(const pk_profile *profile) {
+    return profile->counters.records.count;
+}
+
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_counters *counters = &view->profile->counters;
     view->unit = "counts";

@@ -1,10 +1,6 @@
 /* The accessors and builders of <profkit/heap.h>. */
 #include "model/profile.h"
 
-size_t pk_heap_function_count(const pk_profile *profile) {
-    return profile->heap.functions.count;
-}
-
 const struct pk_name *pk_heap_function_name(const pk_profile *profile, size_t index) {
     if (index >= profile->heap.functions.count)
         return NULL;
@@ -182,29 +178,5 @@ pk_error *pk_heap_add_data(pk_profile *profile, const struct pk_heap_data *data)
         PK_TRY_ALLOC(add_string(heap, data->locations[i].file, &location.file));
         PK_TRY(pk_heap_add_location(heap, access, location));
     }
-    return NULL;
-}
-
-/* Compilers decide by averages, so the other sums follow the number of allocations. */
-static void scale_context(struct pk_heap_allocation *context, struct pk_ratio ratio) {
-    uint64_t count = pk_heap_value(context, PK_HEAP_ALLOCATIONS);
-    if (count) {
-        uint64_t scaled = pk_scaled(count, ratio, pk_heap_field_limit(PK_HEAP_ALLOCATIONS));
-        ratio = (struct pk_ratio){PK_MAX(scaled, 1), count};
-    }
-    uint64_t *value = context->values;
-    for (unsigned id = 1; id <= PK_HEAP_LAST_FIELD; id++) {
-        if (!(context->fields & PK_HEAP_BIT(id)))
-            continue;
-        if (pk_heap_fields[id].is_sum)
-            *value = pk_scaled(*value, ratio, pk_heap_field_limit(id));
-        value++;
-    }
-}
-
-pk_error *pk_heap_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
-    struct pk_heap_function *function = &profile->heap.functions.items[index];
-    for (size_t i = 0; i < function->allocations.count; i++)
-        scale_context(&function->allocations.items[i], ratio);
     return NULL;
 }

@@ -159,7 +159,6 @@ pk_error *pk_heap_add_cold_data(struct pk_heap *heap, struct pk_data_key data);
 /* See struct pk_heap_convert_options. */
 pk_error *pk_heap_invent_hotness(pk_profile *profile, bool (*make_cold)(void *arg), void *arg);
 pk_error *pk_heap_retain(pk_profile *profile, pk_name_test *test, void *arg);
-pk_error *pk_heap_scale(pk_profile *profile, size_t index, struct pk_ratio ratio);
 void pk_heap_release(pk_profile *profile);
 
 #endif

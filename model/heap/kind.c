@@ -12,6 +12,30 @@ static void apply_weight(struct pk_heap_info *info, uint64_t weight) {
             info->values[id] *= weight;
 }
 
+/* Compilers decide by averages, so the other sums follow the number of allocations. */
+static void scale_context(struct pk_heap_allocation *context, struct pk_ratio ratio) {
+    uint64_t count = pk_heap_value(context, PK_HEAP_ALLOCATIONS);
+    if (count) {
+        uint64_t scaled = pk_scaled(count, ratio, pk_heap_field_limit(PK_HEAP_ALLOCATIONS));
+        ratio = (struct pk_ratio){PK_MAX(scaled, 1), count};
+    }
+    uint64_t *value = context->values;
+    for (unsigned id = 1; id <= PK_HEAP_LAST_FIELD; id++) {
+        if (!(context->fields & PK_HEAP_BIT(id)))
+            continue;
+        if (pk_heap_fields[id].is_sum)
+            *value = pk_scaled(*value, ratio, pk_heap_field_limit(id));
+        value++;
+    }
+}
+
+static pk_error *scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
+    struct pk_heap_function *function = &profile->heap.functions.items[index];
+    for (size_t i = 0; i < function->allocations.count; i++)
+        scale_context(&function->allocations.items[i], ratio);
+    return NULL;
+}
+
 static uint32_t mapped_stack(const uint32_t *stacks, uint32_t stack) {
     return stack == PK_NONE ? PK_NONE : stacks[stack];
 }
@@ -215,7 +239,7 @@ const struct pk_kind pk_kind_heap = {
     .view = &pk_view_heap,
     .merge = merge,
     .retain = pk_heap_retain,
-    .scale = pk_heap_scale,
+    .scale = scale,
     .equal = equal,
     .features = features,
     .feature_count = PK_COUNT_OF(features),

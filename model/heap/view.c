@@ -12,6 +12,10 @@ static struct pk_heap_frame top_of(const struct pk_heap *heap, uint32_t stack) {
     return heap->frames.items[heap->stacks.items[stack].frame];
 }
 
+size_t pk_heap_function_count(const pk_profile *profile) {
+    return profile->heap.functions.count;
+}
+
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_heap *heap = &view->profile->heap;
     view->unit = "bytes";

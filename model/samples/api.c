@@ -5,10 +5,6 @@ unsigned pk_samples_flags(const pk_profile *profile) {
     return profile->samples.flags;
 }
 
-size_t pk_samples_record_count(const pk_profile *profile) {
-    return profile->samples.records.count;
-}
-
 const struct pk_sample_record *pk_samples_record(const pk_profile *profile, size_t index) {
     return index < profile->samples.records.count ? &profile->samples.records.items[index] : NULL;
 }
@@ -75,13 +71,6 @@ static pk_error *draft_node(struct pk_sample_builder *builder, const struct pk_s
     return NULL;
 }
 
-/* Makes the draft the context's only record. */
-static pk_error *commit_alone(struct pk_sample_builder *builder, uint32_t context, uint64_t head) {
-    PK_TRY(pk_draft_link(&builder->draft));
-    return pk_sample_replace(builder, context,
-                             &(struct pk_sample_part){builder->draft.nodes.items, head}, 1);
-}
-
 static pk_error *put_record(pk_profile *profile, uint32_t context, uint64_t head,
                             const struct pk_sample_node *nodes, size_t count, bool replace) {
     PK_TRY(pk_profile_start_change(profile, PK_SAMPLES));
@@ -100,7 +89,7 @@ static pk_error *put_record(pk_profile *profile, uint32_t context, uint64_t head
         error = draft_node(&builder, &nodes[i]);
     }
     if (!error)
-        error = (replace ? commit_alone : pk_sample_commit)(&builder, context, head);
+        error = (replace ? pk_sample_commit_alone : pk_sample_commit)(&builder, context, head);
     PK_TRY(pk_sample_builder_finish(&builder, error));
     profile->samples.flags |= flags;
     return NULL;
@@ -116,21 +105,6 @@ pk_error *pk_samples_replace(pk_profile *profile, size_t index, uint64_t head,
     PK_TRY(pk_check_record_index(index, profile->samples.records.count));
     return put_record(profile, profile->samples.records.items[index].context, head, nodes, count,
                       true);
-}
-
-pk_error *pk_samples_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
-    struct pk_sample_record record = profile->samples.records.items[index];
-    struct pk_sample_builder builder = pk_sample_builder_for(profile, NULL);
-    PK_EACH_SAMPLE_NODE (node, record.nodes)
-        pk_draft_copy(&builder.draft, node->depth, node)->total =
-            pk_scaled(node->total, ratio, UINT64_MAX);
-    for (size_t i = 0; i < builder.draft.cells.count; i++) {
-        uint64_t *count = &builder.draft.cells.items[i].count;
-        *count = pk_scaled(*count, ratio, UINT64_MAX);
-    }
-    return pk_sample_builder_finish(
-        &builder,
-        commit_alone(&builder, record.context, pk_scaled(record.head, ratio, UINT64_MAX)));
 }
 
 pk_error *pk_samples_add_symbol(pk_profile *profile, const char *name) {

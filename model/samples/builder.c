@@ -119,3 +119,25 @@ pk_error *pk_samples_use_md5(pk_profile *profile) {
     PK_TRY_ALLOC(pk_names_index_guids(&profile->names, 1));
     return pk_samples_mask_discriminators(profile, UINT32_MAX, NULL);
 }
+
+pk_error *pk_sample_commit_alone(struct pk_sample_builder *builder, uint32_t context,
+                                 uint64_t head) {
+    PK_TRY(pk_draft_link(&builder->draft));
+    return pk_sample_replace(builder, context,
+                             &(struct pk_sample_part){builder->draft.nodes.items, head}, 1);
+}
+
+pk_error *pk_samples_scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
+    struct pk_sample_record record = profile->samples.records.items[index];
+    struct pk_sample_builder builder = pk_sample_builder_for(profile, NULL);
+    PK_EACH_SAMPLE_NODE (node, record.nodes)
+        pk_draft_copy(&builder.draft, node->depth, node)->total =
+            pk_scaled(node->total, ratio, UINT64_MAX);
+    for (size_t i = 0; i < builder.draft.cells.count; i++) {
+        uint64_t *count = &builder.draft.cells.items[i].count;
+        *count = pk_scaled(*count, ratio, UINT64_MAX);
+    }
+    return pk_sample_builder_finish(
+        &builder, pk_sample_commit_alone(&builder, record.context,
+                                         pk_scaled(record.head, ratio, UINT64_MAX)));
+}

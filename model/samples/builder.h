@@ -35,6 +35,9 @@ static inline struct pk_sample_builder pk_sample_builder_for(pk_profile *profile
 
 /* Adds the draft, which starts with a node of depth 0, to a context's record, and empties it. */
 pk_error *pk_sample_commit(struct pk_sample_builder *builder, uint32_t context, uint64_t head);
+/* Makes the draft the context's record, in place of any that it has. */
+pk_error *pk_sample_commit_alone(struct pk_sample_builder *builder, uint32_t context,
+                                 uint64_t head);
 /* Adds a tree that stays as it is until the builder finishes, and is not in one of its records. */
 pk_error *pk_sample_include(struct pk_sample_builder *builder, uint32_t context,
                             struct pk_sample_part part);

@@ -1,6 +1,10 @@
 #include "model/view.h"
 #include "model/call_tree.h"
 
+size_t pk_samples_record_count(const pk_profile *profile) {
+    return profile->samples.records.count;
+}
+
 static pk_error *open_view(struct pk_view *view) {
     const struct pk_samples *samples = &view->profile->samples;
     view->unit = "samples";
