@@ -33,10 +33,9 @@ enum pk_edge_order pk_edge_order_of_name(struct pk_span name) {
     /* Long mangled names are most of a profile's text, and have no file before them. */
     if (pk_span_starts_with(name, "_ZN") || pk_span_starts_with(name, "_RN"))
         return PK_EDGES_UNKNOWN;
-    char separator = pk_name_split(name).separator;
-    if (!separator)
-        return PK_EDGES_UNKNOWN;
-    return separator == ';' ? PK_EDGES_SINCE_18 : PK_EDGES_UNTIL_17;
+    if (name.size && memchr(name.data, ';', name.size))
+        return PK_EDGES_SINCE_18;
+    return pk_name_split(name).separator ? PK_EDGES_UNTIL_17 : PK_EDGES_UNKNOWN;
 }
 
 enum pk_edge_order pk_edge_order_of_names(const pk_profile *profile) {
