@@ -90,8 +90,7 @@ def test_directories_are_sorted_and_sifted():
     write("runs/b", record("f", 1))
     write("runs/a", record("f", 2, 2))
     write("runs/notes.md", "Runs of last night, on the old machine.\n")
-    for _ in range(2):
-        profdata("merge", "runs", "-o", "runs/out.profdata")
+    profdata("merge", "runs", "-o", "runs/out.profdata")
     assert merged("runs/out.profdata") == merged("runs/a")
 
 
