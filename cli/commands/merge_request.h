@@ -23,7 +23,8 @@ struct merge_request {
     bool list_inputs;       /* and merge nothing */
     bool extension_decides; /* the output's extension can choose the format */
     bool warn_of_idle_options;
-    bool quiet; /* no progress and no closing line */
+    unsigned retries_left; /* for a consuming merge that meets a late writer */
+    bool quiet;            /* no progress and no closing line */
 
     struct pk_read_options read;
     struct pk_merge_options merge;

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { START_AGAIN = -1, MOST_RETRIES = 4 };
+
 static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input) {
     char *comma;
     errno = 0;
@@ -154,6 +156,11 @@ static int write_result(struct cli *cli, struct merge_request *request, pk_merge
         options_warn_of_idle(cli, kinds_read | pk_profile_kinds(profile), write->format);
     if (!error)
         error = pk_merger_write(merger, profile, write, written);
+    if (error && pk_error_details(error)->fault == PK_FAULT_INPUT_IN_USE &&
+        request->retries_left--) {
+        pk_error_free(error);
+        return START_AGAIN;
+    }
     return error ? cli_fail(cli, error) : 0;
 }
 
@@ -208,6 +215,19 @@ static int list_inputs(struct cli *cli, const pk_merger *merger) {
     return 0;
 }
 
+static int run_once(struct cli *cli, struct merge_request *request, struct pk_strings operands) {
+    pk_merger *merger;
+    pk_error *error = pk_merger_new(SIZED(&request->merge), &merger);
+    if (error)
+        return cli_fail(cli, error);
+    int status = queue_inputs(cli, request, operands, merger);
+    if (!status)
+        status =
+            request->list_inputs ? list_inputs(cli, merger) : merge_and_write(cli, request, merger);
+    pk_merger_free(merger);
+    return status;
+}
+
 int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     struct merge_request *request = arg;
     if (!operands.count && !request->weighted.count && !request->lists.count)
@@ -220,14 +240,10 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
         status = link_options(cli, request);
     if (status)
         return status;
-    pk_merger *merger;
-    pk_error *error = pk_merger_new(SIZED(&request->merge), &merger);
-    if (error)
-        return cli_fail(cli, error);
-    status = queue_inputs(cli, request, operands, merger);
-    if (!status)
-        status =
-            request->list_inputs ? list_inputs(cli, merger) : merge_and_write(cli, request, merger);
-    pk_merger_free(merger);
+    /* A list may be a pipe, which cannot be read again. */
+    request->retries_left = request->lists.count ? 0 : MOST_RETRIES;
+    do
+        status = run_once(cli, request, operands);
+    while (status == START_AGAIN);
     return status;
 }

@@ -154,12 +154,11 @@ static pk_error *check_untouched(const struct pk_journal_entry *entry) {
     bool untouched =
         pk_find_writers(fd) != PK_HAS_WRITER && is_still(entry->as_read, pk_file_status(fd));
     pk_file_close(fd);
-    return untouched ? NULL
-                     : pk_error_advise(
-                           pk_error_in_file(pk_error_new(PK_ERROR_TRUNCATED,
-                                                         "the file changed after it was read"),
-                                            entry->path),
-                           "nothing was consumed, so repeat the merge");
+    if (untouched)
+        return NULL;
+    pk_error *error = pk_error_new(PK_ERROR_TRUNCATED, "the file changed after it was read");
+    pk_error_in_file(pk_error_with_fault(error, PK_FAULT_INPUT_IN_USE), entry->path);
+    return pk_error_advise(error, "nothing was consumed, so repeat the merge");
 }
 
 pk_error *pk_consume_write(pk_merger *merger, const pk_profile *sum,
@@ -183,6 +182,8 @@ pk_error *pk_consume_write(pk_merger *merger, const pk_profile *sum,
         return pk_error_system(old == PK_DIRECTORY ? EISDIR : ENOTDIR, "write", output);
     PK_TRY(pk_sync_tree(journal->directory));
     PK_TRY(pk_journal_sync_inputs(journal));
+    if (merger->writers_unknown)
+        pk_wait_for_late_writers();
     for (size_t i = 0; i < journal->entries.count; i++)
         if (journal->entries.items[i].added)
             PK_TRY(check_untouched(&journal->entries.items[i]));

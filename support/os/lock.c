@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 /* The older kind of lock belongs to the process, and ends when it closes any descriptor of the
@@ -56,6 +57,11 @@ enum pk_writers pk_find_writers(int fd) {
         return PK_HAS_WRITER;
 #endif
     return PK_NO_LOCKING_WRITER;
+}
+
+void pk_wait_for_late_writers(void) {
+    for (struct timespec left = {.tv_sec = 1}; nanosleep(&left, &left) != 0 && errno == EINTR;)
+        continue;
 }
 
 static pk_error *acquire(struct pk_lock *lock, const char *path, int flags) {

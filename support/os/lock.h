@@ -18,6 +18,9 @@ enum pk_writers {
  * or mapped. `fd` is open for reading only. */
 enum pk_writers pk_find_writers(int fd);
 
+/* Gives a writer that has opened a file, but not yet locked it, a second to show itself. */
+void pk_wait_for_late_writers(void);
+
 /* A lock that ends with its process. Starts zeroed. */
 struct pk_lock {
     bool held;

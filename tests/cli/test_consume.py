@@ -7,13 +7,14 @@ import random
 import shutil
 import signal
 import sys
+import tempfile
 import threading
 import time
 from pathlib import Path
 
 import pytest
 
-from harness import profkit, run, tool, write
+from harness import PROFKIT, profkit, run, tool, write
 from instr_files import IR, Function, raw
 from stored import counts_in, files_below, finish, run_file, start, watched
 
@@ -95,6 +96,29 @@ def test_it_leaves_a_file_that_a_writer_holds(how):
     holder.close()
     profkit(*CONSUME)
     assert counts_in("all.profdata") == [11]
+
+
+@pytest.fixture
+def open_directory(monkeypatch):
+    """Unlike pytest's own directories, this one can be reached by every user."""
+    with tempfile.TemporaryDirectory() as path:
+        os.chmod(path, 0o777)
+        monkeypatch.chdir(path)
+        yield
+
+
+@pytest.mark.skipif(os.getuid() != 0, reason="only root can run the merge as another user")
+def test_a_late_writer_of_another_user_is_not_lost(open_directory):
+    later = run_file("runs/pool", 11).read_bytes()
+    run_file("runs/pool", 1), os.chmod("runs", 0o777), shutil.copy(PROFKIT, "profkit")
+    with open("runs/pool", "r+b") as pool:
+        merge = start(*CONSUME, program="./profkit", user=65534)
+        while Path("runs/pool").exists():
+            assert merge.poll() is None
+        time.sleep(0.1)
+        pool.write(later)
+    status, error = finish(merge)
+    assert status == 0 and "does not say" in error and counts_in("all.profdata") == [11]
 
 
 def test_the_output_is_on_disk_before_an_input_goes():
