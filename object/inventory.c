@@ -1,93 +1,106 @@
 #include "object/inventory.h"
 
-#include "model/names/canonical.h"
-#include "object/dwarf/dwarf.h"
+#include "support/os/parallel.h"
 
-/* A profile keeps the timestamps of -ftemporal-profile apart from the counters. */
-static void discount_timestamps(struct pk_program_records *records, size_t first, unsigned flags) {
-    uint32_t stamp = (uint32_t)pk_raw_timestamp_counters(flags);
-    for (size_t id = first; stamp && id < records->list.count; id++)
-        records->list.items[id].counter_count -=
-            PK_MIN(stamp, records->list.items[id].counter_count);
+/* Files repeat each other's names, so they join the sum in batches, and memory follows the sum. */
+enum { BATCH = 256 };
+
+struct batch {
+    struct pk_inventory_file *files;
+    unsigned kinds;
+    struct pk_code codes[BATCH];
+};
+
+struct file_reader {
+    struct pk_inventory_file *file;
+    struct pk_code *code;
+    unsigned kinds;
+};
+
+static bool is_mixed_layout(const pk_error *error) {
+    return error && pk_error_details(error)->fault == PK_FAULT_MIXED_RAW_LAYOUT;
 }
 
-static pk_error *read_records(struct pk_program_records *records, struct pk_object *object,
-                              struct pk_toolchain *toolchain) {
-    size_t before = records->list.count;
-    unsigned flags = (unsigned)(toolchain->raw_version >> PK_FLAGS_SHIFT);
-    pk_error *error = pk_program_records_add(records, object, (uint32_t)toolchain->raw_version);
-    if (error && pk_error_code_of(error) == PK_ERROR_MALFORMED)
-        return pk_error_with_fault(error, PK_FAULT_MIXED_RAW_LAYOUT);
-    PK_TRY(error);
-    if ((flags & PK_FLAG_DEBUG_INFO) && object->type != PK_OBJECT_RELOCATABLE)
-        PK_TRY(pk_program_records_add_dwarf(records, object));
-    discount_timestamps(records, before, flags);
-    toolchain->is_instrumented = records->list.count > before;
-    return NULL;
+static pk_error *read_object(struct pk_object *object, void *arg) {
+    const struct file_reader *reader = arg;
+    struct pk_inventory_file *file = reader->file;
+    if (!file->format)
+        file->format = object->format->name;
+    file->is_archive |=
+        object->bytes.data != file->source.bytes.data && object->type == PK_OBJECT_RELOCATABLE;
+    return pk_code_add_object(reader->code, object, reader->kinds);
 }
 
-/* A descriptor is a GUID, a checksum and a name with its length in front. */
-static pk_error *read_probes(struct pk_program_records *probed, struct pk_object *object) {
-    PK_EACH_SECTION (section, object, PK_SECTION_PROBES) {
-        struct pk_span bytes;
-        PK_TRY(pk_object_section_bytes(object, section, &bytes));
-        struct pk_cursor in = pk_cursor_over(bytes, object->order);
-        while (pk_cursor_left(&in)) {
-            pk_take_u64(&in);
-            uint64_t checksum = pk_take_u64(&in);
-            struct pk_span name = pk_take_array(&in, pk_take_uleb(&in), 1);
-            PK_TRY(pk_cursor_check(&in, "a descriptor of pseudo probes"));
-            PK_TRY(
-                pk_program_records_push(probed, pk_names_add(&probed->names, name), checksum, 0));
-        }
+static pk_error *read_file(void *arg, size_t index) {
+    struct batch *batch = arg;
+    struct pk_inventory_file *file = &batch->files[index];
+    struct pk_code *code = &batch->codes[index];
+    pk_error *error = pk_source_open(&file->source, file->listed->path);
+    if (!error && pk_holds_objects(file->source.bytes)) {
+        file->state = file->listed->passed_over ? PK_CODE_PASSED_OVER : PK_CODE_READ;
+        if (file->state == PK_CODE_READ)
+            error = pk_each_object(&file->source, read_object,
+                                   &(struct file_reader){file, code, batch->kinds});
+        error = pk_source_verdict(&file->source, error);
     }
-    return NULL;
-}
-
-static pk_error *read_symbols(struct pk_code *code, const struct pk_object *object) {
-    struct pk_program_records *defined = &code->defined;
-    for (size_t i = 0; i < object->symbol_count; i++) {
-        const struct pk_symbol *symbol = &object->symbols[i];
-        if (symbol->kind != PK_SYMBOL_FUNCTION || !symbol->section)
-            continue;
-        PK_TRY_ALLOC(!strstr(symbol->name, ".llvm.") ||
-                     pk_names_add(&code->promoted, pk_span_of(symbol->name)) != PK_NONE);
-        struct pk_span name = pk_canonical_name(pk_span_of(symbol->name), PK_CUT_ALL);
-        PK_TRY(pk_program_records_push(defined, pk_names_add(&defined->names, name), 0, 0));
+    if (error && !is_mixed_layout(error)) {
+        if (file->listed->is_named || pk_error_code_of(error) == PK_ERROR_NO_MEMORY)
+            return error;
+        /* A broken zstd file is hardly code, but a file that cannot be opened may be. */
+        if (!file->listed->passed_over && (file->state || pk_error_details(error)->system_errno))
+            file->state = PK_CODE_UNREAD;
+        pk_code_release(code);
     }
+    file->fault = error;
+    file->is_linked = code->is_linked;
+    file->is_stripped = code->is_stripped;
+    if (!code->has_address_map && (file->state || !file->listed->is_named))
+        pk_source_release(&file->source);
     return NULL;
 }
 
-pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds) {
-    struct pk_toolchain toolchain = {.is_linked = object->type != PK_OBJECT_RELOCATABLE};
-    PK_TRY(pk_program_raw_version(object, &toolchain.raw_version));
-    PK_TRY(pk_object_find_compiler(object, &toolchain));
-    PK_TRY(read_symbols(code, object));
-    if (kinds & PK_COUNTERS)
-        PK_TRY(read_records(&code->instrumented, object, &toolchain));
-    if (kinds & PK_SAMPLES)
-        PK_TRY(read_probes(&code->probed, object));
-    code->is_linked |= toolchain.is_linked;
-    code->has_coverage_map |= pk_object_find_role(object, PK_SECTION_COVERAGE_MAP, NULL) != NULL;
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&code->toolchains, toolchain));
-    return pk_code_has_hashes(code) ? NULL
-                                    : (object->format->list_described
-                                           ? object->format->list_described
-                                           : pk_dwarf_list_functions)(object, &code->mentioned);
+static struct pk_range next_range(const struct pk_program_records *sum,
+                                  const struct pk_program_records *more) {
+    return (struct pk_range){sum->list.count, sum->list.count + more->list.count};
 }
 
-bool pk_code_index_guids(struct pk_code *code, unsigned threads) {
-    return pk_names_index_guids(&code->instrumented.names, threads) &&
-           pk_names_index_guids(&code->probed.names, threads) &&
-           (pk_code_has_hashes(code) || (pk_names_index_guids(&code->defined.names, threads) &&
-                                         pk_names_index_guids(&code->mentioned, threads)));
+static pk_error *read_batch(struct batch *batch, size_t count, unsigned threads,
+                            struct pk_code *sum) {
+    pk_error *error = pk_parallel_tasks(threads, count, read_file, batch);
+    for (size_t i = 0; i < count; i++) {
+        struct pk_code *code = &batch->codes[i];
+        batch->files[i].instrumented = next_range(&sum->instrumented, &code->instrumented);
+        batch->files[i].probed = next_range(&sum->probed, &code->probed);
+        batch->files[i].defined = next_range(&sum->defined, &code->defined);
+        if (!error)
+            error = pk_code_take(sum, code);
+        pk_code_release(code);
+    }
+    return error;
 }
 
-void pk_code_release(struct pk_code *code) {
-    pk_program_records_release(&code->instrumented);
-    pk_program_records_release(&code->probed);
-    pk_program_records_release(&code->defined);
-    pk_names_release(&code->promoted);
-    pk_names_release(&code->mentioned);
-    PK_ARRAY_FREE(&code->toolchains);
+pk_error *pk_inventory_read(struct pk_inventory *inventory, const struct pk_build_files *files,
+                            unsigned kinds, unsigned threads, struct pk_code *code) {
+    size_t count = files->list.count;
+    for (size_t i = 0; i < count; i++)
+        PK_TRY_ALLOC(
+            PK_ARRAY_PUSH(&inventory->files, (struct pk_inventory_file){&files->list.items[i]}));
+    struct batch *batch = pk_allocate_zeroed(1, sizeof *batch);
+    PK_TRY_ALLOC(batch);
+    batch->kinds = kinds;
+    pk_error *error = NULL;
+    for (size_t first = 0; !error && first < count; first += BATCH) {
+        batch->files = inventory->files.items + first;
+        error = read_batch(batch, PK_MIN(count - first, BATCH), threads, code);
+    }
+    free(batch);
+    return error;
+}
+
+void pk_inventory_release(struct pk_inventory *inventory) {
+    for (size_t i = 0; i < inventory->files.count; i++) {
+        pk_error_free(inventory->files.items[i].fault);
+        pk_source_release(&inventory->files.items[i].source);
+    }
+    PK_ARRAY_FREE(&inventory->files);
 }

@@ -1,32 +1,37 @@
-/* What the files of a build hold, whatever their formats. The inventory states facts about the
- * build alone; comparing it with a profile is the validator's work. */
+/* The inventory of a build: its files, what became of each, and the code in those that were read.
+ * It states facts about the build alone; comparing it with a profile is the validator's work. */
 #ifndef PK_OBJECT_INVENTORY_H
 #define PK_OBJECT_INVENTORY_H
 
-#include "object/records.h"
-#include "object/toolchain.h"
+#include "object/build_files.h"
+#include "object/code.h"
 
-/* The lists may repeat a function. */
-struct pk_code {
-    struct pk_program_records instrumented;
-    struct pk_program_records probed;  /* the hash is the checksum of the probes */
-    struct pk_program_records defined; /* as the compiler looks them up; no hashes */
-    struct pk_names promoted;          /* whole symbols that have ThinLTO's ".llvm.N"; no GUIDs */
-    struct pk_names mentioned;         /* by debug information, inlined functions too */
-    PK_ARRAY(struct pk_toolchain) toolchains; /* each once; empty only if there is no object */
-    bool is_linked;                           /* these three hold for some object */
-    bool has_coverage_map;
-    bool has_address_map;
+struct pk_range {
+    size_t begin, end;
 };
 
-/* `kinds` are those of the profile, and say which lists are wanted. */
-pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds);
-/* Computes GUIDs; those of symbols only if there are no hashes. False without memory. */
-bool pk_code_index_guids(struct pk_code *code, unsigned threads);
-void pk_code_release(struct pk_code *code);
+struct pk_inventory_file {
+    const struct pk_listed_file *listed;
+    enum { PK_NOT_CODE, PK_CODE_READ, PK_CODE_PASSED_OVER, PK_CODE_UNREAD } state;
+    pk_error *fault;    /* why it is unread; or, if it was read, why its records could not be */
+    const char *format; /* of its first object; NULL if it has none */
+    bool is_linked, is_archive, is_stripped;
+    struct pk_range instrumented, probed, defined; /* its part of the build's lists */
+    /* Still open if others have more to read in it: it is named and not code, or it has an address
+     * map. */
+    struct pk_source source;
+};
 
-static inline bool pk_code_has_hashes(const struct pk_code *code) {
-    return code->instrumented.list.count || code->probed.list.count;
-}
+/* Starts zeroed. */
+struct pk_inventory {
+    PK_ARRAY(struct pk_inventory_file) files; /* in the order of the list */
+};
+
+/* Reads the files side by side, and adds their code to `code`. A fault in a file that was named is
+ * an error; in one that was found, it only makes the file unread. `files` must outlive the
+ * inventory, which is to be released even after a failure. */
+pk_error *pk_inventory_read(struct pk_inventory *inventory, const struct pk_build_files *files,
+                            unsigned kinds, unsigned threads, struct pk_code *code);
+void pk_inventory_release(struct pk_inventory *inventory);
 
 #endif

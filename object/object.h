@@ -79,7 +79,7 @@ struct pk_object {
     uint64_t name_bytes, section_bytes;
 };
 
-/* A row of the table in object.c. */
+/* A row of the table in formats.c. */
 struct pk_object_format {
     const char *name;
     bool (*recognises)(struct pk_span bytes);
@@ -107,9 +107,11 @@ void pk_object_close(struct pk_object *object);
 const struct pk_section *pk_object_find_role(const struct pk_object *object,
                                              enum pk_section_role role,
                                              const struct pk_section *previous);
+/* NOLINTBEGIN(bugprone-macro-parentheses): `section` is the name that is declared. */
 #define PK_EACH_SECTION(section, object, role)                                                     \
     for (const struct pk_section *section = NULL;                                                  \
          ((section) = pk_object_find_role(object, role, section));)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Decompresses the section if need be, each time. Empty if the file holds no bytes for it. */
 pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_section *section,

@@ -109,7 +109,13 @@ static const char *verdict_of(pk_validation *validation) {
     const char *state = goes_to_compiler      ? pk_validation_text(validation, "fit for %s", use)
                         : validation->profile ? "consistent"
                                               : "usable";
-    return pk_validation_text(validation, "%s%s%s%s%s%s", result->passed ? "" : "not ", state,
+    /* It would fail if the functions that the build cannot show were gone. */
+    double unknown = validation->findings->fit.unknown_percent;
+    bool is_in_doubt =
+        !result->errors && unknown > 0 &&
+        unknown >= pk_threshold(&(struct pk_subject){validation}, PK_UNMATCHED_ERROR_PERCENT);
+    const char *lead_in = is_in_doubt ? "cannot tell whether it is " : result->passed ? "" : "not ";
+    return pk_validation_text(validation, "%s%s%s%s%s%s", lead_in, state,
                               *errors || *warnings ? ", with " : "", errors,
                               *errors && *warnings ? " and " : "", warnings);
 }

@@ -1,5 +1,7 @@
 #include "formats/instr/correlate.h"
 
+#include "object/build_files.h"
+
 #include <inttypes.h>
 
 static pk_error *wrong_program(const char *cause, const char *advice) {
@@ -80,17 +82,70 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
                                PK_FAULT_NO_CORRELATION_RECORDS);
 }
 
+struct choice {
+    struct pk_correlation *out;
+    bool from_debug_info;
+    unsigned raw_version;
+    bool has_any, has_fitting;
+};
+
+static bool same_functions(const struct pk_correlation *a, const struct pk_correlation *b) {
+    for (size_t i = 0; i < PK_MIN(a->functions.count, b->functions.count); i++) {
+        const struct pk_correlated_function *left = &a->functions.items[i],
+                                            *right = &b->functions.items[i];
+        if (!pk_span_equal(left->name, right->name) || left->hash != right->hash ||
+            left->counter_offset != right->counter_offset ||
+            left->counter_count != right->counter_count)
+            return false;
+    }
+    return a->functions.count == b->functions.count;
+}
+
+/* If no slice fits, the last is kept, and the caller says what is wrong with it. */
+static pk_error *consider_slice(struct pk_object *object, void *arg) {
+    struct choice *choice = arg;
+    struct pk_correlation *out = choice->out;
+    struct pk_correlation slice = {out->wants_declarations, out->wrote_profile, out->arg};
+    pk_error *error = correlate(object, choice->from_debug_info, choice->raw_version, &slice);
+    bool fits = !error && (!out->wrote_profile || out->wrote_profile(&slice, out->arg));
+    if (fits && choice->has_fitting && !same_functions(&slice, out))
+        error = wrong_program("more than one of its slices could have written the profile",
+                              "take the one that ran out of it, with lipo -thin");
+    if (!error && !choice->has_fitting) {
+        struct pk_correlation previous = *out;
+        *out = slice;
+        slice = previous;
+    }
+    choice->has_any = true;
+    choice->has_fitting |= fits;
+    pk_correlation_release(&slice);
+    return error;
+}
+
+static pk_error *read_program(const char *path, struct choice *choice) {
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open(&source, path));
+    pk_error *error = pk_each_object(&source, consider_slice, choice);
+    if (!error && !choice->has_any)
+        error =
+            pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "not an object file or a program"),
+                            "name the linked program or library");
+    return pk_source_finish(&source, error);
+}
+
 pk_error *pk_correlation_read(const char *program, bool from_debug_info, unsigned raw_version,
                               struct pk_correlation *out) {
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, program));
-    struct pk_object object;
-    struct pk_expansion expansion = {source.stored_size};
-    pk_error *error = pk_object_open_within(&object, source.bytes, &expansion);
+    struct choice choice = {out, from_debug_info, raw_version};
+    struct pk_build_files bundle = {0};
+    /* A dSYM bundle is a directory, which keeps its one file here. */
+    const char *inside = pk_path_join(&bundle.arena, program, "Contents/Resources/DWARF");
+    pk_error *error = inside ? NULL : pk_error_no_memory();
+    if (pk_path_status(inside).type == PK_DIRECTORY)
+        error = pk_build_files_list(&bundle, (struct pk_strings){&inside, 1});
     if (!error)
-        error = correlate(&object, from_debug_info, raw_version, out);
-    pk_object_close(&object);
-    return pk_source_finish(&source, error);
+        error = read_program(bundle.list.count == 1 ? bundle.list.items[0].path : program, &choice);
+    pk_build_files_release(&bundle);
+    return error;
 }
 
 void pk_correlation_release(struct pk_correlation *correlation) {

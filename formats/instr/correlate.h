@@ -18,6 +18,10 @@ struct pk_correlated_function {
 /* Starts zeroed. */
 struct pk_correlation {
     bool wants_declarations; /* set by the caller; they cost a pass over the line tables */
+    /* Set by the caller, or NULL. It picks among the slices of a universal file, given only the id
+     * and the size below. */
+    bool (*wrote_profile)(const struct pk_correlation *slice, const void *arg);
+    const void *arg;
     PK_ARRAY(struct pk_correlated_function) functions;
     struct pk_span build_id;       /* empty if the program has none */
     uint64_t counter_section_size; /* of __llvm_prf_cnts */

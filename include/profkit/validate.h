@@ -48,7 +48,7 @@ struct pk_validate_options {
     enum pk_purpose purpose;
     unsigned llvm; /* the release that has to read the profile; 0: that of the build */
     bool strict;   /* a warning fails the validation too */
-    /* The build to apply it to: ELF files, archives, profiles, or directories of them. */
+    /* The build to apply it to: objects, programs, archives, profiles, or directories. */
     struct pk_strings against;
     struct pk_strings graphs; /* dumps of clang's -pgo-view-raw-counts=text */
     const char *baseline;     /* an earlier profile of the same program */
@@ -94,6 +94,18 @@ struct pk_build_fit {
     /* The other direction: the build's functions, and those of them that get counts. Both are 0 if
      * the build has only symbols, which do not say what the compiler looks up. */
     size_t build_functions, profiled_functions;
+    double
+        unknown_percent; /* of the counts: the build cannot tell, and they are not in `percent` */
+};
+
+enum pk_build_file_use { PK_BUILD_FILE_READ, PK_BUILD_FILE_PASSED_OVER, PK_BUILD_FILE_UNREAD };
+
+/* A file of `against` that holds code, or a profile that stands for the build. */
+struct pk_build_file {
+    const char *path;
+    const char *format; /* such as "LLVM bitcode"; of an archive's first object; may be NULL */
+    const char *reason; /* why it was not used; else NULL */
+    enum pk_build_file_use use;
 };
 
 struct pk_validation_result {
@@ -114,6 +126,8 @@ struct pk_validation_result {
     bool repaired_nothing;       /* pk_validation_fix made this file, and had nothing to repair */
     struct pk_strings unchecked; /* what the verdict does not cover, and why */
     const char *compiler;        /* that it was judged for, such as "LLVM 19"; NULL if none */
+    const struct pk_build_file *build_files;
+    size_t build_file_count;
 };
 
 /* Checks each file or directory, and their sum as a merge would make it. What `options` points to

@@ -102,9 +102,7 @@ struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
     if (name.size - start < 3 || name.size - start >= MAX_SYMBOL)
         return name;
     struct pk_span rest = pk_span_from(name, start);
-    if ((rest.data[0] != '?' && !pk_span_starts_with(rest, "_Z") &&
-         !pk_span_starts_with(rest, "_R")) ||
-        memchr(rest.data, 0, rest.size))
+    if (!pk_is_mangled(rest) || memchr(rest.data, 0, rest.size))
         return name;
     char symbol[MAX_SYMBOL];
     memcpy(symbol, rest.data, rest.size);

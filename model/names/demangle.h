@@ -9,6 +9,12 @@ struct pk_demangled {
     char text[4096];
 };
 
+/* Whether a symbol starts as those of C++ or Rust do. */
+static inline bool pk_is_mangled(struct pk_span symbol) {
+    return pk_span_starts_with(symbol, "_Z") || pk_span_starts_with(symbol, "_R") ||
+           pk_span_starts_with(symbol, "?");
+}
+
 /* Gives the readable form, kept in `buffer`, or `name` itself if it is not mangled or the result
  * would not fit. A `file;` or `file:` prefix stays, and a suffix follows in brackets:
  *

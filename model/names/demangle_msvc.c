@@ -201,9 +201,7 @@ static struct pk_span scope(struct parser *in) {
     struct pk_span name;
     if (accept(in, "?$")) {
         name = remember(in, template_name(in));
-    } else if (pk_span_starts_with(in->rest, "?A0x")) {
-        name = plain_name(in);
-    } else if (accept(in, "?")) {
+    } else if (!pk_span_starts_with(in->rest, "?A0x") && accept(in, "?")) {
         number(in); /* of the block, in the function that follows */
         name = accept(in, "?") ? symbol(in, false) : fail(in);
     } else {

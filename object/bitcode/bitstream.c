@@ -119,7 +119,7 @@ static void take_abbreviated(struct pk_bitstream *stream, struct pk_abbreviation
 static struct pk_abbreviation_field take_field(struct pk_bitstream *stream) {
     if (take_fixed(stream, 1))
         return (struct pk_abbreviation_field){LITERAL, take_vbr(stream, 8)};
-    uint64_t encoding = take_fixed(stream, 3);
+    unsigned encoding = (unsigned)take_fixed(stream, 3);
     uint64_t width = encoding == FIXED || encoding == VBR ? take_vbr(stream, 5) : 6;
     if (encoding < FIXED || encoding > BLOB || width > MAX_WIDTH || (encoding == VBR && width == 1))
         width = fail(stream);

@@ -61,7 +61,7 @@ static struct pk_span record_text(const struct pk_bitstream *stream, char *text,
 /* "LLVM22.1.8". Apple writes "APPLE_1_" and its own numbers. */
 static void read_identification(struct pk_object *object, struct pk_bitstream *stream,
                                 struct pk_bit_block *block) {
-    char buffer[16];
+    char buffer[16] = "";
     uint64_t release;
     if (!pk_bits_next_record(stream, block))
         return;

@@ -67,8 +67,7 @@ pk_error *pk_elf_load_symbols(struct pk_object *object) {
         if (!gelf_getsymshndx(data, large_indexes, (int)i, &entry, &large_index))
             return pk_elf_last_error();
         symbols[i] = symbol_from(object, &entry);
-        has_locals |= symbols[i].is_local && (symbols[i].kind == PK_SYMBOL_FUNCTION ||
-                                              GELF_ST_TYPE(entry.st_info) == STT_FILE);
+        has_locals |= symbols[i].is_local && symbols[i].kind == PK_SYMBOL_FUNCTION;
         if (entry.st_shndx == SHN_XINDEX)
             symbols[i].section = large_index;
         symbols[i].name = pk_elf_string(object, table->link, entry.st_name);
@@ -77,8 +76,9 @@ pk_error *pk_elf_load_symbols(struct pk_object *object) {
         if (symbols[i].kind == PK_SYMBOL_FUNCTION)
             PK_TRY(pk_object_admit_name(object, strlen(symbols[i].name)));
     }
-    /* `strip -x` leaves a table, but no local symbol of a source file or a function. */
-    object->is_stripped = !has_locals && (object->type == PK_OBJECT_LINKED || !table);
+    /* `strip -x` leaves a table, but not the local functions that all start-up code has. */
+    object->is_stripped = !has_locals && (object->type == PK_OBJECT_LINKED || !table) &&
+                          !pk_object_find_role(object, PK_SECTION_DEBUG_INFO, NULL);
     object->symbols = symbols;
     object->symbol_count = count;
     return NULL;

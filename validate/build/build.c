@@ -1,7 +1,7 @@
 #include "validate/build/build.h"
 
-#include "convert/merge/queue.h"
 #include "formats/block/address_map.h"
+#include "model/names/demangle.h"
 
 struct reader {
     pk_validation *validation;
@@ -52,8 +52,9 @@ static pk_error *keep_map(struct pk_build *build, pk_profile *map) {
     return pk_error_no_memory();
 }
 
-static pk_error *read_map(const struct reader *reader, struct pk_object *object) {
-    if ((reader->kinds & PK_SAMPLES) || !pk_object_find_role(object, PK_SECTION_ADDRESS_MAP, NULL))
+static pk_error *read_map(struct pk_object *object, void *arg) {
+    const struct reader *reader = arg;
+    if (!pk_object_find_role(object, PK_SECTION_ADDRESS_MAP, NULL))
         return NULL;
     pk_profile *map;
     PK_TRY(pk_profile_new(PK_BLOCKS, &map));
@@ -64,21 +65,11 @@ static pk_error *read_map(const struct reader *reader, struct pk_object *object)
     return NULL;
 }
 
-static pk_error *read_object(struct pk_object *object, void *arg) {
-    const struct reader *reader = arg;
-    struct pk_code *code = &reader->build->code;
-    pk_error *error = pk_code_add_object(code, object, reader->kinds);
-    if (error && pk_error_details(error)->id)
-        return pk_add_fault_finding(&(struct pk_subject){reader->validation, reader->path}, error);
-    PK_TRY(error);
-    PK_TRY(note_instrumentation(reader, &code->toolchains.items[code->toolchains.count - 1]));
-    return read_map(reader, object);
-}
-
 /* The first profile gives up its table of names, which is quicker than a copy. */
 static pk_error *take_records(const struct reader *reader, pk_profile *profile) {
     struct pk_program_records *into = &reader->build->code.instrumented;
     const struct pk_counters *counters = &profile->counters;
+    reader->build->edge_order |= pk_counters_edge_order(profile);
     bool is_first = !into->names.entries.count;
     if (is_first) {
         struct pk_names none = into->names;
@@ -90,8 +81,15 @@ static pk_error *take_records(const struct reader *reader, pk_profile *profile) 
         pk_name_id name = is_first ? record->name
                                    : pk_names_add_from(&into->names, &profile->names, record->name);
         PK_TRY(pk_program_records_push(into, name, record->data.hash, record->data.counter_count));
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            into->list.items[into->list.count - 1].site_counts[kind] =
+                (uint16_t)record->data.site_counts[kind];
     }
     if (counters->records.count) {
+        const struct pk_toolchain toolchain = {.raw_version = counters->producer.raw_version,
+                                               .is_instrumented = true};
+        PK_TRY_ALLOC(!toolchain.raw_version ||
+                     PK_ARRAY_PUSH(&reader->build->code.toolchains, toolchain));
         *(counters->flags & PK_IR_LEVEL ? &reader->build->is_ir : &reader->build->is_front_end) =
             true;
         PK_TRY(compare_layouts(reader, counters->flags));
@@ -135,29 +133,69 @@ static pk_error *read_profile(const struct reader *reader, const struct pk_sourc
     return error;
 }
 
+static const char *reason_for(const pk_validation *validation,
+                              const struct pk_inventory_file *file) {
+    if (file->state != PK_CODE_UNREAD)
+        return file->listed->passed_over;
+    const struct pk_error_details *fault = pk_error_details(file->fault);
+    bool is_member = fault->file && strcmp(fault->file, file->listed->path) != 0;
+    return pk_validation_text(validation, "%s%s%s", is_member ? fault->file : "",
+                              is_member ? ": " : "", fault->cause);
+}
+
 /* In a directory only code counts: a profile there is more likely the old one than the new. */
-static pk_error *read_file(struct reader *reader, const struct pk_queued_input *input) {
+static pk_error *take_file(struct reader *reader, struct pk_inventory_file *file) {
     pk_validation *validation = reader->validation;
-    struct pk_source source = {0};
-    pk_error *error = pk_source_open(&source, input->path);
-    if (error && input->found && pk_error_code_of(error) != PK_ERROR_NO_MEMORY) {
-        pk_error_free(error);
+    struct pk_build *build = reader->build;
+    if (!file->state && !file->listed->is_named)
         return NULL;
+    reader->path = file->listed->path;
+    struct pk_build_file entry = {reader->path, file->state ? file->format : "profile",
+                                  reason_for(validation, file)};
+    entry.use = file->state == PK_CODE_UNREAD ? PK_BUILD_FILE_UNREAD
+                : entry.reason                ? PK_BUILD_FILE_PASSED_OVER
+                                              : PK_BUILD_FILE_READ;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&validation->paths, reader->path) &&
+                 PK_ARRAY_PUSH(&build->listing, entry));
+    if (file->fault && !build->unread_file && !file->listed->passed_over)
+        build->unread_file = reader->path;
+    if (file->is_stripped && !build->stripped_file)
+        build->stripped_file = reader->path;
+    if (file->state == PK_CODE_READ && file->fault) {
+        pk_error *fault = file->fault;
+        file->fault = NULL;
+        PK_TRY(pk_add_fault_finding(&(struct pk_subject){validation, reader->path}, fault));
     }
-    PK_TRY(error);
-    bool is_code = pk_holds_objects(source.bytes);
-    if (!is_code && input->found)
-        return pk_source_finish(&source, NULL);
-    reader->path = pk_validation_text(validation, "%s", input->path);
-    if (!PK_ARRAY_PUSH(&validation->paths, reader->path))
-        error = pk_error_no_memory();
-    else if (is_code)
-        error = pk_each_object(&source, read_object, reader);
-    else
+    pk_error *error = NULL;
+    if (!file->state)
         error =
-            pk_error_suggest(read_profile(reader, &source), PK_REMEDY_CHOOSE_BUILD,
+            pk_error_suggest(read_profile(reader, &file->source), PK_REMEDY_CHOOSE_BUILD,
                              "give objects, archives, a program, or a profile of the new build");
-    return pk_source_finish(&source, error);
+    else if (file->source.bytes.size && !(reader->kinds & PK_SAMPLES))
+        error = pk_each_object(&file->source, read_map, reader);
+    return pk_source_finish(&file->source, error);
+}
+
+static pk_error *read_code(const struct reader *reader) {
+    struct pk_build *build = reader->build;
+    unsigned threads = reader->validation->read.threads;
+    /* Old copies show only once all is read. Reading again leaves no trace of them. */
+    for (int pass = 0; pass < 2; pass++) {
+        pk_inventory_release(&build->inventory);
+        pk_code_release(&build->code);
+        PK_TRY(pk_inventory_read(&build->inventory, &build->files, reader->kinds, threads,
+                                 &build->code));
+        PK_TRY_ALLOC(pk_names_index_guids(&build->code.instrumented.names, threads));
+        bool found = false;
+        if (!pass)
+            PK_TRY(pk_build_find_old_copies(build, reader->validation->profile, &found));
+        if (!found)
+            break;
+    }
+    for (size_t i = 0; i < build->code.toolchains.count; i++)
+        PK_TRY(pk_error_in_file(note_instrumentation(reader, &build->code.toolchains.items[i]),
+                                reader->validation->options.against.items[0]));
+    return NULL;
 }
 
 static pk_error *refuse(const struct reader *reader, const char *fault, enum pk_remedy remedy,
@@ -176,14 +214,28 @@ static pk_error *check_usable(const struct reader *reader) {
                             pk_first_counter_is_entry(validation->profile->counters.flags);
     if ((build->maps.count && has_entry_counts) || (!is_blocks && pk_build_lists_functions(build)))
         return NULL;
+    for (size_t i = 0; i < build->inventory.files.count; i++) {
+        struct pk_inventory_file *file = &build->inventory.files.items[i];
+        pk_error *fault = file->fault;
+        if (file->state == PK_CODE_UNREAD) {
+            file->fault = NULL;
+            return fault;
+        }
+    }
     if (build->maps.count)
         return refuse(reader, "has only entry counts to compare, and the profile has none",
                       PK_REMEDY_GIVE_GRAPH, "give objects or a program, or add the graphs");
     if (is_blocks)
         return refuse(reader, "has no address map", PK_REMEDY_NONE,
                       "build with -fbasic-block-address-map");
-    return refuse(reader, "has no functions", PK_REMEDY_CHOOSE_BUILD,
-                  "give objects, or a program that is not stripped");
+    if (build->stripped_file)
+        return refuse(reader, "is stripped, so it cannot tell which functions it has",
+                      PK_REMEDY_CHOOSE_BUILD,
+                      "give its objects, or the program from before it was stripped");
+    return refuse(reader,
+                  build->listing.count ? "has no functions, or only those of compiler probes"
+                                       : "has no functions",
+                  PK_REMEDY_CHOOSE_BUILD, "build it first, and give its objects or its program");
 }
 
 pk_error *pk_build_read(pk_validation *validation) {
@@ -196,24 +248,45 @@ pk_error *pk_build_read(pk_validation *validation) {
             PK_REMEDY_CHOOSE_BUILD, "leave out the build");
     struct pk_build *build = validation->build = calloc(1, sizeof *build);
     PK_TRY_ALLOC(build);
-    struct pk_strings paths = validation->options.against;
     struct reader reader = {validation, build, profile->kinds};
-    struct pk_merge_queue queue = {0};
-    pk_error *error = NULL;
-    for (size_t i = 0; !error && i < paths.count; i++)
-        error = pk_queue_add_path(&queue, paths.items[i], 1);
-    for (size_t i = 0; !error && i < queue.inputs.count; i++)
-        error = read_file(&reader, &queue.inputs.items[i]);
-    pk_queue_release(&queue);
-    PK_TRY(error);
+    PK_TRY(pk_build_files_list(&build->files, validation->options.against));
+    PK_TRY(read_code(&reader));
+    for (size_t i = 0; i < build->inventory.files.count; i++)
+        PK_TRY(take_file(&reader, &build->inventory.files.items[i]));
+    validation->result.build_files = build->listing.items;
+    validation->result.build_file_count = build->listing.count;
     PK_TRY_ALLOC(pk_code_index_guids(&build->code, validation->read.threads));
     return check_usable(&reader);
+}
+
+struct pk_blind_spot pk_build_blind_spot(const struct pk_build *build, struct pk_span name,
+                                         bool is_unrelated) {
+    const struct pk_code *code = &build->code;
+    if (build->unread_file)
+        return (struct pk_blind_spot){build->unread_file, " was not read"};
+    if (pk_code_has_hashes(code)) {
+        bool has_symbol = name.data && pk_names_find(&code->defined.names, name) != PK_NONE;
+        return (struct pk_blind_spot){"", has_symbol ? "the build has it without counters or probes"
+                                                     : NULL};
+    }
+    if (build->stripped_file)
+        return (struct pk_blind_spot){build->stripped_file, " is stripped"};
+    bool is_described =
+        !code->lacks_debug_info && (code->has_mangled_descriptions || !pk_is_mangled(name));
+    /* A profile that stands for the build lists its inlined functions too. */
+    bool is_gone = is_described || is_unrelated || !code->toolchains.count;
+    return (struct pk_blind_spot){"",
+                                  is_gone ? NULL : "it has no symbol but may have been inlined"};
 }
 
 void pk_build_free(struct pk_build *build) {
     if (!build)
         return;
     pk_code_release(&build->code);
+    pk_inventory_release(&build->inventory);
+    pk_build_files_release(&build->files);
+    PK_ARRAY_FREE(&build->listing);
+    PK_ARRAY_FREE(&build->outdated);
     for (size_t i = 0; i < build->maps.count; i++)
         pk_profile_free(build->maps.items[i]);
     PK_ARRAY_FREE(&build->maps);

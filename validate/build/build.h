@@ -5,7 +5,19 @@
 #include "object/inventory.h"
 #include "validate/validation.h"
 
+/* A record of the profile that fits one file of the build, and not a newer one. */
+struct pk_outdated {
+    uint32_t record;
+    const char *older, *newer;
+};
+
 struct pk_build {
+    struct pk_build_files files;
+    struct pk_inventory inventory;
+    PK_ARRAY(struct pk_build_file) listing; /* the files that hold code or a profile */
+    PK_ARRAY(struct pk_outdated) outdated;
+    const char *unread_file, *stripped_file; /* the first of each; NULL if there is none */
+
     struct pk_code code;           /* with GUIDs */
     PK_ARRAY(pk_profile *) maps;   /* block profiles */
     bool is_ir, is_front_end;      /* some part is known to be */
@@ -17,6 +29,18 @@ struct pk_build {
 
 /* Reads what a profile of the validation's kind is compared with. */
 pk_error *pk_build_read(pk_validation *validation);
+/* Marks the files that a newer one replaces as passed over, and fills in `outdated`. */
+pk_error *pk_build_find_old_copies(struct pk_build *build, const pk_profile *profile, bool *found);
+
+/* Why the build could have a function although it was not found. The reason follows the file's
+ * name, which may be empty; it is NULL if the function is gone. */
+struct pk_blind_spot {
+    const char *file, *reason;
+};
+/* `is_unrelated` says that the build seems to be of another program than the profile. */
+struct pk_blind_spot pk_build_blind_spot(const struct pk_build *build, struct pk_span name,
+                                         bool is_unrelated);
+
 void pk_build_free(struct pk_build *build);
 
 static inline bool pk_build_lists_functions(const struct pk_build *build) {

@@ -8,6 +8,7 @@
 enum pk_fate {
     PK_GONE,
     PK_APPLIES,
+    PK_UNSEEN,  /* it was not found, but the build cannot tell that it is gone */
     PK_STALE,   /* the build has it with another hash, and perhaps another name */
     PK_RENAMED, /* the build has it with the same hash, under a like name */
     PK_TOO_WIDE /* its hash would match if it were masked */
@@ -43,6 +44,8 @@ struct pk_matching {
 
 /* The caller sets `subject`, and releases the matching even after a failure. */
 pk_error *pk_match_build(struct pk_matching *matching);
+/* Reports the functions that seem gone but may not be, and changes their fate. */
+void pk_report_unseen(struct pk_matching *matching, struct pk_build_fit *fit);
 void pk_matching_release(struct pk_matching *matching);
 
 #endif

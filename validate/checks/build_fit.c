@@ -163,6 +163,8 @@ pk_error *pk_check_build(const struct pk_subject *subject) {
         pk_fit_add(&fit, matching.claims.items[id].weight,
                    !unusable && matching.claims.items[id].fate == PK_APPLIES);
     matching.total = fit.counts;
+    if (!error && !unusable)
+        pk_report_unseen(&matching, &fit);
     if (fit.functions)
         pk_set_fit(subject, fit);
     if (!error && !unusable)

@@ -1,4 +1,5 @@
 /* Findings for scripts. docs/validating.md describes the shape. */
+#include "validate/output/build_files.h"
 #include "validate/output/output.h"
 
 enum { SHAPE_VERSION = 1 };
@@ -40,7 +41,8 @@ static void put_group(struct pk_doc *doc, const struct pk_finding_group *group, 
     pk_doc_end_map(doc);
 }
 
-static void put_fit(struct pk_doc *doc, const struct pk_build_fit *fit) {
+static void put_fit(struct pk_doc *doc, const struct pk_validation_result *result) {
+    const struct pk_build_fit *fit = result->fit;
     pk_doc_map(doc, "build", PK_DOC_LINES);
     pk_doc_percent(doc, "applying_percent", fit->percent);
     pk_doc_number(doc, "counts", fit->counts);
@@ -53,6 +55,8 @@ static void put_fit(struct pk_doc *doc, const struct pk_build_fit *fit) {
     pk_doc_bool(doc, "misread", fit->is_misread);
     pk_doc_bool(doc, "by_names_only", fit->by_names_only);
     pk_doc_bool(doc, "needs_other_version", fit->is_blocked);
+    pk_doc_percent(doc, "unknown_percent", fit->unknown_percent);
+    pk_doc_build_files(doc, result);
     pk_doc_end_map(doc);
 }
 
@@ -81,7 +85,7 @@ pk_error *pk_findings_put_json(struct pk_sink *out, const pk_validation *validat
     pk_doc_number(&doc, "warnings", result->warnings);
     pk_doc_number(&doc, "notes", result->notes);
     if (result->fit)
-        put_fit(&doc, result->fit);
+        put_fit(&doc, result);
     put_sentences(&doc, "not_checked", result->unchecked);
     put_sentences(&doc, "repairs", result->repairs);
     pk_doc_bool(&doc, "repaired_nothing", result->repaired_nothing);

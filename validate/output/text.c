@@ -1,4 +1,5 @@
 /* Findings for people: the verdict, then each rule with its worst cases and what to do. */
+#include "validate/output/build_files.h"
 #include "validate/output/output.h"
 
 enum { USUAL_TOP = 5, LONGEST_NAME = 160 };
@@ -101,6 +102,7 @@ static void put_verdict(const struct page *page, const struct pk_validation_resu
     const struct pk_build_fit *fit = result->fit;
     if (fit) {
         pk_put_text(out, fit->by_names_only ? "  going by names alone, " : "  ");
+        pk_put_text(out, fit->unknown_percent > 0 ? "at least " : "");
         pk_put_percent(out, fit->percent);
         pk_put_format(out, " of the counts will apply%s (%zu of %zu function%s)\n",
                       fit->is_blocked   ? " once the version is right"
@@ -120,6 +122,7 @@ static void put_verdict(const struct page *page, const struct pk_validation_resu
             pk_put_format(out, ", whose counts add up to %" PRIu64, result->counts);
         pk_put_char(out, '\n');
     }
+    pk_put_build_summary(out, result);
     for (size_t i = 0; i < result->unchecked.count; i++) {
         pk_put_text(out, "  not checked: ");
         put(page, NULL, result->unchecked.items[i]);

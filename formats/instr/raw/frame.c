@@ -59,11 +59,7 @@ static void skip_to_aligned_counters(struct pk_raw_frame *frame) {
         return;
     size_t skew =
         pk_raw_section_offset(frame, true, 0, PK_RAW_COUNTER_POINTER, PK_RAW_COUNTERS_DELTA) % 8;
-    if (!skew)
-        return;
-    frame->counters = (struct pk_span){frame->counters.data + skew, frame->counters.size - 8};
-    frame->header[PK_RAW_COUNTERS_DELTA] += skew;
-    frame->header[PK_RAW_COUNTER_TOTAL]--;
+    pk_raw_frame_align(frame, skew);
 }
 
 pk_error *pk_raw_frame_take(struct pk_cursor *in, struct pk_raw_frame *frame) {

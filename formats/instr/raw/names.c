@@ -75,14 +75,27 @@ pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads) 
     return error;
 }
 
-static pk_error *check_program(const struct pk_raw_frame *frame, const char *program,
-                               const struct pk_correlation *correlation) {
+static bool has_build_id(const struct pk_raw_frame *frame, struct pk_span build_id) {
     struct pk_cursor ids = pk_raw_section(frame, frame->binary_ids);
     bool same = !frame->binary_ids.size;
     while (!same && pk_cursor_left(&ids))
-        same = pk_span_equal(pk_take_binary_id(&ids, true), correlation->build_id);
-    if (same && correlation->counter_section_size == frame->counters.size)
+        same = pk_span_equal(pk_take_binary_id(&ids, true), build_id);
+    return same;
+}
+
+/* On Windows the counters start at an odd address, and the runtime rounds their number up. */
+static bool wrote_profile(const struct pk_correlation *program, const void *arg) {
+    const struct pk_raw_frame *frame = arg;
+    return has_build_id(frame, program->build_id) &&
+           frame->counters.size >= program->counter_section_size &&
+           frame->counters.size - program->counter_section_size < pk_raw_counter_size(frame->flags);
+}
+
+static pk_error *check_program(const struct pk_raw_frame *frame, const char *program,
+                               const struct pk_correlation *correlation) {
+    if (wrote_profile(correlation, frame))
         return NULL;
+    bool same = has_build_id(frame, correlation->build_id);
     pk_error *error =
         pk_error_new(PK_ERROR_INCOMPATIBLE, "%s did not write this profile: %s", program,
                      same ? "it has another number of counters" : "the build id differs");
@@ -95,6 +108,8 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
     size_t count = plan->slot_count = correlation->functions.count, text_size = 0;
     for (size_t i = 0; i < count; i++)
         text_size += correlation->functions.items[i].name.size;
+    plan->skew =
+        correlation->functions.items[0].counter_offset % pk_raw_counter_size(plan->model.flags);
     plan->slots = pk_allocate(count, sizeof *plan->slots);
     plan->slot_names = pk_allocate(count, sizeof *plan->slot_names);
     char *text = pk_sink_claim(&plan->name_text, text_size);
@@ -103,11 +118,12 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
         const struct pk_correlated_function *function = &correlation->functions.items[i];
         plan->slot_names[i] = (struct pk_name){
             memcpy(text, function->name.data, function->name.size), function->name.size};
-        plan->slots[i] = (struct pk_raw_slot){.hash = function->hash,
-                                              .first_counter = function->counter_offset,
-                                              .first_bitmap_byte = function->bitmap_offset,
-                                              .counter_count = function->counter_count,
-                                              .bitmap_size = function->bitmap_size};
+        plan->slots[i] =
+            (struct pk_raw_slot){.hash = function->hash,
+                                 .first_counter = function->counter_offset - plan->skew,
+                                 .first_bitmap_byte = function->bitmap_offset,
+                                 .counter_count = function->counter_count,
+                                 .bitmap_size = function->bitmap_size};
     }
     pk_names_compute_guids(plan->slot_names, count, 1);
     for (size_t i = 0; i < count; i++)
@@ -126,7 +142,7 @@ pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_o
         pk_error_suggest(error, PK_REMEDY_GIVE_BINARY, "name the program");
         return pk_error_with_fault(error, PK_FAULT_CORRELATION_MISSING);
     }
-    struct pk_correlation correlation = {0};
+    struct pk_correlation correlation = {.wrote_profile = wrote_profile, .arg = frame};
     pk_error *error =
         pk_correlation_read(options->binary, from_debug_info, frame->layout.version, &correlation);
     if (!error)

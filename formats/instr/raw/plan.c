@@ -39,9 +39,9 @@ static void decode_slots(struct pk_raw_plan *plan) {
 /* While `first_counter` is still in bytes. */
 static bool counters_fit(const struct pk_raw_plan *plan, const struct pk_raw_slot *slot) {
     size_t width = pk_raw_counter_size(plan->model.flags);
+    struct pk_span counters = {NULL, plan->model.counters.size - (plan->skew ? width : 0)};
     return (slot->first_counter & (width - 1)) == 0 &&
-           lies_within(slot->first_counter, (uint64_t)slot->counter_count * width,
-                       plan->model.counters);
+           lies_within(slot->first_counter, (uint64_t)slot->counter_count * width, counters);
 }
 
 static bool all_counters_fit(const struct pk_raw_plan *plan) {

@@ -33,6 +33,15 @@ static inline struct pk_cursor pk_raw_section(const struct pk_raw_frame *frame,
                               frame->layout.order, true};
 }
 
+/* Leaves out the first `skew` bytes of the counters, and with them the last counter. */
+static inline void pk_raw_frame_align(struct pk_raw_frame *frame, size_t skew) {
+    if (!skew)
+        return;
+    frame->counters = (struct pk_span){frame->counters.data + skew, frame->counters.size - 8};
+    frame->header[PK_RAW_COUNTERS_DELTA] += skew;
+    frame->header[PK_RAW_COUNTER_TOTAL]--;
+}
+
 struct pk_raw_slot {
     uint64_t guid;
     uint64_t hash;
@@ -55,6 +64,7 @@ struct pk_raw_plan {
     char *copies;
     bool relative; /* pointers count from their own record */
     bool correlated;
+    size_t skew; /* of correlated counters from Windows, which lie at odd offsets */
     size_t slot_count;
     struct pk_raw_slot *slots;
     PK_ARRAY(uint32_t) slots_with_sites;

@@ -90,6 +90,7 @@ pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *r
         PK_TRY(pk_raw_frame_take(&in, &run->frame));
         PK_TRY(check_names_size(&run->frame, reading, &names_size));
         PK_TRY(planner(&run->frame, reading->options, arg, &run->plan));
+        pk_raw_frame_align(&run->frame, run->plan->skew);
         file->runs.count++;
         if (run->plan->slot_count) {
             first_with_records = PK_MIN(first_with_records, file->runs.count - 1);

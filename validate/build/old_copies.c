@@ -1,0 +1,274 @@
+/* Finds the code that earlier builds left in a directory. A function counts as there if any file
+ * has it, so such code would make a stale profile look current. The files are compared from the
+ * newest to the oldest, each with all that are newer. */
+#include "validate/build/build.h"
+
+#include "model/names/identity.h"
+#include "support/text/lines.h"
+
+struct dated_file {
+    struct pk_inventory_file *file;
+    struct pk_span stem;
+    bool is_marked_old; /* by its name */
+    const struct pk_program_records *records;
+    struct pk_range range;
+};
+
+/* Maps keys to the first value that was given for each. */
+struct key_map {
+    PK_ARRAY(uint64_t) keys;
+    PK_ARRAY(const struct dated_file *) files;
+    struct pk_id_index index;
+};
+
+struct comparison {
+    struct pk_build *build;
+    const pk_profile *profile;
+    PK_ARRAY(struct dated_file) files;
+    struct key_map stems;
+    struct key_map versions;  /* a name and a hash */
+    struct key_map functions; /* whatever their hash, suffix and directory */
+    struct key_map trained;   /* likewise, if the profile has some newer version */
+};
+
+static const struct dated_file *map_find(const struct key_map *map, uint64_t key) {
+    PK_EACH_CANDIDATE (id, &map->index, key)
+        if (map->keys.items[id] == key)
+            return map->files.items[id];
+    return NULL;
+}
+
+static pk_error *map_add(struct key_map *map, uint64_t key, const struct dated_file *file) {
+    PK_TRY_ALLOC(map_find(map, key) ||
+                 (PK_ARRAY_PUSH(&map->files, file) && PK_ARRAY_PUSH(&map->keys, key) &&
+                  pk_index_add(&map->index, key, map->keys.count - 1)));
+    return NULL;
+}
+
+static void map_release(struct key_map *map) {
+    PK_ARRAY_FREE(&map->keys);
+    PK_ARRAY_FREE(&map->files);
+    pk_index_release(&map->index);
+}
+
+/* "app" for app.exe, app~, app.old, app-old and Cargo's app-0123456789abcdef. Cargo links the
+ * current program under the plain name, and when it goes back to an earlier one, that stays old. */
+static void read_name(struct dated_file *dated) {
+    static const char *const marks[] = {"old", "bak", "backup", "orig", "prev"};
+    enum { CARGO_HASH_SIZE = 16 };
+    const char *name = pk_base_name(dated->file->listed->path);
+    struct pk_span stem = {name, strcspn(name, ".~")};
+    size_t last = stem.size;
+    while (last && name[last - 1] != '-' && name[last - 1] != '_')
+        last--;
+    bool is_marked = strspn(name + last, "0123456789abcdef") == CARGO_HASH_SIZE;
+    for (size_t i = 0; i < PK_COUNT_OF(marks); i++) {
+        is_marked |= pk_span_is(pk_span_from(stem, last), marks[i]);
+        dated->is_marked_old |= strstr(name + stem.size, marks[i]) != NULL;
+    }
+    dated->is_marked_old |= (last && is_marked) || name[stem.size] == '~';
+    dated->stem = (struct pk_span){name, last && is_marked ? last - 1 : stem.size};
+}
+
+/* Cargo turns dashes into underscores. Only files of one sort can replace each other. */
+static uint64_t stem_key(const struct dated_file *dated) {
+    uint64_t key = pk_mix(dated->file->is_linked, (uintptr_t)dated->file->format);
+    for (size_t i = 0; i < dated->stem.size; i++)
+        key = pk_mix(key, dated->stem.data[i] == '-' ? '_' : (uint8_t)dated->stem.data[i]);
+    return key;
+}
+
+static int newest_first(const void *a, const void *b) {
+    const struct dated_file *left = a, *right = b;
+    const struct pk_listed_file *first = left->file->listed, *second = right->file->listed;
+    if (left->is_marked_old != right->is_marked_old)
+        return left->is_marked_old ? 1 : -1;
+    return first->modified != second->modified ? PK_COMPARE(second->modified, first->modified)
+                                               : PK_COMPARE(first, second);
+}
+
+static pk_error *list_files(struct comparison *comparison) {
+    const struct pk_code *code = &comparison->build->code;
+    for (size_t i = 0; i < comparison->build->inventory.files.count; i++) {
+        struct pk_inventory_file *file = &comparison->build->inventory.files.items[i];
+        struct dated_file dated = {file, .records = &code->defined, .range = file->defined};
+        if (code->instrumented.list.count)
+            dated = (struct dated_file){file, .records = &code->instrumented, file->instrumented};
+        else if (code->probed.list.count)
+            dated = (struct dated_file){file, .records = &code->probed, file->probed};
+        if (file->listed->is_named || dated.range.begin == dated.range.end)
+            continue;
+        if (file->is_linked || file->is_archive)
+            read_name(&dated);
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&comparison->files, dated));
+    }
+    if (comparison->files.count)
+        qsort(comparison->files.items, comparison->files.count, sizeof(struct dated_file),
+              newest_first);
+    return NULL;
+}
+
+struct function {
+    uint64_t key, version;
+    bool is_main;
+    uint32_t record; /* of the profile's counters, or PK_NONE */
+};
+
+static struct function function_at(const struct comparison *comparison,
+                                   const struct dated_file *dated, size_t id) {
+    const struct pk_program_record *own = &dated->records->list.items[id];
+    struct pk_name name = dated->records->names.entries.items[own->name];
+    const pk_profile *profile = comparison->profile;
+    pk_name_id in_profile = dated->records == &comparison->build->code.instrumented
+                                ? pk_names_find_guid(&profile->names, name.guid)
+                                : PK_NONE;
+    return (struct function){
+        name.text ? pk_function_key(name, PK_SAME_ACROSS_BUILDS) : name.guid,
+        pk_mix(own->name, own->hash),
+        name.text && pk_span_is((struct pk_span){name.text, name.length}, "main"),
+        in_profile == PK_NONE ? PK_NONE
+                              : pk_counters_find(&profile->counters, in_profile, own->hash)};
+}
+
+struct tally {
+    size_t same, changed, own;
+    bool has_main, is_main_changed;
+    const struct dated_file *changed_in;
+};
+
+/* Two programs each have a `main`, and a version that was trained too is no replacement. */
+static struct tally compare(const struct comparison *comparison, const struct dated_file *dated) {
+    struct tally tally = {0};
+    for (size_t id = dated->range.begin; id < dated->range.end; id++) {
+        struct function function = function_at(comparison, dated, id);
+        const struct dated_file *newer = map_find(&comparison->functions, function.key);
+        tally.has_main |= function.is_main;
+        if (map_find(&comparison->versions, function.version)) {
+            tally.same++;
+        } else if (newer && function.is_main) {
+            tally.is_main_changed = true;
+        } else if (newer && !map_find(&comparison->trained, function.key)) {
+            tally.changed++;
+            tally.changed_in = newer;
+        } else {
+            tally.own++;
+        }
+    }
+    return tally;
+}
+
+static bool has_main(const struct dated_file *dated) {
+    pk_name_id main = pk_names_find(&dated->records->names, pk_span_of("main"));
+    for (size_t id = dated->range.begin; id < dated->range.end; id++)
+        if (dated->records->list.items[id].name == main)
+            return true;
+    return false;
+}
+
+/* A file of the same name replaces it if they share half of its functions. Under another name, a
+ * program does if more of its functions have changed than are its alone. */
+static const struct dated_file *replacement_of(const struct comparison *comparison,
+                                               const struct dated_file *dated) {
+    if (!dated->file->is_linked && !dated->file->is_archive)
+        return NULL;
+    struct tally tally = compare(comparison, dated);
+    const struct dated_file *namesake = map_find(&comparison->stems, stem_key(dated));
+    bool differs = tally.changed || tally.own || tally.is_main_changed;
+    if (namesake && differs && tally.own <= tally.same + tally.changed + tally.is_main_changed)
+        return namesake;
+    if (tally.changed && tally.own <= tally.changed && tally.has_main && dated->file->is_linked &&
+        tally.changed_in->file->is_linked && has_main(tally.changed_in))
+        return tally.changed_in;
+    return NULL;
+}
+
+/* What is left may be a leftover or a second variant, so it is only reported. */
+static pk_error *note_outdated(struct comparison *comparison, const struct dated_file *dated) {
+    for (size_t id = dated->range.begin; id < dated->range.end; id++) {
+        const struct pk_program_record *own = &dated->records->list.items[id];
+        if (map_find(&comparison->versions, pk_mix(own->name, own->hash)))
+            continue;
+        const struct dated_file *newer = map_find(&comparison->versions, pk_mix(own->name, 0));
+        struct function function =
+            newer ? function_at(comparison, dated, id) : (struct function){.record = PK_NONE};
+        if (function.record == PK_NONE || map_find(&comparison->trained, function.key) ||
+            (function.is_main && strcmp(pk_base_name(newer->file->listed->path),
+                                        pk_base_name(dated->file->listed->path)) != 0))
+            continue;
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&comparison->build->outdated,
+                                   (struct pk_outdated){function.record, dated->file->listed->path,
+                                                        newer->file->listed->path}));
+    }
+    return NULL;
+}
+
+static pk_error *remember(struct comparison *comparison, const struct dated_file *dated) {
+    if (dated->stem.size)
+        PK_TRY(map_add(&comparison->stems, stem_key(dated), dated));
+    for (size_t id = dated->range.begin; id < dated->range.end; id++) {
+        const struct pk_program_record *own = &dated->records->list.items[id];
+        if (map_find(&comparison->versions, pk_mix(own->name, own->hash)))
+            continue;
+        struct function function = function_at(comparison, dated, id);
+        PK_TRY(map_add(&comparison->versions, function.version, dated));
+        PK_TRY(map_add(&comparison->versions, pk_mix(own->name, 0), dated));
+        PK_TRY(map_add(&comparison->functions, function.key, dated));
+        if (function.record != PK_NONE)
+            PK_TRY(map_add(&comparison->trained, function.key, dated));
+    }
+    return NULL;
+}
+
+static pk_error *pass_over(struct pk_build *build, const struct dated_file *old,
+                           const struct dated_file *replacement) {
+    struct pk_sink why = {0};
+    pk_put_format(&why, "it is an older build of %s", replacement->file->listed->path);
+    const char *kept = pk_arena_string(&build->files.arena, pk_sink_bytes(&why));
+    pk_error *error = pk_sink_finish(&why);
+    pk_sink_release(&why);
+    PK_TRY(error);
+    PK_TRY_ALLOC(kept);
+    build->files.list.items[old->file->listed - build->files.list.items].passed_over = kept;
+    return NULL;
+}
+
+/* Most builds hold one version of each function, and at most one program or archive of a name. */
+static bool may_differ(const struct comparison *comparison) {
+    size_t products = 0;
+    for (size_t i = 0; i < comparison->files.count; i++)
+        products += comparison->files.items[i].stem.size > 0;
+    if (products > 1 || comparison->files.count < 2)
+        return products > 1;
+    const struct pk_program_records *records = comparison->files.items[0].records;
+    uint64_t *hashes = pk_allocate_zeroed(records->names.entries.count, sizeof *hashes);
+    bool differs = !hashes;
+    for (size_t id = 0; !differs && id < records->list.count; id++) {
+        const struct pk_program_record *own = &records->list.items[id];
+        differs = hashes[own->name] && hashes[own->name] != own->hash;
+        hashes[own->name] = own->hash;
+    }
+    free(hashes);
+    return differs;
+}
+
+pk_error *pk_build_find_old_copies(struct pk_build *build, const pk_profile *profile, bool *found) {
+    struct comparison comparison = {build, profile};
+    pk_error *error = list_files(&comparison);
+    size_t count = !error && may_differ(&comparison) ? comparison.files.count : 0;
+    *found = false;
+    for (size_t i = 0; !error && i < count; i++) {
+        const struct dated_file *dated = &comparison.files.items[i];
+        const struct dated_file *replacement = replacement_of(&comparison, dated);
+        *found |= replacement != NULL;
+        error =
+            replacement ? pass_over(build, dated, replacement) : note_outdated(&comparison, dated);
+        if (!error && !replacement)
+            error = remember(&comparison, dated);
+    }
+    PK_ARRAY_FREE(&comparison.files);
+    map_release(&comparison.stems);
+    map_release(&comparison.versions);
+    map_release(&comparison.functions);
+    map_release(&comparison.trained);
+    return error;
+}
