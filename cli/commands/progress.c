@@ -5,7 +5,7 @@
 
 enum { FIRST_AFTER_MS = 300, EVERY_MS = 100 };
 
-/* There is one terminal, so there is one of each. */
+/* This state is static because a process has only one terminal. */
 static long long next_due_ms;
 static bool line_is_shown;
 

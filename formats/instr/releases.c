@@ -4,7 +4,7 @@
 #include "model/counters/hash_evidence.h"
 #include "model/counters/raw_layout.h"
 
-/* A row stands until the next one. */
+/* A row also applies to the later releases, up to the next row. */
 static const struct release {
     unsigned first;
     unsigned raw, indexed;

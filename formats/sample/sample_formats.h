@@ -28,7 +28,7 @@ struct pk_sample_reader pk_sample_reader_start(const struct pk_reading *reading,
 pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t context, uint64_t head);
 /* Unless `outcome` is an error, completes the profile and applies the read options. */
 pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *outcome);
-/* Where oddities go: NULL unless the read options ask for an audit. */
+/* The listener for faults that stop no reader. It is NULL unless the options ask for an audit. */
 const struct pk_listener *pk_sample_auditor(const struct pk_reading *reading);
 
 static inline struct pk_sample_write_options

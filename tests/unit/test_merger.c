@@ -63,9 +63,12 @@ static pk_error *merge_here(struct pk_merge_options options, const char *list, b
 UNIT_TEST(a_stored_output_keeps_its_counts) {
     save_run("all", 100);
     save_run("run", 1);
-    assert_error(merge_here((struct pk_merge_options){.output = "all"}, NULL, false),
+    assert_error(merge_here((struct pk_merge_options){.size = sizeof(struct pk_merge_options),
+                                                      .output = "all"},
+                            NULL, false),
                  PK_ERROR_INCOMPATIBLE, "the new sum lacks");
-    const struct pk_merge_options consuming = {.output = "all", .consume = true};
+    const struct pk_merge_options consuming = {
+        .size = sizeof consuming, .output = "all", .consume = true};
     assert_ok(merge_here(consuming, NULL, false));
     assert_int_equal(sweep_files(false), 2);
     assert_ok(merge_here(consuming, NULL, true));
@@ -79,7 +82,9 @@ UNIT_TEST(a_stored_output_keeps_its_counts) {
 UNIT_TEST(what_was_read_is_not_replaced) {
     save_run("run", 1);
     save_text("list", "run\n");
-    assert_error(merge_here((struct pk_merge_options){.output = "list"}, "list", true),
+    assert_error(merge_here((struct pk_merge_options){.size = sizeof(struct pk_merge_options),
+                                                      .output = "list"},
+                            "list", true),
                  PK_ERROR_INCOMPATIBLE, "would replace an input");
     pk_input_guard *guard;
     pk_profile *profile;
