@@ -74,7 +74,7 @@ pk_error *pk_step_join_blocks(pk_profile *profile, const struct pk_conversion *c
     if (options.binary && profile->blocks.records.count &&
         !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES))
         PK_TRY(pk_error_in_file(pk_address_map_join(profile, &read), profile->meta.origin));
-    if (options.module && (!profile->meta.format || strcmp(profile->meta.format, "csv") != 0))
+    if (options.module && !pk_format_is(profile->meta.row, PK_FORMAT_ONE_SCALE))
         PK_TRY(pk_module_add_entry_counts(profile, options.module));
     pk_warn_of_negative_edges(profile, &read.listener);
     return NULL;

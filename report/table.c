@@ -134,8 +134,8 @@ void pk_print_members(struct pk_printer *printer, const struct pk_table *table, 
         if (!table->columns[i].key)
             continue;
         if (printer->style != PK_STYLE_CSV)
-            pk_doc_value(&printer->doc,
-                         printer->style == PK_STYLE_JSON ? table->columns[i].key : NULL);
+            pk_doc_compact_value(&printer->doc,
+                                 printer->style == PK_STYLE_JSON ? table->columns[i].key : NULL);
         else if (!first)
             pk_put_char(printer->out, ',');
         first = false;

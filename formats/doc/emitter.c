@@ -38,22 +38,9 @@ static void start_item(struct pk_doc *doc, const char *key) {
     }
 }
 
-static void start_compact_item(struct pk_doc *doc, const char *key) {
-    if (!doc->empty)
-        pk_put_char(doc->out, ',');
-    if (!doc->inline_from)
-        pk_put_char(doc->out, '\n');
-    doc->empty = false;
-    if (key) {
-        pk_put_char(doc->out, '"');
-        pk_put_text(doc->out, key);
-        pk_put_text(doc->out, "\":");
-    }
-}
-
 void pk_doc_value(struct pk_doc *doc, const char *key) {
     if (doc->compact) {
-        start_compact_item(doc, key);
+        pk_doc_compact_value(doc, key);
         return;
     }
     start_item(doc, key);

@@ -50,6 +50,21 @@ void pk_doc_guid(struct pk_doc *doc, const char *key, const struct pk_names *nam
  * word follow as one number. */
 void pk_doc_flags(struct pk_doc *doc, const char *key, const char *const *words, uint32_t flags);
 
+/* pk_doc_value for a compact document. It is inline, since a table calls it for every cell. */
+static inline void pk_doc_compact_value(struct pk_doc *doc, const char *key) {
+    struct pk_sink *out = doc->out;
+    if (!doc->empty)
+        pk_put_char(out, ',');
+    if (!doc->inline_from)
+        pk_put_char(out, '\n');
+    doc->empty = false;
+    if (key) {
+        pk_put_char(out, '"');
+        pk_put_text(out, key);
+        pk_put_text(out, "\":");
+    }
+}
+
 static inline void pk_doc_bool(struct pk_doc *doc, const char *key, bool value) {
     pk_doc_literal(doc, key, value ? "true" : "false");
 }

@@ -81,7 +81,10 @@ static bool is_plain(char byte) {
 }
 
 void pk_put_escaped(struct pk_sink *out, struct pk_span text, enum pk_style style) {
-    size_t size = style != PK_STYLE_PAGE && pk_needs_no_escape(text) ? text.size : 0;
+    bool may_close_script =
+        style == PK_STYLE_PAGE && text.size &&
+        (memchr(text.data, '/', text.size) || memchr(text.data, '!', text.size));
+    size_t size = !may_close_script && pk_needs_no_escape(text) ? text.size : 0;
     for (; text.size; text = pk_span_from(text, size), size = 0) {
         while (size < text.size && is_plain(text.data[size]))
             size++;

@@ -82,9 +82,11 @@ static void run_module(const struct fuzz_input *input) {
     fuzz_check_profile(profile, input->choice);
 }
 
+#if PK_HAVE_ELF
 static void run_with_binary(const struct fuzz_input *input) {
     read_and_check(input, (struct pk_read_options){.binary = as_file(0, input->second)});
 }
+#endif
 
 static void run_graph_dump(const struct fuzz_input *input) {
     const char *dump = as_file(0, input->second);
@@ -110,10 +112,12 @@ static void validate_file(const struct fuzz_input *input, struct pk_validate_opt
     pk_validation_free(validation);
 }
 
+#if PK_HAVE_ELF
 static void run_objects(const struct fuzz_input *input) {
     const char *build = as_file(0, input->second);
     validate_file(input, (struct pk_validate_options){.against = {&build, 1}});
 }
+#endif
 
 static void run_policy(const struct fuzz_input *input) {
     pk_policy *policy;

@@ -51,7 +51,9 @@ static const struct {
 } every_kind[] = {{PK_CORPUS "/instr/clang22-ir.profdata", PK_COUNTERS},
                   {PK_CORPUS "/sample/contexts.proftext", PK_SAMPLES},
                   {PK_CORPUS "/sample/vtables.proftext", PK_SAMPLES},
+#if PK_HAVE_ELF
                   {PK_CORPUS "/block/map22-v5-split.elf", PK_BLOCKS},
+#endif
                   {PK_CORPUS "/heap/llvm19-v3.profdata", PK_HEAP}};
 
 UNIT_TEST(scaling_by_a_whole_number_is_a_weighted_merge_and_can_be_undone) {

@@ -46,7 +46,7 @@ static pk_error *claim_records(struct pk_matching *matching) {
     if (!build_has[0] && matching->subject->validation->build->is_ir &&
         (counters->flags & (PK_IR_LEVEL | PK_CONTEXT_SENSITIVE)) == PK_IR_LEVEL)
         return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE,
-                                            "the build in --against has only the records of "
+                                            "the build has only the records of "
                                             "-fcs-profile-generate, and the profile has none"),
                                "give a build that is made with -fprofile-generate");
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&matching->claims, counters->records.count));

@@ -77,11 +77,11 @@ static pk_error *compare_functions(const struct pk_subject *subject, const struc
 static pk_error *compare(const struct pk_subject *subject, struct pk_subject *old) {
     unsigned kinds = subject->profile->kinds;
     if (!(old->profile->kinds & kinds))
-        return pk_error_advise(
+        return pk_error_suggest(
             pk_error_new(PK_ERROR_INCOMPATIBLE,
                          "its %s profile is no baseline for the %s profile that is validated",
                          pk_kinds_name(old->profile->kinds), pk_kinds_name(kinds)),
-            "'profkit diff' compares profiles of different kinds");
+            PK_REMEDY_COMPARE, "a comparison takes profiles of different kinds");
     PK_TRY(pk_subject_weigh(old));
     uint64_t now = subject->total, before = old->total;
     if (before && pk_percent(now, before) < pk_threshold(subject, PK_BASELINE_TOTAL_PERCENT))
