@@ -63,6 +63,15 @@ static void put_demangled(struct pk_sink *out, struct pk_span name, enum pk_styl
 }
 
 static void put_share(struct pk_sink *out, struct pk_cell cell, enum pk_style style) {
+    if (style != PK_STYLE_TEXT && cell.value >= 0.1 && cell.value < 0.999999) {
+        /* Most cumulative shares are in this range, and printf is slow. */
+        uint64_t digits = (uint64_t)llround(cell.value * 1e9);
+        while (digits % 10 == 0)
+            digits /= 10;
+        pk_put_text(out, "0.");
+        pk_put_decimal(out, digits);
+        return;
+    }
     if (style != PK_STYLE_TEXT) {
         pk_put_real(out, cell.value, 9);
         return;

@@ -4,12 +4,6 @@
 
 enum { SHAPE_VERSION = 1 };
 
-void pk_doc_percent(struct pk_doc *doc, const char *key, double percent) {
-    unsigned thousandths = (unsigned)(percent * 1000 + 0.5);
-    pk_doc_value(doc, key);
-    pk_put_format(doc->out, "%u.%03u", thousandths / 1000, thousandths % 1000);
-}
-
 static void put_finding(struct pk_doc *doc, const struct pk_finding *finding) {
     pk_doc_map(doc, NULL, PK_DOC_LINES);
     pk_doc_word(doc, "severity", pk_severity_name(finding->severity));

@@ -6,18 +6,6 @@
 static pk_findings_writer *const writers[] = {pk_findings_put_text, pk_findings_put_json,
                                               pk_findings_put_sarif};
 
-void pk_put_percent(struct pk_sink *out, double percent) {
-    unsigned tenths = (unsigned)(percent * 10 + 0.5);
-    if (percent > 0 && !tenths)
-        pk_put_text(out, "<0.1%");
-    else if (percent < 100 - 1e-9 && tenths == 1000)
-        pk_put_text(out, "99.9%");
-    else if (tenths % 1000 == 0)
-        pk_put_format(out, "%u%%", tenths / 10);
-    else
-        pk_put_format(out, "%u.%u%%", tenths / 10, tenths % 10);
-}
-
 struct job {
     const pk_validation *validation;
     struct pk_findings_options options;

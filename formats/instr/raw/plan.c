@@ -36,7 +36,7 @@ static void decode_slots(struct pk_raw_plan *plan) {
     }
 }
 
-/* While `first_counter` is still in bytes. */
+/* This runs while `first_counter` is still a byte offset. */
 static bool counters_fit(const struct pk_raw_plan *plan, const struct pk_raw_slot *slot) {
     size_t width = pk_raw_counter_size(plan->model.flags);
     struct pk_span counters = {NULL, plan->model.counters.size - (plan->skew ? width : 0)};

@@ -73,7 +73,7 @@ struct pk_raw_plan {
     struct pk_address_index functions; /* of the model's records, if any site holds call targets */
 
     bool bound;
-    /* Until it is bound: */
+    /* These fields are used until the plan is bound to a profile. */
     struct pk_name *slot_names;
     struct pk_sink name_text, vtable_name_text;
 
@@ -103,7 +103,7 @@ static inline uint64_t pk_raw_section_offset(const struct pk_raw_frame *frame, b
     return frame->layout.pointer_size == 4 ? (uint32_t)offset : offset;
 }
 
-/* Equal for frames that one plan serves; cheap, and no proof. */
+/* A cheap fingerprint. Frames that can share a plan have the same one, but so may others. */
 uint64_t pk_raw_frame_signature(const struct pk_raw_frame *frame);
 /* A comparison of the layout, the names and every record field that is the same in each run. */
 bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame);
@@ -154,7 +154,7 @@ struct pk_raw_sums {
 
 /* NULL without memory. Release it with free(). */
 struct pk_raw_sums *pk_raw_sums_new(const struct pk_raw_plan *plan);
-/* The caller sees to it that no sum wraps. */
+/* The caller must make sure that no sum overflows. */
 void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame, uint64_t weight);
 /* Adds to the records of a bound plan, saturating. */
 void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
