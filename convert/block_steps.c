@@ -4,6 +4,7 @@
 #include "formats/block/address_map.h"
 #include "formats/block/csv/csv.h"
 #include "formats/block/module.h"
+#include "formats/gcov/gcov.h"
 #include "model/blocks/flow.h"
 #include "support/io/source.h"
 
@@ -71,6 +72,11 @@ pk_error *pk_step_join_blocks(pk_profile *profile, const struct pk_conversion *c
     pk_options_load(&options, sizeof options, conversion->options->blocks);
     struct pk_read_options read = {
         .size = sizeof read, .binary = options.binary, .listener = conversion->options->listener};
+    unsigned wanted = conversion->format ? conversion->format->info.kinds : PK_ALL_KINDS;
+    if ((profile->kinds & ~wanted & PK_GCOV) && (wanted & (PK_BLOCKS | PK_SAMPLES)))
+        PK_TRY(pk_gcov_become_blocks(profile, &read));
+    if (profile->kinds & PK_GCOV)
+        return NULL;
     if (options.binary && profile->blocks.records.count &&
         !(pk_profile_uses(profile, PK_BLOCKS) & PK_USES_BLOCK_PLACES))
         PK_TRY(pk_error_in_file(pk_address_map_join(profile, &read), profile->meta.origin));

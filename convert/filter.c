@@ -22,7 +22,9 @@ pk_error *pk_step_filter(pk_profile *profile, const struct pk_conversion *conver
     struct pk_filter *filter;
     PK_TRY(pk_filter_new(options->include, options->exclude, &filter));
     struct tally tally = {filter};
-    pk_error *error = pk_profile_retain(profile, passes_and_counts, &tally);
+    pk_error *error = pk_gcov_check_filter(profile, pk_filter_passes, filter);
+    if (!error)
+        error = pk_profile_retain(profile, passes_and_counts, &tally);
     if (!error)
         error = pk_filter_check(filter);
     if (!error && tally.tested && !tally.passed)

@@ -23,7 +23,13 @@ static const struct route {
     {PK_BLOCKS, PK_COUNTERS,
      .why_not = "counters belong to another graph, and need its hash and spanning tree",
      .instead = "build with -fprofile-generate and run that; a .gcda can become a sample profile"},
-    {PK_HEAP, PK_SAMPLES | PK_BLOCKS, .why_not = "it records allocations, not executions",
+    {PK_GCOV, PK_COUNTERS,
+     .why_not = "clang's counters belong to another graph, and need its hash and spanning tree",
+     .instead = "build with clang -fprofile-generate and run that"},
+    {PK_COUNTERS | PK_SAMPLES | PK_BLOCKS, PK_GCOV,
+     .why_not = "gcc's counters belong to its own graph, and need its checksums",
+     .instead = "build with gcc -fprofile-generate and run that"},
+    {PK_HEAP, PK_SAMPLES | PK_BLOCKS | PK_GCOV, .why_not = "it records allocations, not executions",
      .instead = "write it as YAML, JSON or an indexed profile"},
 };
 

@@ -98,6 +98,16 @@ struct pk_format {
     /* NULL for a format that is only read. The caller has reported the losses and checks `out`. */
     pk_error *(*write)(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out);
+
+    /* These three are for a format whose profile is a directory of files. `read_tree` leaves it to
+     * the caller to free `*out` after a failure. `write_tree` serves a path that is a directory, or
+     * lacks the format's extension. */
+    pk_error *(*read_tree)(const char *root, const struct pk_read_options *options,
+                           pk_profile **out);
+    pk_error *(*write_tree)(const pk_profile *profile, const struct pk_writing *writing,
+                            const char *root, uint64_t *bytes);
+    /* Adds what other files know, once all inputs are in a profile of its kind. */
+    pk_error *(*finish)(pk_profile *profile, const struct pk_read_options *options);
 };
 
 /* Whether it has any of these traits. `format` may be NULL, as for a profile that was built. */
@@ -107,12 +117,15 @@ static inline bool pk_format_is(const struct pk_format *format, unsigned traits)
 
 /* The families; each list ends with NULL. */
 extern const struct pk_format *const pk_instr_formats[],
-    *const pk_sample_formats[], *const pk_block_formats[], *const pk_heap_formats[],
-                                                               *const pk_doc_formats[];
+    *const pk_sample_formats[], *const pk_block_formats[], *const pk_gcov_formats[],
+                                                               *const pk_heap_formats[],
+                                                                   *const pk_doc_formats[];
 
 /* NULL past the last. */
 const struct pk_format *pk_format_row(size_t index);
 pk_error *pk_format_named(const char *name, const struct pk_format **out);
+/* `path` may be NULL. */
+bool pk_has_extension(const struct pk_format *format, const char *path);
 /* By `options->format`, else by the extension of `path` (which may be NULL), else by kind. */
 pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
                                const struct pk_write_options *options,
@@ -129,6 +142,8 @@ pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_for
                            enum pk_match match, pk_profile **out);
 /* Both of those. */
 pk_error *pk_read_without_guids(const struct pk_reading *reading, pk_profile **out);
+/* Ends the reading of a profile, or of the sum of several, before it gets its GUIDs. */
+pk_error *pk_read_finish(pk_profile *profile, const struct pk_read_options *options);
 /* Refuses `kinds` if the read options ask for others. */
 pk_error *pk_check_wanted_kinds(const struct pk_reading *reading, unsigned kinds);
 

@@ -2,6 +2,7 @@
 
 #include "support/io/source.h"
 #include "support/options.h"
+#include "support/os/file.h"
 
 static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_error *failure) {
     const struct pk_error_details *details = pk_error_details(failure);
@@ -48,13 +49,19 @@ pk_error *pk_read_without_guids(const struct pk_reading *reading, pk_profile **o
     return pk_read_detected(reading, format, match, out);
 }
 
-static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,
-                             pk_profile **out) {
-    struct pk_read_options options;
-    pk_error *error = pk_take_read_options(&options, given);
-    struct pk_reading reading = pk_reading_of(source, &options);
-    error = pk_source_finish(source, error ? error : pk_read_without_guids(&reading, out));
-    if (!error && !pk_names_index_guids(&(*out)->names, options.threads))
+pk_error *pk_read_finish(pk_profile *profile, const struct pk_read_options *options) {
+    const struct pk_format *format;
+    for (size_t i = 0; (format = pk_format_row(i)); i++)
+        if (format->finish && (format->info.kinds & profile->kinds))
+            PK_TRY(format->finish(profile, options));
+    return NULL;
+}
+
+static pk_error *conclude(pk_error *error, const struct pk_read_options *options,
+                          pk_profile **out) {
+    if (!error)
+        error = pk_read_finish(*out, options);
+    if (!error && !pk_names_index_guids(&(*out)->names, options->threads))
         error = pk_error_no_memory();
     if (error) {
         pk_profile_free(*out);
@@ -63,9 +70,30 @@ static pk_error *read_source(struct pk_source *source, const struct pk_read_opti
     return error;
 }
 
+static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,
+                             pk_profile **out) {
+    struct pk_read_options options;
+    pk_error *error = pk_take_read_options(&options, given);
+    struct pk_reading reading = pk_reading_of(source, &options);
+    error = pk_source_finish(source, error ? error : pk_read_without_guids(&reading, out));
+    return conclude(error, &options, out);
+}
+
+static pk_error *read_directory(const struct pk_format *format, const char *path,
+                                const struct pk_read_options *given, pk_profile **out) {
+    struct pk_read_options options;
+    PK_TRY(pk_take_read_options(&options, given));
+    return conclude(format->read_tree(path, &options, out), &options, out);
+}
+
 pk_error *pk_read_file(const char *path, const struct pk_read_options *options, pk_profile **out) {
     struct pk_source source = {0};
+    const struct pk_format *format;
     *out = NULL;
+    bool is_directory = strcmp(path, "-") != 0 && pk_path_status(path).type == PK_DIRECTORY;
+    for (size_t i = 0; is_directory && (format = pk_format_row(i)); i++)
+        if (format->read_tree)
+            return read_directory(format, path, options, out);
     PK_TRY(pk_source_open(&source, path));
     return read_source(&source, options, out);
 }

@@ -3,8 +3,9 @@
 #include "support/options.h"
 #include "support/text/lines.h"
 
-static const struct pk_format *const *const families[] = {
-    pk_instr_formats, pk_sample_formats, pk_block_formats, pk_heap_formats, pk_doc_formats};
+static const struct pk_format *const *const families[] = {pk_instr_formats, pk_sample_formats,
+                                                          pk_block_formats, pk_gcov_formats,
+                                                          pk_heap_formats,  pk_doc_formats};
 
 const struct pk_format *pk_format_row(size_t index) {
     for (size_t i = 0; i < PK_COUNT_OF(families); i++)
@@ -27,7 +28,7 @@ pk_error *pk_format_named(const char *name, const struct pk_format **out) {
                             PK_REMEDY_LIST_FORMATS, "see which formats there are");
 }
 
-static bool has_extension(const struct pk_format *format, const char *path) {
+bool pk_has_extension(const struct pk_format *format, const char *path) {
     if (!path || !format->info.extensions)
         return false;
     struct pk_span name = pk_span_of(path), extensions = pk_span_of(format->info.extensions);
@@ -46,7 +47,7 @@ static bool has_extension(const struct pk_format *format, const char *path) {
 static int suitability(const struct pk_format *format, const pk_profile *profile, const char *path,
                        const struct pk_write_options *options) {
     bool needed = format->is_needed && format->is_needed(profile, options);
-    if (has_extension(format, path))
+    if (pk_has_extension(format, path))
         return (format->info.kinds & profile->kinds) ? 4 + needed : 3;
     return needed ? 2 : (format->default_for & profile->kinds) != 0;
 }

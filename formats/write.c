@@ -3,6 +3,7 @@
 
 #include "support/io/output.h"
 #include "support/options.h"
+#include "support/os/file.h"
 
 #include <stdio.h>
 
@@ -80,6 +81,21 @@ pk_error *pk_write_to_sink(const pk_profile *profile, const struct pk_format *fo
     return pk_sink_finish(out);
 }
 
+static pk_error *write_to_path(struct job *job, const char *path) {
+    const struct pk_format *format = job->format;
+    enum pk_file_type type = format->write_tree ? pk_path_status(path).type : PK_NO_FILE;
+    bool is_stream =
+        strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 || type == PK_SPECIAL_FILE;
+    if (!format->write_tree || is_stream ||
+        (type != PK_DIRECTORY && pk_has_extension(format, path)))
+        return pk_output_write(path, produce, job);
+    struct pk_written written = {format->info.name, job->writing.version};
+    PK_TRY(format->write_tree(job->profile, &job->writing, path, &written.bytes));
+    if (job->written)
+        *job->written = written;
+    return NULL;
+}
+
 pk_error *pk_write_file(const pk_profile *profile, const char *path,
                         const struct pk_write_options *options, struct pk_written *written) {
     struct pk_write_options loaded;
@@ -90,7 +106,7 @@ pk_error *pk_write_file(const pk_profile *profile, const char *path,
     if (error && job.format->refusal && pk_error_code_of(error) == PK_ERROR_IMPOSSIBLE)
         pk_error_set_fault(error, job.format->refusal, 0);
     if (!error)
-        error = pk_output_write(path, produce, &job);
+        error = write_to_path(&job, path);
     return pk_error_in_file(error, strcmp(path, "-") == 0 ? "<stdout>" : path);
 }
 

@@ -66,6 +66,10 @@ struct pk_kind {
     /* Optional. Multiplies the counts of one record. */
     pk_error *(*scale)(pk_profile *profile, size_t index, struct pk_ratio ratio);
 
+    /* Optional. If the profile has to change before it can be compared with `other`, which has the
+     * same kind, gives such a copy. The caller frees it, even after a failure. */
+    pk_error *(*align)(const pk_profile *profile, const pk_profile *other, pk_profile **aligned);
+
     /* Optional. The summary as the kind's compilers compute it. */
     pk_error *(*summarize)(const pk_profile *profile, struct pk_summary *out);
     /* `names` gives each name of `a` its id in `b`, or PK_NONE. */

@@ -7,11 +7,12 @@
 
 #include "model/blocks/blocks.h"
 #include "model/counters/counters.h"
+#include "model/gcov/gcov.h"
 #include "model/heap/heap.h"
 #include "model/kind.h"
 #include "model/samples/samples.h"
 
-#define PK_KINDS(ROW) ROW(counters) ROW(samples) ROW(blocks) ROW(heap)
+#define PK_KINDS(ROW) ROW(counters) ROW(samples) ROW(blocks) ROW(heap) ROW(gcov)
 
 #define PK_DECLARE_KIND(name)                                                                      \
     extern const struct pk_kind pk_kind_##name;                                                    \

@@ -43,6 +43,10 @@ void pk_profile_replace(pk_profile *profile, pk_profile *replacement);
 /* The feature bits of its parts among `kinds`. A bit means something only within its kind. */
 uint64_t pk_profile_uses(const pk_profile *profile, unsigned kinds);
 
+/* Replaces `pair[i]` with a copy, which `copies[i]` receives too, where its kind needs that for a
+ * comparison. The caller frees the copies, even after a failure. */
+pk_error *pk_profiles_align(const pk_profile *pair[2], pk_profile *copies[2]);
+
 pk_error *pk_profile_retain(pk_profile *profile, pk_name_test *test, void *arg);
 
 /* Refuses profiles of different kinds. `origin` names the one that has `kinds`. */

@@ -195,6 +195,10 @@ pk_error *pk_compare(const pk_profile *before, const pk_profile *after, bool hea
     struct pk_view *views = comparison->views;
     PK_TRY(pk_blocks_require_scale(before));
     PK_TRY(pk_blocks_require_scale(after));
+    const pk_profile *pair[] = {before, after};
+    PK_TRY(pk_profiles_align(pair, comparison->copies));
+    before = pair[PK_BEFORE];
+    after = pair[PK_AFTER];
     PK_TRY(pk_view_open(before, heap, &views[PK_BEFORE]));
     PK_TRY(pk_view_open(after, heap, &views[PK_AFTER]));
     comparison->by_items = views[PK_BEFORE].basis == views[PK_AFTER].basis;
@@ -217,6 +221,8 @@ void pk_comparison_release(struct pk_comparison *comparison) {
         pk_ranking_release(&comparison->rankings[side]);
         pk_view_release(&comparison->views[side]);
     }
+    pk_profile_free(comparison->copies[PK_BEFORE]);
+    pk_profile_free(comparison->copies[PK_AFTER]);
     PK_ARRAY_FREE(&comparison->changes);
     free(comparison->order);
 }

@@ -33,6 +33,7 @@ struct pk_change_group {
 
 /* It points into itself, so it must not be moved or copied. */
 struct pk_comparison {
+    pk_profile *copies[PK_SIDES]; /* of those that had to be aligned; else NULL */
     struct pk_view views[PK_SIDES];
     struct pk_ranking rankings[PK_SIDES];
     bool by_items; /* else only whole functions are compared */

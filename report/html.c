@@ -35,7 +35,7 @@ static void put_group(struct page *page, struct pk_finding_group group) {
     pk_print_member(&page->printer, "rule", pk_cell_text(group.rule->id));
     pk_print_member(&page->printer, "severity", pk_cell_text(pk_severity_name(group.severity)));
     pk_print_member(&page->printer, "condition", pk_cell_text(group.rule->condition));
-    pk_print_member(&page->printer, "consequence", pk_cell_text(group.rule->consequence));
+    pk_print_member(&page->printer, "consequence", pk_cell_text(group.consequence));
     pk_print_member(&page->printer, "remedy", pk_cell_text(group.remedy));
     pk_print_member(&page->printer, "repair",
                     pk_cell_text(group.repairable ? group.rule->repair : NULL));

@@ -99,6 +99,10 @@ static pk_error *judge_and_add(struct gathering *gathering, struct pk_subject *i
     struct pk_listener listener = pk_subject_listener(input);
     struct pk_merge_step step = {
         .weight = 1, .lossy = true, .will_settle = true, .listener = &listener};
+    bool is_tree = load->form != PK_LOAD_RAW && (load->profile->kinds & PK_GCOV);
+    /* A tree may hold one file under several names, which is no second run. */
+    if (is_tree && load->input->found)
+        load->digest += pk_hash_bytes(pk_span_of(load->input->path + load->input->root_length));
     if (gathering->several)
         PK_TRY(check_repeat(gathering, input, load));
     if (load->form == PK_LOAD_RAW)
@@ -106,8 +110,9 @@ static pk_error *judge_and_add(struct gathering *gathering, struct pk_subject *i
     input->profile = load->profile;
     gathering->validation->purposes |= pk_purposes_of(input->profile);
     bool is_raw = pk_format_is(input->profile->meta.row, PK_FORMAT_ONE_RUN);
-    /* One raw file may well hold no work, but a finished profile is judged on its own too. */
-    if (gathering->several)
+    /* One raw file may well hold no work, but a finished profile is judged on its own too. A
+     * .gcda is only one object of its profile. */
+    if (gathering->several && !is_tree)
         PK_TRY(is_raw ? pk_check_file(input) : pk_check_profile(input));
     PK_TRY(pk_load_check(load, merger, &step));
     check_name_encoding(input, merger->result);

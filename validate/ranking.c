@@ -1,4 +1,5 @@
 /* From findings to a verdict: their final severities, their groups and their order. */
+#include "formats/gcov/gcov.h"
 #include "model/names/identity.h"
 #include "validate/validation.h"
 
@@ -51,6 +52,9 @@ static const char *with_remedy(const pk_validation *validation, const char *text
 static enum pk_audience audience_of(const pk_validation *validation) {
     enum { NAMES_TO_TRY = 8 };
     const pk_profile *profile = validation->profile;
+    if (profile ? profile->kinds & PK_GCOV
+                : validation->paths.count && pk_is_gcda_path(validation->paths.items[0]))
+        return PK_GCC_USERS;
     if (!profile)
         return PK_CLANG_USERS;
     if (profile->kinds & PK_SAMPLES)
@@ -82,10 +86,11 @@ static pk_error *make_groups(pk_validation *validation) {
             group = &groups[result->group_count++];
             *group = (struct pk_finding_group){&pk_rules[found->rule], found->finding.severity,
                                                .findings = &findings[i]};
-            const char *advice = pk_rule_advice(found->rule, audience_of(validation));
-            group->remedy =
-                advice ? advice
-                       : with_remedy(validation, group->rule->remedy, group->rule->remedy_id);
+            struct pk_advice advice = pk_rule_advice(found->rule, audience_of(validation));
+            group->consequence = advice.consequence ? advice.consequence : group->rule->consequence;
+            group->remedy = advice.remedy ? advice.remedy
+                                          : with_remedy(validation, group->rule->remedy,
+                                                        group->rule->remedy_id);
         }
         group->count++;
         group->repairable += found->finding.repairable;

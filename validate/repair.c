@@ -2,6 +2,7 @@
 #include "formats/format.h"
 #include "model/counters/hash_evidence.h"
 #include "support/os/file.h"
+#include "validate/gcov/checks.h"
 #include "validate/output/output.h"
 #include <profkit/convert.h>
 
@@ -29,6 +30,10 @@ static pk_error *check_output(const pk_validation *validation, const char *path)
     const struct pk_validate_options *options = &validation->options;
     struct pk_file_status output = pk_path_status(path);
     bool exists = output.type != PK_NO_FILE;
+    bool is_tree = output.type == PK_DIRECTORY && validation->profile &&
+                   (validation->profile->kinds & PK_GCOV);
+    if (is_tree)
+        return pk_check_gcda_output(validation, path);
     if (strcmp(path, "-") == 0 || (exists && output.type != PK_REGULAR_FILE))
         return pk_error_new(PK_ERROR_USAGE, "the repaired profile has to go to a regular file");
     struct pk_block_read_options blocks;
@@ -220,6 +225,8 @@ static pk_error *repair_into(struct repair *repair, const char *path, pk_validat
     PK_TRY(pk_profile_copy(validation->profile, &repair->profile));
     PK_TRY(change_profile(repair));
     log_rewrites(repair);
+    if (repair->profile->kinds & PK_GCOV)
+        PK_TRY(pk_repair_gcda(validation, &repair->profile, &repair->log));
     PK_TRY(write_profile(repair, path));
     return validate_output(repair, path, fixed);
 }

@@ -10,19 +10,19 @@ const struct pk_threshold_info pk_thresholds[PK_THRESHOLD_COUNT] = {
 #include "validate/rules/all.def"
 };
 
-const char *pk_rule_advice(enum pk_rule_id rule, enum pk_audience audience) {
+struct pk_advice pk_rule_advice(enum pk_rule_id rule, enum pk_audience audience) {
     static const struct {
         enum pk_rule_id rule;
         enum pk_audience audience;
-        const char *text;
+        struct pk_advice advice;
     } rows[] = {
-#define ADVICE(name, ...) {PK_RULE_##name, __VA_ARGS__},
+#define ADVICE(name, audience, ...) {PK_RULE_##name, audience, {__VA_ARGS__}},
 #include "validate/rules/all.def"
     };
     for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
         if (rows[i].rule == rule && rows[i].audience == audience)
-            return rows[i].text;
-    return NULL;
+            return rows[i].advice;
+    return (struct pk_advice){0};
 }
 
 const struct pk_rule_info *pk_rule_at(size_t index) {

@@ -17,9 +17,12 @@ enum pk_threshold_id {
 };
 
 /* Those who need other advice than the users of clang's instrumentation. */
-enum pk_audience { PK_CLANG_USERS, PK_RUSTC_USERS, PK_SAMPLE_USERS, PK_HEAP_USERS };
-/* NULL if the rule's own remedy holds. */
-const char *pk_rule_advice(enum pk_rule_id rule, enum pk_audience audience);
+enum pk_audience { PK_CLANG_USERS, PK_RUSTC_USERS, PK_SAMPLE_USERS, PK_HEAP_USERS, PK_GCC_USERS };
+/* Either is NULL where the rule's own words hold. */
+struct pk_advice {
+    const char *remedy, *consequence;
+};
+struct pk_advice pk_rule_advice(enum pk_rule_id rule, enum pk_audience audience);
 
 extern const struct pk_rule_info pk_rules[PK_RULE_COUNT];
 extern const struct pk_threshold_info pk_thresholds[PK_THRESHOLD_COUNT];

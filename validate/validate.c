@@ -1,7 +1,8 @@
 /* The public entry points: reading what the checks need, and running them. */
+#include "formats/format.h"
 #include "support/options.h"
 #include "validate/build/build.h"
-#include "validate/checks/checks.h"
+#include "validate/gcov/checks.h"
 
 static pk_error *begin(pk_validation *validation, const struct pk_validate_options *given) {
     static const pk_policy no_policy;
@@ -28,6 +29,9 @@ static pk_error *settle(pk_validation *validation, struct pk_subject *sum) {
     struct pk_merge_step step = {.weight = 1, .lossy = true, .listener = &listener};
     pk_profile *profile = validation->owned;
     pk_counters_put_heaviest_first(profile);
+    struct pk_read_options read = validation->read;
+    read.listener = listener;
+    PK_TRY(pk_add_fault_finding(sum, pk_read_finish(profile, &read)));
     PK_TRY(pk_profile_settle(profile, &step));
     PK_TRY_ALLOC(pk_names_index_guids(&profile->names, validation->read.threads));
     validation->profile = profile;
@@ -48,7 +52,8 @@ static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {
         PK_TRY(settle(validation, sum));
     const pk_profile *profile = sum->profile = validation->profile;
     if (profile && validation->options.against.count)
-        PK_TRY(pk_build_read(validation));
+        PK_TRY(profile->kinds & PK_GCOV ? pk_gcda_build_read(validation)
+                                        : pk_build_read(validation));
     if (profile && validation->options.baseline)
         PK_TRY(read_baseline(validation));
     /* A text profile that lacks its ':ir' line is IR-level all the same. */
@@ -131,6 +136,7 @@ void pk_validation_free(pk_validation *validation) {
     pk_profile_free(validation->owned);
     pk_profile_free(validation->baseline);
     pk_build_free(validation->build);
+    pk_profile_free(validation->gcda_build);
     PK_ARRAY_FREE(&validation->paths);
     PK_ARRAY_FREE(&validation->repairs);
     if (validation->findings) {

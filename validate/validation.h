@@ -61,6 +61,7 @@ struct pk_validation {
     pk_profile *owned;
     pk_profile *baseline;
     struct pk_build *build; /* NULL without `against` */
+    pk_profile *gcda_build; /* in its place, for a GCC tree */
     struct pk_target target, build_compiler;
     unsigned purposes; /* the pk_purposes_of every input, together */
     struct pk_findings *findings;

@@ -81,7 +81,7 @@ static const struct option_row output_rows[] = {
     {"no-function", "no-function", "REGEX", .set = add_string, AT(convert.exclude),
      .help = "drop functions that match"},
     {"binary", "binary-file|debug-info", "FILE", .set = set_program, AT(read.binary),
-     .help = "the program behind a correlated raw profile or a block dump"},
+     .help = "the program behind a correlated raw profile, a block dump or a GCC tree"},
     {"jobs|j", "num-threads|j", "N", .set = set_unsigned, AT(merge.threads),
      .help = "use N threads (every core); the output is the same"},
     {"quiet|q", NULL, .set = set_bool, AT(quiet), .help = "no progress and no closing line"},

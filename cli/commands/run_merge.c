@@ -53,6 +53,24 @@ static void receive_fault(const struct pk_diagnostic *diagnostic, void *arg) {
         cli_listener(cli).receive(&graded, cli);
 }
 
+/* Then each .gcda is put on its graphs as it is read, and one that has none can be skipped. */
+static bool output_needs_blocks(const struct merge_request *request) {
+    const struct pk_write_options write = {sizeof write, .format = request->write.format};
+    const char *name = NULL;
+    pk_profile *tree = NULL;
+    pk_error *error = pk_profile_new(PK_GCOV, &tree);
+    if (!error)
+        error = pk_output_format(tree, request->extension_decides ? request->output : NULL, &write,
+                                 &name);
+    pk_error_free(error);
+    pk_profile_free(tree);
+    const struct pk_format_info *format;
+    for (size_t i = 0; name && (format = pk_format_at(i)); i++)
+        if (strcmp(format->name, name) == 0)
+            return !(format->kinds & PK_GCOV) && (format->kinds & (PK_BLOCKS | PK_SAMPLES));
+    return false;
+}
+
 static int link_options(struct cli *cli, struct merge_request *request) {
     struct pk_merge_options *merge = &request->merge;
     merge->read = SIZED(&request->read);
@@ -75,6 +93,7 @@ static int link_options(struct cli *cli, struct merge_request *request) {
     request->convert.target = SIZED(&request->write);
     sample_request_attach(&request->samples, &request->read, &request->convert, &request->write);
     heap_request_attach(&request->heap, &request->convert, &request->write);
+    request->blocks.read.solve_gcda = output_needs_blocks(request);
     return block_request_attach(cli, &request->blocks, &request->read, &request->convert,
                                 &request->write);
 }

@@ -6,7 +6,7 @@
 
 static const char module_help[] =
     "the textual IR that says what an llvmprof.out counts, or gives a CSV its entry counts";
-static const char gcno_help[] = "the graph of a .gcda, if it is not beside it";
+static const char gcno_help[] = "a .gcno, or a directory of them, if not beside the .gcda files";
 
 static const struct option_row rows[] = {
     {"graph", NULL, "DUMP", .set = add_string, AT(convert.graphs),
@@ -22,14 +22,15 @@ static const struct option_row rows[] = {
     {"input-scale", NULL, SCALE, AT(read.scale),
      .help = "the scale of a CSV input, in place of the guess"},
     {"module", NULL, "FILE.ll", .set = set_string, AT(read.module), .help = module_help},
-    {"gcno", NULL, "FILE", .set = set_string, AT(read.gcno), .help = gcno_help},
+    {"gcno", NULL, "PATH", .set = set_string, AT(read.gcno), .kinds = PK_BLOCKS | PK_GCOV,
+     .help = gcno_help},
 };
 
 static const struct option_row read_rows[] = {
     {"scale|input-scale", NULL, SCALE, IN_READ(scale),
      .help = "relative, absolute or unscaled: the scale of a CSV, in place of the guess"},
     {"module", NULL, "FILE.ll", .set = set_string, IN_READ(module), .help = module_help},
-    {"gcno", NULL, "FILE", .set = set_string, IN_READ(gcno), .help = gcno_help},
+    {"gcno", NULL, "PATH", .set = set_string, IN_READ(gcno), .help = gcno_help},
 };
 
 const struct option_group block_options = {"Block profiles", rows, COUNT_OF(rows), PK_BLOCKS};

@@ -43,8 +43,10 @@ static pk_error *skip(pk_merger *merger, const struct pk_load *load, pk_error *f
     const struct pk_listener *listener = &merger->options.listener;
     enum pk_error_code code =
         pk_error_code_of(pk_error_in_file(fault, load->input->profile ? NULL : load->source.path));
+    /* A .gcda without its own .gcno is bad whatever the other inputs are. */
     bool misfit =
-        code == PK_ERROR_INCOMPATIBLE || code == PK_ERROR_LOSSY || code == PK_ERROR_NEEDS_INPUT;
+        pk_error_details(fault)->fault != PK_FAULT_GCNO_UNUSED &&
+        (code == PK_ERROR_INCOMPATIBLE || code == PK_ERROR_LOSSY || code == PK_ERROR_NEEDS_INPUT);
     if (code == PK_ERROR_EMPTY && (merger->counts.queued > 1 || merger->options.allow_no_input)) {
         pk_diagnose(listener, PK_WARN(PK_FAULT_EMPTY_INPUT, .file = load->source.path),
                     "skipped, since it is empty; its process was probably killed");

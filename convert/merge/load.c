@@ -3,14 +3,12 @@
 #include "support/os/file.h"
 
 static bool was_meant_as_profile(const char *path, struct pk_span bytes) {
-    static const char *const marks[] = {".prof", ".afdo", ".gcda", ".memprof"};
     const char *name = pk_base_name(path);
     /* macOS keeps a file's attributes in "._NAME" beside it. */
     if (strncmp(name, "._", 2) == 0 && bytes.size >= 4 && memcmp(bytes.data, "\0\5\26\7", 4) == 0)
         return false;
-    for (size_t i = 0; i < PK_COUNT_OF(marks); i++)
-        if (strstr(name, marks[i]))
-            return true;
+    if (pk_has_profile_name(name))
+        return true;
     static const char lost_header[16];
     return pk_span_starts_with(bytes, "version https://git-lfs") ||
            (bytes.size >= sizeof lost_header &&

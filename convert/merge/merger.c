@@ -69,7 +69,8 @@ const char *pk_merger_input(const pk_merger *merger, size_t index, uint64_t *wei
 static pk_error *conclude(pk_merger *merger) {
     const struct pk_merge_counts *counts = &merger->counts;
     const pk_profile *sum = merger->result;
-    bool holds_nothing = !sum->names.entries.count && !pk_blocks_have_slots(&sum->blocks);
+    bool holds_nothing =
+        !sum->names.entries.count && !pk_blocks_have_slots(&sum->blocks) && !sum->gcov.units.count;
     /* Consuming may begin before the first program has finished. */
     bool may_be_empty = merger->options.consume
                             ? !counts->skipped
@@ -84,6 +85,9 @@ static pk_error *conclude(pk_merger *merger) {
     if (!merger->result->kinds)
         merger->result->kinds = merger->read.kinds == PK_SAMPLES ? PK_SAMPLES : PK_COUNTERS;
     struct pk_merge_step step = pk_merger_step(merger, 1);
+    struct pk_read_options read = merger->read;
+    read.listener = merger->options.listener;
+    PK_TRY(pk_read_finish(merger->result, &read));
     PK_TRY(pk_profile_settle(merger->result, &step));
     PK_TRY_ALLOC(pk_names_index_guids(&merger->result->names, merger->options.threads));
     return NULL;

@@ -1,6 +1,7 @@
 #include "convert/merge/queue.h"
 
 #include "convert/merge/journal.h"
+#include "formats/gcov/gcov.h"
 #include "support/io/source.h"
 #include "support/os/walk.h"
 #include "support/text/lines.h"
@@ -41,10 +42,35 @@ static pk_error *add_found(struct pk_walk_entry *entry, void *arg) {
     return NULL;
 }
 
+bool pk_has_profile_name(const char *name) {
+    static const char *const marks[] = {".gcda", ".prof", ".afdo", ".gcfn", ".memprof"};
+    for (size_t i = 0; i < PK_COUNT_OF(marks); i++)
+        if (strstr(name, marks[i]))
+            return true;
+    return false;
+}
+
+/* gcc writes its profile among the sources, objects and .gcno files of a build. */
+static void keep_gcc_tree(struct pk_merge_queue *queue, size_t first) {
+    struct pk_queued_input *inputs = queue->inputs.items;
+    size_t kept = first, at = first;
+    while (at < queue->inputs.count && !pk_is_gcda_path(inputs[at].path))
+        at++;
+    if (at == queue->inputs.count)
+        return;
+    for (at = first; at < queue->inputs.count; at++)
+        if (inputs[at].list_errno || pk_has_profile_name(pk_base_name(inputs[at].path)))
+            inputs[kept++] = inputs[at];
+    queue->inputs.count = kept;
+}
+
 static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
     size_t root_length = strlen(path) + !pk_span_ends_with(pk_span_of(path), "/");
     struct scan scan = {queue, {NULL, weight, true, root_length}, pk_path_status(queue->output)};
-    return pk_walk_directory(path, &queue->paths, add_found, &scan);
+    size_t first = queue->inputs.count;
+    PK_TRY(pk_walk_directory(path, &queue->paths, add_found, &scan));
+    keep_gcc_tree(queue, first);
+    return NULL;
 }
 
 /* No shell expands a tilde in a list, or after the comma of a weight. */

@@ -28,6 +28,8 @@ struct pk_merge_queue {
 
 pk_error *pk_queue_add_path(struct pk_merge_queue *queue, const char *path, uint64_t weight);
 pk_error *pk_queue_add_list(struct pk_merge_queue *queue, const char *list);
+/* Whether a file's name says that it was meant to be a profile. */
+bool pk_has_profile_name(const char *name);
 void pk_queue_release(struct pk_merge_queue *queue);
 
 #endif

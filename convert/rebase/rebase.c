@@ -9,6 +9,7 @@ static const struct {
     pk_rebaser *rebase;
 } rebasers[] = {
     {PK_COUNTERS, pk_rebase_counters},
+    {PK_GCOV, pk_rebase_gcov},
 };
 
 static pk_error *conclude(pk_rebased *rebased) {

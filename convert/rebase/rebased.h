@@ -30,6 +30,6 @@ static inline double pk_rebased_weight(const struct pk_rebase_totals *totals) {
 typedef pk_error *pk_rebaser(const pk_profile *profile, const struct pk_rebase_options *options,
                              pk_rebased *rebased);
 
-pk_rebaser pk_rebase_counters;
+pk_rebaser pk_rebase_counters, pk_rebase_gcov;
 
 #endif

@@ -1,6 +1,5 @@
 #include "formats/block/address_map.h"
 #include "formats/block/csv/csv.h"
-#include "formats/block/gcov.h"
 #include "formats/block/llvmprof.h"
 #include "formats/block/propeller.h"
 
@@ -46,18 +45,6 @@ static const struct pk_format llvmprof = {
     .write = pk_llvmprof_write,
 };
 
-static const struct pk_format gcda = {
-    .info = {.name = "gcda",
-             .summary = "gcc's or clang's --coverage counters, with the .gcno beside them",
-             .extensions = ".gcda",
-             .reads = "4.8-12",
-             .kinds = PK_BLOCKS,
-             .binary = true},
-    .readers = "the gcov of the compiler that made it",
-    .probe = pk_gcda_probe,
-    .read = pk_gcda_read,
-};
-
 static const struct pk_format propeller = {
     .info = {.name = "propeller",
              .summary = "the blocks that ran, for -fbasic-block-sections=list=FILE",
@@ -69,5 +56,5 @@ static const struct pk_format propeller = {
     .write = pk_propeller_write,
 };
 
-const struct pk_format *const pk_block_formats[] = {&csv,  &address_map, &llvmprof,
-                                                    &gcda, &propeller,   NULL};
+const struct pk_format *const pk_block_formats[] = {&csv, &address_map, &llvmprof, &propeller,
+                                                    NULL};

@@ -105,10 +105,11 @@ struct pk_block_read_options {
     size_t size;
     enum pk_block_scale scale; /* of a CSV, in place of the guess */
     const char *module;        /* the .ll file behind an llvmprof.out or a block dump */
-    const char *gcno;          /* the graph of a .gcda; the default is the file beside it */
+    const char *gcno;          /* a .gcno or a directory of them, if not beside the .gcda */
     /* The scale that the caller will write. A CSV that cannot be converted to it, but whose values
      * suit it, is taken to have it already. */
     enum pk_block_scale wanted_scale;
+    bool solve_gcda; /* read a .gcda as a block profile, for which it needs its .gcno */
 };
 
 struct pk_block_convert_options {

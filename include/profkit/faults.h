@@ -42,6 +42,8 @@
     X(FUNCTION_LEVEL, "function-level")                                                            \
     X(FUNCTION_NOT_IN_BINARY, "function-not-in-binary")                                            \
     X(FUNCTION_NOT_LISTED, "function-not-listed")                                                  \
+    X(GCDA_BUILDS_DIFFER, "gcda-builds-differ")                                                    \
+    X(GCNO_UNUSED, "gcno-unused")                                                                  \
     X(GCOV_VALUES_SKIPPED, "gcov-values-skipped")                                                  \
     X(GRAPH_DIFFERS, "graph-differs")                                                              \
     X(HASHES_MASKED, "hashes-masked")                                                              \

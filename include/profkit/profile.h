@@ -14,7 +14,8 @@ enum pk_kind_bit {
     PK_SAMPLES = 1 << 1,  /* AutoFDO and CSSPGO samples */
     PK_BLOCKS = 1 << 2,   /* basic blocks and edges */
     PK_HEAP = 1 << 3,     /* allocation contexts (memprof) */
-    PK_ALL_KINDS = PK_COUNTERS | PK_SAMPLES | PK_BLOCKS | PK_HEAP,
+    PK_GCOV = 1 << 4,     /* GCC's counters: a tree of .gcda files */
+    PK_ALL_KINDS = PK_COUNTERS | PK_SAMPLES | PK_BLOCKS | PK_HEAP | PK_GCOV,
 };
 
 /* "counters", "samples" and so on, as in YAML and JSON: the first of `kinds`, or NULL for none. */

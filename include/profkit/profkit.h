@@ -6,6 +6,7 @@
 #include <profkit/convert.h>
 #include <profkit/counters.h>
 #include <profkit/edit.h>
+#include <profkit/gcov.h>
 #include <profkit/heap.h>
 #include <profkit/llvm.h>
 #include <profkit/merge.h>

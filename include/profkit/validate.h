@@ -79,7 +79,8 @@ struct pk_finding_group {
     const struct pk_finding *findings;
     size_t count;
     size_t repairable;
-    const char *remedy; /* that of the rule, with the caller's `remedy_words` */
+    const char *remedy;      /* that of the rule, with the caller's `remedy_words` */
+    const char *consequence; /* that of the rule, or its form for the compiler in question */
 };
 
 /* How much of the profile the build will use. */

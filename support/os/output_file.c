@@ -1,12 +1,11 @@
 #include "support/os/output_file.h"
 
 #include "support/os/guard.h"
+#include "support/os/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -14,45 +13,27 @@
 
 enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000 };
 
-static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGXFSZ,   SIGXCPU,
-                                    SIGALRM, SIGUSR1, SIGUSR2, SIGPIPE, SIGVTALRM, SIGPROF};
-
 struct pk_output_file {
     const char *path;
     int fd;
     bool sync;
-    sigset_t held; /* fatal signals that wait until the temporary file is gone */
+    struct pk_held_signals signals;
 };
 
-static void hold_fatal_signals(struct pk_output_file *output, sigset_t *old_mask) {
-    pthread_sigmask(SIG_BLOCK, NULL, old_mask);
-    for (size_t i = 0; i < PK_COUNT_OF(fatal_signals); i++) {
-        struct sigaction action;
-        if (sigaction(fatal_signals[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
-            !sigismember(old_mask, fatal_signals[i]))
-            sigaddset(&output->held, fatal_signals[i]);
+pk_error *pk_file_write(int fd, struct pk_span bytes, const char *path) {
+    while (bytes.size) {
+        ssize_t written = write(fd, bytes.data, bytes.size);
+        if (written < 0 && errno != EINTR)
+            return pk_error_system(errno, "write", path);
+        bytes = pk_span_from(bytes, written < 0 ? 0 : (size_t)written);
     }
-    pthread_sigmask(SIG_BLOCK, &output->held, NULL);
-}
-
-static pk_error *check_signals(const struct pk_output_file *output) {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < PK_COUNT_OF(fatal_signals); i++)
-        if (sigismember(&output->held, fatal_signals[i]) && sigismember(&pending, fatal_signals[i]))
-            return pk_error_system(EINTR, "write", output->path);
     return NULL;
 }
 
 pk_error *pk_output_file_write(void *file, struct pk_span bytes) {
     struct pk_output_file *output = file;
-    while (bytes.size) {
-        ssize_t written = write(output->fd, bytes.data, bytes.size);
-        if (written < 0 && errno != EINTR)
-            return pk_error_system(errno, "write", output->path);
-        bytes = pk_span_from(bytes, written < 0 ? 0 : (size_t)written);
-    }
-    return check_signals(output);
+    PK_TRY(pk_file_write(output->fd, bytes, output->path));
+    return pk_signals_check(&output->signals, output->path);
 }
 
 static pk_error *fill_and_close(struct pk_output_file *output, pk_output_filler *fill, void *arg) {
@@ -140,7 +121,7 @@ static bool is_standard_output(const char *path) {
 
 pk_error *pk_output_file_make(const char *path, pk_output_filler *fill, void *arg) {
     struct pk_output_file output = {.path = path, .fd = STDOUT_FILENO};
-    sigemptyset(&output.held);
+    sigemptyset(&output.signals.held);
     if (is_standard_output(path)) {
         output.path = "<stdout>";
         return fill(&output, arg);
@@ -155,9 +136,8 @@ pk_error *pk_output_file_make(const char *path, pk_output_filler *fill, void *ar
             return pk_error_system(errno, "write", path);
         return fill_and_close(&output, fill, arg);
     }
-    sigset_t old_mask;
-    hold_fatal_signals(&output, &old_mask);
+    pk_signals_hold(&output.signals);
     pk_error *error = replace(&output, exists, fill, arg);
-    pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
+    pk_signals_release(&output.signals);
     return error;
 }

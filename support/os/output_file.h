@@ -17,6 +17,8 @@ pk_error *pk_output_file_make(const char *path, pk_output_filler *fill, void *ar
 /* For the filler; `file` is the pk_output_file. */
 pk_error *pk_output_file_write(void *file, struct pk_span bytes);
 
+/* Writes all of `bytes`; `path` is for the error. */
+pk_error *pk_file_write(int fd, struct pk_span bytes, const char *path);
 /* Like realpath on the last part of `path`, whose target need not exist. False with errno set. */
 bool pk_follow_links(const char *path, char *destination, size_t size);
 /* Gives the open file the owner and mode of the file at `path`, if there is one. */

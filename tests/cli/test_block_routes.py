@@ -132,7 +132,7 @@ def test_a_directory_of_gcda_files_merges_without_its_gcno_files():
 
 def test_a_function_of_another_build_is_kept_apart_with_a_warning():
     def merge(*names):
-        return profkit("merge", *(BLOCK / f"{name}.gcda" for name in names), "-o", "-")
+        return profkit("merge", *(BLOCK / f"{name}.gcda" for name in names), "--to=csv")
 
     mixed = merge("clang14", "clang22")
     assert mixed.out.count("main,0,1.0") == 2 and "another graph" in mixed.err

@@ -52,8 +52,8 @@ def test_damaged_files(good):
     contrast("version-unknown", "error", patched("future", good, 8, 99), good)
     report = contrast("malformed-file", "error", write("bad", ":ir\nf\n1\n2\n3\nx\n"), good)
     assert report.findings("malformed-file")[0]["line"] == 6
-    contrast("companion-missing", "error", shutil.copy(BLOCK / "gcc12.gcda", "alone.gcda"),
-             BLOCK / "gcc12.gcda")
+    contrast("companion-missing", "error", [shutil.copy(BLOCK / "gcc12.gcda", "alone.gcda"),
+                                            "--gcno", "."], BLOCK / "gcc12.gcda")
     contrast("value-data-missing", "warning", INSTR / "clang22-continuous.profraw",
              INSTR / "clang22-ir-long.profraw", repairable=True)
 

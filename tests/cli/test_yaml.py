@@ -16,6 +16,7 @@ TARGETS = {
     "samples": [[], ["--to=sample-text", "--lossy"], ["--to=gcc-afdo", "--lossy"]],
     "blocks": [["--to=csv", "--lossy"], ["--to=llvmprof", "--lossy"],
                ["--to=propeller", "--lossy"]],
+    "gcov": [[], ["--to=gcfn"], ["--to=csv"]],
     "heap": [[], ["--to=memprof-yaml", "--lossy"]],
 }
 

@@ -1,7 +1,9 @@
 /* The table of targets: each reader in the format table, then the inputs that have no row there. */
 #include "tests/fuzz/fuzz.h"
 
-#include "formats/block/gcov.h"
+#include "convert/gcov/rekey.h"
+#include "formats/format.h"
+#include "formats/gcov/build.h"
 #include "model/profile.h"
 
 #include <profkit/profkit.h>
@@ -118,6 +120,25 @@ static void run_objects(const struct fuzz_input *input) {
     validate_file(input, (struct pk_validate_options){.against = {&build, 1}});
 }
 #endif
+
+/* Whatever is carried to a build must be written, and read back the same. */
+static void run_gcc_build(const struct fuzz_input *input) {
+    const char *path = as_file(0, input->second);
+    pk_profile *tree = try_reading(input->first, (struct pk_read_options){.kinds = PK_GCOV});
+    pk_profile *build = NULL, *rekeyed = NULL;
+    if (tree && fuzz_succeeded(pk_gcov_read_build((struct pk_strings){&path, 1}, false, &build))) {
+        struct pk_gcov_match match;
+        struct pk_gcov_rekeying done;
+        fuzz_require(pk_gcov_match(tree, build, &match), "matching");
+        if (fuzz_succeeded(pk_gcov_rekey(&match, &done, &rekeyed)))
+            fuzz_check_profile(rekeyed, input->choice);
+        free(done.is_carried);
+        pk_gcov_match_release(&match);
+        run_objects(input);
+    }
+    pk_profile_free(build);
+    pk_profile_free(tree);
+}
 
 static void run_policy(const struct fuzz_input *input) {
     pk_policy *policy;
@@ -264,7 +285,7 @@ static const struct fuzz_target other_targets[] = {
      true},
     {"merge", run_merge,
      "sample/*.proftext+ doc/*.yaml+ instr/*.proftext+ heap/*yaml+ block/*.csv+ block/*.llvmprof+ "
-     "block/map22-v5-full.o+ companions/*.proftext+",
+     "block/map22-v5-full.o+ companions/*.proftext+ gcov/gcc?.gcda+ gcov/gcc1[026].gcda+",
      true},
     {"compare", run_comparison,
      "sample/*.proftext+ doc/*.yaml+ instr/*.proftext+ heap/*yaml+ block/*.csv+ "
@@ -272,8 +293,13 @@ static const struct fuzz_target other_targets[] = {
      true},
     {"gcno", run_gcov_pair,
      "block/gcc12.gcda+block/gcc12.gcno block/clang14.gcda+block/clang14.gcno "
-     "block/clang22.gcda+block/clang22.gcno",
+     "block/clang22.gcda+block/clang22.gcno gcov/gcc8.gcda+gcov/gcc8.gcno "
+     "gcov/gcc16.gcda+gcov/gcc16.gcno",
      true},
+    {"gcc-build", run_gcc_build,
+     "gcov/gcc12.gcda+gcov/*.o gcov/gcc12.gcda+gcov/gcc12.gcno "
+     "gcov/gcc10.gcda+gcov/gcc10-first.gcda",
+     true, true},
     {"module", run_module, "block/*.llvmprof+block/loop.ll", true},
     {"graph-dump", run_graph_dump,
      "block/demo22.proftext+block/demo22.cfg.txt block/odd22.proftext+block/odd22.cfg.txt", true},

@@ -17,6 +17,7 @@ EVERY_KIND = [CORPUS / name for name in """
 NOT_PROFILES = {".sh", ".md", ".c", ".cc", ".cpp", ".h", ".py", ".ll", ".gcno", ".a"}
 CORPUS_FILES = [path for path in sorted(CORPUS.glob("*/*"))
                 if path.is_file() and path.suffix not in NOT_PROFILES
+                and path.name not in ("gcc12.o", "gcc12-i386.o")
                 and path.parent.name not in ("elf", "graph", "programs", "regressions", "invalid")]
 
 # The name is bytes, so that it can be what no encoding has.

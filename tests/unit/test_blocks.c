@@ -1,9 +1,10 @@
 #include "unit.h"
 
 #include "formats/block/csv/number.h"
-#include "formats/block/gcov.h"
 #include "formats/block/graph_dump.h"
 #include "formats/block/module.h"
+#include "formats/gcov/gcov.h"
+#include "formats/gcov/notes.h"
 #include "model/blocks/flow.h"
 #include "support/io/source.h"
 
@@ -184,8 +185,8 @@ static char *copy_of(struct pk_span bytes, size_t size) {
 UNIT_TEST(a_cut_file_is_truncated_or_complete) {
     static const struct {
         const char *name;
-        size_t complete; /* how many of its cuts are */
-    } files[] = {{"gcc12.gcda"},          {"clang14.gcda", 4},         {"clang22.gcda", 4},
+        size_t complete; /* how many of its cuts are, or pass for a file of the kernel's */
+    } files[] = {{"gcc12.gcda"},          {"clang14.gcda", 9},         {"clang22.gcda", 9},
                  {"loop-edges.llvmprof"}, {"loop-blocks.llvmprof", 1}, {"map22-v5-full.o"}};
     for (size_t i = 0; i < PK_COUNT_OF(files); i++) {
         struct pk_source source = {0};
@@ -219,9 +220,13 @@ static pk_error *parse_as(const char *name, struct pk_span bytes, struct pk_span
     }
     if (!strstr(name, ".gcno") && strcmp(name, "loop.ll") != 0)
         return pk_read_memory(bytes.data, bytes.size, NULL, profile);
-    assert_ok(pk_profile_new(0, profile));
-    return strstr(name, ".gcno") ? pk_gcov_read_pair(gcda, bytes, NULL, NULL, *profile)
-                                 : pk_module_parse(bytes, *profile);
+    if (!strstr(name, ".gcno")) {
+        assert_ok(pk_profile_new(0, profile));
+        return pk_module_parse(bytes, *profile);
+    }
+    assert_ok(pk_read_memory(gcda.data, gcda.size, NULL, profile));
+    PK_TRY(pk_gcno_apply_bytes(bytes, NULL, *profile, (*profile)->gcov.units.items));
+    return pk_gcov_become_blocks(*profile, &(struct pk_read_options){0});
 }
 
 static void check_rules_and_round_trip(const pk_profile *profile) {

@@ -43,7 +43,12 @@ static bool cut_is_handled(const char *bytes, size_t cut, const pk_profile *whol
     pk_error *error = pk_read_memory(memcpy(copy, bytes, cut), cut, options, &part);
     bool handled = false;
     if (error)
-        handled = names_both_sizes(error, cut);
+        handled = names_both_sizes(error, cut) ||
+                  strstr(pk_error_message(error), "truncated after a function");
+    else if (pk_gcov_object(part, 0) && !pk_gcov_object(part, 0)->trailer_size)
+        /* Without the summary that clang puts last, the file is one that the kernel writes. */
+        handled =
+            pk_gcov_object(part, 0)->function_count == pk_gcov_object(whole, 0)->function_count;
     else if (strcmp(pk_profile_format(part), "llvmprof") == 0)
         handled = ends_a_packet(bytes, cut);
     else if (*warnings > earlier)

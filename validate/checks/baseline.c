@@ -96,8 +96,18 @@ pk_error *pk_check_baseline(const struct pk_subject *subject) {
     const char *path = validation->options.baseline;
     if (!path)
         return NULL;
-    struct pk_subject old = {validation, path, validation->baseline};
-    pk_error *error = compare(subject, &old);
+    const pk_profile *pair[] = {subject->profile, validation->baseline};
+    pk_profile *copies[2] = {NULL, NULL};
+    pk_error *error = pk_profiles_align(pair, copies);
+    struct pk_subject old = {validation, path, pair[1]};
+    struct pk_subject aligned = {validation, subject->file, pair[0], subject->purpose};
+    if (!error && copies[0])
+        error = pk_subject_weigh(&aligned);
+    if (!error)
+        error = compare(copies[0] ? &aligned : subject, &old);
     free(old.weights);
+    free(aligned.weights);
+    pk_profile_free(copies[0]);
+    pk_profile_free(copies[1]);
     return pk_error_in_file(error, path);
 }

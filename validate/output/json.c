@@ -26,7 +26,7 @@ static void put_group(struct pk_doc *doc, const struct pk_finding_group *group, 
     pk_doc_map(doc, NULL, PK_DOC_LINES);
     pk_doc_word(doc, "rule", group->rule->id);
     pk_doc_word(doc, "severity", pk_severity_name(group->severity));
-    pk_doc_word(doc, "consequence", group->rule->consequence);
+    pk_doc_word(doc, "consequence", group->consequence);
     pk_doc_word(doc, "remedy", group->remedy);
     pk_doc_percent(doc, "percent", group->percent);
     pk_doc_number(doc, "cases", group->count);

@@ -83,7 +83,7 @@ static void put_group(const struct page *page, const struct pk_validation_result
         pk_put_format(out, "  and %zu more\n", group->count - shown);
     if (group->severity == PK_NOTE && !group->repairable)
         return;
-    put_remark(page, "effect", group->rule->consequence);
+    put_remark(page, "effect", group->consequence);
     bool offer = group->repairable && page->options->fix_command;
     if (offer)
         put_remark(page, group->repairable < group->count ? "fix some" : "fix",

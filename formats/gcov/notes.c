@@ -1,5 +1,4 @@
-/* The graphs and lines of a .gcno. */
-#include "formats/block/gcov_file.h"
+#include "formats/gcov/notes.h"
 
 enum { BLOCKS = 0x01410000, ARCS = 0x01430000, LINES = 0x01450000 };
 enum { ARC_ON_TREE = 1, ARC_FAKE = 2, ARC_FALLS_THROUGH = 4 };
@@ -16,12 +15,6 @@ struct parser {
     struct pk_span own_file, line_file;
     const char *line_file_copy; /* NULL while lines are in the function's own file */
 };
-
-static struct pk_span take_string(const struct pk_gcov_file *file, struct pk_cursor *in) {
-    uint32_t length = pk_take_u32(in);
-    struct pk_span text = pk_take_array(in, length, file->release >= PK_GCC(12, 0) ? 1 : 4);
-    return (struct pk_span){text.data, strnlen(text.data, text.size)};
-}
 
 static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
     PK_TRY(pk_cursor_check(in, "a record"));
@@ -41,8 +34,7 @@ static pk_error *finish_function(struct parser *parser) {
         return NULL;
     if (function->block_count < 2)
         return malformed(&parser->gcno->file.in, "a function has no entry and exit blocks");
-    uint32_t last = parser->gcno->file.release >= PK_GCC(4, 8) ? 1 : function->block_count - 1;
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, pk_edge_between(last, PK_OUTSIDE)));
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, pk_edge_between(1, PK_OUTSIDE)));
     PK_TRY_ALLOC(parser->edges.count < PK_NONE && parser->lines.count < PK_NONE);
     function->edge_count = (uint32_t)parser->edges.count;
     function->line_count = (uint32_t)parser->lines.count;
@@ -59,11 +51,13 @@ static pk_error *start_function(struct parser *parser, struct pk_cursor *in) {
     PK_TRY(finish_function(parser));
     struct pk_gcno_function function = {pk_block_function_in(PK_IDS_GCOV)};
     function.ident = pk_take_u32(in);
-    function.data.hash = pk_gcov_take_checksums(&gcno->file, in);
-    function.name = take_string(&gcno->file, in);
+    function.lineno_checksum = pk_take_u32(in);
+    function.cfg_checksum = pk_take_u32(in);
+    function.data.hash = pk_gcov_hash(function.lineno_checksum, function.cfg_checksum);
+    function.name = pk_gcov_take_string(gcno->file.release, in);
     if (gcno->file.release >= PK_GCC(8, 0))
         pk_take_u32(in); /* whether the compiler made it up */
-    parser->own_file = parser->line_file = take_string(&gcno->file, in);
+    parser->own_file = parser->line_file = pk_gcov_take_string(gcno->file.release, in);
     parser->line_file_copy = NULL;
     function.data.first_line = pk_take_u32(in);
     if (pk_gcno_find(gcno, function.ident))
@@ -113,7 +107,7 @@ static pk_error *parse_lines(struct parser *parser, struct pk_cursor *in) {
                 &parser->lines, (struct pk_block_line){block, line, parser->line_file_copy}));
             continue;
         }
-        struct pk_span file = take_string(&parser->gcno->file, in);
+        struct pk_span file = pk_gcov_take_string(parser->gcno->file.release, in);
         if (!file.size)
             return NULL;
         if (pk_span_equal(file, parser->own_file))
@@ -124,8 +118,8 @@ static pk_error *parse_lines(struct parser *parser, struct pk_cursor *in) {
     }
 }
 
-static pk_error *parse_record(struct parser *parser, struct pk_gcov_record *record) {
-    if (record->tag == PK_GCOV_FUNCTION)
+static pk_error *parse_record(struct parser *parser, struct pk_gcov_entry *record) {
+    if (record->tag == PK_GCOV_FUNCTION_TAG)
         return start_function(parser, &record->body);
     if (record->tag != BLOCKS && record->tag != ARCS && record->tag != LINES)
         return NULL;
@@ -139,11 +133,11 @@ static pk_error *parse_record(struct parser *parser, struct pk_gcov_record *reco
 static pk_error *parse_records(struct parser *parser) {
     struct pk_gcov_file *file = &parser->gcno->file;
     if (file->release >= PK_GCC(9, 0))
-        take_string(file, &file->in); /* the working directory */
+        parser->gcno->directory = pk_gcov_take_string(file->release, &file->in);
     if (file->release >= PK_GCC(8, 0))
         pk_take_u32(&file->in); /* whether blocks that did not run are marked */
     PK_TRY(pk_cursor_check_header(&file->in));
-    for (struct pk_gcov_record record = {1}; record.tag && pk_cursor_left(&file->in);) {
+    for (struct pk_gcov_entry record = {1}; record.tag && pk_cursor_left(&file->in);) {
         PK_TRY(pk_gcov_next(file, &record));
         PK_TRY(parse_record(parser, &record));
         PK_TRY(pk_cursor_check(&record.body, "a record"));
@@ -152,7 +146,8 @@ static pk_error *parse_records(struct parser *parser) {
 }
 
 pk_error *pk_gcno_parse(struct pk_gcno *gcno, struct pk_span bytes, struct pk_arena *arena) {
-    PK_TRY(pk_gcov_open(&gcno->file, bytes, PK_GCNO_MAGIC));
+    gcno->file.in = pk_gcov_cursor(bytes);
+    PK_TRY(pk_gcov_open(&gcno->file, PK_GCNO_MAGIC));
     struct parser parser = {gcno, arena, PK_MIN(bytes.size / 4, PK_NONE - 1)};
     pk_error *error = parse_records(&parser);
     PK_ARRAY_FREE(&parser.edges);
@@ -163,4 +158,68 @@ pk_error *pk_gcno_parse(struct pk_gcno *gcno, struct pk_span bytes, struct pk_ar
 void pk_gcno_release(struct pk_gcno *gcno) {
     PK_ARRAY_FREE(&gcno->functions);
     pk_index_release(&gcno->by_ident);
+}
+
+static const char *difference(const struct pk_gcno_function *function,
+                              const struct pk_gcov_function *counted) {
+    if (!function)
+        return "a function is missing there";
+    if (function->lineno_checksum != counted->lineno_checksum ||
+        function->cfg_checksum != counted->cfg_checksum)
+        return "the checksums differ";
+    return pk_gcov_counted_arcs(&function->data) != counted->counters[PK_GCOV_ARCS].count
+               ? "the numbers of arcs differ"
+               : NULL;
+}
+
+/* Equal checksums do not prove that the same arcs are counted, so the stamps must agree too. */
+pk_error *pk_gcno_apply(const struct pk_gcno *gcno, const char *gcno_path, pk_profile *profile,
+                        struct pk_gcov_unit *unit) {
+    const char *cause =
+        gcno->file.release != unit->release || gcno->file.stamp != unit->object.stamp
+            ? "their versions or stamps differ"
+            : NULL;
+    size_t arcs = 0;
+    PK_EACH_GCOV_RECORD (record, unit) {
+        const struct pk_gcno_function *function = pk_gcno_find(gcno, record->data.ident);
+        /* Records that share an ident would each need a copy of its graph. */
+        arcs += function ? function->data.edge_count + function->data.line_count : 0;
+        if (!cause)
+            cause = arcs > pk_cursor_offset(&gcno->file.in) ? "many functions have one ident"
+                                                            : difference(function, &record->data);
+        if (function && !record->is_named && arcs <= pk_cursor_offset(&gcno->file.in)) {
+            PK_TRY_ALLOC((record->name = pk_names_add(&profile->names, function->name)) != PK_NONE);
+            record->is_named = true;
+        }
+    }
+    if (cause)
+        return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE, "it does not belong to %s: %s",
+                                            gcno_path ? gcno_path : "the .gcno", cause),
+                               "both must come from one compilation; after rebuilding, delete the "
+                               ".gcda files and run the program again");
+    /* clang puts its summary last, so only the .gcno tells a file that was cut between two
+     * functions from the kernel's. */
+    if (unit->source == PK_GCOV_FROM_DATA && !unit->object.trailer_size &&
+        unit->object.function_count < gcno->functions.count)
+        return pk_error_new(PK_ERROR_TRUNCATED,
+                            "truncated after a function: expected %zu of them, the file has %zu",
+                            gcno->functions.count, unit->object.function_count);
+    PK_EACH_GCOV_RECORD (record, unit) {
+        const struct pk_block_function *graph = &pk_gcno_find(gcno, record->data.ident)->data;
+        record->graph = pk_arena_copy(&profile->arena, graph, 1, sizeof *graph);
+        PK_TRY_ALLOC(record->graph && pk_block_function_copy(&profile->arena, record->graph));
+    }
+    return NULL;
+}
+
+pk_error *pk_gcno_apply_bytes(struct pk_span bytes, const char *gcno_path, pk_profile *profile,
+                              struct pk_gcov_unit *unit) {
+    struct pk_gcno gcno = {0};
+    struct pk_arena scratch = {0};
+    pk_error *error = pk_error_in_file(pk_gcno_parse(&gcno, bytes, &scratch), gcno_path);
+    if (!error)
+        error = pk_gcno_apply(&gcno, gcno_path, profile, unit);
+    pk_gcno_release(&gcno);
+    pk_arena_release(&scratch);
+    return pk_error_in_file(error, unit->origin ? unit->origin : unit->object.path);
 }
