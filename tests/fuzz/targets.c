@@ -4,6 +4,7 @@
 #include "convert/gcov/rekey.h"
 #include "formats/format.h"
 #include "formats/gcov/build.h"
+#include "formats/gcov/gcov.h"
 #include "model/profile.h"
 
 #include <profkit/profkit.h>
@@ -218,6 +219,8 @@ static void run_merge(const struct fuzz_input *input) {
      * weight of a raw file to its trace. */
     bool by_model = input->choice % 2 && input->first.size && input->second.size && !implausible &&
                     (weight == 1 || !fast || !(pk_counters_flags(fast) & PK_TEMPORAL));
+    /* A .gcda is known by its path, which one that is read from memory lacks. */
+    by_model = by_model && !pk_gcda_probe(input->first) && !pk_gcda_probe(input->second);
     pk_profile *plain = by_model ? add_up(input, weight) : merge(paths, weight, true, &implausible);
     if (!fast != !plain)
         fuzz_fail("only the %s merge is refused", fast ? "plain" : "fast");
