@@ -30,7 +30,7 @@ static pk_error *report_losses(const pk_profile *profile, const struct pk_format
     snprintf(target, sizeof target, "the %s format", format->info.name);
     if (writing->version)
         snprintf(target, sizeof target, "%s version %u", format->info.name, writing->version);
-    /* The worst first, so that no note precedes a refusal. */
+    /* Report the gravest losses first, so that no note precedes a refusal. */
     for (int worth = PK_ESSENTIAL; worth >= PK_PROVENANCE; worth--)
         PK_EACH_KIND (kind, profile->kinds)
             for (size_t i = 0; i < kind->feature_count; i++) {

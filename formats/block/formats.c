@@ -50,7 +50,7 @@ static const struct pk_format propeller = {
              .summary = "the blocks that ran, for -fbasic-block-sections=list=FILE",
              .writes = "0-1",
              .kinds = PK_BLOCKS},
-    /* A list is advice drawn from a profile, not a copy, so there is no loss to report. */
+    /* The output is a layout derived from the profile, and not a copy, so no loss is reported. */
     .keeps = ~PK_USES_BLOCK_SLOTS,
     .negotiate = pk_propeller_negotiate,
     .write = pk_propeller_write,

@@ -64,9 +64,4 @@ PK_API PK_MUST_CHECK pk_error *pk_write_html_memory(const pk_validation *validat
                                                     const struct pk_html_options *options,
                                                     char **text, size_t *size);
 
-/* The twin of pk_validation_write. */
-PK_API PK_MUST_CHECK pk_error *pk_validation_write_memory(const pk_validation *validation,
-                                                          const struct pk_findings_options *options,
-                                                          char **text, size_t *size);
-
 #endif

@@ -29,13 +29,14 @@ struct pk_threshold_info {
     const char *meaning;
 };
 
-/* These give NULL past the last. The rules of a topic are adjacent. */
+/* These give static rows, and NULL past the last. The rules of a topic are adjacent. */
 PK_API const struct pk_rule_info *pk_rule_at(size_t index);
 PK_API const struct pk_threshold_info *pk_threshold_at(size_t index);
 /* "off", "note", "warning" or "error". */
 PK_API const char *pk_severity_name(enum pk_severity severity);
 
-/* A policy is YAML; docs/validating.md has the keys. */
+/* A policy is YAML; docs/validating.md has the keys. It does not point into its input, and the
+ * caller frees it after every validation that uses it. */
 PK_API PK_MUST_CHECK pk_error *pk_policy_read_file(const char *path, pk_policy **out);
 PK_API PK_MUST_CHECK pk_error *pk_policy_read_memory(const void *data, size_t size,
                                                      pk_policy **out);
@@ -142,7 +143,8 @@ PK_API PK_MUST_CHECK pk_error *pk_validate(const pk_profile *profile,
                                            const struct pk_validate_options *options,
                                            pk_validation **out);
 PK_API const struct pk_validation_result *pk_validation_result(const pk_validation *validation);
-/* The sum of the inputs; NULL if none could be read. */
+/* The sum of the inputs; NULL if none could be read. The validation owns this profile, the baseline
+ * and the result, with every text in it, until pk_validation_free. */
 PK_API const pk_profile *pk_validation_profile(const pk_validation *validation);
 /* The profile that `baseline` names; NULL if none was read. */
 PK_API const pk_profile *pk_validation_baseline(const pk_validation *validation);
@@ -167,5 +169,9 @@ struct pk_findings_options {
 PK_API PK_MUST_CHECK pk_error *pk_validation_write(const pk_validation *validation,
                                                    const char *path,
                                                    const struct pk_findings_options *options);
+/* The caller releases `*text` with free(). It ends with a NUL, and `size` may be NULL. */
+PK_API PK_MUST_CHECK pk_error *pk_validation_write_memory(const pk_validation *validation,
+                                                          const struct pk_findings_options *options,
+                                                          char **text, size_t *size);
 
 #endif

@@ -189,6 +189,8 @@ UNIT_TEST(a_cut_file_is_truncated_or_complete) {
     } files[] = {{"gcc12.gcda"},          {"clang14.gcda", 9},         {"clang22.gcda", 9},
                  {"loop-edges.llvmprof"}, {"loop-blocks.llvmprof", 1}, {"map22-v5-full.o"}};
     for (size_t i = 0; i < PK_COUNT_OF(files); i++) {
+        if (!PK_HAVE_ELF && pk_span_ends_with(pk_span_of(files[i].name), ".o"))
+            continue;
         struct pk_source source = {0};
         struct pk_span bytes = open_corpus(&source, files[i].name);
         size_t complete = 0;
@@ -263,6 +265,8 @@ UNIT_TEST(a_damaged_file_is_refused_or_keeps_the_rules) {
     struct pk_source counters = {0};
     struct pk_span gcda = open_corpus(&counters, "gcc12.gcda");
     for (uint64_t i = 0, seed = 3; i < PK_COUNT_OF(names); i++) {
+        if (!PK_HAVE_ELF && pk_span_ends_with(pk_span_of(names[i]), ".o"))
+            continue;
         struct pk_source source = {0};
         struct pk_span bytes = open_corpus(&source, names[i]);
         size_t refused = 0, rounds = 3000;
