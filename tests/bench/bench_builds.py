@@ -29,9 +29,16 @@ def make_tree(tree, flavours):
         copy = tree / f"part{index // 100}" / f"{index}.o"
         copy.parent.mkdir(exist_ok=True)
         copy.write_bytes(objects[index % SOURCES].read_bytes())
-    (tree / "main.c").write_text("int main(void) { return 0; }")
-    execute(["clang-22", "-fuse-ld=lld", "-fprofile-generate", tree / "main.c", *objects, "-o",
+    names = [f"module{i}_function{j}" for i in range(SOURCES) for j in range(FUNCTIONS)]
+    (tree / "main.c").write_text(
+        "".join(f"int {name}(int);\n" for name in names)
+        + "static int same(int n) { return n; }\nint (*hook)(int) = same;\n"
+        + "int main(void) { for (int n = 0; n < 300; n++) {"
+        + "".join(f"{name}(n);" for name in names) + "} }")
+    execute(["clang-22", "-c", tree / "main.c", "-o", tree / "main"])
+    execute(["clang-22", "-fuse-ld=lld", "-fprofile-generate", tree / "main", *objects, "-o",
              tree / "app"])
+    (tree / "main").unlink()
     subprocess.run([tree / "app"], env={"LLVM_PROFILE_FILE": str(tree / "run.profraw")}, check=True)
     (tree / "app").unlink()
 
@@ -39,7 +46,7 @@ def make_tree(tree, flavours):
 def against_tree(work, name, flavours):
     tree = work / ("tree-" + re.sub(r"\W+", "-", name))
     profile, listing = tree / "app.profdata", tree / "objects.txt"
-    ours = [PROFKIT, "validate", profile, "--against", tree, "--for=coverage"]
+    ours = [PROFKIT, "validate", profile, "--against", tree]
 
     def prepare():
         if not listing.exists():

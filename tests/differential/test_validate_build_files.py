@@ -56,6 +56,22 @@ def test_cargo_going_back_to_an_older_program():
     assert report.applying == 100 and uses(report)["out/zoo"] == "read"
 
 
+def test_cargo_keeps_the_program_of_an_earlier_version():
+    def cargo(version):
+        write("Cargo.toml", f'[package]\nname = "app"\nversion = "{version}"\nedition = "2021"\n')
+        run(tool("cargo", optional=True), "build", "--release", "--offline", "--target-dir=target",
+            env={"RUSTFLAGS": "-Cprofile-generate"})
+
+    write("src/main.rs", "#[inline(never)] fn hot(n: u64) -> u64 { if n % 3 == 0 { 7 } else { n } }"
+          "fn main() { std::hint::black_box((0..100000).map(hot).sum::<u64>()); }")
+    cargo("0.1.0")
+    profile = trained("target/release/app")
+    assert validate(profile, "--against", "target/release").applying == 100
+    cargo("0.2.0")
+    report = validate(profile, "--against", "target/release")
+    assert report.applying == 0 and not report["passed"]
+
+
 def test_two_programs_are_both_the_build():
     profile = trained(build("out/app", *IR, age=60))
     build("out/tool", *IR, source=SOURCE.replace("api(argc * 100000);", "if (argc) api(hot(1));"))

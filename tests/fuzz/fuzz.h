@@ -26,6 +26,10 @@ struct fuzz_target {
 void fuzz_graphs(const struct fuzz_input *input);
 void fuzz_compile_commands(const struct fuzz_input *input);
 
+/* The targets of objects.c. */
+void fuzz_build_file(const struct fuzz_input *input);
+void fuzz_symbols(const struct fuzz_input *input);
+
 /* False past the last. */
 bool fuzz_target_at(size_t index, struct fuzz_target *target);
 void fuzz_run(const struct fuzz_target *target, struct pk_span bytes, size_t choice);

@@ -314,6 +314,13 @@ static const struct fuzz_target other_targets[] = {
      "instr/*.proftext+companions/remapping.txt heap/*v4*+companions/remapping.txt",
      true},
     {"policy", run_policy, "instr/clang22-ir.proftext+companions/policy.yaml", true},
+    {"bitcode", fuzz_build_file, "objects/*.bc", .expands = true},
+    {"mach-o", fuzz_build_file, "objects/*.macho", .expands = true},
+    {"coff", fuzz_build_file, "objects/*.obj objects/*.dll", .expands = true},
+    {"wasm", fuzz_build_file, "objects/*.wasm", .expands = true},
+    {"archive", fuzz_build_file, "objects/*.a", .expands = true},
+    {"dwarf", fuzz_build_file, "objects/dwarf* companions/dwarf.so", .expands = true},
+    {"msvc-name", fuzz_symbols, "objects/msvc-names.txt"},
 #if PK_HAVE_ELF
     {"binary", run_with_binary,
      "block/demo17.csv+block/map17-v2.o companions/dwarf.profraw+companions/dwarf.so "

@@ -1,0 +1,52 @@
+/* The targets that take one file of a build, or one symbol. */
+#include "tests/fuzz/fuzz.h"
+
+#include "model/names/demangle.h"
+#include "object/code.h"
+#include "support/text/lines.h"
+
+static void check_sections(const struct pk_object *object) {
+    volatile char last = 0;
+    for (size_t i = 0; i < object->section_count; i++) {
+        struct pk_span bytes = object->sections[i].stored;
+        last = bytes.size ? bytes.data[bytes.size - 1] : last;
+    }
+    for (size_t i = 0; i < object->symbol_count; i++)
+        if (object->symbols[i].section >= object->section_count)
+            fuzz_fail("a symbol's section does not exist");
+}
+
+/* Records hide the debug information from the inventory, so each kind reads the object afresh. */
+static pk_error *read_object(struct pk_object *object, void *arg) {
+    (void)arg;
+    static const unsigned kinds[] = {PK_COUNTERS, PK_SAMPLES};
+    for (size_t i = 0; i < PK_COUNT_OF(kinds); i++) {
+        struct pk_code code = {0};
+        if (fuzz_succeeded(pk_code_add_object(&code, object, kinds[i])))
+            check_sections(object);
+        pk_code_release(&code);
+    }
+    struct pk_program_records records = {.wants_declarations = true};
+    fuzz_succeeded(pk_program_records_add_dwarf(&records, object));
+    pk_program_records_release(&records);
+    return NULL;
+}
+
+void fuzz_build_file(const struct fuzz_input *input) {
+    const struct pk_source source = {input->first, input->first.size, "/dev/null/input"};
+    pk_error *error = pk_each_object(&source, read_object, NULL);
+    /* A thin archive names files that are not there. */
+    if (error && pk_error_details(error)->system_errno)
+        pk_error_free(error);
+    else
+        fuzz_succeeded(error);
+}
+
+void fuzz_symbols(const struct fuzz_input *input) {
+    for (struct pk_span rest = input->first; rest.size;) {
+        struct pk_demangled buffer;
+        struct pk_span name = pk_split(&rest, '\n');
+        if (name.size && !pk_demangle(name, &buffer).size)
+            fuzz_fail("a name is shown as nothing");
+    }
+}
