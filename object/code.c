@@ -1,8 +1,7 @@
 #include "object/code.h"
 
 #include "model/names/canonical.h"
-#include "model/names/demangle.h"
-#include "object/dwarf/dwarf.h"
+#include "object/readers.h"
 
 /* A profile keeps the timestamps of -ftemporal-profile apart from the counters. */
 static void discount_timestamps(struct pk_program_records *records, size_t first, unsigned flags) {
@@ -106,39 +105,8 @@ static pk_error *take_set(struct pk_names *names, struct pk_names *more) {
     return error;
 }
 
-static bool has_mangled_name(const struct pk_names *names) {
-    for (size_t id = 0; id < names->entries.count; id++)
-        if (pk_is_mangled(pk_name_text(names, (pk_name_id)id)))
-            return true;
-    return false;
-}
-
-/* Debug information is of use if it covers most functions, apart from a program's start-up code. If
- * it is broken, it counts as absent. */
-static pk_error *read_described(struct pk_code *code, struct pk_object *object, size_t functions) {
-    enum { START_UP_FUNCTIONS = 16 };
-    struct pk_names described = {0};
-    pk_error *error =
-        (object->format->list_described ? object->format->list_described
-                                        : pk_dwarf_list_functions)(object, &described);
-    size_t count = described.entries.count;
-    code->lacks_debug_info |=
-        error || (functions && (!count || 2 * count + START_UP_FUNCTIONS < functions));
-    code->has_mangled_descriptions |= has_mangled_name(&described);
-    if (error && pk_error_code_of(error) != PK_ERROR_LIMIT &&
-        pk_error_code_of(error) != PK_ERROR_NO_MEMORY) {
-        pk_error_free(error);
-        error = NULL;
-    }
-    if (!error)
-        error = take_set(&code->mentioned, &described);
-    pk_names_release(&described);
-    return error;
-}
-
 static pk_error *add_own_code(struct pk_code *code, struct pk_object *object, unsigned kinds) {
     size_t hashes = code->instrumented.list.count + code->probed.list.count;
-    size_t functions = code->defined.list.count;
     struct pk_toolchain toolchain = {.is_linked = object->type != PK_OBJECT_RELOCATABLE};
     code->is_linked |= toolchain.is_linked;
     code->has_coverage_map |= pk_object_find_role(object, PK_SECTION_COVERAGE_MAP, NULL) != NULL;
@@ -151,12 +119,9 @@ static pk_error *add_own_code(struct pk_code *code, struct pk_object *object, un
     if (kinds & PK_SAMPLES)
         PK_TRY(read_probes(&code->probed, object));
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&code->toolchains, toolchain));
-    if (code->instrumented.list.count + code->probed.list.count > hashes)
-        return NULL;
-    code->is_stripped |= object->is_stripped;
-    return !hashes && (kinds & (PK_COUNTERS | PK_SAMPLES))
-               ? read_described(code, object, code->defined.list.count - functions)
-               : NULL;
+    code->is_stripped |=
+        object->is_stripped && code->instrumented.list.count + code->probed.list.count == hashes;
+    return NULL;
 }
 
 static pk_error *add_embedded_bitcode(struct pk_code *code, struct pk_object *object,
@@ -205,8 +170,7 @@ pk_error *pk_code_take(struct pk_code *code, struct pk_code *more) {
     PK_TRY(take_records(&code->probed, &more->probed));
     PK_TRY(take_records(&code->defined, &more->defined));
     PK_TRY(take_set(&code->promoted, &more->promoted));
-    if (!pk_code_has_hashes(code))
-        PK_TRY(take_set(&code->mentioned, &more->mentioned));
+    PK_TRY(take_set(&code->mentioned, &more->mentioned));
     for (size_t i = 0; i < more->toolchains.count; i++)
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&code->toolchains, more->toolchains.items[i]));
     code->is_linked |= more->is_linked;

@@ -12,19 +12,28 @@ struct pk_code {
     struct pk_program_records defined; /* as the compiler looks them up; no hashes */
     /* The whole symbols with ThinLTO's ".llvm.N", of objects that are not instrumented. */
     struct pk_names promoted;
-    /* The functions that debug information describes, which knows the inlined ones too. Only
-     * objects without hashes add to them. */
-    struct pk_names mentioned;
+    struct pk_names mentioned; /* the wanted functions that debug information describes */
     PK_ARRAY(struct pk_toolchain) toolchains; /* empty only if there is no object */
 
     /* Each of these holds for at least one object. */
     bool is_linked;
     bool has_coverage_map;
     bool has_address_map;
-    bool is_stripped;              /* it has no hashes, and has lost symbols */
-    bool lacks_debug_info;         /* it has functions, no hashes, and describes few of them */
+    bool is_stripped; /* it has no hashes, and has lost symbols */
+    /* These two are set only by pk_code_add_described. */
+    bool lacks_debug_info;         /* it has functions, and describes few of them */
     bool has_mangled_descriptions; /* which -gline-tables-only leaves out */
 };
+
+/* Functions to look for in debug information. It starts zeroed; index its GUIDs before use. */
+struct pk_wanted {
+    struct pk_names names;
+    bool has_short_name;
+};
+
+pk_error *pk_wanted_add(struct pk_wanted *wanted, const struct pk_names *names, pk_name_id id);
+pk_error *pk_code_add_described(struct pk_code *code, struct pk_object *object,
+                                const struct pk_wanted *wanted);
 
 /* `kinds` are those of the profile, and say which lists are wanted. */
 pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds);

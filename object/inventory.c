@@ -8,13 +8,14 @@ enum { BATCH = 256 };
 struct batch {
     struct pk_inventory_file *files;
     unsigned kinds;
+    const struct pk_wanted *wanted; /* NULL in the first reading */
     struct pk_code codes[BATCH];
 };
 
 struct file_reader {
     struct pk_inventory_file *file;
     struct pk_code *code;
-    unsigned kinds;
+    const struct batch *batch;
 };
 
 static bool is_mixed_layout(const pk_error *error) {
@@ -28,7 +29,7 @@ static pk_error *read_object(struct pk_object *object, void *arg) {
         file->format = object->format->name;
     file->is_archive |=
         object->bytes.data != file->source.bytes.data && object->type == PK_OBJECT_RELOCATABLE;
-    return pk_code_add_object(reader->code, object, reader->kinds);
+    return pk_code_add_object(reader->code, object, reader->batch->kinds);
 }
 
 static pk_error *read_file(void *arg, size_t index) {
@@ -40,7 +41,7 @@ static pk_error *read_file(void *arg, size_t index) {
         file->state = file->listed->passed_over ? PK_CODE_PASSED_OVER : PK_CODE_READ;
         if (file->state == PK_CODE_READ)
             error = pk_each_object(&file->source, read_object,
-                                   &(struct file_reader){file, code, batch->kinds});
+                                   &(struct file_reader){file, code, batch});
         error = pk_source_verdict(&file->source, error);
     }
     if (error && !is_mixed_layout(error)) {
@@ -54,9 +55,27 @@ static pk_error *read_file(void *arg, size_t index) {
     file->fault = error;
     file->is_linked = code->is_linked;
     file->is_stripped = code->is_stripped;
-    if (!code->has_address_map && (file->state || !file->listed->is_named))
+    if (!code->has_address_map && !file->listed->is_named)
         pk_source_release(&file->source);
     return NULL;
+}
+
+static pk_error *search_object(struct pk_object *object, void *arg) {
+    const struct file_reader *reader = arg;
+    return pk_code_add_described(reader->code, object, reader->batch->wanted);
+}
+
+static pk_error *search_file(void *arg, size_t index) {
+    struct batch *batch = arg;
+    struct pk_inventory_file *file = &batch->files[index];
+    struct file_reader reader = {file, &batch->codes[index], batch};
+    if (file->state != PK_CODE_READ)
+        return NULL;
+    if (file->source.bytes.size)
+        return pk_each_object(&file->source, search_object, &reader);
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open(&source, file->listed->path));
+    return pk_source_finish(&source, pk_each_object(&source, search_object, &reader));
 }
 
 static struct pk_range next_range(const struct pk_program_records *sum,
@@ -66,12 +85,15 @@ static struct pk_range next_range(const struct pk_program_records *sum,
 
 static pk_error *read_batch(struct batch *batch, size_t count, unsigned threads,
                             struct pk_code *sum) {
-    pk_error *error = pk_parallel_tasks(threads, count, read_file, batch);
+    pk_error *error =
+        pk_parallel_tasks(threads, count, batch->wanted ? search_file : read_file, batch);
     for (size_t i = 0; i < count; i++) {
         struct pk_code *code = &batch->codes[i];
-        batch->files[i].instrumented = next_range(&sum->instrumented, &code->instrumented);
-        batch->files[i].probed = next_range(&sum->probed, &code->probed);
-        batch->files[i].defined = next_range(&sum->defined, &code->defined);
+        if (!batch->wanted) {
+            batch->files[i].instrumented = next_range(&sum->instrumented, &code->instrumented);
+            batch->files[i].probed = next_range(&sum->probed, &code->probed);
+            batch->files[i].defined = next_range(&sum->defined, &code->defined);
+        }
         if (!error)
             error = pk_code_take(sum, code);
         pk_code_release(code);
@@ -79,22 +101,33 @@ static pk_error *read_batch(struct batch *batch, size_t count, unsigned threads,
     return error;
 }
 
-pk_error *pk_inventory_read(struct pk_inventory *inventory, const struct pk_build_files *files,
-                            unsigned kinds, unsigned threads, struct pk_code *code) {
-    size_t count = files->list.count;
-    for (size_t i = 0; i < count; i++)
-        PK_TRY_ALLOC(
-            PK_ARRAY_PUSH(&inventory->files, (struct pk_inventory_file){&files->list.items[i]}));
+static pk_error *read_all(struct pk_inventory *inventory, unsigned kinds,
+                          const struct pk_wanted *wanted, unsigned threads, struct pk_code *code) {
     struct batch *batch = pk_allocate_zeroed(1, sizeof *batch);
     PK_TRY_ALLOC(batch);
     batch->kinds = kinds;
+    batch->wanted = wanted;
     pk_error *error = NULL;
-    for (size_t first = 0; !error && first < count; first += BATCH) {
+    for (size_t first = 0; !error && first < inventory->files.count; first += BATCH) {
         batch->files = inventory->files.items + first;
-        error = read_batch(batch, PK_MIN(count - first, BATCH), threads, code);
+        error = read_batch(batch, PK_MIN(inventory->files.count - first, BATCH), threads, code);
     }
     free(batch);
     return error;
+}
+
+pk_error *pk_inventory_read(struct pk_inventory *inventory, const struct pk_build_files *files,
+                            unsigned kinds, unsigned threads, struct pk_code *code) {
+    for (size_t i = 0; i < files->list.count; i++)
+        PK_TRY_ALLOC(
+            PK_ARRAY_PUSH(&inventory->files, (struct pk_inventory_file){&files->list.items[i]}));
+    return read_all(inventory, kinds, NULL, threads, code);
+}
+
+pk_error *pk_inventory_find_described(struct pk_inventory *inventory,
+                                      const struct pk_wanted *wanted, unsigned threads,
+                                      struct pk_code *code) {
+    return read_all(inventory, 0, wanted, threads, code);
 }
 
 void pk_inventory_release(struct pk_inventory *inventory) {

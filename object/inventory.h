@@ -17,8 +17,7 @@ struct pk_inventory_file {
     const char *format; /* of its first object; NULL if it has none */
     bool is_linked, is_archive, is_stripped;
     struct pk_range instrumented, probed, defined; /* its part of the build's lists */
-    /* Still open if others have more to read in it: it is named and not code, or it has an address
-     * map. */
+    /* Still open if it is named, since it may be a pipe, or if it has an address map. */
     struct pk_source source;
 };
 
@@ -32,6 +31,10 @@ struct pk_inventory {
  * inventory, which is to be released even after a failure. */
 pk_error *pk_inventory_read(struct pk_inventory *inventory, const struct pk_build_files *files,
                             unsigned kinds, unsigned threads, struct pk_code *code);
+/* Reads the files again, for the debug information on the wanted functions. */
+pk_error *pk_inventory_find_described(struct pk_inventory *inventory,
+                                      const struct pk_wanted *wanted, unsigned threads,
+                                      struct pk_code *code);
 void pk_inventory_release(struct pk_inventory *inventory);
 
 #endif

@@ -156,8 +156,8 @@ PROGRAMS = {
     "debug information": (DWARF, lambda: elf_with(".debug_info")),
     "debug information in GNU's form": (DWARF, lambda: elf(
         COUNTERS, gnu_compressed(".zdebug_info", padded_stream(), HUGE))),
-    "debug information of a build": (AGAINST, lambda: elf_with(".debug_info")),
-    "one member": (AGAINST, lambda: archive(elf_with(".debug_info"))),
+    "debug strings": (AGAINST, lambda: elf_with(".debug_str")),
+    "one member": (AGAINST, lambda: archive(elf_with(".comment"))),
     "many members": (AGAINST, lambda: archive(
         *[elf(compressed(".comment", deflated_letters(size), size << 20))
           for size in (10, 250)])),

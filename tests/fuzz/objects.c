@@ -9,23 +9,23 @@ static void check_sections(const struct pk_object *object) {
     volatile char last = 0;
     for (size_t i = 0; i < object->section_count; i++) {
         struct pk_span bytes = object->sections[i].stored;
-        last = bytes.size ? bytes.data[bytes.size - 1] : last;
+        if (bytes.size)
+            last = bytes.data[bytes.size - 1];
     }
+    (void)last;
     for (size_t i = 0; i < object->symbol_count; i++)
         if (object->symbols[i].section >= object->section_count)
             fuzz_fail("a symbol's section does not exist");
 }
 
-/* Records hide the debug information from the inventory, so each kind reads the object afresh. */
 static pk_error *read_object(struct pk_object *object, void *arg) {
     (void)arg;
-    static const unsigned kinds[] = {PK_COUNTERS, PK_SAMPLES};
-    for (size_t i = 0; i < PK_COUNT_OF(kinds); i++) {
-        struct pk_code code = {0};
-        if (fuzz_succeeded(pk_code_add_object(&code, object, kinds[i])))
-            check_sections(object);
-        pk_code_release(&code);
-    }
+    struct pk_code code = {0};
+    if (fuzz_succeeded(pk_code_add_object(&code, object, PK_COUNTERS | PK_SAMPLES)))
+        check_sections(object);
+    fuzz_succeeded(
+        pk_code_add_described(&code, object, &(struct pk_wanted){.has_short_name = true}));
+    pk_code_release(&code);
     struct pk_program_records records = {.wants_declarations = true};
     fuzz_succeeded(pk_program_records_add_dwarf(&records, object));
     pk_program_records_release(&records);

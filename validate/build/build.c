@@ -1,6 +1,7 @@
 #include "validate/build/build.h"
 
 #include "formats/block/address_map.h"
+#include "model/names/canonical.h"
 #include "model/names/demangle.h"
 
 struct reader {
@@ -176,6 +177,36 @@ static pk_error *take_file(struct reader *reader, struct pk_inventory_file *file
     return pk_source_finish(&file->source, error);
 }
 
+static pk_error *list_without_symbol(const pk_profile *profile, const struct pk_code *code,
+                                     struct pk_wanted *wanted) {
+    size_t counted = profile->counters.records.count;
+    for (size_t id = 0; id < counted + profile->samples.records.count; id++) {
+        pk_name_id name = id < counted ? profile->counters.records.items[id].name
+                                       : profile->samples.records.items[id - counted].nodes->name;
+        /* Debug information does not spell a static function as counters do. */
+        if (pk_names_find_guid(&code->defined.names, pk_name_guid(&profile->names, name)) ==
+                PK_NONE &&
+            (id >= counted || !pk_name_split(pk_name_text(&profile->names, name)).separator))
+            PK_TRY(pk_wanted_add(wanted, &profile->names, name));
+    }
+    PK_TRY_ALLOC(pk_names_index_guids(&wanted->names, 1));
+    return NULL;
+}
+
+static pk_error *look_for_inlined(const struct reader *reader) {
+    struct pk_build *build = reader->build;
+    unsigned threads = reader->validation->read.threads;
+    if (pk_code_has_hashes(&build->code))
+        return NULL;
+    PK_TRY_ALLOC(pk_names_index_guids(&build->code.defined.names, threads));
+    struct pk_wanted wanted = {0};
+    pk_error *error = list_without_symbol(reader->validation->profile, &build->code, &wanted);
+    if (!error && wanted.names.entries.count)
+        error = pk_inventory_find_described(&build->inventory, &wanted, threads, &build->code);
+    pk_names_release(&wanted.names);
+    return error;
+}
+
 static pk_error *read_code(const struct reader *reader) {
     struct pk_build *build = reader->build;
     unsigned threads = reader->validation->read.threads;
@@ -251,6 +282,7 @@ pk_error *pk_build_read(pk_validation *validation) {
     struct reader reader = {validation, build, profile->kinds};
     PK_TRY(pk_build_files_list(&build->files, validation->options.against));
     PK_TRY(read_code(&reader));
+    PK_TRY(look_for_inlined(&reader));
     for (size_t i = 0; i < build->inventory.files.count; i++)
         PK_TRY(take_file(&reader, &build->inventory.files.items[i]));
     validation->result.build_files = build->listing.items;
