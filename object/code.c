@@ -70,7 +70,7 @@ static pk_error *read_symbols(struct pk_code *code, const struct pk_object *obje
                 "give the linked program, or add -ffat-lto-objects");
         if (symbol->kind != PK_SYMBOL_FUNCTION || !symbol->section)
             continue;
-        if (may_be_final && strstr(symbol->name, ".llvm."))
+        if (may_be_final && pk_link_time_suffix(pk_span_of(symbol->name)).size)
             PK_TRY_ALLOC(pk_names_add(&code->promoted, pk_span_of(symbol->name)) != PK_NONE);
         PK_TRY(pk_program_records_push(
             defined, pk_names_add(&defined->names, name_in_profiles(symbol->name, kinds)), 0, 0));

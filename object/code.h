@@ -10,7 +10,7 @@ struct pk_code {
     struct pk_program_records instrumented;
     struct pk_program_records probed;  /* the hash is the checksum of the probes */
     struct pk_program_records defined; /* as the compiler looks them up; no hashes */
-    /* The whole symbols with ThinLTO's ".llvm.N", of objects that are not instrumented. */
+    /* The whole symbols with a link-time suffix, of objects that are not instrumented. */
     struct pk_names promoted;
     struct pk_names mentioned; /* the wanted functions that debug information describes */
     PK_ARRAY(struct pk_toolchain) toolchains; /* empty only if there is no object */

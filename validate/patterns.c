@@ -67,16 +67,6 @@ static bool matches(const char *pattern, struct pk_span name) {
     return pk_span_ends_with(name, pattern);
 }
 
-static struct pk_span without_parameters(struct pk_span name) {
-    size_t depth = 0;
-    for (size_t size = name.size; size > 1; size--) {
-        depth += name.data[size - 1] == ')';
-        if (name.data[size - 1] == '(' && depth && !--depth)
-            return (struct pk_span){name.data, size - 1};
-    }
-    return name;
-}
-
 /* The pattern with the longest prefix that starts `text`; NULL if there is none. */
 static const struct pk_pattern *look_up(const struct pk_patterns *patterns, struct pk_span text) {
     size_t low = 0, high = patterns->texts.entries.count;
@@ -107,7 +97,7 @@ bool pk_patterns_match(const struct pk_patterns *patterns, const struct pk_name 
     stem = pk_legacy_rust_size(stem) ? stem : pk_name_stem(function);
     struct pk_span readable = pk_demangle(stem, &buffer);
     const struct pk_span spellings[] = {whole, function, stem, readable,
-                                        without_parameters(readable)};
+                                        pk_without_parameters(readable)};
     bool found = false;
     for (size_t i = 0; i < PK_COUNT_OF(spellings); i++) {
         if (i && pk_span_equal(spellings[i], spellings[i - 1]))

@@ -124,6 +124,18 @@ struct pk_span pk_canonical_counter_name(struct pk_span name, enum pk_suffix_pol
     return canonical(name, policy, GCC_CLONE | LLVM_PROMOTION);
 }
 
+struct pk_span pk_link_time_suffix(struct pk_span name) {
+    struct pk_span head = name;
+    if (!name.size || !pk_is_digit(name.data[name.size - 1]))
+        return (struct pk_span){0};
+    if (cut_with_piece(&head, ".llvm", true) ||
+        (!pk_clone_suffix(name).size &&
+         !cut_with_piece(&(struct pk_span){name.data, name.size}, ".__uniq", true) &&
+         cut_with_piece(&head, "", true)))
+        return pk_span_from(name, head.size);
+    return (struct pk_span){0};
+}
+
 size_t pk_canonical_length(const char *name, size_t length, enum pk_suffix_policy policy) {
     return pk_canonical_name((struct pk_span){name, length}, policy).size;
 }

@@ -34,6 +34,10 @@ static inline struct pk_span pk_clone_suffix(struct pk_span name) {
     return pk_span_from(name, pk_canonical_name(name, PK_CUT_KNOWN).size);
 }
 
+/* The ".llvm.N" of a static function that ThinLTO made global, or the ".N" that full LTO gives all
+ * but one of those that share a name. Empty if the name ends in neither. */
+struct pk_span pk_link_time_suffix(struct pk_span name);
+
 /* The ".__uniq.N" of -funique-internal-linkage-names; empty if the name has none. */
 struct pk_span pk_uniq_suffix(struct pk_span name);
 

@@ -122,3 +122,13 @@ struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
     }
     return out.full ? name : (struct pk_span){buffer->text, out.used};
 }
+
+struct pk_span pk_without_parameters(struct pk_span name) {
+    size_t depth = 0;
+    for (size_t size = name.size; size > 1; size--) {
+        depth += name.data[size - 1] == ')';
+        if (name.data[size - 1] == '(' && depth && !--depth)
+            return (struct pk_span){name.data, size - 1};
+    }
+    return name;
+}

@@ -2,8 +2,9 @@
 
 #include "support/sort.h"
 
-/* Each member of a group is compared with each of the other side, so larger ones stay unsure. */
-enum { LARGEST_GROUP = 256 };
+/* Each member of a group is compared with each of the other side, so larger groups are split by
+ * their directories, from the last one back. */
+enum { LARGEST_GROUP = 256, MOST_SPLITS = 32 };
 
 /* How many directories, from the last one back, two paths share. */
 static size_t shared_directories(struct pk_span a, struct pk_span b) {
@@ -77,13 +78,51 @@ static struct group group_at(const pk_unmatched_list *functions, const struct pk
     return group;
 }
 
+/* The directory that lies `depth` steps above the file; NULL data if the path is shorter. */
+static struct pk_span directory_at(struct pk_span name, unsigned depth) {
+    struct pk_span path = pk_name_split(name).file;
+    for (size_t end = path.size, start = end;; end = --start) {
+        while (start && !pk_is_slash(path.data[start - 1]))
+            start--;
+        if (!depth--)
+            return (struct pk_span){path.data + start, end - start};
+        if (!start)
+            return (struct pk_span){0};
+    }
+}
+
+/* Moves the members that have such a directory to `into`, which is at or before them. */
+static size_t split_group(struct group group, unsigned depth, struct pk_keyed *into) {
+    size_t kept = 0;
+    for (size_t i = 0; i < group.count; i++) {
+        struct pk_keyed member = group.members[i];
+        struct pk_span directory = directory_at(group.functions[member.value].name, depth);
+        if (directory.data)
+            into[kept++] =
+                (struct pk_keyed){pk_mix(member.key, pk_hash_bytes(directory)), member.value};
+    }
+    return kept;
+}
+
 pk_error *pk_pair_unmatched(pk_unmatched_list *ours, const pk_unmatched_list *theirs) {
     struct pk_keyed *left = by_key(ours), *right = by_key(theirs);
     bool sound = left && right;
-    for (size_t at = 0, other = 0; sound && at < ours->count;) {
-        uint64_t key = left[at].key;
-        pair_group(ours->items, group_at(ours, left, &at, key),
-                   group_at(theirs, right, &other, key));
+    /* These copies count only the functions that are still to be paired. */
+    pk_unmatched_list first = *ours, second = *theirs;
+    for (unsigned depth = 1; sound && first.count && depth <= MOST_SPLITS; depth++) {
+        size_t left_kept = 0, right_kept = 0;
+        for (size_t at = 0, other = 0; at < first.count;) {
+            uint64_t key = left[at].key;
+            struct group a = group_at(&first, left, &at, key),
+                         b = group_at(&second, right, &other, key);
+            pair_group(ours->items, a, b);
+            if (b.count && PK_MAX(a.count, b.count) > LARGEST_GROUP) {
+                left_kept += split_group(a, depth, left + left_kept);
+                right_kept += split_group(b, depth, right + right_kept);
+            }
+        }
+        pk_sort_keyed_with(left, first.count = left_kept, left + left_kept);
+        pk_sort_keyed_with(right, second.count = right_kept, right + right_kept);
     }
     free(left);
     free(right);

@@ -25,6 +25,7 @@ def test_text(stale):
     assert profkit("validate", *stale, status=1).out == """\
 app: not fit for PGO, with 2 errors
   60.2% of the counts will apply (7 of 15 functions)
+  87.5% of the build has a profile (7 of 8 functions)
   the build is new build (profile)
   not checked: whether the compiler reads it, since its release is not known
 
@@ -86,7 +87,7 @@ def test_json(stale):
         "applying_percent": 60.15, "counts": 100000, "applying_counts": 60150, "functions": 15,
         "applying_functions": 7, "mismatched_functions": 0, "by_names_only": False,
         "needs_other_version": False, "unknown_percent": 0,
-        "build_functions": 0, "profiled_functions": 0, "misread": False,
+        "build_functions": 8, "profiled_functions": 7, "misread": False,
         "files": [{"path": "new build", "format": "profile", "use": "read"}]}
     assert report["rules"][0]["cases"] == 7
     assert report.findings("unmatched-functions") == [{

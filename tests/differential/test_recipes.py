@@ -10,6 +10,7 @@ import pytest
 from harness import BUILD, CORPUS, PROFDATA, profkit, run, tool, write
 from manual import code_blocks
 from programs import clang, fetch
+from projects import Project
 
 RUST_PROGRAM = """
 #[inline(never)]
@@ -41,15 +42,21 @@ def crate():
     write("src/main.rs", RUST_PROGRAM)
 
 
-def test_clang_with_cmake_and_the_gate():
+@pytest.fixture
+def toolchain():
     Path("bin").mkdir()
     Path("bin/clang").symlink_to(tool("clang-22"))
+    Path("bin/ld.lld").symlink_to(tool("ld.lld-22"))
+
+
+def test_clang_with_cmake_and_the_gate(toolchain):
     source = fetch("words.c")
     write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.18)\nproject(app C)\n"
           "add_executable(app words.c)\n"
           "target_compile_options(app PRIVATE -Werror=backend-plugin)\n")
     assert "100" in shell(recipe("clang with CMake")).out
     assert b".text.hot." in Path("release/CMakeFiles/app.dir/words.c.o").read_bytes()
+    assert "\nwords.c;classify\n" in profkit("convert", "app.profdata", "--to=text", "-o-").out
 
     workflow = code_blocks("recipes.md", "yaml")[0]
     _, *steps = re.findall(r"run: \|\n((?: {10}.*\n)+)", workflow)
@@ -62,10 +69,24 @@ def test_clang_with_cmake_and_the_gate():
     assert "collatz" in Path("report.html").read_text()
 
 
+@pytest.mark.parametrize("heading", ["ThinLTO", "Context-sensitive PGO"])
+def test_with_lto(toolchain, heading):
+    project = Project("c", 1)
+    project.directory = "."
+    project.write()
+    *steps, last = recipe(heading).splitlines()
+    warn = "-mllvm -pgo-warn-missing-function -Wl,-mllvm,-pgo-warn-missing-function"
+    result = shell("\n".join([*steps, f"{last} {warn}"]))
+    assert "fit for PGO\n  100% of the counts" in result.out and "warning" not in result.err
+
+
 def test_cargo(crate):
+    write("build.rs", "fn main() { std::hint::black_box((0..9999u64).sum::<u64>()); }")
     result = shell(recipe("Cargo"))
     assert "fit for PGO" in result.out and "warning" not in result.err
     assert "app::steps" in profkit("show", "app.profdata").out
+    assert "build_script" not in profkit("show", "--all", "app.profdata").out
+    assert not list(Path().glob("*.profraw"))
 
 
 def test_what_cargo_pgo_runs():
@@ -73,8 +94,10 @@ def test_what_cargo_pgo_runs():
     Path("bin").mkdir()
     Path("bin/llvm-profdata").symlink_to(PROFDATA)
     [check] = [line for line in recipe("cargo-pgo").splitlines() if line.startswith("profkit")]
-    shell(f"{check}\nllvm-profdata merge -o merged.profdata target/pgo-profiles/*.profraw")
-    assert "indexed" in profkit("show", "merged.profdata").out
+    merged = "target/pgo-profiles/merged.profdata"
+    merge = f"llvm-profdata merge -o {merged} target/pgo-profiles/*.profraw"
+    assert shell(f"{check}\n{merge}").out == shell(check).out
+    assert "indexed" in profkit("show", merged).out
 
 
 def test_cargo_llvm_cov(crate):

@@ -3,9 +3,9 @@ each run does the same, with or without optimization."""
 import random
 
 
-def _statement(rng, callees, depth, cxx):
+def statement(rng, callees, depth, cxx):
     def inner():
-        return _statement(rng, callees, depth - 1, cxx)
+        return statement(rng, callees, depth - 1, cxx)
 
     def test():
         return f"(x >> {rng.randrange(6)}) % {rng.randrange(2, 7)} == {rng.randrange(2)}"
@@ -56,7 +56,7 @@ def program(seed, count, cxx=False):
     lines = ["volatile unsigned sink;", CXX_PRELUDE if cxx else ""]
     called = []
     for number in range(count):
-        body = _statement(rng, called[-20:], 2, cxx)
+        body = statement(rng, called[-20:], 2, cxx)
         lines.append(f"__attribute__((noinline)) {'static ' if number % 4 == 1 else ''}unsigned "
                      f"f{number}(unsigned x, int fuel) {{\n{body}\nreturn x;\n}}")
         if number % 10:

@@ -3,49 +3,73 @@
 #ifndef PK_VALIDATE_BUILD_MATCHING_H
 #define PK_VALIDATE_BUILD_MATCHING_H
 
+#include "model/names/canonical.h"
 #include "validate/build/build.h"
 
-enum pk_fate {
-    PK_GONE,
+enum pk_outcome {
+    PK_ABSENT,
     PK_APPLIES,
-    PK_UNSEEN,  /* it was not found, but the build cannot tell that it is gone */
-    PK_STALE,   /* the build has it with another hash, and perhaps another name */
-    PK_RENAMED, /* the build has it with the same hash, under a like name */
-    PK_TOO_WIDE /* its hash would match if it were masked */
+    PK_STALE,          /* the build has it with another hash, and perhaps another name */
+    PK_RENAMED,        /* the same hash, under another path, suffix or Rust symbol hash */
+    PK_REDECLARED,     /* the same hash, with another linkage or other parameters */
+    PK_NEVER_SOUGHT,   /* no compiler looks up such a name */
+    PK_LOST_OTHERWISE, /* for a reason that a rule of its own reports */
+    PK_CANNOT_TELL     /* it was not found, but the build cannot show that it is gone */
 };
 
-struct pk_claim {
+/* A counter record, or the samples of one function. */
+struct pk_lookup {
     pk_name_id name;
-    uint32_t counter_count;
+    const struct pk_record_data *data; /* NULL for samples */
     uint64_t hash;
     uint64_t weight;
-    enum pk_fate fate;
-    uint32_t partner; /* in the build's list; PK_NONE if none is known */
-    bool is_certain;  /* no other function could be the partner */
+    enum pk_outcome outcome;
+    uint32_t counterpart; /* in the build's list; PK_NONE if none is known */
+    bool is_certain;      /* no other function could be the counterpart */
 };
+
+/* What is known of a function of the build. */
+enum pk_function_state {
+    PK_NO_PROFILE,
+    PK_NOT_COMPARED, /* it repeats another, or the profile has nothing for its stage */
+    PK_GETS_COUNTS,
+    PK_MISMATCHED, /* the profile has its name under other hashes only */
+    PK_HAD_OTHER_NAME
+};
+
+/* Context-sensitive PGO instruments twice, in two builds, and each stage has its own records. */
+enum { PK_FIRST_STAGE = 1, PK_SECOND_STAGE = 2 };
 
 struct pk_matching {
     const struct pk_subject *subject;
     const struct pk_program_records *build;
     bool has_hashes;
-    PK_ARRAY(struct pk_claim) claims;
-    uint64_t total;    /* the weight of the claims */
-    size_t mismatched; /* see pk_build_fit */
+    PK_ARRAY(struct pk_lookup) lookups;
+    uint8_t *states;         /* for each function of the build */
+    unsigned skipped_stages; /* whose records the build has nothing to compare with */
     /* The two share no function but `main`, and the build lacks one that is not static. */
     bool is_unrelated;
 
-    /* For each name of the build, its first function; for each function, its state. */
-    uint32_t *first_function;
-    bool *name_is_claimed;
-    uint8_t *states;
+    struct pk_name_state *names;  /* for each name of the build */
     struct pk_id_index functions; /* by name and hash: all but the first of each name */
+    struct pk_names without_uniq; /* the build's names, as clang cuts them for some profiles */
+    PK_ARRAY(pk_name_id)
+    with_uniq; /* for each of those; PK_NONE if only debug information has it */
     struct pk_sink spelling;
 };
 
 /* The caller sets `subject`, and releases the matching even after a failure. */
-pk_error *pk_match_build(struct pk_matching *matching);
-/* Reports the functions that seem gone but may not be, and changes their fate. */
-void pk_report_unseen(struct pk_matching *matching, struct pk_build_fit *fit);
+pk_error *pk_look_up_all(struct pk_matching *matching);
+/* After pk_find_renames: changes the outcome of absent functions that the build may have after all.
+ */
+void pk_excuse_absent(struct pk_matching *matching);
 void pk_matching_release(struct pk_matching *matching);
+
+/* The name as far as the build can show it: symbols have no file. */
+static inline struct pk_span pk_lookup_spelling(const struct pk_matching *matching,
+                                                const struct pk_lookup *lookup) {
+    struct pk_span text = pk_name_text(&matching->subject->profile->names, lookup->name);
+    return !matching->has_hashes && lookup->data && text.data ? pk_name_split(text).function : text;
+}
 
 #endif

@@ -59,13 +59,30 @@ static void check_hot_functions(const struct pk_subject *subject, const struct p
     }
 }
 
+/* Pairing all names is slow, and mostly not needed. */
+static bool hot_names_stay_warm(const struct pk_subject *subject, const struct pk_subject *old,
+                                uint64_t cold) {
+    uint64_t was_hot = PK_MAX(pk_summary_threshold(&old->summary, PK_HOT_CUTOFF), 1);
+    for (pk_name_id id = 0; id < old->profile->names.entries.count; id++) {
+        if (old->weights[id].max < was_hot)
+            continue;
+        pk_name_id now =
+            pk_names_find_guid(&subject->profile->names, pk_subject_name(old, id)->guid);
+        if (now == PK_NONE || subject->weights[now].max <= cold)
+            return false;
+    }
+    return true;
+}
+
 static pk_error *compare_functions(const struct pk_subject *subject, const struct pk_subject *old) {
-    uint64_t *current = pk_allocate_zeroed(old->profile->names.entries.count, sizeof *current);
-    PK_TRY_ALLOC(current);
-    pk_error *error = find_current_counts(subject, old, current);
     /* Where the two thresholds meet, the compiler takes that count for hot. */
     uint64_t hot = PK_MAX(pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), 1);
     uint64_t cold = PK_MIN(pk_summary_threshold(&subject->summary, PK_COLD_CUTOFF), hot - 1);
+    if (hot_names_stay_warm(subject, old, cold))
+        return NULL;
+    uint64_t *current = pk_allocate_zeroed(old->profile->names.entries.count, sizeof *current);
+    PK_TRY_ALLOC(current);
+    pk_error *error = find_current_counts(subject, old, current);
     if (!error) {
         check_hot_functions(subject, old, current, PK_RULE_BASELINE_REGRESSION, 0, 0);
         check_hot_functions(subject, old, current, PK_RULE_BASELINE_HOT_TURNS_COLD, 1, cold);

@@ -1,5 +1,5 @@
 /* Which files of a build were not used, and what that leaves in doubt. */
-#include "validate/build/matching.h"
+#include "validate/build/build.h"
 #include "validate/checks/checks.h"
 
 static void report_outdated(const struct pk_subject *subject) {
@@ -40,35 +40,4 @@ pk_error *pk_check_build_files(const struct pk_subject *subject) {
     }
     report_outdated(subject);
     return NULL;
-}
-
-void pk_report_unseen(struct pk_matching *matching, struct pk_build_fit *fit) {
-    const struct pk_subject *subject = matching->subject;
-    const pk_validation *validation = subject->validation;
-    uint64_t unseen = 0;
-    for (size_t id = 0; id < matching->claims.count; id++) {
-        struct pk_claim *claim = &matching->claims.items[id];
-        struct pk_span name = pk_name_text(&subject->profile->names, claim->name);
-        if (claim->fate == PK_GONE &&
-            pk_build_blind_spot(validation->build, name, matching->is_unrelated).reason) {
-            claim->fate = PK_UNSEEN;
-            unseen = pk_saturating_add(unseen, claim->weight);
-        }
-    }
-    fit->unknown_percent = pk_percent(unseen, matching->total);
-    bool is_minor = fit->unknown_percent < pk_threshold(subject, PK_UNMATCHED_WARNING_PERCENT);
-    for (size_t id = 0; id < matching->claims.count; id++) {
-        const struct pk_claim *claim = &matching->claims.items[id];
-        if (claim->fate != PK_UNSEEN || !claim->weight)
-            continue;
-        struct pk_blind_spot spot = pk_build_blind_spot(
-            validation->build, pk_name_text(&subject->profile->names, claim->name),
-            matching->is_unrelated);
-        pk_add_finding(subject,
-                       PK_FINDING(BUILD_CANNOT_TELL, .name = pk_subject_name(subject, claim->name),
-                                  .counts = claim->weight,
-                                  .percent = pk_percent(claim->weight, matching->total),
-                                  .severity = is_minor ? PK_NOTE : 0),
-                       "cannot tell, since %s%s", spot.file, spot.reason);
-    }
 }

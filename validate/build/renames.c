@@ -1,0 +1,93 @@
+#include "validate/build/renames.h"
+
+#include "model/names/demangle.h"
+#include "model/names/pairing.h"
+
+/* The readable declaration, without what only says that the function is local to its file. */
+static struct pk_span declaration_of(struct pk_span name, struct pk_demangled *buffer) {
+    static const char anonymous[] = "(anonymous namespace)::";
+    struct pk_span text = pk_demangle(pk_plain_symbol_of(name), buffer);
+    if (text.data != buffer->text)
+        return text;
+    size_t kept = 0;
+    for (size_t at = 0; at < text.size;)
+        if (pk_span_starts_with(pk_span_from(text, at), anonymous))
+            at += strlen(anonymous);
+        else
+            buffer->text[kept++] = text.data[at++];
+    return (struct pk_span){buffer->text, kept};
+}
+
+bool pk_differ_in_linkage_only(struct pk_span a, struct pk_span b) {
+    struct pk_demangled first, second;
+    return pk_span_equal(declaration_of(a, &first), declaration_of(b, &second));
+}
+
+static uint64_t key_of(struct pk_span name, enum pk_outcome outcome) {
+    struct pk_demangled buffer;
+    if (outcome == PK_REDECLARED && !pk_is_rust_name(name))
+        return pk_hash_bytes(pk_without_parameters(declaration_of(name, &buffer)));
+    return pk_function_key((struct pk_name){name.data, name.size}, PK_SAME_ACROSS_BUILDS);
+}
+
+static pk_error *list_unmatched(const struct pk_matching *matching, enum pk_outcome outcome,
+                                pk_unmatched_list *ours, pk_unmatched_list *theirs) {
+    const struct pk_program_records *build = matching->build;
+    bool by_hash = matching->has_hashes && outcome != PK_STALE;
+    for (uint32_t id = 0; id < matching->lookups.count; id++) {
+        const struct pk_lookup *lookup = &matching->lookups.items[id];
+        struct pk_span name = pk_lookup_spelling(matching, lookup);
+        if (lookup->outcome != PK_ABSENT || !name.data)
+            continue;
+        uint64_t key = pk_mix(key_of(name, outcome), by_hash ? lookup->hash : 0);
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(ours, (struct pk_unmatched){name, key, id, PK_NONE}));
+    }
+    for (uint32_t id = 0; ours->count && id < build->list.count; id++) {
+        const struct pk_program_record *function = &build->list.items[id];
+        struct pk_span name = pk_name_text(&build->names, function->name);
+        if (matching->states[id] != PK_NO_PROFILE || !name.data)
+            continue;
+        uint64_t key = pk_mix(key_of(name, outcome), by_hash ? function->hash : 0);
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(theirs, (struct pk_unmatched){name, key, id, PK_NONE}));
+    }
+    return NULL;
+}
+
+/* Unrelated files often have small static functions with one name and hash, such as `init`. */
+static bool is_redeclaration(const struct pk_matching *matching,
+                             const struct pk_unmatched *function) {
+    const struct pk_program_records *build = matching->build;
+    struct pk_span old = pk_name_split(function->name).file;
+    struct pk_span now =
+        pk_name_split(pk_name_text(&build->names, build->list.items[function->partner].name)).file;
+    return function->is_certain && (!old.size || !now.size || pk_span_equal(old, now));
+}
+
+static pk_error *recognise(struct pk_matching *matching, enum pk_outcome outcome) {
+    pk_unmatched_list ours = {0}, theirs = {0};
+    pk_error *error = list_unmatched(matching, outcome, &ours, &theirs);
+    if (!error)
+        error = pk_pair_unmatched(&ours, &theirs);
+    for (size_t i = 0; !error && i < ours.count; i++) {
+        const struct pk_unmatched *function = &ours.items[i];
+        struct pk_lookup *lookup = &matching->lookups.items[function->id];
+        if (function->partner == PK_NONE ||
+            (outcome == PK_REDECLARED && !is_redeclaration(matching, function)))
+            continue;
+        lookup->outcome = outcome;
+        lookup->counterpart = function->partner;
+        lookup->is_certain = function->is_certain;
+        matching->states[function->partner] = PK_HAD_OTHER_NAME;
+    }
+    PK_ARRAY_FREE(&ours);
+    PK_ARRAY_FREE(&theirs);
+    return error;
+}
+
+pk_error *pk_find_renames(struct pk_matching *matching) {
+    PK_TRY(recognise(matching, PK_RENAMED));
+    if (!matching->has_hashes)
+        return NULL;
+    PK_TRY(recognise(matching, PK_REDECLARED));
+    return recognise(matching, PK_STALE);
+}
