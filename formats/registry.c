@@ -3,8 +3,10 @@
 #include "support/options.h"
 #include "support/text/lines.h"
 
+/* Probes run in this order. A tree has thousands of small files, so they come before the slow probe
+ * of CSV. */
 static const struct pk_format *const *const families[] = {pk_instr_formats, pk_sample_formats,
-                                                          pk_block_formats, pk_gcov_formats,
+                                                          pk_gcov_formats,  pk_block_formats,
                                                           pk_heap_formats,  pk_doc_formats};
 
 const struct pk_format *pk_format_row(size_t index) {

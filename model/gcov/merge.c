@@ -16,8 +16,9 @@ static const char *difference(unsigned release, const struct pk_gcov_function *a
     if (a->kinds != b->kinds)
         return "it has other kinds of counter";
     for (unsigned kind = 0; a->kinds >> kind; kind++)
-        if ((a->counters[kind].count || b->counters[kind].count) &&
-            !pk_gcov_same_sites(kind, release, a, release, b))
+        if (pk_gcov_lists_values(kind) && (a->counters[kind].count | b->counters[kind].count)
+                ? !pk_gcov_same_sites(kind, release, a, release, b)
+                : a->counters[kind].count != b->counters[kind].count)
             return "a function has another number of counters";
     return NULL;
 }
