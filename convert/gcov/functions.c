@@ -195,7 +195,7 @@ static unsigned votes_for(const struct sample *samples, size_t count, const stru
             votes++;
             distance = other->crc ^ open->crc;
         }
-    return votes == 1 && (distance >= NEAR_LINES << (count <= 4 ? 4 : 0)) ? 0 : votes;
+    return votes == 1 && distance >= (count <= 4 ? 16U : 1U) * NEAR_LINES ? 0 : votes;
 }
 
 static struct source_file find_source_file(const struct pairing *pairing, size_t skip) {

@@ -85,7 +85,7 @@ static pk_error *scale(pk_profile *profile, size_t index, struct pk_ratio ratio)
     struct pk_gcov_record *record = pk_gcov_record_at(gcov, place);
     if (record->graph)
         PK_TRY(pk_gcov_solve(&profile->arena, &record->data.counters[PK_GCOV_ARCS], record->graph));
-    if (gcov->is_solved)
+    if (record->graph && gcov->is_solved)
         profile->blocks.records.items[index].data = *record->graph;
     return NULL;
 }

@@ -35,7 +35,7 @@ static pk_error *check_totals(const struct pk_subject *about, unsigned release,
                               const struct pk_gcov_record *record, struct tally *tally) {
     const struct pk_block_function *graph = record->graph;
     size_t count = graph->block_count;
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&tally->blocks, 2 * count));
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&tally->blocks, 2 * count + 1) && tally->blocks.items);
     struct pk_keyed *blocks = tally->blocks.items;
     for (size_t i = 0; i < count; i++)
         if ((blocks[i].key = pk_block_executions(graph, i)) == PK_UNKNOWN)

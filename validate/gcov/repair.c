@@ -102,7 +102,7 @@ pk_error *pk_check_gcda_output(const pk_validation *validation, const char *path
     pk_error *error = pk_real_path(&arena, path, &directory);
     if (!error && !(directory = pk_path_join(&arena, directory, "")))
         error = pk_error_no_memory();
-    for (size_t i = 0; !error && !has_input && i < validation->paths.count; i++)
+    for (size_t i = 0; directory && !has_input && i < validation->paths.count; i++)
         has_input = lies_in(&arena, validation->paths.items[i], directory);
     pk_arena_release(&arena);
     return has_input ? pk_error_new(PK_ERROR_USAGE,
