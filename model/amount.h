@@ -30,6 +30,11 @@ static inline void pk_amount_raise(struct pk_amount *most, struct pk_amount othe
         *most = other;
 }
 
+/* The count for a sum that was kept as a double, which may have outgrown it. */
+static inline uint64_t pk_count_of(double value) {
+    return value < 0x1p64 ? (uint64_t)value : UINT64_MAX;
+}
+
 static inline double pk_share(double part, double total) {
     return total > 0 ? part / total : 0;
 }

@@ -56,6 +56,16 @@ struct pk_item_walk {
     bool counted_only;
 };
 
+/* The code of one function in a record: the record's own, or an inlined copy. */
+struct pk_copy {
+    pk_name_id name;
+    bool inlined;
+    uint64_t own; /* its total without those of its inlinees */
+    uint64_t max; /* of its own counts */
+};
+
+typedef void pk_copy_visit(const struct pk_copy *copy, void *arg);
+
 enum { PK_MAX_FLAGS = 16, PK_MAX_TALLIES = 12 };
 
 /* What only one kind can say about a profile: words for how it was made, and numbers. */
@@ -98,6 +108,8 @@ struct pk_view_kind {
     pk_error *(*describe)(const struct pk_view *view, struct pk_description *out);
     /* For a kind whose records hold inlined code: adds each copy to its function's weight. */
     void (*weigh_copies)(const struct pk_view *view, size_t index, struct pk_weight *by_name);
+    /* For the same kinds: visits the copies whose counts no other record holds. */
+    void (*each_copy)(const struct pk_view *view, size_t index, pk_copy_visit *visit, void *arg);
     /* Optional, both. Only a kind with `build_call_tree` has items that are frames. */
     void (*put_context)(const struct pk_view *view, size_t index, struct pk_sink *out);
     pk_error *(*build_call_tree)(const struct pk_view *view, struct pk_call_tree *tree);
@@ -114,7 +126,7 @@ struct pk_view {
     uint64_t basis;      /* items of two views can be compared if this is equal */
     bool has_thresholds; /* the profile's summary describes these items */
 
-    bool only_cs;     /* counters: every record is context-sensitive */
+    bool only_cs;     /* counters: the context-sensitive records count, and not the others */
     bool relative;    /* blocks: no function says how often it ran */
     uint32_t *owners; /* heap: for each stack, the one function that is charged with it */
 };

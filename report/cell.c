@@ -105,6 +105,12 @@ void pk_put_cell(struct pk_sink *out, struct pk_cell cell, enum pk_style style) 
     case PK_AS_HEX:
         pk_put_hex(out, cell.whole);
         break;
+    case PK_AS_TRUTH:
+        if (style == PK_STYLE_TEXT)
+            pk_put_text(out, cell.whole ? "yes" : "");
+        else
+            pk_put_text(out, cell.whole ? "true" : "false");
+        break;
     case PK_AS_TEXT:
         put_string(out, cell.text, style);
         break;

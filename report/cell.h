@@ -14,6 +14,7 @@ struct pk_cell {
         PK_AS_SHARE,  /* out of 1; text has a percentage */
         PK_AS_CHANGE, /* likewise, with a sign */
         PK_AS_HEX,    /* a string in JSON, since readers round numbers to 53 bits */
+        PK_AS_TRUTH,  /* text has "yes" or nothing */
         PK_AS_TEXT,
         PK_AS_MANGLED, /* text to demangle */
     } type;
@@ -28,6 +29,10 @@ static inline struct pk_cell pk_cell_none(void) {
 
 static inline struct pk_cell pk_cell_whole(uint64_t whole) {
     return (struct pk_cell){PK_AS_WHOLE, whole};
+}
+
+static inline struct pk_cell pk_cell_truth(bool truth) {
+    return (struct pk_cell){PK_AS_TRUTH, truth};
 }
 
 static inline struct pk_cell pk_cell_hex(uint64_t whole) {

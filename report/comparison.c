@@ -8,14 +8,21 @@
 /* Below this, a difference between shares is an error of rounding. */
 #define PRECISION 1e-9
 
+/* Where code is inlined, a function's items lie in many records, so they are first sorted by
+ * function. Those of function N start at `starts[N]`. */
+struct sorted_items {
+    struct pk_keyed *items;
+    size_t *starts;
+};
+
 struct comparing {
     struct pk_comparison *comparison;
     double item_totals[PK_SIDES];
     double common; /* the sum of the smaller share of each item, or else of each function */
     /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
     PK_ARRAY(struct pk_keyed) items;
+    struct sorted_items sorted[PK_SIDES]; /* zeroed if nothing is inlined */
     enum pk_side side;
-    double sums[PK_SIDES];
     bool out_of_memory;
 };
 
@@ -34,25 +41,83 @@ static double sum_items(const struct pk_view *view) {
     return total;
 }
 
-static void collect(const struct pk_item *item, void *arg) {
-    struct comparing *comparing = arg;
-    if (item->count.value <= 0)
-        return;
-    double weight = comparing->side == PK_BEFORE ? -item->count.value : item->count.value;
-    struct pk_keyed entry = {item->key};
+static struct pk_keyed entry_of(uint64_t key, const struct pk_item *item, enum pk_side side) {
+    double weight = side == PK_BEFORE ? -item->count.value : item->count.value;
+    struct pk_keyed entry = {key};
     memcpy(&entry.value, &weight, sizeof weight);
-    comparing->sums[comparing->side] += item->count.value;
-    comparing->out_of_memory |= !PK_ARRAY_PUSH(&comparing->items, entry);
+    return entry;
 }
 
-static void collect_side(struct comparing *comparing, enum pk_side side, uint32_t function) {
+static double weight_of(struct pk_keyed entry) {
+    double weight;
+    memcpy(&weight, &entry.value, sizeof weight);
+    return weight;
+}
+
+struct sorting {
+    const struct pk_ranking *ranking;
+    struct sorted_items *sorted;
+    enum pk_side side;
+    uint64_t host; /* the key of the record's function */
+};
+
+/* Counts the item until there is room for it, and then puts it there. */
+static void sort_item(const struct pk_item *item, void *arg) {
+    const struct sorting *at = arg;
+    size_t *start = &at->sorted->starts[at->ranking->function_of_name[item->frame]];
+    if (item->count.value > 0 && !at->sorted->items)
+        ++*start;
+    else if (item->count.value > 0)
+        at->sorted->items[--*start] = entry_of(pk_mix(at->host, item->key), item, at->side);
+}
+
+static void walk_all(struct sorting *at) {
+    const struct pk_view *view = at->ranking->view;
+    for (size_t i = 0; i < view->record_count; i++) {
+        at->host = pk_view_key(view, view->kind->name(view, i));
+        view->kind->each_item(view, i, &(struct pk_item_walk){sort_item, at, true});
+    }
+}
+
+static pk_error *sort_items(void *arg, size_t side) {
+    struct comparing *comparing = arg;
+    struct sorted_items *sorted = &comparing->sorted[side];
+    struct sorting at = {&comparing->comparison->rankings[side], sorted, (enum pk_side)side};
+    size_t count = at.ranking->functions.count;
+    PK_TRY_ALLOC(sorted->starts = pk_allocate_zeroed(count + 1, sizeof *sorted->starts));
+    walk_all(&at);
+    for (size_t id = 0; id < count; id++)
+        sorted->starts[id + 1] += sorted->starts[id];
+    PK_TRY_ALLOC(sorted->items = pk_allocate(sorted->starts[count], sizeof *sorted->items));
+    walk_all(&at);
+    return NULL;
+}
+
+static void collect(const struct pk_item *item, void *arg) {
+    struct comparing *comparing = arg;
+    if (item->count.value > 0)
+        comparing->out_of_memory |=
+            !PK_ARRAY_PUSH(&comparing->items, entry_of(item->key, item, comparing->side));
+}
+
+/* Gives the weight that it added. */
+static double collect_side(struct comparing *comparing, enum pk_side side, uint32_t function) {
     const struct pk_ranking *ranking = &comparing->comparison->rankings[side];
+    const struct sorted_items *sorted = &comparing->sorted[side];
+    size_t first = comparing->items.count;
     comparing->side = side;
-    comparing->sums[side] = 0;
-    for (uint32_t record = ranking->functions.items[function].record; record != PK_NONE;
-         record = ranking->next_record[record])
-        ranking->view->kind->each_item(ranking->view, record,
-                                       &(struct pk_item_walk){collect, comparing, true});
+    if (sorted->items)
+        for (size_t i = sorted->starts[function]; i < sorted->starts[function + 1]; i++)
+            comparing->out_of_memory |= !PK_ARRAY_PUSH(&comparing->items, sorted->items[i]);
+    else
+        for (uint32_t record = ranking->functions.items[function].record; record != PK_NONE;
+             record = ranking->next_record[record])
+            ranking->view->kind->each_item(ranking->view, record,
+                                           &(struct pk_item_walk){collect, comparing, true});
+    double sum = 0;
+    for (size_t i = first; i < comparing->items.count; i++)
+        sum += fabs(weight_of(comparing->items.items[i]));
+    return sum;
 }
 
 static double smaller_share(const double weights[PK_SIDES], const double totals[PK_SIDES]) {
@@ -62,23 +127,24 @@ static double smaller_share(const double weights[PK_SIDES], const double totals[
 
 static pk_error *compare_items(struct comparing *comparing, struct pk_change *change) {
     comparing->items.count = 0;
-    collect_side(comparing, PK_BEFORE, change->functions[PK_BEFORE]);
-    collect_side(comparing, PK_AFTER, change->functions[PK_AFTER]);
+    double sums[PK_SIDES];
+    sums[PK_BEFORE] = collect_side(comparing, PK_BEFORE, change->functions[PK_BEFORE]);
+    sums[PK_AFTER] = collect_side(comparing, PK_AFTER, change->functions[PK_AFTER]);
     size_t count = comparing->items.count;
     PK_TRY_ALLOC(!comparing->out_of_memory && PK_ARRAY_RESERVE(&comparing->items, count + 1));
     struct pk_keyed *items = comparing->items.items;
     pk_sort_keyed_with(items, count, items + count);
     double similarity = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
-        double weights[PK_SIDES] = {0, 0}, weight;
+        double weights[PK_SIDES] = {0, 0};
         for (; end < count && items[end].key == items[start].key; end++) {
-            memcpy(&weight, &items[end].value, sizeof weight);
+            double weight = weight_of(items[end]);
             weights[weight > 0 ? PK_AFTER : PK_BEFORE] += fabs(weight);
         }
         comparing->common += smaller_share(weights, comparing->item_totals);
-        similarity += smaller_share(weights, comparing->sums);
+        similarity += smaller_share(weights, sums);
     }
-    if (comparing->sums[PK_BEFORE] > 0 && comparing->sums[PK_AFTER] > 0)
+    if (sums[PK_BEFORE] > 0 && sums[PK_AFTER] > 0)
         change->similarity = rounded(similarity);
     return NULL;
 }
@@ -94,6 +160,14 @@ static bool is_reshaped(const struct pk_comparison *comparison, const struct pk_
             before->greatest_shape != after->greatest_shape);
 }
 
+/* A function whose samples are all in its inlinees has run, though it has no share. */
+static bool ran(const struct pk_comparison *comparison, const struct pk_change *change,
+                enum pk_side side) {
+    uint32_t id = change->functions[side];
+    return change->shares[side] > 0 ||
+           (id != PK_NONE && comparison->rankings[side].functions.items[id].total.value > 0);
+}
+
 /* False if nothing changed. */
 static bool classify(const struct pk_comparison *comparison, struct pk_change *change) {
     double before = change->shares[PK_BEFORE], after = change->shares[PK_AFTER];
@@ -101,8 +175,8 @@ static bool classify(const struct pk_comparison *comparison, struct pk_change *c
     bool on_both =
         change->functions[PK_BEFORE] != PK_NONE && change->functions[PK_AFTER] != PK_NONE;
     change->weight = fabs(after - before);
-    if ((before > 0) != (after > 0)) {
-        change->kind = after > 0 ? PK_APPEARED : PK_VANISHED;
+    if (ran(comparison, change, PK_BEFORE) != ran(comparison, change, PK_AFTER)) {
+        change->kind = ran(comparison, change, PK_AFTER) ? PK_APPEARED : PK_VANISHED;
     } else if (on_both && is_reshaped(comparison, change)) {
         change->kind = PK_RESHAPED;
         change->weight = fmax(before, after);
@@ -123,7 +197,7 @@ static pk_error *compare_function(struct comparing *comparing, uint32_t before, 
         const struct pk_ranking *ranking = &comparison->rankings[side];
         if (change.functions[side] != PK_NONE)
             change.shares[side] = pk_share(
-                ranking->functions.items[change.functions[side]].total.value, ranking->total.value);
+                ranking->functions.items[change.functions[side]].own.value, ranking->own.value);
     }
     double smaller = fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
     if (!comparison->by_items)
@@ -189,31 +263,69 @@ static pk_error *prepare_side(void *arg, size_t side) {
     return pk_ranking_make(&comparison->views[side], &comparison->rankings[side]);
 }
 
-pk_error *pk_compare(const pk_profile *before, const pk_profile *after, bool heap,
-                     struct pk_comparison *comparison) {
-    *comparison = (struct pk_comparison){0};
+/* The views are open. */
+static pk_error *compare_views(struct pk_comparison *comparison) {
     struct pk_view *views = comparison->views;
-    PK_TRY(pk_blocks_require_scale(before));
-    PK_TRY(pk_blocks_require_scale(after));
-    const pk_profile *pair[] = {before, after};
-    PK_TRY(pk_profiles_align(pair, comparison->copies));
-    before = pair[PK_BEFORE];
-    after = pair[PK_AFTER];
-    PK_TRY(pk_view_open(before, heap, &views[PK_BEFORE]));
-    PK_TRY(pk_view_open(after, heap, &views[PK_AFTER]));
+    const struct pk_ranking *rankings = comparison->rankings;
     comparison->by_items = views[PK_BEFORE].basis == views[PK_AFTER].basis;
     struct comparing comparing = {comparison};
     PK_TRY(pk_parallel_tasks(0, PK_SIDES, make_keys, &comparing));
-    PK_TRY(pk_pair_keys((const struct pk_names *[]){&before->names, &after->names},
+    PK_TRY(pk_pair_keys((const struct pk_names *[]){&views[PK_BEFORE].profile->names,
+                                                    &views[PK_AFTER].profile->names},
                         (uint64_t *[]){views[PK_BEFORE].keys, views[PK_AFTER].keys}));
     PK_TRY(pk_parallel_tasks(0, PK_SIDES, prepare_side, &comparing));
     /* A sample profile can have totals and no lines. */
     comparison->by_items &=
         comparing.item_totals[PK_BEFORE] > 0 && comparing.item_totals[PK_AFTER] > 0;
-    pk_error *error = compare_functions(&comparing);
+    pk_error *error = NULL;
+    if (comparison->by_items &&
+        (rankings[PK_BEFORE].has_inlinees || rankings[PK_AFTER].has_inlinees))
+        error = pk_parallel_tasks(0, PK_SIDES, sort_items, &comparing);
+    if (!error)
+        error = compare_functions(&comparing);
     PK_ARRAY_FREE(&comparing.items);
+    for (unsigned side = 0; side < PK_SIDES; side++) {
+        free(comparing.sorted[side].items);
+        free(comparing.sorted[side].starts);
+    }
     comparison->similarity = rounded(comparing.common);
-    return error ? error : group_changes(comparison);
+    return error;
+}
+
+/* A compiler acts on both stages, so profiles are only as alike as the stage that differs more. */
+static pk_error *compare_second_stages(struct pk_comparison *comparison) {
+    if (comparison->views[PK_BEFORE].basis != comparison->views[PK_AFTER].basis) {
+        comparison->stages = PK_SECOND_STAGE_LEFT_OUT;
+        return NULL;
+    }
+    struct pk_comparison second = {0};
+    for (unsigned side = 0; side < PK_SIDES; side++) {
+        second.views[side] = comparison->views[side];
+        second.views[side].keys = NULL;
+        second.views[side].only_cs = true;
+    }
+    pk_error *error = compare_views(&second);
+    comparison->stages = PK_TWO_STAGES;
+    comparison->stage_similarities[0] = comparison->similarity;
+    comparison->stage_similarities[1] = second.similarity;
+    comparison->similarity = fmin(comparison->similarity, second.similarity);
+    pk_comparison_release(&second);
+    return error;
+}
+
+pk_error *pk_compare(const pk_profile *before, const pk_profile *after, bool heap,
+                     struct pk_comparison *comparison) {
+    *comparison = (struct pk_comparison){0};
+    PK_TRY(pk_blocks_require_scale(before));
+    PK_TRY(pk_blocks_require_scale(after));
+    const pk_profile *pair[] = {before, after};
+    PK_TRY(pk_profiles_align(pair, comparison->copies));
+    PK_TRY(pk_view_open(pair[PK_BEFORE], heap, &comparison->views[PK_BEFORE]));
+    PK_TRY(pk_view_open(pair[PK_AFTER], heap, &comparison->views[PK_AFTER]));
+    PK_TRY(compare_views(comparison));
+    if (comparison->rankings[PK_BEFORE].has_repeats || comparison->rankings[PK_AFTER].has_repeats)
+        PK_TRY(compare_second_stages(comparison));
+    return group_changes(comparison);
 }
 
 void pk_comparison_release(struct pk_comparison *comparison) {

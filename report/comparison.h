@@ -36,8 +36,11 @@ struct pk_comparison {
     pk_profile *copies[PK_SIDES]; /* of those that had to be aligned; else NULL */
     struct pk_view views[PK_SIDES];
     struct pk_ranking rankings[PK_SIDES];
-    bool by_items; /* else only whole functions are compared */
-    double similarity;
+    bool by_items;     /* else only whole functions are compared */
+    double similarity; /* the lower of the two stages', if there is a second */
+    /* Context-sensitive counters beside ordinary ones are a second stage, compared apart. */
+    enum { PK_ONE_STAGE, PK_TWO_STAGES, PK_SECOND_STAGE_LEFT_OUT } stages;
+    double stage_similarities[2];
     PK_ARRAY(struct pk_change) changes;
     struct pk_keyed *order; /* each `value` is a change: by kind, then heaviest first */
     struct pk_change_group groups[PK_CHANGE_KINDS];

@@ -64,7 +64,7 @@ static void fill_change(void *arg, size_t row, struct pk_cell *cells) {
         struct pk_name own = pk_view_name(ranking->view, function->name);
         name = own.text || !name.text ? own : name;
         cells[FIRST_SHARE + side] = pk_cell_share(change->shares[side], 1);
-        cells[FIRST_TOTAL + side] = pk_cell_amount(function->total);
+        cells[FIRST_TOTAL + side] = pk_cell_amount(function->own);
     }
     cells[0] = pk_cell_text(kinds[change->kind].id);
     cells[1] = pk_cell_name(name);
@@ -96,8 +96,21 @@ static void put_side(struct pk_sink *out, const char *label, const struct pk_ran
     pk_put_cell(out, ranking->ran ? pk_cell_amount(ranking->total) : pk_cell_text("no"),
                 PK_STYLE_TEXT);
     pk_put_format(out, " %s in ", ranking->view->unit);
-    pk_put_cell(out, pk_cell_whole(ranking->functions.count), PK_STYLE_TEXT);
-    pk_put_text(out, ranking->functions.count == 1 ? " function\n" : " functions\n");
+    pk_put_cell(out, pk_cell_whole(ranking->recorded), PK_STYLE_TEXT);
+    pk_put_text(out, ranking->recorded == 1 ? " function\n" : " functions\n");
+}
+
+static void put_stages(struct pk_sink *out, const struct pk_comparison *comparison) {
+    if (comparison->stages == PK_SECOND_STAGE_LEFT_OUT)
+        pk_put_text(out, "Context-sensitive records are left out, since the other profile has "
+                         "nothing to compare them with.\n");
+    if (comparison->stages != PK_TWO_STAGES)
+        return;
+    pk_put_text(out, "That is the lower of ");
+    pk_put_cell(out, pk_cell_share(comparison->stage_similarities[1], 1), PK_STYLE_TEXT);
+    pk_put_text(out, " for the context-sensitive records and ");
+    pk_put_cell(out, pk_cell_share(comparison->stage_similarities[0], 1), PK_STYLE_TEXT);
+    pk_put_text(out, " for the others.\nOnly changes in the others are listed.\n");
 }
 
 static void print_text(const struct listing *listing) {
@@ -108,6 +121,7 @@ static void print_text(const struct listing *listing) {
     pk_put_text(out, "\nSimilarity: ");
     pk_put_cell(out, pk_cell_share(comparison->similarity, 1), PK_STYLE_TEXT);
     pk_put_format(out, ", comparing %s\n", compared(comparison));
+    put_stages(out, comparison);
     for (unsigned kind = 0; kind < PK_CHANGE_KINDS; kind++) {
         const struct pk_change_group *group = &comparison->groups[kind];
         if (!group->count)
@@ -137,6 +151,11 @@ static pk_error *print_object(struct listing *listing) {
     const struct pk_comparison *comparison = listing->comparison;
     struct pk_printer *printer = listing->printer;
     pk_print_member(printer, "similarity", pk_cell_share(comparison->similarity, 1));
+    if (comparison->stages) {
+        double compared_too = comparison->stages == PK_TWO_STAGES;
+        pk_print_member(printer, "context_sensitive_similarity",
+                        pk_cell_share(comparison->stage_similarities[1], compared_too));
+    }
     pk_doc_word(&printer->doc, "compared", compared(comparison));
     for (unsigned side = 0; side < PK_SIDES; side++) {
         struct pk_facts facts;

@@ -38,6 +38,8 @@ static pk_error *add_thresholds(struct pk_facts *facts) {
     const struct pk_cutoff *hot = cutoff_at(summary, PK_HOT_CUTOFF);
     const struct pk_cutoff *cold = cutoff_at(summary, PK_COLD_CUTOFF);
     bool any = summary->total > 0;
+    facts->hot_threshold = hot->min_count;
+    facts->cold_threshold = cold->min_count;
     PK_TRY(make_remark(facts->hot, sizeof facts->hot, hot->count, view->kind->items,
                        " reach it, and hold 99%"));
     PK_TRY(make_remark(facts->cold, sizeof facts->cold, cold->count, view->kind->items,
@@ -64,11 +66,14 @@ pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *fac
     struct pk_amount max = {0};
     for (size_t id = 0; id < ranking->functions.count; id++)
         pk_amount_raise(&max, ranking->functions.items[id].max);
+    size_t only_inlined = ranking->functions.count - ranking->recorded;
     const struct pk_fact common[] = {
         {"read_by", "read by", pk_cell_text(facts->readers)},
-        {"functions", "functions", pk_cell_whole(ranking->functions.count),
-         ranking->total.form && ranking->ran < ranking->functions.count ? facts->ran : NULL},
+        {"functions", "functions", pk_cell_whole(ranking->recorded),
+         ranking->total.form && ranking->ran < ranking->recorded ? facts->ran : NULL},
         {"functions_with_counts", NULL, pk_cell_whole(ranking->ran)},
+        {"only_inlined", only_inlined ? "only inlined" : NULL, pk_cell_whole(only_inlined),
+         "(further functions, without a record)"},
         {"unit", NULL, pk_cell_text(view->unit)},
         {"total", "total", pk_cell_amount(ranking->total), view->unit},
         {"max", "largest", pk_cell_amount(max)},
@@ -85,6 +90,14 @@ pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *fac
                                   pk_cell_whole(tally.count), tally.remark});
     }
     return NULL;
+}
+
+const char *pk_hotness(const struct pk_facts *facts, const struct pk_ranked *function) {
+    if (!facts->summary.total || function->max.form != PK_AMOUNT_WHOLE)
+        return NULL;
+    return function->max.whole >= facts->hot_threshold    ? "hot"
+           : function->max.whole <= facts->cold_threshold ? "cold"
+                                                          : "neither hot nor cold";
 }
 
 void pk_put_title(struct pk_sink *out, const struct pk_view *view) {

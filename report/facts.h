@@ -17,7 +17,8 @@ struct pk_fact {
 /* It points into itself, so it must not be moved or copied. */
 struct pk_facts {
     const struct pk_view *view;
-    struct pk_summary summary; /* empty if the view has no thresholds */
+    struct pk_summary summary;              /* empty if the view has no thresholds */
+    uint64_t hot_threshold, cold_threshold; /* if the summary has a total */
     struct pk_fact items[PK_MAX_FACTS];
     size_t count;
     struct pk_description description;
@@ -25,6 +26,8 @@ struct pk_facts {
 };
 
 pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts);
+/* "hot", "cold" or "neither hot nor cold", by its largest count; NULL if that cannot be said. */
+const char *pk_hotness(const struct pk_facts *facts, const struct pk_ranked *function);
 /* Lines of text, or a JSON object. */
 void pk_print_facts(struct pk_printer *printer, const char *key, const struct pk_facts *facts);
 /* "app.profdata: instrumentation profile (indexed, version 12)" */

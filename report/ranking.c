@@ -20,30 +20,65 @@ static void add_weight(struct pk_ranked *function, const struct pk_view_record *
     pk_amount_raise(&function->max, record->max);
 }
 
+/* Finds or adds the function. NULL without memory. */
+static struct pk_ranked *function_named(struct pk_ranking *ranking, pk_name_id name) {
+    const struct pk_view *view = ranking->view;
+    uint32_t *id = &ranking->function_of_name[name];
+    if (*id == PK_NONE && view->keys)
+        *id = pk_ranking_find(ranking, view->keys[name]);
+    if (*id == PK_NONE) {
+        uint64_t key = pk_view_key(view, name);
+        if ((view->keys && !pk_index_add(&ranking->index, key, ranking->functions.count)) ||
+            !PK_ARRAY_PUSH(&ranking->functions, (struct pk_ranked){name, PK_NONE, .key = key}))
+            return NULL;
+        *id = (uint32_t)ranking->functions.count - 1;
+    }
+    return &ranking->functions.items[*id];
+}
+
+struct copying {
+    struct pk_ranking *ranking;
+    bool out_of_memory;
+};
+
+static void add_copy(const struct pk_copy *copy, void *arg) {
+    struct copying *copying = arg;
+    struct pk_ranked *function = function_named(copying->ranking, copy->name);
+    copying->out_of_memory |= !function;
+    if (!function)
+        return;
+    pk_amount_add(&function->total, pk_whole(0));
+    pk_amount_add(&function->own, pk_whole(copy->own));
+    pk_amount_raise(&function->max, pk_whole(copy->max));
+    if (copy->inlined) {
+        function->inlined = pk_saturating_add(function->inlined, copy->own);
+        copying->ranking->has_inlinees = true;
+    }
+}
+
 static pk_error *add_record(struct pk_ranking *ranking, uint32_t index) {
     const struct pk_view *view = ranking->view;
     struct pk_view_record record = view->kind->record(view, index);
-    uint64_t key = pk_view_key(view, record.name);
-    uint32_t *id = &ranking->function_of_name[record.name];
-    if (*id == PK_NONE && view->keys)
-        *id = pk_ranking_find(ranking, key);
-    if (*id == PK_NONE) {
-        *id = (uint32_t)ranking->functions.count;
-        PK_TRY_ALLOC((!view->keys || pk_index_add(&ranking->index, key, *id)) &&
-                     PK_ARRAY_PUSH(&ranking->functions,
-                                   (struct pk_ranked){record.name, PK_NONE, .key = key}));
-    }
-    struct pk_ranked *function = &ranking->functions.items[*id];
+    struct pk_ranked *function = function_named(ranking, record.name);
+    PK_TRY_ALLOC(function);
     ranking->next_record[index] = function->record;
     function->record = index;
     function->record_count++;
-    if (!record.repeats)
-        add_weight(function, &record);
-    return NULL;
+    if (record.repeats) {
+        ranking->has_repeats |= record.total.value > 0;
+        return NULL;
+    }
+    add_weight(function, &record);
+    struct copying copying = {ranking};
+    if (view->kind->each_copy)
+        view->kind->each_copy(view, index, add_copy, &copying);
+    else
+        function->own = function->total;
+    return copying.out_of_memory ? pk_error_no_memory() : NULL;
 }
 
 static struct pk_keyed by_weight(const struct pk_ranking *ranking, size_t id) {
-    return (struct pk_keyed){pk_descending(ranking->functions.items[id].total.value), id};
+    return (struct pk_keyed){pk_descending(ranking->functions.items[id].own.value), id};
 }
 
 /* Names are slow to sort, so only those that can be among the first `count` are. */
@@ -80,8 +115,11 @@ pk_error *pk_ranking_make(const struct pk_view *view, struct pk_ranking *ranking
     for (size_t index = count; index-- > 0;)
         PK_TRY(add_record(ranking, (uint32_t)index));
     for (size_t id = 0; id < ranking->functions.count; id++) {
-        pk_amount_add(&ranking->total, ranking->functions.items[id].total);
-        ranking->ran += ranking->functions.items[id].total.value > 0;
+        const struct pk_ranked *function = &ranking->functions.items[id];
+        pk_amount_add(&ranking->total, function->total);
+        pk_amount_add(&ranking->own, function->own);
+        ranking->recorded += function->record_count > 0;
+        ranking->ran += function->total.value > 0;
     }
     return NULL;
 }

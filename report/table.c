@@ -131,7 +131,8 @@ void pk_print_members(struct pk_printer *printer, const struct pk_table *table, 
     fill_row(table, row, cells);
     bool first = true;
     for (size_t i = 0; i < table->column_count; i++) {
-        if (!table->columns[i].key)
+        if (!table->columns[i].key ||
+            (printer->sparse && printer->style == PK_STYLE_JSON && !cells[i].type))
             continue;
         if (printer->style != PK_STYLE_CSV)
             pk_doc_compact_value(&printer->doc,
@@ -161,7 +162,8 @@ struct rows {
 /* Each range of rows has a printer of its own, since threads share the work. */
 static void put_rows(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     const struct rows *rows = arg;
-    struct pk_printer printer = {out, rows->printer->style, .doc = rows->printer->doc};
+    struct pk_printer printer = {out, rows->printer->style, .sparse = rows->printer->sparse,
+                                 .doc = rows->printer->doc};
     printer.doc.out = out;
     printer.doc.empty = begin == 0;
     bool csv = printer.style == PK_STYLE_CSV, keyed = printer.style == PK_STYLE_JSON;

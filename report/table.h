@@ -20,6 +20,7 @@ struct pk_printer {
     unsigned width; /* of a line of text; 0: any */
     bool mangled;   /* text does not demangle */
     struct pk_strings remedy_words;
+    bool sparse;       /* JSON leaves out the empty cells of a row */
     struct pk_doc doc; /* for JSON and the page */
     struct pk_sink scratch;
 };

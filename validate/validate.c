@@ -3,6 +3,7 @@
 #include "support/options.h"
 #include "validate/build/build.h"
 #include "validate/gcov/checks.h"
+#include <profkit/merge.h>
 
 static pk_error *begin(pk_validation *validation, const struct pk_validate_options *given) {
     static const pk_policy no_policy;
@@ -43,7 +44,7 @@ static pk_error *read_baseline(pk_validation *validation) {
                                    .threads = validation->read.threads,
                                    .samples = validation->read.samples,
                                    .blocks = validation->read.blocks};
-    return pk_read_file(validation->options.baseline, &read, &validation->baseline);
+    return pk_read_path(validation->options.baseline, &read, &validation->baseline);
 }
 
 static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {

@@ -45,7 +45,7 @@ pk_error *show_request_read(struct cli *cli, struct show_request *request, const
                             pk_profile **profile) {
     request->read.blocks = SIZED(&request->blocks);
     request->read.listener = cli_listener(cli);
-    return pk_read_file(path, SIZED(&request->read), profile);
+    return pk_read_path(path, SIZED(&request->read), profile);
 }
 
 uint64_t show_request_rows(const struct show_request *request) {

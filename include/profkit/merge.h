@@ -77,4 +77,8 @@ PK_API PK_MUST_CHECK pk_error *pk_merger_write(pk_merger *merger, const pk_profi
 PK_API const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger);
 PK_API void pk_merger_free(pk_merger *merger);
 
+/* As pk_read_file, but a directory gives the sum of the profiles below it. */
+PK_API PK_MUST_CHECK pk_error *pk_read_path(const char *path, const struct pk_read_options *options,
+                                            pk_profile **out);
+
 #endif

@@ -19,7 +19,7 @@ static pk_error *open_view(struct pk_view *view) {
 
 /* Context-sensitive counters count the same program a second time. */
 static bool repeats(const struct pk_view *view, const struct pk_record_data *data) {
-    return !view->only_cs && pk_record_is_cs(view->profile->counters.flags, data);
+    return view->only_cs != pk_record_is_cs(view->profile->counters.flags, data);
 }
 
 /* Clang 22 changed no front-end counter when it cleared the top of the hash. */

@@ -41,6 +41,20 @@ static void weigh_copies(const struct pk_view *view, size_t index, struct pk_wei
         pk_weight_add(&by_name[node->name], pk_line_weight(node));
 }
 
+static uint64_t own_total(const struct pk_sample_node *node) {
+    uint64_t own = node->total;
+    PK_EACH_INLINEE (inlinee, node)
+        own -= PK_MIN(own, inlinee->total);
+    return own;
+}
+
+static void each_copy(const struct pk_view *view, size_t index, pk_copy_visit *visit, void *arg) {
+    PK_EACH_COUNTED_NODE (node, view->profile->samples.records.items[index].nodes)
+        visit(&(struct pk_copy){node->name, node->depth > 0, own_total(node),
+                                pk_line_weight(node).max},
+              arg);
+}
+
 static struct pk_item_place place_of(uint64_t place) {
     return (struct pk_item_place){PK_PLACE_LINE, PK_SAMPLE_OFFSET(place),
                                   PK_SAMPLE_DISCRIMINATOR(place)};
@@ -146,10 +160,7 @@ static pk_error *add_inline_tree(struct pk_call_tree *tree, const struct pk_samp
         if (node->depth)
             PK_TRY(pk_call_tree_add(tree, frames[node->depth - 1], node->name, true,
                                     &frames[node->depth]));
-        uint64_t own = node->total;
-        PK_EACH_INLINEE (inlinee, node)
-            own -= PK_MIN(own, inlinee->total);
-        tree->frames.items[frames[node->depth]].weight += (double)own;
+        tree->frames.items[frames[node->depth]].weight += (double)own_total(node);
     }
     return NULL;
 }
@@ -203,6 +214,7 @@ const struct pk_view_kind pk_view_samples = {
     .each_item = each_item,
     .describe = describe,
     .weigh_copies = weigh_copies,
+    .each_copy = each_copy,
     .put_context = put_context,
     .build_call_tree = build_call_tree,
 };

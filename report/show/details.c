@@ -14,6 +14,7 @@ struct line {
 
 struct detail {
     const struct pk_showing *showing;
+    pk_name_id only; /* the one selected name; PK_NONE leaves that to `showing` */
     struct pk_view_record record;
     PK_ARRAY(struct line) lines;
     PK_ARRAY(uint32_t) shown;
@@ -23,6 +24,10 @@ struct detail {
     bool out_of_memory;
 };
 
+static bool is_selected(const struct detail *detail, pk_name_id name) {
+    return detail->only == PK_NONE ? detail->showing->selected[name] : name == detail->only;
+}
+
 static void collect(const struct pk_item *item, void *arg) {
     struct detail *detail = arg;
     struct line *lines = detail->lines.items;
@@ -30,8 +35,8 @@ static void collect(const struct pk_item *item, void *arg) {
     while (parent != PK_NONE && lines[parent].item.depth >= item->depth)
         parent = lines[parent].parent;
     bool inside =
-        parent == PK_NONE ? detail->showing->selected[detail->record.name] : lines[parent].inside;
-    inside |= pk_item_is_selected(detail->showing, item);
+        parent == PK_NONE ? is_selected(detail, detail->record.name) : lines[parent].inside;
+    inside |= item->is_frame && is_selected(detail, item->frame);
     for (uint32_t above = parent; inside && above != PK_NONE && !lines[above].shown;
          above = lines[above].parent)
         lines[above].shown = true;
@@ -44,7 +49,7 @@ static void collect(const struct pk_item *item, void *arg) {
         "context"                                                                                  \
     }
 #define LINE_COLUMNS                                                                               \
-    {"depth"}, {"share", "share"}, PK_ITEM_COLUMNS, {"target"}, {                                  \
+    {"depth"}, {"share", "share"}, PK_ITEM_COLUMNS, {"target"}, {"target_demangled"}, {            \
         NULL, "what"                                                                               \
     }
 enum { RECORD_COLUMN_COUNT = 4, TARGET_COLUMN = 2 + PK_ITEM_COLUMN_COUNT };
@@ -97,6 +102,7 @@ static void fill_line(void *arg, size_t row, struct pk_cell *cells) {
     cells[1] = share_of_line(detail, line);
     pk_item_cells(item, &detail->text, cells + 2);
     cells[TARGET_COLUMN] = item->has_name ? pk_cell_name(item->name) : pk_cell_none();
+    cells[TARGET_COLUMN + 1] = item->has_name ? pk_cell_readable(item->name) : pk_cell_none();
     if (detail->showing->printer->style != PK_STYLE_TEXT)
         return;
     struct pk_sink *words = &detail->text.words;
@@ -105,7 +111,7 @@ static void fill_line(void *arg, size_t row, struct pk_cell *cells) {
     if (item->depth > DEEPEST_INDENT)
         pk_put_format(words, "[depth %u] ", item->depth);
     pk_item_describe(detail->showing->printer, item, &detail->text);
-    cells[TARGET_COLUMN + 1] = pk_cell_span(pk_sink_bytes(words));
+    cells[TARGET_COLUMN + 2] = pk_cell_span(pk_sink_bytes(words));
 }
 
 static void fill_csv(void *arg, size_t row, struct pk_cell *cells) {
@@ -115,10 +121,16 @@ static void fill_csv(void *arg, size_t row, struct pk_cell *cells) {
         fill_line(arg, row, cells + RECORD_COLUMN_COUNT);
 }
 
+static void put_name(const struct pk_showing *showing, pk_name_id name) {
+    struct pk_printer *printer = showing->printer;
+    pk_put_char(printer->out, '\n');
+    pk_put_cell(printer->out, pk_printer_name(printer, pk_view_name(showing->ranking->view, name)),
+                PK_STYLE_TEXT);
+}
+
 static void put_heading(const struct detail *detail) {
     const struct pk_printer *printer = detail->showing->printer;
     const struct pk_view_record *record = &detail->record;
-    struct pk_name name = pk_view_name(detail->showing->ranking->view, record->name);
     const struct {
         const char *label;
         struct pk_cell value;
@@ -129,8 +141,7 @@ static void put_heading(const struct detail *detail) {
         {"hash ", record->has_hash ? pk_cell_hex(record->hash) : pk_cell_none()},
         {"", pk_cell_text(record->note)},
     };
-    pk_put_char(printer->out, '\n');
-    pk_put_cell(printer->out, pk_printer_name(printer, name), PK_STYLE_TEXT);
+    put_name(detail->showing, record->name);
     const char *separator = "\n  ";
     for (size_t i = 0; i < PK_COUNT_OF(parts); i++)
         if (parts[i].value.type) {
@@ -140,6 +151,13 @@ static void put_heading(const struct detail *detail) {
             separator = ", ";
         }
     pk_put_char(printer->out, '\n');
+}
+
+/* In text, the heading of such a record serves for its function too. */
+static bool is_only_record(const struct pk_showing *showing, pk_name_id name) {
+    uint32_t id = showing->ranking->function_of_name[name];
+    return showing->selected[name] && id != PK_NONE &&
+           showing->ranking->functions.items[id].record_count == 1;
 }
 
 static void print_record(struct detail *detail) {
@@ -155,6 +173,8 @@ static void print_record(struct detail *detail) {
     }
     if (printer->style == PK_STYLE_TEXT) {
         put_heading(detail);
+        if (is_only_record(detail->showing, detail->record.name))
+            pk_show_standing(detail->showing, detail->record.name);
     } else {
         pk_doc_map(&printer->doc, NULL, PK_DOC_LINES);
         pk_print_members(
@@ -184,57 +204,124 @@ static pk_error *show_record(struct detail *detail, size_t index) {
     return NULL;
 }
 
-struct search {
-    const struct pk_showing *showing;
-    bool found;
-};
+typedef PK_ARRAY(struct pk_keyed) keyed_list;
 
-static void look_for_frame(const struct pk_item *item, void *arg) {
-    struct search *search = arg;
-    search->found |= pk_item_is_selected(search->showing, item);
-}
-
-typedef PK_ARRAY(struct pk_keyed) record_list;
-
-/* The functions themselves come first, then those that hold them; each part heaviest first. */
-static pk_error *find_records(const struct pk_showing *showing, record_list *found) {
-    const struct pk_view *view = showing->ranking->view;
-    for (size_t index = 0; index < view->record_count; index++) {
-        bool itself = showing->selected[view->kind->name(view, index)];
-        struct search search = {showing, itself};
-        if (!itself && view->kind->build_call_tree)
-            view->kind->each_item(view, index, &(struct pk_item_walk){look_for_frame, &search});
-        if (!search.found)
+/* Adds the function's own records, and those that hold it, with keys that put the former first and
+ * each part heaviest first. `seen`, by record, may be NULL. */
+static pk_error *find_records(const struct detail *detail, pk_name_id name, bool *seen,
+                              keyed_list *found) {
+    const struct pk_ranking *ranking = detail->showing->ranking;
+    const struct pk_view *view = ranking->view;
+    uint32_t id = ranking->function_of_name[name];
+    size_t first = found->count;
+    for (uint32_t index = id == PK_NONE ? PK_NONE : ranking->functions.items[id].record;
+         index != PK_NONE; index = ranking->next_record[index])
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(found, (struct pk_keyed){INT64_MAX, index}));
+    struct pk_keyed_range holders = pk_holders_of(detail->showing->callers, name);
+    for (size_t i = 0; i < holders.count; i++) {
+        uint64_t index = holders.items[i].value;
+        if (is_selected(detail, view->kind->name(view, index)) || (seen && seen[index]))
             continue;
-        uint64_t key = pk_descending(view->kind->record(view, index).total.value);
-        PK_TRY_ALLOC(
-            PK_ARRAY_PUSH(found, (struct pk_keyed){itself ? key & INT64_MAX : key, index}));
+        if (seen)
+            seen[index] = true;
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(found, (struct pk_keyed){UINT64_MAX, index}));
     }
-    PK_TRY_ALLOC(pk_sort_keyed(found->items, found->count));
+    for (size_t i = first; i < found->count; i++)
+        found->items[i].key &=
+            pk_descending(view->kind->record(view, found->items[i].value).total.value);
     return NULL;
 }
 
-pk_error *pk_show_details(const struct pk_showing *showing) {
-    struct pk_printer *printer = showing->printer;
-    struct detail detail = {showing};
-    record_list found = {0};
-    pk_error *error = find_records(showing, &found);
-    size_t count = pk_rows_shown(printer, showing->top, SIZE_MAX, found.count);
-    printer->width = 0;
+static pk_error *show_records(struct detail *detail, const char *key, keyed_list *found) {
+    struct pk_printer *printer = detail->showing->printer;
+    size_t count = pk_rows_shown(printer, detail->showing->top, SIZE_MAX, found->count);
+    PK_TRY_ALLOC(pk_sort_keyed(found->items, found->count));
+    pk_error *error = NULL;
     if (printer->style == PK_STYLE_JSON)
-        pk_doc_list(&printer->doc, "functions", PK_DOC_LINES);
+        pk_doc_list(&printer->doc, key, PK_DOC_LINES);
     for (size_t i = 0; !error && i < count; i++)
-        error = show_record(&detail, found.items[i].value);
+        error = show_record(detail, found->items[i].value);
     if (printer->style == PK_STYLE_JSON)
         pk_doc_end_list(&printer->doc);
-    pk_print_rest(printer, found.count - count);
-    if (!error && !count)
-        error = pk_nothing_selected(showing->ranking->view);
-    pk_sink_fail(printer->out, pk_item_text_release(&detail.text));
-    pk_sink_fail(printer->out, pk_sink_finish(&detail.context));
-    pk_sink_release(&detail.context);
-    PK_ARRAY_FREE(&detail.lines);
-    PK_ARRAY_FREE(&detail.shown);
+    pk_print_rest(printer, found->count - count);
+    return error;
+}
+
+static void release(struct detail *detail) {
+    struct pk_sink *out = detail->showing->printer->out;
+    pk_sink_fail(out, pk_item_text_release(&detail->text));
+    pk_sink_fail(out, pk_sink_finish(&detail->context));
+    pk_sink_release(&detail->context);
+    PK_ARRAY_FREE(&detail->lines);
+    PK_ARRAY_FREE(&detail->shown);
+}
+
+pk_error *pk_show_one_function(const struct pk_showing *showing, pk_name_id name) {
+    struct detail detail = {showing, name};
+    keyed_list found = {0};
+    pk_show_standing(showing, name);
+    pk_error *error = find_records(&detail, name, NULL, &found);
+    pk_print_member(showing->printer, "record_count", pk_cell_whole(found.count));
+    if (!error)
+        error = show_records(&detail, "records", &found);
+    release(&detail);
     PK_ARRAY_FREE(&found);
+    return error;
+}
+
+/* Fills `matches` with the selected names that the profile says something about, heaviest first. */
+static pk_error *find_matches(const struct detail *detail, bool *seen, keyed_list *matches,
+                              keyed_list *records) {
+    const struct pk_showing *showing = detail->showing;
+    const struct pk_ranking *ranking = showing->ranking;
+    for (pk_name_id name = 0; name < ranking->view->profile->names.entries.count; name++) {
+        uint32_t id = ranking->function_of_name[name];
+        if (!showing->selected[name] ||
+            (id == PK_NONE && !pk_holders_of(showing->callers, name).count &&
+             !pk_callers_of(showing->callers, name).count))
+            continue;
+        double weight = id == PK_NONE ? 0 : ranking->functions.items[id].own.value;
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(matches, (struct pk_keyed){pk_descending(weight), name}));
+        PK_TRY(find_records(detail, name, seen, records));
+    }
+    PK_TRY_ALLOC(pk_sort_keyed(matches->items, matches->count));
+    return matches->count ? NULL : pk_nothing_selected(ranking->view);
+}
+
+static void show_matches(const struct pk_showing *showing, const keyed_list *matches) {
+    struct pk_printer *printer = showing->printer;
+    bool json = printer->style == PK_STYLE_JSON;
+    if (json)
+        pk_doc_list(&printer->doc, "matches", PK_DOC_LINES);
+    for (size_t i = 0; i < pk_rows_shown(printer, showing->top, SIZE_MAX, matches->count); i++) {
+        pk_name_id name = (pk_name_id)matches->items[i].value;
+        if (json) {
+            pk_doc_map(&printer->doc, NULL, PK_DOC_LINES);
+            pk_show_standing(showing, name);
+            pk_doc_end_map(&printer->doc);
+        } else if (printer->style == PK_STYLE_TEXT && !is_only_record(showing, name)) {
+            put_name(showing, name);
+            pk_put_char(printer->out, '\n');
+            pk_show_standing(showing, name);
+        }
+    }
+    if (json)
+        pk_doc_end_list(&printer->doc);
+}
+
+pk_error *pk_show_details(const struct pk_showing *showing) {
+    struct detail detail = {showing, PK_NONE};
+    keyed_list matches = {0}, records = {0};
+    bool *seen = pk_allocate_zeroed(showing->ranking->view->record_count, sizeof *seen);
+    pk_error *error = seen ? find_matches(&detail, seen, &matches, &records) : pk_error_no_memory();
+    showing->printer->width = 0;
+    if (!error) {
+        show_matches(showing, &matches);
+        error = show_records(&detail, "functions", &records);
+    }
+    release(&detail);
+    free(seen);
+    PK_ARRAY_FREE(&matches);
+    PK_ARRAY_FREE(&records);
     return error;
 }

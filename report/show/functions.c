@@ -11,10 +11,14 @@ static const struct pk_column columns[] = {
     {"demangled"},
     {"share", "share"},
     {"cumulative", "cumulative"},
+    {NULL, "own"},
+    {NULL, "inlined"},
     {"total", "total"},
     {"entry", "entry"},
     {"max"},
     {"records"},
+    {"own"},
+    {"inlined"},
     {NULL, "function"},
 };
 
@@ -43,12 +47,16 @@ static void fill(void *arg, size_t rank, struct pk_cell *cells) {
     const struct pk_cell made[PK_COUNT_OF(columns)] = {
         pk_cell_name(name),
         pk_cell_readable(name),
-        pk_cell_share(function->total.value, ranking->total.value),
-        pk_cell_share(listing->cumulative[rank], ranking->total.value),
+        pk_cell_share(function->own.value, ranking->own.value),
+        pk_cell_share(listing->cumulative[rank], ranking->own.value),
+        ranking->has_inlinees ? pk_cell_amount(function->own) : pk_cell_none(),
+        ranking->has_inlinees ? pk_cell_whole(function->inlined) : pk_cell_none(),
         pk_cell_amount(function->total),
         pk_cell_amount(function->entry),
         pk_cell_amount(function->max),
         pk_cell_whole(function->record_count),
+        pk_cell_amount(function->own),
+        pk_cell_whole(function->inlined),
         pk_printer_name(listing->showing->printer, name),
     };
     memcpy(cells, made, sizeof made);
@@ -63,7 +71,7 @@ pk_error *pk_show_functions(const struct pk_showing *showing) {
     PK_TRY_ALLOC(listing.cumulative);
     for (size_t rank = 0; rank < rows; rank++)
         listing.cumulative[rank] =
-            (rank ? listing.cumulative[rank - 1] : 0) + pk_ranking_at(ranking, rank)->total.value;
+            (rank ? listing.cumulative[rank - 1] : 0) + pk_ranking_at(ranking, rank)->own.value;
     pk_print_table(printer, "functions",
                    &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill, &listing, true});
     pk_print_rest(printer, ranking->functions.count - rows);

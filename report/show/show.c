@@ -9,6 +9,7 @@ struct request {
     struct pk_view view;
     struct pk_ranking ranking;
     struct pk_facts facts;
+    struct pk_callers callers;
     bool *selected;
 };
 
@@ -25,7 +26,8 @@ static pk_error *produce(struct pk_sink *out, void *arg) {
         pk_print_facts(&printer, "profile", &request->facts);
         pk_put_text(out, printer.style == PK_STYLE_TEXT && request->view.record_count ? "\n" : "");
     }
-    struct pk_showing showing = {&printer, &request->ranking, options->top, request->selected};
+    struct pk_showing showing = {&printer,          &request->ranking, options->top,
+                                 request->selected, &request->facts,   &request->callers};
     pk_error *error = details           ? pk_show_details(&showing)
                       : options->blocks ? pk_show_blocks(&showing)
                                         : pk_show_functions(&showing);
@@ -46,9 +48,12 @@ static pk_error *show(const pk_profile *profile, struct pk_destination to,
         error = pk_ranking_make(&request.view, &request.ranking);
     if (!error)
         error = pk_facts_gather(&request.ranking, &request.facts);
+    if (!error && request.selected && !loaded.blocks)
+        error = pk_callers_gather(&request.view, request.selected, &request.callers);
     if (!error)
         error = pk_write_to(to, produce, &request);
     free(request.selected);
+    pk_callers_release(&request.callers);
     pk_ranking_release(&request.ranking);
     pk_view_release(&request.view);
     return error;

@@ -2,6 +2,7 @@
 #ifndef PK_REPORT_SHOW_SHOW_H
 #define PK_REPORT_SHOW_SHOW_H
 
+#include "report/callers.h"
 #include "report/facts.h"
 
 enum { PK_SCREENFUL = 10 };
@@ -11,14 +12,19 @@ struct pk_showing {
     struct pk_ranking *ranking;
     uint64_t top;
     const bool *selected; /* by name id; NULL selects all */
+    /* For details only: */
+    const struct pk_facts *facts;
+    const struct pk_callers *callers;
 };
 
 pk_error *pk_show_functions(const struct pk_showing *showing);
 pk_error *pk_show_blocks(const struct pk_showing *showing);
 pk_error *pk_show_details(const struct pk_showing *showing);
-
-/* Whether the item is a frame that the user asked for. */
-bool pk_item_is_selected(const struct pk_showing *showing, const struct pk_item *item);
+/* Members of the JSON object that is open: those of pk_show_standing, and `records`. It takes time
+ * only for the `top` records that it prints, and ignores `selected`. */
+pk_error *pk_show_one_function(const struct pk_showing *showing, pk_name_id name);
+/* The function's weight, hotness and callers, as lines of text or as members of a JSON object. */
+void pk_show_standing(const struct pk_showing *showing, pk_name_id name);
 
 /* The cells that describe an item wherever it is listed. */
 #define PK_ITEM_COLUMNS                                                                            \

@@ -27,7 +27,8 @@ def vanished(comparison):
 def check_totals(path):
     shown = show(path)
     facts, judged = shown["profile"], validate(path)
-    assert judged["functions"] == facts["functions"] == len(shown["functions"])
+    assert judged["functions"] == facts["functions"] == len(shown["functions"]) - facts[
+        "only_inlined"]
     # Frequencies per call are no counts.
     if facts["unit"] != "executions per call" and "unnamed_counters" not in facts:
         assert judged["counts"] == (facts.get("line_total", facts["total"]) or 0)

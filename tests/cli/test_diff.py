@@ -78,7 +78,9 @@ def test_md5_names_meet_their_text():
 def test_samples_in_another_inlinee_or_context_are_other_samples():
     write("old", "f:100:1\n 1: 50\n 2: g:50\n  1: 50\n")
     write("new", "f:100:1\n 1: 50\n 2: h:50\n  1: 50\n")
-    assert columns(diff("old", "new")["changes"], "change", "similarity") == [("shifted", 0.5)]
+    assert diff("old", "new")["similarity"] == 0.5
+    assert columns(diff("old", "new")["changes"], "change", "name") == [
+        ("appeared", "h"), ("vanished", "g")]
     write("old", "[a:1 @ f]:75:1\n 1: 75\n[a:2 @ f]:25:1\n 1: 25\n")
     write("new", "[a:1 @ f]:25:1\n 1: 25\n[a:2 @ f]:75:1\n 1: 75\n")
     assert diff("old", "new")["similarity"] == 0.5

@@ -34,8 +34,8 @@ def test_every_kind_has_the_same_rows_in_each_style(path):
     assert len(overview.splitlines()) <= 24 and overview.startswith(f"{path}: ")
     ranking = show(path)["functions"]
     assert [row["name"] for row in table(path)] == [row["name"] for row in ranking]
-    assert [row["total"] or 0 for row in ranking] == sorted(
-        (row["total"] or 0 for row in ranking), reverse=True)
+    assert [row["own"] or 0 for row in ranking] == sorted(
+        (row["own"] or 0 for row in ranking), reverse=True)
     blocks = show(path, "--blocks")["blocks"]
     assert len(table(path, "--blocks")) == len(blocks)
     assert not blocks or blocks[-1]["cumulative"] == pytest.approx(1)
@@ -53,7 +53,8 @@ def test_public_profiles(path, releases):
                      status=0 if 22 in releases else None)
     if result.returncode == 0:
         listing = json.loads(result.stdout)
-        assert len(listing["functions"]) == min(50, listing["profile"]["functions"])
+        assert len(listing["functions"]) == min(
+            50, listing["profile"]["functions"] + listing["profile"]["only_inlined"])
         assert all(0 <= (row["cumulative"] or 0) <= 1 for row in listing["functions"])
 
 

@@ -3,10 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-bool pk_item_is_selected(const struct pk_showing *showing, const struct pk_item *item) {
-    return item->is_frame && showing->selected[item->frame];
-}
-
 static void spell_place(struct pk_item_place place, char *text, size_t size) {
     static const char *const joints[] = {
         [PK_PLACE_LINE] = ".", [PK_PLACE_COLUMN] = ":", [PK_PLACE_EDGE] = "->"};

@@ -1,0 +1,150 @@
+#include "report/callers.h"
+
+#include "model/call_tree.h"
+
+pk_error *pk_callers_add(struct pk_callers *callers, struct pk_caller call) {
+    uint64_t key = pk_mix((uint64_t)call.callee << 32 | call.caller, call.evidence);
+    PK_EACH_CANDIDATE (id, &callers->index, key) {
+        struct pk_caller *known = &callers->calls.items[id];
+        if (known->callee == call.callee && known->caller == call.caller &&
+            known->evidence == call.evidence) {
+            pk_amount_add(&known->count, call.count);
+            return NULL;
+        }
+    }
+    PK_TRY_ALLOC(pk_index_add(&callers->index, key, callers->calls.count) &&
+                 PK_ARRAY_PUSH(&callers->calls, call));
+    return NULL;
+}
+
+struct gathering {
+    const struct pk_view *view;
+    const bool *selected;
+    struct pk_callers *callers;
+    uint32_t *last_holder; /* by name id; the record plus 1 */
+    uint32_t record;
+    pk_name_id code; /* whose code the walk is in */
+    bool repeats;    /* other items hold the same executions */
+    pk_error *error;
+};
+
+static bool is_wanted(const struct gathering *at, pk_name_id name) {
+    return name != PK_NONE && (!at->selected || at->selected[name]);
+}
+
+static pk_error *take_item(struct gathering *at, const struct pk_item *item) {
+    if (item->is_frame) {
+        if (!is_wanted(at, item->frame) || at->last_holder[item->frame] == at->record + 1)
+            return NULL;
+        at->last_holder[item->frame] = at->record + 1;
+        PK_TRY_ALLOC(
+            PK_ARRAY_PUSH(&at->callers->holders, (struct pk_keyed){item->frame, at->record}));
+    } else if (item->has_name && !at->repeats) {
+        pk_name_id callee = pk_names_find_guid(&at->view->profile->names, item->name.guid);
+        if (is_wanted(at, callee))
+            return pk_callers_add(
+                at->callers, (struct pk_caller){callee, at->code, PK_CALL_COUNTED, item->count});
+    } else if (!item->has_name && at->view->kind->each_copy) {
+        /* The targets of a line follow it. */
+        at->code = item->frame;
+        at->repeats = !item->counted;
+    }
+    return NULL;
+}
+
+static void visit(const struct pk_item *item, void *arg) {
+    struct gathering *at = arg;
+    if (!at->error)
+        at->error = take_item(at, item);
+}
+
+static pk_error *add_targets(struct gathering *at) {
+    const struct pk_view *view = at->view;
+    for (; !at->error && at->record < view->record_count; at->record++) {
+        at->code = view->kind->name(view, at->record);
+        at->repeats = !view->kind->each_copy && view->kind->record(view, at->record).repeats;
+        at->last_holder[at->code] = at->record + 1;
+        view->kind->each_item(view, at->record, &(struct pk_item_walk){visit, at});
+    }
+    return at->error;
+}
+
+static pk_error *add_frames(const struct gathering *at) {
+    struct pk_call_tree tree = {0};
+    pk_error *error = at->view->kind->build_call_tree(at->view, &tree);
+    for (size_t id = tree.frames.count; !error && id-- > 0;) {
+        const struct pk_call_frame *frame = &tree.frames.items[id];
+        if (frame->parent == PK_NONE)
+            continue;
+        struct pk_call_frame *parent = &tree.frames.items[frame->parent];
+        parent->weight += frame->weight;
+        if (is_wanted(at, frame->name))
+            error = pk_callers_add(
+                at->callers, (struct pk_caller){frame->name, parent->name,
+                                                frame->inlined ? PK_CALL_INLINED : PK_CALL_ON_PATH,
+                                                pk_whole(pk_count_of(frame->weight))});
+    }
+    pk_call_tree_release(&tree);
+    return error;
+}
+
+static pk_error *sort_calls(struct pk_callers *callers) {
+    size_t count = callers->calls.count;
+    struct pk_keyed *order = callers->order = pk_allocate(count, 2 * sizeof *order);
+    PK_TRY_ALLOC(order);
+    for (size_t id = 0; id < count; id++)
+        order[id] = (struct pk_keyed){pk_descending(callers->calls.items[id].count.value), id};
+    pk_sort_keyed_with(order, count, order + count);
+    for (size_t i = 0; i < count; i++)
+        order[i].key = callers->calls.items[order[i].value].callee;
+    pk_sort_keyed_with(order, count, order + count);
+    PK_TRY_ALLOC(pk_sort_keyed(callers->holders.items, callers->holders.count));
+    return NULL;
+}
+
+pk_error *pk_callers_gather(const struct pk_view *view, const bool *selected,
+                            struct pk_callers *callers) {
+    struct gathering at = {
+        view, selected, callers,
+        pk_allocate_zeroed(view->profile->names.entries.count, sizeof *at.last_holder)};
+    PK_TRY_ALLOC(at.last_holder);
+    pk_error *error = add_targets(&at);
+    free(at.last_holder);
+    PK_TRY(error);
+    if (view->kind->build_call_tree)
+        PK_TRY(add_frames(&at));
+    return sort_calls(callers);
+}
+
+void pk_callers_release(struct pk_callers *callers) {
+    PK_ARRAY_FREE(&callers->calls);
+    PK_ARRAY_FREE(&callers->holders);
+    pk_index_release(&callers->index);
+    free(callers->order);
+    callers->order = NULL;
+}
+
+static size_t count_below(const struct pk_keyed *items, size_t count, uint64_t key) {
+    size_t low = 0;
+    while (low < count) {
+        size_t middle = low + (count - low) / 2;
+        if (items[middle].key < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+static struct pk_keyed_range range_of(const struct pk_keyed *items, size_t count, uint64_t key) {
+    size_t first = count_below(items, count, key), end = count_below(items, count, key + 1);
+    return (struct pk_keyed_range){first < end ? items + first : NULL, end - first};
+}
+
+struct pk_keyed_range pk_callers_of(const struct pk_callers *callers, pk_name_id name) {
+    return range_of(callers->order, callers->calls.count, name);
+}
+
+struct pk_keyed_range pk_holders_of(const struct pk_callers *callers, pk_name_id name) {
+    return range_of(callers->holders.items, callers->holders.count, name);
+}
