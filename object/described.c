@@ -31,7 +31,12 @@ static pk_error *add_from_entries(struct pk_code *code, struct pk_object *object
 
 static pk_error *search(struct pk_code *code, struct pk_object *object,
                         const struct pk_wanted *wanted, size_t *count) {
-    bool needs_entries = object->format->list_described || wanted->has_short_name;
+    struct pk_toolchain toolchain = {0};
+    if (wanted->has_short_name)
+        PK_TRY(pk_object_find_compiler(object, &toolchain));
+    if (object->format->load_debug_strings)
+        PK_TRY(object->format->load_debug_strings(object));
+    bool needs_entries = toolchain.compiler == PK_GCC;
     bool is_split = false;
     PK_EACH_SECTION (section, object, PK_SECTION_DEBUG_STRINGS) {
         struct pk_span rest;

@@ -90,7 +90,9 @@ struct pk_object_format {
     pk_error *(*inflate)(struct pk_object *object, const struct pk_section *section,
                          struct pk_span *bytes);
     void (*close)(struct pk_object *object);
-    /* Adds the functions that its debug information describes, if that is not DWARF. */
+    /* For debug information that is not DWARF: adds its strings as a section; lists its functions.
+     */
+    pk_error *(*load_debug_strings)(struct pk_object *object);
     pk_error *(*list_described)(struct pk_object *object, struct pk_names *names);
 };
 

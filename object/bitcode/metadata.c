@@ -130,6 +130,19 @@ pk_error *pk_bitcode_read_metadata(struct pk_bitcode_module *module, struct pk_b
     return error;
 }
 
+pk_error *pk_bitcode_put_strings(struct pk_bitcode_module *module, struct pk_bit_block *block,
+                                 struct pk_sink *out) {
+    if (!pk_bits_next_record(module->stream, block) || module->stream->code != METADATA_STRINGS)
+        return NULL;
+    module->metadata_strings.count = 0;
+    PK_TRY(add_strings(module));
+    for (size_t i = 0; i < module->metadata_strings.count; i++) {
+        pk_put_span(out, module->metadata_strings.items[i]);
+        pk_put_char(out, '\0');
+    }
+    return pk_sink_finish(out);
+}
+
 /* The strings of a function's block are numbered after all that the module's block has. */
 static pk_error *add_name(const struct pk_bitcode_module *module, size_t module_strings,
                           uint64_t reference, struct pk_names *names) {

@@ -38,8 +38,10 @@ struct variable {
 struct reader {
     struct pk_bitcode_module module;
     struct pk_span names;
-    struct pk_names *subprograms; /* if not NULL, these are all that is read */
-    struct pk_bit_block types;    /* read late, since the size of a pointer follows them */
+    /* If one of these two is set, it is all that is read. */
+    struct pk_names *subprograms;
+    struct pk_sink *strings;
+    struct pk_bit_block types; /* read late, since the size of a pointer follows them */
     bool has_probes;
     PK_ARRAY(enum pk_section_role) section_roles;
     PK_ARRAY(struct variable) variables;
@@ -184,20 +186,26 @@ static pk_error *read_block(struct reader *reader, struct pk_bit_block *block) {
     return pk_bitcode_read_constants(module);
 }
 
+static pk_error *read_debug_block(struct reader *reader, struct pk_bit_block *block,
+                                  bool is_module_level) {
+    return reader->strings ? pk_bitcode_put_strings(&reader->module, block, reader->strings)
+                           : pk_bitcode_read_subprograms(&reader->module, block, is_module_level,
+                                                         reader->subprograms);
+}
+
 /* A function's own metadata comes before its instructions, and after one record that counts its
  * basic blocks. */
-static pk_error *find_subprograms(struct reader *reader, struct pk_bit_block *block) {
+static pk_error *find_debug_blocks(struct reader *reader, struct pk_bit_block *block) {
     struct pk_bitstream *stream = reader->module.stream;
     if (block->id == BLOCK_METADATA)
-        return pk_bitcode_read_subprograms(&reader->module, block, true, reader->subprograms);
+        return read_debug_block(reader, block, true);
     struct pk_bit_block inner;
     if (block->id != BLOCK_FUNCTION || !pk_bits_next_record(stream, block))
         return NULL;
     while (pk_bits_next(stream, block, &inner) == PK_BITS_BLOCK)
         if (inner.id == BLOCK_METADATA) {
             pk_bits_enter(stream, &inner);
-            pk_error *error =
-                pk_bitcode_read_subprograms(&reader->module, &inner, false, reader->subprograms);
+            pk_error *error = read_debug_block(reader, &inner, false);
             pk_bits_leave(stream, &inner);
             return error;
         }
@@ -220,15 +228,15 @@ static pk_error *read_module(struct reader reader, struct pk_bit_block *block) {
     struct pk_bitstream *stream = module->stream;
     pk_error *error = NULL;
     struct pk_bit_block inner;
+    bool only_debug = reader.subprograms || reader.strings;
     pk_bits_forget_abbreviations(stream);
     for (enum pk_bit_entry entry; !error && (entry = pk_bits_next(stream, block, &inner));) {
         if (entry == PK_BITS_RECORD) {
-            error = reader.subprograms ? NULL : read_record(&reader);
+            error = only_debug ? NULL : read_record(&reader);
             continue;
         }
         pk_bits_enter(stream, &inner);
-        error =
-            reader.subprograms ? find_subprograms(&reader, &inner) : read_block(&reader, &inner);
+        error = only_debug ? find_debug_blocks(&reader, &inner) : read_block(&reader, &inner);
         pk_bits_leave(stream, &inner);
     }
     for (size_t i = 0; !error && !stream->failed && i < reader.variables.count; i++)
@@ -270,7 +278,8 @@ static uint64_t find_names(struct pk_bitstream *stream, struct pk_span *names) {
     return 0;
 }
 
-static pk_error *read_file(struct pk_object *object, struct pk_names *subprograms) {
+static pk_error *read_file(struct pk_object *object, struct pk_names *subprograms,
+                           struct pk_sink *strings) {
     struct pk_cursor in = pk_cursor_over(object->bytes, PK_LITTLE_ENDIAN);
     if (pk_span_starts_with(object->bytes, WRAPPER_MAGIC)) {
         pk_take_u64(&in);
@@ -281,7 +290,8 @@ static pk_error *read_file(struct pk_object *object, struct pk_names *subprogram
     }
     struct pk_bitstream stream = {pk_cursor_rest(&in)};
     uint64_t work_left = pk_saturating_multiply(object->bytes.size, PK_BITCODE_WORK_PER_BYTE);
-    struct reader reader = {{object, &stream, .work_left = &work_left}, .subprograms = subprograms};
+    struct reader reader = {
+        {object, &stream, .work_left = &work_left}, .subprograms = subprograms, .strings = strings};
     uint64_t names_end = 0;
     pk_error *error = NULL;
     for (struct pk_bit_block block; !error && next_top_block(&stream, &block);) {
@@ -306,8 +316,27 @@ static pk_error *open_bitcode(struct pk_object *object) {
     object->order = PK_LITTLE_ENDIAN;
     object->pointer_size = 8;
     PK_TRY(pk_object_add_section(object, pk_span_of("code"), (struct pk_section){0}));
-    return read_file(object, NULL);
+    return read_file(object, NULL, NULL);
+}
+
+/* Every module has some strings, and one with debug information has this one. */
+static pk_error *load_debug_strings(struct pk_object *object) {
+    static const char mark[] = "Debug Info Version";
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->buffers, (struct pk_sink){0}));
+    struct pk_sink *strings = &object->buffers.items[object->buffers.count - 1];
+    PK_TRY(read_file(object, NULL, strings));
+    struct pk_section section = {.role = PK_SECTION_DEBUG_STRINGS,
+                                 .stored = pk_sink_bytes(strings)};
+    if (!section.stored.size ||
+        !memmem(section.stored.data, section.stored.size, mark, sizeof mark))
+        return NULL;
+    return pk_object_add_section(object, pk_span_of("strings"), section);
+}
+
+static pk_error *list_described(struct pk_object *object, struct pk_names *names) {
+    return read_file(object, names, NULL);
 }
 
 const struct pk_object_format pk_object_bitcode = {"LLVM bitcode", is_bitcode, open_bitcode,
-                                                   .list_described = read_file};
+                                                   .load_debug_strings = load_debug_strings,
+                                                   .list_described = list_described};

@@ -43,6 +43,9 @@ pk_error *pk_bitcode_read_metadata(struct pk_bitcode_module *module, struct pk_b
 /* Adds the names of the functions that the block, of the module or a function, describes. */
 pk_error *pk_bitcode_read_subprograms(struct pk_bitcode_module *module, struct pk_bit_block *block,
                                       bool is_module_level, struct pk_names *names);
+/* Appends the block's strings, each with a NUL. */
+pk_error *pk_bitcode_put_strings(struct pk_bitcode_module *module, struct pk_bit_block *block,
+                                 struct pk_sink *out);
 
 /* The bytes of a constant, in the object's arena. */
 pk_error *pk_bitcode_lay_out(struct pk_bitcode_module *module, uint64_t value, struct pk_span *out);

@@ -77,7 +77,7 @@ pk_error *pk_elf_load_symbols(struct pk_object *object) {
             PK_TRY(pk_object_admit_name(object, strlen(symbols[i].name)));
     }
     /* `strip -x` leaves a table, but not the local functions that all start-up code has. */
-    object->is_stripped = !has_locals && (object->type == PK_OBJECT_LINKED || !table) &&
+    object->is_stripped = !has_locals && object->type == PK_OBJECT_LINKED &&
                           !pk_object_find_role(object, PK_SECTION_DEBUG_INFO, NULL);
     object->symbols = symbols;
     object->symbol_count = count;

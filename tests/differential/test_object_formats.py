@@ -19,6 +19,7 @@ int start(int n) { return n < 0 ? 0 : walk(n); }
 LINUX, MACOS, WINDOWS = "x86_64-linux-gnu", "arm64-apple-macos13", "x86_64-pc-windows-msvc"
 MINGW, WASM = "x86_64-w64-mingw32", "wasm32-wasi"
 GENERATE = ["-O2", "-fprofile-generate"]
+DEBUG_INFO = ["-g", "-mllvm", "-disable-vp", "-mllvm", "-profile-correlate=debug-info"]
 RECORD = re.compile(r"__profd_\S* = .* \{ i64 (-?\d+), i64 (-?\d+), .* i32 (\d+), \[\d x i16\]")
 
 
@@ -71,8 +72,8 @@ def test_objects(target, flags):
     check(str, target, *flags)
 
 
-def link_macos(*objects):
-    run(tool("ld64.lld-22"), "-arch", "arm64", "-platform_version", "macos", "13", "13", "-dylib",
+def link_macos(*objects, arch="arm64"):
+    run(tool("ld64.lld-22"), "-arch", arch, "-platform_version", "macos", "13", "13", "-dylib",
         "-undefined", "dynamic_lookup", *objects, "-o", "k.dylib")
     return "k.dylib"
 
@@ -185,6 +186,28 @@ def test_debug_information_knows_an_inlined_function_from_a_field(target, flags)
     assert validate(profile, "--against", "k.o").functions("unmatched-functions") == ["field"]
 
 
+def test_gcc_keeps_a_short_name_in_its_entry():
+    write("k.c", "volatile int v; static void f(int n) { v = n; } void api(int n) { f(n); }")
+    run(tool("gcc-12"), "-O2", "-g", "-c", "k.c")
+    profile = write("samples", "f:1000:1\n 1: 1000\napi:1000:1\n 1: 1000\n")
+    assert validate(profile, "--against", "k.o").applying == 100
+
+
+def test_a_universal_file_gives_the_slice_that_fits():
+    def library(arch, edit):
+        compile_for(f"{arch}-apple-macos13", *GENERATE, *DEBUG_INFO, edit=edit, release=19)
+        run(tool("dsymutil-22"), "--flat", link_macos("k.o", arch=arch), "-o", arch)
+        return arch
+
+    total = sum(len(function.counts) for function in true_functions(MACOS, *GENERATE, release=19))
+    profile = counters_alone(range(1, total + 1), IR | 1 << 59)
+    slices = library("x86_64", "if (hook(steps) > 9) hook(1);"), library("arm64", "")
+    run(tool("llvm-lipo-22"), "-create", *slices, "-output", "both")
+    both, one = (profkit("convert", profile, "--binary", name, "--to=text", "-o", "-").out
+                 for name in ("both", "arm64"))
+    assert "walk" in one and both == one
+
+
 def counters_alone(values, flags):
     """A raw profile without records."""
     header = [0] * 14
@@ -201,8 +224,7 @@ def same_as_llvm(profile, option, program):
 
 def test_correlation_with_a_dsym_bundle():
     total = sum(len(function.counts) for function in true_functions(MACOS, *GENERATE, release=19))
-    library = link_macos(compile_for(MACOS, *GENERATE, "-g", "-mllvm", "-disable-vp", "-mllvm",
-                                     "-profile-correlate=debug-info", release=19))
+    library = link_macos(compile_for(MACOS, *GENERATE, *DEBUG_INFO, release=19))
     run(tool("dsymutil-22"), library)
     same_as_llvm(counters_alone(range(1, total + 1), IR | 1 << 59), "--debug-info", "k.dylib.dSYM")
 

@@ -80,6 +80,14 @@ def test_two_programs_are_both_the_build():
     assert set(uses(report).values()) == {"read"}
 
 
+@pytest.mark.parametrize("first, second", [("a/test", "b/test"), ("app.one", "app.two")])
+def test_programs_of_like_names_with_functions_of_their_own(first, second):
+    own = "int one(void) { return 1; } int two(void) { return 2; }"
+    profile = trained(build(f"out/{first}", *IR, age=60, source=SOURCE + own))
+    build(f"out/{second}", *IR)
+    assert set(uses(validate(profile, "--against", "out")).values()) == {"read"}
+
+
 def test_two_variants_that_are_both_trained():
     first = trained(build("out/narrow", *IR, age=60), "first")
     second = trained(build("out/wide", *IR, edit=EDIT), "second")

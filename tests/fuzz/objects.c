@@ -3,6 +3,7 @@
 
 #include "model/names/demangle.h"
 #include "object/code.h"
+#include "object/dwarf/dwarf.h"
 #include "support/text/lines.h"
 
 static void check_sections(const struct pk_object *object) {
@@ -25,6 +26,9 @@ static pk_error *read_object(struct pk_object *object, void *arg) {
         check_sections(object);
     fuzz_succeeded(
         pk_code_add_described(&code, object, &(struct pk_wanted){.has_short_name = true}));
+    if (object->format->list_described)
+        fuzz_succeeded(object->format->list_described(object, &code.mentioned));
+    fuzz_succeeded(pk_dwarf_list_functions(object, &code.mentioned));
     pk_code_release(&code);
     struct pk_program_records records = {.wants_declarations = true};
     fuzz_succeeded(pk_program_records_add_dwarf(&records, object));

@@ -51,23 +51,40 @@ static void map_release(struct key_map *map) {
     pk_index_release(&map->index);
 }
 
-/* "app" for app.exe, app~, app.old, app-old and Cargo's app-0123456789abcdef. Cargo links the
- * current program under the plain name, and when it goes back to an earlier one, that stays old. */
+static bool is_among(struct pk_span word, const char *list) {
+    for (struct pk_span rest = pk_span_of(list); rest.size;)
+        if (pk_span_equal(word, pk_split(&rest, ' ')))
+            return true;
+    return false;
+}
+
+/* "app" for app.exe, app.so.2, app~, app.old, app-old and Cargo's app-0123456789abcdef. Cargo links
+ * the current program under the plain name, and when it goes back to an earlier one, that stays
+ * old. */
 static void read_name(struct dated_file *dated) {
-    static const char *const marks[] = {"old", "bak", "backup", "orig", "prev"};
     enum { CARGO_HASH_SIZE = 16 };
-    const char *name = pk_base_name(dated->file->listed->path);
-    struct pk_span stem = {name, strcspn(name, ".~")};
-    size_t last = stem.size;
-    while (last && name[last - 1] != '-' && name[last - 1] != '_')
-        last--;
-    bool is_marked = strspn(name + last, "0123456789abcdef") == CARGO_HASH_SIZE;
-    for (size_t i = 0; i < PK_COUNT_OF(marks); i++) {
-        is_marked |= pk_span_is(pk_span_from(stem, last), marks[i]);
-        dated->is_marked_old |= strstr(name + stem.size, marks[i]) != NULL;
+    struct pk_span stem = pk_span_of(pk_base_name(dated->file->listed->path));
+    dated->is_marked_old = stem.size > 1 && pk_span_ends_with(stem, "~");
+    stem.size -= dated->is_marked_old;
+    for (;;) {
+        size_t start = stem.size;
+        while (start && !strchr(".-_", stem.data[start - 1]))
+            start--;
+        if (start < 2)
+            break;
+        struct pk_span word = pk_span_from(stem, start);
+        bool is_mark = is_among(word, "old bak backup orig prev") ||
+                       (word.size == CARGO_HASH_SIZE &&
+                        strspn(word.data, "0123456789abcdef") == CARGO_HASH_SIZE);
+        bool is_ending =
+            stem.data[start - 1] == '.' && (is_among(word, "exe dll so dylib a lib rlib wasm") ||
+                                            pk_parse_decimal(word, &(uint64_t){0}));
+        if (!is_mark && !is_ending)
+            break;
+        dated->is_marked_old |= is_mark;
+        stem.size = start - 1;
     }
-    dated->is_marked_old |= (last && is_marked) || name[stem.size] == '~';
-    dated->stem = (struct pk_span){name, last && is_marked ? last - 1 : stem.size};
+    dated->stem = stem;
 }
 
 /* Cargo turns dashes into underscores. Only files of one sort can replace each other. */
@@ -165,8 +182,9 @@ static bool has_main(const struct dated_file *dated) {
     return false;
 }
 
-/* A file of the same name replaces it if they share half of its functions. Under another name, a
- * program does if more of its functions have changed than are its alone. */
+/* A file of the same name replaces it if no more of its functions are its alone than have changed.
+ * If the name says that it is old, it is enough that they share half. Under another name, both have
+ * to be programs, and some function besides `main` has to have changed. */
 static const struct dated_file *replacement_of(const struct comparison *comparison,
                                                const struct dated_file *dated) {
     if (!dated->file->is_linked && !dated->file->is_archive)
@@ -174,7 +192,9 @@ static const struct dated_file *replacement_of(const struct comparison *comparis
     struct tally tally = compare(comparison, dated);
     const struct dated_file *namesake = map_find(&comparison->stems, stem_key(dated));
     bool differs = tally.changed || tally.own || tally.is_main_changed;
-    if (namesake && differs && tally.own <= tally.same + tally.changed + tally.is_main_changed)
+    size_t allowed =
+        tally.changed + tally.is_main_changed + (dated->is_marked_old ? tally.same : 0);
+    if (namesake && differs && tally.own <= allowed)
         return namesake;
     if (tally.changed && tally.own <= tally.changed && tally.has_main && dated->file->is_linked &&
         tally.changed_in->file->is_linked && has_main(tally.changed_in))
