@@ -48,6 +48,12 @@ def test_an_old_program_does_not_hide_staleness(old, new):
     assert validate(profile, "--against", "out", "--against", f"out/{old}").applying == 100
 
 
+def test_the_instrumented_program_does_not_speak_for_the_optimised_one_that_replaced_it():
+    profile = trained(build("out/deps/app-0123456789abcdef", *IR, age=60))
+    build("out/app", edit=EDIT)
+    assert validate(profile, "--against", "out")["build"]["by_names_only"]
+
+
 def test_cargo_going_back_to_an_older_program():
     profile = trained(build("out/deps/zoo-0123456789abcdef", *IR, age=60))
     build("out/deps/zoo-fedcba9876543210", *IR, edit=EDIT)

@@ -104,6 +104,12 @@ static int newest_first(const void *a, const void *b) {
                                                : PK_COMPARE(first, second);
 }
 
+/* It lacks the kind of function that is compared, as an optimised build beside an instrumented one
+ * does. */
+static bool is_empty(const struct dated_file *dated) {
+    return dated->range.begin == dated->range.end;
+}
+
 static pk_error *list_files(struct comparison *comparison) {
     const struct pk_code *code = &comparison->build->code;
     for (size_t i = 0; i < comparison->build->inventory.files.count; i++) {
@@ -113,9 +119,11 @@ static pk_error *list_files(struct comparison *comparison) {
             dated = (struct dated_file){file, .records = &code->instrumented, file->instrumented};
         else if (code->probed.list.count)
             dated = (struct dated_file){file, .records = &code->probed, file->probed};
-        if (file->listed->is_named || dated.range.begin == dated.range.end)
+        bool is_product = file->is_linked || file->is_archive;
+        if (file->listed->is_named || file->state != PK_CODE_READ ||
+            (!is_product && is_empty(&dated)))
             continue;
-        if (file->is_linked || file->is_archive)
+        if (is_product)
             read_name(&dated);
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&comparison->files, dated));
     }
@@ -191,6 +199,8 @@ static const struct dated_file *replacement_of(const struct comparison *comparis
         return NULL;
     struct tally tally = compare(comparison, dated);
     const struct dated_file *namesake = map_find(&comparison->stems, stem_key(dated));
+    if (namesake && is_empty(namesake) && dated->is_marked_old && !is_empty(dated))
+        return namesake;
     bool differs = tally.changed || tally.own || tally.is_main_changed;
     size_t allowed =
         tally.changed + tally.is_main_changed + (dated->is_marked_old ? tally.same : 0);
