@@ -223,30 +223,30 @@ static pk_error *add_variable(struct pk_bitcode_module *module, struct variable 
                : pk_object_add_symbol(module->object, pk_span_of(VERSION_VARIABLE), symbol);
 }
 
-static pk_error *read_module(struct reader reader, struct pk_bit_block *block) {
-    struct pk_bitcode_module *module = &reader.module;
+static pk_error *read_module(struct reader *reader, struct pk_bit_block *block) {
+    struct pk_bitcode_module *module = &reader->module;
     struct pk_bitstream *stream = module->stream;
     pk_error *error = NULL;
     struct pk_bit_block inner;
-    bool only_debug = reader.subprograms || reader.strings;
+    bool only_debug = reader->subprograms || reader->strings;
     pk_bits_forget_abbreviations(stream);
     for (enum pk_bit_entry entry; !error && (entry = pk_bits_next(stream, block, &inner));) {
         if (entry == PK_BITS_RECORD) {
-            error = only_debug ? NULL : read_record(&reader);
+            error = only_debug ? NULL : read_record(reader);
             continue;
         }
         pk_bits_enter(stream, &inner);
-        error = only_debug ? find_debug_blocks(&reader, &inner) : read_block(&reader, &inner);
+        error = only_debug ? find_debug_blocks(reader, &inner) : read_block(reader, &inner);
         pk_bits_leave(stream, &inner);
     }
-    for (size_t i = 0; !error && !stream->failed && i < reader.variables.count; i++)
-        error = add_variable(module, reader.variables.items[i]);
+    for (size_t i = 0; !error && !stream->failed && i < reader->variables.count; i++)
+        error = add_variable(module, reader->variables.items[i]);
     PK_ARRAY_FREE(&module->constants.own.list);
     PK_ARRAY_FREE(&module->types);
     PK_ARRAY_FREE(&module->values);
     PK_ARRAY_FREE(&module->metadata_strings);
-    PK_ARRAY_FREE(&reader.section_roles);
-    PK_ARRAY_FREE(&reader.variables);
+    PK_ARRAY_FREE(&reader->section_roles);
+    PK_ARRAY_FREE(&reader->variables);
     return error;
 }
 
@@ -290,18 +290,19 @@ static pk_error *read_file(struct pk_object *object, struct pk_names *subprogram
     }
     struct pk_bitstream stream = {pk_cursor_rest(&in)};
     uint64_t work_left = pk_saturating_multiply(object->bytes.size, PK_BITCODE_WORK_PER_BYTE);
-    struct reader reader = {
-        {object, &stream, .work_left = &work_left}, .subprograms = subprograms, .strings = strings};
+    struct pk_span names = pk_span_of("");
     uint64_t names_end = 0;
     pk_error *error = NULL;
     for (struct pk_bit_block block; !error && next_top_block(&stream, &block);) {
         if (block.id == BLOCK_MODULE && names_end <= block.start)
-            stream.failed |= !(names_end = find_names(&stream, &reader.names));
+            stream.failed |= !(names_end = find_names(&stream, &names));
+        struct reader reader = {
+            {object, &stream, .work_left = &work_left}, names, subprograms, strings};
         pk_bits_enter(&stream, &block);
         if (block.id == BLOCK_IDENTIFICATION)
             read_identification(object, &stream, &block);
         else if (block.id == BLOCK_MODULE)
-            error = read_module(reader, &block);
+            error = read_module(&reader, &block);
         pk_bits_leave(&stream, &block);
     }
     pk_bits_release(&stream);

@@ -140,8 +140,9 @@ static const char *reason_for(const pk_validation *validation,
         return file->listed->passed_over;
     const struct pk_error_details *fault = pk_error_details(file->fault);
     bool is_member = fault->file && strcmp(fault->file, file->listed->path) != 0;
-    return pk_validation_text(validation, "%s%s%s", is_member ? fault->file : "",
-                              is_member ? ": " : "", fault->cause);
+    return pk_validation_text(validation, "%s%s%s%s%s", is_member ? fault->file : "",
+                              is_member ? ": " : "", fault->cause, fault->advice ? "; " : "",
+                              fault->advice ? fault->advice : "");
 }
 
 /* In a directory only code counts: a profile there is more likely the old one than the new. */
