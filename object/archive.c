@@ -17,6 +17,7 @@ struct walk {
     pk_object_visit *visit;
     void *arg;
     struct pk_expansion expansion;
+    struct pk_file_set opened; /* through thin archives */
 };
 
 struct container {
@@ -182,7 +183,6 @@ struct level {
     const char *path;
     struct pk_sink member_path; /* "lib.a(k.o)", or the file that a thin archive names */
     struct pk_source member_file;
-    struct pk_sink previous_path;
 };
 
 /* A thin archive's paths count from its own directory. */
@@ -196,14 +196,14 @@ static pk_error *open_thin_member(struct walk *walk, struct level *level, struct
     pk_put_span(&level->member_path, member->name);
     pk_put_char(&level->member_path, '\0');
     PK_TRY(pk_sink_finish(&level->member_path));
+    struct pk_file_status status = pk_path_status(level->member_path.data);
     /* An archive inside a thin one is named once for each of its members. */
-    if (pk_span_equal(pk_sink_bytes(&level->member_path), pk_sink_bytes(&level->previous_path)))
+    if (pk_file_set_has(&walk->opened, status))
         return NULL;
-    level->previous_path.used = 0;
-    pk_put_span(&level->previous_path, pk_sink_bytes(&level->member_path));
-    /* The archive could name a device or a pipe, which might never end. */
-    if (pk_path_status(level->member_path.data).type == PK_SPECIAL_FILE)
+    /* A device or a pipe might never end. */
+    if (status.type == PK_SPECIAL_FILE)
         return damaged(&level->container);
+    PK_TRY(pk_file_set_add(&walk->opened, status));
     PK_TRY(pk_source_open(&level->member_file, level->member_path.data));
     member->bytes = level->member_file.bytes;
     walk->expansion.stored_size += level->member_file.stored_size;
@@ -260,10 +260,10 @@ pk_error *pk_each_object(const struct pk_source *source, pk_object_visit *visit,
         depth -= !member.name.data;
     }
     error = pk_error_in_file(error, path);
+    pk_file_set_release(&walk.opened);
     for (size_t i = 0; i < MAX_NESTING; i++) {
         pk_source_release(&levels[i].member_file);
         pk_sink_release(&levels[i].member_path);
-        pk_sink_release(&levels[i].previous_path);
     }
     return error;
 }
