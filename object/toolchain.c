@@ -51,7 +51,7 @@ static void note(struct pk_toolchain *toolchain, enum pk_compiler compiler, unsi
     toolchain->llvm = llvm;
 }
 
-static void search(struct pk_span text, struct pk_toolchain *toolchain) {
+void pk_find_compiler(struct pk_span text, struct pk_toolchain *toolchain) {
     for (struct pk_span rest = text; skip_past(&rest, "clang version ");) {
         struct pk_span before = {text.data, (size_t)(rest.data - text.data)};
         bool is_apple = pk_span_ends_with(before, "Apple clang version ");
@@ -68,14 +68,14 @@ pk_error *pk_object_find_compiler(struct pk_object *object, struct pk_toolchain 
     PK_EACH_SECTION (section, object, PK_SECTION_PRODUCER) {
         struct pk_span text;
         PK_TRY(pk_object_section_bytes(object, section, &text));
-        search(text, toolchain);
+        pk_find_compiler(text, toolchain);
     }
     /* Mach-O names the compiler only in debug information, as the first string. */
     const struct pk_section *strings = pk_object_find_role(object, PK_SECTION_DEBUG_STRINGS, NULL);
     if (!toolchain->compiler && strings && !strings->compressed)
-        search((struct pk_span){strings->stored.data,
-                                PK_MIN(strings->stored.size, FIRST_DEBUG_STRINGS)},
-               toolchain);
+        pk_find_compiler((struct pk_span){strings->stored.data,
+                                          PK_MIN(strings->stored.size, FIRST_DEBUG_STRINGS)},
+                         toolchain);
     if (object->llvm_release)
         toolchain->llvm = object->llvm_release;
     return NULL;

@@ -20,6 +20,8 @@ struct pk_toolchain {
 
 /* Fills in the first four fields. */
 pk_error *pk_object_find_compiler(struct pk_object *object, struct pk_toolchain *toolchain);
+/* The same, from a text that holds the compiler's --version line. */
+void pk_find_compiler(struct pk_span text, struct pk_toolchain *toolchain);
 /* "clang", "rustc" and so on; NULL if it is unknown. */
 const char *pk_compiler_name(enum pk_compiler compiler);
 

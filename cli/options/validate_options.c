@@ -5,7 +5,7 @@
 static const struct option_row rows[] = {
     {"against", NULL, "FILE", .set = add_string, AT(options.against),
      .help = "say how much applies to this build: instrumented objects, archives, programs, a "
-             "directory of them, or a profile of it; may be repeated"},
+             "directory of them, its graph file, or a profile of it; may be repeated"},
     {"llvm", NULL, "N", .set = set_unsigned, AT(options.llvm),
      .help = "the LLVM release that has to read the profile (or set PROFKIT_LLVM); the default is "
              "that of the build"},

@@ -147,12 +147,26 @@ static const char *with_lines_only(const char *word) {
     return matches(word, full) && strcmp(word, "-ggdb0") != 0 ? "-gline-tables-only" : word;
 }
 
+/* Their flags have other names, so such a command would write into the build. */
+static pk_error *refuse_cl_options(const pk_word_list *words, size_t compiler) {
+    static const char *const names[] = {"cl", "cl.exe", "clang-cl*", NULL};
+    bool is_cl = matches(after_last(words->items[compiler], '/'), names);
+    for (size_t i = compiler; i < words->count; i++)
+        is_cl |= strcmp(words->items[i], "--driver-mode=cl") == 0;
+    if (!is_cl)
+        return NULL;
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_IMPOSSIBLE, "its command has the options of cl.exe"),
+        "make IR dumps in the build itself, and give those");
+}
+
 static pk_error *rewrite(const pk_word_list *given, pk_word_list *words) {
     static const char *const passing_on[] = {"-mllvm", "-X*", NULL};
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(words, given->count + PK_COUNT_OF(added) + 1));
     size_t at = 0;
     while (at + 1 < given->count && matches(after_last(given->items[at], '/'), launchers))
         at++;
+    PK_TRY(refuse_cl_options(given, at));
     words->items[words->count++] = given->items[at++];
     while (at < given->count && strcmp(given->items[at], "--") != 0) {
         size_t unwanted = words_to_drop(given->items + at, given->count - at);

@@ -58,8 +58,13 @@ static uint32_t define_global(struct pk_ir_module *module, struct pk_span symbol
 
 static pk_error *scan_variable(struct pk_ir_module *module, struct pk_span line) {
     struct pk_span symbol = pk_ir_next(&line).text;
-    if (pk_span_is(symbol, "__llvm_profile_raw_version"))
-        number_after(line, "constant i64 ", &module->version_word);
+    if (pk_span_is(symbol, "__llvm_profile_raw_version")) {
+        /* The highest flag makes it negative. */
+        if (number_after(line, "constant i64 -", &module->version_word))
+            module->version_word = -module->version_word;
+        else
+            number_after(line, "constant i64 ", &module->version_word);
+    }
     module->has_profile_names |= pk_span_starts_with(symbol, "__profn_");
     struct pk_span string = string_after(line, " x i8] c\"");
     PK_TRY_ALLOC(!string.data || define_global(module, symbol, string) != PK_NONE);

@@ -72,6 +72,8 @@ def test_a_failed_command_is_named_with_its_output(plain):
     assert not Path("app.graph").exists()
     database(".", [tool("gcc"), "-c", "a.c"])
     assert "must be clang" in graph(status=1).err
+    database(".", [command[0], "--driver-mode=cl", "/c", "a.c"])
+    assert "options of cl.exe" in graph(status=1).err
     database(".", ["no-such-compiler", "a.c"])
     assert "no-such-compiler" in graph(status=1).err
     write("compile_commands.json", '[{"directory": "gone", "file": "a.c", "command": "true"}]')

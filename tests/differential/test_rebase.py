@@ -52,6 +52,17 @@ def test_another_spanning_tree_is_carried_exactly(release, level):
         assert records("carried.profdata") == records(new.profile)
 
 
+def test_timestamps_loop_entries_and_vtable_sites():
+    flags = [word for name in ("pgo-temporal-instrumentation", "enable-vtable-value-profiling")
+             for word in ("-mllvm", f"-{name}")]
+    text = source(program(7, 12), "c++")
+    old = Build("old", text, "c++", flags=flags)
+    new = Build("new", text, "c++", flags=[*flags, "-mllvm", "-pgo-instrument-loop-entries"])
+    assert rebase(old, new)["exact"]["share"] == 1
+    assert "IPVK_VTableTarget" in "".join(records("carried.profdata").values())
+    assert records("carried.profdata") == records(new.profile)
+
+
 @pytest.mark.parametrize("before, after", [(16, 22), (22, 14), (17, 18)])
 def test_another_compiler(before, after):
     text = source(program(before, 30), "c")
@@ -96,8 +107,36 @@ def test_a_branch_and_a_select_that_were_turned_round_under_one_hash():
                        ("y < 30 ? x : 4", "y > 29 ? 4 : x"))
     assert new.warnings_with(old.profile) == ""
     assert counts(old.profile)["pick"] != counts(new.profile)["pick"]
+    report = validate(old.profile, "--graph", old.graph, "--against", new.graph)
+    assert report.rules()["counters-moved"] == "error"
+    assert report.functions("counters-moved") == ["pick"]
+    assert "counters-moved" not in validate(old.profile, "--graph", old.graph, "--against",
+                                            old.graph).rules("note")
     assert rebase(old, new)["exact"]["share"] == 1
     assert records("carried.profdata") == records(new.profile)
+
+
+def test_a_graph_file_stands_for_the_objects_of_a_build():
+    functions = program(8, 12)
+    old = Build("old", source(functions, "c"))
+    new = Build("new", source(edited(functions, 9, 0.5), "c"))
+    new.compile("-fprofile-generate", "-c")
+    by_graph, by_object = (validate(old.profile, "--against", build)
+                           for build in (new.graph, new.folder / "app.o"))
+    assert 0 < by_graph.applying == by_object.applying < 100
+    assert by_graph.findings("stale-functions") == by_object.findings("stale-functions") != []
+    same = validate(old.profile, "--against", old.graph)
+    assert same.applying == 100 and "counters-moved" not in same.rules("note")
+
+
+def test_counters_that_moved_show_without_the_old_graphs():
+    """Clang 16's counters, in a file that claims to be from a newer release."""
+    text = block_programs.program(10, 80).replace("static ", "")
+    old, new = Build("old", text, release=16), Build("new", text)
+    assert "edge-order-mismatch" in validate(old.profile, "--against", new.graph).rules()
+    write("relabelled", ":ir\n" + "\n\n".join(records(old.profile).values()) + "\n")
+    moved = validate("relabelled", "--against", new.graph).functions("counters-moved")
+    assert moved and all(counts(old.profile)[name] != counts(new.profile)[name] for name in moved)
 
 
 def test_call_targets_and_sizes_follow_renames_and_edits():

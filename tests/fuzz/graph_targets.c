@@ -97,7 +97,7 @@ void fuzz_compile_commands(const struct fuzz_input *input) {
             names_a_file |= command->arguments.items[k][0] == '@';
         pk_word_list words = {0};
         if (!names_a_file)
-            fuzz_require(pk_dump_command_of(command, &commands.arena, &words), "rewriting");
+            fuzz_succeeded(pk_dump_command_of(command, &commands.arena, &words));
         if (words.count && words.items[words.count - 1])
             fuzz_fail("a command has no end");
         PK_ARRAY_FREE(&words);

@@ -1,6 +1,7 @@
 #include "validate/build/build.h"
 
 #include "formats/block/address_map.h"
+#include "formats/graph/file.h"
 #include "model/names/canonical.h"
 #include "model/names/demangle.h"
 
@@ -134,6 +135,37 @@ static pk_error *read_profile(const struct reader *reader, const struct pk_sourc
     return error;
 }
 
+static pk_error *take_graph(struct pk_program_records *into, const struct pk_graphs *graphs,
+                            const struct pk_graph *graph) {
+    PK_TRY(pk_program_records_push(into,
+                                   pk_names_add_from(&into->names, &graphs->names, graph->name),
+                                   graph->hash, graph->counter_count + graph->select_count));
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        into->list.items[into->list.count - 1].site_counts[kind] =
+            (uint16_t)graph->site_counts[kind];
+    return NULL;
+}
+
+/* A graph file stands for the instrumented objects of a build. */
+static pk_error *read_graphs(const struct reader *reader, struct pk_span bytes) {
+    struct pk_build *build = reader->build;
+    if (!(reader->kinds & PK_COUNTERS))
+        return pk_error_new(PK_ERROR_INCOMPATIBLE, "a graph file says nothing about a %s profile",
+                            pk_kinds_name(reader->kinds));
+    PK_TRY_ALLOC(build->graphs || (build->graphs = pk_allocate_zeroed(1, sizeof *build->graphs)));
+    struct pk_graphs *graphs = build->graphs;
+    size_t known = graphs->list.count;
+    PK_TRY(pk_graph_file_parse(graphs, bytes));
+    for (size_t i = known; i < graphs->list.count; i++)
+        PK_TRY(take_graph(&build->code.instrumented, graphs, &graphs->list.items[i]));
+    struct pk_toolchain toolchain = {.raw_version = (uint64_t)graphs->flags << PK_FLAGS_SHIFT |
+                                                    graphs->raw_version,
+                                     .is_instrumented = true};
+    pk_find_compiler(pk_span_of(graphs->compiler ? graphs->compiler : ""), &toolchain);
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&build->code.toolchains, toolchain));
+    return note_instrumentation(reader, &toolchain);
+}
+
 static const char *reason_for(const pk_validation *validation,
                               const struct pk_inventory_file *file) {
     if (file->state != PK_CODE_UNREAD)
@@ -152,7 +184,11 @@ static pk_error *take_file(struct reader *reader, struct pk_inventory_file *file
     if (!file->state && !file->listed->is_named)
         return NULL;
     reader->path = file->listed->path;
-    struct pk_build_file entry = {reader->path, file->state ? file->format : "profile",
+    bool is_graph_file = !file->state && pk_is_graph_file(file->source.bytes);
+    struct pk_build_file entry = {reader->path,
+                                  file->state     ? file->format
+                                  : is_graph_file ? "graph file"
+                                                  : "profile",
                                   reason_for(validation, file)};
     entry.use = file->state == PK_CODE_UNREAD ? PK_BUILD_FILE_UNREAD
                 : entry.reason                ? PK_BUILD_FILE_PASSED_OVER
@@ -169,10 +205,12 @@ static pk_error *take_file(struct reader *reader, struct pk_inventory_file *file
         PK_TRY(pk_add_fault_finding(&(struct pk_subject){validation, reader->path}, fault));
     }
     pk_error *error = NULL;
-    if (!file->state)
-        error =
-            pk_error_suggest(read_profile(reader, &file->source), PK_REMEDY_CHOOSE_BUILD,
-                             "give objects, archives, a program, or a profile of the new build");
+    if (is_graph_file)
+        error = read_graphs(reader, file->source.bytes);
+    else if (!file->state)
+        error = pk_error_suggest(
+            read_profile(reader, &file->source), PK_REMEDY_CHOOSE_BUILD,
+            "give objects, archives, a program, a graph file, or a profile of the new build");
     else if (file->source.bytes.size && !(reader->kinds & PK_SAMPLES))
         error = pk_each_object(&file->source, read_map, reader);
     return pk_source_finish(&file->source, error);
@@ -316,6 +354,7 @@ void pk_build_free(struct pk_build *build) {
     if (!build)
         return;
     pk_code_release(&build->code);
+    pk_graphs_free(build->graphs);
     pk_inventory_release(&build->inventory);
     pk_build_files_release(&build->files);
     PK_ARRAY_FREE(&build->listing);

@@ -4,6 +4,7 @@
 
 #include "object/inventory.h"
 #include "validate/validation.h"
+#include <profkit/rebase.h>
 
 /* A record of the profile that fits one file of the build, and not a newer one. */
 struct pk_outdated {
@@ -20,6 +21,7 @@ struct pk_build {
 
     struct pk_code code;           /* with GUIDs */
     PK_ARRAY(pk_profile *) maps;   /* block profiles */
+    pk_graphs *graphs;             /* NULL unless a graph file was given */
     bool is_ir, is_front_end;      /* some part is known to be */
     enum pk_edge_order edge_order; /* of the profiles that stand for a build */
     /* It may place counters in another way than the profile's build did. The compiler follows the
