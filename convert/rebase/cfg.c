@@ -10,9 +10,8 @@ static bool is_folded(const struct pk_graph *graph, const struct block_state *st
                       uint32_t number) {
     if (number == PK_OUTSIDE || number == 0)
         return false;
-    const struct pk_graph_block *block = &graph->blocks[number];
     return states[number].predecessors == 1 && !states[number].has_site &&
-           block->terminator == PK_ENDS_IN_JUMP && block->first_token == block[1].first_token;
+           pk_block_only_jumps(&graph->blocks[number]);
 }
 
 /* Leaves the nodes at the end of `order`, and gives where they start. The stack grows from the

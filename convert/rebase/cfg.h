@@ -38,6 +38,10 @@ pk_error *pk_cfg_make(const struct pk_graph *graph, struct pk_arena *arena, stru
 pk_error *pk_cfg_make_counted(const struct pk_graph *graph, const struct pk_record_data *record,
                               struct pk_arena *arena, struct pk_cfg *cfg);
 
+static inline bool pk_block_only_jumps(const struct pk_graph_block *block) {
+    return block->terminator == PK_ENDS_IN_JUMP && block->first_token == block[1].first_token;
+}
+
 static inline uint32_t pk_cfg_out_degree(const struct pk_cfg *cfg, uint32_t node) {
     return cfg->nodes[node + 1].first_out - cfg->nodes[node].first_out;
 }

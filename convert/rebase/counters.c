@@ -316,7 +316,7 @@ static bool can_stay(const struct rebase *rebase, const struct pk_record *record
     if (graph)
         return !has_counts(old_record(rebase, (size_t)(graph - onto->list.items))) &&
                graph->counter_count + graph->select_count == record->data.counter_count;
-    return true;
+    return name == PK_NONE || !lacks_counts(rebase, name);
 }
 
 static pk_error *add_undescribed(struct rebase *rebase) {

@@ -41,6 +41,24 @@ static void copy_counts(const struct pk_block_match *match) {
         match->new->arcs[i].count = match->old->arcs[match->old_arc[i]].count;
 }
 
+/* Compilers gather different edges in an empty block, so its old count says little. */
+static void unmatch_changed_joins(struct pk_block_match *match) {
+    const struct pk_cfg *new = match->new;
+    for (uint32_t node = 1; node < new->node_count; node++) {
+        uint32_t old = match->old_node[node];
+        if (old == PK_NONE || !pk_block_only_jumps(new->nodes[node].block))
+            continue;
+        bool same = pk_cfg_in_degree(new, node) == pk_cfg_in_degree(match->old, old);
+        for (size_t i = new->nodes[node].first_in; same &&i < new->nodes[node + 1].first_in; i++)
+            same = pk_arc_is_kept(match, new->arcs_in[i]);
+        if (!same) {
+            match->old_node[node] = match->new_node[old] = PK_NONE;
+            match->old_arc[new->nodes[node].first_out] = PK_NONE;
+            match->confidence[node] = 0;
+        }
+    }
+}
+
 static void fill_counters(const struct pk_cfg *cfg, struct pk_record_data *record) {
     for (size_t i = 0; i < cfg->graph->edge_count; i++) {
         uint32_t counter = cfg->graph->edges[i].counter, arc = cfg->arc_of_edge[i];
@@ -50,18 +68,20 @@ static void fill_counters(const struct pk_cfg *cfg, struct pk_record_data *recor
     }
 }
 
-/* A matched block whose count had to change is kept only in part. */
+/* A matched block whose count had to change is kept only in part. Empty blocks play no part. */
 static void measure(const struct pk_block_match *match, struct pk_carried_function *carried) {
     double old_total = 0, new_total = 0, kept = 0;
     for (size_t i = 0; match->old && i < match->old->node_count; i++)
-        old_total += (double)match->old->nodes[i].count;
+        if (!pk_block_only_jumps(match->old->nodes[i].block))
+            old_total += (double)match->old->nodes[i].count;
     for (size_t i = 0; i < match->new->node_count; i++) {
-        uint64_t count = match->new->nodes[i].count;
+        const struct pk_node *node = &match->new->nodes[i];
+        uint64_t count = pk_block_only_jumps(node->block) ? 0 : node->count;
         new_total += (double)count;
         if (match->old && match->old_node[i] != PK_NONE)
             kept += (double)PK_MIN(count, match->old->nodes[match->old_node[i]].count);
     }
-    carried->kept_share = old_total > 0 ? kept / old_total : 1;
+    carried->kept_share = old_total > 0 ? PK_MIN(kept / old_total, 1) : 1;
     carried->guessed_share = new_total > 0 ? 1 - kept / new_total : 0;
 }
 
@@ -79,10 +99,12 @@ static pk_error *carry(const struct pk_function_job *job, struct pk_precedents *
     struct pk_block_match match;
     PK_TRY(pk_match_blocks(job->old ? &old : NULL, &carried->cfg, job->tokens, arena, &match));
     bool same_graph = is_same_graph(&match), same_sites;
-    if (same_graph)
+    if (same_graph) {
         copy_counts(&match);
-    else
+    } else {
+        unmatch_changed_joins(&match);
         PK_TRY(pk_estimate_counts(&match, &evidence, arena));
+    }
     PK_TRY(pk_empty_record(job->new, arena, &carried->record));
     fill_counters(&carried->cfg, &carried->record);
     PK_TRY(pk_carry_sites(&match, job->record, &evidence, arena, &carried->record, &same_sites));

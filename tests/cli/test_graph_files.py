@@ -129,9 +129,10 @@ def test_graphs_of_another_llvm_generation_solve_nothing():
 
 
 def test_records_without_a_graph_stay_while_the_compiler_reads_them_alike():
-    wider = write("wider", PROFILE.read_text() + "library\n77\n2\n5\n6\n")
+    wider = write("wider", PROFILE.read_text() + "library\n77\n2\n5\n6\n\nadded\n78\n1\n4\n")
     assert json.loads(rebase("--format", "json", profile=wider).out)["undescribed"]["weight"] == 11
     assert counts("out.profdata")["library"] == [5, 6]
+    assert "\n78\n" not in profkit("convert", "out.profdata", "--to", "text").out
     rebase(profile=wider, new=write("16.ll", DUMP_OF_16))
     assert "library" not in counts("out.profdata")
 

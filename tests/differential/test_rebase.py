@@ -268,3 +268,25 @@ def test_the_cargo_recipe_across_a_version_bump():
         **env, "RUSTFLAGS": f"-Cprofile-use={Path('carried.profdata').resolve()} "
                             "-Cllvm-args=-pgo-warn-missing-function"})
     assert "warning" not in used.err
+
+
+def test_a_call_that_became_virtual_keeps_its_target():
+    text = NOTE + """struct Out { __attribute__((noinline)) void put(int k) { note(k + 1); } } out;
+        Out *volatile pointer = &out;
+        int main() { for (int i = 0; i < 300; i++) pointer->put(i); }"""
+    old = Build("old", text, "c++")
+    new = Build("new", text.replace("void put", "virtual void put"), "c++")
+    rebase(old, new)
+    assert "_ZN3Out3putEi:300" in records("carried.profdata")["main"]
+
+
+def test_a_large_function_that_was_rewritten_gets_no_record():
+    def text(body):
+        return NOTE + f"""__attribute__((noinline)) static void f(int x) {{ {body} }}
+            int main(void) {{ for (int i = 0; i < 200; i++) f(i * 77777); }}"""
+
+    old = Build("old", text("for (int i = 0; i < x % 90; i++) if (sink > 4) note(i);"))
+    new = Build("new", text("".join(f"if (x & {1 << n}) sink ^= {n};" for n in range(30))))
+    report = rebase(old, new)
+    assert "app.c;f" not in counts("carried.profdata")
+    assert (report["retrain"][0]["name"], report["retrain"][0]["outcome"]) == ("app.c;f", "dropped")
