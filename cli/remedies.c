@@ -27,7 +27,7 @@ static const struct remedy {
     [PK_REMEDY_FIX_WITH_LOSS] = {"validate", "fix", "--lossy"},
     [PK_REMEDY_GIVE_BINARY] = {"convert", "binary"},
     [PK_REMEDY_GIVE_GCNO] = {"convert", "gcno"},
-    [PK_REMEDY_GIVE_GRAPH] = {"convert", "graph", "DUMP"},
+    [PK_REMEDY_GIVE_GRAPH] = {"convert", "graph", "FILE"},
     [PK_REMEDY_GIVE_MODULE] = {"convert", "module", "FILE.ll"},
     [PK_REMEDY_KEEP_HASHES] = {"convert", "keep-hashes"},
     [PK_REMEDY_KEEP_ZERO_RECORDS] = {"merge", "sparse=false"},

@@ -132,7 +132,8 @@ const struct command rebase_command = {
     .summary = "Carry a profile to changed code or to another compiler",
     .details = "'graph' makes the graph files. A function with the same graph is carried exactly,\n"
                "and the counts of the others are estimates. Context-sensitive records are dropped\n"
-               "unless nothing has changed.",
+               "unless nothing has changed. For a GCC tree, --from and --onto are builds with\n"
+               ".gcno files, and only functions with the same graph are carried.",
     .examples = "app.profdata --from v1.graph --onto v2.graph -o new.profdata\n"
                 "app.profdata --from v1.graph --onto v2.graph -o new.profdata --min-matched 90",
     .options = options,

@@ -9,9 +9,9 @@ static const char module_help[] =
 static const char gcno_help[] = "a .gcno, or a directory of them, if not beside the .gcda files";
 
 static const struct option_row rows[] = {
-    {"graph", NULL, "DUMP", .set = add_string, AT(convert.graphs),
-     .help = "solve IR counters into block and entry counts, with what clang printed under -mllvm "
-             "-pgo-view-raw-counts=text; may be repeated"},
+    {"graph", NULL, "FILE", .set = add_string, AT(convert.graphs),
+     .help = "solve IR counters into block and entry counts, with a graph file or what clang "
+             "printed under -mllvm -pgo-view-raw-counts=text; may be repeated"},
     {"probe", NULL, .set = set_bool, AT(convert.probe), .kinds = PK_COUNTERS,
      .help = "write a profile with made-up counts, with which clang dumps every function's graph"},
     {"scale", NULL, SCALE, AT(write.scale),

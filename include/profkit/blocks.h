@@ -114,7 +114,8 @@ struct pk_block_read_options {
 
 struct pk_block_convert_options {
     size_t size;
-    /* Dumps of clang's -pgo-view-raw-counts=text, with which counters become blocks. */
+    /* Graph files, or dumps of clang's -pgo-view-raw-counts=text, with which counters become
+     * blocks. */
     struct pk_strings graphs;
     const char *module; /* the .ll file that orders the slots of an llvmprof output */
     bool probe;         /* set counter i to 1000 + i, so that clang dumps every function */

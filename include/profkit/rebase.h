@@ -39,7 +39,8 @@ typedef struct pk_rebased pk_rebased;
 
 struct pk_rebase_options {
     size_t size;
-    /* The build that the profile came from, and the one that it is for: graph files. */
+    /* The build that the profile came from, and the one that it is for: graph files, or for a GCC
+     * tree directories with .gcno files. */
     const char *from, *onto;
     const pk_graphs *from_graphs, *onto_graphs; /* in place of either path */
     bool lossy; /* drop the records that contradict `from`, and do not refuse the profile */

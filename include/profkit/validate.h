@@ -51,7 +51,7 @@ struct pk_validate_options {
     bool strict;   /* a warning fails the validation too */
     /* The build to apply it to: objects, programs, archives, profiles, or directories. */
     struct pk_strings against;
-    struct pk_strings graphs; /* dumps of clang's -pgo-view-raw-counts=text */
+    struct pk_strings graphs; /* graph files, or dumps of clang's -pgo-view-raw-counts=text */
     const char *baseline;     /* an earlier profile of the same program */
     const pk_policy *policy;
     const struct pk_read_options *read; /* its `audit` and `listener` are not used */
