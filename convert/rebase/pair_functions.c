@@ -133,15 +133,9 @@ static uint64_t digest_of(const struct pk_graph *graph) {
  * signature or a new number among the arguments of a template. */
 static uint64_t outline_of(struct pk_span name) {
     struct pk_demangled buffer;
-    struct pk_span text = pk_demangle(pk_symbol_of(name), &buffer);
-    size_t end = text.size;
-    for (size_t at = text.size, depth = 0; at-- > 0 && end == text.size;) {
-        depth += text.data[at] == ')';
-        if (text.data[at] == '(' && depth && !--depth)
-            end = at;
-    }
+    struct pk_span text = pk_without_parameters(pk_demangle(pk_symbol_of(name), &buffer));
     uint64_t key = 0;
-    for (size_t i = 0; i < end; i++)
+    for (size_t i = 0; i < text.size; i++)
         if (!pk_is_digit(text.data[i]) && text.data[i] != 'u' && text.data[i] != 'l')
             key = pk_mix(key, (uint8_t)text.data[i]);
     return key;
