@@ -14,7 +14,8 @@ function(profkit_embed symbol)
     set(definitions "${definitions}const char ${symbol}[] = {${bytes}0};\n" PARENT_SCOPE)
 endfunction()
 
-set(definitions "#include \"report/page_assets.h\"\n")
+set(definitions "#include \"report/html/assets.h\"\n")
 profkit_embed(pk_page_style style.css)
-profkit_embed(pk_page_script dom.js verdict.js curve.js flame.js changes.js functions.js main.js)
+profkit_embed(pk_page_script dom.js text.js guid.js data.js address.js table.js functions.js
+              details.js verdict.js findings.js curve.js flame_layout.js flame.js changes.js main.js)
 file(CONFIGURE OUTPUT ${page_assets} CONTENT "${definitions}" @ONLY)

@@ -1,7 +1,9 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/show_request.h"
+#include "cli/options/repeat.h"
 #include "cli/options/validate_options.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct request {
@@ -28,11 +30,44 @@ static const struct option_use options[] = {{&group, 0},
                                             {&block_read_options, AT(common.blocks)},
                                             {0}};
 
-static int write_page(struct cli *cli, struct request *request, const pk_validation *validation) {
-    struct pk_html_options html = {sizeof html, request->title, request->common.heap};
+/* An earlier page may say that all is well, so it must not outlast a failure. */
+static void retract_page(const struct request *request, const char *reason) {
+    struct pk_html_options html = {sizeof html, request->title};
+    pk_error_free(pk_retract_html(request->common.output, reason, &html));
+}
+
+static int fail(const struct cli *cli, const struct request *request, pk_error *error) {
+    retract_page(request, pk_error_message(error));
+    return cli_fail(cli, error);
+}
+
+static pk_error *write_html(const struct cli *cli, const struct request *request,
+                            struct pk_strings operands, const pk_validation *validation) {
+    const char *pair[] = {request->validate.options.baseline, operands.items[0]};
+    const char *fix = validate_fix_words(pk_validation_profile(validation));
+    bool is_single = operands.count == 1;
+    struct pk_strings compared = {pair, COUNT_OF(pair)};
+    char *commands[] = {
+        repeat_as(cli, &validate_command, operands, ""),
+        repeat_as(cli, &validate_command, operands, fix),
+        is_single ? repeat_as(cli, &show_command, operands, "") : NULL,
+        is_single && pair[0] ? repeat_as(cli, &diff_command, compared, "") : NULL,
+    };
+    struct pk_html_options html = {sizeof html,
+                                   request->title,
+                                   request->common.heap,
+                                   .validate_command = commands[0],
+                                   .fix_command = commands[1],
+                                   .show_command = commands[2],
+                                   .diff_command = commands[3]};
     pk_error *error = pk_write_html(validation, request->common.output, &html);
-    if (error)
-        return cli_fail(cli, error);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        free(commands[i]);
+    return error;
+}
+
+static int give_verdict(const struct cli *cli, const struct request *request,
+                        const pk_validation *validation) {
     const struct pk_validation_result *result = pk_validation_result(validation);
     if (result->passed)
         return 0;
@@ -62,13 +97,18 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     pk_limit_threads(request->common.read.threads);
     request->common.read.blocks = SIZED(&request->common.blocks);
     int status = check_output(cli, request, operands);
-    if (!status)
-        status = validate_request_attach(cli, &request->validate, &request->common.read);
     if (status)
         return status;
+    status = validate_request_attach(cli, &request->validate, &request->common.read);
+    if (status) {
+        retract_page(request, "The policy cannot be read.");
+        return status;
+    }
     pk_validation *validation = NULL;
     pk_error *error = pk_validate_files(operands, &request->validate.options, &validation);
-    status = error ? cli_fail(cli, error) : write_page(cli, request, validation);
+    if (!error)
+        error = write_html(cli, request, operands, validation);
+    status = error ? fail(cli, request, error) : give_verdict(cli, request, validation);
     pk_validation_free(validation);
     validate_request_release(&request->validate);
     return status;

@@ -1,5 +1,6 @@
 #include "cli/commands/commands.h"
 #include "cli/options/block_options.h"
+#include "cli/options/repeat.h"
 #include "cli/options/validate_options.h"
 
 #include <stdlib.h>
@@ -46,19 +47,6 @@ static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
 static const struct option_use options[] = {
     {&validate_options, AT(validate)}, {&group, 0}, {&block_read_options, AT(blocks)}, {0}};
 
-static void put_word(FILE *stream, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@%";
-    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
-    fprintf(stream, " %s", quote);
-    for (; *word; word++)
-        if (*word == '\'')
-            fputs("'\\''", stream);
-        else
-            fputc(*word, stream);
-    fputs(quote, stream);
-}
-
 /* This command again, with --fix. The caller frees it; NULL without memory. */
 static char *fix_command(const struct cli *cli, const struct request *request,
                          struct pk_strings operands, const pk_profile *profile) {
@@ -77,10 +65,9 @@ static char *fix_command(const struct cli *cli, const struct request *request,
     } else {
         fprintf(stream, "%s validate", cli->program);
         for (size_t i = 0; i < cli->arguments.count; i++)
-            put_word(stream, cli->arguments.items[i]);
+            put_shell_word(stream, cli->arguments.items[i]);
     }
-    bool sampled = profile && (pk_profile_kinds(profile) & PK_SAMPLES);
-    fprintf(stream, " --fix -o fixed.%s", sampled ? "prof" : "profdata");
+    fputs(validate_fix_words(profile), stream);
     fclose(stream);
     return text;
 }

@@ -17,13 +17,6 @@ struct parser {
     int count;
 };
 
-struct given_option {
-    const char *name;
-    unsigned kinds;
-    const char *format;
-    struct given_option *next;
-};
-
 static OPTION_SETTER(show_help) {
     (void)row, (void)value, (void)field;
     if (strcmp(name, "version") == 0)
@@ -97,7 +90,8 @@ static int apply(const struct parser *parser, int entry, const char *value) {
         value = NULL;
     }
     struct given_option *given = cli_allocate(parser->cli, sizeof *given);
-    *given = (struct given_option){name, parser->kinds[entry], row->format, parser->cli->given};
+    *given = (struct given_option){name,  parser->kinds[entry], row->format, row,
+                                   value, parser->cli->given};
     parser->cli->given = given;
     return row->set(parser->cli, row, name, value ? value : row->implied, parser->fields[entry]);
 }

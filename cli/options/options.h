@@ -42,6 +42,15 @@ struct option_use {
     size_t offset;
 };
 
+struct given_option {
+    const char *name;
+    unsigned kinds;
+    const char *format;
+    const struct option_row *row;
+    const char *value; /* may be NULL */
+    struct given_option *next;
+};
+
 option_setter set_bool;        /* bool */
 option_setter set_unsigned;    /* unsigned */
 option_setter set_u64;         /* uint64_t */

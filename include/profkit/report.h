@@ -55,6 +55,9 @@ struct pk_html_options {
     size_t size;
     const char *title; /* the default is the validation's subject */
     bool heap;
+    /* Command lines that the page offers to copy; each may be NULL. They repeat the validation,
+     * repair the profile, show it, and compare it with the baseline. The page may add options. */
+    const char *validate_command, *fix_command, *show_command, *diff_command;
 };
 
 /* One self-contained page about a validation, its profile and the changes since its baseline. */
@@ -63,5 +66,10 @@ PK_API PK_MUST_CHECK pk_error *pk_write_html(const pk_validation *validation, co
 PK_API PK_MUST_CHECK pk_error *pk_write_html_memory(const pk_validation *validation,
                                                     const struct pk_html_options *options,
                                                     char **text, size_t *size);
+
+/* For when no page could be made. If `path` holds an earlier page, whose verdict would now mislead,
+ * replaces it by one that gives `reason`. Any other file is left alone. */
+PK_API PK_MUST_CHECK pk_error *pk_retract_html(const char *path, const char *reason,
+                                               const struct pk_html_options *options);
 
 #endif

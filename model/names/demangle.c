@@ -13,6 +13,7 @@ struct output {
     struct pk_demangled *buffer;
     size_t used;
     bool full;
+    bool brief; /* without parameters */
     jmp_buf give_up;
 };
 
@@ -78,7 +79,8 @@ static bool demangle_with_libiberty(const char *symbol, struct output *out) {
         return true;
     out->used = start;
     return !cpp_may_stall(symbol) &&
-           cplus_demangle_v3_callback(symbol, DMGL_PARAMS | DMGL_ANSI, receive_cpp, out);
+           cplus_demangle_v3_callback(symbol, (out->brief ? 0 : DMGL_PARAMS) | DMGL_ANSI,
+                                      receive_cpp, out);
 }
 
 #endif
@@ -97,7 +99,7 @@ static bool demangle(const char *symbol, struct output *out) {
 #endif
 }
 
-struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
+static struct pk_span demangle_name(struct pk_span name, struct pk_demangled *buffer, bool brief) {
     size_t start = name.size - pk_name_split(name).function.size;
     if (name.size - start < 3 || name.size - start >= MAX_SYMBOL)
         return name;
@@ -111,7 +113,7 @@ struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
     struct pk_span suffix = pk_span_from(rest, rust + strcspn(symbol + rust, "."));
     symbol[rest.size - suffix.size] = '\0';
 
-    struct output out = {.buffer = buffer};
+    struct output out = {.buffer = buffer, .brief = brief};
     append(&out, name.data, start);
     if (!demangle(symbol, &out))
         return name;
@@ -121,6 +123,14 @@ struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
         append(&out, "]", 1);
     }
     return out.full ? name : (struct pk_span){buffer->text, out.used};
+}
+
+struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer) {
+    return demangle_name(name, buffer, false);
+}
+
+struct pk_span pk_demangle_briefly(struct pk_span name, struct pk_demangled *buffer) {
+    return demangle_name(name, buffer, true);
 }
 
 struct pk_span pk_without_parameters(struct pk_span name) {

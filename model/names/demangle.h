@@ -20,6 +20,8 @@ static inline bool pk_is_mangled(struct pk_span symbol) {
  *
  *     a.cpp;_ZL4walki.llvm.42  ->  a.cpp;walk(int) [.llvm.42] */
 struct pk_span pk_demangle(struct pk_span name, struct pk_demangled *buffer);
+/* The same, but a name of the Itanium ABI lacks its parameters, which saves most of the time. */
+struct pk_span pk_demangle_briefly(struct pk_span name, struct pk_demangled *buffer);
 /* A demangled name up to its last list of parameters. */
 struct pk_span pk_without_parameters(struct pk_span name);
 

@@ -1,14 +1,15 @@
 // How much of the weight the hottest N functions, and the hottest N counts, hold.
 
-const PLOT = { width: 540, height: 270, left: 44, right: 18, top: 14, bottom: 40 };
+// On a phone it is drawn narrower, and not scaled down, so that its text stays legible.
+const PLOT = { width: Math.max(260, Math.min(540, innerWidth - 50)), height: 270, left: 44, right: 18, top: 14, bottom: 40 };
 
 // [rank, share] at ranks that are evenly spread on a logarithmic axis.
 function functionPoints(functions, total) {
   const points = [];
   let sum = 0, nextRank = 1;
-  for (let rank = 1; rank <= functions.length && Number(functions[rank - 1][2]) > 0; rank++) {
-    sum += Number(functions[rank - 1][2]);
-    if (rank >= nextRank || !(Number(functions[rank]?.[2]) > 0)) {
+  for (let rank = 1; rank <= functions.length && functions[rank - 1].weight > 0; rank++) {
+    sum += functions[rank - 1].weight;
+    if (rank >= nextRank || !(functions[rank]?.weight > 0)) {
       points.push([rank, sum / total]);
       nextRank = rank * 1.04;
     }
@@ -48,8 +49,8 @@ function thresholdMark(kind, label, rank, height, x, y) {
       label));
 }
 
-function curveSection(profile, functions, curve) {
-  const byFunction = functionPoints(functions, functions.reduce((sum, row) => sum + Number(row[2]), 0));
+function curveSection({ profile, curve }, functions) {
+  const byFunction = functionPoints(functions.ranked, functions.weight);
   const byCount = curve.points;
   if (!byFunction.length) return null;
   const decades = Math.max(1, Math.ceil(Math.log10(Math.max(byFunction.at(-1)[0], byCount.at(-1)?.[0] ?? 1))));

@@ -1,4 +1,4 @@
-// Making elements and spelling numbers. A string child always becomes text, never markup.
+// Making elements. A string child always becomes text, never markup.
 "use strict";
 
 function fill(node, attributes, children) {
@@ -6,10 +6,15 @@ function fill(node, attributes, children) {
     if (name.startsWith("on")) node[name] = value;
     else if (value !== null && value !== false) node.setAttribute(name, value);
   }
-  for (const child of children.flat()) {
+  for (const child of children.flat(2)) {
     if (child !== null && child !== undefined && child !== false) node.append(child);
   }
   return node;
+}
+
+function refill(node, ...children) {
+  node.replaceChildren();
+  return fill(node, {}, children);
 }
 
 function html(tag, attributes = {}, ...children) {
@@ -20,6 +25,12 @@ function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+// The policy of the page allows styles, but a property needs no quoting.
+function styled(node, properties) {
+  for (const [name, value] of Object.entries(properties)) node.style.setProperty(name, value);
+  return node;
+}
+
 function section(id, title, ...children) {
   return html("section", { id }, html("h2", {}, title), ...children);
 }
@@ -28,60 +39,30 @@ function hint(...children) {
   return html("p", { class: "hint" }, ...children);
 }
 
-const grouping = new Intl.NumberFormat("en-US", { maximumFractionDigits: 4 });
-
-// A count above 2^53 arrives as a string of digits.
-function number(value) {
-  if (value === null) return "";
-  if (typeof value !== "string") return grouping.format(value);
-  return /^\d+$/.test(value) ? grouping.format(BigInt(value)) : value;
+function badge(word) {
+  return word && html("span", { class: `badge ${word}` }, word);
 }
 
-function counted(count, noun) {
-  return `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+// Takes [label, content], and leaves out those without content.
+function definitions(entries) {
+  return html("dl", {}, entries.filter(([, content]) => content)
+    .map(([label, content]) => [html("dt", {}, label), html("dd", {}, content)]));
 }
 
-// Only nothing is 0.00%, and only everything 100.00%.
-function percent(share) {
-  if (share === null) return "";
-  if (share > 0 && share < 0.00005) return "<0.01%";
-  return `${(share < 1 ? Math.min(share * 100, 99.99) : share * 100).toFixed(2)}%`;
-}
+// The text is selected first, so that it can be copied by hand where the clipboard is closed.
+function commandBox(command) {
+  const code = html("code", {}, command);
+  const button = html("button", { class: "button", onclick: copy }, "Copy");
 
-function nameCell(readable, stored) {
-  const expand = (event) => event.currentTarget.classList.add("whole");
-  return html("td", { class: "name", title: stored ?? readable, onclick: expand }, readable);
-}
-
-function numberCell(text, kind = "") {
-  return html("td", { class: `number ${kind}` }, text);
-}
-
-function barCell(text, part, kind = "") {
-  const bar = html("span", { class: `bar ${kind}` });
-  bar.style.width = `${Math.min(part, 1) * 100}%`;
-  return html("td", { class: "number with-bar" }, bar, html("span", {}, text));
-}
-
-// A table that makes rows only as they are asked for, so that its cost does not grow with them.
-function pagedTable(headings, makeRow, firstRows) {
-  const body = html("tbody");
-  const more = html("button", { class: "more", onclick: () => extend(200) });
-  let items = [];
-
-  function extend(count) {
-    const start = body.rows.length;
-    body.append(...items.slice(start, start + count).map(makeRow));
-    more.hidden = body.rows.length === items.length;
-    more.textContent = `Show more (${number(items.length - body.rows.length)} left)`;
+  async function copy() {
+    getSelection().selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(command);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected";
+    }
   }
 
-  function show(newItems) {
-    items = newItems;
-    body.replaceChildren();
-    extend(firstRows);
-  }
-
-  const table = html("table", {}, html("thead", {}, html("tr", {}, headings)), body);
-  return { node: html("div", { class: "table" }, table, more), show };
+  return html("div", { class: "command" }, code, button);
 }

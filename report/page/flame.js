@@ -1,74 +1,102 @@
-// Callers above their callees and inlinees. Only frames wide enough to see are made.
+// The flame graph: callers above their callees and inlinees, to zoom, search and walk by keyboard.
 
-const FLAME = { rowHeight: 19, narrowest: 0.0015, labelled: 0.022, mostRows: 24 };
+const FLAME = { rowHeight: 24, narrowestLabel: 28 };
 
-function flameTree(flame) {
-  const root = { name: "all", weight: flame.total, children: [], parent: null };
-  const nodes = [];
-  for (const [parentIndex, name, weight, inlined] of flame.frames) {
-    const parent = parentIndex === null ? root : nodes[parentIndex];
-    const node = { name, weight, inlined, parent, children: [] };
-    parent.children.push(node);
-    nodes.push(node);
-  }
-  return root;
-}
-
-function frameColor(node) {
+// Names that are alike get colours that differ, so that neighbours can be told apart.
+function frameColor(frame) {
   let hash = 0;
-  for (const character of node.name.slice(0, 80)) hash = (hash * 31 + character.codePointAt(0)) % 997;
-  return node.inlined ? `hsl(${175 + hash % 40} 48% ${68 + hash % 9}%)`
-    : `hsl(${14 + hash % 30} 88% ${66 + hash % 9}%)`;
+  for (const character of frame.function.name.slice(0, 80)) hash = (hash * 31 + character.codePointAt(0)) % 997;
+  return frame.inlined ? `hsl(${175 + hash % 40} 48% ${68 + hash % 9}%)`
+    : `hsl(${14 + hash % 30} 88% ${68 + hash % 9}%)`;
 }
 
-// [node, row, left, width], with widths out of 1.
-function placeFrames(focus) {
-  const callers = [];
-  for (let node = focus.parent; node; node = node.parent) callers.push(node);
-  const placed = callers.reverse().map((node, row) => [node, row, 0, 1]);
-  const pending = [[focus, callers.length, 0, 1]];
-  while (pending.length) {
-    const [node, row, left] = placed[placed.push(pending.pop()) - 1];
-    let next = left;
-    for (const child of node.children) {
-      const width = child.weight / focus.weight;
-      if (width < FLAME.narrowest) break;
-      pending.push([child, row + 1, next, width]);
-      next += width;
-    }
-  }
-  return placed;
+function frameLabel(frame) {
+  if (!frame.isSpan) return frame.function?.name ?? "all";
+  if (!frame.children.length) return "frames too light for this page";
+  return counted(frame.children.length, "thinner frame") + (frame.omitted > 0 ? ", and some too light for this page" : "");
 }
 
-function flameSection(flame, unit) {
-  const root = flameTree(flame);
-  const frames = html("div", { class: "frames" });
-  const status = html("p", { class: "status" });
-  const describe = (node) => status.replaceChildren(
-    html("b", {}, percent(node.weight / root.weight)), ` (${number(node.weight)} ${unit}) `,
-    html("code", {}, node.name));
+function frameKind(frame) {
+  const matches = frame.isSpan ? frame.children.some((child) => child.holdsMatch) : frame.matches;
+  return `frame${frame.isSpan ? " span" : ""}${matches ? " match" : ""}`;
+}
 
-  function frameElement([node, row, left, width]) {
-    const element = html("div", { class: "frame", onclick: () => zoom(node), onmouseover: () => describe(node) },
-      width > FLAME.labelled && node.name);
-    Object.assign(element.style, { left: `${left * 100}%`, width: `${width * 100}%`,
-      top: `${row * FLAME.rowHeight}px`, backgroundColor: node.parent ? frameColor(node) : "" });
-    return element;
+function neighbourOf(box, key) {
+  const siblings = box.above?.below ?? [box], index = siblings.indexOf(box);
+  return { ArrowUp: box.above, ArrowDown: box.below[0], ArrowLeft: siblings[index - 1],
+    ArrowRight: siblings[index + 1] }[key];
+}
+
+function flameSection({ flame, profile }, functions) {
+  const tree = flameTree(flame, functions);
+  const graph = html("div", { class: "frames", role: "group", "aria-label": "Flame graph" });
+  const zoomed = html("p", { class: "status zoomed" }), pointed = html("p", { class: "status pointed" });
+  const found = html("span", { class: "hint", role: "status" });
+  const reset = html("button", { class: "button", onclick: () => address.set({ zoom: "" }) }, "Reset zoom");
+  const amount = (weight) => `${percent(weight / flame.total)} (${number(weight)} ${profile.unit})`;
+  const describe = (frame) => [amount(frame.weight), " ", frame.function ? functionLink(frame.function) : frameLabel(frame)];
+  let focus = tree.root, drawnWidth = 0;
+
+  function choose(frame) {
+    if (frame.id !== focus.id && (!frame.isSpan || frame.children.length)) address.set({ zoom: frame.id });
+    else if (frame.function) address.set({ function: frame.function.id });
   }
 
-  function zoom(focus) {
-    const placed = placeFrames(focus);
-    const rows = placed.reduce((most, [, row]) => Math.max(most, row + 1), 0);
-    frames.replaceChildren();
-    fill(frames, {}, placed.map(frameElement));
-    frames.style.height = `${Math.min(rows, FLAME.mostRows) * FLAME.rowHeight}px`;
-    describe(focus);
+  function onKey(event, box) {
+    if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (event.key.startsWith("Arrow")) neighbourOf(box, event.key)?.element.focus();
+    else if (event.key === "Escape") address.set({ zoom: "" });
+    else return;
+    event.preventDefault();
   }
 
-  zoom(root);
+  // The graph is one stop for the Tab key: the frame that last had the focus.
+  function onFocus(box) {
+    graph.querySelector("[tabindex='0']").tabIndex = -1;
+    box.element.tabIndex = 0;
+    refill(pointed, describe(box.frame));
+  }
+
+  function frameElement(box) {
+    const { frame } = box;
+    box.element = html("button", { class: frameKind(frame), tabindex: frame.id === focus.id ? 0 : -1,
+      "aria-label": `${frameLabel(frame)}, ${percent(frame.weight / flame.total)}`,
+      onclick: () => choose(frame), onkeydown: (event) => onKey(event, box), onfocus: () => onFocus(box),
+      onmouseover: () => refill(pointed, describe(frame)) },
+    box.width * drawnWidth > FLAME.narrowestLabel && frameLabel(frame));
+    return styled(box.element, { left: `${box.left * 100}%`, width: `${box.width * 100}%`,
+      top: `${box.row * FLAME.rowHeight}px`, "--fill": frame.function ? frameColor(frame) : "" });
+  }
+
+  function draw() {
+    const hadFocus = graph.contains(document.activeElement);
+    drawnWidth = graph.offsetWidth;
+    const boxes = placeFrames(focus, drawnWidth);
+    refill(graph, boxes.map(frameElement));
+    graph.style.height = `${(boxes.at(-1).row + 1) * FLAME.rowHeight}px`;
+    if (hadFocus) graph.querySelector("[tabindex='0']").focus();
+  }
+
+  function search(query) {
+    const { count, weight } = markMatches(tree.frames, query ? functionMatcher(query) : null);
+    found.textContent = query && `${counted(count, "frame")}, ${amount(weight)}`;
+    if (drawnWidth) draw();
+  }
+
+  const box = searchBox("frames", "Search frames", search);
+  address.watch("zoom", (id) => {
+    focus = frameById(tree, id);
+    reset.disabled = focus === tree.root;
+    refill(zoomed, html("b", {}, "In view: "), describe(focus));
+    draw();
+  });
+  addEventListener("resize", () => graph.offsetWidth !== drawnWidth && draw());
+  const keys = [["called", "function"], ["inlined", "inlined"], ["thin", "too thin to draw"], ["matching", "match"]];
   return section("flame", "Calls and inlinees",
-    html("p", { class: "legend" },
-      html("span", { class: "key called" }, "function"), html("span", { class: "key inlined" }, "inlined"),
-      html("span", { class: "hint" }, "Click a frame to zoom in, and one above it to zoom out.")),
-    frames, status);
+    hint("A click or Enter zooms to a frame, and a second one opens its function. The arrow keys move, and Escape resets."),
+    html("div", { class: "toolbar" }, box, reset, found),
+    html("p", { class: "legend" }, keys.map(([kind, label]) => html("span", { class: `key ${kind}` }, label))),
+    zoomed, graph, pointed,
+    flame.omittedFrames > 0 && hint(`The page holds the heaviest ${counted(tree.frames.length, "frame")}. The other `,
+      `${number(flame.omittedFrames)} are part of the striped frames, and are not searched.`));
 }

@@ -1,57 +1,81 @@
-// Every function, to search and sort. A row is [readable, stored, total, entry, max].
+// The list of all functions, and how names are found and linked.
+//
+// A function is { id, name, ... }. `name` is for reading. `id` is the stored name, or for a function
+// whose name was shortened, "@" and the top 40 bits of its GUID.
 
-// The compiler's test: the largest count against the thresholds.
-function heatBadge(max, profile) {
-  if (max === null || profile.hot_threshold === null) return null;
-  if (max > 0 && Number(max) >= Number(profile.hot_threshold)) return html("span", { class: "badge hot" }, "hot");
-  return Number(max) <= Number(profile.cold_threshold) && html("span", { class: "badge cold" }, "cold");
+const HEATS = { h: "hot", c: "cold" };
+
+function shortIdOf(guid) {
+  return `@${BigInt(guid) >> 24n}`;
 }
 
-function matcher(query) {
-  const words = query.split(/\s+/).filter(Boolean)
-    .map((word) => new RegExp(word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i"));
-  return ([readable, stored]) => words.every((word) => word.test(readable) || (stored !== null && word.test(stored)));
+// The ids under which a page may hold the function of this name.
+function idsOf(name) {
+  const guid = guidOf(name);
+  return [name, guid, shortIdOf(guid)];
 }
 
-function functionsSection(profile, functions) {
-  const sum = (rows) => rows.reduce((total, row) => total + Number(row[2]), 0);
-  const total = sum(functions), heaviest = Number(functions[0][2]);
-  const numeric = [["Total", 2], ["Entry", 3], ["Largest", 4]]
-    .filter(([, field]) => functions.some((row) => row[field] !== null));
-  const headings = [...numeric, ["Function", 0]].map(([title, field]) =>
-    html("th", { class: field ? "number" : null, "data-field": field },
-      html("button", { onclick: () => sortBy(field) }, title)));
-  const table = pagedTable(
-    [html("th", { class: "number" }, "Share"), ...headings.slice(0, -1), html("th", { class: "heat" }), headings.at(-1)],
-    (row) => html("tr", {},
-      barCell(total > 0 ? percent(row[2] / total) : "", heaviest && row[2] / heaviest),
-      numeric.map(([, field]) => numberCell(number(row[field]))),
-      html("td", {}, heatBadge(row[4], profile)), nameCell(row[0], row[1])), 25);
-  const search = html("input", { type: "search", placeholder: "Search names", "aria-label": "Search names", oninput: refresh });
+function readFunction([name, stored = null, own = null, max = null, heat, entry, total, inlined]) {
+  return { id: typeof stored === "number" ? `@${stored}` : stored ?? name, name,
+    weight: Number(own), own, max, heat: HEATS[heat], entry, total, inlined };
+}
+
+async function readFunctions() {
+  const ranked = (await readBlocks("functions")).flatMap((block) => block.functions.map(readFunction));
+  return {
+    ranked,
+    weight: sumOf(ranked, (row) => row.weight),
+    // Takes a rank, or the two names of a function that is not listed.
+    at: (reference) => ranked[reference] ?? readFunction(reference),
+    find(name) {
+      const ids = idsOf(name);
+      return ranked.find((row) => ids.includes(row.id));
+    },
+  };
+}
+
+// Words match a part of either name. A whole stored name also matches by its MD5.
+function functionMatcher(query) {
+  const matches = wordMatcher(query), ids = idsOf(query);
+  return ({ id, name }) => matches(name) || ids.includes(id) || (id !== name && id[0] !== "@" && matches(id));
+}
+
+// The file of a static function goes last, where a narrow column cuts it and not the name.
+function functionLink({ id, name }) {
+  const [, file, rest] = /^([^;:(<]+\.\w+)[;:](?!:)(.+)$/.exec(name) ?? [];
+  return viewLink({ function: id }, { class: "function", title: name },
+    rest ?? name, file && html("span", { class: "file" }, ` in ${file}`));
+}
+
+function functionColumns({ profile, relative }, functions) {
+  const { unit } = profile, [heaviest] = functions.ranked;
+  const share = (row) => shareOf(row.own, functions.weight);
+  return [
+    nameColumn("Function", (row) => row.name, functionLink),
+    !relative && shareColumn("Share", `% of ${unit}`, share, share(heaviest)),
+    numberColumn(heaviest.inlined === undefined ? "Total" : "Own", unit, (row) => row.own),
+    numberColumn("Inlined", unit, (row) => row.inlined),
+    numberColumn("Total", unit, (row) => row.total),
+    numberColumn("Entry", profile.kind === "samples" ? unit : "calls", (row) => row.entry),
+    numberColumn("Largest", unit, (row) => row.max),
+    wordColumn("Heat", (row) => row.heat, (row) => badge(row.heat)),
+  ].filter(Boolean);
+}
+
+function functionsSection(data, functions) {
+  const { ranked } = functions, columns = functionColumns(data, functions);
+  const table = dataTable("Functions", columns, ranked, { sortedBy: columns[1].title });
   const status = html("span", { class: "hint", role: "status" });
-  let sorted = functions;
-
-  function refresh() {
-    const rows = search.value ? sorted.filter(matcher(search.value)) : sorted;
-    table.show(rows);
+  const box = searchBox("search", "Search names", (query) => {
+    const rows = table.filter(query ? functionMatcher(query) : null);
+    const share = data.relative ? null : shareOf(sumOf(rows, (row) => row.weight), functions.weight);
     status.textContent = counted(rows.length, "function") +
-      (total > 0 ? `, ${percent(rows === sorted ? 1 : sum(rows) / total)} of the ${profile.unit}` : "");
-  }
-
-  function markSorted(field, order) {
-    for (const heading of headings) heading.ariaSort = Number(heading.dataset.field) === field ? order : null;
-  }
-
-  function sortBy(field) {
-    const current = headings.find((heading) => Number(heading.dataset.field) === field).ariaSort;
-    const ascending = current ? current === "descending" : field === 0;
-    const compare = field ? (a, b) => a[field] - b[field] : (a, b) => (a[0] > b[0]) - (a[0] < b[0]);
-    sorted = functions.slice().sort(ascending ? compare : (a, b) => compare(b, a));
-    markSorted(field, ascending ? "ascending" : "descending");
-    refresh();
-  }
-
-  markSorted(2, "descending");
-  refresh();
-  return section("functions", "Functions", html("div", { class: "toolbar" }, search, status), table.node);
+      (share === null ? "" : `, ${percent(share)} of the ${data.profile.unit}`);
+  });
+  return section("functions", "Functions",
+    ranked[0].inlined !== undefined && hint("Own is a function's own code, wherever it was inlined, and Inlined the part of that ",
+      "in other functions. Total is its own records, with all that was inlined into them."),
+    html("div", { class: "toolbar" }, box, status), table.node,
+    data.wholeNames < ranked.length && hint(`To keep this page small, only the heaviest ${number(data.wholeNames)} `,
+      "functions have their whole name. The others lack their parameters, and their mangled name finds them only in full."));
 }

@@ -6,23 +6,52 @@ function heading(title) {
   return html("h1", {}, html("span", {}, title.slice(0, split)), title.slice(split));
 }
 
-function page(data) {
-  const { profile, functions, curve, flame, diff } = data;
-  document.title = `${data.title}: ${data.verdict}`;
-  const parts = [
-    data.groups.length > 0 && findingsSection(data),
-    profile && html("div", { class: "columns" }, factsSection(profile), curveSection(profile, functions, curve)),
-    flame && flameSection(flame, profile.unit),
-    diff && changesSection(diff),
-    profile && functions.length > 0 && functionsSection(profile, functions),
-  ];
-  const content = html("main", {}, verdictBanner(data), parts);
-  const links = [...content.querySelectorAll("section:not(#curve)")].map((part) =>
-    html("a", { href: `#${part.id}` }, part.querySelector("h2").textContent));
-  return [html("header", {}, heading(data.title), html("nav", {}, links)), content,
-    html("footer", { class: "hint" }, `profkit ${data.version}`)];
+async function readReport() {
+  const [[summary], [flame], functions] = await Promise.all([readBlocks("summary"), readBlocks("flame"), readFunctions()]);
+  const data = { ...summary, ...flame };
+  return { data, functions, findings: readFindings(data), changes: [], ...(data.diff && readChanges(data)) };
 }
 
-const source = document.getElementById("data");
-source.remove();
-document.body.prepend(...page(JSON.parse(source.textContent)));
+function sections(report) {
+  const { data, functions, findings } = report;
+  return [
+    findings.length > 0 && findingsSection(data, findings),
+    data.profile && html("div", { class: "columns" }, factsSection(data), !data.relative && curveSection(data, functions)),
+    data.flame && flameSection(data, functions),
+    data.diff && changesSection(data, report),
+    functions.ranked.length > 0 && functionsSection(data, functions),
+  ];
+}
+
+function navigation(content) {
+  const parts = [...content.querySelectorAll("section:not(#curve)")];
+  address.watch("section", (id) => parts.find((part) => part.id === id)?.scrollIntoView());
+  return html("nav", {}, parts.map((part) => {
+    const link = viewLink({ section: part.id }, {}, part.querySelector("h2").textContent);
+    link.addEventListener("click", () => part.scrollIntoView());
+    return link;
+  }));
+}
+
+// A link that names no section leads to the one whose view it holds.
+function scrollToView() {
+  const owners = { search: "functions", zoom: "flame", frames: "flame", change: "changes" };
+  const key = Object.keys(owners).find(address.get);
+  if (key && !address.get("section") && !address.get("finding")) document.getElementById(owners[key])?.scrollIntoView();
+}
+
+async function start() {
+  const report = await readReport(), { data } = report;
+  document.title = `${data.title}: ${data.verdict}`;
+  const content = html("main", {}, verdictBanner(data), sections(report));
+  document.body.prepend(html("header", {}, heading(data.title), navigation(content)), content,
+    html("footer", { class: "hint" }, `profkit ${data.version}`), functionDialog(report));
+  addEventListener("popstate", address.apply);
+  address.apply();
+  scrollToView();
+}
+
+start().catch((error) => {
+  document.body.prepend(html("p", {}, `This page is damaged, or the browser is too old for it (${error}).`));
+  throw error;
+}).finally(() => { document.body.ariaBusy = null; });

@@ -7,7 +7,7 @@
 
 /* The formats cannot expand their input more than this. */
 enum { DEFLATE_MAX_RATIO = 1032, ZSTD_MAX_RATIO = 32768 };
-enum { DEFLATE_LEVEL = 6, ZSTD_STEP = 128 << 10 };
+enum { DEFLATE_LEVEL = 6, QUICK_DEFLATE_LEVEL = 1, ZSTD_STEP = 128 << 10 };
 
 static uint64_t expansion_limit(size_t packed_size) {
     return PK_MAX(pk_saturating_multiply(packed_size, PK_MAX_EXPANSION), PK_FREE_EXPANSION);
@@ -62,8 +62,8 @@ pk_error *pk_zlib_inflate(struct pk_span packed, uint64_t plain_size, uint64_t o
     return pk_zlib_inflate_to(packed, (size_t)plain_size, offset, to);
 }
 
-pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed) {
-    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(DEFLATE_LEVEL);
+static pk_error *deflate_at(int level, struct pk_span plain, struct pk_sink *packed) {
+    struct libdeflate_compressor *deflater = libdeflate_alloc_compressor(level);
     PK_TRY_ALLOC(deflater);
     size_t bound = libdeflate_zlib_compress_bound(deflater, plain.size);
     if (pk_sink_make_room(packed, bound))
@@ -71,6 +71,14 @@ pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed) {
                                                  packed->data + packed->used, bound);
     libdeflate_free_compressor(deflater);
     return pk_sink_finish(packed);
+}
+
+pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed) {
+    return deflate_at(DEFLATE_LEVEL, plain, packed);
+}
+
+pk_error *pk_zlib_deflate_quickly(struct pk_span plain, struct pk_sink *packed) {
+    return deflate_at(QUICK_DEFLATE_LEVEL, plain, packed);
 }
 
 bool pk_is_zstd(struct pk_span bytes) {

@@ -34,6 +34,8 @@ pk_error *pk_zlib_inflate_to(struct pk_span packed, size_t plain_size, uint64_t 
                              char *plain);
 /* Appends a zlib stream to a memory sink. */
 pk_error *pk_zlib_deflate(struct pk_span plain, struct pk_sink *packed);
+/* The same, several times as fast and somewhat larger. */
+pk_error *pk_zlib_deflate_quickly(struct pk_span plain, struct pk_sink *packed);
 
 bool pk_is_zstd(struct pk_span bytes);
 pk_error *pk_zstd_decompress(struct pk_span packed, struct pk_sink *plain);

@@ -22,6 +22,9 @@ def cases(work):
     def has_all(text):
         return f"{FUNCTIONS:,}" in text
 
+    def is_whole_page(text):
+        return f'"functions":{FUNCTIONS},' in text and len(text) <= 8 << 20
+
     yield case("`show`", ["show", new], has_all)
     yield case("`show --blocks`", ["show", new, "--blocks"], has_all)
     yield case("`show --function`", ["show", new, "--function", "Sema::Act.*Expr"],
@@ -29,5 +32,6 @@ def cases(work):
     yield case("`show --format json`", ["show", new, "--format=json"],
                lambda text: len(json.loads(text)["functions"]) == FUNCTIONS)
     yield case("`diff`", ["diff", old, new], has_all, (old, new))
-    yield case("`report --baseline`", ["report", new, "--baseline", old],
-               lambda text: text.count("\n[") > FUNCTIONS, (old, new))
+    yield case("`report`", ["report", new], is_whole_page)
+    yield case("`report --baseline`", ["report", new, "--baseline", old], is_whole_page,
+               (old, new))

@@ -39,7 +39,7 @@ def check_totals(path):
     # The page has large counts as strings.
     assert [float(total or 0) for total in (
         page["profile"]["total"], *(row[2] for row in page["functions"]))] == pytest.approx(
-        [row["total"] or 0 for row in (facts, *shown["functions"])])
+        [facts["total"] or 0, *(row["own"] or 0 for row in shown["functions"])])
     return shown
 
 

@@ -1,10 +1,8 @@
 """Every command spells a name alike in JSON, and no two names alike."""
 import json
-import re
-from pathlib import Path
 
 from harness import profkit, write
-from listings import name_bytes
+from listings import name_bytes, report
 
 NAMES = [stem + b".llvm.1" for stem in (
     b"caf\xe9", b"caf\xc3\xa9", b"caf\\xe9", b"caf\\\xe9", b"caf\\x5cxe9", b"e\x1b\"\\", b"a</b")]
@@ -27,6 +25,4 @@ def test_one_spelling():
     findings = [finding for rule in document("validate", "p")["rules"]
                 for finding in rule["findings"]]
     assert {finding["function"] for finding in findings if "function" in finding} == shown
-    profkit("report", "p", "-o", "page.html")
-    data = re.search(r'application/json">(.*?)</script>', Path("page.html").read_text(), re.S)[1]
-    assert {row[0] for row in json.loads(data)["functions"]} == shown
+    assert {row[0] for row in report("p")["functions"]} == shown

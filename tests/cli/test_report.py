@@ -1,14 +1,12 @@
+"""What `report` writes. test_page.py uses the page in a browser."""
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
-from browser import evaluate
-from harness import CORPUS, SANITIZED, profkit, write
-from listings import EVERY_KIND, HOSTILE_NAMES, counters, hostile_profile, report, show
-
-# The browser is slow to start, and is given the same page by every build.
-in_browser = pytest.mark.skipif(SANITIZED, reason="the plain build tests the page's script")
+from harness import CORPUS, profkit, write
+from listings import EVERY_KIND, columns, counters, hostile_profile, page_data, report, show
 
 
 @pytest.mark.parametrize("path", EVERY_KIND, ids=lambda path: path.name)
@@ -51,72 +49,6 @@ def test_the_page_needs_no_other_file_and_never_replaces_an_input():
     assert "-o" in profkit("report", path, status=2).err
 
 
-@in_browser
-def test_an_unreadable_profile_still_gets_a_page():
-    report(write("cut", (CORPUS / "instr/clang22-ir.profdata").read_bytes()[:90]), status=1)
-    seen = evaluate("page.html", "return [all('#verdict')[0].className, texts('summary code')]")
-    assert seen == ["error", ["truncated-file"]]
-
-
-@in_browser
-def test_names_stay_text():
-    title = HOSTILE_NAMES[0].decode()
-    report(hostile_profile(), "--baseline", hostile_profile(title.replace("/", ""), start=0),
-           "--title", title)
-    names, heading, page_title, elements = evaluate("page.html", """
-        return [texts('#functions .name'), texts('h1')[0], document.title, all('img').length]""")
-    assert set(names) >= {name.decode() for name in HOSTILE_NAMES[:3]} | {
-        "\\x1b[31mred\\x07", "café", "latin\\xe9", "\\xe2\\x80\\xaeflipped"}
-    assert heading == title and page_title.startswith(title) and elements == 0
-
-
-@in_browser
-def test_curve_flame_graph_and_changes():
-    text = "[main]:1000:1\n 1: 1000\n[main:1 @ _Z4worki]:{}:1\n 1: {}\n 2: leaf:1000\n  1: 1000\n"
-    report(write("new", text.format(3000, 2000)), "--baseline", write("old", text.format(1000, 0)))
-    seen = evaluate("page.html", """
-        const widths = () => all('.frame').map((frame) => [frame.textContent, frame.style.width]);
-        const whole = widths();
-        click('.frame', 'work');
-        const hotter = cells('#changes');
-        click('.tab', 'Colder');
-        return { whole, zoomed: widths(), hotter, colder: cells('#changes'),
-                 thresholds: texts('.threshold'), points: texts('.series.functions title') }""")
-    assert seen["whole"] == [
-        ["all", "100%"], ["main", "100%"], ["work(int)", "75%"], ["leaf", "25%"]]
-    assert seen["zoomed"][2:] == [["work(int)", "100%"], ["leaf", "33.3333%"]]
-    assert seen["hotter"] == [["+50.00%", "0.00%", "50.00%", "", "work(int)"]]
-    assert seen["colder"] == [["−25.00%", "50.00%", "25.00%", "100.00%", name]
-                              for name in ("main", "leaf")]
-    assert seen["thresholds"] == ["hot ≥ 1,000", "cold ≤ 1,000"]
-    if [point.split()[-1] for point in seen["points"]] != ["50.00%", "75.00%", "100.00%"]:
-        pytest.xfail("the curve weighs functions by their totals, and not by their own code")
-
-
-@in_browser
-def test_120000_functions_can_be_searched_and_sorted_in_a_small_document():
-    names = [f"part{i}" for i in range(120_000)]
-    report(counters("p", [(f"_Z{len(name)}{name}v", 1, [i]) for i, name in enumerate(names)]))
-    seen = evaluate("page.html", """
-        const names = () => texts('#functions .name');
-        const seen = { elements: all('*').length, first: cells('#functions')[0] };
-        click('#functions .more', 'Show more');
-        seen.more = names().length;
-        search('PART 11999 (');
-        seen.found = names();
-        search('_z9part54321v');
-        seen.mangled = names();
-        search('');
-        click('#functions th button', 'Total');
-        seen.coldest = cells('#functions')[0];
-        return seen""")
-    assert seen["elements"] < 2000 and seen["more"] == 225
-    assert seen["first"] == ["<0.01%", "119,999", "119,999", "hot", "part119999()"]
-    assert seen["found"] == [f"{name}()" for name in reversed(names) if "11999" in name]
-    assert seen["mangled"] == ["part54321()"]
-    assert seen["coldest"] == ["0.00%", "0", "0", "cold", "part0()"]
-
-
 def test_the_number_of_threads_does_not_change_the_page():
     """The names of a small profile would be hashed and sorted on one thread, whatever -j says."""
     for run in range(3):
@@ -124,4 +56,56 @@ def test_the_number_of_threads_does_not_change_the_page():
                                  for i in range(run, 20_000)])
     one, four = (profkit("report", "runs", "--baseline", "runs/0", "-j", threads, "-o", "-",
                          status=None).out for threads in (1, 4))
-    assert one == four and one.count('\n["f') >= 20_000
+    assert one == four and len(page_data(one)["functions"]) == 20_000
+
+
+@pytest.mark.parametrize("path", [path for path in EVERY_KIND if path.suffix != ".llvmprof"],
+                         ids=lambda path: path.name)
+def test_the_details_are_those_of_show(path):
+    details = report(path)["details"]
+    assert {each["name"] for each in details} >= {row["name"] for row in show(path)["functions"]}
+    first = details[0]
+    pattern = re.sub(r"[][\\^$.*+?(){}|]", r"\\\g<0>", first["name"])
+    shown = show(path, "--function", f"^{pattern}$")
+    assert first["callers"] == [without_nulls(call) for call in shown["matches"][0]["callers"]]
+    assert [[(item["item"], item.get("count")) for item in record["items"]]
+            for record in first["records"]] == [
+        columns(record["items"], "item", "count") for record in shown["functions"]]
+
+
+def without_nulls(row):
+    return {key: value for key, value in row.items() if value is not None}
+
+
+@pytest.mark.parametrize("option", ["--policy", "--against"])
+def test_a_passing_page_does_not_outlast_a_failure(option):
+    path = CORPUS / "instr/clang22-ir.profdata"
+    assert report(path, status=0)["passed"]
+    data = report(path, option, "missing", status=1)
+    assert not data["passed"] and data["failure"]
+    profkit("report", path, option, "missing", "-o", write("notes", "mine"), status=1)
+    assert Path("notes").read_text() == "mine"
+
+
+def test_the_offered_commands_keep_the_options_and_work():
+    path = write("it's a.prof", "main.llvm.7:5000:1\n 1: 5000\n")
+    commands = report(path, "--title=T", "--strict", "--llvm", "19", "--baseline", path,
+                      "-j2")["commands"]
+    assert shlex.split(commands["fix"]) == [
+        "profkit", "validate", str(path), "--strict", "--llvm", "19", "--baseline", str(path),
+        "--fix", "-o", "fixed.prof"]
+    outputs = {name: profkit(*shlex.split(command)[1:], status=None).out
+               for name, command in commands.items()}
+    assert show("fixed.prof")["functions"][0]["name"] == "main"
+    assert "main.llvm.7" in outputs["validate"] and "main.llvm.7" in outputs["show"]
+    assert "Similarity: 100.00%" in outputs["diff"]
+
+
+def test_frames_beyond_the_limit_still_add_up():
+    inlinees = "".join(f" {line}: f{line}:{line}\n  1: {line}\n" for line in range(1, 50_101))
+    total = sum(range(50_101))
+    data = report(write("p", f"main:{total}:1\n{inlinees}"))
+    main, *others = data["flame"]["frames"]
+    assert data["flame"]["omittedFrames"] == 101 and main[4] == sum(range(102))
+    assert sum(frame[2] for frame in others) + main[4] == total
+    assert len(data["details"]) < 100, "one huge record is not walked for each of its inlinees"

@@ -1,6 +1,8 @@
 """Inputs for show, diff and report, and their JSON."""
+import base64
 import json
 import re
+import zlib
 from pathlib import Path
 
 from harness import CORPUS, profkit, write
@@ -53,10 +55,20 @@ def diff(*arguments):
     return json.loads(profkit("diff", *arguments, "--format=json").stdout)
 
 
+def page_data(text):
+    """The blocks of JSON in a page, as one object."""
+    data = {"functions": [], "flame": None}
+    for kind, block in re.findall(r'<script class="\w+" type="application/(\w+)">(.*?)</script',
+                                  text, re.S):
+        members = json.loads(zlib.decompress(base64.b64decode(block)) if kind == "zlib" else block)
+        data["functions"] += [row + [None] * (8 - len(row)) for row in members.pop("functions", [])]
+        data.update(members)
+    return data
+
+
 def report(*arguments, status=None, **options):
     profkit("report", *arguments, "-o", "page.html", status=status, **options)
-    page = Path("page.html").read_text()
-    return json.loads(re.search(r'type="application/json">(.*?)</script', page, re.S)[1])
+    return page_data(Path("page.html").read_text())
 
 
 def columns(rows, *keys):

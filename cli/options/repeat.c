@@ -1,0 +1,81 @@
+#include "cli/options/repeat.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void put_quoted(FILE *stream, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:=@%";
+    const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+    fputs(quote, stream);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", stream);
+        else
+            fputc(*word, stream);
+    fputs(quote, stream);
+}
+
+void put_shell_word(FILE *stream, const char *word) {
+    fputc(' ', stream);
+    put_quoted(stream, word);
+}
+
+static bool decides_result(const struct option_row *row) {
+    return strcmp(row->native, "output|o") != 0 && strcmp(row->native, "jobs|j") != 0;
+}
+
+static bool has_option(const struct command *command, const struct option_row *row) {
+    for (const struct option_use *use = command->options; use->group; use++)
+        for (size_t i = 0; i < use->group->count; i++) {
+            const char *names = use->group->rows[i].native;
+            if (names && strcmp(names, row->native) == 0)
+                return true;
+        }
+    return false;
+}
+
+static void put_option(FILE *stream, const struct given_option *option) {
+    const char *name = option->row->native;
+    fprintf(stream, " --%.*s", (int)strcspn(name, "|"), name);
+    if (!option->value)
+        return;
+    bool is_optional = !option->row->argument || option->row->implied;
+    fputc(is_optional ? '=' : ' ', stream);
+    put_quoted(stream, option->value);
+}
+
+char *repeat_as(const struct cli *cli, const struct command *command, struct pk_strings operands,
+                const char *ending) {
+    size_t count = 0, size;
+    for (const struct given_option *option = cli->given; option; option = option->next)
+        count++;
+    struct given_option *options = calloc(count + 1, sizeof *options);
+    char *text = NULL;
+    FILE *stream = options ? open_memstream(&text, &size) : NULL;
+    if (!stream) {
+        free(options);
+        return NULL;
+    }
+    size_t position = count;
+    for (const struct given_option *option = cli->given; option; option = option->next)
+        options[--position] = *option;
+    fprintf(stream, "%s %s", cli->program, command->name);
+    /* Options follow, so "--" cannot protect a file whose name starts with a dash. */
+    for (size_t i = 0; i < operands.count; i++) {
+        fputs(operands.items[i][0] == '-' && operands.items[i][1] ? " ./" : " ", stream);
+        put_quoted(stream, operands.items[i]);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (decides_result(options[i].row) && has_option(command, options[i].row))
+            put_option(stream, &options[i]);
+    fputs(ending, stream);
+    fclose(stream);
+    free(options);
+    return text;
+}
+
+const char *validate_fix_words(const pk_profile *profile) {
+    bool sampled = profile && (pk_profile_kinds(profile) & PK_SAMPLES);
+    return sampled ? " --fix -o fixed.prof" : " --fix -o fixed.profdata";
+}
