@@ -3,7 +3,7 @@
 #include "support/os/parallel.h"
 
 /* Files repeat each other's names, so they join the sum in batches, and memory follows the sum. */
-enum { BATCH = 256 };
+enum { BATCH = 64 };
 
 struct batch {
     struct pk_inventory_file *files;

@@ -3,11 +3,13 @@
 
 #include "object/readers.h"
 
+enum { SPELLINGS = 3, NAME_ROOM = 24 };
+
 /* COFF has short names of its own, and Mach-O spells a leading dot as two underscores. In ELF, a z
  * marks GNU's older compression. */
 static const struct {
     enum pk_section_role role;
-    const char *names[4];
+    char names[SPELLINGS][NAME_ROOM];
 } roles[] = {
     {PK_SECTION_RECORDS, {"__llvm_prf_data", ".lprfd"}},
     {PK_SECTION_NAMES, {"__llvm_prf_names", ".lprfn"}},
@@ -33,16 +35,16 @@ static const struct {
 
 /* A linker for Windows drops the `$` and what follows, which only sets the order. */
 enum pk_section_role pk_section_role_of(const char *name) {
-    enum { LONGEST_NAME = 32 };
-    /* A large object has thousands of these. */
-    if (!*name || strncmp(name, ".text", 5) == 0 || strncmp(name, ".rel", 4) == 0)
+    /* A large object has thousands of sections of code, relocations and groups. */
+    if (!*name || (name[0] == '.' && (name[1] == 't' || name[1] == 'r' || name[1] == 'g')))
         return PK_SECTION_OTHER;
     size_t size = 0;
-    while (size < LONGEST_NAME && name[size] && name[size] != '$')
+    while (size < NAME_ROOM - 1 && name[size] && name[size] != '$')
         size++;
     for (size_t i = 0; i < PK_COUNT_OF(roles); i++)
-        for (const char *const *own = roles[i].names; *own; own++)
-            if ((*own)[1] == name[1] && strncmp(*own, name, size) == 0 && !(*own)[size])
+        for (const char(*own)[NAME_ROOM] = roles[i].names; own < roles[i].names + SPELLINGS; own++)
+            if (size && (*own)[size - 1] == name[size - 1] && !(*own)[size] &&
+                memcmp(*own, name, size) == 0)
                 return roles[i].role;
     return PK_SECTION_OTHER;
 }
