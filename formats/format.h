@@ -116,10 +116,13 @@ static inline bool pk_format_is(const struct pk_format *format, unsigned traits)
 }
 
 /* The families; each list ends with NULL. */
-extern const struct pk_format *const pk_instr_formats[],
-    *const pk_sample_formats[], *const pk_block_formats[], *const pk_gcov_formats[],
-                                                               *const pk_heap_formats[],
-                                                                   *const pk_doc_formats[];
+extern const struct pk_format *const pk_instr_formats[];
+extern const struct pk_format *const pk_sample_formats[];
+extern const struct pk_format *const pk_gcov_formats[];
+extern const struct pk_format *const pk_block_formats[];
+extern const struct pk_format *const pk_heap_formats[];
+extern const struct pk_format *const pk_doc_formats[];
+extern const struct pk_format *const pk_coverage_formats[];
 
 /* NULL past the last. */
 const struct pk_format *pk_format_row(size_t index);

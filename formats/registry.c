@@ -5,9 +5,9 @@
 
 /* Probes run in this order. A tree has thousands of small files, so they come before the slow probe
  * of CSV. */
-static const struct pk_format *const *const families[] = {pk_instr_formats, pk_sample_formats,
-                                                          pk_gcov_formats,  pk_block_formats,
-                                                          pk_heap_formats,  pk_doc_formats};
+static const struct pk_format *const *const families[] = {
+    pk_instr_formats, pk_sample_formats, pk_gcov_formats,    pk_block_formats,
+    pk_heap_formats,  pk_doc_formats,    pk_coverage_formats};
 
 const struct pk_format *pk_format_row(size_t index) {
     for (size_t i = 0; i < PK_COUNT_OF(families); i++)

@@ -32,6 +32,7 @@ pk_error *pk_take_write_options(struct pk_write_options *current,
                                 const struct pk_write_options *given) {
     PK_TRY(PK_TAKE_OPTIONS(current, given));
     PK_TRY(PK_CHECK_OPTIONS(current->counters));
+    PK_TRY(PK_CHECK_OPTIONS(current->coverage));
     PK_TRY(PK_CHECK_OPTIONS(current->samples));
     PK_TRY(PK_CHECK_OPTIONS(current->blocks));
     return PK_CHECK_OPTIONS(current->heap);

@@ -20,13 +20,14 @@ static OPTION_SETTER(set_trace_length) {
     return status;
 }
 
-static OPTION_SETTER(set_program) {
-    if (*(const char **)field)
-        return cli_usage_error(cli, cli->dialect->id == DIALECT_LLVM
-                                        ? "Expected only one of -debug-info, -binary-file, "
-                                          "-debuginfod or -debug-file-directory"
-                                        : "--binary names one program, and is given twice");
-    return set_string(cli, row, name, value, field);
+static OPTION_SETTER(add_program) {
+    struct merge_request *request = field;
+    if (request->read.binary && cli->dialect->id == DIALECT_LLVM)
+        return cli_usage_error(cli, "Expected only one of -debug-info, -binary-file, "
+                                    "-debuginfod or -debug-file-directory");
+    cli_append(cli, &request->coverage.binaries, value);
+    return request->read.binary ? add_string(cli, row, name, value, &request->read.more_binaries)
+                                : set_string(cli, row, name, value, &request->read.binary);
 }
 
 static OPTION_SETTER(set_min_counters) {
@@ -80,8 +81,9 @@ static const struct option_row output_rows[] = {
      .help = "keep only functions that match"},
     {"no-function", "no-function", "REGEX", .set = add_string, AT(convert.exclude),
      .help = "drop functions that match"},
-    {"binary", "binary-file|debug-info", "FILE", .set = set_program, AT(read.binary),
-     .help = "the program behind a correlated raw profile, a block dump or a GCC tree"},
+    {"binary", "binary-file|debug-info", "FILE", .set = add_program,
+     .help = "the program behind a correlated raw profile, a block dump or a GCC tree; for lcov, "
+             "each program and library"},
     {"jobs|j", "num-threads|j", "N", .set = set_unsigned, AT(merge.threads),
      .help = "use N threads (every core); the output is the same"},
     {"quiet|q", NULL, .set = set_bool, AT(quiet), .help = "no progress and no closing line"},
@@ -135,7 +137,8 @@ static const struct option_group counter_group = {"Instrumentation profiles", co
 
 #define SHARED_GROUPS                                                                              \
     {&output_group, 0}, {&counter_group, 0}, {&rename_options, AT(rename)},                        \
-        {&sample_options, AT(samples)}, {&block_options, AT(blocks)}, {&heap_options, AT(heap)}, { \
+        {&sample_options, AT(samples)}, {&block_options, AT(blocks)}, {&heap_options, AT(heap)},   \
+        {&coverage_options, AT(coverage)}, {                                                       \
         0                                                                                          \
     }
 

@@ -3,6 +3,7 @@
 #define CLI_COMMANDS_MERGE_REQUEST_H
 
 #include "cli/options/block_options.h"
+#include "cli/options/coverage_options.h"
 #include "cli/options/heap_options.h"
 #include "cli/options/sample_options.h"
 
@@ -36,6 +37,7 @@ struct merge_request {
     struct sample_request samples;
     struct block_request blocks;
     struct heap_request heap;
+    struct pk_coverage_options coverage;
 };
 
 /* It fills a pk_rename_options. */

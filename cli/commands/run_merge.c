@@ -89,6 +89,7 @@ static int link_options(struct cli *cli, struct merge_request *request) {
     request->convert.supplement = SIZED(&request->supplement);
     request->write.threads = merge->threads;
     request->write.counters = SIZED(&request->counters);
+    request->write.coverage = SIZED(&request->coverage);
     request->convert.rename = SIZED(&request->rename);
     request->convert.target = SIZED(&request->write);
     sample_request_attach(&request->samples, &request->read, &request->convert, &request->write);

@@ -173,7 +173,14 @@ pk_error *pk_consume_write(pk_merger *merger, const pk_profile *sum,
     PK_TRY(pk_take_write_options(&write, options));
     write.size = sizeof write;
     PK_TRY(pk_input_guard_check(output));
-    PK_TRY(pk_output_format(sum, output, &write, &write.format));
+    const struct pk_format *format;
+    PK_TRY(pk_format_for_output(sum, output, &write, &format));
+    if (!format->info.reads)
+        return pk_error_new(PK_ERROR_USAGE,
+                            "inputs cannot be consumed into the %s format, which no later merge "
+                            "could read and add to",
+                            format->info.name);
+    write.format = format->info.name;
     PK_TRY(pk_make_directory(journal->staging));
     PK_TRY(pk_error_rename_file(pk_write_file(sum, journal->staged, &write, written),
                                 journal->staged, output));

@@ -58,6 +58,8 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
     out->counter_section_size = counters->size;
     out->build_id = object->build_id;
     PK_TRY_ALLOC(out->build_id.data = pk_arena_string(&out->arena, out->build_id));
+    if (out->wants_only_identity)
+        return NULL;
 
     struct pk_program_records records = {.wants_declarations = out->wants_declarations};
     struct pk_id_index seen = {0};
@@ -105,7 +107,8 @@ static bool same_functions(const struct pk_correlation *a, const struct pk_corre
 static pk_error *consider_slice(struct pk_object *object, void *arg) {
     struct choice *choice = arg;
     struct pk_correlation *out = choice->out;
-    struct pk_correlation slice = {out->wants_declarations, out->wrote_profile, out->arg};
+    struct pk_correlation slice = {out->wants_declarations, out->wrote_profile, out->arg,
+                                   out->wants_only_identity};
     pk_error *error = correlate(object, choice->from_debug_info, choice->raw_version, &slice);
     bool fits = !error && (!out->wrote_profile || out->wrote_profile(&slice, out->arg));
     if (fits && choice->has_fitting && !same_functions(&slice, out))

@@ -22,6 +22,7 @@ struct pk_correlation {
      * and the size below. */
     bool (*wrote_profile)(const struct pk_correlation *slice, const void *arg);
     const void *arg;
+    bool wants_only_identity; /* set by the caller, so that no function is read */
     PK_ARRAY(struct pk_correlated_function) functions;
     struct pk_span build_id;       /* empty if the program has none */
     uint64_t counter_section_size; /* of __llvm_prf_cnts */

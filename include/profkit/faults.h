@@ -17,6 +17,7 @@
     X(BAD_SAMPLE_HEADER, "bad-sample-header")                                                      \
     X(BAD_SAMPLE_LINE, "bad-sample-line")                                                          \
     X(BINARY_ID_CUT, "binary-id-cut")                                                              \
+    X(BINARY_WITHOUT_RUN, "binary-without-run")                                                    \
     X(BITMAP_SIZE_CONFLICT, "bitmap-size-conflict")                                                \
     X(CALL_TARGETS_DROPPED, "data-dropped")                                                        \
     X(CHECKSUM_MISMATCH, "checksum-mismatch")                                                      \
@@ -29,6 +30,12 @@
     X(COUNTER_IMPLAUSIBLE, "counter-implausible")                                                  \
     X(COUNTER_SATURATED, "counter-saturated")                                                      \
     X(COUNT_UNKNOWN, "count-unknown")                                                              \
+    X(COVERAGE_HARMLESS_MISMATCH, "coverage-harmless-mismatch")                                    \
+    X(COVERAGE_HIDDEN_BY_LLVM_COV, "coverage-hidden-by-llvm-cov")                                  \
+    X(COVERAGE_LOST, "coverage-lost")                                                              \
+    X(COVERAGE_MISMATCH, "coverage-mismatch")                                                      \
+    X(COVERAGE_NEGATIVE_COUNT, "coverage-negative-count")                                          \
+    X(COVERAGE_SHARED_RECORD, "coverage-shared-record")                                            \
     X(DATA_DROPPED, "data-dropped")                                                                \
     X(DISCRIMINATORS_CUT, "discriminators-cut")                                                    \
     X(DUPLICATE_INPUT, "duplicate-input")                                                          \
@@ -81,6 +88,7 @@
     X(PROVENANCE_DROPPED, "provenance-dropped")                                                    \
     X(RAW_MEMPROF, "raw-memprof")                                                                  \
     X(RAW_VERSION_UNKNOWN, "raw-version-unknown")                                                  \
+    X(RUN_WITHOUT_BINARY, "run-without-binary")                                                    \
     X(SAMPLE_FLAGS_DIFFER, "sample-flags-differ")                                                  \
     X(SCALE_GUESSED, "scale-guessed")                                                              \
     X(SECTIONS_CUT, "sections-cut")                                                                \

@@ -29,6 +29,8 @@ struct pk_read_options {
     const struct pk_sample_read_options *samples;
     const struct pk_block_read_options *blocks;
     struct pk_listener listener;
+    /* Further programs. A correlated raw profile is read with the one that wrote it. */
+    struct pk_strings more_binaries;
 };
 
 /* No later call in the process uses more threads than this, the caller's included, whatever its
@@ -73,6 +75,7 @@ struct pk_write_options {
     const struct pk_block_write_options *blocks;
     const struct pk_heap_write_options *heap;
     struct pk_listener listener;
+    const struct pk_coverage_options *coverage;
 };
 
 struct pk_written {

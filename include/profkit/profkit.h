@@ -5,6 +5,7 @@
 #include <profkit/blocks.h>
 #include <profkit/convert.h>
 #include <profkit/counters.h>
+#include <profkit/coverage.h>
 #include <profkit/edit.h>
 #include <profkit/gcov.h>
 #include <profkit/heap.h>

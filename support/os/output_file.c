@@ -104,6 +104,9 @@ static pk_error *replace(struct pk_output_file *output, bool exists, pk_output_f
         pk_copy_permissions(destination, output->fd);
     output->sync = pk_current_guard && pk_current_guard->sync_outputs;
     pk_error *error = fill_and_close(output, fill, arg);
+    /* A writer may have read further files. */
+    if (!error)
+        error = pk_input_guard_check(output->path);
     if (!error && rename(temporary, destination) != 0)
         error = pk_error_system(errno, "replace", output->path);
     if (error)

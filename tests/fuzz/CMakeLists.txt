@@ -1,4 +1,5 @@
-add_executable(fuzz graph_targets.c main.c nudge.c objects.c properties.c seeds.c targets.c)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
+add_executable(fuzz ${fuzz_sources})
 target_link_libraries(fuzz PRIVATE profkit_settings profkit_static)
 target_compile_definitions(fuzz PRIVATE PK_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 add_test(NAME fuzz_replay COMMAND fuzz replay)

@@ -52,4 +52,6 @@ void fuzz_require_equal(const pk_profile *a, const pk_profile *b, const char *wh
 /* The properties of every profile that has been read. Frees it. */
 void fuzz_check_profile(pk_profile *profile, size_t choice);
 
+void fuzz_run_coverage(const struct fuzz_input *input);
+
 #endif

@@ -322,6 +322,9 @@ static const struct fuzz_target other_targets[] = {
     {"dwarf", fuzz_build_file, "objects/dwarf* companions/dwarf.so", .expands = true},
     {"msvc-name", fuzz_symbols, "objects/msvc-names.txt"},
 #if PK_HAVE_ELF
+    {"coverage", fuzz_run_coverage,
+     "coverage/clang14.profraw+coverage/clang14.o coverage/clang22.profraw+coverage/clang22.o",
+     true, true},
     {"binary", run_with_binary,
      "block/demo17.csv+block/map17-v2.o companions/dwarf.profraw+companions/dwarf.so "
      "companions/sections.profraw+companions/sections.so",

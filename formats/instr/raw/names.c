@@ -131,6 +131,36 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
     return NULL;
 }
 
+/* Of several programs, exactly one has to fit. */
+static pk_error *choose_program(const struct pk_raw_frame *frame,
+                                const struct pk_read_options *options, const char **chosen) {
+    struct pk_strings more = options->more_binaries;
+    *chosen = more.count ? NULL : options->binary;
+    for (size_t i = 0; more.count && i <= more.count; i++) {
+        const char *program = i ? more.items[i - 1] : options->binary;
+        struct pk_correlation correlation = {
+            .wrote_profile = wrote_profile, .arg = frame, .wants_only_identity = true};
+        pk_error *misfit = pk_correlation_read(program, false, 0, &correlation);
+        if (!misfit)
+            misfit = check_program(frame, program, &correlation);
+        pk_correlation_release(&correlation);
+        if (misfit && pk_error_code_of(misfit) != PK_ERROR_INCOMPATIBLE)
+            return misfit;
+        if (!misfit && *chosen && !frame->binary_ids.size)
+            return pk_error_advise(pk_error_new(PK_ERROR_NEEDS_INPUT,
+                                                "both %s and %s could have written it", *chosen,
+                                                program),
+                                   "link the programs with -Wl,--build-id");
+        *chosen = misfit || *chosen ? *chosen : program;
+        pk_error_free(misfit);
+    }
+    if (*chosen)
+        return NULL;
+    return pk_error_with_fault(
+        pk_error_new(PK_ERROR_INCOMPATIBLE, "none of the programs that were given wrote it"),
+        PK_FAULT_CORRELATION_BUILD_ID);
+}
+
 pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options) {
     const struct pk_raw_frame *frame = &plan->model;
     bool from_debug_info = frame->flags & PK_FLAG_DEBUG_INFO;
@@ -142,11 +172,13 @@ pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_o
         pk_error_suggest(error, PK_REMEDY_GIVE_BINARY, "name the program");
         return pk_error_with_fault(error, PK_FAULT_CORRELATION_MISSING);
     }
+    const char *program;
+    PK_TRY(choose_program(frame, options, &program));
     struct pk_correlation correlation = {.wrote_profile = wrote_profile, .arg = frame};
     pk_error *error =
-        pk_correlation_read(options->binary, from_debug_info, frame->layout.version, &correlation);
+        pk_correlation_read(program, from_debug_info, frame->layout.version, &correlation);
     if (!error)
-        error = check_program(frame, options->binary, &correlation);
+        error = check_program(frame, program, &correlation);
     if (!error)
         error = take_functions(plan, &correlation);
     pk_correlation_release(&correlation);

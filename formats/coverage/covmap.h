@@ -1,0 +1,39 @@
+/* The coverage mappings in one program, library, object or archive, with regions still encoded. */
+#ifndef PK_FORMATS_COVERAGE_COVMAP_H
+#define PK_FORMATS_COVERAGE_COVMAP_H
+
+#include "model/names/names.h"
+#include "object/object.h"
+
+/* The source files that the functions of a translation unit refer to by number. */
+struct pk_translation_unit {
+    uint64_t digest; /* of the stored list; functions find their unit by it */
+    const struct pk_span *files;
+    uint32_t file_count;
+};
+
+struct pk_function_mapping {
+    struct pk_name name;
+    uint64_t hash;
+    struct pk_span encoded;
+    uint32_t unit;
+};
+
+/* It starts zeroed, and owns all that it points to. */
+struct pk_covmap {
+    PK_ARRAY(struct pk_translation_unit) units;
+    PK_ARRAY(struct pk_function_mapping) functions; /* of each object, one for each name */
+    PK_ARRAY(struct pk_name) names; /* also of functions that have counters and no mapping */
+    struct pk_span build_id;        /* may be empty */
+    bool is_linked;
+    PK_ARRAY(struct pk_sink) name_buffers;
+    struct pk_arena arena;
+};
+
+/* Adds the mappings of one object, which may have none. `compilation_directory` replaces the one
+ * that the object states, unless it is NULL. */
+pk_error *pk_covmap_add_object(struct pk_covmap *covmap, struct pk_object *object,
+                               const char *compilation_directory, unsigned threads);
+void pk_covmap_release(struct pk_covmap *covmap);
+
+#endif
