@@ -77,5 +77,7 @@ char *repeat_as(const struct cli *cli, const struct command *command, struct pk_
 
 const char *validate_fix_words(const pk_profile *profile) {
     bool sampled = profile && (pk_profile_kinds(profile) & PK_SAMPLES);
+    if (profile && (pk_profile_kinds(profile) & PK_GCOV))
+        return " --fix -o fixed";
     return sampled ? " --fix -o fixed.prof" : " --fix -o fixed.profdata";
 }

@@ -2,6 +2,7 @@
 #include "convert/gcov/match.h"
 
 #include "model/gcov/keys.h"
+#include "support/os/tree.h"
 
 /* So many namesakes or owners of one ident are compared with an object. */
 enum { MOST_CANDIDATES = 64, MOST_NAMES = 32 };
@@ -65,6 +66,17 @@ static const struct pk_gcov_unit *find_in_place(const struct search *search, con
     return NULL;
 }
 
+/* A .gcda beside its object or .gcno lies where the program wrote it. */
+static size_t list_names_by_place(struct pk_arena *arena, const struct pk_gcov_unit *built,
+                                  const char **names) {
+    struct pk_gcov_unit placed = {.release = built->release, .source = PK_GCOV_FROM_NOTES};
+    if (!built->origin ||
+        !(has_sibling(arena, built->origin, ".o") || has_sibling(arena, built->origin, ".gcno")))
+        return 0;
+    pk_error_free(pk_real_path(arena, built->origin, &placed.object.path));
+    return placed.object.path ? list_names(arena, &placed, names) : 0;
+}
+
 /* gcc finds a file where the program wrote it, or under one of its names below DIR. */
 static pk_error *look_as_gcc_does(struct search *search, struct pk_gcov_unit_match *unit) {
     struct pk_gcov_match *match = search->match;
@@ -92,6 +104,10 @@ static pk_error *look_as_gcc_does(struct search *search, struct pk_gcov_unit_mat
         !has_sibling(&match->arena, built->object.path, ".o") &&
         !has_sibling(&match->arena, built->object.path, ".gcno"))
         names[count++] = pk_base_name(built->object.path);
+    if (is_data)
+        count += list_names_by_place(&match->arena, built, names + count);
+    for (size_t i = 0; i < count; i++)
+        PK_TRY_ALLOC(names[i]);
     unit->names =
         (struct pk_strings){pk_arena_copy(&match->arena, names, count, sizeof *names), count};
     PK_TRY_ALLOC(unit->names.items);

@@ -3,9 +3,9 @@
 #include "formats/gcov/gcov.h"
 #include "formats/gcov/notes.h"
 #include "model/gcov/keys.h"
+#include "object/build_files.h"
 #include "object/elf/gcov_units.h"
 #include "support/os/tree.h"
-#include "support/os/walk.h"
 #include "support/text/lines.h"
 
 typedef PK_ARRAY(const char *) path_list;
@@ -73,11 +73,14 @@ static pk_error *sort_file(struct builder *builder, const char *path, bool found
     return pk_source_finish(&source, error);
 }
 
-static pk_error *sort_found(struct pk_walk_entry *entry, void *arg) {
-    if (entry->list_errno)
-        return pk_error_system(entry->list_errno, "list", entry->path);
-    entry->skip = strcmp(pk_base_name(entry->path), ".git") == 0;
-    return entry->type == PK_REGULAR_FILE ? sort_file(arg, entry->path, true) : NULL;
+static pk_error *sort_directory(struct builder *builder, const char *path) {
+    struct pk_build_files files = {0};
+    pk_error *error = pk_build_files_list(&files, (struct pk_strings){&path, 1});
+    for (size_t i = 0; !error && i < files.list.count; i++)
+        if (!files.list.items[i].passed_over)
+            error = sort_file(builder, files.list.items[i].path, true);
+    pk_build_files_release(&files);
+    return error;
 }
 
 /* gcc joins its working directory and the object's path as it was spelled, which is taken to be the
@@ -228,8 +231,7 @@ static pk_error *read_path(struct builder *builder, const char *path) {
     builder->has_objects = false;
     builder->root_length =
         is_directory ? strlen(path) + !pk_span_ends_with(pk_span_of(path), "/") : 0;
-    PK_TRY(is_directory ? pk_walk_directory(path, &builder->arena, sort_found, builder)
-                        : read_file(builder, path));
+    PK_TRY(is_directory ? sort_directory(builder, path) : read_file(builder, path));
     for (size_t i = 0; !builder->has_objects && i < builder->data.count; i++)
         PK_TRY(read_data(builder, builder->data.items[i]));
     for (size_t i = 0; i < builder->notes.count; i++)

@@ -11,6 +11,17 @@ static void describe_readers(const pk_profile *profile, char *text, size_t size)
         snprintf(text, size, "the gcov of the compiler that made it");
 }
 
+/* A file is for exactly the release that made it; only a repair moves it to another. */
+static pk_error *negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    writing->version = profile->gcov.units.count ? profile->gcov.units.items[0].release / 100 : 0;
+    if (writing->options->version && writing->options->version != writing->version)
+        return pk_error_advise(pk_error_new(PK_ERROR_IMPOSSIBLE,
+                                            "a profile of GCC %u cannot be written for GCC %u",
+                                            writing->version, writing->options->version),
+                               "rebase it onto a build by that release");
+    return NULL;
+}
+
 static const struct pk_format gcda = {
     .info = {.name = "gcda",
              .summary = "the counters of gcc or of clang --coverage: a .gcda, or a tree of them",
@@ -23,6 +34,7 @@ static const struct pk_format gcda = {
     .describe_readers = describe_readers,
     .probe = pk_gcda_probe,
     .read = pk_gcda_read,
+    .negotiate = negotiate,
     .write = pk_gcda_write,
     .read_tree = pk_gcov_read_tree,
     .write_tree = pk_gcov_write_tree,
@@ -41,6 +53,7 @@ static const struct pk_format gcfn = {
     .readers = PK_NO_COMPILER_READS "convert it to a tree",
     .probe = pk_gcfn_probe,
     .read = pk_gcfn_read,
+    .negotiate = negotiate,
     .write = pk_gcfn_write,
 };
 

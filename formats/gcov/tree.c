@@ -144,9 +144,21 @@ static pk_error *write_units(struct tree_writer *writer, const struct pk_writing
                                                          .threads = writing->options->threads});
 }
 
+static void warn_of_repeats(const struct pk_gcov *gcov, const struct pk_listener *listener) {
+    PK_EACH_GCOV_UNIT (unit, gcov)
+        if (gcov->is_settled && unit->twin != PK_NONE && !unit->is_copy) {
+            pk_diagnose(listener, PK_WARN(PK_FAULT_GCDA_OBJECT_REPEATED, .file = unit->origin),
+                        "it is not added to %s, which is from the same compilation; to add runs, "
+                        "name the directory of each",
+                        gcov->units.items[unit->twin].object.path);
+            return;
+        }
+}
+
 pk_error *pk_gcov_write_tree(const pk_profile *profile, const struct pk_writing *writing,
                              const char *root, uint64_t *bytes) {
     struct tree_writer writer = {&profile->gcov};
+    warn_of_repeats(&profile->gcov, &writing->options->listener);
     pk_error *error = write_units(&writer, writing, root);
     for (size_t i = 0; !error && i < profile->gcov.units.count; i++)
         *bytes += writer.sizes[i];

@@ -50,6 +50,7 @@
     X(FUNCTION_NOT_IN_BINARY, "function-not-in-binary")                                            \
     X(FUNCTION_NOT_LISTED, "function-not-listed")                                                  \
     X(GCDA_BUILDS_DIFFER, "gcda-builds-differ")                                                    \
+    X(GCDA_OBJECT_REPEATED, "gcda-object-repeated")                                                \
     X(GCNO_UNUSED, "gcno-unused")                                                                  \
     X(GCOV_VALUES_SKIPPED, "gcov-values-skipped")                                                  \
     X(GRAPH_DIFFERS, "graph-differs")                                                              \

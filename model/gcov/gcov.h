@@ -37,7 +37,9 @@ struct pk_gcov_unit {
     unsigned release; /* of `object.version` */
     struct pk_gcov_record *records;
     /* The first and the last file that went into it, to find a .gcno beside; they may be NULL. */
-    const char *origin, *last_origin;
+    const char *origin;
+    char *last_origin;
+    size_t last_origin_room;
     /* A build is held as a tree without counts. An object gives the path that the program writes.
      * A .gcno implies that path, and knows of no counters but the arcs. */
     enum { PK_GCOV_FROM_DATA, PK_GCOV_FROM_OBJECT, PK_GCOV_FROM_NOTES } source;

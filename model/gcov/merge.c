@@ -98,9 +98,17 @@ static pk_error *add_record(struct pk_gcov_sum *sum, struct pk_gcov_record *into
     return NULL;
 }
 
-static pk_error *copy_text(struct pk_arena *arena, const char *text, const char **copy) {
-    *copy = text ? pk_arena_string(arena, pk_span_of(text)) : NULL;
-    return text && !*copy ? pk_error_no_memory() : NULL;
+/* The old text is overwritten where it can be, so that memory does not grow with the inputs. */
+static pk_error *note_last_origin(struct pk_arena *arena, struct pk_gcov_unit *unit,
+                                  const char *origin) {
+    size_t size = origin ? strlen(origin) + 1 : 0;
+    if (size > unit->last_origin_room) {
+        unit->last_origin_room = size + size / 2;
+        PK_TRY_ALLOC(unit->last_origin = pk_arena_allocate(arena, unit->last_origin_room, 1));
+    }
+    if (origin)
+        memmove(unit->last_origin, origin, size);
+    return NULL;
 }
 
 /* A unit like `unit`, with a placeholder for each function. */
@@ -114,8 +122,10 @@ static pk_error *start_unit(pk_profile *profile, const char *path, const struct 
     PK_TRY_ALLOC(pk_gcov_object_copy(arena, &copy.object));
     if (weight != 1)
         PK_TRY(pk_gcov_add_summaries(arena, &copy.object, &unit->object, weight));
-    PK_TRY(copy_text(arena, unit->origin, &copy.origin));
-    PK_TRY(copy_text(arena, unit->last_origin, &copy.last_origin));
+    if (unit->origin)
+        PK_TRY_ALLOC(copy.origin = pk_arena_string(arena, pk_span_of(unit->origin)));
+    copy.last_origin_room = 0;
+    PK_TRY(note_last_origin(arena, &copy, unit->last_origin));
     size_t count = copy.object.function_count;
     PK_TRY_ALLOC(copy.records = pk_arena_allocate(arena, count, sizeof *copy.records));
     for (size_t i = 0; i < count; i++)
@@ -133,11 +143,8 @@ static pk_error *add_header(struct pk_arena *arena, struct pk_gcov_unit *older,
     older->object.summary_estimated &= summarized.object.summary_estimated;
     older->stands_alone &= newer->stands_alone;
     /* libgcov leaves the stamp of the later build, whose .gcno is then the one that fits. */
-    if (older->object.stamp != newer->object.stamp) {
-        older->object.stamp = newer->object.stamp;
-        PK_TRY(copy_text(arena, newer->last_origin ? newer->last_origin : newer->origin,
-                         &older->last_origin));
-    }
+    older->object.stamp = newer->object.stamp;
+    PK_TRY(note_last_origin(arena, older, newer->last_origin ? newer->last_origin : newer->origin));
     return pk_gcov_add_summaries(arena, &older->object, &summarized.object, weight);
 }
 

@@ -53,9 +53,11 @@ static void mark_group(struct pk_gcov *gcov, const struct twins *twins, size_t b
     for (size_t i = begin; i < end; i++) {
         size_t id = twins->units[i].value;
         struct pk_gcov_unit *unit = &gcov->units.items[id];
-        unit->twin = id == best ? PK_NONE : (uint32_t)best;
         unit->is_copy = id != best && pk_gcov_is_tail(twins->paths[id], twins->paths[best]) &&
                         pk_gcov_same_records(unit, &gcov->units.items[best]);
+        /* Under -frandom-seed, every compilation has one of these stamps. */
+        bool has_stamp = unit->object.stamp && unit->object.stamp != UINT32_MAX;
+        unit->twin = unit->is_copy || (id != best && has_stamp) ? (uint32_t)best : PK_NONE;
     }
 }
 

@@ -81,6 +81,14 @@ def test_objects_that_only_some_trees_have():
     assert "name a directory" in refusal("merge", "a", "b", "-o", "one.gcda")
 
 
+def test_the_parent_of_several_runs_is_warned_of():
+    for name in ("first", "second"):
+        tree(f"runs/{name}", source=GCOV / f"gcc12-{name}.gcda")
+    assert "name the directory of each" in profkit("merge", "runs", "-o", "out").err
+    shutil.copy(GCOV / "gcc12.gcno", "runs/second/sites.gcno")
+    assert "name: step" in profkit("merge", "runs/first", "runs/second", "--to=yaml").out
+
+
 def test_the_thread_count_does_not_show():
     generator = random.Random(1)
     for i in range(12):

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from findings import contrast, repair, validate
-from gcc_trees import RELEASES, Build, files_of, functions_in, gcc
+from gcc_trees import (INTERVAL, RELEASES, SUMMARY, TIME, TOPN, Build, Gcda, files_of, functions_in,
+                       gcc)
 from harness import profkit, run, write
 
 
@@ -206,3 +207,41 @@ def test_rebasing():
     profkit(*arguments, "old/obj", "--min-matched=100", status=1)
     assert "does not belong" in profkit(*arguments, "new/out", status=1).err
     assert "no .gcno" in profkit(*arguments, "trained", status=1).err
+
+
+def test_a_new_tree_in_its_place_says_where_gcc_will_look():
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "new").instrument().train()
+    repair("trained", *(word for path in Path("new").rglob("*.gcda")
+                        for word in ("--against", path)))
+    assert not build.use("fixed")[0]
+
+
+def test_what_cmake_probes_the_compiler_with_is_no_part_of_the_build():
+    build = Build(12, "app").instrument().train()
+    Build(12, "app/CMakeFiles/3.25/probe").instrument("-ftest-coverage")
+    assert not validate(build.root, "--against", build.root).rules()
+
+
+def bump_first_site(gcda):
+    gcda.first(TOPN)[0] += 1
+
+
+def make_first_rank_negative(gcda):
+    gcda.first(TIME)[0] = -1
+
+
+@pytest.mark.parametrize("rule, damage, flags, complaint", [
+    ("gcda-site-total", bump_first_site, [], "corrupted value profile"),
+    ("gcda-kinds-missing", lambda gcda: gcda.without(INTERVAL), [], "error"),
+    ("gcda-negative-time", make_first_rank_negative, ["-fprofile-correction"], "error"),
+    ("gcda-no-summary", lambda gcda: gcda.without(SUMMARY), [], None)])
+def test_gcc_reacts_to_damage_as_the_rule_says(rule, damage, flags, complaint):
+    build = Build(12, "app", flags=flags).instrument("-ftest-coverage").train()
+    said, healthy = build.use()
+    gcda = Gcda("app/obj/work.gcda")
+    damage(gcda)
+    gcda.save("app/obj/work.gcda")
+    assert not said and list(validate("app/obj", "--against", build.program).rules()) == [rule]
+    said, assembly = build.use()
+    assert complaint in said if complaint else not said and assembly != healthy
