@@ -2,7 +2,7 @@
 #include "validate/validation.h"
 
 /* A fault belongs to the rule that has its id, unless it is listed here. */
-static enum pk_rule_id rule_of(enum pk_fault fault, enum pk_rule_id otherwise) {
+enum pk_rule_id pk_rule_of_fault(enum pk_fault fault, enum pk_rule_id otherwise) {
     switch (fault) {
     case PK_FAULT_NONE:
         return otherwise;
@@ -58,8 +58,8 @@ pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault
     if (!fault || details->code == PK_ERROR_NO_MEMORY || details->code == PK_ERROR_USAGE)
         return fault;
     struct pk_name name = {details->function, details->function ? strlen(details->function) : 0};
-    struct pk_finding_details finding = {rule_of(details->fault, rule_of_code(details->code)),
-                                         .line = details->line};
+    struct pk_finding_details finding = {
+        pk_rule_of_fault(details->fault, rule_of_code(details->code)), .line = details->line};
     /* The function goes into the message: ignoring it must not hide a file that is lost whole. */
     const char *where =
         name.text ? pk_validation_text(subject->validation, "%.200s: ", name.text) : "";
@@ -78,7 +78,7 @@ pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault
 
 static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
     const struct pk_subject *subject = arg;
-    enum pk_rule_id rule = rule_of(diagnostic->fault, PK_RULE_INPUT_ODDITY);
+    enum pk_rule_id rule = pk_rule_of_fault(diagnostic->fault, PK_RULE_INPUT_ODDITY);
     /* Saturated counts are found by their value, in a file as in a sum. */
     if (diagnostic->severity == PK_NOTE || rule == PK_RULE_COUNTER_SATURATED)
         return;

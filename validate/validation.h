@@ -116,6 +116,7 @@ bool pk_is_wanted(const pk_validation *validation, enum pk_rule_id rule,
 /* Settles severities, and fills in the result. */
 pk_error *pk_rank_findings(pk_validation *validation);
 
+enum pk_rule_id pk_rule_of_fault(enum pk_fault fault, enum pk_rule_id otherwise);
 /* Turns the diagnostics of readers and merges into findings. */
 struct pk_listener pk_subject_listener(struct pk_subject *subject);
 /* Takes over `fault` and makes it a finding, unless it is no fault of the input. */
