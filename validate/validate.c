@@ -55,6 +55,8 @@ static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {
     if (profile && validation->options.against.count)
         PK_TRY(profile->kinds & PK_GCOV ? pk_gcda_build_read(validation)
                                         : pk_build_read(validation));
+    else if (validation->options.against.count)
+        PK_TRY(pk_build_explain_unreadable(validation));
     if (profile && validation->options.baseline)
         PK_TRY(read_baseline(validation));
     /* A text profile that lacks its ':ir' line is IR-level all the same. */

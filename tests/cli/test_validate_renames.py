@@ -34,6 +34,17 @@ def test_a_declaration_is_not_guessed(old, new):
     assert report.rules() == {"unmatched-functions": "error"}
 
 
+def test_a_function_that_became_static_can_be_stale_too():
+    build = indexed("build", [*busy(), Function("a.c;work", 10, [0])])
+    assert validate(program("app", "work"), "--against", build).rules() == {
+        "stale-functions": "error"}
+
+
+def test_overloads_become_static_together():
+    app, build = program("app", "_Z1fi", "_Z1fl"), program("new", "a.cc;_ZL1fi", "a.cc;_ZL1fl")
+    assert repair(app, "--against", build).applying == 100
+
+
 def test_another_hash_is_another_function():
     build = indexed("build", [*busy(), Function("_Z4workl", 10, [0])])
     assert validate(program("app", "_Z4worki"), "--against", build).rules() == {

@@ -62,6 +62,7 @@ def test_advice_suits_the_kind_of_profile():
         return validate(profile)["rules"][0]["remedy"]
 
     assert "perf" in advice(samples("sampled", "main:0:0| 1: 0"))
+    assert "perf" in advice(samples("empty", "# sample profile with no records"))
     assert "instrumented" in advice(indexed("counted", [Function("main", 1, [0])]))
 
 

@@ -77,6 +77,14 @@ def test_the_compiler_comes_from_the_build():
              [app, "--against", "app-train", "--llvm", 14])
 
 
+def test_a_program_of_two_releases_explains_its_raw_profile():
+    clang(14, *FRONT_END, "-c", write("part.c", "int part(int x) { return x > 3 ? x : -x; }"))
+    source = write("main.c", "int part(int); int main(void) { return part(5) != 5; }")
+    clang(22, *FRONT_END, source, "part.o", "-o", "mixed")
+    run("./mixed", env={"LLVM_PROFILE_FILE": "raw"})
+    assert "mixed-raw-layout" in validate("raw", "--against", "mixed").rules()
+
+
 def test_counters_do_not_cross_llvm_18():
     source = fetch("words.c")
     old, new = trained(16, source, name="old"), trained(22, source, name="new")
@@ -91,7 +99,8 @@ def test_counters_do_not_cross_llvm_18():
     for profile, own, other in ((old, 16, 18), (new, 19, 16)):
         foreign = "new-train" if profile == old else "old-train"
         for wrong, right in ((["--llvm", other], ["--llvm", own]),
-                             (["--against", foreign], ["--against", f"{profile}-train"])):
+                             (["--against", foreign], ["--against", f"{profile}-train"]),
+                             (["--against", foreign[:3]], ["--against", profile])):
             profkit("convert", profile, "--llvm", own, "-o", "own")
             contrast("edge-order-mismatch", "error", ["own", *wrong], ["own", *right])
             assert "edge-order-mismatch" in validate(f"{profile}-train-0.profraw", *wrong).rules()
@@ -163,10 +172,15 @@ def test_the_sample_loader_cuts_rust_symbols_at_a_dot():
     def applied(symbol):
         write("a.c", f'int area(int n) __asm__("{symbol}");\nint area(int n) {{ return n * n; }}\n')
         profile = samples(symbol[:3], f"{symbol}:9000:90| 0: 9000")
+        clang(22, "-O2", "-g", "-c", "a.c")
         ir = clang(22, "-O2", "-g", f"-fprofile-sample-use={profile}", "-S", "-emit-llvm", "a.c",
                    "-o", "-").out
         return bool(re.search(r'"function_entry_count", i64 [1-9]', ir))
 
-    assert not applied("_ZN33_$LT$a..Sq$u20$as$u20$a..Shape$GT$4area17h6993fd382b3a2392E")
+    legacy = "_ZN33_$LT$a..Sq$u20$as$u20$a..Shape$GT$4area17h6993fd382b3a2392E"
+    assert not applied(legacy)
+    assert validate("_ZN", "--against", "a.o").applying == 0
+    counters = write("counters", f":ir\n{legacy}\n1\n1\n9000\n")
+    assert validate(counters, "--against", "a.o").applying == 100
     assert applied("_RNvXCs2OpA4fNwd7R_1aNtB2_2SqNtB2_5Shape4area")
     contrast("name-cut-at-dot", "warning", "_ZN", "_RN")

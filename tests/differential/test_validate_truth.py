@@ -151,6 +151,26 @@ def test_objects(language, target, lto):
             assert compare(fixed, "fixed", Truth.of(use(project, "fixed", *flags))) > before
 
 
+@pytest.mark.parametrize("language", ["c", "c++"])
+def test_front_end_counters(language):
+    """clang prints nothing per function here, but gives those that it finds an entry count."""
+    rng = random.Random(f"{SEED} {language} front end")
+    trained = Project(language, rng.random())
+    link(trained, "train", "-fprofile-instr-generate", release=rng.choice([19, 22]))
+    profile = train("train", "app")
+    for lto, (edits, _) in zip(LTO.values(), changes(rng, len(LTO))):
+        project = trained.edited(rng.randrange(1000), edits)
+        used = set()
+        for source in project.write():
+            ir = clang(project, f"-fprofile-use={profile}", "-Xclang", "-disable-llvm-passes", "-S",
+                       "-emit-llvm", source, "-o", "-").out
+            used |= {f"{Path(source).name}:" * (" internal " in head) + name for head, name
+                     in re.findall(r"^(define [^@]*)@([^(]+)\(.* !prof !", ir, re.M)}
+        truth = Truth(set(), {key for key in content(profile) if key[0] in used}, set(), set())
+        build = compile_objects(project, "-fprofile-instr-generate", *lto)
+        compare(validate(profile, "--against", build), profile, truth, is_whole=False)
+
+
 @pytest.mark.parametrize("lto", LTO)
 @pytest.mark.parametrize("language", ["c", "c++"])
 def test_both_stages_of_context_sensitive_pgo(language, lto):

@@ -308,6 +308,32 @@ static pk_error *check_usable(const struct reader *reader) {
                   PK_REMEDY_CHOOSE_BUILD, "build it first, and give its objects or its program");
 }
 
+pk_error *pk_build_explain_unreadable(const pk_validation *validation) {
+    struct pk_build *build = calloc(1, sizeof *build);
+    PK_TRY_ALLOC(build);
+    pk_error *error = pk_build_files_list(&build->files, validation->options.against);
+    if (!error)
+        error = pk_inventory_read(&build->inventory, &build->files, PK_COUNTERS,
+                                  validation->read.threads, &build->code);
+    /* The verdict on the profile matters more than a build that cannot be read either. */
+    if (error && pk_error_code_of(error) != PK_ERROR_NO_MEMORY) {
+        pk_error_free(error);
+        error = NULL;
+    }
+    for (size_t i = 0; !error && i < build->inventory.files.count; i++) {
+        struct pk_inventory_file *file = &build->inventory.files.items[i];
+        if (!file->fault || pk_error_details(file->fault)->fault != PK_FAULT_MIXED_RAW_LAYOUT)
+            continue;
+        error = pk_add_fault_finding(
+            &(struct pk_subject){validation,
+                                 pk_validation_text(validation, "%s", file->listed->path)},
+            file->fault);
+        file->fault = NULL;
+    }
+    pk_build_free(build);
+    return error;
+}
+
 pk_error *pk_build_read(pk_validation *validation) {
     const pk_profile *profile = validation->profile;
     if ((profile->kinds & PK_HEAP) && !profile->counters.records.count)

@@ -31,6 +31,9 @@ struct pk_build {
 
 /* Reads what a profile of the validation's kind is compared with. */
 pk_error *pk_build_read(pk_validation *validation);
+/* For when no profile could be read: reports each file of the build whose records have several
+ * layouts, since that is why its raw profiles are unreadable. */
+pk_error *pk_build_explain_unreadable(const pk_validation *validation);
 /* Marks the files that a newer one replaces as passed over, and fills in `outdated`. */
 pk_error *pk_build_find_old_copies(struct pk_build *build, const pk_profile *profile, bool *found);
 
