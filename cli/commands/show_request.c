@@ -35,6 +35,8 @@ static const struct option_row reading_rows[] = {
 
 const struct option_group listing_options = {"Options", rows, COUNT_OF(rows)};
 const struct option_group reading_options = {"Reading", reading_rows, COUNT_OF(reading_rows)};
+const struct option_group profile_options = {"Reading", reading_rows + 1,
+                                             COUNT_OF(reading_rows) - 1};
 
 void show_request_prepare(const struct cli *cli, void *request) {
     (void)cli;

@@ -15,8 +15,8 @@ struct show_request {
     struct pk_block_read_options blocks;
 };
 
-/* These fill a show_request. */
-extern const struct option_group listing_options, reading_options;
+/* These fill a show_request. The last lacks only --heap. */
+extern const struct option_group listing_options, reading_options, profile_options;
 
 /* The option groups of `show` and `diff`, for a request whose member `common` is a show_request. */
 // clang-format off

@@ -1,5 +1,6 @@
 /* Finishing a merge and writing its sum, without losing what the output holds. */
 #include "convert/merge/consume.h"
+#include "convert/merge/shares.h"
 #include "model/contains.h"
 #include "support/options.h"
 
@@ -80,8 +81,10 @@ static pk_error *check_output(pk_merger *merger, const pk_profile *sum,
 pk_error *pk_merger_finish(pk_merger *merger, pk_profile **out) {
     *out = NULL;
     pk_input_guard *outer = pk_guard_enter(merger->guard);
-    merger->has_journal = merger->options.consume;
-    pk_error *error = merger->options.consume ? pk_consume_begin(merger) : NULL;
+    pk_error *error = pk_apply_shares(merger);
+    merger->has_journal = !error && merger->options.consume;
+    if (merger->has_journal)
+        error = pk_consume_begin(merger);
     if (!error)
         error = pk_merger_sum(merger);
     if (!error && !merger->options.check_output_on_write)

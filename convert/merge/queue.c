@@ -128,5 +128,6 @@ pk_error *pk_queue_add_list(struct pk_merge_queue *queue, const char *list) {
 
 void pk_queue_release(struct pk_merge_queue *queue) {
     PK_ARRAY_FREE(&queue->inputs);
+    PK_ARRAY_FREE(&queue->shares);
     pk_arena_release(&queue->paths);
 }

@@ -13,11 +13,18 @@ struct pk_queued_input {
     int list_errno;          /* `path` is a directory that cannot be listed */
     const char *hidden_path; /* where the file is, if a merge has taken its name away; else NULL */
     const pk_profile *profile; /* in place of a file; else NULL */
+    uint32_t share;            /* its place in the queue's `shares` plus 1, or 0 */
+};
+
+struct pk_input_share {
+    const char *path;
+    double share;
 };
 
 /* Starts zeroed, but for the settings. */
 struct pk_merge_queue {
     PK_ARRAY(struct pk_queued_input) inputs;
+    PK_ARRAY(struct pk_input_share) shares;
     struct pk_arena paths;
     bool left_out_output;
     /* Settings: */

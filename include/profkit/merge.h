@@ -47,6 +47,9 @@ struct pk_merge_options {
      * Inputs that are damaged or still being written stay, and are no error. A process that is
      * killed at any point neither loses an input nor lets the next merge count one twice. */
     bool consume;
+    /* Give the inputs that have no share equal ones, times their weights. An input is a file or
+     * directory that was queued; if that is one directory, each file in it. */
+    bool normalize;
 };
 
 /* What `options` points to must outlive the merger. With an `output`, this waits for other mergers
@@ -56,6 +59,10 @@ PK_API PK_MUST_CHECK pk_error *pk_merger_new(const struct pk_merge_options *opti
 /* Queues a file, or the files below a directory in sorted order. The weight is at least 1. */
 PK_API PK_MUST_CHECK pk_error *pk_merger_add_file(pk_merger *merger, const char *path,
                                                   uint64_t weight);
+/* Queues a file or directory that is scaled up to `share` of the result, which is above 0 and at
+ * most 1. Other inputs divide the rest. Inputs are then read twice, so none may be a pipe. */
+PK_API PK_MUST_CHECK pk_error *pk_merger_add_share(pk_merger *merger, const char *path,
+                                                   double share);
 /* Queues the `PATH` or `WEIGHT,PATH` lines of a list file. */
 PK_API PK_MUST_CHECK pk_error *pk_merger_add_list(pk_merger *merger, const char *path);
 /* Queues a profile that is in memory. It is only read, and must live until pk_merger_finish
