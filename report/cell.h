@@ -35,6 +35,11 @@ static inline struct pk_cell pk_cell_truth(bool truth) {
     return (struct pk_cell){PK_AS_TRUTH, truth};
 }
 
+/* Line 0 is no line. */
+static inline struct pk_cell pk_cell_line(uint32_t line) {
+    return line ? pk_cell_whole(line) : pk_cell_none();
+}
+
 static inline struct pk_cell pk_cell_hex(uint64_t whole) {
     return (struct pk_cell){PK_AS_HEX, whole};
 }

@@ -1,4 +1,5 @@
 /* The outermost map of the schema, and the two formats that have it. */
+#include "formats/doc/folded.h"
 #include "formats/doc/schema.h"
 #include "formats/format.h"
 #include "support/text/lines.h"
@@ -138,4 +139,4 @@ static const struct pk_format json = {
     .write = write_json,
 };
 
-const struct pk_format *const pk_doc_formats[] = {&yaml, &json, NULL};
+const struct pk_format *const pk_doc_formats[] = {&yaml, &json, &pk_format_folded, NULL};

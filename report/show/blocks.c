@@ -54,14 +54,17 @@ static void add_candidate(const struct pk_item *item, void *arg) {
 struct fetching {
     const struct pk_keyed *wanted, *end; /* `key` is the place of an item, and `value` its rank */
     struct hot_item *hottest;
+    const struct pk_places *places;
     uint64_t next;
 };
 
 static void fetch(const struct pk_item *item, void *arg) {
     struct fetching *fetching = arg;
-    if (fetching->wanted < fetching->end && fetching->wanted->key == fetching->next)
-        fetching->hottest[fetching->wanted++->value] =
-            (struct hot_item){*item, (uint32_t)(fetching->next >> 32)};
+    if (fetching->wanted < fetching->end && fetching->wanted->key == fetching->next) {
+        struct hot_item *hot = &fetching->hottest[fetching->wanted++->value];
+        *hot = (struct hot_item){*item, (uint32_t)(fetching->next >> 32)};
+        pk_place_item(fetching->places, hot->record, item->frame, &hot->item);
+    }
     fetching->next++;
 }
 
@@ -74,7 +77,7 @@ static pk_error *fetch_hottest(struct selection *selection, struct hot_item *hot
     for (size_t rank = 0; rank < count; rank++)
         entries[rank] = (struct pk_keyed){entries[rank].value, rank};
     PK_TRY_ALLOC(pk_sort_keyed(entries, count));
-    struct fetching fetching = {entries, entries + count, hottest};
+    struct fetching fetching = {entries, entries + count, hottest, selection->showing->places};
     while (fetching.wanted < fetching.end) {
         fetching.next = fetching.wanted->key >> 32 << 32;
         view->kind->each_item(view, fetching.next >> 32,
@@ -102,6 +105,8 @@ static void fill_words(struct listing *listing, const struct hot_item *hot_item,
     struct pk_sink *words = &listing->text.words;
     words->used = 0;
     pk_item_describe(printer, &hot_item->item, &listing->text);
+    if (hot_item->item.file && !hot_item->item.line)
+        pk_put_format(words, " in %s", hot_item->item.file);
     size_t split = words->used;
     pk_put_cell(words, pk_printer_name(printer, pk_view_name(view, hot_item->item.frame)),
                 PK_STYLE_TEXT);

@@ -8,13 +8,15 @@ enum { DEEPEST_INDENT = 32 };
 struct line {
     struct pk_item item;
     uint32_t parent;
-    bool inside; /* a selected function */
+    pk_name_id code; /* the function that the lines below it lie in */
+    bool inside;     /* a selected function */
     bool shown;
 };
 
 struct detail {
     const struct pk_showing *showing;
     pk_name_id only; /* the one selected name; PK_NONE leaves that to `showing` */
+    size_t index;    /* of the record */
     struct pk_view_record record;
     PK_ARRAY(struct line) lines;
     PK_ARRAY(uint32_t) shown;
@@ -40,8 +42,10 @@ static void collect(const struct pk_item *item, void *arg) {
     for (uint32_t above = parent; inside && above != PK_NONE && !lines[above].shown;
          above = lines[above].parent)
         lines[above].shown = true;
-    detail->out_of_memory |=
-        !PK_ARRAY_PUSH(&detail->lines, (struct line){*item, parent, inside, inside});
+    pk_name_id code = parent == PK_NONE ? detail->record.name : lines[parent].code;
+    struct line line = {*item, parent, item->is_frame ? item->frame : code, inside, inside};
+    pk_place_item(detail->showing->places, detail->index, code, &line.item);
+    detail->out_of_memory |= !PK_ARRAY_PUSH(&detail->lines, line);
 }
 
 #define RECORD_COLUMNS                                                                             \
@@ -54,8 +58,8 @@ static void collect(const struct pk_item *item, void *arg) {
     }
 enum { RECORD_COLUMN_COUNT = 4, TARGET_COLUMN = 2 + PK_ITEM_COLUMN_COUNT };
 
-static const struct pk_column record_columns[] = {RECORD_COLUMNS, {"share"}, {"total"},
-                                                  {"entry"},      {"max"},   {"note"}};
+static const struct pk_column record_columns[] = {RECORD_COLUMNS, {"share"}, {"total"}, {"entry"},
+                                                  {"max"},        {"note"},  {"file"},  {"line"}};
 static const struct pk_column line_columns[] = {LINE_COLUMNS};
 static const struct pk_column csv_columns[] = {RECORD_COLUMNS, LINE_COLUMNS};
 
@@ -79,9 +83,11 @@ static void fill_record(void *arg, size_t row, struct pk_cell *cells) {
     const struct detail *detail = arg;
     const struct pk_view_record *record = &detail->record;
     fill_key(detail, cells);
-    const struct pk_cell rest[] = {share_of_record(detail), pk_cell_amount(record->total),
+    struct pk_place place = pk_place_of_record(detail->showing->places, detail->index);
+    const struct pk_cell rest[] = {share_of_record(detail),       pk_cell_amount(record->total),
                                    pk_cell_amount(record->entry), pk_cell_amount(record->max),
-                                   pk_cell_text(record->note)};
+                                   pk_cell_text(record->note),    pk_cell_text(place.file),
+                                   pk_cell_line(place.line)};
     memcpy(cells + RECORD_COLUMN_COUNT, rest, sizeof rest);
 }
 
@@ -121,11 +127,17 @@ static void fill_csv(void *arg, size_t row, struct pk_cell *cells) {
         fill_line(arg, row, cells + RECORD_COLUMN_COUNT);
 }
 
-static void put_name(const struct pk_showing *showing, pk_name_id name) {
+static void put_name(const struct pk_showing *showing, pk_name_id name, struct pk_place place) {
     struct pk_printer *printer = showing->printer;
     pk_put_char(printer->out, '\n');
     pk_put_cell(printer->out, pk_printer_name(printer, pk_view_name(showing->ranking->view, name)),
                 PK_STYLE_TEXT);
+    if (!place.file)
+        return;
+    pk_put_text(printer->out, " at ");
+    pk_put_cell(printer->out, pk_cell_text(place.file), PK_STYLE_TEXT);
+    if (place.line)
+        pk_put_format(printer->out, ":%u", (unsigned)place.line);
 }
 
 static void put_heading(const struct detail *detail) {
@@ -141,7 +153,8 @@ static void put_heading(const struct detail *detail) {
         {"hash ", record->has_hash ? pk_cell_hex(record->hash) : pk_cell_none()},
         {"", pk_cell_text(record->note)},
     };
-    put_name(detail->showing, record->name);
+    put_name(detail->showing, record->name,
+             pk_place_of_record(detail->showing->places, detail->index));
     const char *separator = "\n  ";
     for (size_t i = 0; i < PK_COUNT_OF(parts); i++)
         if (parts[i].value.type) {
@@ -191,6 +204,7 @@ static void print_record(struct detail *detail) {
 
 static pk_error *show_record(struct detail *detail, size_t index) {
     const struct pk_view *view = detail->showing->ranking->view;
+    detail->index = index;
     detail->record = view->kind->record(view, index);
     detail->lines.count = detail->shown.count = detail->context.used = 0;
     view->kind->each_item(view, index, &(struct pk_item_walk){collect, detail});
@@ -300,7 +314,7 @@ static void show_matches(const struct pk_showing *showing, const keyed_list *mat
             pk_show_standing(showing, name);
             pk_doc_end_map(&printer->doc);
         } else if (printer->style == PK_STYLE_TEXT && !is_only_record(showing, name)) {
-            put_name(showing, name);
+            put_name(showing, name, pk_place_of_name(showing->places, name));
             pk_put_char(printer->out, '\n');
             pk_show_standing(showing, name);
         }

@@ -26,7 +26,7 @@ void pk_item_cells(const struct pk_item *item, struct pk_item_text *text, struct
         pk_cell_text(item->what),
         pk_cell_text(text->place),
         pk_cell_text(item->file),
-        item->line ? pk_cell_whole(item->line) : pk_cell_none(),
+        pk_cell_line(item->line),
         pk_cell_text(item->note),
     };
     memcpy(cells, made, sizeof made);
@@ -45,7 +45,7 @@ void pk_item_describe(const struct pk_printer *printer, const struct pk_item *it
         pk_put_cell(out, pk_printer_name(printer, item->name), PK_STYLE_TEXT);
     }
     if (item->line) {
-        pk_put_text(out, " at ");
+        pk_put_text(out, item->has_name && item->place.style ? ", at " : " at ");
         pk_put_text(out, item->file ? item->file : "line");
         pk_put_char(out, item->file ? ':' : ' ');
         pk_put_decimal(out, item->line);

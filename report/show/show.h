@@ -2,8 +2,8 @@
 #ifndef PK_REPORT_SHOW_SHOW_H
 #define PK_REPORT_SHOW_SHOW_H
 
-#include "report/callers.h"
 #include "report/facts.h"
+#include "report/source/places.h"
 
 enum { PK_SCREENFUL = 10 };
 
@@ -15,6 +15,7 @@ struct pk_showing {
     /* For details only: */
     const struct pk_facts *facts;
     const struct pk_callers *callers;
+    const struct pk_places *places; /* also for blocks; may be NULL */
 };
 
 pk_error *pk_show_functions(const struct pk_showing *showing);

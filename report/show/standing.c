@@ -80,6 +80,11 @@ void pk_show_standing(const struct pk_showing *showing, pk_name_id name) {
     } else {
         pk_print_member(printer, "name", pk_cell_name(pk_view_name(ranking->view, name)));
         pk_print_member(printer, "demangled", pk_cell_readable(pk_view_name(ranking->view, name)));
+        struct pk_place place = function->record_count
+                                    ? pk_place_of_record(showing->places, function->record)
+                                    : pk_place_of_name(showing->places, name);
+        pk_print_member(printer, "file", pk_cell_text(place.file));
+        pk_print_member(printer, "line", pk_cell_line(place.line));
         pk_print_member(printer, "share", pk_cell_share(function->own.value, ranking->own.value));
         pk_print_member(printer, "own", pk_cell_amount(function->own));
         pk_print_member(printer, "inlined", pk_cell_whole(function->inlined));
