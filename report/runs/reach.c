@@ -32,7 +32,7 @@ static void find_owners(struct reach *reach) {
 
 static uint32_t find_function(const struct reach *reach, uint64_t key) {
     PK_EACH_CANDIDATE (id, &reach->index, key)
-        if (reach->functions.items[id].key == key)
+        if (id < reach->functions.count && reach->functions.items[id].key == key)
             return id;
     return PK_NONE;
 }

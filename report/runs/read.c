@@ -129,31 +129,33 @@ static pk_error *number_plan(struct reading *reading, const struct pk_raw_run *r
 
 /* A plan that is not bound is new, though it may have the address of one that has been freed. */
 static pk_error *find_plan(struct reading *reading, const struct pk_raw_run *run,
-                           struct numbered_plan **found) {
+                           struct numbered_plan *found) {
     size_t at = 0;
     while (at < reading->plans.count && reading->plans.items[at].plan != run->plan)
         at++;
     if (at == reading->plans.count)
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&reading->plans, (struct numbered_plan){run->plan}));
-    *found = &reading->plans.items[at];
-    if ((*found)->blocks && run->plan->bound)
-        return NULL;
-    free((*found)->blocks);
-    return number_plan(reading, run, *found);
+    struct numbered_plan *kept = &reading->plans.items[at];
+    if (!kept->blocks || !run->plan->bound) {
+        free(kept->blocks);
+        PK_TRY(number_plan(reading, run, kept));
+    }
+    *found = *kept;
+    return NULL;
 }
 
 static pk_error *number_raw(struct reading *reading, const struct pk_raw_file *file,
                             struct pk_run_counts *counts) {
     for (size_t i = 0; i < file->runs.count; i++) {
         const struct pk_raw_run *run = &file->runs.items[i];
-        struct numbered_plan *numbered = NULL;
+        struct numbered_plan numbered = {0};
         PK_TRY(find_plan(reading, run, &numbered));
-        if (file->runs.count == 1 && numbered->is_identity)
+        if (file->runs.count == 1 && numbered.is_identity)
             return NULL;
-        for (size_t j = 0; j < counter_total(&run->frame); j++) {
+        for (size_t j = 0; numbered.blocks && j < counter_total(&run->frame); j++) {
             uint64_t count = pk_raw_count(&run->frame, j);
-            if (count && numbered->blocks[j] != PK_NONE)
-                pk_vector_sum_add(&reading->sum, numbered->blocks[j], (double)count);
+            if (count && numbered.blocks[j] != PK_NONE)
+                pk_vector_sum_add(&reading->sum, numbered.blocks[j], (double)count);
         }
     }
     return pk_vector_sum_take(&reading->sum, counts);

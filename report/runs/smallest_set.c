@@ -27,9 +27,11 @@ struct choice {
 };
 
 static void add_counts(double *to, const struct pk_run_counts *run, double factor) {
-    PK_EACH_CHUNK (chunk, run)
+    PK_EACH_CHUNK (chunk, run) {
+        double *lanes = to + (size_t)chunk->id * PK_LANES;
         PK_EACH_LANE (lane)
-            to[(size_t)chunk->id * PK_LANES + lane] += chunk->counts[lane] * factor;
+            lanes[lane] += chunk->counts[lane] * factor;
+    }
 }
 
 static void set_kept(struct choice *choice, uint32_t run, bool kept) {

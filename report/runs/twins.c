@@ -138,6 +138,8 @@ static double similarity_to(const float *shares, const struct pk_run_counts *oth
         for (size_t i = first; i < PK_MIN(first + STRETCH, other->chunk_count); i++) {
             const struct pk_chunk *chunk = &other->chunks[i];
             const float *own = shares + (size_t)chunk->id * PK_LANES;
+/* Once it is unrolled, GCC no longer vectorises the minimum. */
+#pragma GCC unroll 2
             PK_EACH_LANE (lane) {
                 float share = chunk->counts[lane] * scale;
                 lanes[lane] += PK_MIN(share, own[lane]);

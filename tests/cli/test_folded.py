@@ -13,7 +13,8 @@ def folded(*arguments):
 def test_contexts_and_inlinees():
     write("p", "[main]:10:1\n 1: 10\n[main:1 @ _Z4worki]:30:1\n 1: 20\n 2: leaf:10\n  1: 10\n"
           "[main:2 @ _Z4worki]:5:1\n 1: 5\n")
-    assert sorted(folded("p")) == [("main", 10), ("main;work(int)", 25), ("main;work(int);leaf", 10)]
+    assert sorted(folded("p")) == [
+        ("main", 10), ("main;work(int)", 25), ("main;work(int);leaf", 10)]
     profkit("convert", "p", "-o", "p.folded")
     assert "main;work(int) 25\n" in open("p.folded").read()
 

@@ -75,8 +75,9 @@ def test_random_runs_of_several_programs_and_formats(seed):
     for i in range(8):
         names = range(12) if seed < 2 else chance.sample(range(12), 9)
         scale = chance.choice([1, 10, 1000])
-        functions = {f"f{n}": [chance.randrange(99) * scale * (chance.random() < 0.15 + 0.8 * (n < 5))
-                               for _ in range(n % 4 + 1)] for n in names}
+        functions = {f"f{n}": [
+            chance.randrange(99) * scale * (chance.random() < 0.15 + 0.8 * (n < 5))
+            for _ in range(n % 4 + 1)] for n in names}
         vectors[f"runs/{i}"] = write_run(f"runs/{i}", functions,
                                          chance.choice(["raw", "text"]) if seed % 2 else "raw")
     listing, whole = runs("runs"), whole_of(vectors.values())
