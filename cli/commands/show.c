@@ -13,6 +13,11 @@ static const struct option_row rows[] = {
      .help = "everything about the functions that match, mangled or not; may be repeated"},
     {"blocks", NULL, .set = set_bool, AT(show.blocks),
      .help = "rank the hottest counters, lines, blocks or allocations, and not functions"},
+    {"by", NULL, "PART", .set = set_choice, AT(show.by), .choices = "function|file|directory",
+     .help = "add up by function, file or directory, and list what never ran; files come from "
+             "--binary, --graph or .gcno files"},
+    {"graph", NULL, "FILE", .set = add_string, AT(show.graphs),
+     .help = "graphs of the build, for the lines and the callers of an IR profile"},
 };
 
 static const struct option_group group = {"What to show", rows, COUNT_OF(rows)};
@@ -22,11 +27,12 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct request *request = arg;
     struct show_request *common = &request->common;
     if (operands.count != 1)
-        return cli_usage_error(cli, "'show' takes one profile");
+        return cli_usage_error(cli, "'show' takes one profile or directory");
     int status = show_request_check_output(cli, common, operands);
     if (status)
         return status;
     request->show.format = common->format;
+    request->show.binary = common->read.binary;
     request->show.heap = common->heap;
     request->show.mangled = common->mangled;
     request->show.top = show_request_rows(common);
@@ -47,6 +53,7 @@ const struct command show_command = {
     .examples = "app.profdata\n"
                 "app.profdata --function 'Parser::parse'\n"
                 "app.afdo --blocks --top 30\n"
+                "app.profdata --by file --binary app\n"
                 "app.profdata --format csv -o functions.csv",
     .options = options,
     .request_size = sizeof(struct request),

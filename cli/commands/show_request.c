@@ -30,7 +30,8 @@ static const struct option_row reading_rows[] = {
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
      .help = "the input format, in the rare case that the content leaves it open"},
     {"binary", NULL, "FILE", .set = set_string, AT(read.binary),
-     .help = "the program behind a correlated raw profile, a block dump or a GCC tree"},
+     .help = "the program behind the profile: for source files, a correlated raw profile, a block "
+             "dump or a GCC tree"},
 };
 
 const struct option_group listing_options = {"Options", rows, COUNT_OF(rows)};

@@ -9,6 +9,8 @@
 
 enum pk_show_format { PK_SHOW_TEXT, PK_SHOW_JSON, PK_SHOW_CSV };
 
+enum pk_show_by { PK_SHOW_BY_FUNCTION, PK_SHOW_BY_FILE, PK_SHOW_BY_DIRECTORY };
+
 #define PK_ALL_ROWS UINT64_MAX
 
 struct pk_show_options {
@@ -23,6 +25,11 @@ struct pk_show_options {
     uint64_t top;   /* rows in a ranking. 0: a screenful of text, or else PK_ALL_ROWS */
     unsigned width; /* text cuts the names in a ranking to fit this many columns. 0: never */
     struct pk_strings remedy_words; /* see enum pk_remedy */
+    /* Files and lines come from the debug information or coverage mapping of the program, or from
+     * the graphs of its build. A GCC profile that was read with its .gcno files needs neither. */
+    const char *binary;
+    struct pk_strings graphs;
+    enum pk_show_by by; /* what the ranking adds up; not with `functions` or `blocks` */
 };
 
 PK_API PK_MUST_CHECK pk_error *pk_show(const pk_profile *profile, const char *path,

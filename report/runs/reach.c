@@ -30,23 +30,23 @@ static void find_owners(struct reach *reach) {
         }
 }
 
-static uint32_t find_function(const struct reach *reach, uint64_t key) {
+static struct function *find_function(const struct reach *reach, uint64_t key) {
     PK_EACH_CANDIDATE (id, &reach->index, key)
-        if (id < reach->functions.count && reach->functions.items[id].key == key)
-            return id;
-    return PK_NONE;
+        if (reach->functions.items[id].key == key)
+            return &reach->functions.items[id];
+    return NULL;
 }
 
 static pk_error *add_block(struct reach *reach, uint64_t key, uint32_t owner) {
-    uint32_t id = find_function(reach, key);
-    if (id == PK_NONE) {
-        id = (uint32_t)reach->functions.count;
+    struct function *known = find_function(reach, key);
+    size_t id = known ? (size_t)(known - reach->functions.items) : reach->functions.count;
+    if (!known) {
         PK_TRY_ALLOC(
             pk_index_add(&reach->index, key, id) &&
             PK_ARRAY_PUSH(&reach->functions, (struct function){key, owner, {.guid = key}}));
     }
-    if (reach->functions.items[id].owner != owner)
-        reach->functions.items[id].owner = SEVERAL;
+    if (known && known->owner != owner)
+        known->owner = SEVERAL;
     reach->runs->reached_blocks++;
     PK_TRY_ALLOC(owner == SEVERAL ||
                  PK_ARRAY_PUSH(&reach->sole, (struct pk_keyed){(uint64_t)owner << 32 | id}));
@@ -56,9 +56,9 @@ static pk_error *add_block(struct reach *reach, uint64_t key, uint32_t owner) {
 static void name_gcov_functions(struct reach *reach, const pk_profile *sum) {
     PK_EACH_GCOV_UNIT (unit, &sum->gcov)
         PK_EACH_GCOV_RECORD (record, unit) {
-            uint32_t id = find_function(reach, pk_gcov_function_key(unit, record));
-            if (id != PK_NONE && record->name != PK_NONE)
-                reach->functions.items[id].name = pk_name_of(&sum->names, record->name);
+            struct function *function = find_function(reach, pk_gcov_function_key(unit, record));
+            if (function && record->name != PK_NONE)
+                function->name = pk_name_of(&sum->names, record->name);
         }
 }
 
