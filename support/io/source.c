@@ -62,25 +62,38 @@ static pk_error *unwrap(struct pk_source *source) {
     return error;
 }
 
+/* `is_read` says that the buffer already holds the whole file. */
+static pk_error *load(struct pk_source *source, int fd, bool is_read, bool may_map) {
+    size_t size = (size_t)source->status.size;
+    if (!source->may_be_replaced)
+        PK_TRY(pk_guard_note_read(source->status));
+    if (is_read) {
+        source->buffer.used = size;
+        expose(source);
+        return NULL;
+    }
+    if (may_map && size >= MAP_FROM &&
+        (source->mapping = pk_mapping_open(fd, size, &source->bytes)))
+        return NULL;
+    PK_TRY(read_all(source, fd, size));
+    return check_unchanged(source, pk_file_status(fd));
+}
+
 pk_error *pk_source_open(struct pk_source *source, const char *path) {
     bool standard = strcmp(path, "-") == 0;
+    struct pk_file_status status = source->status;
     source->path = standard ? "<stdin>" : path;
     source->status = (struct pk_file_status){0};
     int fd;
     PK_TRY(pk_error_in_file(pk_file_open(path, &fd), source->path));
-    if (!standard)
+    bool is_read =
+        !standard && pk_read_if_at_rest(fd, source->buffer.data, source->buffer.capacity, &status);
+    if (!standard && !is_read)
         pk_wait_for_writer(fd, path);
-    source->status = pk_file_status(fd);
-    size_t size = (size_t)source->status.size;
-    pk_error *error = source->may_be_replaced ? NULL : pk_guard_note_read(source->status);
-    if (!error && !standard && size >= MAP_FROM &&
-        (source->mapping = pk_mapping_open(fd, size, &source->bytes)))
-        return unwrap(source);
-    if (!error)
-        error = read_all(source, fd, size);
-    if (!error)
-        error = check_unchanged(source, pk_file_status(fd));
-    pk_file_close(fd);
+    source->status = is_read ? status : pk_file_status(fd);
+    pk_error *error = load(source, fd, is_read, !standard);
+    if (!source->mapping)
+        pk_file_close(fd);
     return error ? pk_source_finish(source, error) : unwrap(source);
 }
 

@@ -9,9 +9,9 @@
 /* The older kind of lock belongs to the process, and ends when it closes any descriptor of the
  * file. The locks of POSIX 2024 belong to the open file. */
 #ifdef F_OFD_SETLKW
-enum { TRY_LOCK = F_OFD_SETLK, AWAIT_LOCK = F_OFD_SETLKW };
+enum { TEST_LOCK = F_OFD_GETLK, TRY_LOCK = F_OFD_SETLK, AWAIT_LOCK = F_OFD_SETLKW };
 #else
-enum { TRY_LOCK = F_SETLK, AWAIT_LOCK = F_SETLKW };
+enum { TEST_LOCK = F_GETLK, TRY_LOCK = F_SETLK, AWAIT_LOCK = F_SETLKW };
 #endif
 
 /* A runtime locks the whole file. Readers and merges lock one byte each, so that both meet the
@@ -41,6 +41,24 @@ void pk_wait_for_writer(int fd, const char *path) {
     for (size_t i = 0; i < PK_COUNT_OF(marks); i++)
         if (strstr(magic, marks[i]) || strstr(pk_base_name(path), marks[i]))
             lock_byte(fd, AWAIT_LOCK, F_RDLCK, READERS_BYTE);
+}
+
+/* Some file systems round the time of a change down by as much as two seconds. */
+static bool changed_long_before(struct pk_file_status file, time_t moment) {
+    return file.type == PK_REGULAR_FILE && (time_t)(file.modified_ns / 1000000000) < moment - 2;
+}
+
+/* No writer had the lock before the read, and the time of the last change shows that none has
+ * written since. So the bytes are whole. */
+bool pk_read_if_at_rest(int fd, char *buffer, size_t capacity, struct pk_file_status *status) {
+    time_t start = time(NULL);
+    struct flock range = {.l_type = F_RDLCK, .l_start = READERS_BYTE, .l_len = 1};
+    if (!changed_long_before(*status, start) || status->size > capacity ||
+        fcntl(fd, TEST_LOCK, &range) != 0 || range.l_type != F_UNLCK)
+        return false;
+    ssize_t got = pread(fd, buffer, capacity, 0);
+    *status = pk_file_status(fd);
+    return got > 0 && (uint64_t)got == status->size && changed_long_before(*status, start);
 }
 
 enum pk_writers pk_find_writers(int fd) {

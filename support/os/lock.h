@@ -8,6 +8,11 @@
  * and keeps the next one waiting until `fd` is closed. */
 void pk_wait_for_writer(int fd, const char *path);
 
+/* Reads a whole file that nobody has locked or lately written, and gives its status. That is much
+ * cheaper than taking the lock. It is tried only if `*status`, that of the previous input, would
+ * have qualified too. After false, the caller takes the lock and reads. */
+bool pk_read_if_at_rest(int fd, char *buffer, size_t capacity, struct pk_file_status *status);
+
 enum pk_writers {
     PK_NO_WRITER,
     PK_HAS_WRITER,

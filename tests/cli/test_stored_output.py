@@ -128,6 +128,30 @@ def test_a_reader_waits_for_the_runtime(command, name, kept):
         assert Path("findings").read_text() == profkit(command, "runs", status=None).out
 
 
+def old_runs(lengths):
+    """Enough files of an hour ago for a merge to read them without taking their locks."""
+    for number, length in enumerate(lengths):
+        path = run_file(f"runs/{number:03}.profraw", *[1] * length, name=f"f{length}")
+        os.utime(path, (time.time() - 3600,) * 2)
+
+
+def test_old_files_of_any_size_are_read_whole():
+    lengths = [1] * 100 + [3000] * 100 + [2] * 100
+    old_runs(lengths)
+    profkit("merge", "-j", 1, "runs", "-o", "all")
+    assert all(counts_in("all", f"f{length}") == [100] * length for length in set(lengths))
+
+
+def test_a_reader_waits_for_a_runtime_that_has_not_written_yet():
+    old_runs([1] * 200)
+    with open("runs/190.profraw", "r+b", 0) as pool:
+        fcntl.lockf(pool, fcntl.LOCK_EX)
+        reader = start("merge", "-j", 1, "runs", "-o", "all")
+        await_blocked(reader, "runs/190.profraw")
+        pool.write(run_file("later", 1001, name="f1").read_bytes())
+    assert finish(reader) == (0, "") and counts_in("all", "f1") == [1200]
+
+
 def test_a_scan_does_not_wait_for_the_lock_file_of_a_server():
     run_file("runs/a.profraw", 1)
     with open("runs/server.lock", "w") as lock:
