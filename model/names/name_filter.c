@@ -15,7 +15,7 @@ typedef PK_ARRAY(struct pattern) pattern_list;
 struct pk_filter {
     pattern_list include;
     pattern_list exclude;
-    bool starved;
+    bool out_of_memory;
 };
 
 /* glibc's regexec costs microseconds a name, and most patterns are plain words. An MSVC name, with
@@ -47,7 +47,8 @@ static pk_error *compile(struct pk_strings sources, pattern_list *patterns) {
     return NULL;
 }
 
-static bool matches(const struct pattern *pattern, const struct pk_name *name, bool *starved) {
+static bool matches(const struct pattern *pattern, const struct pk_name *name,
+                    bool *out_of_memory) {
     if (!name->text)
         return name->guid == pattern->guid;
     if (pattern->literal)
@@ -55,13 +56,14 @@ static bool matches(const struct pattern *pattern, const struct pk_name *name, b
     /* glibc reports a failed allocation as no match. */
     errno = 0;
     int status = regexec(&pattern->compiled, name->text, 0, NULL, 0);
-    *starved |= status == REG_ESPACE || (status && errno == ENOMEM);
+    *out_of_memory |= status == REG_ESPACE || (status && errno == ENOMEM);
     return status == 0;
 }
 
-static bool matches_any(const pattern_list *patterns, const struct pk_name *name, bool *starved) {
+static bool matches_any(const pattern_list *patterns, const struct pk_name *name,
+                        bool *out_of_memory) {
     for (size_t i = 0; i < patterns->count; i++)
-        if (matches(&patterns->items[i], name, starved))
+        if (matches(&patterns->items[i], name, out_of_memory))
             return true;
     return false;
 }
@@ -76,12 +78,12 @@ static void release_patterns(pattern_list *patterns) {
 bool pk_filter_passes(const struct pk_name *name, void *filter) {
     struct pk_filter *patterns = filter;
     return (!patterns->include.count ||
-            matches_any(&patterns->include, name, &patterns->starved)) &&
-           !matches_any(&patterns->exclude, name, &patterns->starved);
+            matches_any(&patterns->include, name, &patterns->out_of_memory)) &&
+           !matches_any(&patterns->exclude, name, &patterns->out_of_memory);
 }
 
 pk_error *pk_filter_check(const struct pk_filter *filter) {
-    return filter->starved ? pk_error_no_memory() : NULL;
+    return filter->out_of_memory ? pk_error_no_memory() : NULL;
 }
 
 pk_error *pk_filter_new(struct pk_strings include, struct pk_strings exclude,

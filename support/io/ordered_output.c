@@ -8,7 +8,7 @@
  * are ready. So nobody waits unless every buffer is full. */
 enum { BUFFERS = 16 };
 
-struct relay {
+struct ring {
     struct pk_sink *out;
     size_t count, grain;
     pk_range_renderer *render;
@@ -21,39 +21,39 @@ struct relay {
     struct pk_sink buffers[BUFFERS];
 };
 
-static void write_ready(struct relay *relay) {
-    relay->writing = true;
-    while (relay->ready[relay->written % BUFFERS]) {
-        struct pk_sink *buffer = &relay->buffers[relay->written % BUFFERS];
-        pthread_mutex_unlock(&relay->lock);
-        pk_sink_fail(relay->out, pk_sink_finish(buffer));
-        pk_put_span(relay->out, pk_sink_bytes(buffer));
-        pthread_mutex_lock(&relay->lock);
-        relay->failed = relay->out->error != NULL;
-        relay->ready[relay->written++ % BUFFERS] = false;
-        pthread_cond_broadcast(&relay->freed);
+static void write_ready(struct ring *ring) {
+    ring->writing = true;
+    while (ring->ready[ring->written % BUFFERS]) {
+        struct pk_sink *buffer = &ring->buffers[ring->written % BUFFERS];
+        pthread_mutex_unlock(&ring->lock);
+        pk_sink_fail(ring->out, pk_sink_finish(buffer));
+        pk_put_span(ring->out, pk_sink_bytes(buffer));
+        pthread_mutex_lock(&ring->lock);
+        ring->failed = ring->out->error != NULL;
+        ring->ready[ring->written++ % BUFFERS] = false;
+        pthread_cond_broadcast(&ring->freed);
     }
-    relay->writing = false;
+    ring->writing = false;
 }
 
 static pk_error *render_range(void *arg, size_t range) {
-    struct relay *relay = arg;
-    pthread_mutex_lock(&relay->lock);
-    while (range >= relay->written + BUFFERS)
-        pthread_cond_wait(&relay->freed, &relay->lock);
-    bool failed = relay->failed;
-    struct pk_sink buffer = relay->buffers[range % BUFFERS];
-    pthread_mutex_unlock(&relay->lock);
-    size_t begin = range * relay->grain;
+    struct ring *ring = arg;
+    pthread_mutex_lock(&ring->lock);
+    while (range >= ring->written + BUFFERS)
+        pthread_cond_wait(&ring->freed, &ring->lock);
+    bool failed = ring->failed;
+    struct pk_sink buffer = ring->buffers[range % BUFFERS];
+    pthread_mutex_unlock(&ring->lock);
+    size_t begin = range * ring->grain;
     buffer.used = 0;
     if (!failed)
-        relay->render(&buffer, begin, PK_MIN(begin + relay->grain, relay->count), relay->arg);
-    pthread_mutex_lock(&relay->lock);
-    relay->buffers[range % BUFFERS] = buffer;
-    relay->ready[range % BUFFERS] = true;
-    if (!relay->writing)
-        write_ready(relay);
-    pthread_mutex_unlock(&relay->lock);
+        ring->render(&buffer, begin, PK_MIN(begin + ring->grain, ring->count), ring->arg);
+    pthread_mutex_lock(&ring->lock);
+    ring->buffers[range % BUFFERS] = buffer;
+    ring->ready[range % BUFFERS] = true;
+    if (!ring->writing)
+        write_ready(ring);
+    pthread_mutex_unlock(&ring->lock);
     return NULL;
 }
 
@@ -63,13 +63,13 @@ void pk_put_in_parallel(struct pk_sink *out, unsigned threads, size_t count, siz
         render(out, 0, count, arg);
         return;
     }
-    struct relay relay = {
+    struct ring ring = {
         out, count, grain, render, arg, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
     for (size_t i = 0; i < BUFFERS; i++)
-        relay.buffers[i].order = out->order;
-    pk_parallel_tasks(threads, (count + grain - 1) / grain, render_range, &relay);
+        ring.buffers[i].order = out->order;
+    pk_parallel_tasks(threads, (count + grain - 1) / grain, render_range, &ring);
     for (size_t i = 0; i < BUFFERS; i++)
-        pk_sink_release(&relay.buffers[i]);
-    pthread_cond_destroy(&relay.freed);
-    pthread_mutex_destroy(&relay.lock);
+        pk_sink_release(&ring.buffers[i]);
+    pthread_cond_destroy(&ring.freed);
+    pthread_mutex_destroy(&ring.lock);
 }

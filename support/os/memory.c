@@ -49,9 +49,9 @@ static void *resize(void *block, size_t bytes) {
         return allocate_huge(bytes);
     char *grown = realloc(block, bytes);
     /* Whole pages around the block: splitting its mapping would stop realloc remapping it. */
-    size_t lead = (uintptr_t)grown % (size_t)sysconf(_SC_PAGESIZE);
+    size_t page_offset = (uintptr_t)grown % (size_t)sysconf(_SC_PAGESIZE);
     if (grown)
-        madvise(grown - lead, lead + bytes, MADV_HUGEPAGE);
+        madvise(grown - page_offset, page_offset + bytes, MADV_HUGEPAGE);
     return grown;
 }
 

@@ -31,7 +31,7 @@ unsigned pk_thread_count(unsigned threads) {
     return PK_MIN(wanted, limit);
 }
 
-struct team {
+struct task_pool {
     pthread_mutex_t lock;
     size_t next;
     size_t end; /* lowered to the index of a failed task */
@@ -42,52 +42,52 @@ struct team {
 };
 
 static void *work(void *arg) {
-    struct team *team = arg;
-    pthread_mutex_lock(&team->lock);
-    while (team->next < team->end) {
-        size_t index = team->next++;
-        pthread_mutex_unlock(&team->lock);
-        pk_error *error = team->task(team->arg, index);
-        pthread_mutex_lock(&team->lock);
-        if (error && index < team->end) {
-            pk_error_free(team->error);
-            team->error = error;
-            team->end = index;
+    struct task_pool *pool = arg;
+    pthread_mutex_lock(&pool->lock);
+    while (pool->next < pool->end) {
+        size_t index = pool->next++;
+        pthread_mutex_unlock(&pool->lock);
+        pk_error *error = pool->task(pool->arg, index);
+        pthread_mutex_lock(&pool->lock);
+        if (error && index < pool->end) {
+            pk_error_free(pool->error);
+            pool->error = error;
+            pool->end = index;
         } else {
             pk_error_free(error);
         }
     }
-    pthread_mutex_unlock(&team->lock);
+    pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static void *work_as_member(void *team) {
+static void *work_as_member(void *pool) {
     inside_task = true;
-    pk_current_guard = ((const struct team *)team)->guard;
-    work(team);
+    pk_current_guard = ((const struct task_pool *)pool)->guard;
+    work(pool);
     inside_task = false;
     return NULL;
 }
 
 pk_error *pk_parallel_tasks(unsigned threads, size_t count, pk_task *task, void *arg) {
-    struct team team = {PTHREAD_MUTEX_INITIALIZER, .end = count, .task = task, .arg = arg,
-                        .guard = pk_current_guard};
+    struct task_pool pool = {PTHREAD_MUTEX_INITIALIZER, .end = count, .task = task, .arg = arg,
+                             .guard = pk_current_guard};
     size_t members = count < 2 ? 1 : pk_thread_count(threads);
     members = PK_MIN(members, count);
     pthread_t others[PK_MAX_THREADS];
     size_t started = 0;
     /* If a thread cannot be started, the other threads do its work. */
     while (started + 1 < members &&
-           pthread_create(&others[started], NULL, work_as_member, &team) == 0)
+           pthread_create(&others[started], NULL, work_as_member, &pool) == 0)
         started++;
     if (started)
-        work_as_member(&team);
+        work_as_member(&pool);
     else
-        work(&team);
+        work(&pool);
     while (started)
         pthread_join(others[--started], NULL);
-    pthread_mutex_destroy(&team.lock);
-    return team.error;
+    pthread_mutex_destroy(&pool.lock);
+    return pool.error;
 }
 
 struct ranges {
