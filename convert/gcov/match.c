@@ -77,6 +77,16 @@ static size_t list_names_by_place(struct pk_arena *arena, const struct pk_gcov_u
     return placed.object.path ? list_names(arena, &placed, names) : 0;
 }
 
+/* Under -fprofile-prefix-path, an object at the top of the build has a bare name below DIR. That is
+ * not the case if the program writes beside its objects, or beside itself. */
+static bool may_have_bare_name(struct pk_arena *arena, const struct pk_gcov_unit *built) {
+    const char *path = built->object.path;
+    return built->release >= PK_GCC(10, 0) && built->source == PK_GCOV_FROM_OBJECT &&
+           !has_sibling(arena, path, ".o") && !has_sibling(arena, path, ".gcno") &&
+           !pk_same_file(pk_path_status(pk_parent_directory(arena, path)),
+                         pk_path_status(pk_parent_directory(arena, built->origin)));
+}
+
 /* gcc finds a file where the program wrote it, or under one of its names below DIR. */
 static pk_error *look_as_gcc_does(struct search *search, struct pk_gcov_unit_match *unit) {
     struct pk_gcov_match *match = search->match;
@@ -99,11 +109,12 @@ static pk_error *look_as_gcc_does(struct search *search, struct pk_gcov_unit_mat
     if (in_place || first)
         take(match, unit, in_place ? in_place : first,
              in_place || has_likeliest || present > 1 ? PK_GCOV_FOUND : PK_GCOV_PERHAPS_FOUND);
-    /* Under -fprofile-prefix-path, an object at the top of the build has a bare name. */
-    if (count == 2 && built->release >= PK_GCC(10, 0) && built->source == PK_GCOV_FROM_OBJECT &&
-        !has_sibling(&match->arena, built->object.path, ".o") &&
-        !has_sibling(&match->arena, built->object.path, ".gcno"))
-        names[count++] = pk_base_name(built->object.path);
+    if (count == 2 && may_have_bare_name(&match->arena, built)) {
+        const struct pk_gcov_unit *bare =
+            pk_gcov_find(&match->tree->gcov, names[count++] = pk_base_name(built->object.path));
+        if (bare && !unit->trained && bare->object.stamp == built->object.stamp)
+            take(match, unit, bare, PK_GCOV_PERHAPS_FOUND);
+    }
     if (is_data)
         count += list_names_by_place(&match->arena, built, names + count);
     for (size_t i = 0; i < count; i++)

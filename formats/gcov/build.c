@@ -62,12 +62,16 @@ static bool has_magic(struct pk_span bytes, uint32_t magic) {
 static pk_error *sort_file(struct builder *builder, const char *path, bool found) {
     struct pk_source source = {0};
     PK_TRY_ALLOC(builder->origin = pk_arena_string(&builder->build->arena, pk_span_of(path)));
+    if (found && pk_is_gcda_path(path)) {
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&builder->data, builder->origin));
+        return NULL;
+    }
     PK_TRY(pk_source_open(&source, path));
     pk_error *error = NULL;
     bool is_notes = has_magic(source.bytes, PK_GCNO_MAGIC);
     if (pk_holds_objects(source.bytes))
         error = pk_each_object(&source, add_object, builder);
-    else if ((is_notes || !found || pk_is_gcda_path(path)) &&
+    else if ((is_notes || !found) &&
              !PK_ARRAY_PUSH(is_notes ? &builder->notes : &builder->data, builder->origin))
         error = pk_error_no_memory();
     return pk_source_finish(&source, error);

@@ -218,6 +218,10 @@ static pk_error *swap_directories(struct job *job) {
             return pk_error_system(errno, "replace", job->root);
         pk_copy_permissions(job->root, fd);
         close(fd);
+#ifdef RENAME_EXCHANGE
+        if (renameat2(AT_FDCWD, job->fresh, AT_FDCWD, job->root, RENAME_EXCHANGE) == 0)
+            return NULL;
+#endif
         PK_TRY(move(job, job->root, job->old));
     }
     return move(job, job->fresh, job->root);
@@ -278,13 +282,13 @@ static pk_error *replace_tree(struct job *job) {
     pk_error *error = fill_stage(job);
     if (!error)
         error = job->is_mixed ? move_files_in(job) : swap_directories(job);
-    if (!error && job->sync)
-        error = job->is_mixed ? pk_sync_tree(job->root) : pk_sync_directory(parent);
     if (error && !undo(job))
         return pk_error_advise(error,
                                "the old files are in a folder named " PK_OWN_FILE_PREFIX "tmp-*");
     if (error)
         remove_folders(job);
+    else if (job->sync)
+        error = job->is_mixed ? pk_sync_tree(job->root) : pk_sync_directory(parent);
     job->made.count = 0;
     pk_error_free(pk_walk_directory(job->stage, &job->arena, remove_entry, job));
     remove_folders(job);

@@ -245,3 +245,22 @@ def test_gcc_reacts_to_damage_as_the_rule_says(rule, damage, flags, complaint):
     assert not said and list(validate("app/obj", "--against", build.program).rules()) == [rule]
     said, assembly = build.use()
     assert complaint in said if complaint else not said and assembly != healthy
+
+
+@pytest.mark.parametrize("objects, flags", [
+    (".", ["-fprofile-prefix-path={}/app"]), ("{}/app/obj", []), ("../obj", [])])
+def test_the_names_of_files_below_a_profile_directory(objects, flags):
+    here = Path.cwd()
+    flags, generate = [flag.format(here) for flag in flags], f"-fprofile-generate={here}/trained"
+
+    def build(**changes):
+        return Build(12, "app", objects=objects.format(here), flags=flags, **changes).instrument(
+            generate=generate)
+
+    trained = build().train()
+    profkit("merge", "trained", "-o", "merged")
+    report = validate("merged", "--against", trained.program)
+    assert report["passed"] and report.applying == 100 and not trained.use("merged")[0]
+    edited = build(edit=shifted)
+    assert not repair("merged", "--against", edited.program).rules()
+    assert not edited.use("fixed")[0]

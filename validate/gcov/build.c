@@ -31,9 +31,11 @@ static void report_location(const struct judging *judging, const struct pk_gcov_
                    .counts = pk_gcov_unit_weight(subject->profile, unit->trained));
     if (unit->location == PK_GCOV_PERHAPS_FOUND) {
         details.severity = PK_WARNING;
-        pk_add_finding(&about, details,
-                       "-fprofile-use=DIR finds it only if the object is named by %s",
-                       unit->built->release < PK_GCC(9, 0) ? "just this path" : "an absolute path");
+        pk_add_finding(&about, details, "-fprofile-use=DIR finds it only if %s",
+                       unit->built->release < PK_GCC(9, 0) ? "the object is named by just this path"
+                       : strchr(unit->trained->object.path, '/')
+                           ? "the object is named by an absolute path"
+                           : "-fprofile-prefix-path is the object's directory");
     } else if (unit->location == PK_GCOV_MISPLACED && is_data) {
         pk_add_finding(&about, details, "the new build's file is %s", written);
     } else if (unit->location == PK_GCOV_MISPLACED) {
