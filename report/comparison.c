@@ -215,7 +215,10 @@ static pk_error *compare_functions(struct comparing *comparing) {
     PK_TRY_ALLOC(met);
     pk_error *error = NULL;
     for (uint32_t id = (uint32_t)after->functions.count; !error && id-- > 0;) {
-        uint32_t earlier = pk_ranking_find(before, after->functions.items[id].key);
+        /* Profiles of one build mostly list their functions in one order. */
+        uint64_t key = after->functions.items[id].key;
+        bool in_place = id < before->functions.count && before->functions.items[id].key == key;
+        uint32_t earlier = in_place ? id : pk_ranking_find(before, key);
         if (earlier != PK_NONE)
             met[earlier] = true;
         error = compare_function(comparing, earlier, id);

@@ -1,5 +1,7 @@
 #include "report/ranking.h"
 
+enum { PREFETCH_AHEAD = 8 };
+
 uint32_t pk_ranking_find(const struct pk_ranking *ranking, uint64_t key) {
     PK_EACH_CANDIDATE (id, &ranking->index, key)
         if (ranking->functions.items[id].key == key)
@@ -112,8 +114,12 @@ pk_error *pk_ranking_make(const struct pk_view *view, struct pk_ranking *ranking
                  PK_ARRAY_RESERVE(&ranking->functions, count) &&
                  (!view->keys || pk_index_reserve(&ranking->index, count)));
     memset(ranking->function_of_name, 0xff, names * sizeof(uint32_t));
-    for (size_t index = count; index-- > 0;)
+    for (size_t index = count; index-- > 0;) {
+        if (view->keys && index >= PREFETCH_AHEAD)
+            pk_index_prefetch(&ranking->index,
+                              view->keys[view->kind->name(view, index - PREFETCH_AHEAD)]);
         PK_TRY(add_record(ranking, (uint32_t)index));
+    }
     for (size_t id = 0; id < ranking->functions.count; id++) {
         const struct pk_ranked *function = &ranking->functions.items[id];
         pk_amount_add(&ranking->total, function->total);

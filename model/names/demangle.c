@@ -2,6 +2,7 @@
 
 #include "model/names/canonical.h"
 #include "model/names/demangle_msvc.h"
+#include "support/text/lines.h"
 
 #include <setjmp.h>
 
@@ -67,8 +68,42 @@ static bool rust_may_stall(const char *symbol) {
     return false;
 }
 
+/* Takes the length and the identifier that start `*at`. Empty if there are none. */
+static struct pk_span take_identifier(const char **at) {
+    size_t size = 0;
+    const char *start = *at;
+    for (; pk_is_digit(*start) && size < MAX_SYMBOL; start++)
+        size = size * 10 + (size_t)(*start - '0');
+    if (!size || strnlen(start, size) < size || !strncmp(start, "_GLOBAL_", strlen("_GLOBAL_")))
+        return (struct pk_span){0};
+    *at = start + size;
+    return (struct pk_span){start, size};
+}
+
+/* Most names are only scopes and an identifier, which need no parser once the parameters go. */
+static bool demangle_plain_scopes(const char *symbol, struct output *out) {
+    if (strncmp(symbol, "_ZN", 3) != 0)
+        return false;
+    const char *at = symbol + 3 + (symbol[3] == 'K');
+    struct pk_span last = {0};
+    for (struct pk_span next; (next = take_identifier(&at)).size; last = next) {
+        append(out, "::", last.size ? 2 : 0);
+        append(out, next.data, next.size);
+    }
+    if (last.size && (at[0] == 'C' || at[0] == 'D') && (at[1] == '1' || at[1] == '2')) {
+        append(out, "::~", at[0] == 'D' ? 3 : 2);
+        append(out, last.data, last.size);
+        at += 2;
+    }
+    /* Without parameters it may be a name of Rust. */
+    return last.size && at[0] == 'E' && at[1];
+}
+
 static bool demangle_with_libiberty(const char *symbol, struct output *out) {
     const size_t start = out->used;
+    if (out->brief && demangle_plain_scopes(symbol, out))
+        return true;
+    out->used = start;
     if (setjmp(out->give_up))
         return false;
     /* Rust first: its older names are valid C++ names too. */
@@ -109,7 +144,8 @@ static struct pk_span demangle_name(struct pk_span name, struct pk_demangled *bu
     char symbol[MAX_SYMBOL];
     memcpy(symbol, rest.data, rest.size);
     symbol[rest.size] = '\0';
-    size_t rust = pk_legacy_rust_size(rest);
+    /* The dots inside a legacy Rust name start no suffix. */
+    size_t rust = memchr(symbol, '.', rest.size) ? pk_legacy_rust_size(rest) : rest.size;
     struct pk_span suffix = pk_span_from(rest, rust + strcspn(symbol + rust, "."));
     symbol[rest.size - suffix.size] = '\0';
 

@@ -18,6 +18,24 @@ UNIT_TEST(cpp_and_rust_names_become_readable) {
     assert_shown("_RNvCs1234_7mycrate4main", "mycrate::main");
 }
 
+UNIT_TEST(brief_names_lack_their_parameters) {
+    static const char *const pairs[][2] = {
+        {"_ZNK4tree4walkEPKci", "tree::walk"},
+        {"a.cpp;_ZN2ns3BoxC2Ei.llvm.7", "a.cpp;ns::Box::Box [.llvm.7]"},
+        {"_ZN3BoxD1Ev", "Box::~Box"},
+        {"_ZN3BoxIiE3getEv", "Box<int>::get"},
+        {"_ZN12_GLOBAL__N_13runEv", "(anonymous namespace)::run"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"_ZN4tree99999999999999999999999walkEv", "_ZN4tree99999999999999999999999walkEv"},
+    };
+    for (size_t i = 0; i < PK_COUNT_OF(pairs); i++) {
+        struct pk_demangled buffer;
+        struct pk_span shown = pk_demangle_briefly(pk_span_of(pairs[i][0]), &buffer);
+        if (!pk_span_is(shown, pairs[i][PK_HAVE_DEMANGLE ? 1 : 0]))
+            fail_msg("%s is shown as %.*s", pairs[i][0], PK_SPAN_ARGS(shown));
+    }
+}
+
 UNIT_TEST(msvc_names_become_readable_without_libiberty) {
     static const char *const pairs[][2] = {
         {"?parse@Parser@@QEAAHXZ", "Parser::parse()"},
@@ -89,6 +107,7 @@ UNIT_TEST(names_that_expand_without_bound_are_left_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpp_and_rust_names_become_readable),
+        cmocka_unit_test(brief_names_lack_their_parameters),
         cmocka_unit_test(msvc_names_become_readable_without_libiberty),
         cmocka_unit_test(msvc_names_that_nest_too_deep_are_left_alone),
         cmocka_unit_test(prefix_and_suffix_stay),
