@@ -1,6 +1,5 @@
 #include "report/html/page.h"
 
-#include "report/curve.h"
 #include "report/html/assets.h"
 #include "support/io/destination.h"
 #include "support/options.h"
@@ -53,7 +52,7 @@ static pk_error *print_summary(const struct pk_page *page, struct pk_printer *pr
     pk_print_facts(printer, "profile", &page->facts);
     pk_doc_bool(&printer->doc, "relative", page->view.relative);
     pk_doc_number(&printer->doc, "wholeNames", page->whole_names);
-    PK_TRY(pk_print_curve(printer, &page->facts));
+    PK_TRY(pk_page_print_curve(page, printer));
     if (!page->baseline)
         return NULL;
     pk_doc_map(&printer->doc, "diff", PK_DOC_LINES);

@@ -32,6 +32,7 @@ void pk_page_print_validation(const struct pk_page *page, struct pk_printer *pri
 /* The functions from rank `first` on that fill one block. */
 void pk_page_print_functions(const struct pk_page *page, size_t first, struct pk_printer *printer);
 pk_error *pk_page_print_flame(const struct pk_page *page, struct pk_printer *printer);
+pk_error *pk_page_print_curve(const struct pk_page *page, struct pk_printer *printer);
 /* What `show` says of the functions that matter most. The printer has to write to memory. */
 pk_error *pk_page_print_details(struct pk_page *page, struct pk_printer *printer);
 

@@ -109,3 +109,11 @@ def test_frames_beyond_the_limit_still_add_up():
     assert data["flame"]["omittedFrames"] == 101 and main[4] == sum(range(102))
     assert sum(frame[2] for frame in others) + main[4] == total
     assert len(data["details"]) < 100, "one huge record is not walked for each of its inlinees"
+
+
+def test_a_long_curve_is_close_and_ends_at_all_counts():
+    counts = list(range(20_000, 0, -1))
+    points = report(counters("p", [("f", 1, counts)]))["curve"]["points"]
+    assert points[-1] == [20_000, 1] and len(points) < 300
+    assert [share for _, share in points] == pytest.approx(
+        [sum(counts[:rank]) / sum(counts) for rank, _ in points], rel=0.01)
