@@ -2,8 +2,6 @@
 #include "cli/commands/input_request.h"
 #include "cli/commands/show_request.h"
 
-#include <profkit/runs.h>
-
 struct request {
     struct show_request common;
     struct input_request inputs;

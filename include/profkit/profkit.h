@@ -14,6 +14,7 @@
 #include <profkit/rebase.h>
 #include <profkit/rename.h>
 #include <profkit/report.h>
+#include <profkit/runs.h>
 #include <profkit/samples.h>
 #include <profkit/text.h>
 #include <profkit/validate.h>

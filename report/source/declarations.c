@@ -1,49 +1,28 @@
 #include "report/source/declarations.h"
 
+#include "formats/coverage/paths.h"
 #include "model/names/identity.h"
 #include "object/dwarf/dwarf.h"
 #include "support/md5.h"
-#include "support/text/lines.h"
 
 /* Further functions of one name are left out, which keeps a look-up quick. */
 enum { MAX_NAMESAKES = 1024 };
 
-static void append_path(struct pk_sink *out, struct pk_span path) {
-    if (pk_span_starts_with(path, "/")) {
-        out->used = 0;
-        pk_put_char(out, '/');
-    }
-    while (path.size) {
-        struct pk_span part = pk_split(&path, '/'), so_far = pk_sink_bytes(out);
-        const char *slash = pk_span_last(so_far, '/');
-        size_t parent = slash ? (size_t)(slash - so_far.data) + 1 : 0;
-        if (!part.size || pk_span_is(part, "."))
-            continue;
-        if (pk_span_is(part, "..") && so_far.size > parent &&
-            !pk_span_is(pk_span_from(so_far, parent), "..")) {
-            out->used = parent - (parent > 1);
-            continue;
-        }
-        if (so_far.size > parent)
-            pk_put_char(out, '/');
-        pk_put_span(out, part);
-    }
-}
-
 pk_error *pk_declarations_add_path(struct pk_declarations *declarations, struct pk_span directory,
                                    struct pk_span path, pk_name_id *id) {
-    struct pk_sink whole = {0};
-    append_path(&whole, directory);
-    append_path(&whole, path);
-    pk_error *error = pk_sink_finish(&whole);
-    struct pk_span text = whole.used ? pk_sink_bytes(&whole) : pk_span_of(".");
-    if (!error && (*id = pk_names_add(&declarations->paths, text)) == PK_NONE)
-        error = pk_error_no_memory();
-    pk_sink_release(&whole);
-    return error;
+    struct pk_arena arena = {0};
+    /* An absolute path can have ".." in it too. */
+    bool is_absolute = pk_span_starts_with(path, "/");
+    struct pk_span whole = pk_resolve_source_path(&arena, is_absolute ? path : directory,
+                                                  is_absolute ? pk_span_of("") : path);
+    *id = whole.data ? pk_names_add(&declarations->paths, whole.size ? whole : pk_span_of("."))
+                     : PK_NONE;
+    pk_arena_release(&arena);
+    return *id == PK_NONE ? pk_error_no_memory() : NULL;
 }
 
-void pk_declarations_widen_root(struct pk_declarations *declarations, pk_name_id path) {
+/* Shortens the root until it holds this path. */
+static void widen_root(struct pk_declarations *declarations, pk_name_id path) {
     struct pk_span text = pk_name_text(&declarations->paths, path);
     struct pk_span root = declarations->has_root ? declarations->root : text;
     size_t size = 0;
@@ -51,6 +30,15 @@ void pk_declarations_widen_root(struct pk_declarations *declarations, pk_name_id
         size = text.data[i] == '/' ? i + 1 : size;
     declarations->root = (struct pk_span){root.data, size};
     declarations->has_root = true;
+}
+
+pk_error *pk_declarations_add_unit(struct pk_declarations *declarations, struct pk_span directory,
+                                   struct pk_span path, pk_name_id *id) {
+    PK_TRY(pk_declarations_add_path(declarations, directory, pk_span_of("any file"), id));
+    widen_root(declarations, *id);
+    PK_TRY(pk_declarations_add_path(declarations, directory, path, id));
+    widen_root(declarations, *id);
+    return NULL;
 }
 
 const char *pk_declarations_path(const struct pk_declarations *declarations, pk_name_id path) {
@@ -69,19 +57,13 @@ struct reader {
 
 static pk_error *enter_unit(struct reader *reader, struct pk_dwarf *dwarf) {
     struct pk_span name;
-    pk_name_id in_directory = PK_NONE;
     reader->unit = dwarf->unit.data;
     reader->files.count = 0;
     PK_TRY(pk_dwarf_string(dwarf, &dwarf->top.values[PK_AT_DIRECTORY], &reader->directory));
     PK_TRY(pk_dwarf_string(dwarf, &dwarf->top.values[PK_AT_NAME], &name));
     PK_TRY(pk_expansion_add(dwarf->object->expansion, 2 * reader->directory.size + name.size, 0));
-    PK_TRY(pk_declarations_add_path(reader->declarations, reader->directory, name,
-                                    &reader->unit_path));
-    PK_TRY(pk_declarations_add_path(reader->declarations, reader->directory, pk_span_of("file"),
-                                    &in_directory));
-    pk_declarations_widen_root(reader->declarations, reader->unit_path);
-    pk_declarations_widen_root(reader->declarations, in_directory);
-    return NULL;
+    return pk_declarations_add_unit(reader->declarations, reader->directory, name,
+                                    &reader->unit_path);
 }
 
 static pk_error *find_file(struct reader *reader, struct pk_dwarf *dwarf, uint64_t number,

@@ -31,8 +31,9 @@ void pk_declarations_release(struct pk_declarations *declarations);
 /* Adds `path`, which may be relative to `directory`. */
 pk_error *pk_declarations_add_path(struct pk_declarations *declarations, struct pk_span directory,
                                    struct pk_span path, pk_name_id *id);
-/* Shortens the root until it holds this path. */
-void pk_declarations_widen_root(struct pk_declarations *declarations, pk_name_id path);
+/* The same for a file that was compiled in `directory`. The root then holds both. */
+pk_error *pk_declarations_add_unit(struct pk_declarations *declarations, struct pk_span directory,
+                                   struct pk_span path, pk_name_id *id);
 /* From the root, if it lies below it. */
 const char *pk_declarations_path(const struct pk_declarations *declarations, pk_name_id path);
 

@@ -1,6 +1,7 @@
 #include "report/source/places.h"
 
 #include "formats/graph/read.h"
+#include "report/source/mapping.h"
 
 static pk_error *add_absent(struct pk_places *places, struct pk_name name, struct pk_place place) {
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&places->absent, (struct pk_absent_function){name, place}));
@@ -54,8 +55,15 @@ static pk_error *place_by_declarations(struct pk_places *places) {
     return error;
 }
 
-static pk_error *read_object(struct pk_object *object, void *places) {
-    return pk_declarations_add_dwarf(&((struct pk_places *)places)->declarations, object);
+static pk_error *read_object(struct pk_object *object, void *arg) {
+    struct pk_places *places = arg;
+    size_t mapped = places->covmap.functions.count;
+    if (places->view->part == PK_COUNTERS && !(places->view->profile->counters.flags & PK_IR_LEVEL))
+        PK_TRY(pk_covmap_add_object(&places->covmap, object, NULL, 0));
+    /* Front-end counters are all in the mapping, where there is one. */
+    return places->covmap.functions.count > mapped
+               ? NULL
+               : pk_declarations_add_dwarf(&places->declarations, object);
 }
 
 static pk_error *read_program(struct pk_places *places, const char *path) {
@@ -76,18 +84,22 @@ pk_error *pk_places_read(const struct pk_view *view, const char *binary, struct 
         PK_TRY(pk_graphs_read_for(&places->graphs, graphs, view->profile));
         PK_TRY(place_by_graphs(places));
     }
-    /* One file must not appear under two spellings, so the graphs' leave no room for the others. */
+    /* Graphs and programs spell paths differently, so only one of them supplies the files. */
     for (size_t i = 0; i < places->graphs.list.count; i++)
         if (places->graphs.list.items[i].blocks && places->graphs.list.items[i].file != PK_NONE)
             return NULL;
     if (!binary)
         return NULL;
     PK_TRY(read_program(places, binary));
+    if (places->covmap.functions.count)
+        PK_TRY(pk_error_in_file(pk_place_by_mapping(places), binary));
     return place_by_declarations(places);
 }
 
 void pk_places_release(struct pk_places *places) {
     free(places->of_name);
+    free(places->mapped);
+    pk_covmap_release(&places->covmap);
     PK_ARRAY_FREE(&places->absent);
     pk_declarations_release(&places->declarations);
     pk_graphs_release(&places->graphs);
@@ -98,19 +110,6 @@ struct pk_place pk_place_of_name(const struct pk_places *places, pk_name_id name
     return places && places->of_name ? places->of_name[name] : (struct pk_place){0};
 }
 
-struct pk_place pk_place_of_record(const struct pk_places *places, size_t index) {
-    if (!places)
-        return (struct pk_place){0};
-    const struct pk_view *view = places->view;
-    const struct pk_gcov *gcov = &view->profile->gcov;
-    const struct pk_block_function *function =
-        view->part == PK_BLOCKS ? &view->profile->blocks.records.items[index].data
-        : view->part == PK_GCOV ? pk_gcov_record_at(gcov, gcov->functions.items[index])->graph
-                                : NULL;
-    return function && function->file ? (struct pk_place){function->file, function->first_line}
-                                      : pk_place_of_name(places, view->kind->name(view, index));
-}
-
 static const struct pk_graph *graph_of(const struct pk_places *places, size_t index) {
     const pk_profile *profile = places->view->profile;
     if (places->view->part != PK_COUNTERS || !places->graphs.list.count)
@@ -119,6 +118,25 @@ static const struct pk_graph *graph_of(const struct pk_places *places, size_t in
     const struct pk_graph *graph = pk_graphs_find(
         &places->graphs, pk_name_text(&profile->names, record->name), record->data.hash);
     return graph && graph->blocks && !pk_record_is_pseudo(&record->data) ? graph : NULL;
+}
+
+struct pk_place pk_place_of_record(const struct pk_places *places, size_t index) {
+    if (!places)
+        return (struct pk_place){0};
+    if (places->mapped)
+        return places->mapped[index].place;
+    const struct pk_graph *graph = graph_of(places, index);
+    if (graph && graph->file != PK_NONE)
+        return (struct pk_place){pk_name_text(&places->graphs.names, graph->file).data,
+                                 graph->line};
+    const struct pk_view *view = places->view;
+    const struct pk_gcov *gcov = &view->profile->gcov;
+    const struct pk_block_function *function =
+        view->part == PK_BLOCKS ? &view->profile->blocks.records.items[index].data
+        : view->part == PK_GCOV ? pk_gcov_record_at(gcov, gcov->functions.items[index])->graph
+                                : NULL;
+    return function && function->file ? (struct pk_place){function->file, function->first_line}
+                                      : pk_place_of_name(places, view->kind->name(view, index));
 }
 
 static uint32_t line_of_block(const struct pk_graph *graph, uint32_t block) {
@@ -159,7 +177,10 @@ static struct pk_place place_of_counter(const struct pk_places *places, size_t i
     const struct pk_graph *graph = graph_of(places, index);
     bool is_entry = item->counted && !item->place.first &&
                     pk_first_counter_is_entry(places->view->profile->counters.flags);
-    if (!is_entry)
+    const uint32_t *lines = places->mapped ? places->mapped[index].counter_lines : NULL;
+    if (lines && item->counted)
+        place.line = lines[item->place.first];
+    else if (!is_entry)
         place.line = graph ? line_in_graph(graph, item) : 0;
     return place;
 }

@@ -3,6 +3,7 @@
 #ifndef PK_REPORT_SOURCE_PLACES_H
 #define PK_REPORT_SOURCE_PLACES_H
 
+#include "formats/coverage/covmap.h"
 #include "model/graph/graphs.h"
 #include "report/callers.h"
 #include "report/source/declarations.h"
@@ -25,6 +26,13 @@ struct pk_places {
     PK_ARRAY(struct pk_absent_function) absent;
     struct pk_declarations declarations;
     struct pk_graphs graphs;
+    struct pk_covmap covmap;
+    /* By record, if there is a mapping. Static functions in files of one name share their name, so
+     * only a mapping with the record's hash counts. */
+    struct pk_mapped_record {
+        struct pk_place place;
+        uint32_t *counter_lines; /* may be NULL */
+    } * mapped;
 };
 
 /* `binary` may be NULL. Release `places` even after a failure. */

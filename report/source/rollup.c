@@ -15,6 +15,14 @@ static struct pk_span path_of_row(const struct pk_rollup *rollup, const char *fi
     return slash ? (struct pk_span){file, PK_MAX((size_t)(slash - file), 1)} : pk_span_of(".");
 }
 
+static struct pk_span text_of(struct pk_name name) {
+    return (struct pk_span){name.text, name.length};
+}
+
+static bool is_same_name(struct pk_name a, struct pk_name b) {
+    return a.text && b.text ? pk_span_equal(text_of(a), text_of(b)) : a.guid == b.guid;
+}
+
 /* The copies that several objects have of one function count as one. */
 static pk_error *add(struct rolling *rolling, struct pk_placed_function added,
                      struct pk_amount weight) {
@@ -25,11 +33,11 @@ static pk_error *add(struct rolling *rolling, struct pk_placed_function added,
                   PK_ARRAY_PUSH(&rollup->rows, (struct pk_rollup_row){pk_whole(0)})));
     pk_amount_add(&rollup->rows.items[added.row].total, weight);
     struct pk_span file = pk_span_of(added.place.file ? added.place.file : "");
-    uint64_t key =
-        pk_mix(added.name.text ? (uintptr_t)added.name.text : added.name.guid, pk_hash_bytes(file));
+    uint64_t key = pk_mix(added.name.text ? pk_hash_bytes(text_of(added.name)) : added.name.guid,
+                          pk_hash_bytes(file));
     PK_EACH_CANDIDATE (id, &rolling->index, key) {
         struct pk_placed_function *known = &rollup->functions.items[id];
-        if (known->name.text == added.name.text && known->name.guid == added.name.guid &&
+        if (is_same_name(known->name, added.name) &&
             pk_span_is(file, known->place.file ? known->place.file : "")) {
             known->ran |= added.ran;
             return NULL;

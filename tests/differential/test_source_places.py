@@ -6,7 +6,7 @@ import pytest
 
 from harness import profkit, run, tool, write
 from listings import columns, show
-from programs import IR, clang
+from programs import FRONT_END, IR, clang
 
 SOURCES = {
     "src/main.c": """\
@@ -34,8 +34,6 @@ int unused(int n) { return n - 1; }
 __attribute__((noinline)) static int helper(int n) { return n * 3; }
 int right(int n) { return helper(n); }
 """}
-FILES = [("src/a/util.c", 3, 1), ("src/main.c", 1, 0), ("src/b/util.c", 2, 2)]
-NEVER = [("src/a/util.c", 8, "unused"), ("src/b/util.c", 1, "helper"), ("src/b/util.c", 2, "right")]
 
 
 @pytest.fixture(autouse=True)
@@ -49,15 +47,17 @@ def train(release, *flags):
     run("./app", env={"LLVM_PROFILE_FILE": "app.profraw"})
 
 
-def check_rollup(*arguments):
+def check_rollup(*arguments, idle="src/b/util.c"):
     listing = show(*arguments, "--by=file")
-    assert sorted(columns(listing["files"], "file", "functions", "never_ran")) == sorted(FILES)
+    assert sorted(columns(listing["files"], "file", "functions", "never_ran")) == [
+        ("src/a/util.c", 3, 1), (idle, 2, 2), ("src/main.c", 1, 0)]
     assert sum(row["total"] for row in listing["files"]) == listing["profile"]["total"]
     assert [(row["file"], row["line"], row["name"].replace(":", ";").split(";")[-1])
-            for row in listing["never_ran"]] == NEVER
+            for row in listing["never_ran"]] == [
+        ("src/a/util.c", 8, "unused"), (idle, 1, "helper"), (idle, 2, "right")]
     assert columns(show(*arguments, "--by=directory")["directories"], "directory",
                    "never_ran")[-1] == ("src/b", 2)
-    assert "src/b/util.c" in profkit("show", *arguments, "--by=file").out.split("Files that")[1]
+    assert idle in profkit("show", *arguments, "--by=file").out.split("Files that")[1]
 
 
 def lines_with(count, *arguments):
@@ -71,6 +71,31 @@ def test_debug_information(release, debug):
     check_rollup("app.profraw", "--binary=app")
     assert "left at src/a/util.c:7" in profkit("show", "app.profraw", "--binary=app", "-f",
                                                "left").out
+
+
+@pytest.mark.parametrize("release", [14, 22])
+def test_a_coverage_mapping(release):
+    train(release, *FRONT_END)
+    # The linker keeps the mapping of only one util.c:helper, and the other must not get its file.
+    assert (None, 0) in columns(show("app.profraw", "--binary=app", "--by=file")["files"], "file",
+                                "total")
+    os.rename("src/b/util.c", "src/b/other.c")
+    clang(release, *FRONT_END, "src/main.c", "src/a/util.c", "src/b/other.c", "-o", "app")
+    run("./app", env={"LLVM_PROFILE_FILE": "app.profraw"})
+    profkit("convert", "app.profraw", "--sparse", "-o", "sparse.profdata")
+    for profile in "app.profraw", "sparse.profdata":
+        check_rollup(profile, "--binary=app", idle="src/b/other.c")
+    assert lines_with(10, "app.profraw", "--binary=app") == {("src/a/util.c", 4)}
+    assert lines_with(100, "app.profraw", "--binary=app") == {
+        ("src/main.c", 4), ("src/a/util.c", 2), ("src/a/util.c", 7)}
+
+
+def test_a_counter_in_a_macro_is_where_the_macro_is_used():
+    write("m.c", "#define TWICE(x) for (int i = 0; i < 2; i++) x++\n"
+          "int main(void) {\n    int n = -2;\n    TWICE(n);\n    return n;\n}\n")
+    clang(22, *FRONT_END, "m.c", "-o", "m")
+    run("./m", env={"LLVM_PROFILE_FILE": "m.profraw"})
+    assert lines_with(2, "m.profraw", "--binary=m") == {("m.c", 4)}
 
 
 def test_units_that_were_compiled_in_their_own_directories():
@@ -101,7 +126,7 @@ def test_graphs_give_lines_and_callers():
 def test_graphs_show_the_blocks_that_have_no_counter():
     write("pick.c", "volatile int a, b;\n"
           "int main(int argc, char **argv) {\n"
-          "    for (int i = 0; i < 100000; i++) if (argc > 1 && i == 5) a = 1; else b = 1;\n"
+          "    for (int i = 0; i < 100000; i++) a = 1;\n"
           "    for (int i = 0; i < 9; i++) if (argc == 3 && i == 5) a = 1; else b = 1;\n"
           "    for (int i = 0; i < 9; i++) if (argc != 4 || i != 5) a = 1; else b = 1;\n}\n")
     clang(22, *IR, "pick.c", "-o", "pick")
