@@ -39,7 +39,7 @@ static void print_group(const struct cli *cli, const struct option_group *group)
     bool titled = false;
     for (size_t i = 0; i < group->count; i++) {
         const struct option_row *row = &group->rows[i];
-        if (!option_names(cli, row) || !row->help || row->set == set_unsupported)
+        if (!option_names(cli, row) || !row->help)
             continue;
         if (!titled)
             printf("\n%s:\n", group->title);

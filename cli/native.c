@@ -38,7 +38,7 @@ static const struct command *const commands[] = {&convert_command,  &merge_comma
                                                  &show_command,     &diff_command,
                                                  &runs_command,     &report_command,
                                                  &graph_command,    &rebase_command,
-                                                 &list_command,     &overlap_command,
+                                                 &list_command,     &overlap_command, &order_command,
                                                  &formats_command,  NULL};
 
 const struct dialect native_dialect = {

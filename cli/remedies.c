@@ -29,6 +29,7 @@ static const struct remedy {
     [PK_REMEDY_GIVE_GCNO] = {"convert", "gcno"},
     [PK_REMEDY_GIVE_GRAPH] = {"convert", "graph", "FILE"},
     [PK_REMEDY_GIVE_MODULE] = {"convert", "module", "FILE.ll"},
+    [PK_REMEDY_GIVE_PROFILED_BINARY] = {"convert", "binary"},
     [PK_REMEDY_KEEP_HASHES] = {"convert", "keep-hashes"},
     [PK_REMEDY_KEEP_ZERO_RECORDS] = {"merge", "sparse=false"},
     [PK_REMEDY_LIST_ALL_ROWS] = {"show", "top", "N, --all"},

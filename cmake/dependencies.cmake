@@ -2,9 +2,9 @@
 # and an archive exists, since each shared library adds to the start-up time of every run.
 # profkit_library_names has them as an installed package names them.
 find_package(Threads REQUIRED)
-set(profkit_libraries Threads::Threads m)
-set(profkit_archives Threads::Threads m)
-set(profkit_library_names m)
+set(profkit_libraries Threads::Threads m ${CMAKE_DL_LIBS})
+set(profkit_archives Threads::Threads m ${CMAKE_DL_LIBS})
+set(profkit_library_names m ${CMAKE_DL_LIBS})
 set(profkit_includes "")
 
 macro(profkit_need library header)
@@ -29,6 +29,9 @@ profkit_need(yaml yaml.h PERMISSIVE)
 profkit_need(md md5.h PERMISSIVE)
 if(PROFKIT_ELF)
     profkit_need(elf libelf.h)
+    # Only its header: the library is loaded when a profile needs it.
+    find_path(PROFKIT_dw_INCLUDE elfutils/libdw.h REQUIRED)
+    list(APPEND profkit_includes ${PROFKIT_dw_INCLUDE})
 endif()
 if(PROFKIT_DEMANGLE)
     profkit_need(iberty libiberty/demangle.h)

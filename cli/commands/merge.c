@@ -82,8 +82,8 @@ static const struct option_row output_rows[] = {
     {"no-function", "no-function", "REGEX", .set = add_string, AT(convert.exclude),
      .help = "drop functions that match"},
     {"binary", "binary-file|debug-info", "FILE", .set = add_program,
-     .help = "the program behind a correlated raw profile, a block dump or a GCC tree; for lcov, "
-             "each program and library"},
+     .help = "the program behind a correlated raw profile, a raw heap profile, a block dump or a "
+             "GCC tree; for lcov, each program and library"},
     {"jobs|j", "num-threads|j", "N", .set = set_unsigned, AT(merge.threads),
      .help = "use N threads (every core); the output is the same"},
     {"quiet|q", NULL, .set = set_bool, AT(quiet), .help = "no progress and no closing line"},
@@ -106,6 +106,8 @@ static const struct option_row counter_rows[] = {
     {"sparse", "sparse", .set = set_bool, AT(convert.sparse),
      .help = "drop functions that never ran; good for coverage, but PGO then cannot tell that "
              "they are cold"},
+    {NULL, "correlate", "KIND", .set = set_choice, AT(correlate), .choices = "|debug-info|binary",
+     .help = "goes with --debuginfod or --debug-file-directory; each profile says which kind it is"},
     {NULL, "write-prev-version", .implied = "11", .set = set_unsigned, AT(write.version),
      .help = "write indexed version 11"},
     {"keep-vtable-symbols", "keep-vtable-symbols", .set = set_bool, AT(counters.keep_vtable_names),
@@ -136,7 +138,7 @@ static const struct option_group counter_group = {"Instrumentation profiles", co
                                                   COUNT_OF(counter_rows), PK_COUNTERS};
 
 #define SHARED_GROUPS                                                                              \
-    {&output_group, 0}, {&counter_group, 0}, {&rename_options, AT(rename)},                        \
+    {&output_group, 0}, {&counter_group, 0}, {&debug_file_options, AT(read)}, {&rename_options, AT(rename)}, \
         {&sample_options, AT(samples)}, {&block_options, AT(blocks)}, {&heap_options, AT(heap)},   \
         {&coverage_options, AT(coverage)}, {                                                       \
         0                                                                                          \

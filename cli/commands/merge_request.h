@@ -19,6 +19,7 @@ struct merge_request {
     const char *supplement_path;
     enum encoding encoding;
     enum failure_mode failure_mode;
+    int correlate; /* nonzero if llvm-profdata's option of that name was given */
     bool skip_bad;
     bool name_every_fault;  /* read all inputs before failing for a bad one */
     bool list_inputs;       /* and merge nothing */

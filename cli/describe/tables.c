@@ -17,8 +17,7 @@ bool next_option(const struct cli *cli, struct option_walk *walk) {
     for (; uses && (walk->group = uses[walk->use].group); walk->use++, walk->next = 0)
         while (walk->next < walk->group->count) {
             walk->row = &walk->group->rows[walk->next++];
-            if (option_names(cli, walk->row) && walk->row->help &&
-                walk->row->set != set_unsupported)
+            if (option_names(cli, walk->row) && walk->row->help)
                 return true;
         }
     return false;

@@ -16,12 +16,6 @@ OPTION_SETTER(set_kind) {
 static const struct option_row common_rows[] = {
     {NULL, "color|print-options|print-all-options|enable-name-compression", .set = set_nothing},
     {NULL, "max-debug-info-correlation-warnings", "N", .set = set_nothing},
-    {NULL, "debuginfod|debug-file-directory|correlate", .set = set_unsupported,
-     .help = "programs are not looked up by build id; name one with --debug-info or --binary-file"},
-    {NULL, "profile-summary-contextless", .set = set_unsupported,
-     .help = "a summary always merges the contexts of a function, as compilers expect"},
-    {NULL, "profile-symbol-list-cutoff", .set = set_unsupported,
-     .help = "a symbol list is always read whole"},
 };
 
 const struct option_group llvm_common_options = {"", common_rows, COUNT_OF(common_rows)};

@@ -63,7 +63,7 @@ static const struct option_row common_rows[] = {
     {NULL, "sample", KIND_OPTION("sample"), AT(read.kinds),
      .help = "refuse all but sample profiles"},
     {"binary", "binary-file", "FILE", .set = set_string, AT(read.binary),
-     .help = "the program behind a correlated raw profile"},
+     .help = "the program behind a correlated raw profile or a raw heap profile"},
     {"hot-cutoff", "profile-summary-cutoff-hot", "N", .set = set_unsigned, AT(hot.cutoff),
      .help = "the hot counts make up N millionths of all (990000)"},
     {"hot-count", "profile-summary-hot-count", "N", .set = set_hot_count, AT(hot),
@@ -86,8 +86,6 @@ static const struct option_row show_rows[] = {
     {BOTH("memory"), KIND_OPTION("memory"), AT(read.kinds), .help = "list the heap profile"},
     {BOTH("debug-info"), "FILE", .set = set_string, AT(debug_info),
      .help = "the program behind a correlated raw profile; alone, list what it describes"},
-    {NULL, "profiled-binary", "FILE", .set = set_unsupported,
-     .help = "raw memprof files need LLVM's own llvm-profdata"},
 };
 
 static const struct option_row counter_rows[] = {
@@ -131,7 +129,7 @@ static const struct option_row overlap_rows[] = {
         (title), (rows), COUNT_OF(rows)                                                            \
     }
 #define READING                                                                                    \
-    {&sample_read_options, AT(samples)}, {                                                         \
+    {&sample_read_options, AT(samples)}, {&debug_file_options, AT(read)}, {                                                         \
         &llvm_common_options, 0                                                                    \
     }
 
@@ -149,7 +147,7 @@ static int link_options(struct cli *cli, struct listing_request *request,
                         struct pk_strings inputs) {
     if (!request->output)
         request->output = "-";
-    const char *programs[] = {request->read.binary, request->debug_info};
+    const char *programs[] = {request->read.binary, request->read.profiled_binary, request->debug_info};
     if (cli_would_replace(request->output, inputs) ||
         cli_would_replace(request->output, (struct pk_strings){programs, COUNT_OF(programs)}))
         return cli_syntax_error(cli, (struct openings){"", " "},

@@ -18,7 +18,7 @@ option_setter set_kind;
 extern const struct option_group llvm_common_options;
 
 extern const struct command llvm_merge_command, llvm_show_command;
-/* For the native command line; `overlap` serves both. */
-extern const struct command list_command, overlap_command;
+/* For the native command line; `overlap` and `order` serve both. */
+extern const struct command list_command, overlap_command, order_command;
 
 #endif

@@ -43,6 +43,21 @@ static const char *supplement_refusal(const struct merge_request *request, size_
     return NULL;
 }
 
+static const char *lookup_refusal(const struct merge_request *request) {
+    const struct pk_read_options *read = &request->read;
+    if (!read->debuginfod && !read->debug_directories.count)
+        return request->correlate
+                   ? "Expected --debuginfod or --debug-file-directory when --correlate is provided"
+                   : NULL;
+    if (read->binary)
+        return "Expected only one of -debug-info, -binary-file, -debuginfod or "
+               "-debug-file-directory";
+    if (request->correlate)
+        return NULL;
+    return read->debuginfod ? "Expected --correlate when --debuginfod is provided"
+                            : "Expected --correlate when --debug-file-directory is provided";
+}
+
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct merge_request *request = arg;
     if (!operands.count && !request->weighted.count && !request->lists.count)
@@ -50,6 +65,8 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     const char *refusal = request->supplement_path && !request->list_inputs
                               ? supplement_refusal(request, operands.count)
                               : NULL;
+    if (!refusal && request->read.kinds != PK_SAMPLES)
+        refusal = lookup_refusal(request);
     if (refusal)
         return cli_input_error(cli, "%s", refusal);
     bool samples = request->read.kinds == PK_SAMPLES;

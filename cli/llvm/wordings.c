@@ -58,7 +58,11 @@ static const struct wording wordings[] = {
      .counters =
          "-show-sec-info-only is only supported for sample profile in extbinary format and is "
          "ignored for other formats."},
-    {PK_FAULT_RAW_MEMPROF, .counters = ""},
+    {PK_FAULT_RAW_MEMPROF, .counters = "Path to profiled binary is empty"},
+    {PK_FAULT_HEAP_PROGRAM_MISMATCH, .counters = "No matching executable segments found in binary"},
+    {PK_FAULT_DEBUG_FILE_MISSING, .counters = UNCORRELATED},
+    {PK_FAULT_TOO_MANY_TEST_TRACES,
+     .counters = "--num-test-traces must be smaller than the total number of traces", .nameless = true},
     {PK_FAULT_NO_INPUTS, .counters = ""},
     {PK_FAULT_UNKNOWN_TEXT_HEADER, .counters = BAD_HEADER, .samples = UNRECOGNIZED_SAMPLES},
     {PK_FAULT_BAD_PATTERN, .number = REG_EPAREN, .counters = "parentheses not balanced"},

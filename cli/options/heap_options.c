@@ -23,8 +23,6 @@ static const struct option_row rows[] = {
      .help = "for testing compilers: make each heap context cold or not, at random"},
     {"memprof-random-hotness-seed", "memprof-random-hotness-seed", "N", .set = set_unsigned,
      AT(seed), .help = "its seed; with 0, the default, a new one is chosen"},
-    {NULL, "profiled-binary", "FILE", .set = set_unsupported,
-     .help = "raw memprof files need LLVM's own llvm-profdata"},
 };
 
 const struct option_group heap_options = {"Heap profiles", rows, COUNT_OF(rows), PK_HEAP};

@@ -86,8 +86,3 @@ OPTION_SETTER(set_nothing) {
     (void)cli, (void)row, (void)name, (void)value, (void)field;
     return 0;
 }
-
-OPTION_SETTER(set_unsupported) {
-    (void)value, (void)field;
-    return cli_usage_error(cli, "--%s is not supported: %s", name, row->help);
-}

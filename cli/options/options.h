@@ -60,7 +60,9 @@ option_setter set_format;      /* const char *: a name from the format table */
 option_setter set_choice;      /* an enum or int: the position in `choices`, from 0 */
 option_setter add_string;      /* struct pk_strings */
 option_setter set_nothing;     /* accepted, and needs no action */
-option_setter set_unsupported; /* refused, with `help` as the reason */
+
+/* It fills a pk_read_options. */
+extern const struct option_group debug_file_options;
 
 /* Reads the options of `cli->command` from argv[1] on. Gives 0, an exit code, or OPTIONS_DONE once
  * it has printed help or the version. */

@@ -23,6 +23,21 @@ static OPTION_SETTER(set_fs_pass) {
     return status;
 }
 
+static OPTION_SETTER(set_max_symbols) {
+    struct pk_sample_read_options *options = field;
+    uint64_t count = 0;
+    int status = set_u64(cli, row, name, value, &count);
+    options->limits_symbols = count < SIZE_MAX;
+    options->max_symbols = (size_t)count;
+    return status;
+}
+
+static OPTION_SETTER(set_contextless) {
+    int status = set_bool(cli, row, name, value, field);
+    *(bool *)field = !*(bool *)field;
+    return status;
+}
+
 #define IN_READ(start, field) .offset = ((start) + offsetof(struct pk_sample_read_options, field))
 // clang-format off
 #define READ_ROWS(start)                                                                           \
@@ -33,7 +48,12 @@ static OPTION_SETTER(set_fs_pass) {
      .help = "keep flow-sensitive discriminators up to this pass: base, 1, 2, 3 or all"},          \
     {NULL, "fs-discriminator-pass", "PASS", .set = set_fs_pass, IN_READ(start, fs_pass),           \
      .choices = "|Base|Pass1|Pass2|Pass3|PassLast",                                                \
-     .help = "keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast"}
+     .help = "keep flow-sensitive discriminators up to Base, Pass1, Pass2, Pass3 or PassLast"},         \
+    {NULL, "profile-symbol-list-cutoff", "N", .set = set_max_symbols, .offset = (start),           \
+     .help = "read only the first N names of each input's symbol list"},                           \
+    {NULL, "profile-summary-contextless", .set = set_contextless,                                  \
+     IN_READ(start, summary_by_context),                                                           \
+     .help = "with =false, a summary counts each calling context on its own"}
 // clang-format on
 
 static const struct option_row read_rows[] = {READ_ROWS(0)};

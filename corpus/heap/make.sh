@@ -32,3 +32,10 @@ record 22
 index 22 v2 --memprof-version=2
 index 22 v3-full --memprof-version=3 --memprof-full-schema
 llvm-profdata-22 merge --memprof-version=4 everything.memprofyaml -o llvm22-v4.profdata
+
+# A raw profile, and of its program only the debug information on the program's own code.
+clang++-22 -fmemory-profile -gmlt -fdebug-info-for-profiling -fno-omit-frame-pointer \
+    -fdebug-compilation-dir=. -Wl,--build-id=0x0123456789abcdef program.cc -o "$work/program"
+MEMPROF_OPTIONS=log_path=stdout "$work/program" >small.memprofraw
+llvm-objcopy-22 --only-keep-debug --strip-all --keep-section='.debug_*' "$work/program" small.debug
+chmod -x small.debug

@@ -1,3 +1,4 @@
+#include "formats/heap/raw.h"
 #include "formats/heap/section_layout.h"
 #include "formats/heap/yaml.h"
 
@@ -24,24 +25,28 @@ static const struct pk_format yaml = {
 };
 
 static enum pk_match probe_raw(struct pk_span bytes) {
-    return pk_span_starts_with(bytes, "\x81rforpm\xff") ? PK_MATCH_CERTAIN : PK_MATCH_NO;
+    return pk_span_starts_with(bytes, PK_RAW_HEAP_MAGIC) ? PK_MATCH_CERTAIN : PK_MATCH_NO;
 }
 
-static pk_error *refuse_raw(const struct pk_reading *reading, pk_profile *profile) {
-    (void)reading, (void)profile;
-    return pk_error_advise(
-        pk_error_with_fault(pk_error_new(PK_ERROR_VERSION, "raw memprof files are not supported"),
-                            PK_FAULT_RAW_MEMPROF),
-        "index it first with LLVM's own 'llvm-profdata merge --profiled-binary PROGRAM'");
+static pk_error *read_raw(const struct pk_reading *reading, pk_profile *profile) {
+    struct pk_raw_heap heap = {0};
+    pk_error *error = pk_raw_heap_parse(&heap, reading->bytes);
+    if (!error)
+        error = pk_raw_heap_symbolize(&heap, reading->options, profile);
+    pk_raw_heap_release(&heap);
+    return error;
 }
 
 static const struct pk_format raw = {
     .info = {.name = "memprof-raw",
-             .summary = "what -fmemory-profile writes; recognized, not supported",
+             .summary = "what -fmemory-profile writes; it is read with its program",
+             .reads = "versions 1-5",
              .kinds = PK_HEAP,
              .binary = true},
+    .traits = PK_FORMAT_ONE_RUN,
+    .readers = PK_NO_COMPILER_READS "convert it to an indexed profile",
     .probe = probe_raw,
-    .read = refuse_raw,
+    .read = read_raw,
 };
 
 const struct pk_format *const pk_heap_formats[] = {&yaml, &raw, NULL};

@@ -11,5 +11,7 @@ pk_error *pk_heap_yaml_write(const pk_profile *profile, const struct pk_writing 
 
 /* What `llvm-profdata show --memory` prints. The caller checks `out`. */
 pk_error *pk_heap_yaml_print(const pk_profile *profile, struct pk_sink *out);
+/* The comment that opens that. */
+pk_error *pk_heap_yaml_print_summary(const pk_profile *profile, struct pk_sink *out);
 
 #endif

@@ -183,9 +183,11 @@ static pk_error *put_data(struct printer *printer) {
     return error;
 }
 
-static pk_error *print(const pk_profile *profile, uint32_t fields, struct pk_sink *out) {
-    const struct pk_heap *heap = &profile->heap;
-    bool has_data = heap->accesses.count || heap->cold_data.count;
+static bool has_data(const struct pk_heap *heap) {
+    return heap->accesses.count || heap->cold_data.count;
+}
+
+pk_error *pk_heap_yaml_print_summary(const pk_profile *profile, struct pk_sink *out) {
     struct pk_heap_summary summary;
     PK_TRY(pk_heap_summarize(profile, &summary));
     pk_put_format(out,
@@ -198,19 +200,25 @@ static pk_error *print(const pk_profile *profile, uint32_t fields, struct pk_sin
                   "#   Maximum hot context total size: 0\n",
                   summary.contexts, summary.cold_contexts, summary.max_cold_size,
                   summary.max_warm_size);
-    if (has_data)
+    if (has_data(&profile->heap))
         pk_put_format(out,
                       "#   Num hot symbols and string literals: %" PRIu64 "\n"
                       "#   Num known cold symbols: %" PRIu64 "\n"
                       "#   Num known cold string literals: %" PRIu64 "\n",
                       summary.accessed_data, summary.cold_symbols, summary.cold_strings);
+    return NULL;
+}
+
+static pk_error *print(const pk_profile *profile, uint32_t fields, struct pk_sink *out) {
+    const struct pk_heap *heap = &profile->heap;
+    PK_TRY(pk_heap_yaml_print_summary(profile, out));
     pk_put_text(out, "---");
     struct printer printer = {profile, out, fields};
-    if (heap->functions.count || !has_data)
+    if (heap->functions.count || !has_data(heap))
         put_line(&printer, 0, heap->functions.count ? "HeapProfileRecords:" : "{}");
     for (size_t i = 0; i < heap->functions.count; i++)
         put_function(&printer, &heap->functions.items[i]);
-    if (has_data)
+    if (has_data(heap))
         PK_TRY(put_data(&printer));
     pk_put_text(out, "\n...\n");
     return NULL;

@@ -18,7 +18,7 @@ struct ext_reader {
     offset_list listed, found; /* only in an audit */
     bool has_offsets;          /* for the next section of functions */
     bool bad_offsets;
-    size_t orphaned_metadata;
+    size_t orphaned_metadata, name_tables;
 };
 
 typedef pk_error *section_reader(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags);
@@ -52,8 +52,12 @@ static pk_error *read_contexts(struct ext_reader *ext, struct pk_cursor *in, uin
 
 static pk_error *read_symbols(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
     (void)flags;
-    while (pk_cursor_left(in))
-        PK_TRY_ALLOC(pk_names_add(&ext->samples->symbols, pk_take_string(in)) != PK_NONE);
+    const struct pk_sample_read_options *options = ext->reading->options->samples;
+    size_t wanted = options && options->limits_symbols ? options->max_symbols : SIZE_MAX;
+    for (size_t i = 0; pk_cursor_left(in); i++) {
+        struct pk_span symbol = pk_take_string(in);
+        PK_TRY_ALLOC(i >= wanted || pk_names_add(&ext->samples->symbols, symbol) != PK_NONE);
+    }
     return NULL;
 }
 
@@ -166,7 +170,12 @@ static pk_error *read_section(struct ext_reader *ext, const struct pk_sample_sec
     struct pk_cursor in = pk_take_section(&file, section->size);
     if (section->flags & PK_SECTION_COMPRESSED)
         PK_TRY(inflate_section(ext, &in, kind->name));
-    PK_TRY(kind->read(ext, &in, section->flags));
+    ext->name_tables += section->type == PK_SECTION_NAMES;
+    pk_error *error = kind->read(ext, &in, section->flags);
+    if (error && ext->name_tables > 1 && pk_error_details(error)->fault == PK_FAULT_BAD_NAME_INDEX)
+        pk_error_advise(error, "the file has several name tables, and each replaces the one "
+                               "before; produce it again");
+    PK_TRY(error);
     PK_TRY(pk_cursor_check(&in, kind->name));
     if (pk_cursor_left(&in))
         return pk_error_at_offset(PK_ERROR_MALFORMED, section->offset,

@@ -25,6 +25,7 @@ pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t cont
 static pk_error *apply_options(const struct pk_reading *reading, pk_profile *profile) {
     struct pk_sample_read_options options;
     pk_options_load(&options, sizeof options, reading->options->samples);
+    profile->samples.summary_by_context = options.summary_by_context;
     if (options.flow_sensitive)
         profile->samples.flags |= PK_SAMPLE_FLOW_SENSITIVE;
     if (options.fs_pass < PK_FS_BASE || options.fs_pass > PK_FS_PASS_3 ||

@@ -31,6 +31,11 @@ struct pk_read_options {
     struct pk_listener listener;
     /* Further programs. A correlated raw profile is read with the one that wrote it. */
     struct pk_strings more_binaries;
+    const char *profiled_binary; /* the program behind a raw heap profile; NULL: `binary` */
+    /* The program behind a raw profile that is not named is looked for by its build id: in these,
+     * as .build-id/XX/REST.debug, and then, if allowed, on the servers in DEBUGINFOD_URLS. */
+    struct pk_strings debug_directories;
+    bool debuginfod;
 };
 
 /* No later call in the process uses more threads than this, the caller's included, whatever its

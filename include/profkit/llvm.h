@@ -56,6 +56,13 @@ struct pk_llvm_overlap_options {
     uint64_t similarity_cutoff; /* per million; its samples are less alike than this */
 };
 
+struct pk_llvm_order_options {
+    size_t size;
+    const struct pk_read_options *read;
+    bool escape;
+    unsigned test_traces; /* so many of the last traces only rate the order */
+};
+
 /* The inputs are files, because a listing describes how a file is stored. `output` may be "-".
  * The `_memory` twins work as those of report.h do. */
 PK_API PK_MUST_CHECK pk_error *pk_llvm_show(const char *input, const char *output,
@@ -75,5 +82,11 @@ PK_API PK_MUST_CHECK pk_error *pk_llvm_overlap(const char *base, const char *tes
 PK_API PK_MUST_CHECK pk_error *pk_llvm_overlap_memory(const char *base, const char *test,
                                                       const struct pk_llvm_overlap_options *options,
                                                       char **text, size_t *size);
+/* Orders the functions of the temporal traces, so that a starting program touches few pages. */
+PK_API PK_MUST_CHECK pk_error *pk_llvm_order(const char *input, const char *output,
+                                             const struct pk_llvm_order_options *options);
+PK_API PK_MUST_CHECK pk_error *pk_llvm_order_memory(const char *input,
+                                                    const struct pk_llvm_order_options *options,
+                                                    char **text, size_t *size);
 
 #endif

@@ -91,6 +91,9 @@ struct pk_sample_read_options {
     size_t size;
     bool flow_sensitive;     /* the input is, though its format cannot say so */
     enum pk_fs_pass fs_pass; /* in a flow-sensitive input, drop the bits of later passes */
+    size_t max_symbols;      /* read only so many names of a symbol list, with `limits_symbols` */
+    bool limits_symbols;
+    bool summary_by_context; /* a summary does not first merge the contexts of a function */
 };
 
 enum pk_sample_layout { PK_LAYOUT_AS_IS, PK_LAYOUT_NESTED, PK_LAYOUT_FLAT };

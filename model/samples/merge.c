@@ -72,6 +72,7 @@ static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
     if (added & PK_SAMPLE_MD5)
         PK_TRY(pk_samples_use_md5(into));
     *flags |= added;
+    into->samples.summary_by_context |= from->samples.summary_by_context;
     if (*flags & PK_SAMPLE_MD5)
         PK_TRY_ALLOC(pk_names_index_guids(&into->names, 1));
     return NULL;

@@ -58,7 +58,7 @@ pk_error *pk_samples_summarize_at(const pk_profile *profile, const uint64_t *per
                                   size_t cutoff_count, struct pk_summary *out) {
     const struct pk_samples *samples = &profile->samples;
     struct pk_summary_builder builder = {0};
-    if (samples->flags & PK_SAMPLE_CONTEXTS) {
+    if ((samples->flags & PK_SAMPLE_CONTEXTS) && !samples->summary_by_context) {
         pk_error *error = add_merged_contexts(profile, &builder);
         if (error) {
             PK_ARRAY_FREE(&builder.large);

@@ -1,5 +1,6 @@
 /* What a build without libelf answers. */
 #include "object/elf/elf.h"
+#include "object/elf/frames.h"
 
 #if !PK_HAVE_ELF
 
@@ -25,6 +26,17 @@ pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
 
 void pk_pointers_release(struct pk_pointers *pointers) {
     (void)pointers;
+}
+
+pk_error *pk_symbolize(struct pk_object *object, const uint64_t *addresses, size_t count,
+                       pk_frame_visit *visit, void *arg) {
+    (void)addresses, (void)count, (void)visit, (void)arg;
+    return left_out(object);
+}
+
+struct pk_code_segment pk_object_code_segment(const struct pk_object *object) {
+    (void)object;
+    return (struct pk_code_segment){0};
 }
 
 #endif

@@ -11,14 +11,18 @@ pk_error *pk_listing_read(const char *path, const struct pk_read_options *option
     struct pk_source source = {0};
     *out = NULL;
     PK_TRY(pk_source_open(&source, path));
-    struct pk_reading reading = pk_reading_of(&source, options);
+    return pk_listing_read_source(&source, options, out);
+}
+
+pk_error *pk_listing_read_source(struct pk_source *source, const struct pk_read_options *options, pk_profile **out) {
+    struct pk_reading reading = pk_reading_of(source, options);
     pk_error *error = pk_read_without_guids(&reading, out);
     if (!error && !((*out)->kinds & (PK_COUNTERS | PK_SAMPLES | PK_HEAP)))
         error = pk_error_suggest(pk_error_new(PK_ERROR_UNRECOGNIZED,
                                               "llvm-profdata has no listing of %s profiles",
                                               pk_kinds_name((*out)->kinds)),
                                  PK_REMEDY_SHOW, "use profkit's own listing");
-    if ((error = pk_source_finish(&source, error))) {
+    if ((error = pk_source_finish(source, error))) {
         pk_profile_free(*out);
         *out = NULL;
     }

@@ -4,11 +4,14 @@
 
 #include "model/profile.h"
 #include "support/io/destination.h"
+#include "support/io/source.h"
 #include <profkit/llvm.h>
 
 /* Computes no GUIDs: most listings need none, and MD5 would be much of their cost. */
 pk_error *pk_listing_read(const char *path, const struct pk_read_options *options,
                           pk_profile **out);
+/* The same, for an open file, which it closes. */
+pk_error *pk_listing_read_source(struct pk_source *source, const struct pk_read_options *options, pk_profile **out);
 pk_error *pk_listing_write(struct pk_destination to, bool escape, pk_output_writer *produce,
                            void *arg);
 

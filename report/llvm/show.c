@@ -1,6 +1,7 @@
 /* Choosing the listing for a file. */
 #include "report/llvm/show.h"
 
+#include "formats/heap/raw.h"
 #include "formats/heap/yaml.h"
 #include "support/options.h"
 
@@ -37,7 +38,11 @@ static pk_error *show(const char *input, struct pk_destination to,
                     "showing all functions, and not only the one that is named");
     read.keep_repeats = true;
     struct job job = {.options = &loaded};
-    PK_TRY(pk_listing_read(input, &read, &job.profile));
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open(&source, input));
+    if (read.kinds == PK_HEAP && loaded.syntax != PK_LISTING_JSON && pk_span_starts_with(source.bytes, PK_RAW_HEAP_MAGIC))
+        return pk_source_finish(&source, pk_show_raw_heap(source.bytes, to, &loaded));
+    PK_TRY(pk_listing_read_source(&source, &read, &job.profile));
     /* pk_listing_read has refused the kinds that llvm-profdata does not know. */
     unsigned kinds = job.profile->kinds & (read.kinds ? read.kinds : PK_ALL_KINDS);
     job.part = (kinds & PK_COUNTERS)  ? pk_show_counters

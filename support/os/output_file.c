@@ -91,24 +91,92 @@ void pk_copy_permissions(const char *path, int fd) {
     fchmod(fd, old.st_mode & 0777);
 }
 
+static pk_error *copy_range(int from, int to, off_t start, off_t end, const char *path) {
+    char buffer[1 << 16];
+    if (lseek(to, start, SEEK_SET) < 0)
+        return pk_error_system(errno, "write", path);
+    while (start < end) {
+        ssize_t got = pread(from, buffer, (size_t)PK_MIN(end - start, (off_t)sizeof buffer), start);
+        if (got <= 0)
+            return pk_error_system(got ? errno : EIO, "write", path);
+        PK_TRY(pk_file_write(to, (struct pk_span){buffer, (size_t)got}, path));
+        start += got;
+    }
+    return NULL;
+}
+
+/* What lies past the old end goes first, so that a full disk leaves the old content whole. */
+static pk_error *overwrite(const struct pk_output_file *output, int complete) {
+    const char *path = output->path;
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return pk_error_system(errno, "write", path);
+    off_t old_size = (off_t)pk_file_status(fd).size, size = (off_t)pk_file_status(complete).size;
+    pk_error *error = copy_range(complete, fd, old_size, size, path);
+    if (error)
+        (void)!ftruncate(fd, old_size);
+    else
+        error = copy_range(complete, fd, 0, PK_MIN(old_size, size), path);
+    if (!error && (ftruncate(fd, size) != 0 || (output->sync && fsync(fd) != 0)))
+        error = pk_error_system(errno, "write", path);
+    if (close(fd) != 0 && !error)
+        error = pk_error_system(errno, "write", path);
+    return error;
+}
+
+static bool forbids_replacing(int cause) {
+    return cause == EACCES || cause == EPERM || cause == EROFS || cause == EBUSY || cause == EXDEV;
+}
+
+static pk_error *build_elsewhere(struct pk_output_file *output, pk_output_filler *fill, void *arg) {
+    const char *directory = getenv("TMPDIR");
+    char name[PATH_MAX];
+    snprintf(name, sizeof name, "%s/" PK_OWN_FILE_PREFIX "XXXXXX", directory && *directory ? directory : "/tmp");
+    if ((output->fd = mkstemp(name)) < 0)
+        return pk_error_system(errno, "create a temporary file for", output->path);
+    unlink(name);
+    pk_error *error = fill(output, arg);
+    if (!error)
+        error = pk_input_guard_check(output->path);
+    if (!error)
+        error = overwrite(output, output->fd);
+    close(output->fd);
+    return error;
+}
+
+static pk_error *put_in_place(const struct pk_output_file *output, bool exists, const char *temporary,
+                              const char *destination) {
+    if (rename(temporary, destination) == 0)
+        return NULL;
+    int complete = exists && forbids_replacing(errno) ? open(temporary, O_RDONLY | O_CLOEXEC) : -1;
+    if (complete < 0)
+        return pk_error_system(errno, "replace", output->path);
+    pk_error *error = overwrite(output, complete);
+    close(complete);
+    unlink(temporary);
+    return error;
+}
+
 static pk_error *replace(struct pk_output_file *output, bool exists, pk_output_filler *fill,
                          void *arg) {
     char destination[PATH_MAX], temporary[PATH_MAX + 64];
     if (!pk_follow_links(output->path, destination, sizeof destination) ||
         (exists && access(destination, W_OK) != 0))
         return pk_error_system(errno, "write", output->path);
+    output->sync = pk_current_guard && pk_current_guard->sync_outputs;
     output->fd = create_beside(destination, exists ? 0600 : 0666, temporary, sizeof temporary);
+    if (output->fd < 0 && exists && forbids_replacing(errno))
+        return build_elsewhere(output, fill, arg);
     if (output->fd < 0)
         return pk_error_system(errno, "create", output->path);
     if (exists)
         pk_copy_permissions(destination, output->fd);
-    output->sync = pk_current_guard && pk_current_guard->sync_outputs;
     pk_error *error = fill_and_close(output, fill, arg);
     /* A writer may have read further files. */
     if (!error)
         error = pk_input_guard_check(output->path);
-    if (!error && rename(temporary, destination) != 0)
-        error = pk_error_system(errno, "replace", output->path);
+    if (!error)
+        error = put_in_place(output, exists, temporary, destination);
     if (error)
         unlink(temporary);
     if (!error && output->sync) {

@@ -213,16 +213,6 @@ def test_a_terminal_obeys_no_name_and_gets_no_binary():
     assert status == 1 and b"cannot write a non-text format profile to the terminal" in shown
 
 
-@pytest.mark.parametrize("command", [
-    "order in -o out", "merge --debuginfod in", "merge --debug-file-directory=. in",
-    "merge --correlate=binary in", "merge --profiled-binary=a in", "show --memory raw",
-    "show --profile-summary-contextless in", "show --profile-symbol-list-cutoff=1 in"])
-def test_what_is_not_supported_says_so(command):
-    write("in", record("f", 1))
-    write("raw", b"\x81rforpm\xff" + bytes(64))
-    assert "not supported" in profdata(*command.split(), status=1).err
-
-
 def test_the_native_command_line_reaches_the_same():
     long_run = INSTR / "clang22-ir-long.profraw"
     options = ["--all-functions", "--counts", IR]

@@ -103,10 +103,14 @@ def test_a_version_that_the_release_cannot_read_is_refused():
     assert "LLVM 19 does not read memprof version 4" in result.err
 
 
-def test_raw_files_are_not_supported():
-    raw = write("a.memprofraw", b"\x81rforpm\xff" + bytes(64))
-    assert "raw memprof files are not supported" in profdata("merge", raw, "-o", "x", status=1).err
-    assert "not supported" in profdata("merge", raw, "--profiled-binary=a", "-o", "x", status=1).err
+def test_damaged_raw_files():
+    whole = (CORPUS / "heap/small.memprofraw").read_bytes()
+    for data, cause in [(whole[:-8], "the dump"), (whole + b"x" * 48, "not the start of a dump"),
+                        (whole[:8] + b"\6" + whole[9:], "version 6 is not among 1 to 5"),
+                        (whole[:32] + bytes(8) + whole[40:], "out of order")]:
+        refused = profkit("merge", write("raw", data), "--binary", CORPUS / "heap/small.debug",
+                          "-o", "out", status=1)
+        assert cause in refused.err
 
 
 @pytest.mark.parametrize("old, new, message", [

@@ -54,7 +54,8 @@ def without_totals(text):
 def test_public_file(path, releases):
     if "multiple-nametables" in path.name:
         # LLVM up to 16 makes a name of the bytes after the table; later releases refuse it too.
-        assert "name index 1" in profkit("convert", path, "-o", "out", status=1).err
+        refusal = profkit("convert", path, "-o", "out", status=1).err
+        assert "name index 1" in refusal and "several name tables" in refusal
         return
     text = text_of("--lossy", path)
     assert text == llvm_text(path, release=22 if 22 in releases else 16)

@@ -247,6 +247,7 @@ static void list_and_overlap(const char *first, const char *second, bool brief) 
                                               .detailed_summary = true};
     const struct pk_llvm_overlap_options overlap = {sizeof overlap, .function = brief ? NULL : "a"};
     fuzz_succeeded(pk_llvm_show(first, "/dev/null", &show));
+    fuzz_succeeded(pk_llvm_order(first, "/dev/null", NULL));
     fuzz_succeeded(pk_llvm_overlap(first, second, "/dev/null", &overlap));
 }
 
@@ -329,6 +330,7 @@ static const struct fuzz_target other_targets[] = {
      "block/demo17.csv+block/map17-v2.o companions/dwarf.profraw+companions/dwarf.so "
      "companions/sections.profraw+companions/sections.so",
      true, true},
+    {"heap-program", run_with_binary, "heap/small.memprofraw+heap/small.debug", true, true},
     {"objects", run_objects,
      "companions/plain.profraw+companions/plain.o companions/plain.profraw+companions/plain.a "
      "companions/plain.profraw+companions/dwarf.so companions/plain.profraw+companions/sections.so "

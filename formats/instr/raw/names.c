@@ -1,4 +1,5 @@
 /* Giving slots their names: from the profile's name section, or from the program behind it. */
+#include "formats/debug_files.h"
 #include "formats/instr/correlate.h"
 #include "formats/instr/raw/raw.h"
 #include "support/io/name_chunks.h"
@@ -164,7 +165,7 @@ static pk_error *choose_program(const struct pk_raw_frame *frame,
 pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options) {
     const struct pk_raw_frame *frame = &plan->model;
     bool from_debug_info = frame->flags & PK_FLAG_DEBUG_INFO;
-    if (!options->binary) {
+    if (!options->binary && !pk_looks_for_debug_files(options)) {
         pk_error *error = pk_error_at_offset(
             PK_ERROR_NEEDS_INPUT, frame->offset,
             "it holds only counters, and their functions are in the program's %s",
@@ -172,15 +173,21 @@ pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_o
         pk_error_suggest(error, PK_REMEDY_GIVE_BINARY, "name the program");
         return pk_error_with_fault(error, PK_FAULT_CORRELATION_MISSING);
     }
-    const char *program;
-    PK_TRY(choose_program(frame, options, &program));
+    const char *program = NULL;
+    if (options->binary)
+        PK_TRY(choose_program(frame, options, &program));
     struct pk_correlation correlation = {.wrote_profile = wrote_profile, .arg = frame};
-    pk_error *error =
-        pk_correlation_read(program, from_debug_info, frame->layout.version, &correlation);
+    struct pk_cursor ids = pk_raw_section(frame, frame->binary_ids);
+    struct pk_span id = pk_cursor_left(&ids) ? pk_take_binary_id(&ids, true) : pk_span_of("");
+    struct pk_arena arena = {0};
+    pk_error *error = program ? NULL : pk_find_debug_file(options, id, &arena, &program);
+    if (!error)
+        error = pk_correlation_read(program, from_debug_info, frame->layout.version, &correlation);
     if (!error)
         error = check_program(frame, program, &correlation);
     if (!error)
         error = take_functions(plan, &correlation);
     pk_correlation_release(&correlation);
+    pk_arena_release(&arena);
     return error;
 }
