@@ -5,7 +5,8 @@
 #include "formats/sample/sample_formats.h"
 #include "support/io/cursor.h"
 
-enum { PK_SAMPLE_VERSION = 103 };
+/* Version 104 has the same layout, and is only read. */
+enum { PK_SAMPLE_VERSION = 103, PK_SAMPLE_NEWEST_VERSION = 104 };
 
 #define PK_SAMPLE_BINARY_MAGIC "\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53"
 #define PK_SAMPLE_COMPACT_MAGIC "\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53"
@@ -31,7 +32,9 @@ enum pk_section_type {
 #define PK_NAME_TABLE_MD5 (UINT64_C(1) << 32)
 #define PK_NAME_TABLE_FIXED (UINT64_C(1) << 33)
 #define PK_NAME_TABLE_UNIQ (UINT64_C(1) << 34)
+#define PK_NAME_TABLE_SORTED (UINT64_C(1) << 35)
 #define PK_OFFSETS_ORDERED (UINT64_C(1) << 32)
+#define PK_OFFSETS_BY_NAME (UINT64_C(1) << 33)
 #define PK_METADATA_CHECKSUMS (UINT64_C(1) << 32)
 #define PK_METADATA_ATTRIBUTES (UINT64_C(1) << 33)
 
@@ -46,7 +49,8 @@ static const struct {
     {PK_SUMMARY_PREINLINED, PK_SAMPLE_PREINLINED},
 };
 
-enum pk_name_encoding { PK_NAMES_AS_TEXT, PK_NAMES_AS_ULEB, PK_NAMES_AS_U64 };
+/* A sorted table is three search trees in a row, whose sizes all come first. */
+enum pk_name_encoding { PK_NAMES_AS_TEXT, PK_NAMES_AS_ULEB, PK_NAMES_AS_U64, PK_NAMES_SORTED };
 
 struct pk_sample_decoder {
     struct pk_sample_reader reader;

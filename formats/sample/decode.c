@@ -60,13 +60,13 @@ pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *i
     if (!pk_span_is(found, magic))
         return pk_error_at_offset(PK_ERROR_MALFORMED, 0, "the magic number is not that of %s",
                                   decoder->reader.profile->meta.format);
-    if (version != PK_SAMPLE_VERSION)
+    if (version < PK_SAMPLE_VERSION || version > PK_SAMPLE_NEWEST_VERSION)
         return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, found.size,
                                                   "sample profile version %" PRIu64
-                                                  " is not supported, only %d is",
-                                                  version, PK_SAMPLE_VERSION),
+                                                  " is not supported, only %d and %d are",
+                                                  version, PK_SAMPLE_VERSION, PK_SAMPLE_NEWEST_VERSION),
                                "have the tool that made it write version 103, or text");
-    decoder->reader.profile->meta.version = PK_SAMPLE_VERSION;
+    decoder->reader.profile->meta.version = (unsigned)version;
     decoder->reader.profile->samples.for_clang = true;
     /* Numbers take a byte or two, and places and names differ, so runs of zeros are short. */
     enum { RARE_ZEROS = 16, IMPOSSIBLE_ZEROS = 64 };
@@ -97,7 +97,9 @@ pk_error *pk_decode_summary(struct pk_sample_decoder *decoder, struct pk_cursor 
 pk_error *pk_decode_names(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                           enum pk_name_encoding encoding) {
     struct pk_names *names = &decoder->reader.profile->names;
-    size_t count = take_count(in, encoding == PK_NAMES_AS_U64 ? 8 : 1);
+    size_t count = take_count(in, encoding >= PK_NAMES_AS_U64 ? 8 : 1);
+    for (int tree = 1; encoding == PK_NAMES_SORTED && tree < 3; tree++)
+        count = pk_cursor_admit(in, pk_saturating_add(count, take_number(in)), 8);
     decoder->names.count = 0;
     if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
         decoder->contexts.count = 0;

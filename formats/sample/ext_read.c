@@ -17,6 +17,7 @@ struct ext_reader {
     struct pk_sink plain;
     offset_list listed, found; /* only in an audit */
     bool has_offsets;          /* for the next section of functions */
+    bool offsets_lack_keys; /* they are in the order of a sorted name table */
     bool bad_offsets;
     size_t orphaned_metadata, name_tables;
 };
@@ -40,7 +41,7 @@ static pk_error *read_names(struct ext_reader *ext, struct pk_cursor *in, uint64
         ext->samples->file.uniq_flag = true;
     }
     return pk_decode_names(&ext->decoder, in,
-                           flags & PK_NAME_TABLE_FIXED ? PK_NAMES_AS_U64
+                           flags & PK_NAME_TABLE_SORTED ? PK_NAMES_SORTED : flags & PK_NAME_TABLE_FIXED ? PK_NAMES_AS_U64
                            : flags & PK_NAME_TABLE_MD5 ? PK_NAMES_AS_ULEB
                                                        : PK_NAMES_AS_TEXT);
 }
@@ -62,9 +63,14 @@ static pk_error *read_symbols(struct ext_reader *ext, struct pk_cursor *in, uint
 }
 
 static pk_error *read_offsets(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
-    (void)flags;
     ext->has_offsets = true;
+    ext->offsets_lack_keys = flags & PK_OFFSETS_BY_NAME;
     ext->listed.count = 0;
+    if (ext->offsets_lack_keys) {
+        while (pk_cursor_left(in))
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&ext->listed, (struct pk_keyed){pk_take_u32(in)}));
+        return NULL;
+    }
     for (size_t left = pk_cursor_admit(in, pk_take_uleb(in), 2); left; left--) {
         struct pk_keyed entry = {.value = pk_take_uleb(in)};
         entry.key = pk_take_uleb(in);
@@ -81,6 +87,7 @@ static pk_error *read_functions(struct ext_reader *ext, struct pk_cursor *in, ui
     while (pk_cursor_left(in)) {
         struct pk_keyed entry = {.key = (uint64_t)(in->at - start)};
         PK_TRY(pk_decode_function(&ext->decoder, in, &entry.value));
+        entry.value = ext->offsets_lack_keys ? 0 : entry.value;
         if (ext->reading->options->audit)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&ext->found, entry));
     }
@@ -114,9 +121,9 @@ static const struct section_kind {
          PK_SUMMARY_VTABLES,
      read_summary},
     {PK_SECTION_NAMES, "the name table",
-     PK_NAME_TABLE_MD5 | PK_NAME_TABLE_FIXED | PK_NAME_TABLE_UNIQ, read_names},
+     PK_NAME_TABLE_MD5 | PK_NAME_TABLE_FIXED | PK_NAME_TABLE_UNIQ | PK_NAME_TABLE_SORTED, read_names},
     {PK_SECTION_SYMBOLS, "the symbol list", 0, read_symbols},
-    {PK_SECTION_OFFSETS, "the offset table", PK_OFFSETS_ORDERED, read_offsets},
+    {PK_SECTION_OFFSETS, "the offset table", PK_OFFSETS_ORDERED | PK_OFFSETS_BY_NAME, read_offsets},
     {PK_SECTION_METADATA, "the function metadata", PK_METADATA_CHECKSUMS | PK_METADATA_ATTRIBUTES,
      read_metadata},
     {PK_SECTION_CONTEXTS, "the context table", 0, read_contexts},

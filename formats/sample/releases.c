@@ -1,12 +1,15 @@
-/* Which LLVM releases read a stored sample profile. Every layout has the same version number. */
+/* Which LLVM releases read a stored sample profile. Most layouts have the same version number. */
 #include "formats/sample/afdo.h"
 #include "formats/sample/binary.h"
 
 enum { FIRST_WITH_EXT = 10, FIRST_WITH_CONTEXT_TABLE = 14, LAST_WITH_COMPACT = 16 };
+enum { FIRST_WITH_104 = 23, FIRST_WITH_SORTED_TABLES = 24 };
 
 static const char *ext_obstacle(const struct pk_samples *samples, unsigned release) {
     size_t context_tables = 0, function_sections = 0;
     for (size_t i = 0; i < samples->file.section_count; i++) {
+        if (release < FIRST_WITH_SORTED_TABLES && samples->file.sections[i].type == PK_SECTION_NAMES && (samples->file.sections[i].flags & PK_NAME_TABLE_SORTED))
+            return "sorted MD5 tables";
         context_tables += samples->file.sections[i].type == PK_SECTION_CONTEXTS;
         function_sections += samples->file.sections[i].type == PK_SECTION_FUNCTIONS;
     }
@@ -21,6 +24,8 @@ static const char *ext_obstacle(const struct pk_samples *samples, unsigned relea
 }
 
 const char *pk_sample_file_obstacle(const pk_profile *profile, unsigned release) {
+    if (profile->meta.version == PK_SAMPLE_NEWEST_VERSION && release < FIRST_WITH_104)
+        return "sample profiles of version 104";
     if (profile->samples.file.sections)
         return ext_obstacle(&profile->samples, release);
     if (profile->meta.row == &pk_format_gcc_afdo && profile->meta.version != PK_AFDO_FOR_LLVM)

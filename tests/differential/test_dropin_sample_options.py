@@ -18,7 +18,9 @@ def test_summaries_with_and_without_contexts(text):
     seen = set()
     for value in ("true", "false"):
         option = f"--profile-summary-contextless={value}"
-        ours, theirs = merged(write("in", text), option)
+        merged(write("in", text), option)
+        ours, theirs = (llvm_profdata("show", "--sample", "--detailed-summary", path).out
+                        for path in ("ours", "theirs"))
         assert ours == theirs
         show = ["show", "--sample", "--detailed-summary", "in", option]
         assert sorted(profdata(*show).out.split("\n")) == sorted(llvm_profdata(*show).out.split("\n"))

@@ -7,7 +7,6 @@ from harness import llvm_profdata, profdata, profkit, run, tool, write
 
 SOURCE = """
 #include <cstdlib>
-#include <cstring>
 namespace deep {
 struct Pool { char *take(int size); };
 char *Pool::take(int size) { return new char[size]; }
@@ -24,7 +23,7 @@ int main() {
     deep::Pool pool;
     for (int i = 0; i < 3; i++) {
         char *volatile text = [&] { return deep::nest<2>(pool); }();
-        memset(text, i, 20);
+        text[i] = 1;
         delete[] text;
         free(recurse(i));
     }
