@@ -33,13 +33,10 @@ static void print_error(const struct cli *cli, pk_error *error) {
              details->code);
 }
 
-static const struct command *const commands[] = {&convert_command,  &merge_command,
-                                                 &validate_command, &explain_command,
-                                                 &show_command,     &diff_command,
-                                                 &runs_command,     &report_command,
-                                                 &graph_command,    &rebase_command,
-                                                 &list_command,     &overlap_command, &order_command,
-                                                 &formats_command,  NULL};
+static const struct command *const commands[] = {
+    &convert_command, &merge_command,   &validate_command, &explain_command, &show_command,
+    &diff_command,    &runs_command,    &report_command,   &graph_command,   &rebase_command,
+    &list_command,    &overlap_command, &order_command,    &formats_command, NULL};
 
 const struct dialect native_dialect = {
     .id = DIALECT_NATIVE,

@@ -7,7 +7,8 @@
 bool cli_would_replace(const char *output, struct pk_strings inputs) {
     for (size_t i = 0; i < inputs.count; i++) {
         /* The guard knows only files that exist. Two devices or streams may share a name. */
-        if (inputs.items[i] && strcmp(inputs.items[i], output) == 0 && strcmp(output, "-") != 0 && strncmp(output, "/dev/", 5) != 0)
+        if (inputs.items[i] && strcmp(inputs.items[i], output) == 0 && strcmp(output, "-") != 0 &&
+            strncmp(output, "/dev/", 5) != 0)
             return true;
         pk_error_free(pk_input_guard_add(inputs.items[i]));
     }

@@ -107,7 +107,7 @@ static const struct option_row counter_rows[] = {
      .help = "drop functions that never ran; good for coverage, but PGO then cannot tell that "
              "they are cold"},
     {NULL, "correlate", "KIND", .set = set_choice, AT(correlate), .choices = "|debug-info|binary",
-     .help = "goes with --debuginfod or --debug-file-directory; each profile says which kind it is"},
+     .help = "goes with --debuginfod or --debug-file-directory; the profile decides"},
     {NULL, "write-prev-version", .implied = "11", .set = set_unsigned, AT(write.version),
      .help = "write indexed version 11"},
     {"keep-vtable-symbols", "keep-vtable-symbols", .set = set_bool, AT(counters.keep_vtable_names),
@@ -138,8 +138,9 @@ static const struct option_group counter_group = {"Instrumentation profiles", co
                                                   COUNT_OF(counter_rows), PK_COUNTERS};
 
 #define SHARED_GROUPS                                                                              \
-    {&output_group, 0}, {&counter_group, 0}, {&debug_file_options, AT(read)}, {&rename_options, AT(rename)}, \
-        {&sample_options, AT(samples)}, {&block_options, AT(blocks)}, {&heap_options, AT(heap)},   \
+    {&output_group, 0}, {&counter_group, 0}, {&debug_file_options, AT(read)},                      \
+        {&rename_options, AT(rename)}, {&sample_options, AT(samples)},                             \
+        {&block_options, AT(blocks)}, {&heap_options, AT(heap)},                                   \
         {&coverage_options, AT(coverage)}, {                                                       \
         0                                                                                          \
     }

@@ -129,7 +129,7 @@ static const struct option_row overlap_rows[] = {
         (title), (rows), COUNT_OF(rows)                                                            \
     }
 #define READING                                                                                    \
-    {&sample_read_options, AT(samples)}, {&debug_file_options, AT(read)}, {                                                         \
+    {&sample_read_options, AT(samples)}, {&debug_file_options, AT(read)}, {                        \
         &llvm_common_options, 0                                                                    \
     }
 
@@ -147,7 +147,8 @@ static int link_options(struct cli *cli, struct listing_request *request,
                         struct pk_strings inputs) {
     if (!request->output)
         request->output = "-";
-    const char *programs[] = {request->read.binary, request->read.profiled_binary, request->debug_info};
+    const char *programs[] = {request->read.binary, request->read.profiled_binary,
+                              request->debug_info};
     if (cli_would_replace(request->output, inputs) ||
         cli_would_replace(request->output, (struct pk_strings){programs, COUNT_OF(programs)}))
         return cli_syntax_error(cli, (struct openings){"", " "},

@@ -51,15 +51,15 @@ struct given_option {
     struct given_option *next;
 };
 
-option_setter set_bool;        /* bool */
-option_setter set_unsigned;    /* unsigned */
-option_setter set_u64;         /* uint64_t */
-option_setter set_double;      /* double */
-option_setter set_string;      /* const char * */
-option_setter set_format;      /* const char *: a name from the format table */
-option_setter set_choice;      /* an enum or int: the position in `choices`, from 0 */
-option_setter add_string;      /* struct pk_strings */
-option_setter set_nothing;     /* accepted, and needs no action */
+option_setter set_bool;     /* bool */
+option_setter set_unsigned; /* unsigned */
+option_setter set_u64;      /* uint64_t */
+option_setter set_double;   /* double */
+option_setter set_string;   /* const char * */
+option_setter set_format;   /* const char *: a name from the format table */
+option_setter set_choice;   /* an enum or int: the position in `choices`, from 0 */
+option_setter add_string;   /* struct pk_strings */
+option_setter set_nothing;  /* accepted, and needs no action */
 
 /* It fills a pk_read_options. */
 extern const struct option_group debug_file_options;

@@ -41,7 +41,8 @@ static pk_error *read_segments(struct pk_raw_heap *raw, struct pk_cursor in, uns
         if (size > BUILD_ID_ROOM)
             return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&in),
                                       "a build id has more than %d bytes", BUILD_ID_ROOM);
-        segments[i].build_id = (struct pk_span){pk_take_bytes(&in, BUILD_ID_ROOM).data, (size_t)size};
+        segments[i].build_id =
+            (struct pk_span){pk_take_bytes(&in, BUILD_ID_ROOM).data, (size_t)size};
     }
     return pk_cursor_check(&in, "the segments");
 }
@@ -71,9 +72,9 @@ static pk_error *read_stacks(struct stack_table *stacks, struct pk_cursor in) {
 static pk_error *read_block(struct pk_raw_heap *raw, struct pk_cursor *in, unsigned version,
                             struct pk_raw_context *context) {
     uint64_t *values = context->info.values;
-    context->info.fields = version == 1  ? PK_HEAP_LLVM_15_FIELDS
+    context->info.fields = version == 1                             ? PK_HEAP_LLVM_15_FIELDS
                            : version < PK_RAW_HEAP_HISTOGRAMS_SINCE ? PK_HEAP_LLVM_16_FIELDS
-                                         : PK_HEAP_ALL_FIELDS;
+                                                                    : PK_HEAP_ALL_FIELDS;
     for (unsigned id = 1; context->info.fields & PK_HEAP_BIT(id); id++)
         values[id] = pk_heap_fields[id].size == 8 ? pk_take_u64(in) : pk_take_u32(in);
     bool is_short = version >= SHORT_HISTOGRAMS_SINCE;

@@ -28,7 +28,7 @@ struct job {
     PK_ARRAY(uint64_t) addresses; /* each once, as first met */
     struct pk_id_index by_address;
     struct pk_keyed *sorted;
-    struct site *sites; /* for each address */
+    struct site *sites;       /* for each address */
     PK_ARRAY(uint32_t) steps; /* the addresses of all contexts; PK_NONE ends each */
     PK_ARRAY(uint32_t) frames;
     struct pk_arena arena;
@@ -51,19 +51,20 @@ static pk_error *place(const struct job *job, const struct pk_object *object,
     for (size_t i = 0; i < dump->segment_count; i++) {
         const struct pk_raw_segment *segment = &dump->segments[i];
         if (!has_ids && !out->end && maps_code(segment, code))
-            *out = (struct placement){segment->start, segment->end,
-                                      segment->start - segment->offset + code.offset - code.address};
+            *out =
+                (struct placement){segment->start, segment->end,
+                                   segment->start - segment->offset + code.offset - code.address};
         else if (object->build_id.size && pk_span_equal(segment->build_id, object->build_id))
             *out = (struct placement){PK_MIN(out->start, segment->start),
                                       PK_MAX(out->end, segment->end), segment->offset};
     }
     if (out->end)
         return NULL;
-    pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "%s did not write this profile: %s",
-                                   job->program,
-                                   !has_ids                ? "its code has another size"
-                                   : object->build_id.size ? "the build id differs"
-                                                           : "it has no build id");
+    pk_error *error =
+        pk_error_new(PK_ERROR_INCOMPATIBLE, "%s did not write this profile: %s", job->program,
+                     !has_ids                ? "its code has another size"
+                     : object->build_id.size ? "the build id differs"
+                                             : "it has no build id");
     pk_error_advise(error, "name the very program that was run, linked with -Wl,--build-id");
     return pk_error_with_fault(error, PK_FAULT_HEAP_PROGRAM_MISMATCH);
 }
@@ -101,7 +102,8 @@ static pk_error *list_addresses(struct job *job) {
 static bool is_runtime(const char *path) {
     struct pk_span file = pk_span_of(pk_base_name(path));
     return pk_span_is(file, "memprof_malloc_linux.cpp") ||
-           pk_span_is(file, "memprof_new_delete.cpp") || pk_span_is(file, "memprof_interceptors.cpp");
+           pk_span_is(file, "memprof_new_delete.cpp") ||
+           pk_span_is(file, "memprof_interceptors.cpp");
 }
 
 static pk_error *add_frame(size_t index, const struct pk_source_frame *source, void *arg) {
@@ -114,7 +116,8 @@ static pk_error *add_frame(size_t index, const struct pk_source_frame *source, v
     if (site->is_dropped)
         return NULL;
     struct pk_heap_frame frame = {
-        pk_names_add(&job->profile->names, pk_canonical_name(pk_span_of(source->symbol), PK_CUT_KNOWN)),
+        pk_names_add(&job->profile->names,
+                     pk_canonical_name(pk_span_of(source->symbol), PK_CUT_KNOWN)),
         source->line - source->function_line, source->column, source->inlined};
     uint32_t id;
     PK_TRY_ALLOC(frame.function != PK_NONE);
@@ -150,7 +153,8 @@ static pk_name_id function_at(const struct job *job, const struct site *site, ui
 }
 
 /* The compiler may meet the allocating call in any function that it was inlined through. */
-static pk_error *add_allocation(struct job *job, size_t index, const uint32_t *steps, size_t count) {
+static pk_error *add_allocation(struct job *job, size_t index, const uint32_t *steps,
+                                size_t count) {
     struct pk_heap *heap = &job->profile->heap;
     const struct site *innermost = NULL;
     uint32_t stack = PK_NONE;
@@ -187,8 +191,8 @@ static pk_error *add_calls(struct job *job, struct site *site, uint32_t from) {
         pk_name_id name = function_at(job, site, i);
         bool is_listed = false;
         for (uint32_t other = from; other < site->count; other++)
-            is_listed |= (other < i || other >= site->listed_from) &&
-                         function_at(job, site, other) == name;
+            is_listed |=
+                (other < i || other >= site->listed_from) && function_at(job, site, other) == name;
         struct pk_heap_function *function;
         size_t call;
         PK_TRY(pk_heap_add_function(heap, name, &function));
@@ -234,10 +238,9 @@ static pk_error *find_program(struct job *job, const struct pk_read_options *opt
         return NULL;
     if (pk_looks_for_debug_files(options))
         return pk_find_debug_file(options, id, &job->arena, &job->program);
-    pk_error *error = pk_error_new(PK_ERROR_NEEDS_INPUT,
-                                   "it holds only addresses, of the program%s%s",
-                                   id.size ? " with BuildId: " : " that wrote it",
-                                   pk_build_id_text(id).digits);
+    pk_error *error =
+        pk_error_new(PK_ERROR_NEEDS_INPUT, "it holds only addresses, of the program%s%s",
+                     id.size ? " with BuildId: " : " that wrote it", pk_build_id_text(id).digits);
     pk_error_suggest(error, PK_REMEDY_GIVE_PROFILED_BINARY, "name the program");
     return pk_error_with_fault(error, PK_FAULT_RAW_MEMPROF);
 }

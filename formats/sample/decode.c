@@ -64,7 +64,8 @@ pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *i
         return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, found.size,
                                                   "sample profile version %" PRIu64
                                                   " is not supported, only %d and %d are",
-                                                  version, PK_SAMPLE_VERSION, PK_SAMPLE_NEWEST_VERSION),
+                                                  version, PK_SAMPLE_VERSION,
+                                                  PK_SAMPLE_NEWEST_VERSION),
                                "have the tool that made it write version 103, or text");
     decoder->reader.profile->meta.version = (unsigned)version;
     decoder->reader.profile->samples.for_clang = true;

@@ -17,7 +17,7 @@ struct ext_reader {
     struct pk_sink plain;
     offset_list listed, found; /* only in an audit */
     bool has_offsets;          /* for the next section of functions */
-    bool offsets_lack_keys; /* they are in the order of a sorted name table */
+    bool offsets_lack_keys;    /* they are in the order of a sorted name table */
     bool bad_offsets;
     size_t orphaned_metadata, name_tables;
 };
@@ -41,9 +41,10 @@ static pk_error *read_names(struct ext_reader *ext, struct pk_cursor *in, uint64
         ext->samples->file.uniq_flag = true;
     }
     return pk_decode_names(&ext->decoder, in,
-                           flags & PK_NAME_TABLE_SORTED ? PK_NAMES_SORTED : flags & PK_NAME_TABLE_FIXED ? PK_NAMES_AS_U64
-                           : flags & PK_NAME_TABLE_MD5 ? PK_NAMES_AS_ULEB
-                                                       : PK_NAMES_AS_TEXT);
+                           flags & PK_NAME_TABLE_SORTED  ? PK_NAMES_SORTED
+                           : flags & PK_NAME_TABLE_FIXED ? PK_NAMES_AS_U64
+                           : flags & PK_NAME_TABLE_MD5   ? PK_NAMES_AS_ULEB
+                                                         : PK_NAMES_AS_TEXT);
 }
 
 static pk_error *read_contexts(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
@@ -121,7 +122,8 @@ static const struct section_kind {
          PK_SUMMARY_VTABLES,
      read_summary},
     {PK_SECTION_NAMES, "the name table",
-     PK_NAME_TABLE_MD5 | PK_NAME_TABLE_FIXED | PK_NAME_TABLE_UNIQ | PK_NAME_TABLE_SORTED, read_names},
+     PK_NAME_TABLE_MD5 | PK_NAME_TABLE_FIXED | PK_NAME_TABLE_UNIQ | PK_NAME_TABLE_SORTED,
+     read_names},
     {PK_SECTION_SYMBOLS, "the symbol list", 0, read_symbols},
     {PK_SECTION_OFFSETS, "the offset table", PK_OFFSETS_ORDERED | PK_OFFSETS_BY_NAME, read_offsets},
     {PK_SECTION_METADATA, "the function metadata", PK_METADATA_CHECKSUMS | PK_METADATA_ATTRIBUTES,

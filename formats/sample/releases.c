@@ -8,7 +8,9 @@ enum { FIRST_WITH_104 = 23, FIRST_WITH_SORTED_TABLES = 24 };
 static const char *ext_obstacle(const struct pk_samples *samples, unsigned release) {
     size_t context_tables = 0, function_sections = 0;
     for (size_t i = 0; i < samples->file.section_count; i++) {
-        if (release < FIRST_WITH_SORTED_TABLES && samples->file.sections[i].type == PK_SECTION_NAMES && (samples->file.sections[i].flags & PK_NAME_TABLE_SORTED))
+        if (release < FIRST_WITH_SORTED_TABLES &&
+            samples->file.sections[i].type == PK_SECTION_NAMES &&
+            (samples->file.sections[i].flags & PK_NAME_TABLE_SORTED))
             return "sorted MD5 tables";
         context_tables += samples->file.sections[i].type == PK_SECTION_CONTEXTS;
         function_sections += samples->file.sections[i].type == PK_SECTION_FUNCTIONS;

@@ -37,7 +37,7 @@
     X(COVERAGE_NEGATIVE_COUNT, "coverage-negative-count")                                          \
     X(COVERAGE_SHARED_RECORD, "coverage-shared-record")                                            \
     X(DATA_DROPPED, "data-dropped")                                                                \
-    X(DEBUG_FILE_MISSING, "debug-file-missing") \
+    X(DEBUG_FILE_MISSING, "debug-file-missing")                                                    \
     X(DISCRIMINATORS_CUT, "discriminators-cut")                                                    \
     X(DUPLICATE_INPUT, "duplicate-input")                                                          \
     X(DUPLICATE_KEY, "duplicate-key")                                                              \
@@ -57,7 +57,7 @@
     X(GRAPH_DIFFERS, "graph-differs")                                                              \
     X(HASHES_MASKED, "hashes-masked")                                                              \
     X(HEADER_CUT, "header-cut")                                                                    \
-    X(HEAP_PROGRAM_MISMATCH, "heap-program-mismatch") \
+    X(HEAP_PROGRAM_MISMATCH, "heap-program-mismatch")                                              \
     X(INPUTS_DROPPED, "inputs-dropped")                                                            \
     X(INPUT_HIDDEN, "input-hidden")                                                                \
     X(INPUT_IN_USE, "input-in-use")                                                                \
@@ -108,7 +108,7 @@
     X(TEXT_DAMAGED, "not-a-profile")                                                               \
     X(TEXT_WITHOUT_HASH, "text-without-hash")                                                      \
     X(TEXT_KIND_MISSING, "text-kind-missing")                                                      \
-    X(TOO_MANY_TEST_TRACES, "too-many-test-traces") \
+    X(TOO_MANY_TEST_TRACES, "too-many-test-traces")                                                \
     X(UNKNOWN_SECTION, "unknown-section")                                                          \
     X(UNKNOWN_TEXT_HEADER, "unknown-text-header")                                                  \
     X(VALUE_DATA_CUT, "value-data-cut")                                                            \

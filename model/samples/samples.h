@@ -41,7 +41,7 @@ struct pk_sample_backlog {
 };
 
 struct pk_samples {
-    unsigned flags; /* enum pk_sample_flag */
+    unsigned flags;          /* enum pk_sample_flag */
     bool summary_by_context; /* as the read option asked; no file says so */
     /* The trie. Without PK_SAMPLE_CONTEXTS only outermost contexts have records. A context need not
      * lead to any record. */

@@ -10,10 +10,11 @@
 #include <elfutils/libdw.h>
 
 #define LIBDW_FUNCTIONS(X)                                                                         \
-    X(elf_version) X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_errmsg)        \
-    X(dwarf_get_units) X(dwarf_ranges) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag)              \
-    X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die)             \
-    X(dwarf_lineno) X(dwarf_linecol) X(dwarf_linesrc)
+    X(elf_version)                                                                                 \
+    X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_errmsg) X(dwarf_get_units)    \
+        X(dwarf_ranges) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr_integrate)     \
+            X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno)             \
+                X(dwarf_linecol) X(dwarf_linesrc)
 
 enum { MAX_NESTING = 4096 };
 
@@ -31,7 +32,7 @@ struct symbolizer {
     size_t count;
     pk_frame_visit *visit;
     void *arg;
-    uint32_t *innermost; /* the scope of each address */
+    uint32_t *innermost;      /* the scope of each address */
     PK_ARRAY(uint32_t) found; /* the addresses of the current unit */
     PK_ARRAY(struct scope) scopes;
     PK_ARRAY(struct scope) path; /* from the unit to the current entry */
@@ -39,10 +40,10 @@ struct symbolizer {
 };
 
 static pk_error *unreadable(const struct symbolizer *dw) {
-    return pk_error_advise(pk_error_new(PK_ERROR_MALFORMED,
-                                        "its debug information cannot be read: %s",
-                                        dw->dwarf_errmsg(-1)),
-                           "build it with -gmlt -fdebug-info-for-profiling, and leave it unstripped");
+    return pk_error_advise(
+        pk_error_new(PK_ERROR_MALFORMED, "its debug information cannot be read: %s",
+                     dw->dwarf_errmsg(-1)),
+        "build it with -gmlt -fdebug-info-for-profiling, and leave it unstripped");
 }
 
 static size_t first_from(const struct symbolizer *dw, uint64_t address) {
@@ -63,7 +64,8 @@ static pk_error *claim(struct symbolizer *dw, Dwarf_Die *entry, uint32_t scope, 
     Dwarf_Addr base, start, end;
     *holds_any = false;
     for (ptrdiff_t at = 0; (at = dw->dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
-        for (size_t i = first_from(dw, start); start && i < dw->count && dw->addresses[i] < end; i++) {
+        for (size_t i = first_from(dw, start); start && i < dw->count && dw->addresses[i] < end;
+             i++) {
             *holds_any = true;
             if (scope == PK_NONE)
                 return NULL;
@@ -99,7 +101,8 @@ static pk_error *find_scopes(struct symbolizer *dw, Dwarf_Die *unit) {
             child.caller = holds_any ? child.caller : PK_NONE;
         }
         /* A function without a wanted address can still enclose another, such as a lambda. */
-        if ((holds_any || tag == DW_TAG_subprogram) && dw->dwarf_child(&at.entry, &child.entry) == 0) {
+        if ((holds_any || tag == DW_TAG_subprogram) &&
+            dw->dwarf_child(&at.entry, &child.entry) == 0) {
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&dw->path, at));
             at = child;
         } else {
@@ -159,7 +162,8 @@ static pk_error *search_units(struct symbolizer *dw, Dwarf *dwarf) {
             continue;
         if (type == DW_UT_skeleton && !split.addr)
             return pk_error_advise(
-                pk_error_new(PK_ERROR_NEEDS_INPUT, "a .dwo file with its debug information is missing"),
+                pk_error_new(PK_ERROR_NEEDS_INPUT,
+                             "a .dwo file with its debug information is missing"),
                 "keep those where the compiler wrote them, or build without -gsplit-dwarf");
         dw->found.count = 0;
         dw->first_scope = dw->scopes.count;

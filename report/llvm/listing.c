@@ -14,7 +14,8 @@ pk_error *pk_listing_read(const char *path, const struct pk_read_options *option
     return pk_listing_read_source(&source, options, out);
 }
 
-pk_error *pk_listing_read_source(struct pk_source *source, const struct pk_read_options *options, pk_profile **out) {
+pk_error *pk_listing_read_source(struct pk_source *source, const struct pk_read_options *options,
+                                 pk_profile **out) {
     struct pk_reading reading = pk_reading_of(source, options);
     pk_error *error = pk_read_without_guids(&reading, out);
     if (!error && !((*out)->kinds & (PK_COUNTERS | PK_SAMPLES | PK_HEAP)))

@@ -11,7 +11,8 @@
 pk_error *pk_listing_read(const char *path, const struct pk_read_options *options,
                           pk_profile **out);
 /* The same, for an open file, which it closes. */
-pk_error *pk_listing_read_source(struct pk_source *source, const struct pk_read_options *options, pk_profile **out);
+pk_error *pk_listing_read_source(struct pk_source *source, const struct pk_read_options *options,
+                                 pk_profile **out);
 pk_error *pk_listing_write(struct pk_destination to, bool escape, pk_output_writer *produce,
                            void *arg);
 

@@ -40,7 +40,8 @@ static pk_error *show(const char *input, struct pk_destination to,
     struct job job = {.options = &loaded};
     struct pk_source source = {0};
     PK_TRY(pk_source_open(&source, input));
-    if (read.kinds == PK_HEAP && loaded.syntax != PK_LISTING_JSON && pk_span_starts_with(source.bytes, PK_RAW_HEAP_MAGIC))
+    if (read.kinds == PK_HEAP && loaded.syntax != PK_LISTING_JSON &&
+        pk_span_starts_with(source.bytes, PK_RAW_HEAP_MAGIC))
         return pk_source_finish(&source, pk_show_raw_heap(source.bytes, to, &loaded));
     PK_TRY(pk_listing_read_source(&source, &read, &job.profile));
     /* pk_listing_read has refused the kinds that llvm-profdata does not know. */

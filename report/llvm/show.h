@@ -10,7 +10,7 @@ typedef pk_error *pk_show_part(pk_profile *profile, const struct pk_llvm_show_op
 pk_show_part pk_show_counters, pk_show_samples, pk_show_hot_samples;
 void pk_show_sections(const struct pk_sample_file *file, struct pk_sink *out);
 pk_error *pk_show_raw_heap(struct pk_span bytes, struct pk_destination to,
- const struct pk_llvm_show_options *options);
+                           const struct pk_llvm_show_options *options);
 /* Sorted, one a line. */
 pk_error *pk_show_names(const struct pk_names *names, struct pk_sink *out);
 

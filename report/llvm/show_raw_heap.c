@@ -17,7 +17,8 @@ static void put_frames(const pk_profile *profile, uint32_t stack, const char *op
     for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
         struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[stack].frame];
         pk_put_text(out, opening);
-        pk_put_figure(out, "      -\n        Function: ", pk_name_guid(&profile->names, frame.function),
+        pk_put_figure(out,
+                      "      -\n        Function: ", pk_name_guid(&profile->names, frame.function),
                       "\n        SymbolName: ");
         pk_put_span(out, pk_name_text(&profile->names, frame.function));
         pk_put_figure(out, "\n        LineOffset: ", frame.line_offset, "\n");
@@ -29,7 +30,8 @@ static void put_frames(const pk_profile *profile, uint32_t stack, const char *op
 static void put_allocation(const struct listing *listing,
                            const struct pk_heap_allocation *allocation, struct pk_sink *out) {
     struct pk_heap_info info = pk_heap_info_of(allocation);
-    const uint64_t *histogram = listing->raw.contexts.items[info.values[PK_HEAP_HISTOGRAM]].histogram;
+    const uint64_t *histogram =
+        listing->raw.contexts.items[info.values[PK_HEAP_HISTOGRAM]].histogram;
     info.values[PK_HEAP_HISTOGRAM] = 0;
     pk_put_text(out, "    -\n      Callstack:\n");
     put_frames(listing->profile, allocation->stack, "", out);

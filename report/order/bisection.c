@@ -20,7 +20,7 @@ struct part {
 
 struct level {
     const struct part *parts;
-    struct part *halves; /* two for each part */
+    struct part *halves;  /* two for each part */
     const float *savings; /* of having so many items with one feature on one side */
 };
 
@@ -99,7 +99,8 @@ static void weigh_features(struct split *split) {
     for (uint32_t i = 0; i < split->part.feature_count; i++) {
         const float *left = savings + (split->totals[i] - split->on_right[i]);
         const float *right = savings + split->on_right[i];
-        float now = left[0] + right[0], to_right = left[-1] + right[1], to_left = left[1] + right[-1];
+        float now = left[0] + right[0], to_right = left[-1] + right[1],
+              to_left = left[1] + right[-1];
         split->feature_gains[LEFT][i] = to_right - now;
         split->feature_gains[RIGHT][i] = to_left - now;
     }
@@ -236,7 +237,8 @@ pk_error *pk_order_by_bisection(struct pk_order_item *items, size_t count, size_
             savings[i + 1] = (float)i * (float)log2((double)i + 1);
         parts[0] = (struct part){items, (uint32_t)count, (uint32_t)feature_count, 1};
         for (size_t depth = 0, open = 1; !error && open && depth < LEVELS; depth++) {
-            error = pk_parallel_tasks(count < PARALLEL_FROM ? 1 : threads, open, bisect_part, &level);
+            error =
+                pk_parallel_tasks(count < PARALLEL_FROM ? 1 : threads, open, bisect_part, &level);
             size_t halves = error ? 0 : 2 * open;
             open = 0;
             for (size_t i = 0; i < halves; i++)

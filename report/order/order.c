@@ -51,8 +51,9 @@ static pk_error *add_trace(struct ordering *ordering, size_t index) {
         uint32_t id = find_function(ordering, trace->guids[i]);
         if (id == PK_NONE) {
             id = (uint32_t)ordering->functions.count;
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(&ordering->functions, (struct function){trace->guids[i], i}) &&
-                         pk_index_add(&ordering->by_guid, trace->guids[i], id));
+            PK_TRY_ALLOC(
+                PK_ARRAY_PUSH(&ordering->functions, (struct function){trace->guids[i], i}) &&
+                pk_index_add(&ordering->by_guid, trace->guids[i], id));
         }
         struct function *function = &ordering->functions.items[id];
         function->earliest = PK_MIN(function->earliest, i);
@@ -70,7 +71,8 @@ static pk_error *add_trace(struct ordering *ordering, size_t index) {
 
 /* A feature that most functions have would only blur the rest. Those end each trace. */
 static pk_error *drop_common_features(struct ordering *ordering) {
-    uint32_t *holders = pk_arena_zeroed(&ordering->arena, ordering->feature_count + 1, sizeof *holders);
+    uint32_t *holders =
+        pk_arena_zeroed(&ordering->arena, ordering->feature_count + 1, sizeof *holders);
     PK_TRY_ALLOC(holders);
     for (size_t i = 0; i < ordering->calls.count; i++) {
         holders[ordering->calls.items[i].first]++;
@@ -119,9 +121,10 @@ static pk_error *make_items(struct ordering *ordering) {
 static pk_error *compute(struct ordering *ordering, unsigned threads) {
     size_t traces = ordering->profile->counters.traces.count, held = ordering->options->test_traces;
     if (held && held >= traces)
-        return pk_error_with_fault(
-            pk_error_new(PK_ERROR_USAGE, "%zu test traces leave none of the %zu to order by", held, traces),
-            PK_FAULT_TOO_MANY_TEST_TRACES);
+        return pk_error_with_fault(pk_error_new(PK_ERROR_USAGE,
+                                                "%zu test traces leave none of the %zu to order by",
+                                                held, traces),
+                                   PK_FAULT_TOO_MANY_TEST_TRACES);
     ordering->training_traces = traces - held;
     for (size_t i = 0; i < ordering->training_traces; i++)
         PK_TRY(add_trace(ordering, i));
@@ -169,7 +172,8 @@ static pk_error *put_order(struct pk_sink *out, void *arg) {
                      "this output does not take that into account. Some post-processing may be "
                      "required before passing to the linker via -order_file.\n");
     for (size_t i = 0; i < ordering->functions.count; i++) {
-        pk_name_id id = pk_names_find_guid(names, ordering->functions.items[ordering->items[i].id].guid);
+        pk_name_id id =
+            pk_names_find_guid(names, ordering->functions.items[ordering->items[i].id].guid);
         bool has_text = id != PK_NONE && pk_name_text(names, id).size;
         struct pk_span name = has_text ? pk_name_text(names, id) : pk_span_of(""), symbol = name;
         struct pk_span file = pk_split(&symbol, ';');

@@ -131,7 +131,8 @@ static bool forbids_replacing(int cause) {
 static pk_error *build_elsewhere(struct pk_output_file *output, pk_output_filler *fill, void *arg) {
     const char *directory = getenv("TMPDIR");
     char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/" PK_OWN_FILE_PREFIX "XXXXXX", directory && *directory ? directory : "/tmp");
+    snprintf(name, sizeof name, "%s/" PK_OWN_FILE_PREFIX "XXXXXX",
+             directory && *directory ? directory : "/tmp");
     if ((output->fd = mkstemp(name)) < 0)
         return pk_error_system(errno, "create a temporary file for", output->path);
     unlink(name);
@@ -144,8 +145,8 @@ static pk_error *build_elsewhere(struct pk_output_file *output, pk_output_filler
     return error;
 }
 
-static pk_error *put_in_place(const struct pk_output_file *output, bool exists, const char *temporary,
-                              const char *destination) {
+static pk_error *put_in_place(const struct pk_output_file *output, bool exists,
+                              const char *temporary, const char *destination) {
     if (rename(temporary, destination) == 0)
         return NULL;
     int complete = exists && forbids_replacing(errno) ? open(temporary, O_RDONLY | O_CLOEXEC) : -1;

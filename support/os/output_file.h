@@ -1,5 +1,6 @@
 /* A file that is being written. A regular file is built beside its destination and renamed over it,
- * so any failure leaves the old file whole and no temporary file. One that no rename can replace, such as a bind mount, is overwritten once the result is complete. "-", devices and FIFOs are
+ * so any failure leaves the old file whole and no temporary file. One that no rename can replace,
+ * such as a bind mount, is overwritten once the result is complete. "-", devices and FIFOs are
  * written directly, and a symbolic link is followed. The current input guard may refuse the
  * destination, or ask for it to be synced. */
 #ifndef PK_SUPPORT_OS_OUTPUT_FILE_H
