@@ -9,12 +9,13 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 
+// clang-format off
 #define LIBDW_FUNCTIONS(X)                                                                         \
-    X(elf_version)                                                                                 \
-    X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_errmsg) X(dwarf_get_units)    \
-        X(dwarf_ranges) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag) X(dwarf_attr_integrate)     \
-            X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die) X(dwarf_lineno)             \
-                X(dwarf_linecol) X(dwarf_linesrc)
+    X(elf_version) X(elf_memory) X(elf_end) X(dwarf_begin_elf) X(dwarf_end) X(dwarf_errmsg)        \
+    X(dwarf_get_units) X(dwarf_ranges) X(dwarf_child) X(dwarf_siblingof) X(dwarf_tag)              \
+    X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_formudata) X(dwarf_getsrc_die)             \
+    X(dwarf_lineno) X(dwarf_linecol) X(dwarf_linesrc)
+// clang-format on
 
 enum { MAX_NESTING = 4096 };
 

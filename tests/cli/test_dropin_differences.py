@@ -4,7 +4,6 @@ import pty
 import subprocess
 from pathlib import Path
 
-import pytest
 
 from dropin import record
 from harness import CORPUS, PROFDATA, profdata, profkit, write

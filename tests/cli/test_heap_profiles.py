@@ -4,7 +4,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from harness import CORPUS, profdata, profkit, write
+from harness import CORPUS, profkit, write
 
 HEAP = CORPUS / "heap"
 EVERYTHING = HEAP / "everything.memprofyaml"

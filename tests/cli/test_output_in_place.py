@@ -35,7 +35,7 @@ def test_a_writable_file_in_a_read_only_directory(old):
 def test_a_bind_mount():
     write("in", TEXT), write("real", "old"), write("mounted", "")
     mount = "mount --bind real mounted"
-    if not shutil.which("unshare") or run("unshare", "-rm", "sh", "-c", mount, status=None).returncode:
+    if run("sh", "-c", f"unshare -rm {mount} || exit 1", status=None).returncode:
         pytest.skip("this system allows no private mounts")
     run("unshare", "-rm", "sh", "-c", f'{mount} && "$0" convert in --to=text -o mounted', PROFKIT)
     assert Path("real").read_text() == profkit("convert", "in", "--to=text").out

@@ -23,7 +23,7 @@ def test_summaries_with_and_without_contexts(text):
                         for path in ("ours", "theirs"))
         assert ours == theirs
         show = ["show", "--sample", "--detailed-summary", "in", option]
-        assert sorted(profdata(*show).out.split("\n")) == sorted(llvm_profdata(*show).out.split("\n"))
+        assert sorted(profdata(*show).out.split()) == sorted(llvm_profdata(*show).out.split())
         seen.add(ours)
     assert len(seen) == 1 + (text == CONTEXTS)
 

@@ -32,15 +32,15 @@ int main() {
 OLD_LAYOUT = ["-no-pie", "-Wl,-z,noseparate-code"]
 
 
-def record(*flags, release=22, options=""):
+def record(*flags, release=22):
     run(tool(f"clang++-{release}"), "-std=c++17", "-fmemory-profile", "-gmlt",
         "-fdebug-info-for-profiling", "-fno-omit-frame-pointer", "-Wl,--build-id", *flags,
         write("main.cc", SOURCE), "-o", "program")
-    return rerun("raw", options)
+    return rerun("raw")
 
 
-def rerun(name, options=""):
-    return write(name, run("./program", env={"MEMPROF_OPTIONS": f"log_path=stdout:{options}"}).stdout)
+def rerun(name):
+    return write(name, run("./program", env={"MEMPROF_OPTIONS": "log_path=stdout"}).stdout)
 
 
 def without_pointers(text):
@@ -85,7 +85,7 @@ def test_several_dumps_are_added_up():
 
 def test_histograms():
     def counts(listing):
-        return [int(n) for line in re.findall(r"HistogramValues:(.*)", listing) for n in line.split()]
+        return [int(n) for line in re.findall(r"Values:(.*)", listing) for n in line.split()]
 
     raw = record("-mllvm", "-memprof-histogram")
     once = counts(assert_listed_alike())
