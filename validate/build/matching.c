@@ -3,6 +3,8 @@
 #include "model/names/identity.h"
 #include "validate/build/promotion.h"
 
+enum { BATCH = 32 };
+
 struct pk_name_state {
     uint32_t first_function; /* PK_NONE if it has none */
     uint8_t stages;          /* in which the build has it */
@@ -332,6 +334,26 @@ void pk_excuse_absent(struct pk_matching *matching) {
     }
 }
 
+/* A lookup is a chain of three cache misses. This finds the names of a batch first, and starts
+ * fetching what follows from them, so that the misses overlap. */
+static void prefetch_batch(const struct pk_matching *matching, size_t begin, size_t end) {
+    pk_name_id names[BATCH];
+    for (size_t id = begin; id < end; id++)
+        pk_index_prefetch(
+            &matching->build->names.by_guid,
+            pk_subject_name(matching->subject, matching->lookups.items[id].name)->guid);
+    for (size_t id = begin; id < end; id++) {
+        names[id - begin] = pk_names_find_guid(
+            &matching->build->names,
+            pk_subject_name(matching->subject, matching->lookups.items[id].name)->guid);
+        if (names[id - begin] != PK_NONE)
+            pk_prefetch(&matching->names[names[id - begin]]);
+    }
+    for (size_t i = 0; i < end - begin; i++)
+        if (names[i] != PK_NONE && matching->names[names[i]].first_function != PK_NONE)
+            pk_prefetch(&matching->build->list.items[matching->names[names[i]].first_function]);
+}
+
 pk_error *pk_look_up_all(struct pk_matching *matching) {
     const struct pk_code *code = &matching->subject->validation->build->code;
     const pk_profile *profile = matching->subject->profile;
@@ -347,6 +369,8 @@ pk_error *pk_look_up_all(struct pk_matching *matching) {
         PK_TRY(index_without_uniq(matching, &code->mentioned));
     }
     for (size_t id = 0; id < matching->lookups.count; id++) {
+        if (id % BATCH == 0)
+            prefetch_batch(matching, id, PK_MIN(id + BATCH, matching->lookups.count));
         matching->lookups.items[id].counterpart = PK_NONE;
         (sampled ? look_up_samples : look_up_counters)(matching, &matching->lookups.items[id]);
     }

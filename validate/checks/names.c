@@ -62,9 +62,13 @@ static void check_records_are_named(const struct pk_subject *subject) {
 }
 
 pk_error *pk_check_names(const struct pk_subject *subject) {
+    enum { LOOK_AHEAD = 16 };
     const pk_profile *profile = subject->profile;
     struct pk_sink room = {0};
     for (pk_name_id id = 0; id < profile->names.entries.count; id++) {
+        if (id + LOOK_AHEAD < profile->names.entries.count)
+            pk_index_prefetch(&profile->names.by_guid,
+                              pk_subject_name(subject, id + LOOK_AHEAD)->guid);
         if (!pk_name_text(&profile->names, id).data)
             continue;
         check_bytes(subject, id);

@@ -58,21 +58,21 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
 pk_error *pk_check_startup(const struct pk_subject *subject) {
     enum { FEWEST_FUNCTIONS = 20 };
     const struct pk_counters *counters = &subject->profile->counters;
+    if (!subject->total || (counters->flags & PK_BYTE_COVERAGE) ||
+        subject->summary.max_count > PK_PLAUSIBLE_COUNT ||
+        (double)subject->total >=
+            pk_threshold(subject, PK_STARTUP_MEAN_COUNT) * (double)subject->summary.counts)
+        return NULL;
     size_t functions = 0, ran = 0;
-    uint64_t counter_count = 0;
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
         if (pk_record_is_cs(counters->flags, &record->data))
             continue;
         functions++;
         ran += subject->weights[record->name].max || pk_record_is_pseudo(&record->data);
-        counter_count += record->data.counter_count;
     }
-    if (functions >= FEWEST_FUNCTIONS && subject->total && !(counters->flags & PK_BYTE_COVERAGE) &&
-        subject->summary.max_count <= PK_PLAUSIBLE_COUNT &&
-        pk_percent(ran, functions) < pk_threshold(subject, PK_STARTUP_RAN_PERCENT) &&
-        (double)subject->total <
-            pk_threshold(subject, PK_STARTUP_MEAN_COUNT) * (double)counter_count)
+    if (functions >= FEWEST_FUNCTIONS &&
+        pk_percent(ran, functions) < pk_threshold(subject, PK_STARTUP_RAN_PERCENT))
         pk_add_finding(subject, PK_FINDING(STARTUP_ONLY, .name = NULL),
                        "only %zu of %zu functions ran, and all counts add up to %" PRIu64, ran,
                        functions, subject->total);

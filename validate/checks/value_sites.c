@@ -34,12 +34,6 @@ static void check_sites(const struct pk_subject *subject, const struct pk_record
         }
 }
 
-pk_error *pk_check_value_sites(const struct pk_subject *subject) {
-    for (size_t id = 0; id < subject->profile->counters.records.count; id++)
-        check_sites(subject, &subject->profile->counters.records.items[id]);
-    return NULL;
-}
-
 struct call_tally {
     uint64_t calls, lost_calls;
     size_t sites, damaged_sites, partly_known_sites;
@@ -62,12 +56,13 @@ static void tally_site(struct call_tally *tally, const struct pk_site *site) {
     tally->partly_known_sites += unknown < calls;
 }
 
-pk_error *pk_check_call_targets(const struct pk_subject *subject) {
+pk_error *pk_check_value_sites(const struct pk_subject *subject) {
     enum { FEWEST_WHOLLY_UNKNOWN_SITES = 10 };
     const struct pk_counters *counters = &subject->profile->counters;
     struct call_tally tally = {0};
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record_data *data = &counters->records.items[id].data;
+        check_sites(subject, &counters->records.items[id]);
         for (size_t i = 0; i < data->site_counts[PK_INDIRECT_CALL]; i++)
             tally_site(&tally, &data->sites[i]);
     }
