@@ -42,13 +42,7 @@ static OPTION_SETTER(set_zero_share) {
     return set_double(cli, row, name, value, &options->zero_share);
 }
 
-static const struct option_row input_rows[] = {
-    {"list|f", "input-files|f", "FILE", .set = add_string, AT(lists),
-     .help = "also merge the files listed here, one PATH or WEIGHT,PATH a line"},
-    {"weighted-input|w", "weighted-input", "WEIGHT,PATH", .set = add_string, AT(weighted),
-     .help = "also merge PATH, with its counts multiplied by WEIGHT"},
-    {"skip-bad", NULL, .set = set_bool, AT(skip_bad),
-     .help = "go on past damaged inputs, and say how many there were"},
+static const struct option_row merging_rows[] = {
     {"consume", NULL, .set = set_bool, AT(merge.consume),
      .help = "add to the output if it exists, and delete the inputs that were added; safe beside "
              "running programs"},
@@ -132,7 +126,7 @@ static const struct option_row counter_rows[] = {
      .help = "write a big-endian raw profile"},
 };
 
-static const struct option_group input_group = {"Inputs", input_rows, COUNT_OF(input_rows)};
+static const struct option_group merging_group = {"Merging", merging_rows, COUNT_OF(merging_rows)};
 static const struct option_group output_group = {"Options", output_rows, COUNT_OF(output_rows)};
 static const struct option_group counter_group = {"Instrumentation profiles", counter_rows,
                                                   COUNT_OF(counter_rows), PK_COUNTERS};
@@ -147,7 +141,7 @@ static const struct option_group counter_group = {"Instrumentation profiles", co
 
 const struct option_use convert_options[] = {SHARED_GROUPS};
 const struct option_use merge_options[] = {
-    {&input_group, 0}, {&llvm_common_options, 0}, SHARED_GROUPS};
+    {&input_options, AT(inputs)}, {&merging_group, 0}, {&llvm_common_options, 0}, SHARED_GROUPS};
 
 void merge_request_prepare(const struct cli *cli, void *arg) {
     struct merge_request *request = arg;
@@ -186,6 +180,7 @@ const struct command merge_command = {
     .examples = "runs/ -o app.profdata\n"
                 "--consume runs/ -o app.profdata\n"
                 "--sparse --skip-bad -f runs.txt -o coverage.profdata\n"
+                "--share 40%,server/ tests/ -o app.profdata\n"
                 "-w 3,server.profdata -w 1,tests.profdata -o app.profdata",
     .options = merge_options,
     .request_size = sizeof(struct merge_request),

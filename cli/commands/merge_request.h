@@ -2,6 +2,7 @@
 #ifndef CLI_COMMANDS_MERGE_REQUEST_H
 #define CLI_COMMANDS_MERGE_REQUEST_H
 
+#include "cli/commands/input_request.h"
 #include "cli/options/block_options.h"
 #include "cli/options/coverage_options.h"
 #include "cli/options/heap_options.h"
@@ -13,14 +14,12 @@ enum encoding { ENCODING_DEFAULT, ENCODING_TEXT, ENCODING_BINARY, ENCODING_EXT, 
 enum failure_mode { FAIL_ON_ANY, FAIL_ON_ALL, FAIL_NEVER };
 
 struct merge_request {
-    struct pk_strings weighted; /* WEIGHT,PATH */
-    struct pk_strings lists;
+    struct input_request inputs;
     const char *output;
     const char *supplement_path;
     enum encoding encoding;
     enum failure_mode failure_mode;
-    int correlate; /* nonzero if llvm-profdata's option of that name was given */
-    bool skip_bad;
+    int correlate;          /* nonzero if llvm-profdata's option of that name was given */
     bool name_every_fault;  /* read all inputs before failing for a bad one */
     bool list_inputs;       /* and merge nothing */
     bool extension_decides; /* the output's extension can choose the format */

@@ -10,32 +10,6 @@
 
 enum { START_AGAIN = -1, MOST_RETRIES = 4 };
 
-static int queue_weighted(struct cli *cli, pk_merger *merger, const char *input) {
-    char *comma;
-    errno = 0;
-    uint64_t weight = strtoull(input, &comma, 10);
-    if (input[0] < '0' || input[0] > '9' || errno || !weight || *comma != ',' || !comma[1])
-        return cli_usage_error(
-            cli, "input weight must be a positive integer: '%s' is not WEIGHT,PATH", input);
-    pk_error *error = pk_merger_add_file(merger, comma + 1, weight);
-    return error ? cli_fail(cli, error) : 0;
-}
-
-static int queue_inputs(struct cli *cli, const struct merge_request *request,
-                        struct pk_strings files, pk_merger *merger) {
-    pk_error *error = NULL;
-    for (size_t i = 0; !error && i < files.count; i++)
-        error = pk_merger_add_file(merger, files.items[i], 1);
-    for (size_t i = 0; !error && i < request->weighted.count; i++) {
-        int status = queue_weighted(cli, merger, request->weighted.items[i]);
-        if (status)
-            return status;
-    }
-    for (size_t i = 0; !error && i < request->lists.count; i++)
-        error = pk_merger_add_list(merger, request->lists.items[i]);
-    return error ? cli_fail(cli, error) : 0;
-}
-
 static bool fails_after_naming_faults(const struct merge_request *request) {
     return request->name_every_fault && request->failure_mode == FAIL_ON_ANY;
 }
@@ -77,11 +51,12 @@ static int link_options(struct cli *cli, struct merge_request *request) {
     merge->output = request->output;
     merge->check_output_on_write = true;
     merge->consume &= !request->list_inputs;
+    merge->normalize = request->inputs.normalize;
     merge->lossy = request->write.lossy;
     merge->skip = request->failure_mode != FAIL_ON_ANY || request->name_every_fault
                       ? PK_SKIP_INCOMPATIBLE
-                  : request->skip_bad ? PK_SKIP_DAMAGED
-                                      : PK_SKIP_NOTHING;
+                  : request->inputs.skip_bad ? PK_SKIP_DAMAGED
+                                             : PK_SKIP_NOTHING;
     merge->progress = request->quiet ? NULL : progress_show;
     merge->listener = request->convert.listener = request->write.listener = cli_listener(cli);
     if (fails_after_naming_faults(request))
@@ -106,7 +81,7 @@ static int check_output(const struct cli *cli, const struct merge_request *reque
                             request->blocks.read.module, request->blocks.read.gcno,
                             request->rename.remap_file,  request->samples.convert.symbol_file};
     const struct pk_strings companions[] = {
-        {single, COUNT_OF(single)}, request->lists, request->blocks.convert.graphs};
+        {single, COUNT_OF(single)}, request->inputs.lists, request->blocks.convert.graphs};
     return cli_protect_inputs(cli, request->output, companions, COUNT_OF(companions));
 }
 
@@ -240,7 +215,7 @@ static int run_once(struct cli *cli, struct merge_request *request, struct pk_st
     pk_error *error = pk_merger_new(SIZED(&request->merge), &merger);
     if (error)
         return cli_fail(cli, error);
-    int status = queue_inputs(cli, request, operands, merger);
+    int status = input_request_queue(cli, &request->inputs, operands, merger);
     if (!status)
         status =
             request->list_inputs ? list_inputs(cli, merger) : merge_and_write(cli, request, merger);
@@ -250,8 +225,11 @@ static int run_once(struct cli *cli, struct merge_request *request, struct pk_st
 
 int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     struct merge_request *request = arg;
-    if (!operands.count && !request->weighted.count && !request->lists.count)
+    if (!input_request_has_any(&request->inputs, operands))
         return cli_usage_error(cli, "no input files specified");
+    if (request->list_inputs && (request->inputs.shares.count || request->inputs.normalize))
+        return cli_usage_error(cli, "--list-inputs reads no input, so it cannot give shares their "
+                                    "weights; 'profkit runs' shows what they come to");
     imply_output(request);
     if (!request->output && !request->list_inputs)
         return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
@@ -261,7 +239,7 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     if (status)
         return status;
     /* A list may be a pipe, which cannot be read again. */
-    request->retries_left = request->lists.count ? 0 : MOST_RETRIES;
+    request->retries_left = request->inputs.lists.count ? 0 : MOST_RETRIES;
     do
         status = run_once(cli, request, operands);
     while (status == START_AGAIN);

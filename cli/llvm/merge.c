@@ -36,9 +36,9 @@ static void warn_of_ignored_options(const struct cli *cli, const struct merge_re
 static const char *supplement_refusal(const struct merge_request *request, size_t operands) {
     if (request->read.kinds == PK_SAMPLES)
         return "-supplement-instr-with-sample can only work with -instr. ";
-    if (operands + request->weighted.count > 1)
+    if (operands + request->inputs.weighted.count > 1)
         return "expect one input to be an instr profile; merge the inputs first";
-    if (request->weighted.count && strtoull(request->weighted.items[0], NULL, 10) > 1)
+    if (request->inputs.weighted.count && strtoull(request->inputs.weighted.items[0], NULL, 10) > 1)
         return "expect instr profile doesn't have weight";
     return NULL;
 }
@@ -60,7 +60,7 @@ static const char *lookup_refusal(const struct merge_request *request) {
 
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct merge_request *request = arg;
-    if (!operands.count && !request->weighted.count && !request->lists.count)
+    if (!input_request_has_any(&request->inputs, operands))
         return cli_input_error(cli, "no input files specified. See %s merge -help", cli->program);
     const char *refusal = request->supplement_path && !request->list_inputs
                               ? supplement_refusal(request, operands.count)

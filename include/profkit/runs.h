@@ -22,7 +22,9 @@ struct pk_runs_options {
     uint64_t top;
     unsigned width;
     struct pk_strings remedy_words;
-    /* Graph files of the build. With them, an IR profile is judged by blocks and not counters. */
+    /* Graph files of the build. With them, what an IR profile reaches is told by basic blocks and
+     * not counters. A coverage mapping in the merger's `read.binary` does that for the front end's.
+     */
     struct pk_strings graphs;
 };
 

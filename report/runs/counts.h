@@ -13,7 +13,7 @@ enum { PK_LANES = 8 };
 struct pk_chunk {
     float counts[PK_LANES];
     uint32_t id;      /* its blocks start at id * PK_LANES; no run has an id twice */
-    uint32_t reached; /* a bit for each count above 0 */
+    uint32_t reached; /* a bit for each block that ran, unless it has no function */
 };
 
 struct pk_run_counts {
@@ -58,9 +58,11 @@ struct pk_training {
     size_t run_count;
     struct pk_input_groups groups; /* has their names */
     size_t chunk_count;            /* of the numbering */
-    /* By block: the GUID of the function whose code it is, or for GCC pk_gcov_function_key. */
+    /* By block: the GUID of the function whose code it is, or for GCC pk_gcov_function_key. Where
+     * the layout of the code is known, counters have 0 and give only the weights, while basic
+     * blocks or regions have no count and give only what was reached. */
     PK_ARRAY(uint64_t) functions;
-    bool by_graphs;
+    const char *reached; /* "blocks" or "regions" where that is so; else NULL */
 };
 
 /* Runs the merger, and leaves its sum in it. Release `training` even after a failure. */

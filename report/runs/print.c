@@ -21,7 +21,7 @@ static struct pk_cell similarity_cell(double similarity) {
 
 /* A GCC tree is judged by its arcs even where its sum is shown by blocks. */
 static const char *block_word(const struct pk_runs *runs) {
-    return runs->training.by_graphs     ? "blocks"
+    return runs->training.reached       ? runs->training.reached
            : runs->view.part == PK_GCOV ? "arcs"
                                         : runs->view.kind->items;
 }

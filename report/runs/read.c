@@ -13,7 +13,7 @@ struct numbered_plan {
 
 struct reading {
     struct pk_training *training;
-    pk_graphs *graphs;
+    struct pk_code_layout layout;
     /* By input: */
     struct pk_run_counts *runs;
     pk_count_list *lists; /* between its open and its commit */
@@ -68,12 +68,12 @@ static pk_error *take_counts(struct reading *reading, struct pk_load *load, size
                    ? copy_counters(&load->raw.file.runs.items->frame, run)
                    : NULL;
     PK_TRY_ALLOC(!load->profile || pk_names_index_guids(&load->profile->names, 1));
-    return pk_list_counts(pk_load_profile(load), reading->graphs, &reading->lists[index]);
+    return pk_list_counts(pk_load_profile(load), &reading->layout, &reading->lists[index]);
 }
 
 static void open_input(struct pk_load *load, pk_merger *merger) {
     struct reading *reading = merger->callbacks.arg;
-    pk_open_for_counts(load, merger, reading->graphs != NULL);
+    pk_open_for_counts(load, merger, pk_code_layout_is_known(&reading->layout));
     if (!load->fault && !load->is_not_a_profile)
         load->fault =
             take_counts(reading, load, (size_t)(load->input - merger->queue.inputs.items));
@@ -238,22 +238,39 @@ static pk_error *form_groups(struct reading *reading, const struct pk_merge_queu
     return error;
 }
 
+/* False if the layout described no record. */
+static bool set_counters_aside(struct pk_training *training) {
+    bool any = false;
+    for (size_t run = 0; run < training->run_count; run++)
+        for (size_t i = 0; i < training->runs[run].chunk_count; i++) {
+            struct pk_chunk *chunk = &training->runs[run].chunks[i];
+            PK_EACH_LANE (lane)
+                if (chunk->reached >> lane & 1 &&
+                    !training->functions.items[chunk->id * PK_LANES + lane]) {
+                    chunk->reached &= ~(1U << lane);
+                    any = true;
+                }
+        }
+    return any;
+}
+
 static pk_error *read_all(struct reading *reading, pk_merger *merger,
                           const struct pk_runs_options *options) {
     size_t count = merger->queue.inputs.count;
     PK_TRY_ALLOC((reading->runs = pk_allocate_zeroed(count, sizeof *reading->runs)) &&
                  (reading->lists = pk_allocate_zeroed(count, sizeof *reading->lists)) &&
                  (reading->left_out = pk_allocate(count, sizeof *reading->left_out)));
-    if (options->graphs.count)
-        PK_TRY(pk_graphs_read_files(options->graphs, &reading->graphs));
-    reading->training->by_graphs = reading->graphs != NULL;
+    PK_TRY(pk_code_layout_read(&reading->layout, options->graphs, merger->read.binary));
     struct pk_input_callbacks usual = merger->callbacks;
     merger->callbacks = (struct pk_input_callbacks){open_input, commit_input, reading};
     pk_error *error = pk_merger_sum(merger);
     merger->callbacks = usual;
     PK_TRY(error);
     PK_TRY(pk_group_inputs(merger, options->by, reading->left_out, &reading->training->groups));
-    return form_groups(reading, &merger->queue);
+    PK_TRY(form_groups(reading, &merger->queue));
+    if (pk_code_layout_is_known(&reading->layout) && set_counters_aside(reading->training))
+        reading->training->reached = reading->layout.graphs ? "blocks" : "regions";
+    return NULL;
 }
 
 pk_error *pk_training_read(pk_merger *merger, const struct pk_runs_options *options,
@@ -270,7 +287,7 @@ pk_error *pk_training_read(pk_merger *merger, const struct pk_runs_options *opti
     free(reading.runs);
     free(reading.lists);
     free(reading.left_out);
-    pk_graphs_free(reading.graphs);
+    pk_code_layout_release(&reading.layout);
     PK_ARRAY_FREE(&reading.keys);
     PK_ARRAY_FREE(&reading.plans);
     pk_index_release(&reading.index);

@@ -123,22 +123,27 @@ def test_graphs_give_lines_and_callers():
     assert columns(match["callers"], "name", "count") == [("main", 100)]
 
 
-def test_graphs_show_the_blocks_that_have_no_counter():
+@pytest.mark.parametrize("flags", [IR, FRONT_END], ids=["graphs", "mapping"])
+def test_runs_keep_the_blocks_that_have_no_counter(flags):
+    """Run 2 alone takes a `then`, and run 3 alone an `else`. Only one of those has a counter."""
     write("pick.c", "volatile int a, b;\n"
           "int main(int argc, char **argv) {\n"
           "    for (int i = 0; i < 100000; i++) a = 1;\n"
-          "    for (int i = 0; i < 9; i++) if (argc == 3 && i == 5) a = 1; else b = 1;\n"
-          "    for (int i = 0; i < 9; i++) if (argc != 4 || i != 5) a = 1; else b = 1;\n}\n")
-    clang(22, *IR, "pick.c", "-o", "pick")
+          "    for (int i = 0; i < 9; i++) if (argc * 10 + i == 35) a = 1; else b = 1;\n"
+          "    for (int i = 0; i < 9; i++) if (argc * 10 + i != 45) a = 1; else b = 1;\n}\n")
+    clang(22, *flags, "pick.c", "-o", "pick")
     for count in range(4):
         run("./pick", *["x"] * count, env={"LLVM_PROFILE_FILE": f"runs/{count}.profraw"})
     write("compile_commands.json", json.dumps([
         {"directory": os.getcwd(), "file": "pick.c",
          "arguments": [tool("clang-22"), *IR, "-c", "pick.c"]}], default=str))
     profkit("graph", "-p", ".", "-o", "app.graph")
-    listing = json.loads(profkit("runs", "runs", "--graph=app.graph", "--format=json").stdout)
-    assert listing["compared"] == "blocks"
-    assert sorted(listing["smallest_set"]["runs"]) == ["runs/2.profraw", "runs/3.profraw"]
+    plain, exact = (json.loads(profkit("runs", "runs", *more, "--format=json").stdout) for more in (
+        [], ["--graph=app.graph" if flags == IR else "--binary=pick"]))
+    assert exact["compared"] == ("blocks" if flags == IR else "regions")
+    assert sorted(exact["smallest_set"]["runs"]) == ["runs/2.profraw", "runs/3.profraw"]
+    assert columns(plain["runs"], "twin_similarity") == columns(exact["runs"], "twin_similarity")
+    assert flags == IR or plain["smallest_set"]["runs"] == ["runs/2.profraw"]
 
 
 def test_samples():

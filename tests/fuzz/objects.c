@@ -1,4 +1,5 @@
 /* The targets that take one file of a build, or one symbol. */
+#include "report/source/declarations.h"
 #include "tests/fuzz/fuzz.h"
 
 #include "model/names/demangle.h"
@@ -29,6 +30,9 @@ static pk_error *read_object(struct pk_object *object, void *arg) {
     if (object->format->list_described)
         fuzz_succeeded(object->format->list_described(object, &code.mentioned));
     fuzz_succeeded(pk_dwarf_list_functions(object, &code.mentioned));
+    struct pk_declarations declarations = {0};
+    fuzz_succeeded(pk_declarations_add_dwarf(&declarations, object));
+    pk_declarations_release(&declarations);
     pk_code_release(&code);
     struct pk_program_records records = {.wants_declarations = true};
     fuzz_succeeded(pk_program_records_add_dwarf(&records, object));
