@@ -41,6 +41,7 @@ struct pk_writing {
     uint64_t uses;    /* the profile's feature bits */
     uint64_t keeps;   /* those that the output can hold; the writer leaves out the rest */
     unsigned version; /* 0 if the format has none */
+    const struct pk_format *format;
 };
 
 /* What the code outside a format may ask about it. Nothing there compares its name. */
@@ -53,6 +54,7 @@ enum pk_format_trait {
     PK_FORMAT_MARKS_UNIQ = 1 << 5, /* a flag tells clang whether to keep `.__uniq.N` in names */
     PK_FORMAT_ONE_SCALE = 1 << 6,  /* all block values are on one scale, which it does not state */
     PK_FORMAT_SLOTS = 1 << 7,      /* it lists counts in a module's order, without names */
+    PK_FORMAT_PLANNED = 1 << 8,    /* a merge adds its counters by a plan (convert/merge/raw.h) */
 };
 
 /* A conversion, as the format of its target sees it. */

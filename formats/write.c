@@ -24,8 +24,8 @@ static pk_error *report_loss(const struct pk_feature *feature, const char *targe
                           &options->listener);
 }
 
-static pk_error *report_losses(const pk_profile *profile, const struct pk_format *format,
-                               const struct pk_writing *writing) {
+static pk_error *report_losses(const pk_profile *profile, const struct pk_writing *writing) {
+    const struct pk_format *format = writing->format;
     char target[64];
     snprintf(target, sizeof target, "the %s format", format->info.name);
     if (writing->version)
@@ -42,8 +42,8 @@ static pk_error *report_losses(const pk_profile *profile, const struct pk_format
     return NULL;
 }
 
-static pk_error *negotiate(const pk_profile *profile, const struct pk_format *format,
-                           struct pk_writing *writing) {
+static pk_error *negotiate(const pk_profile *profile, struct pk_writing *writing) {
+    const struct pk_format *format = writing->format;
     if (!(profile->kinds & format->info.kinds))
         return pk_error_suggest(pk_error_new(PK_ERROR_IMPOSSIBLE,
                                              "the %s format cannot hold %s profiles",
@@ -53,36 +53,35 @@ static pk_error *negotiate(const pk_profile *profile, const struct pk_format *fo
     writing->keeps = format->keeps;
     if (format->negotiate)
         PK_TRY(format->negotiate(profile, writing));
-    return report_losses(profile, format, writing);
+    return report_losses(profile, writing);
 }
 
 struct job {
     const pk_profile *profile;
-    const struct pk_format *format;
     struct pk_writing writing;
     struct pk_written *written;
 };
 
 static pk_error *produce(struct pk_sink *out, void *arg) {
     const struct job *job = arg;
-    PK_TRY(job->format->write(job->profile, &job->writing, out));
+    PK_TRY(job->writing.format->write(job->profile, &job->writing, out));
     if (job->written)
-        *job->written =
-            (struct pk_written){job->format->info.name, job->writing.version, pk_sink_offset(out)};
+        *job->written = (struct pk_written){job->writing.format->info.name, job->writing.version,
+                                            pk_sink_offset(out)};
     return NULL;
 }
 
 pk_error *pk_write_to_sink(const pk_profile *profile, const struct pk_format *format,
                            const struct pk_write_options *options, struct pk_sink *out,
                            struct pk_written *written) {
-    struct job job = {profile, format, {.options = options}, written};
-    PK_TRY(negotiate(profile, format, &job.writing));
+    struct job job = {profile, {.options = options, .format = format}, written};
+    PK_TRY(negotiate(profile, &job.writing));
     PK_TRY(produce(out, &job));
     return pk_sink_finish(out);
 }
 
 static pk_error *write_to_path(struct job *job, const char *path) {
-    const struct pk_format *format = job->format;
+    const struct pk_format *format = job->writing.format;
     enum pk_file_type type = format->write_tree ? pk_path_status(path).type : PK_NO_FILE;
     bool is_stream =
         strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 || type == PK_SPECIAL_FILE;
@@ -100,11 +99,11 @@ pk_error *pk_write_file(const pk_profile *profile, const char *path,
                         const struct pk_write_options *options, struct pk_written *written) {
     struct pk_write_options loaded;
     PK_TRY(pk_take_write_options(&loaded, options));
-    struct job job = {profile, NULL, {.options = &loaded}, written};
-    PK_TRY(pk_format_for_output(profile, path, &loaded, &job.format));
-    pk_error *error = negotiate(profile, job.format, &job.writing);
-    if (error && job.format->refusal && pk_error_code_of(error) == PK_ERROR_IMPOSSIBLE)
-        pk_error_set_fault(error, job.format->refusal, 0);
+    struct job job = {profile, {.options = &loaded}, written};
+    PK_TRY(pk_format_for_output(profile, path, &loaded, &job.writing.format));
+    pk_error *error = negotiate(profile, &job.writing);
+    if (error && job.writing.format->refusal && pk_error_code_of(error) == PK_ERROR_IMPOSSIBLE)
+        pk_error_set_fault(error, job.writing.format->refusal, 0);
     if (!error)
         error = write_to_path(&job, path);
     return pk_error_in_file(error, strcmp(path, "-") == 0 ? "<stdout>" : path);

@@ -169,7 +169,7 @@ bool pk_holds_objects(struct pk_span bytes) {
 
 static pk_error *visit_object(struct walk *walk, struct pk_span bytes) {
     struct pk_object object;
-    pk_error *error = pk_object_open_within(&object, bytes, &walk->expansion);
+    pk_error *error = pk_object_open(&object, bytes, &walk->expansion);
     if (!error)
         error = walk->visit(&object, walk->arg);
     pk_object_close(&object);

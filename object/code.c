@@ -132,7 +132,7 @@ static pk_error *add_embedded_bitcode(struct pk_code *code, struct pk_object *ob
     if (pk_object_format_of(bytes) != &pk_object_bitcode)
         return NULL;
     struct pk_object embedded;
-    pk_error *error = pk_object_open_within(&embedded, bytes, object->expansion);
+    pk_error *error = pk_object_open(&embedded, bytes, object->expansion);
     if (!error)
         error = add_own_code(code, &embedded, kinds);
     pk_object_close(&embedded);

@@ -36,8 +36,8 @@ const struct pk_object_format *pk_object_format_of(struct pk_span bytes) {
     return NULL;
 }
 
-pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
-                                struct pk_expansion *expansion) {
+pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes,
+                         struct pk_expansion *expansion) {
     *object = (struct pk_object){pk_object_format_of(bytes), bytes, .build_id = {"", 0},
                                  .expansion = expansion};
     if (!object->format)

@@ -101,8 +101,8 @@ const struct pk_object_format *pk_object_format_of(struct pk_span bytes);
 
 /* All that is decompressed is added to `expansion`, which the members of an archive share. Close
  * the object even after a failure. A zeroed one may be closed too. */
-pk_error *pk_object_open_within(struct pk_object *object, struct pk_span bytes,
-                                struct pk_expansion *expansion);
+pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes,
+                         struct pk_expansion *expansion);
 void pk_object_close(struct pk_object *object);
 
 /* The next section of this role after `previous`, which is NULL for the first; NULL at the end. */

@@ -102,7 +102,7 @@ pk_error *pk_validate_files(struct pk_strings paths, const struct pk_validate_op
 static pk_error *validate_profile(pk_validation *validation, const pk_profile *profile) {
     bool is_raw = pk_format_is(profile->meta.row, PK_FORMAT_ONE_RUN);
     struct pk_subject sum = {validation, profile->meta.origin, .is_sum = true, .all_raw = is_raw,
-                             .is_in_memory = true};
+                             .from_memory = true};
     validation->result.subject = pk_profile_origin(profile);
     validation->result.inputs = 1;
     validation->profile = profile;

@@ -77,7 +77,8 @@ struct pk_subject {
     enum pk_purpose purpose;   /* for one input of several, as if it were alone */
     bool is_sum;
     bool all_raw, any_raw;
-    bool from_directory, is_in_memory;
+    bool from_directory;
+    bool from_memory; /* one profile that the caller handed over, so it has no file */
     /* From pk_subject_weigh on: */
     struct pk_summary summary;
     struct pk_weights whole;   /* its totals are those that `show` gives */

@@ -39,7 +39,7 @@ static pk_error *parse_indexed(struct pk_load *load, const struct pk_reading *re
     PK_TRY(pk_profile_new(0, &load->profile));
     PK_TRY(pk_profile_note_origin(
         load->profile,
-        &(struct pk_meta){reading->path, pk_format_indexed.info.name, .row = &pk_format_indexed}));
+        &(struct pk_meta){reading->path, load->format->info.name, .row = load->format}));
     PK_TRY(pk_indexed_read_outline(reading, load->profile, &records));
     load->form = records ? PK_LOAD_INDEXED : PK_LOAD_PROFILE;
     return NULL;
@@ -51,15 +51,15 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger, bool as_profile,
     options.listener = pk_diag_log_listener(&load->log);
     struct pk_reading reading = pk_reading_of(&load->source, &options);
     reading.root_length = load->input->root_length;
-    const struct pk_format *format = NULL;
-    PK_TRY(pk_format_detect(&reading, &format, match));
-    if (!as_profile && format == &pk_format_raw)
+    PK_TRY(pk_format_detect(&reading, &load->format, match));
+    if (!as_profile && pk_format_is(load->format, PK_FORMAT_PLANNED))
         return parse_raw(load, merger, &reading);
     /* The first input becomes the result, so it is read whole. */
-    if (!as_profile && format == &pk_format_indexed && load->input != merger->queue.inputs.items &&
-        !options.audit && (!options.kinds || (options.kinds & PK_COUNTERS)))
+    if (!as_profile && pk_format_is(load->format, PK_FORMAT_INDEXED) &&
+        load->input != merger->queue.inputs.items && !options.audit &&
+        (!options.kinds || (options.kinds & PK_COUNTERS)))
         return parse_indexed(load, &reading);
-    return pk_read_detected(&reading, format, *match, &load->profile);
+    return pk_read_detected(&reading, load->format, *match, &load->profile);
 }
 
 static void discard_parse(struct pk_load *load, pk_merger *merger) {
@@ -138,9 +138,8 @@ pk_error *pk_load_check(const struct pk_load *load, const pk_merger *merger,
 
 static pk_error *add_raw(struct pk_load *load, pk_merger *merger,
                          const struct pk_merge_step *step) {
-    struct pk_meta meta = {load->source.path, pk_format_raw.info.name,
-                           load->raw.file.runs.items[0].frame.layout.version,
-                           .row = &pk_format_raw};
+    struct pk_meta meta = {load->source.path, load->format->info.name,
+                           load->raw.file.runs.items[0].frame.layout.version, .row = load->format};
     pk_profile_forget_summaries(merger->result);
     PK_TRY(pk_profile_note_origin(merger->result, &meta));
     return pk_raw_input_commit(&load->raw, &merger->cache, merger->result, meta.origin, step);

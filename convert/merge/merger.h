@@ -29,6 +29,7 @@ struct pk_load {
     bool is_output;
     bool is_in_use; /* so that it cannot be consumed */
     bool added;
+    const struct pk_format *format;
     enum pk_load_form form;
     struct pk_raw_input raw;
     pk_profile *profile;

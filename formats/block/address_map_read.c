@@ -24,7 +24,7 @@ enum pk_match pk_address_map_probe(struct pk_span bytes) {
     if (!pk_is_elf(bytes))
         return pk_match_magic(bytes, pk_span_of("\177ELF"));
     struct pk_object object;
-    pk_error *error = pk_object_open_within(&object, bytes, &(struct pk_expansion){0});
+    pk_error *error = pk_object_open(&object, bytes, &(struct pk_expansion){0});
     bool claimed = error != NULL;
     for (size_t i = 0; !claimed && i < object.section_count; i++)
         claimed = is_map(&object.sections[i]);
@@ -128,7 +128,7 @@ pk_error *pk_address_map_read_object(struct pk_object *object, const struct pk_l
 pk_error *pk_address_map_read(const struct pk_reading *reading, pk_profile *profile) {
     struct pk_object object;
     struct pk_expansion expansion = {pk_stored_size(reading)};
-    pk_error *error = pk_object_open_within(&object, reading->bytes, &expansion);
+    pk_error *error = pk_object_open(&object, reading->bytes, &expansion);
     if (!error)
         error = pk_address_map_read_object(&object, &reading->options->listener, profile);
     pk_object_close(&object);

@@ -6,6 +6,12 @@
 
 #include <errno.h>
 
+bool pk_is_gcda_path(const char *path) {
+    struct pk_span name = pk_span_of(pk_base_name(path));
+    return (pk_span_ends_with(name, ".gcda") || pk_span_ends_with(name, ".gcda.zst")) &&
+           !pk_span_starts_with(name, "._");
+}
+
 struct search {
     pk_profile *profile;
     const char *given; /* a .gcno or a directory of them; may be NULL */

@@ -9,12 +9,6 @@
 enum { FILES_AT_ONCE = 256 };
 
 /* macOS keeps a file's attributes in "._NAME" beside it. */
-bool pk_is_gcda_path(const char *path) {
-    struct pk_span name = pk_span_of(pk_base_name(path));
-    return (pk_span_ends_with(name, ".gcda") || pk_span_ends_with(name, ".gcda.zst")) &&
-           !pk_span_starts_with(name, "._");
-}
-
 struct tree_reader {
     struct pk_read_options options;
     size_t root_length;

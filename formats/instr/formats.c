@@ -21,10 +21,10 @@ static enum pk_match probe_indexed(struct pk_span bytes) {
     return match_word(bytes, PK_INDEXED_MAGIC, PK_LITTLE_ENDIAN);
 }
 
-const struct pk_format pk_format_raw = {
+static const struct pk_format raw = {
     .info = {"raw", "what an instrumented program writes", ".profraw", "4-11", "4-11", PK_COUNTERS,
              .binary = true},
-    .traits = PK_FORMAT_ONE_RUN,
+    .traits = PK_FORMAT_ONE_RUN | PK_FORMAT_PLANNED,
     .describe_readers = pk_raw_describe_readers,
     .probe = probe_raw,
     .read = pk_raw_read,
@@ -33,7 +33,7 @@ const struct pk_format pk_format_raw = {
     .write = pk_raw_write,
 };
 
-const struct pk_format pk_format_indexed = {
+static const struct pk_format indexed = {
     .info = {"indexed", "what -fprofile-use and llvm-cov read", ".profdata .prof", "1-14", "4-14",
              PK_COUNTERS | PK_HEAP, .binary = true},
     .default_for = PK_COUNTERS | PK_HEAP,
@@ -46,7 +46,7 @@ const struct pk_format pk_format_indexed = {
     .write = pk_indexed_write,
 };
 
-const struct pk_format pk_format_text = {
+static const struct pk_format text = {
     .info = {"text", "instrumentation counters, a line for each", ".proftext .txt", "yes", "yes",
              PK_COUNTERS},
     .traits = PK_FORMAT_FOR_TOOLS,
@@ -58,5 +58,4 @@ const struct pk_format pk_format_text = {
     .write = pk_text_write,
 };
 
-const struct pk_format *const pk_instr_formats[] = {&pk_format_raw, &pk_format_indexed,
-                                                    &pk_format_text, NULL};
+const struct pk_format *const pk_instr_formats[] = {&raw, &indexed, &text, NULL};

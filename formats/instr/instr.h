@@ -6,8 +6,6 @@
 #include "model/counters/raw_layout.h"
 #include "support/io/cursor.h"
 
-extern const struct pk_format pk_format_raw, pk_format_indexed, pk_format_text;
-
 pk_readers_describer pk_raw_describe_readers, pk_indexed_describe_readers;
 
 pk_error *pk_instr_adapt(pk_profile *profile, const struct pk_conversion *conversion);

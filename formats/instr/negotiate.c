@@ -16,8 +16,9 @@ enum { LAST_UNMASKED_VERSION = 12, USUAL_RAW_VERSION = 10 };
 /* An indexed version alone is no sign of an old reader, since newer ones take it too. */
 static enum pk_edge_order target_edge_order(const struct pk_format *format,
                                             const struct pk_write_options *options) {
-    return format == &pk_format_raw && options->version ? pk_edge_order_of_raw(options->version)
-                                                        : pk_edge_order_of_release(options->llvm);
+    return pk_format_is(format, PK_FORMAT_ONE_RUN) && options->version
+               ? pk_edge_order_of_raw(options->version)
+               : pk_edge_order_of_release(options->llvm);
 }
 
 /* Whether llvm-profdata of this release would have read the inputs. */
@@ -47,8 +48,9 @@ static pk_error *check_edge_order(const pk_profile *profile, const struct pk_for
     return pk_accept_loss(error, options->lossy, &options->listener);
 }
 
-static pk_error *check_target(const pk_profile *profile, const struct pk_format *format,
-                              const struct pk_writing *writing, unsigned oldest, unsigned newest) {
+static pk_error *check_target(const pk_profile *profile, const struct pk_writing *writing,
+                              unsigned oldest, unsigned newest) {
+    const struct pk_format *format = writing->format;
     const struct pk_write_options *options = writing->options;
     if (options->llvm && options->llvm < PK_OLDEST_RELEASE)
         return pk_error_new(PK_ERROR_USAGE, "output is written for LLVM %d and later, not %u",
@@ -71,14 +73,14 @@ static pk_error *check_target(const pk_profile *profile, const struct pk_format 
 }
 
 /* The release whose features an output of this version has. */
-static unsigned release_of(const struct pk_format *format, const struct pk_writing *writing) {
+static unsigned release_of(const struct pk_writing *writing) {
     unsigned release =
-        pk_target_release(format, &(struct pk_write_options){.version = writing->version});
+        pk_target_release(writing->format, &(struct pk_write_options){.version = writing->version});
     return writing->options->llvm ? PK_MIN(release, writing->options->llvm) : release;
 }
 
 pk_error *pk_text_negotiate(const pk_profile *profile, struct pk_writing *writing) {
-    PK_TRY(check_target(profile, &pk_format_text, writing, 1, UINT32_MAX));
+    PK_TRY(check_target(profile, writing, 1, UINT32_MAX));
     unsigned release = writing->options->llvm ? writing->options->llvm : PK_NEWEST_RELEASE;
     writing->keeps = pk_release_features(release) &
                      ~(uint64_t)(PK_USES_BINARY_IDS | PK_USES_ENTRY_ONLY | PK_USES_UNIFORMITY);
@@ -273,7 +275,7 @@ static unsigned raw_version_of_producer(const pk_profile *profile) {
 
 pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     const struct pk_write_options *options = writing->options;
-    PK_TRY(check_target(profile, &pk_format_raw, writing, PK_RAW_OLDEST, PK_RAW_NEWEST));
+    PK_TRY(check_target(profile, writing, PK_RAW_OLDEST, PK_RAW_NEWEST));
     if (!options->version && options->llvm > PK_NEWEST_RELEASE)
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "the raw version of LLVM %u is not known",
                             options->llvm);
@@ -281,12 +283,12 @@ pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing
                        : options->llvm  ? pk_release_raw_version(options->llvm)
                                         : raw_version_of_producer(profile);
     if (!options->version && !options->llvm)
-        PK_TRY(check_edge_order(profile, &pk_format_raw,
+        PK_TRY(check_edge_order(profile, writing->format,
                                 &(struct pk_write_options){.version = writing->version,
                                                            .lossy = options->lossy,
                                                            .listener = options->listener}));
     PK_TRY(check_raw_hashes(profile, writing));
-    writing->keeps = pk_release_features(release_of(&pk_format_raw, writing)) &
+    writing->keeps = pk_release_features(release_of(writing)) &
                      ~(uint64_t)(PK_USES_UNIFORMITY | PK_USES_BINARY_IDS);
     if (writing->version >= PK_RAW_BINARY_IDS_SINCE)
         writing->keeps |= PK_USES_BINARY_IDS;
@@ -296,15 +298,14 @@ pk_error *pk_raw_negotiate(const pk_profile *profile, struct pk_writing *writing
 pk_error *pk_indexed_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     const struct pk_write_options *options = writing->options;
     struct pk_counter_write_options own = pk_counter_options_of(options);
-    PK_TRY(
-        check_target(profile, &pk_format_indexed, writing, PK_INDEXED_SUMMARY, PK_INDEXED_NEWEST));
+    PK_TRY(check_target(profile, writing, PK_INDEXED_SUMMARY, PK_INDEXED_NEWEST));
     bool drop_vtable_names = !own.keep_vtable_names && (own.drop_unrecorded_names || options->llvm);
     writing->version = options->version ? options->version
                        : options->llvm  ? pk_release_indexed_version(options->llvm)
                                         : oldest_sufficient_version(profile, writing);
     if (!(profile->counters.flags & PK_IR_LEVEL) && profile->counters.records.count)
         PK_TRY(follow_hashes(profile, writing));
-    writing->keeps = pk_release_features(release_of(&pk_format_indexed, writing));
+    writing->keeps = pk_release_features(release_of(writing));
     if (drop_vtable_names)
         writing->keeps &= ~(uint64_t)PK_USES_VTABLE_NAMES;
     return (profile->kinds & PK_HEAP) ? pk_heap_section_negotiate(profile, writing) : NULL;

@@ -28,7 +28,6 @@ enum { PK_HEAP_MAX_DEPTH = 10000, PK_HEAP_NEWEST_VERSION = 4 };
 #define PK_USES_HEAP_HISTOGRAM (UINT64_C(1) << 59) /* fields that LLVM 18 lacks */
 #define PK_USES_HEAP_CALLEES (UINT64_C(1) << 60)
 #define PK_USES_DATA_ACCESSES (UINT64_C(1) << 61)
-#define PK_ALL_HEAP_FEATURES (UINT64_C(0x3f) << 56)
 
 /* The index of a row is the field's id; row 0 is empty. */
 struct pk_heap_field {

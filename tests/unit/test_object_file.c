@@ -27,7 +27,7 @@ static struct pk_span load(const char *path) {
 static pk_error *open_object(struct pk_object *object, struct pk_span bytes) {
     static struct pk_expansion expansion;
     expansion = (struct pk_expansion){bytes.size};
-    return pk_object_open_within(object, bytes, &expansion);
+    return pk_object_open(object, bytes, &expansion);
 }
 
 static void check_relocations(struct pk_span bytes, unsigned width, enum pk_byte_order order) {

@@ -25,8 +25,7 @@ pk_error *pk_check_file(struct pk_subject *subject) {
 
 pk_error *pk_check_profile(struct pk_subject *subject) {
     pk_error *error = pk_subject_weigh(subject);
-    bool is_one_file =
-        subject->file || subject->is_in_memory || (subject->profile->kinds & PK_GCOV);
+    bool is_one_file = subject->file || subject->from_memory || (subject->profile->kinds & PK_GCOV);
     if (!error && is_one_file)
         error = pk_check_file(subject);
     if (!error && (is_one_file || subject->any_raw))

@@ -54,13 +54,13 @@ static void check_summary(const struct pk_subject *about, const struct pk_gcov_u
 
 /* The version that more than half of the files have, if there is one. */
 static const struct pk_gcov_unit *prevailing_unit(const struct pk_gcov *gcov) {
-    const struct pk_gcov_unit *leader = NULL;
-    size_t lead = 0;
+    const struct pk_gcov_unit *candidate = NULL;
+    size_t votes = 0;
     PK_EACH_GCOV_UNIT (unit, gcov) {
-        leader = lead ? leader : unit;
-        lead = unit->object.version == leader->object.version ? lead + 1 : lead - 1;
+        candidate = votes ? candidate : unit;
+        votes = unit->object.version == candidate->object.version ? votes + 1 : votes - 1;
     }
-    return leader;
+    return candidate;
 }
 
 static void check_version(const struct pk_subject *about, const struct pk_gcov_unit *unit,
