@@ -17,5 +17,6 @@ endfunction()
 set(definitions "#include \"report/html/assets.h\"\n")
 profkit_embed(pk_page_style style.css)
 profkit_embed(pk_page_script dom.js text.js guid.js data.js address.js table.js functions.js
-              details.js verdict.js findings.js curve.js flame_layout.js flame.js changes.js main.js)
+              details.js verdict.js findings.js curve.js flame_layout.js flame.js changes.js
+              runs.js files.js main.js)
 file(CONFIGURE OUTPUT ${page_assets} CONTENT "${definitions}" @ONLY)

@@ -59,7 +59,8 @@ static pk_error *write_html(const struct cli *cli, const struct request *request
                                    .validate_command = commands[0],
                                    .fix_command = commands[1],
                                    .show_command = commands[2],
-                                   .diff_command = commands[3]};
+                                   .diff_command = commands[3],
+                                   .inputs = operands};
     pk_error *error = pk_write_html(validation, request->common.output, &html);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         free(commands[i]);

@@ -65,6 +65,9 @@ struct pk_html_options {
     /* Command lines that the page offers to copy; each may be NULL. They repeat the validation,
      * repair the profile, show it, and compare it with the baseline. The page may add options. */
     const char *validate_command, *fix_command, *show_command, *diff_command;
+    /* The paths that were validated. If they hold several runs, the page reads them again and says
+     * what each adds. */
+    struct pk_strings inputs;
 };
 
 /* One self-contained page about a validation, its profile and the changes since its baseline. */

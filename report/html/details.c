@@ -31,10 +31,12 @@ static pk_error *open_source(struct budget *budget, enum pk_side side) {
     struct source *source = &budget->sources[side];
     if (source->printed)
         return NULL;
-    source->showing = (struct pk_showing){budget->printer, &page->ranking, RECORDS_OF_EACH,
-                                          .facts = &page->facts, .callers = &page->callers};
+    source->showing = (struct pk_showing){budget->printer,           &page->ranking,
+                                          RECORDS_OF_EACH,           .facts = &page->facts,
+                                          .callers = &page->callers, .places = &page->places};
     if (side == PK_BEFORE) {
         source->showing.ranking = &page->comparison.rankings[side];
+        source->showing.places = NULL;
         source->showing.facts = &budget->baseline_facts;
         source->showing.callers = &budget->baseline_callers;
         PK_TRY(pk_facts_gather(source->showing.ranking, &budget->baseline_facts));

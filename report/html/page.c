@@ -5,6 +5,7 @@
 #include "support/options.h"
 #include "support/os/file.h"
 #include "support/os/parallel.h"
+#include "validate/validation.h"
 
 #include <stdio.h>
 
@@ -16,7 +17,7 @@ enum {
 /* The slowest tasks start first. The last of the blocks is repeated until all functions are listed.
  */
 enum preparation { COMPARE, RANK, FIND_CALLERS, PREPARATIONS };
-enum block { DETAILS, SUMMARY, FLAME, FUNCTIONS };
+enum block { DETAILS, SUMMARY, TRAINING, FLAME, FUNCTIONS };
 
 struct writing {
     struct pk_page page;
@@ -37,8 +38,10 @@ static pk_error *prepare(void *arg, size_t task) {
         return NULL;
     if (task == COMPARE)
         return pk_compare(page->baseline, page->profile, page->options.heap, &page->comparison);
-    if (task == FIND_CALLERS)
+    if (task == FIND_CALLERS) {
+        PK_TRY(pk_page_read_places(page));
         return pk_callers_gather(&page->view, NULL, &page->callers);
+    }
     PK_TRY(pk_ranking_make(&page->view, &page->ranking));
     PK_TRY(pk_ranking_sort(&page->ranking, RANKS_BY_NAME));
     page->whole_names = pk_page_count_whole_names(&page->ranking);
@@ -68,19 +71,22 @@ static pk_error *print_block(struct pk_page *page, size_t block, struct pk_print
         return NULL;
     if (block == DETAILS)
         return pk_page_print_details(page, printer);
+    if (block == TRAINING)
+        return pk_page_print_training(page, printer);
     if (block == FLAME)
         return pk_page_print_flame(page, printer);
     pk_page_print_functions(page, (block - FUNCTIONS) * PK_FUNCTIONS_OF_BLOCK, printer);
     return NULL;
 }
 
-/* The details are the JSON of `show`, which is not escaped for a page, so they are always packed.
+/* The JSON of `show` and `runs` is not escaped for a page, so it is always packed.
  */
 static pk_error *make_block(void *arg, size_t block) {
-    static const char *const names[] = {"details", "summary", "flame", "functions"};
+    static const char *const names[] = {"details", "summary", "training", "flame", "functions"};
     struct writing *writing = arg;
+    bool is_plain_json = block == DETAILS || block == TRAINING;
     struct pk_sink json = {0};
-    struct pk_printer printer = {&json, block == DETAILS ? PK_STYLE_JSON : PK_STYLE_PAGE,
+    struct pk_printer printer = {&json, is_plain_json ? PK_STYLE_JSON : PK_STYLE_PAGE,
                                  .sparse = true};
     pk_printer_start(&printer);
     pk_error *error = print_block(&writing->page, block, &printer);
@@ -90,7 +96,7 @@ static pk_error *make_block(void *arg, size_t block) {
     if (!error)
         error = pk_page_put_block(&writing->blocks[block], names[PK_MIN(block, FUNCTIONS)],
                                   pk_sink_bytes(&json),
-                                  block == DETAILS || json.used > LARGEST_PLAIN_BLOCK);
+                                  is_plain_json || json.used > LARGEST_PLAIN_BLOCK);
     pk_sink_release(&json);
     return error ? error : pk_sink_finish(&writing->blocks[block]);
 }
@@ -101,6 +107,7 @@ static pk_error *make_blocks(struct writing *writing) {
         PK_TRY(pk_blocks_require_scale(page->profile));
         PK_TRY(pk_view_open(page->profile, page->options.heap, &page->view));
         PK_TRY(pk_parallel_tasks(0, PREPARATIONS, prepare, page));
+        PK_TRY(pk_page_read_runs(page));
     }
     size_t count = FUNCTIONS + (page->ranking.functions.count + PK_FUNCTIONS_OF_BLOCK - 1) /
                                    PK_FUNCTIONS_OF_BLOCK;
@@ -145,6 +152,7 @@ static pk_error *write_page(struct pk_page given, struct pk_destination to,
     for (size_t block = 0; block < writing.block_count; block++)
         pk_sink_release(&writing.blocks[block]);
     free(writing.blocks);
+    pk_page_release_training(page);
     pk_comparison_release(&page->comparison);
     pk_callers_release(&page->callers);
     pk_ranking_release(&page->ranking);
@@ -153,9 +161,13 @@ static pk_error *write_page(struct pk_page given, struct pk_destination to,
 }
 
 static struct pk_page page_of(const pk_validation *validation) {
-    return (struct pk_page){.result = pk_validation_result(validation),
-                            .profile = pk_validation_profile(validation),
-                            .baseline = pk_validation_baseline(validation)};
+    struct pk_page page = {.result = &validation->result,
+                           .profile = validation->profile,
+                           .baseline = validation->baseline,
+                           .read = validation->read,
+                           .graphs = validation->options.graphs};
+    page.read.audit = false;
+    return page;
 }
 
 pk_error *pk_write_html(const pk_validation *validation, const char *path,

@@ -7,6 +7,8 @@
 #include "report/callers.h"
 #include "report/comparison.h"
 #include "report/facts.h"
+#include "report/runs/runs.h"
+#include "report/source/rollup.h"
 
 enum {
     PK_ROWS_OF_EACH = 200, /* findings of a rule, and changes of a group */
@@ -19,13 +21,25 @@ struct pk_page {
     const pk_profile *profile, *baseline; /* may be NULL */
     const char *failure;                  /* why there is no validation; else NULL */
     /* With a profile: */
+    struct pk_read_options read;
+    struct pk_strings graphs;
     struct pk_view view;
     struct pk_ranking ranking;
     struct pk_facts facts;
     struct pk_callers callers;
     size_t whole_names;              /* so many of the heaviest functions have their whole name */
     struct pk_comparison comparison; /* with a baseline too */
+    /* Where the inputs give them: */
+    struct pk_places places;
+    pk_merger *merger;
+    struct pk_runs runs;
+    pk_error *places_failure, *runs_failure; /* may be NULL */
 };
+
+/* The places have to be read before the callers are gathered. */
+pk_error *pk_page_read_places(struct pk_page *page);
+pk_error *pk_page_read_runs(struct pk_page *page);
+void pk_page_release_training(struct pk_page *page);
 
 /* Each of these writes members of its block's JSON object. */
 void pk_page_print_validation(const struct pk_page *page, struct pk_printer *printer);
@@ -33,6 +47,7 @@ void pk_page_print_validation(const struct pk_page *page, struct pk_printer *pri
 void pk_page_print_functions(const struct pk_page *page, size_t first, struct pk_printer *printer);
 pk_error *pk_page_print_flame(const struct pk_page *page, struct pk_printer *printer);
 pk_error *pk_page_print_curve(const struct pk_page *page, struct pk_printer *printer);
+pk_error *pk_page_print_training(const struct pk_page *page, struct pk_printer *printer);
 /* What `show` says of the functions that matter most. The printer has to write to memory. */
 pk_error *pk_page_print_details(struct pk_page *page, struct pk_printer *printer);
 

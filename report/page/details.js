@@ -17,7 +17,7 @@ function itemsTable(items, unit) {
   const positions = new Map(items.map((item, index) => [item, index]));
   return dataTable("Counts", [
     nameColumn("What", (item) => positions.get(item), itemCell),
-    shareColumn("Share", "% of record or site", (item) => item.share),
+    shareColumn("Share", "% of record", (item) => item.share),
     numberColumn("Count", unit, (item) => item.count),
     numberColumn("Allocations", "calls", (item) => item.allocations),
     { ...wordColumn("Address", (item) => item.address?.slice(2).padStart(16), (item) => item.address),
@@ -29,10 +29,13 @@ function itemsTable(items, unit) {
 function recordPart(record, details, { profile, relative }) {
   const facts = [["share", !relative && percent(record.share)], ["total", number(record.total)],
     ["entry", number(record.entry)], ["hash", record.hash]].filter(([, text]) => text).map((fact) => fact.join(" "));
+  const place = record.file && record.file + (record.line ? `:${record.line}` : "");
   return [
     html("h3", {}, record.name === details.name ? "Record"
-      : ["Inside ", functionLink({ id: record.name, name: record.demangled })]),
-    hint([record.context, ...facts, record.note].filter(Boolean).join(", ")),
+      : ["Inside ", namedLink(record)]),
+    hint([record.context, place, ...facts, record.note].filter(Boolean).join(", ")),
+    record.items.some((item) => item.depth > 0 && item.share && /^(target|value)$/.test(item.item)) &&
+      hint("The share of a target or value is of its site."),
     record.items.length > 0 && itemsTable(record.items, profile.unit)];
 }
 
@@ -40,7 +43,7 @@ function callersPart({ callers, caller_count: count }) {
   return callers.length > 0 && [
     html("h3", {}, "Known callers"),
     dataTable("Callers", [
-      nameColumn("Caller", (call) => call.demangled, (call) => functionLink({ id: call.name, name: call.demangled })),
+      nameColumn("Caller", (call) => call.demangled, namedLink),
       numberColumn("Count", "", (call) => call.count), wordColumn("Unit", (call) => call.unit),
       wordColumn("How", (call) => CALL_EVIDENCE[call.how] ?? call.how),
     ], callers, { sortedBy: "Count" }).node,

@@ -6,7 +6,7 @@ function readFindings({ groups }) {
 }
 
 function findingCell({ message, id, name, file, line }, subject) {
-  const place = file !== null && (file !== subject || line) && `${file}${line ? `:${line}` : ""}: `;
+  const place = file !== null && (file !== subject || line > 0) && `${file}${line ? `:${line}` : ""}: `;
   return [place && html("span", { class: "hint" }, place), id !== null && [functionLink({ id, name }), ": "], message];
 }
 

@@ -1,6 +1,6 @@
 // The flame graph: callers above their callees and inlinees, to zoom, search and walk by keyboard.
 
-const FLAME = { rowHeight: 24, narrowestLabel: 28 };
+const FLAME = { rowHeight: 24, narrowestLabel: 28, listed: 5 };
 
 // Names that are alike get colours that differ, so that neighbours can be told apart.
 function frameColor(frame) {
@@ -32,6 +32,8 @@ function flameSection({ flame, profile }, functions) {
   const graph = html("div", { class: "frames", role: "group", "aria-label": "Flame graph" });
   const zoomed = html("p", { class: "status zoomed" }), pointed = html("p", { class: "status pointed" });
   const found = html("span", { class: "hint", role: "status" });
+  // On a phone few frames are wide enough for their name, or for a finger.
+  const inside = html("div", { class: "inside" });
   const reset = html("button", { class: "button", onclick: () => address.set({ zoom: "" }) }, "Reset zoom");
   const amount = (weight) => `${percent(weight / flame.total)} (${number(weight)} ${profile.unit})`;
   const describe = (frame) => [amount(frame.weight), " ", frame.function ? functionLink(frame.function) : frameLabel(frame)];
@@ -88,6 +90,9 @@ function flameSection({ flame, profile }, functions) {
     focus = frameById(tree, id);
     reset.disabled = focus === tree.root;
     refill(zoomed, html("b", {}, "In view: "), describe(focus));
+    refill(inside, focus.children.slice(0, FLAME.listed).map((frame) =>
+      html("button", { class: "button", onclick: () => choose(frame) },
+        `${percent(frame.weight / flame.total)} `, html("code", {}, frameLabel(frame)))));
     draw();
   });
   addEventListener("resize", () => graph.offsetWidth !== drawnWidth && draw());
@@ -96,7 +101,7 @@ function flameSection({ flame, profile }, functions) {
     hint("A click or Enter zooms to a frame, and a second one opens its function. The arrow keys move, and Escape resets."),
     html("div", { class: "toolbar" }, box, reset, found),
     html("p", { class: "legend" }, keys.map(([kind, label]) => html("span", { class: `key ${kind}` }, label))),
-    zoomed, graph, pointed,
+    zoomed, graph, pointed, inside,
     flame.omittedFrames > 0 && hint(`The page holds the heaviest ${counted(tree.frames.length, "frame")}. The other `,
       `${number(flame.omittedFrames)} are part of the striped frames, and are not searched.`));
 }

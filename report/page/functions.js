@@ -47,6 +47,11 @@ function functionLink({ id, name }) {
     rest ?? name, file && html("span", { class: "file" }, ` in ${file}`));
 }
 
+// For a row of the JSON of another command.
+function namedLink({ name, demangled }) {
+  return functionLink({ id: name, name: demangled });
+}
+
 function functionColumns({ profile, relative }, functions) {
   const { unit } = profile, [heaviest] = functions.ranked;
   const share = (row) => shareOf(row.own, functions.weight);

@@ -7,8 +7,9 @@ function heading(title) {
 }
 
 async function readReport() {
-  const [[summary], [flame], functions] = await Promise.all([readBlocks("summary"), readBlocks("flame"), readFunctions()]);
-  const data = { ...summary, ...flame };
+  const [functions, ...blocks] = await Promise.all(
+    [readFunctions(), readBlocks("summary"), readBlocks("flame"), readBlocks("training", parseExactly)]);
+  const data = Object.assign({}, ...blocks.flat());
   return { data, functions, findings: readFindings(data), changes: [], ...(data.diff && readChanges(data)) };
 }
 
@@ -19,6 +20,8 @@ function sections(report) {
     data.profile && html("div", { class: "columns" }, factsSection(data), !data.relative && curveSection(data, functions)),
     data.flame && flameSection(data, functions),
     data.diff && changesSection(data, report),
+    runsSection(data),
+    filesSection(data),
     functions.ranked.length > 0 && functionsSection(data, functions),
   ];
 }
@@ -35,7 +38,7 @@ function navigation(content) {
 
 // A link that names no section leads to the one whose view it holds.
 function scrollToView() {
-  const owners = { search: "functions", zoom: "flame", frames: "flame", change: "changes" };
+  const owners = { search: "functions", zoom: "flame", frames: "flame", change: "changes", files: "files" };
   const key = Object.keys(owners).find(address.get);
   if (key && !address.get("section") && !address.get("finding")) document.getElementById(owners[key])?.scrollIntoView();
 }

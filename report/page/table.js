@@ -26,6 +26,15 @@ function shareColumn(title, unit, value, whole = 1) {
     cell: (row) => [value(row) > 0 && bar(value(row)), percent(value(row))] };
 }
 
+// A path that does not fit loses its start.
+function pathCell(path) {
+  return html("span", { class: "path", title: path }, html("bdi", {}, path));
+}
+
+function pathColumn(title, value) {
+  return { ...wordColumn(title, value, (row) => value(row) && pathCell(value(row))), spell: (path) => path.slice(0, 28) };
+}
+
 // In characters; 0 if no row has a value.
 function columnWidth(column, rows) {
   const size = column.kind === "number" ? Math.abs : (text) => String(text).length;
@@ -36,8 +45,7 @@ function columnWidth(column, rows) {
     if (widest !== null && column.kind === "name") return 1;
   }
   if (widest === null) return 0;
-  const longestWord = Math.max(...(column.unit ?? "").split(" ").map((word) => word.length));
-  return Math.max(column.spell(widest).length + 1, column.title.length + 2, longestWord, 7);
+  return Math.max(column.spell(widest).length + 1, column.title.length + 2, 8);
 }
 
 // Rows without a value come last in both directions.
@@ -106,7 +114,7 @@ function dataTable(label, allColumns, allRows, { sortedBy = null, wrap = false }
         html("span", {}, column.title), column.unit && html("small", {}, column.unit))));
   const body = html("tbody");
   const table = styled(html("table", { "aria-label": label }, html("thead", {}, html("tr", {}, headings)), body), {
-    "--columns": columns.slice(1).map((column) => `${column.width + 1.5}ch`).join(" ") || "0",
+    "--columns": columns.slice(1).map((column) => `${Math.max(column.width, Math.min(column.unit?.length ?? 0, 12)) + 1.5}ch`).join(" ") || "0",
     "--narrow-columns": columns.slice(1).map((column) => `minmax(${column.width}ch, 1fr)`).join(" ") || "1fr",
     "--numbers": `${sumOf(columns.slice(1), (column) => column.width)}ch`,
   });

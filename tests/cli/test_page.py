@@ -7,7 +7,7 @@ import pytest
 
 from browser import Browser
 from harness import CORPUS, SANITIZED, profkit, write
-from listings import HOSTILE_NAMES, counters, hostile_profile, report
+from listings import HOSTILE_NAMES, counters, hostile_profile, report, show
 
 pytestmark = pytest.mark.skipif(SANITIZED, reason="the plain build tests the page's script")
 
@@ -155,6 +155,7 @@ def test_search_finds_inlinees_and_md5_names(browser):
 def test_a_finding_has_its_whole_command_to_copy(browser):
     report(write("my p", "main.llvm.7:5000:1\n 1: 5000\n"), "--llvm=19")
     browser.open(view="#finding=name-not-canonical")
+    assert names(browser, "details[open]")[0].startswith("main.llvm.7: ")
     browser.call("Browser.grantPermissions",
                  permissions=["clipboardReadWrite", "clipboardSanitizedWrite"])
     browser.click("details[open] .command button")
@@ -238,6 +239,33 @@ def test_the_curve_and_frequencies_per_call(browser):
     assert "smaller share" in text and "hot" not in text and "cold" not in text
 
 
+def test_runs(browser):
+    counters("runs/long", [("f", 1, [9000, 900])]), counters("runs/twin", [("f", 1, [80, 8])])
+    counters("runs/<rare>", [("f", 1, [10, 0]), ("_Z4rarev", 1, [2])])
+    report("runs")
+    browser.open()
+    assert [row[:6] for row in browser.cells("#runs [aria-label=Runs]")] == [
+        ["runs/long", "99.00%", "9,900", "0", "0", "yes"],
+        ["runs/twin", "0.88%", "88", "0", "0", "no"],
+        ["runs/<rare>", "0.12%", "12", "1", "1", "yes"]]
+    assert "keeps 2 of the 3 runs" in browser.texts("#runs p")[0]
+    browser.click("#runs a")
+    assert opened(browser) == ["rare()"]
+
+
+def test_files(browser):
+    path = CORPUS / "block/gcc12.gcda"
+    report(path)
+    [file] = show(path, "--by=file")["files"]
+    browser.open()
+    assert browser.cells("#files [aria-label=Files]") == [
+        [file["file"], "100.00%", f"{file['total']:,}", "5", "1"]]
+    browser.click("#files a")
+    assert opened(browser) == ["never"] and file["file"] in browser.texts("dialog")[0]
+    browser.open(view="#files=elsewhere")
+    assert not browser.cells("#files")
+
+
 # The lowest ratio of contrast of any text, by the formula of WCAG 2.
 CONTRAST = """
 const canvas = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true });
@@ -279,6 +307,9 @@ def test_names_are_visible_on_a_phone(browser):
         boxes = browser.value("return all('td.name').map((cell) => cell.getBoundingClientRect())"
                               ".filter((box) => box.width).map((box) => [box.left, box.right])")
         assert boxes and all(0 <= left < left + 280 < right <= 390 for left, right in boxes)
+    browser.open(width=390)
+    browser.click(".inside button", "100.00% main")
+    assert browser.texts(".inside button")[0] == "60.00% work(int)"
 
 
 def test_120000_functions_fit_and_any_is_within_reach(browser):

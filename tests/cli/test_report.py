@@ -117,3 +117,9 @@ def test_a_long_curve_is_close_and_ends_at_all_counts():
     assert points[-1] == [20_000, 1] and len(points) < 300
     assert [share for _, share in points] == pytest.approx(
         [sum(counts[:rank]) / sum(counts) for rank, _ in points], rel=0.01)
+
+
+def test_a_program_that_gives_no_files_does_not_cost_the_page():
+    data = report(CORPUS / "instr/clang22-ir.profdata", "--binary", write("program", "text"),
+                  status=0)
+    assert "program" in data["filesFailure"] and data["functions"]

@@ -1,0 +1,38 @@
+// What each run adds to the training, as `profkit runs` gives it.
+
+function runsTable({ runs, unit, compared }) {
+  return dataTable("Runs", [
+    nameColumn("Run", (run) => run.run, (run) => pathCell(run.run)),
+    shareColumn("Share", `% of ${unit}`, (run) => run.share, runs[0].share),
+    numberColumn("Total", unit, (run) => run.total),
+    numberColumn("Files", "profiles", (run) => (run.files > 1 ? run.files : null)),
+    numberColumn("Only here", "functions", (run) => run.only_functions),
+    numberColumn("Only here", compared, (run) => run.only_blocks),
+    wordColumn("Kept", (run) => (run.kept ? "yes" : "no")),
+    numberColumn("Alike", "% like its twin", (run) => run.twin_similarity, percent),
+    pathColumn("Nearest twin", (run) => run.twin),
+  ], runs, { sortedBy: "Share" }).node;
+}
+
+function soleReachPart({ only, onlyCount, compared }) {
+  return only.length > 0 && [
+    html("h3", {}, "What only one run reaches"),
+    dataTable("What only one run reaches", [
+      nameColumn("Function", (row) => row.demangled, namedLink), pathColumn("Run", (row) => row.run),
+      numberColumn("Only here", compared, (row) => row.blocks),
+      wordColumn("All of it", (row) => (row.whole ? "yes" : "no")),
+    ], only).node,
+    onlyCount > only.length && hint(`These are ${number(only.length)} of ${number(onlyCount)}. profkit runs --all lists the rest.`)];
+}
+
+function runsSection({ runs, runsFailure }) {
+  if (!runs) return runsFailure && section("runs", "Runs", hint(`The runs cannot be compared: ${runsFailure}`));
+  const kept = runs.smallest_set;
+  return section("runs", "Runs",
+    kept.count > 0 && html("p", {}, `The smallest set found keeps ${number(kept.count)} of the ${number(runs.count)} runs. `,
+      `It is ${percent(kept.similarity)} like the whole, and reaches the same ${runs.compared}.`),
+    runsTable(runs),
+    runs.count > runs.runs.length && hint(`These are the heaviest ${number(runs.runs.length)}. profkit runs --all lists the rest.`),
+    !runs.exact_twins && hint("With so many runs, a twin is the nearest of the likely ones."),
+    soleReachPart(runs));
+}
