@@ -45,21 +45,26 @@ static pk_error *write_html(const struct cli *cli, const struct request *request
                             struct pk_strings operands, const pk_validation *validation) {
     const char *pair[] = {request->validate.options.baseline, operands.items[0]};
     const char *fix = validate_fix_words(pk_validation_profile(validation));
-    bool is_single = operands.count == 1;
-    struct pk_strings compared = {pair, COUNT_OF(pair)};
-    char *commands[] = {
-        repeat_as(cli, &validate_command, operands, ""),
-        repeat_as(cli, &validate_command, operands, fix),
-        is_single ? repeat_as(cli, &show_command, operands, "") : NULL,
-        is_single && pair[0] ? repeat_as(cli, &diff_command, compared, "") : NULL,
+    char lossy_fix[64];
+    snprintf(lossy_fix, sizeof lossy_fix, "%s --lossy", fix);
+    char *commands[PK_COMMAND_SHOW_FUNCTION + 1] = {
+        [PK_COMMAND_VALIDATE] = repeat_as(cli, &validate_command, operands, ""),
+        [PK_COMMAND_FIX] = repeat_as(cli, &validate_command, operands, fix),
+        [PK_COMMAND_FIX_WITH_LOSS] = repeat_as(cli, &validate_command, operands, lossy_fix),
+        [PK_COMMAND_LIST_FINDINGS] = repeat_as(cli, &validate_command, operands, " --format json"),
+        [PK_COMMAND_LIST_RUNS] = repeat_as(cli, &runs_command, operands, " --all"),
     };
-    struct pk_html_options html = {sizeof html,
-                                   request->title,
-                                   request->common.heap,
-                                   .validate_command = commands[0],
-                                   .fix_command = commands[1],
-                                   .show_command = commands[2],
-                                   .diff_command = commands[3],
+    /* These take one profile. */
+    if (operands.count == 1) {
+        commands[PK_COMMAND_LIST_FILES] =
+            repeat_as(cli, &show_command, operands, " --by file --all");
+        commands[PK_COMMAND_SHOW_FUNCTION] = repeat_as(cli, &show_command, operands, " --function");
+    }
+    if (operands.count == 1 && pair[0])
+        commands[PK_COMMAND_LIST_CHANGES] =
+            repeat_as(cli, &diff_command, (struct pk_strings){pair, COUNT_OF(pair)}, " --all");
+    struct pk_html_options html = {sizeof html, request->title, request->common.heap,
+                                   .commands = {(const char *const *)commands, COUNT_OF(commands)},
                                    .inputs = operands};
     pk_error *error = pk_write_html(validation, request->common.output, &html);
     for (size_t i = 0; i < COUNT_OF(commands); i++)

@@ -58,13 +58,23 @@ PK_API PK_MUST_CHECK pk_error *pk_diff_memory(const pk_profile *before, const pk
                                               const struct pk_diff_options *options,
                                               double *similarity, char **text, size_t *size);
 
+/* The command lines that a page offers to copy. */
+enum pk_page_command {
+    PK_COMMAND_VALIDATE,
+    PK_COMMAND_FIX,
+    PK_COMMAND_FIX_WITH_LOSS,
+    PK_COMMAND_LIST_FINDINGS,
+    PK_COMMAND_LIST_CHANGES,
+    PK_COMMAND_LIST_RUNS,
+    PK_COMMAND_LIST_FILES,
+    PK_COMMAND_SHOW_FUNCTION, /* the page appends a pattern */
+};
+
 struct pk_html_options {
     size_t size;
     const char *title; /* the default is the validation's subject */
     bool heap;
-    /* Command lines that the page offers to copy; each may be NULL. They repeat the validation,
-     * repair the profile, show it, and compare it with the baseline. The page may add options. */
-    const char *validate_command, *fix_command, *show_command, *diff_command;
+    struct pk_strings commands; /* by enum pk_page_command; any may be NULL or missing */
     /* The paths that were validated. If they hold several runs, the page reads them again and says
      * what each adds. */
     struct pk_strings inputs;

@@ -4,10 +4,10 @@
 #include "report/show/show.h"
 
 enum {
-    MOST_BYTES = 4 << 20,  /* of JSON */
+    MOST_BYTES = 4 << 20,  /* of JSON; twice that for frames, if the names leave room */
     MOST_WALKED = 4 << 20, /* items; a large record is walked for each function that it holds */
     FIRST_FUNCTIONS = 100, /* these precede the named ones */
-    RECORDS_OF_EACH = 30,  /* and as many callers */
+    RECORDS_OF_EACH = 8,   /* and as many callers */
 };
 
 /* The profile, or the baseline for what the profile lacks. */
@@ -23,6 +23,7 @@ struct budget {
     struct source sources[PK_SIDES];
     struct pk_facts baseline_facts;
     struct pk_callers baseline_callers;
+    uint64_t bytes;
     uint64_t spent, walked; /* `spent` includes what was too large to keep */
 };
 
@@ -71,7 +72,7 @@ static uint64_t cost_of_holders(struct source *source, pk_name_id name) {
 
 /* Whether less than this many hundredths of the budget are used. */
 static bool is_below(const struct budget *budget, uint64_t percent) {
-    return budget->spent * 100 < MOST_BYTES * percent &&
+    return budget->spent * 100 < budget->bytes * percent &&
            budget->walked * 100 < MOST_WALKED * percent;
 }
 
@@ -170,7 +171,9 @@ static pk_error *print_all(struct budget *budget) {
 }
 
 pk_error *pk_page_print_details(struct pk_page *page, struct pk_printer *printer) {
-    struct budget budget = {page, printer};
+    bool is_doubled =
+        page->view.kind->build_call_tree && page->whole_names == page->ranking.functions.count;
+    struct budget budget = {page, printer, .bytes = (uint64_t)MOST_BYTES << is_doubled};
     pk_doc_list(&printer->doc, "details", PK_DOC_LINES);
     pk_error *error = print_all(&budget);
     pk_doc_end_list(&printer->doc);

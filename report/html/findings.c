@@ -33,11 +33,15 @@ static void put_group(struct pk_printer *printer, struct pk_finding_group group)
 }
 
 static void put_commands(struct pk_printer *printer, const struct pk_html_options *options) {
+    static const char *const keys[] = {
+        [PK_COMMAND_VALIDATE] = "validate",         [PK_COMMAND_FIX] = "fix",
+        [PK_COMMAND_FIX_WITH_LOSS] = "fixWithLoss", [PK_COMMAND_LIST_FINDINGS] = "findings",
+        [PK_COMMAND_LIST_CHANGES] = "changes",      [PK_COMMAND_LIST_RUNS] = "runs",
+        [PK_COMMAND_LIST_FILES] = "files",          [PK_COMMAND_SHOW_FUNCTION] = "function",
+    };
     pk_doc_map(&printer->doc, "commands", PK_DOC_LINES);
-    pk_print_member(printer, "validate", pk_cell_text(options->validate_command));
-    pk_print_member(printer, "fix", pk_cell_text(options->fix_command));
-    pk_print_member(printer, "show", pk_cell_text(options->show_command));
-    pk_print_member(printer, "diff", pk_cell_text(options->diff_command));
+    for (size_t i = 0; i < PK_MIN(options->commands.count, PK_COUNT_OF(keys)); i++)
+        pk_print_member(printer, keys[i], pk_cell_text(options->commands.items[i]));
     pk_doc_end_map(&printer->doc);
 }
 

@@ -196,7 +196,7 @@ pk_error *pk_retract_html(const char *path, const char *reason,
     if (strcmp(path, "-") == 0 || !is_page(path))
         return NULL;
     const struct pk_validation_result result = {.verdict = "no report could be made",
-                                                .subject = "profkit report"};
+                                                .subject = "profkit"};
     return write_page((struct pk_page){.result = &result, .failure = reason}, pk_to_file(path),
                       options);
 }

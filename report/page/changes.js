@@ -59,9 +59,7 @@ function changesSection({ diff, profile, commands }, { groups, changes }) {
     const listed = changes.filter((change) => change.group === chosen);
     tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", groups[index] === chosen));
     refill(panel, html("p", { class: "meaning" }, CHANGE_MEANINGS[chosen.id]), changesTable(listed, profile.unit),
-      chosen.count > listed.length && [
-        hint(`These are the heaviest ${listed.length} of ${number(chosen.count)}.`),
-        commands.diff && commandBox(`${commands.diff} --all`)]);
+      leftOut(listed.length, chosen.count, commands.changes));
   });
   return section("changes", "Changes", intro, html("div", { class: "tabs" }, tabs), panel);
 }

@@ -3,8 +3,10 @@
 const DEEPEST_INDENT = 12;
 const CALL_EVIDENCE = { called: "called", inlined: "inlined", "on-path": "on path" };
 
-function itemCell(item) {
-  const target = item.target && functionLink({ id: item.target, name: item.target_demangled ?? item.target });
+// The name of a listed function is not repeated for each of its inlined copies.
+function itemCell(item, functions) {
+  const target = item.target && functionLink(
+    { id: item.target, name: item.target_demangled ?? functions.find(item.target)?.name ?? item.target });
   return styled(html("span", { class: "item" },
     item.depth > DEEPEST_INDENT && `[depth ${item.depth}] `, item.item,
     item.place && (target ? ` at ${item.place}:` : ` ${item.place}`), target && [" ", target],
@@ -13,10 +15,10 @@ function itemCell(item) {
 }
 
 // The first column sorts by position, which brings the outline back.
-function itemsTable(items, unit) {
+function itemsTable(items, unit, functions) {
   const positions = new Map(items.map((item, index) => [item, index]));
   return dataTable("Counts", [
-    nameColumn("What", (item) => positions.get(item), itemCell),
+    nameColumn("What", (item) => positions.get(item), (item) => itemCell(item, functions)),
     shareColumn("Share", "% of record", (item) => item.share),
     numberColumn("Count", unit, (item) => item.count),
     numberColumn("Allocations", "calls", (item) => item.allocations),
@@ -26,7 +28,7 @@ function itemsTable(items, unit) {
   ], items).node;
 }
 
-function recordPart(record, details, { profile, relative }) {
+function recordPart(record, details, { profile, relative }, functions) {
   const facts = [["share", !relative && percent(record.share)], ["total", number(record.total)],
     ["entry", number(record.entry)], ["hash", record.hash]].filter(([, text]) => text).map((fact) => fact.join(" "));
   const place = record.file && record.file + (record.line ? `:${record.line}` : "");
@@ -36,7 +38,7 @@ function recordPart(record, details, { profile, relative }) {
     hint([record.context, place, ...facts, record.note].filter(Boolean).join(", ")),
     record.items.some((item) => item.depth > 0 && item.share && /^(target|value)$/.test(item.item)) &&
       hint("The share of a target or value is of its site."),
-    record.items.length > 0 && itemsTable(record.items, profile.unit)];
+    record.items.length > 0 && itemsTable(record.items, profile.unit, functions)];
 }
 
 function callersPart({ callers, caller_count: count }) {
@@ -77,7 +79,7 @@ function mentionsPart(findings, changes) {
 // A shortened name has no parameters, so its pattern is the last identifier that it has.
 function showCommand(command, stored, name) {
   const pattern = stored === undefined ? /(\w+)\W*$/.exec(name.replace(/ \[.*|<.*>/g, ""))?.[1] : `^${asPattern(stored)}$`;
-  return command && pattern && commandBox(`${command} --function ${shellWord(pattern)}`);
+  return command && pattern && commandBox(`${command} ${shellWord(pattern)}`);
 }
 
 // What the page knows under an id: { id, name, row, details, findings, changes }.
@@ -105,11 +107,11 @@ function functionParts({ name, stored, row, details, findings, changes }, { data
     facts && standingPart(facts, row ? shareOf(row.own, functions.weight) : details.share,
       isOld ? data.diff.old : data.profile, data),
     mentionsPart(findings, changes),
-    details && [callersPart(details), details.records.flatMap((record) => recordPart(record, details, data))],
+    details && [callersPart(details), details.records.flatMap((record) => recordPart(record, details, data, functions))],
     row && (!details || unlisted > 0) && [html("h3", {}, "More"),
       hint(details ? `This page leaves out ${counted(unlisted, "lighter record")}.`
         : "To stay small, this page has the records of only the heaviest functions, and of those in findings and changes."),
-      showCommand(data.commands.show, stored, name)],
+      showCommand(data.commands.function, stored, name)],
   ];
 }
 

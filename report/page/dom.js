@@ -66,3 +66,9 @@ function commandBox(command) {
 
   return html("div", { class: "command" }, code, button);
 }
+
+// Follows a table that holds only some of the rows. `command` lists all, and may be null.
+function leftOut(listed, count, command) {
+  return count > listed && html("div", {}, hint(`These are the first ${number(listed)} of ${number(count)}.`),
+    command && commandBox(command));
+}

@@ -29,6 +29,5 @@ function filesSection({ source, filesFailure, profile, relative, commands }) {
   const idleCount = sumOf(files, (row) => row.never_ran);
   return section("files", "Files", html("div", { class: "toolbar" }, box, status), tables[0].node,
     idle.length > 0 && [html("h3", {}, idleTitle), tables[1].node],
-    idleCount > idle.length && [hint(`These are ${number(idle.length)} of ${number(idleCount)}.`),
-      commands.show && commandBox(`${commands.show} --by file --all`)]);
+    leftOut(idle.length, idleCount, commands.files));
 }

@@ -15,9 +15,8 @@ function findingCommands(group, commands) {
   const unlisted = group.count - group.findings.length;
   return [
     [`To repair${some}`, group.repairable > 0 && commands.fix],
-    ["To repair, losing data", group.lossy && commands.fix && `${commands.fix} --lossy`],
-    [unlisted ? `To list ${number(unlisted)} more` : "To check again",
-      commands.validate && commands.validate + (unlisted ? " --format json" : "")],
+    ["To repair, losing data", group.lossy && commands.fixWithLoss],
+    unlisted ? [`To list ${number(unlisted)} more`, commands.findings] : ["To check again", commands.validate],
   ].map(([label, command]) => [label, command && commandBox(command)]);
 }
 

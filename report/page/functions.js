@@ -22,14 +22,15 @@ function readFunction([name, stored = null, own = null, max = null, heat, entry,
 
 async function readFunctions() {
   const ranked = (await readBlocks("functions")).flatMap((block) => block.functions.map(readFunction));
+  let byId = null;
   return {
     ranked,
     weight: sumOf(ranked, (row) => row.weight),
     // Takes a rank, or the two names of a function that is not listed.
     at: (reference) => ranked[reference] ?? readFunction(reference),
     find(name) {
-      const ids = idsOf(name);
-      return ranked.find((row) => ids.includes(row.id));
+      byId ??= new Map(ranked.map((row) => [row.id, row]));
+      return byId.get(name) ?? idsOf(name).map((id) => byId.get(id)).find(Boolean);
     },
   };
 }

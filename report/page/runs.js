@@ -14,7 +14,7 @@ function runsTable({ runs, unit, compared }) {
   ], runs, { sortedBy: "Share" }).node;
 }
 
-function soleReachPart({ only, onlyCount, compared }) {
+function soleReachPart({ only, onlyCount, compared }, command) {
   return only.length > 0 && [
     html("h3", {}, "What only one run reaches"),
     dataTable("What only one run reaches", [
@@ -22,17 +22,17 @@ function soleReachPart({ only, onlyCount, compared }) {
       numberColumn("Only here", compared, (row) => row.blocks),
       wordColumn("All of it", (row) => (row.whole ? "yes" : "no")),
     ], only).node,
-    onlyCount > only.length && hint(`These are ${number(only.length)} of ${number(onlyCount)}. profkit runs --all lists the rest.`)];
+    leftOut(only.length, onlyCount, command)];
 }
 
-function runsSection({ runs, runsFailure }) {
+function runsSection({ runs, runsFailure, commands }) {
   if (!runs) return runsFailure && section("runs", "Runs", hint(`The runs cannot be compared: ${runsFailure}`));
   const kept = runs.smallest_set;
   return section("runs", "Runs",
     kept.count > 0 && html("p", {}, `The smallest set found keeps ${number(kept.count)} of the ${number(runs.count)} runs. `,
       `It is ${percent(kept.similarity)} like the whole, and reaches the same ${runs.compared}.`),
     runsTable(runs),
-    runs.count > runs.runs.length && hint(`These are the heaviest ${number(runs.runs.length)}. profkit runs --all lists the rest.`),
+    leftOut(runs.runs.length, runs.count, commands.runs),
     !runs.exact_twins && hint("With so many runs, a twin is the nearest of the likely ones."),
-    soleReachPart(runs));
+    soleReachPart(runs, commands.runs));
 }

@@ -66,8 +66,8 @@ def test_the_details_are_those_of_show(path):
     assert {each["name"] for each in details} >= {row["name"] for row in show(path)["functions"]}
     first = details[0]
     pattern = re.sub(r"[][\\^$.*+?(){}|]", r"\\\g<0>", first["name"])
-    shown = show(path, "--function", f"^{pattern}$")
-    assert first["callers"] == [without_nulls(call) for call in shown["matches"][0]["callers"]]
+    shown = show(path, "--function", f"^{pattern}$", "--top=8")
+    assert first["callers"] == list(map(without_nulls, shown["matches"][0]["callers"]))
     assert [[(item["item"], item.get("count")) for item in record["items"]]
             for record in first["records"]] == [
         columns(record["items"], "item", "count") for record in shown["functions"]]
@@ -94,11 +94,12 @@ def test_the_offered_commands_keep_the_options_and_work():
     assert shlex.split(commands["fix"]) == [
         "profkit", "validate", str(path), "--strict", "--llvm", "19", "--baseline", str(path),
         "--fix", "-o", "fixed.prof"]
+    commands["function"] += " main"
     outputs = {name: profkit(*shlex.split(command)[1:], status=None).out
                for name, command in commands.items()}
     assert show("fixed.prof")["functions"][0]["name"] == "main"
-    assert "main.llvm.7" in outputs["validate"] and "main.llvm.7" in outputs["show"]
-    assert "Similarity: 100.00%" in outputs["diff"]
+    assert all("main.llvm.7" in outputs[name] for name in ("validate", "findings", "function"))
+    assert "Similarity: 100.00%" in outputs["changes"] and "1 run " in outputs["runs"]
 
 
 def test_frames_beyond_the_limit_still_add_up():
