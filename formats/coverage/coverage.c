@@ -44,7 +44,7 @@ static pk_error *read_batch(struct batch *batch) {
         batch->found_mapping |= !reading->file->is_named && reading->covmap.units.count;
         if (!error)
             error = pk_coverage_add(batch->coverage, &reading->covmap, reading->file->path);
-        pk_covmap_release(&reading->covmap);
+        pk_covmap_clear(&reading->covmap);
     }
     batch->count = 0;
     return error;
@@ -53,8 +53,10 @@ static pk_error *read_batch(struct batch *batch) {
 static pk_error *read_files(struct batch *batch, const struct pk_listed_file *files, size_t count) {
     size_t batch_size = pk_thread_count(batch->coverage->threads);
     for (const struct pk_listed_file *file = files; file < files + count; file++) {
-        if (!file->passed_over && (batch->wants_linked || !file->is_named))
-            batch->readings[batch->count++] = (struct reading){batch, file};
+        if (file->passed_over || (file->is_named && !batch->wants_linked))
+            continue;
+        batch->readings[batch->count].batch = batch;
+        batch->readings[batch->count++].file = file;
         if (batch->count == batch_size)
             PK_TRY(read_batch(batch));
     }
@@ -65,12 +67,14 @@ pk_error *pk_coverage_read(struct pk_coverage *coverage, const struct pk_listed_
                            size_t count) {
     struct batch batch = {coverage, .wants_linked = true};
     PK_TRY(pk_coverage_start(coverage));
-    PK_TRY(read_files(&batch, files, count));
+    pk_error *error = read_files(&batch, files, count);
     /* The objects in a build directory repeat its programs, so they count only without any. */
     batch.wants_linked = false;
-    if (!batch.found_mapping)
-        PK_TRY(read_files(&batch, files, count));
-    return pk_coverage_finish(coverage);
+    if (!error && !batch.found_mapping)
+        error = read_files(&batch, files, count);
+    for (size_t i = 0; i < PK_MAX_THREADS; i++)
+        pk_covmap_release(&batch.readings[i].covmap);
+    return error ? error : pk_coverage_finish(coverage);
 }
 
 struct decoding {

@@ -10,12 +10,14 @@
 /* Versions are stored one lower than LLVM names them. LLVM 11 brought version 4. */
 enum { OLDEST_VERSION = 4, FIRST_WITH_DIRECTORY = 6, NEWEST_VERSION = 7, ALIGNMENT = 8 };
 
-/* The three indexes cover this object only. */
+/* The indexes cover this object only. */
 struct reader {
     struct pk_covmap *covmap;
     struct pk_object *object;
     const char *compilation_directory;
-    struct pk_id_index units, names, functions;
+    struct pk_id_index units, names;
+    size_t first_name;
+    uint32_t *function_of_name; /* from `first_name` on; 0 if it has none, else one more */
     struct pk_sink inflated;
 };
 
@@ -120,8 +122,10 @@ static pk_error *read_names(struct reader *reader, struct pk_span bytes, unsigne
     uint64_t size = 0;
     PK_TRY(pk_name_chunks_measure(in, &size));
     PK_TRY(pk_expansion_add(reader->object->expansion, size, 0));
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&covmap->name_buffers, (struct pk_sink){0}));
-    struct pk_sink *buffer = &covmap->name_buffers.items[covmap->name_buffers.count - 1];
+    PK_TRY_ALLOC(covmap->used_buffers < covmap->name_buffers.count ||
+                 PK_ARRAY_PUSH(&covmap->name_buffers, (struct pk_sink){0}));
+    struct pk_sink *buffer = &covmap->name_buffers.items[covmap->used_buffers++];
+    buffer->used = 0;
     PK_TRY(pk_name_chunks_read_with(threads, &in, buffer));
     size_t first = covmap->names.count;
     for (struct pk_span rest = pk_sink_bytes(buffer); rest.size;) {
@@ -146,24 +150,24 @@ static bool is_unused_copy(const struct pk_function_mapping *function) {
  * more than an unused one. */
 static pk_error *add_function(struct reader *reader, struct pk_function_mapping function) {
     struct pk_covmap *covmap = reader->covmap;
-    PK_EACH_CANDIDATE (id, &reader->functions, function.name.guid) {
-        struct pk_function_mapping *earlier = &covmap->functions.items[id];
-        if (earlier->name.guid != function.name.guid)
-            continue;
-        if (is_unused_copy(earlier) && !is_unused_copy(&function))
-            *earlier = function;
-        return NULL;
+    uint32_t *slot = &reader->function_of_name[function.name - reader->first_name];
+    if (!*slot) {
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&covmap->functions, function));
+        *slot = (uint32_t)covmap->functions.count;
+    } else if (is_unused_copy(&covmap->functions.items[*slot - 1]) && !is_unused_copy(&function)) {
+        covmap->functions.items[*slot - 1] = function;
     }
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&covmap->functions, function) &&
-                 pk_index_add(&reader->functions, function.name.guid, covmap->functions.count - 1));
     return NULL;
 }
 
 static pk_error *read_functions(struct reader *reader, struct pk_span bytes) {
     PK_TRY_ALLOC(bytes.data = pk_arena_copy(&reader->covmap->arena, bytes.data, bytes.size, 1));
+    if (!reader->function_of_name)
+        PK_TRY_ALLOC(reader->function_of_name = pk_allocate_zeroed(
+                         reader->covmap->names.count - reader->first_name, sizeof(uint32_t)));
     for (struct pk_cursor in = section_cursor(reader, bytes); has_next(&in); skip_padding(&in)) {
         uint32_t name = find_name(reader, pk_take_u64(&in)), size = pk_take_u32(&in);
-        struct pk_function_mapping function = {.hash = pk_take_u64(&in)};
+        struct pk_function_mapping function = {name, .hash = pk_take_u64(&in)};
         function.unit = find_unit(reader, pk_take_u64(&in));
         function.encoded = pk_take_bytes(&in, size);
         PK_TRY(pk_cursor_check(&in, "the coverage mapping of a function"));
@@ -171,7 +175,6 @@ static pk_error *read_functions(struct reader *reader, struct pk_span bytes) {
             return pk_error_new(PK_ERROR_MALFORMED,
                                 "the coverage mapping has a function whose %s is missing",
                                 name == PK_NONE ? "name" : "list of source files");
-        function.name = reader->covmap->names.items[name];
         PK_TRY(add_function(reader, function));
     }
     return NULL;
@@ -205,13 +208,21 @@ pk_error *pk_covmap_add_object(struct pk_covmap *covmap, struct pk_object *objec
                                             object->build_id.size};
         PK_TRY_ALLOC(covmap->build_id.data);
     }
-    struct reader reader = {covmap, object, compilation_directory};
+    struct reader reader = {covmap, object, compilation_directory,
+                            .first_name = covmap->names.count};
     pk_error *error = read_sections(&reader, threads);
     pk_index_release(&reader.units);
     pk_index_release(&reader.names);
-    pk_index_release(&reader.functions);
+    free(reader.function_of_name);
     pk_sink_release(&reader.inflated);
     return error;
+}
+
+void pk_covmap_clear(struct pk_covmap *covmap) {
+    covmap->units.count = covmap->functions.count = covmap->names.count = covmap->used_buffers = 0;
+    covmap->build_id = (struct pk_span){0};
+    covmap->is_linked = false;
+    pk_arena_release(&covmap->arena);
 }
 
 void pk_covmap_release(struct pk_covmap *covmap) {
@@ -222,5 +233,4 @@ void pk_covmap_release(struct pk_covmap *covmap) {
     free(covmap->functions.items);
     free(covmap->names.items);
     pk_arena_release(&covmap->arena);
-    *covmap = (struct pk_covmap){0};
 }

@@ -13,10 +13,9 @@ struct pk_translation_unit {
 };
 
 struct pk_function_mapping {
-    struct pk_name name;
+    uint32_t name, unit; /* indexes into the lists of the covmap */
     uint64_t hash;
     struct pk_span encoded;
-    uint32_t unit;
 };
 
 /* It starts zeroed, and owns all that it points to. */
@@ -27,6 +26,7 @@ struct pk_covmap {
     struct pk_span build_id;        /* may be empty */
     bool is_linked;
     PK_ARRAY(struct pk_sink) name_buffers;
+    size_t used_buffers;
     struct pk_arena arena;
 };
 
@@ -34,6 +34,8 @@ struct pk_covmap {
  * that the object states, unless it is NULL. */
 pk_error *pk_covmap_add_object(struct pk_covmap *covmap, struct pk_object *object,
                                const char *compilation_directory, unsigned threads);
+/* Empties it, and keeps the memory for the next binary. */
+void pk_covmap_clear(struct pk_covmap *covmap);
 void pk_covmap_release(struct pk_covmap *covmap);
 
 #endif

@@ -2,11 +2,15 @@
 #include "formats/coverage/coverage.h"
 #include "formats/coverage/paths.h"
 
+/* Each look-up misses the cache, so they are started this many functions ahead. */
+enum { LOOKAHEAD = 8 };
+
 struct joining {
     struct pk_coverage *coverage;
     const struct pk_covmap *covmap;
     uint32_t binary;
     const pk_name_id **unit_files; /* by unit; NULL until a function needs it */
+    pk_name_id *names;             /* for each name of the covmap, that of the profile or PK_NONE */
 };
 
 static enum pk_name_use hash_class(uint64_t hash) {
@@ -65,8 +69,7 @@ static void identify(const struct pk_translation_unit *unit, struct pk_covered_f
 /* Each binary repeats the code that they share, and its record already holds the runs of all. A
  * copy with a record of its own that ran is another version, whose counts must not be lost. */
 static bool is_repeat(const struct pk_coverage *coverage, struct pk_covered_function *function) {
-    PK_EACH_CANDIDATE (id, &coverage->function_index,
-                       pk_mix(function->name.guid, function->files_key)) {
+    PK_EACH_CANDIDATE (id, &coverage->function_index, function->name.guid) {
         const struct pk_covered_function *earlier = &coverage->functions.items[id];
         if (earlier->name.guid != function->name.guid || earlier->files_key != function->files_key)
             continue;
@@ -84,7 +87,7 @@ static pk_error *add_function(struct joining *joining, const struct pk_function_
     const struct pk_translation_unit *unit = &joining->covmap->units.items[mapping->unit];
     if (!joining->unit_files[mapping->unit])
         PK_TRY(name_files(joining, mapping->unit));
-    struct pk_covered_function function = {.name = mapping->name,
+    struct pk_covered_function function = {.name = joining->covmap->names.items[mapping->name],
                                            .binary = joining->binary,
                                            .record = record,
                                            .encoded = mapping->encoded,
@@ -97,13 +100,12 @@ static pk_error *add_function(struct joining *joining, const struct pk_function_
         function.name = pk_name_of(&coverage->profile->names, name);
     else
         function.name.text = pk_arena_string(
-            &coverage->arena, (struct pk_span){mapping->name.text, mapping->name.length});
+            &coverage->arena, (struct pk_span){function.name.text, function.name.length});
     function.encoded.data = pk_arena_string(&coverage->arena, mapping->encoded);
     size_t id = coverage->functions.count;
     PK_TRY_ALLOC(function.name.text && function.encoded.data &&
                  PK_ARRAY_PUSH(&coverage->functions, function) &&
-                 pk_index_add(&coverage->function_index,
-                              pk_mix(function.name.guid, function.files_key), id));
+                 pk_index_add(&coverage->function_index, function.name.guid, id));
     if (record != PK_NONE && coverage->record_uses[record].function == PK_NONE)
         coverage->record_uses[record].function = (uint32_t)id;
     return NULL;
@@ -119,7 +121,7 @@ static pk_error *join_function(struct joining *joining, const struct pk_function
     struct pk_covered_binary *binary = &coverage->binaries.items[joining->binary];
     const pk_profile *profile = coverage->profile;
     bool is_stub = pk_regions_are_stub(mapping->encoded);
-    pk_name_id name = pk_names_find_guid(&profile->names, mapping->name.guid);
+    pk_name_id name = joining->names[mapping->name];
     if (name == PK_NONE || pk_counters_first_of_name(&profile->counters, name) == PK_NONE) {
         binary->absent += !is_stub;
         return add_function(joining, mapping, name, PK_NONE);
@@ -156,6 +158,26 @@ static struct pk_covered_binary describe_binary(const struct pk_counters *counte
     return binary;
 }
 
+static void find_names(const struct joining *joining) {
+    const struct pk_names *known = &joining->coverage->profile->names;
+    const struct pk_name *names = joining->covmap->names.items;
+    size_t count = joining->covmap->names.count;
+    for (size_t i = 0; i < count; i++) {
+        pk_index_prefetch(&known->by_guid, names[PK_MIN(i + LOOKAHEAD, count - 1)].guid);
+        joining->names[i] = pk_names_find_guid(known, names[i].guid);
+        if (joining->names[i] != PK_NONE)
+            joining->coverage->name_uses[joining->names[i]] |= PK_NAME_IS_IN_BINARY;
+    }
+}
+
+static void prefetch_function(const struct joining *joining, size_t index) {
+    if (index >= joining->covmap->functions.count)
+        return;
+    uint32_t name = joining->covmap->functions.items[index].name;
+    pk_counters_prefetch(&joining->coverage->profile->counters, joining->names[name]);
+    pk_index_prefetch(&joining->coverage->function_index, joining->covmap->names.items[name].guid);
+}
+
 pk_error *pk_coverage_add(struct pk_coverage *coverage, const struct pk_covmap *covmap,
                           const char *path) {
     if (!covmap->units.count)
@@ -167,12 +189,13 @@ pk_error *pk_coverage_add(struct pk_coverage *coverage, const struct pk_covmap *
     PK_TRY_ALLOC(
         joining.unit_files &&
         PK_ARRAY_PUSH(&coverage->binaries, describe_binary(&profile->counters, covmap, path)));
-    for (size_t i = 0; i < covmap->names.count; i++) {
-        pk_name_id name = pk_names_find_guid(&profile->names, covmap->names.items[i].guid);
-        if (name != PK_NONE)
-            coverage->name_uses[name] |= PK_NAME_IS_IN_BINARY;
+    PK_TRY_ALLOC(joining.names = pk_allocate(covmap->names.count, sizeof *joining.names));
+    find_names(&joining);
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < covmap->functions.count; i++) {
+        prefetch_function(&joining, i + LOOKAHEAD);
+        error = join_function(&joining, &covmap->functions.items[i]);
     }
-    for (size_t i = 0; i < covmap->functions.count; i++)
-        PK_TRY(join_function(&joining, &covmap->functions.items[i]));
-    return NULL;
+    free(joining.names);
+    return error;
 }

@@ -19,8 +19,9 @@ pk_error *pk_code_layout_read(struct pk_code_layout *layout, struct pk_strings g
     PK_TRY(pk_source_finish(&source, pk_each_object(&source, add_mappings, &layout->covmap)));
     for (size_t id = 0; id < layout->covmap.functions.count; id++) {
         const struct pk_function_mapping *mapping = &layout->covmap.functions.items[id];
-        PK_TRY_ALLOC(
-            pk_index_add(&layout->mappings, pk_mix(mapping->name.guid, mapping->hash), id));
+        PK_TRY_ALLOC(pk_index_add(
+            &layout->mappings,
+            pk_mix(layout->covmap.names.items[mapping->name].guid, mapping->hash), id));
     }
     return NULL;
 }
@@ -77,8 +78,8 @@ static pk_error *add_blocks(struct listing *at, const struct pk_record *record,
 static const struct pk_function_mapping *find_mapping(const struct listing *at) {
     PK_EACH_CANDIDATE (id, &at->layout->mappings, pk_mix(at->host, at->hash)) {
         const struct pk_function_mapping *mapping = &at->layout->covmap.functions.items[id];
-        if (mapping->name.guid == at->host && mapping->hash == at->hash &&
-            !pk_regions_are_stub(mapping->encoded))
+        if (at->layout->covmap.names.items[mapping->name].guid == at->host &&
+            mapping->hash == at->hash && !pk_regions_are_stub(mapping->encoded))
             return mapping;
     }
     return NULL;

@@ -66,7 +66,8 @@ static pk_error *place_function(struct mapper *mapper, const struct pk_function_
     struct pk_places *places = mapper->places;
     const pk_profile *profile = places->view->profile;
     const struct pk_translation_unit *unit = &places->covmap.units.items[mapping->unit];
-    pk_name_id name = pk_names_find_guid(&profile->names, mapping->name.guid), path = PK_NONE;
+    struct pk_name mapped = places->covmap.names.items[mapping->name];
+    pk_name_id name = pk_names_find_guid(&profile->names, mapped.guid), path = PK_NONE;
     bool has_record =
         name != PK_NONE && pk_counters_first_of_name(&profile->counters, name) != PK_NONE;
     uint32_t record =
@@ -87,8 +88,7 @@ static pk_error *place_function(struct mapper *mapper, const struct pk_function_
     struct pk_place place = {pk_declarations_path(&places->declarations, path),
                              pk_line_of(regions.entry->start)};
     if (!has_record) {
-        PK_TRY_ALLOC(
-            PK_ARRAY_PUSH(&places->absent, (struct pk_absent_function){mapping->name, place}));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&places->absent, (struct pk_absent_function){mapped, place}));
         return NULL;
     }
     if (record == PK_NONE || regions.lacks_counters)
