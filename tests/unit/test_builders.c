@@ -109,13 +109,31 @@ static char *as_yaml(const pk_profile *profile) {
     return text;
 }
 
+static void rebuild_gcov(const pk_profile *from, pk_profile *into) {
+    const struct pk_gcov_object *object;
+    for (size_t id = 0; (object = pk_gcov_object(from, id)); id++) {
+        struct pk_gcov_function *functions = calloc(object->function_count + 1, sizeof *functions);
+        const char **names = calloc(object->function_count + 1, sizeof *names);
+        require(functions && names, "memory");
+        for (size_t i = 0; i < object->function_count; i++) {
+            struct pk_name name;
+            functions[i] = *pk_gcov_function(from, id, i, &name);
+            names[i] = name.text;
+        }
+        assert_ok(pk_gcov_add(into, object, functions, names));
+        free(functions);
+        free(names);
+    }
+}
+
 static const struct {
     unsigned kind;
     void (*rebuild)(const pk_profile *from, pk_profile *into);
 } parts[] = {{PK_COUNTERS, rebuild_counters},
              {PK_SAMPLES, rebuild_samples},
              {PK_BLOCKS, rebuild_blocks},
-             {PK_HEAP, rebuild_heap}};
+             {PK_HEAP, rebuild_heap},
+             {PK_GCOV, rebuild_gcov}};
 
 static void check_rebuilding(pk_profile *read, const char *path, size_t *seen) {
     pk_profile *built;

@@ -18,7 +18,7 @@ static void assert_same(pk_error *to_file, pk_error *to_memory) {
     assert_int_equal(size, file.bytes.size);
     assert_memory_equal(text, file.bytes.data, size);
     assert_int_equal(text[size], 0);
-    pk_source_close(&file);
+    pk_source_release(&file);
     free(text);
 }
 
