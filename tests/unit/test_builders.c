@@ -101,6 +101,13 @@ static char *as_yaml(const pk_profile *profile) {
     char *text = strndup(data, size);
     require(text, "memory");
     free(data);
+    /* The graphs of a GCC profile come from its .gcno files, and no builder adds them. */
+    char *graphs = pk_profile_kinds(profile) & PK_GCOV ? strstr(text, "\n  blocks:") : NULL;
+    if (graphs) {
+        const char *end = strstr(graphs, "\n...");
+        end = end ? end : "\n";
+        memmove(graphs, end, strlen(end) + 1);
+    }
     for (size_t i = 0; i < PK_COUNT_OF(provenance); i++)
         for (char *line; (line = strstr(text, provenance[i]));) {
             const char *next = line + strcspn(line, "\n") + 1;
