@@ -53,13 +53,13 @@ static struct pk_subject about_file(const struct pk_subject *subject, const char
     return about;
 }
 
-pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault) {
+pk_error *pk_add_fault_finding_as(const struct pk_subject *subject, enum pk_rule_id rule,
+                                  pk_error *fault) {
     const struct pk_error_details *details = fault ? pk_error_details(fault) : NULL;
     if (!fault || details->code == PK_ERROR_NO_MEMORY || details->code == PK_ERROR_USAGE)
         return fault;
     struct pk_name name = {details->function, details->function ? strlen(details->function) : 0};
-    struct pk_finding_details finding = {
-        pk_rule_of_fault(details->fault, rule_of_code(details->code)), .line = details->line};
+    struct pk_finding_details finding = {rule, .line = details->line};
     /* The function goes into the message: ignoring it must not hide a file that is lost whole. */
     const char *where =
         name.text ? pk_validation_text(subject->validation, "%.200s: ", name.text) : "";
@@ -74,6 +74,14 @@ pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault
                    advice ? advice : "");
     pk_error_free(fault);
     return NULL;
+}
+
+pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault) {
+    if (!fault)
+        return NULL;
+    const struct pk_error_details *details = pk_error_details(fault);
+    return pk_add_fault_finding_as(
+        subject, pk_rule_of_fault(details->fault, rule_of_code(details->code)), fault);
 }
 
 static void receive(const struct pk_diagnostic *diagnostic, void *arg) {

@@ -58,7 +58,7 @@ static pk_error *check_sum(pk_validation *validation, struct pk_subject *sum) {
     else if (validation->options.against.count)
         PK_TRY(pk_build_explain_unreadable(validation));
     if (profile && validation->options.baseline)
-        PK_TRY(read_baseline(validation));
+        PK_TRY(pk_add_fault_finding_as(sum, PK_RULE_BASELINE_UNUSABLE, read_baseline(validation)));
     /* A text profile that lacks its ':ir' line is IR-level all the same. */
     for (size_t i = 0; profile && i < validation->findings->list.count; i++)
         if (validation->findings->list.items[i].repair == PK_MARK_IR)

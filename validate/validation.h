@@ -122,6 +122,9 @@ enum pk_rule_id pk_rule_of_fault(enum pk_fault fault, enum pk_rule_id otherwise)
 struct pk_listener pk_subject_listener(struct pk_subject *subject);
 /* Takes over `fault` and makes it a finding, unless it is no fault of the input. */
 pk_error *pk_add_fault_finding(const struct pk_subject *subject, pk_error *fault);
+/* The same, under this rule and not the one that the fault implies. */
+pk_error *pk_add_fault_finding_as(const struct pk_subject *subject, enum pk_rule_id rule,
+                                  pk_error *fault);
 
 /* A formatted string that lasts as long as the validation; "" when memory runs out. */
 PK_PRINTF(2, 3)

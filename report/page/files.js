@@ -24,7 +24,7 @@ function filesSection({ source, filesFailure, profile, relative, commands }) {
     const untrained = rows.filter((row) => row.never_ran === row.functions).length;
     status.textContent = [counted(rows.length, "file"),
       !relative && `${percent(shareOf(sumOf(rows, (row) => row.total ?? 0), sumOf(files, (row) => row.total ?? 0)) ?? 0)} of the ${profile.unit}`,
-      `${number(untrained)} ${sampled ? "without samples" : "never ran"}`].filter(Boolean).join(", ");
+      `${counted(untrained, "file")} ${sampled ? "without samples" : "that never ran"}`].filter(Boolean).join(", ");
   });
   const idleCount = sumOf(files, (row) => row.never_ran);
   return section("files", "Files", html("div", { class: "toolbar" }, box, status), tables[0].node,

@@ -77,6 +77,19 @@ def without_nulls(row):
     return {key: value for key, value in row.items() if value is not None}
 
 
+@pytest.mark.parametrize("baseline, cause", [
+    ("missing", "No such file"), ("cut", "truncated"), ("samples", "no baseline for")])
+def test_an_unusable_baseline_is_a_finding_on_a_new_page(baseline, cause):
+    path = CORPUS / "instr/clang22-ir.profdata"
+    write("cut", path.read_bytes()[:90]), write("samples", "main:5:1\n 1: 5\n")
+    assert report(path, "--baseline", path, status=0)["passed"]
+    data = report(path, "--baseline", baseline, status=1)
+    [group] = [group for group in data["groups"] if group["severity"] == "error"]
+    message, _, _, file, *_ = group["findings"][0]
+    assert (group["rule"], file) == ("baseline-unusable", baseline) and cause in message
+    assert not data["passed"] and data["functions"]
+
+
 @pytest.mark.parametrize("option", ["--policy", "--against"])
 def test_a_passing_page_does_not_outlast_a_failure(option):
     path = CORPUS / "instr/clang22-ir.profdata"

@@ -115,3 +115,9 @@ def test_the_layout_of_create_gcov_is_repaired():
     padded[4] = 2
     contrast("afdo-padded-strings", "error", write("padded", bytes(padded)), healthy, True)
     assert Path("fixed").read_bytes() == healthy.read_bytes()
+
+
+def test_a_baseline_that_cannot_be_read():
+    path = CORPUS / "instr/clang22-ir.profdata"
+    contrast("baseline-unusable", "error", [path, "--baseline", "missing"],
+             [path, "--baseline", path])

@@ -111,7 +111,7 @@ static pk_error *compare(const struct pk_subject *subject, struct pk_subject *ol
 pk_error *pk_check_baseline(const struct pk_subject *subject) {
     const pk_validation *validation = subject->validation;
     const char *path = validation->options.baseline;
-    if (!path)
+    if (!validation->baseline)
         return NULL;
     const pk_profile *pair[] = {subject->profile, validation->baseline};
     pk_profile *copies[2] = {NULL, NULL};
@@ -126,5 +126,6 @@ pk_error *pk_check_baseline(const struct pk_subject *subject) {
     free(aligned.weights);
     pk_profile_free(copies[0]);
     pk_profile_free(copies[1]);
-    return pk_error_in_file(error, path);
+    return pk_add_fault_finding_as(subject, PK_RULE_BASELINE_UNUSABLE,
+                                   pk_error_in_file(error, path));
 }
