@@ -110,6 +110,9 @@ struct pk_view_kind {
     void (*weigh_copies)(const struct pk_view *view, size_t index, struct pk_weight *by_name);
     /* For the same kinds: visits the copies whose counts no other record holds. */
     void (*each_copy)(const struct pk_view *view, size_t index, pk_copy_visit *visit, void *arg);
+    /* For the same kinds: whether a frame or target of the record is marked, by name id. It is far
+     * quicker than a walk over the items. */
+    bool (*mentions)(const struct pk_view *view, size_t index, const bool *marked);
     /* Optional, both. Only a kind with `build_call_tree` has items that are frames. */
     void (*put_context)(const struct pk_view *view, size_t index, struct pk_sink *out);
     pk_error *(*build_call_tree)(const struct pk_view *view, struct pk_call_tree *tree);

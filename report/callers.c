@@ -25,6 +25,9 @@ struct gathering {
     uint32_t record;
     pk_name_id code; /* whose code the walk is in */
     bool repeats;    /* other items hold the same executions */
+    bool has_header;
+    struct pk_view_record header; /* of the record, once it is needed */
+    PK_ARRAY(pk_name_id) frames;  /* by depth */
     pk_error *error;
 };
 
@@ -32,8 +35,34 @@ static bool is_wanted(const struct gathering *at, pk_name_id name) {
     return name != PK_NONE && (!at->selected || at->selected[name]);
 }
 
+static const struct pk_view_record *header_of(struct gathering *at) {
+    if (!at->has_header)
+        at->header = at->view->kind->record(at->view, at->record);
+    at->has_header = true;
+    return &at->header;
+}
+
+/* In a record with inlined code, a frame is called by the one above it. */
+static pk_error *add_frame(struct gathering *at, const struct pk_item *item) {
+    const struct pk_view *view = at->view;
+    bool is_inlinee = item->count.form;
+    at->frames.count = item->depth;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&at->frames, item->frame));
+    if (!is_wanted(at, item->frame) || item->part_of == PK_PART_OF_NOTHING ||
+        (!item->depth && !is_inlinee))
+        return NULL;
+    return pk_callers_add(at->callers,
+                          (struct pk_caller){item->frame,
+                                             item->depth ? at->frames.items[item->depth - 1]
+                                                         : view->kind->name(view, at->record),
+                                             is_inlinee ? PK_CALL_INLINED : PK_CALL_ON_PATH,
+                                             is_inlinee ? item->count : header_of(at)->total});
+}
+
 static pk_error *take_item(struct gathering *at, const struct pk_item *item) {
     if (item->is_frame) {
+        if (at->view->kind->each_copy)
+            PK_TRY(add_frame(at, item));
         if (!is_wanted(at, item->frame) || at->last_holder[item->frame] == at->record + 1)
             return NULL;
         at->last_holder[item->frame] = at->record + 1;
@@ -41,7 +70,7 @@ static pk_error *take_item(struct gathering *at, const struct pk_item *item) {
             PK_ARRAY_PUSH(&at->callers->holders, (struct pk_keyed){item->frame, at->record}));
     } else if (item->has_name && !at->repeats) {
         pk_name_id callee = pk_names_find_guid(&at->view->profile->names, item->name.guid);
-        if (is_wanted(at, callee))
+        if (is_wanted(at, callee) && !header_of(at)->repeats)
             return pk_callers_add(
                 at->callers, (struct pk_caller){callee, at->code, PK_CALL_COUNTED, item->count});
     } else if (!item->has_name && at->view->kind->each_copy) {
@@ -58,18 +87,22 @@ static void visit(const struct pk_item *item, void *arg) {
         at->error = take_item(at, item);
 }
 
-static pk_error *add_targets(struct gathering *at) {
+static pk_error *walk_records(struct gathering *at) {
     const struct pk_view *view = at->view;
     for (; !at->error && at->record < view->record_count; at->record++) {
+        if (at->selected && view->kind->mentions &&
+            !view->kind->mentions(view, at->record, at->selected))
+            continue;
+        at->has_header = false;
         at->code = view->kind->name(view, at->record);
-        at->repeats = !view->kind->each_copy && view->kind->record(view, at->record).repeats;
+        at->repeats = false;
         at->last_holder[at->code] = at->record + 1;
         view->kind->each_item(view, at->record, &(struct pk_item_walk){visit, at});
     }
     return at->error;
 }
 
-static pk_error *add_frames(const struct gathering *at) {
+static pk_error *add_stacks(const struct gathering *at) {
     struct pk_call_tree tree = {0};
     pk_error *error = at->view->kind->build_call_tree(at->view, &tree);
     for (size_t id = tree.frames.count; !error && id-- > 0;) {
@@ -108,11 +141,12 @@ pk_error *pk_callers_gather(const struct pk_view *view, const bool *selected,
         view, selected, callers,
         pk_allocate_zeroed(view->profile->names.entries.count, sizeof *at.last_holder)};
     PK_TRY_ALLOC(at.last_holder);
-    pk_error *error = add_targets(&at);
+    pk_error *error = walk_records(&at);
     free(at.last_holder);
+    PK_ARRAY_FREE(&at.frames);
     PK_TRY(error);
-    if (view->kind->build_call_tree)
-        PK_TRY(add_frames(&at));
+    if (view->kind->build_call_tree && !view->kind->each_copy)
+        PK_TRY(add_stacks(&at));
     return sort_calls(callers);
 }
 

@@ -8,11 +8,18 @@
 /* Below this, a difference between shares is an error of rounding. */
 #define PRECISION 1e-9
 
-/* Where code is inlined, a function's items lie in many records, so they are first sorted by
- * function. Those of function N start at `starts[N]`. */
-struct sorted_items {
-    struct pk_keyed *items;
-    size_t *starts;
+/* Items in a row that belong to one function. */
+struct stretch {
+    size_t first;
+    uint32_t count, previous;
+};
+
+/* Where code is inlined, a function's items lie in many records, so one walk first chains them by
+ * function. */
+struct chained_items {
+    PK_ARRAY(struct pk_keyed) items;
+    PK_ARRAY(struct stretch) stretches;
+    uint32_t *last_stretch; /* by function; PK_NONE if it has none */
 };
 
 struct comparing {
@@ -21,7 +28,7 @@ struct comparing {
     double common; /* the sum of the smaller share of each item, or else of each function */
     /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
     PK_ARRAY(struct pk_keyed) items;
-    struct sorted_items sorted[PK_SIDES]; /* zeroed if nothing is inlined */
+    struct chained_items chained[PK_SIDES]; /* zeroed if the kind has no inlined code */
     enum pk_side side;
     bool out_of_memory;
 };
@@ -54,43 +61,48 @@ static double weight_of(struct pk_keyed entry) {
     return weight;
 }
 
-struct sorting {
+struct chaining {
     const struct pk_ranking *ranking;
-    struct sorted_items *sorted;
+    struct chained_items *chained;
     enum pk_side side;
-    uint64_t host; /* the key of the record's function */
+    uint64_t host; /* the key of the record's function, scrambled */
+    double total;
+    bool out_of_memory;
 };
 
-/* Counts the item until there is room for it, and then puts it there. */
-static void sort_item(const struct pk_item *item, void *arg) {
-    const struct sorting *at = arg;
-    size_t *start = &at->sorted->starts[at->ranking->function_of_name[item->frame]];
-    if (item->count.value > 0 && !at->sorted->items)
-        ++*start;
-    else if (item->count.value > 0)
-        at->sorted->items[--*start] = entry_of(pk_mix(at->host, item->key), item, at->side);
-}
-
-static void walk_all(struct sorting *at) {
-    const struct pk_view *view = at->ranking->view;
-    for (size_t i = 0; i < view->record_count; i++) {
-        at->host = pk_view_key(view, view->kind->name(view, i));
-        view->kind->each_item(view, i, &(struct pk_item_walk){sort_item, at, true});
+static void chain_item(const struct pk_item *item, void *arg) {
+    struct chaining *at = arg;
+    struct chained_items *chained = at->chained;
+    if (item->count.value <= 0 || at->out_of_memory)
+        return;
+    uint32_t *last = &chained->last_stretch[at->ranking->function_of_name[item->frame]];
+    if (*last == PK_NONE || *last + 1 != chained->stretches.count) {
+        at->out_of_memory =
+            !PK_ARRAY_PUSH(&chained->stretches, (struct stretch){chained->items.count, 0, *last});
+        *last = (uint32_t)chained->stretches.count - 1;
     }
+    if (at->out_of_memory ||
+        !PK_ARRAY_PUSH(&chained->items, entry_of(at->host + item->key, item, at->side))) {
+        at->out_of_memory = true;
+        return;
+    }
+    chained->stretches.items[*last].count++;
+    at->total += item->count.value;
 }
 
-static pk_error *sort_items(void *arg, size_t side) {
-    struct comparing *comparing = arg;
-    struct sorted_items *sorted = &comparing->sorted[side];
-    struct sorting at = {&comparing->comparison->rankings[side], sorted, (enum pk_side)side};
+static pk_error *chain_items(struct comparing *comparing, enum pk_side side) {
+    struct chained_items *chained = &comparing->chained[side];
+    struct chaining at = {&comparing->comparison->rankings[side], chained, side};
+    const struct pk_view *view = at.ranking->view;
     size_t count = at.ranking->functions.count;
-    PK_TRY_ALLOC(sorted->starts = pk_allocate_zeroed(count + 1, sizeof *sorted->starts));
-    walk_all(&at);
-    for (size_t id = 0; id < count; id++)
-        sorted->starts[id + 1] += sorted->starts[id];
-    PK_TRY_ALLOC(sorted->items = pk_allocate(sorted->starts[count], sizeof *sorted->items));
-    walk_all(&at);
-    return NULL;
+    PK_TRY_ALLOC(chained->last_stretch = pk_allocate(count, sizeof *chained->last_stretch));
+    memset(chained->last_stretch, 0xff, count * sizeof *chained->last_stretch);
+    for (size_t i = 0; i < view->record_count; i++) {
+        at.host = pk_mix(pk_view_key(view, view->kind->name(view, i)), 0);
+        view->kind->each_item(view, i, &(struct pk_item_walk){chain_item, &at, true});
+    }
+    comparing->item_totals[side] = at.total;
+    return at.out_of_memory ? pk_error_no_memory() : NULL;
 }
 
 static void collect(const struct pk_item *item, void *arg) {
@@ -103,12 +115,17 @@ static void collect(const struct pk_item *item, void *arg) {
 /* Gives the weight that it added. */
 static double collect_side(struct comparing *comparing, enum pk_side side, uint32_t function) {
     const struct pk_ranking *ranking = &comparing->comparison->rankings[side];
-    const struct sorted_items *sorted = &comparing->sorted[side];
+    const struct chained_items *chained = &comparing->chained[side];
     size_t first = comparing->items.count;
     comparing->side = side;
-    if (sorted->items)
-        for (size_t i = sorted->starts[function]; i < sorted->starts[function + 1]; i++)
-            comparing->out_of_memory |= !PK_ARRAY_PUSH(&comparing->items, sorted->items[i]);
+    if (chained->last_stretch)
+        for (uint32_t id = chained->last_stretch[function]; id != PK_NONE;
+             id = chained->stretches.items[id].previous) {
+            struct stretch stretch = chained->stretches.items[id];
+            for (size_t i = stretch.first; i < stretch.first + stretch.count; i++)
+                comparing->out_of_memory |=
+                    !PK_ARRAY_PUSH(&comparing->items, chained->items.items[i]);
+        }
     else
         for (uint32_t record = ranking->functions.items[function].record; record != PK_NONE;
              record = ranking->next_record[record])
@@ -261,35 +278,34 @@ static pk_error *make_keys(void *arg, size_t side) {
 static pk_error *prepare_side(void *arg, size_t side) {
     struct comparing *comparing = arg;
     struct pk_comparison *comparison = comparing->comparison;
+    PK_TRY(pk_ranking_make(&comparison->views[side], &comparison->rankings[side]));
+    if (comparison->by_items && comparison->views[side].kind->each_copy)
+        return chain_items(comparing, (enum pk_side)side);
     if (comparison->by_items)
         comparing->item_totals[side] = sum_items(&comparison->views[side]);
-    return pk_ranking_make(&comparison->views[side], &comparison->rankings[side]);
+    return NULL;
 }
 
 /* The views are open. */
 static pk_error *compare_views(struct pk_comparison *comparison) {
     struct pk_view *views = comparison->views;
-    const struct pk_ranking *rankings = comparison->rankings;
     comparison->by_items = views[PK_BEFORE].basis == views[PK_AFTER].basis;
     struct comparing comparing = {comparison};
     PK_TRY(pk_parallel_tasks(0, PK_SIDES, make_keys, &comparing));
     PK_TRY(pk_pair_keys((const struct pk_names *[]){&views[PK_BEFORE].profile->names,
                                                     &views[PK_AFTER].profile->names},
                         (uint64_t *[]){views[PK_BEFORE].keys, views[PK_AFTER].keys}));
-    PK_TRY(pk_parallel_tasks(0, PK_SIDES, prepare_side, &comparing));
+    pk_error *error = pk_parallel_tasks(0, PK_SIDES, prepare_side, &comparing);
     /* A sample profile can have totals and no lines. */
     comparison->by_items &=
         comparing.item_totals[PK_BEFORE] > 0 && comparing.item_totals[PK_AFTER] > 0;
-    pk_error *error = NULL;
-    if (comparison->by_items &&
-        (rankings[PK_BEFORE].has_inlinees || rankings[PK_AFTER].has_inlinees))
-        error = pk_parallel_tasks(0, PK_SIDES, sort_items, &comparing);
     if (!error)
         error = compare_functions(&comparing);
     PK_ARRAY_FREE(&comparing.items);
     for (unsigned side = 0; side < PK_SIDES; side++) {
-        free(comparing.sorted[side].items);
-        free(comparing.sorted[side].starts);
+        PK_ARRAY_FREE(&comparing.chained[side].items);
+        PK_ARRAY_FREE(&comparing.chained[side].stretches);
+        free(comparing.chained[side].last_stretch);
     }
     comparison->similarity = rounded(comparing.common);
     return error;

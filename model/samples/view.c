@@ -55,6 +55,22 @@ static void each_copy(const struct pk_view *view, size_t index, pk_copy_visit *v
               arg);
 }
 
+static bool mentions(const struct pk_view *view, size_t index, const bool *marked) {
+    const struct pk_samples *samples = &view->profile->samples;
+    const struct pk_sample_record *record = &samples->records.items[index];
+    for (uint32_t id = record->context; id != PK_NONE; id = samples->contexts.items[id].caller)
+        if (marked[samples->contexts.items[id].name])
+            return true;
+    PK_EACH_SAMPLE_NODE (node, record->nodes) {
+        if (marked[node->name])
+            return true;
+        PK_EACH_SAMPLE_CELL (cell, node)
+            if (cell->kind == PK_CELL_TARGET && marked[cell->name])
+                return true;
+    }
+    return false;
+}
+
 static struct pk_item_place place_of(uint64_t place) {
     return (struct pk_item_place){PK_PLACE_LINE, PK_SAMPLE_OFFSET(place),
                                   PK_SAMPLE_DISCRIMINATOR(place)};
@@ -215,6 +231,7 @@ const struct pk_view_kind pk_view_samples = {
     .describe = describe,
     .weigh_copies = weigh_copies,
     .each_copy = each_copy,
+    .mentions = mentions,
     .put_context = put_context,
     .build_call_tree = build_call_tree,
 };
