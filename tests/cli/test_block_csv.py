@@ -237,3 +237,10 @@ def test_other_text_is_not_claimed(path):
 
 def test_prose_that_quotes_rows_is_not_claimed():
     assert "not a profile" in refuse("# Notes\n\nf,0,1.0\nf,1,0.5\n\nThat is all.\n")
+
+
+@pytest.mark.parametrize("value", ["NaN", "N/A", "", "#DIV/0!"])
+def test_a_bad_first_row_is_not_blamed_on_the_header(value):
+    write("a.csv", f"function,block,absolute count\nf,0,{value}\nf,1,2.0\nf,2,3.0\n")
+    error = profkit("show", "a.csv", status=1).err
+    assert "line 2:" in error and "title" not in error

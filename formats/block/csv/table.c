@@ -70,11 +70,25 @@ static bool is_label(struct pk_span field) {
     return start < field.size && !pk_is_digit(field.data[start]);
 }
 
+static bool mentions(struct pk_span label, const char *word) {
+    size_t size = strlen(word);
+    for (size_t i = 0; i + size <= label.size; i++)
+        if (strncasecmp(label.data + i, word, size) == 0)
+            return true;
+    return false;
+}
+
+static bool labels_values(struct pk_span label) {
+    return mentions(label, "freq") || mentions(label, "count");
+}
+
+/* Lines between a clear header and the first sound row are damaged rows, which the reader names. */
 static bool has_header(const struct table *table, struct pk_csv_row *header) {
-    return table->preamble_lines == 1 &&
+    return table->preamble_lines &&
            pk_csv_split(pk_csv_trim_row(table->first_line, table->separator), table->separator,
                         header) &&
-           is_label(header->id) && is_label(header->value);
+           is_label(header->id) && is_label(header->value) &&
+           (table->preamble_lines == 1 || labels_values(header->value));
 }
 
 static bool starts_with_damaged_row(const struct table *table) {
@@ -98,18 +112,6 @@ enum pk_match pk_csv_probe(struct pk_span bytes) {
     if (!table.preamble_lines || has_header(&table, &header))
         return others <= rows + 1 ? PK_MATCH_PLAUSIBLE : PK_MATCH_LAST_RESORT;
     return others ? PK_MATCH_NO : rows ? PK_MATCH_PLAUSIBLE : PK_MATCH_LAST_RESORT;
-}
-
-static bool mentions(struct pk_span label, const char *word) {
-    size_t size = strlen(word);
-    for (size_t i = 0; i + size <= label.size; i++)
-        if (strncasecmp(label.data + i, word, size) == 0)
-            return true;
-    return false;
-}
-
-static bool labels_values(struct pk_span label) {
-    return mentions(label, "freq") || mentions(label, "count");
 }
 
 static enum pk_block_scale scale_named_by(struct pk_span label) {
