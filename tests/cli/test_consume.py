@@ -16,7 +16,7 @@ import pytest
 
 from harness import PROFKIT, profkit, run, tool, write
 from instr_files import IR, Function, raw
-from stored import counts_in, files_below, finish, run_file, start, watched
+from stored import counts_in, files_below, finish, killed_at, run_file, start, watched
 
 CONSUME = ("merge", "--consume", "runs", "-o", "all.profdata")
 sees_writers = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has leases")
@@ -128,12 +128,6 @@ def test_the_output_is_on_disk_before_an_input_goes():
     staged, stored = calls.index("rename output"), calls.index("rename all.profdata")
     removed = next(i for i, call in enumerate(calls) if call.startswith("unlink .profkit-taken"))
     assert calls[staged - 1] == "fsync file" and "fsync directory" in calls[stored:removed]
-
-
-def killed_at(point, *words):
-    status, error = finish(start(*words, env=watched(PROFKIT_KILL_AT=point)))
-    assert status in (0, -signal.SIGKILL), error
-    return status != 0
 
 
 @pytest.mark.parametrize("names_are_reused", [False, True])

@@ -1,4 +1,5 @@
 """Reading, merging and writing GCC's trees, with the files of corpus/gcov."""
+import itertools
 import json
 import os
 import random
@@ -9,6 +10,7 @@ import pytest
 
 from gcc_trees import ARCS, GCOV, RELEASES, SUMMARY, TOPN, Gcda, files_of
 from harness import CORPUS, PROFKIT, profkit, run, write
+from stored import files_below, killed_at
 
 WHOLE = GCOV / "gcc12.gcda"
 
@@ -172,6 +174,21 @@ def test_consuming():
     profkit("merge", "--consume", tree("b", "x.gcda"), "-o", "sum")
     assert not files_of("a") and not files_of("b")
     assert [Gcda(f"sum/{name}.gcda").first(SUMMARY)[0] for name in ("x", "sub/y")] == [4, 2]
+
+
+def test_a_kill_while_consuming_into_a_tree_loses_nothing():
+    consume, choices = ("merge", "--consume", "runs", "-o", "sum"), random.Random(1)
+    for point in itertools.count(1):
+        shutil.rmtree("sum", ignore_errors=True)
+        tree("sum", "x.gcda", "old/z.gcda"), tree("runs", "x.gcda", "sub/y.gcda")
+        was_killed = killed_at(point, *consume)
+        killed_at(choices.randrange(1, 30), *consume)
+        profkit(*consume)
+        runs = {path: Gcda(path).first(SUMMARY)[0] for path in files_below()}
+        assert runs == {"sum/x.gcda": 4, "sum/old/z.gcda": 2, "sum/sub/y.gcda": 2}, point
+        if not was_killed:
+            break
+    assert point > 20
 
 
 def test_filters_need_names():

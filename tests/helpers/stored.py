@@ -1,6 +1,7 @@
 """Small runs, and ways to watch or disturb a merge."""
 import os
 import re
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -45,6 +46,12 @@ def start(*arguments, program=PROFKIT, **options):
 def finish(process):
     error = process.communicate(timeout=120)[1]
     return process.returncode, error
+
+
+def killed_at(point, *words):
+    status, error = finish(start(*words, env=watched(PROFKIT_KILL_AT=point)))
+    assert status in (0, -signal.SIGKILL), error
+    return status != 0
 
 
 def await_blocked(process, path):
