@@ -50,7 +50,6 @@ void progress_conclude(const struct cli *cli, const struct pk_merge_counts *coun
                        const pk_profile *profile, const char *output,
                        const struct pk_written *written) {
     size_t skipped = counts->skipped + counts->empty, functions = 0;
-    cli_count_repeats(cli);
     if (!skipped && !isatty(STDERR_FILENO))
         return;
     pk_error_free(pk_profile_each_function(profile, count_function, &functions));

@@ -186,8 +186,10 @@ static int merge_and_write(struct cli *cli, struct merge_request *request, pk_me
     struct pk_written written;
     int status = failed ? cli_input_error(cli, "no profile can be merged")
                         : write_result(cli, request, merger, profile, &written);
-    if (!status && !request->quiet)
+    if (!status && !request->quiet) {
+        cli_count_repeats(cli);
         progress_conclude(cli, counts, profile, request->output, &written);
+    }
     pk_profile_free(profile);
     return status;
 }
