@@ -96,11 +96,10 @@ void cli_put_part(const char *text);
 /* Prints words from `column` on, with further lines indented, and ends the line. */
 void cli_print_wrapped(const char *text, int column, int indent);
 
-/* Whether the output is one of the inputs, which may be NULL. cli_protect_inputs prints an error if
- * so, and gives 0 or an exit code. */
+/* Whether the output is one of `inputs`, or a file that an option names as an input.
+ * cli_protect_inputs prints an error if so, and gives 0 or an exit code. */
 bool cli_would_replace(const char *output, struct pk_strings inputs);
-int cli_protect_inputs(const struct cli *cli, const char *output, const struct pk_strings *lists,
-                       size_t count);
+int cli_protect_inputs(const struct cli *cli, const char *output, struct pk_strings inputs);
 
 /* Zeroed memory that lasts until the program ends. It exits when there is none. */
 void *cli_allocate(struct cli *cli, size_t size);

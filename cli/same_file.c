@@ -17,11 +17,9 @@ bool cli_would_replace(const char *output, struct pk_strings inputs) {
     return refusal != NULL;
 }
 
-int cli_protect_inputs(const struct cli *cli, const char *output, const struct pk_strings *lists,
-                       size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (cli_would_replace(output, lists[i]))
-            return cli_usage_error(cli, "the output '%s' would replace an input; name another file",
-                                   output);
-    return 0;
+int cli_protect_inputs(const struct cli *cli, const char *output, struct pk_strings inputs) {
+    if (!cli_would_replace(output, inputs))
+        return 0;
+    return cli_usage_error(cli, "the output '%s' would replace an input; name another file",
+                           output);
 }

@@ -39,7 +39,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct show_request *common = &request->common;
     if (operands.count != 2)
         return cli_usage_error(cli, "'diff' takes two profiles: the old one and the new one");
-    int status = show_request_check_output(cli, common, operands);
+    int status = cli_protect_inputs(cli, common->output, operands);
     if (status)
         return status;
     struct pk_diff_options diff = {.size = sizeof diff,

@@ -13,7 +13,7 @@ struct request {
 #define AT(field) .offset = offsetof(struct request, field)
 
 static const struct option_row rows[] = {
-    {"compile-commands|p", NULL, "PATH", .set = set_string, AT(build),
+    {"compile-commands|p", NULL, "PATH", .set = set_input, AT(build),
      .help = "run the commands in this compile_commands.json, or in the one in this directory"},
     {"output|o", NULL, "FILE", .set = set_string, AT(output), .help = "the graph file to write"},
     {"threads|j", NULL, "N", .set = set_unsigned, AT(threads),
@@ -42,15 +42,13 @@ static int check(struct cli *cli, const struct request *request, struct pk_strin
         return cli_usage_error(cli, "'graph' needs -o FILE");
     if (strcmp(request->output, "-") == 0 && isatty(STDOUT_FILENO))
         return cli_usage_error(cli, "a graph file is binary, so it is not written to a terminal");
-    const char *databases[] = {request->build, NULL};
     if (request->build) {
         size_t size = strlen(request->build) + sizeof "/compile_commands.json";
         char *inside = cli_allocate(cli, size);
         snprintf(inside, size, "%s/compile_commands.json", request->build);
-        databases[1] = inside;
+        pk_error_free(pk_input_guard_add(inside));
     }
-    const struct pk_strings inputs[] = {dumps, {databases, COUNT_OF(databases)}};
-    return cli_protect_inputs(cli, request->output, inputs, COUNT_OF(inputs));
+    return cli_protect_inputs(cli, request->output, dumps);
 }
 
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {

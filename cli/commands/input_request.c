@@ -6,7 +6,7 @@
 #define AT(field) .offset = offsetof(struct input_request, field)
 
 static const struct option_row rows[] = {
-    {"list|f", "input-files|f", "FILE", .set = add_string, AT(lists),
+    {"list|f", "input-files|f", "FILE", .set = add_input, AT(lists),
      .help = "also merge the files listed here, one PATH or WEIGHT,PATH a line"},
     {"weighted-input|w", "weighted-input", "WEIGHT,PATH", .set = add_string, AT(weighted),
      .help = "also merge PATH, with its counts multiplied by WEIGHT"},

@@ -26,8 +26,8 @@ static OPTION_SETTER(add_program) {
         return cli_usage_error(cli, "Expected only one of -debug-info, -binary-file, "
                                     "-debuginfod or -debug-file-directory");
     cli_append(cli, &request->coverage.binaries, value);
-    return request->read.binary ? add_string(cli, row, name, value, &request->read.more_binaries)
-                                : set_string(cli, row, name, value, &request->read.binary);
+    return request->read.binary ? add_input(cli, row, name, value, &request->read.more_binaries)
+                                : set_input(cli, row, name, value, &request->read.binary);
 }
 
 static OPTION_SETTER(set_min_counters) {
@@ -109,8 +109,7 @@ static const struct option_row counter_rows[] = {
     {"keep-hashes", NULL, .set = set_bool, AT(counters.keep_hashes),
      .help = "for --llvm 22 and later, leave older front-end hashes unmasked, as llvm-cov needs "
              "them"},
-    {"supplement", "supplement-instr-with-sample", "SAMPLES", .set = set_string,
-     AT(supplement_path),
+    {"supplement", "supplement-instr-with-sample", "SAMPLES", .set = set_input, AT(supplement_path),
      .help = "raise the counts of cold functions that are warm or hot in this sample profile"},
     {"supplement-min-counters", "suppl-min-size-threshold", "N", .set = set_min_counters,
      AT(supplement.min_counters), .help = "leave functions with fewer counters as they are (10)"},

@@ -31,9 +31,9 @@ static OPTION_SETTER(set_percent) {
 #define AT(field) .offset = offsetof(struct request, field)
 
 static const struct option_row rows[] = {
-    {"from", NULL, "GRAPH", .set = set_string, AT(rebase.from),
+    {"from", NULL, "GRAPH", .set = set_input, AT(rebase.from),
      .help = "the graph file of the build that the profile came from"},
-    {"onto", NULL, "GRAPH", .set = set_string, AT(rebase.onto),
+    {"onto", NULL, "GRAPH", .set = set_input, AT(rebase.onto),
      .help = "the graph file of the build that it is for"},
     {"output|o", NULL, "FILE", .set = set_string, AT(output), .help = "the profile to write"},
     {"to", NULL, "FORMAT", .set = set_format, AT(write.format),
@@ -75,11 +75,8 @@ static int check(const struct cli *cli, const struct request *request, struct pk
                                "the profile and the report cannot both go to '%s'; "
                                "give --report FILE",
                                request->output);
-    const char *builds[] = {request->rebase.from, request->rebase.onto};
-    const struct pk_strings inputs[] = {operands, {builds, COUNT_OF(builds)}};
-    int status = cli_protect_inputs(cli, request->output, inputs, COUNT_OF(inputs));
-    return status ? status
-                  : cli_protect_inputs(cli, request->report.output, inputs, COUNT_OF(inputs));
+    int status = cli_protect_inputs(cli, request->output, operands);
+    return status ? status : cli_protect_inputs(cli, request->report.output, operands);
 }
 
 static pk_error *write_results(struct cli *cli, struct request *request, pk_rebased *rebased) {

@@ -82,27 +82,15 @@ static int give_verdict(const struct cli *cli, const struct request *request,
                            strcmp(output, "-") == 0 ? "the page" : output);
 }
 
-static int check_output(const struct cli *cli, const struct request *request,
-                        struct pk_strings operands) {
-    const struct pk_validate_options *validate = &request->validate.options;
-    const char *others[] = {validate->baseline, request->validate.policy_file};
-    const struct pk_strings inputs[] = {
-        operands, validate->against, validate->graphs, {others, COUNT_OF(others)}};
-    if (!request->common.output)
-        return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
-    int status = 0;
-    for (size_t i = 0; !status && i < COUNT_OF(inputs); i++)
-        status = show_request_check_output(cli, &request->common, inputs[i]);
-    return status;
-}
-
 static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct request *request = arg;
     if (!operands.count)
         return cli_usage_error(cli, "'report' takes a profile");
     pk_limit_threads(request->common.read.threads);
     request->common.read.blocks = SIZED(&request->common.blocks);
-    int status = check_output(cli, request, operands);
+    if (!request->common.output)
+        return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
+    int status = cli_protect_inputs(cli, request->common.output, operands);
     if (status)
         return status;
     status = validate_request_attach(cli, &request->validate, &request->common.read);

@@ -38,11 +38,8 @@ static bool output_needs_blocks(const struct merge_request *request) {
                                  &name);
     pk_error_free(error);
     pk_profile_free(tree);
-    const struct pk_format_info *format;
-    for (size_t i = 0; name && (format = pk_format_at(i)); i++)
-        if (strcmp(format->name, name) == 0)
-            return !(format->kinds & PK_GCOV) && (format->kinds & (PK_BLOCKS | PK_SAMPLES));
-    return false;
+    const struct pk_format_info *format = format_named(name);
+    return format && !(format->kinds & PK_GCOV) && (format->kinds & (PK_BLOCKS | PK_SAMPLES));
 }
 
 static int link_options(struct cli *cli, struct merge_request *request) {
@@ -74,17 +71,6 @@ static int link_options(struct cli *cli, struct merge_request *request) {
                                 &request->write);
 }
 
-/* A profile may be both input and output. The files that accompany it are no profiles of its kind.
- */
-static int check_output(const struct cli *cli, const struct merge_request *request) {
-    const char *single[] = {request->read.binary,        request->supplement_path,
-                            request->blocks.read.module, request->blocks.read.gcno,
-                            request->rename.remap_file,  request->samples.convert.symbol_file};
-    const struct pk_strings companions[] = {
-        {single, COUNT_OF(single)}, request->inputs.lists, request->blocks.convert.graphs};
-    return cli_protect_inputs(cli, request->output, companions, COUNT_OF(companions));
-}
-
 static const char *format_of_encoding(enum encoding encoding, unsigned kinds) {
     static const char *const for_samples[] = {NULL, "sample-text", "sample-binary", "sample-ext",
                                               "gcc-afdo"};
@@ -110,11 +96,8 @@ static pk_error *convert(struct merge_request *request, pk_profile *profile) {
 }
 
 static bool is_binary(const char *name) {
-    const struct pk_format_info *format;
-    for (size_t i = 0; (format = pk_format_at(i)); i++)
-        if (strcmp(format->name, name) == 0)
-            return format->binary;
-    return false;
+    const struct pk_format_info *format = format_named(name);
+    return format && format->binary;
 }
 
 static bool would_garble_terminal(const struct merge_request *request) {
@@ -235,7 +218,9 @@ int run_merge(struct cli *cli, void *arg, struct pk_strings operands) {
     imply_output(request);
     if (!request->output && !request->list_inputs)
         return cli_usage_error(cli, "no output: name one with -o, or -o - for standard output");
-    int status = request->output ? check_output(cli, request) : 0;
+    /* A profile may be both input and output, so only the files of options are protected. */
+    int status =
+        request->output ? cli_protect_inputs(cli, request->output, (struct pk_strings){0}) : 0;
     if (!status)
         status = link_options(cli, request);
     if (status)

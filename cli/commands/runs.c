@@ -15,7 +15,7 @@ static const struct option_row rows[] = {
     {"by", NULL, "GROUP", .set = set_choice, AT(runs.by), .choices = "|run|input|directory",
      .help = "a row for each run (file), input or directory; the default is input, unless there "
              "is only one"},
-    {"graph", NULL, "FILE", .set = add_string, AT(runs.graphs),
+    {"graph", NULL, "FILE", .set = add_input, AT(runs.graphs),
      .help = "graphs of the build, so that an IR profile is judged by blocks and not counters"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(merge.threads),
      .help = "use N threads (every core)"},
@@ -34,7 +34,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct show_request *common = &request->common;
     if (!input_request_has_any(&request->inputs, operands))
         return cli_usage_error(cli, "'runs' takes profiles, or directories of them");
-    int status = show_request_check_output(cli, common, operands);
+    int status = cli_protect_inputs(cli, common->output, operands);
     if (status)
         return status;
     request->runs.format = common->format;

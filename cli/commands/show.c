@@ -16,7 +16,7 @@ static const struct option_row rows[] = {
     {"by", NULL, "PART", .set = set_choice, AT(show.by), .choices = "function|file|directory",
      .help = "add up by function, file or directory, and list what never ran; files come from "
              "--binary, --graph or .gcno files"},
-    {"graph", NULL, "FILE", .set = add_string, AT(show.graphs),
+    {"graph", NULL, "FILE", .set = add_input, AT(show.graphs),
      .help = "graphs of the build, for the lines and the callers of an IR profile"},
 };
 
@@ -28,7 +28,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     struct show_request *common = &request->common;
     if (operands.count != 1)
         return cli_usage_error(cli, "'show' takes one profile or directory");
-    int status = show_request_check_output(cli, common, operands);
+    int status = cli_protect_inputs(cli, common->output, operands);
     if (status)
         return status;
     request->show.format = common->format;

@@ -29,7 +29,7 @@ static const struct option_row reading_rows[] = {
      .help = "of a profile with counters and heap data, take the heap data"},
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
      .help = "the input format, in the rare case that the content leaves it open"},
-    {"binary", NULL, "FILE", .set = set_string, AT(read.binary),
+    {"binary", NULL, "FILE", .set = set_input, AT(read.binary),
      .help = "the program behind the profile: for source files, a correlated raw profile, a block "
              "dump or a GCC tree"},
 };
@@ -59,11 +59,4 @@ unsigned show_request_width(const struct show_request *request) {
     struct winsize size;
     bool known = strcmp(request->output, "-") == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0;
     return known ? size.ws_col : 0;
-}
-
-int show_request_check_output(const struct cli *cli, const struct show_request *request,
-                              struct pk_strings inputs) {
-    const char *companions[] = {request->read.binary, request->blocks.module, request->blocks.gcno};
-    const struct pk_strings lists[] = {inputs, {companions, COUNT_OF(companions)}};
-    return cli_protect_inputs(cli, request->output, lists, COUNT_OF(lists));
 }

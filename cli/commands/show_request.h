@@ -33,8 +33,4 @@ uint64_t show_request_rows(const struct show_request *request);
 /* The width of the terminal that the output goes to, or 0. */
 unsigned show_request_width(const struct show_request *request);
 
-/* Refuses an output that is one of the inputs. Gives 0 or an exit code. */
-int show_request_check_output(const struct cli *cli, const struct show_request *request,
-                              struct pk_strings inputs);
-
 #endif

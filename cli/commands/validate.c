@@ -37,7 +37,7 @@ static const struct option_row rows[] = {
      .choices = "auto|always|never", .help = "auto (on a terminal), always or never"},
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
      .help = "the input format, in the rare case that the content leaves it open"},
-    {"binary", NULL, "FILE", .set = set_string, AT(read.binary),
+    {"binary", NULL, "FILE", .set = set_input, AT(read.binary),
      .help = "the program behind a correlated raw profile or a GCC tree"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(read.threads),
      .help = "use N threads (every core)"},

@@ -62,7 +62,7 @@ static const struct option_row common_rows[] = {
      .help = "refuse all but instrumentation profiles; without a kind, the content decides"},
     {NULL, "sample", KIND_OPTION("sample"), AT(read.kinds),
      .help = "refuse all but sample profiles"},
-    {"binary", "binary-file", "FILE", .set = set_string, AT(read.binary),
+    {"binary", "binary-file", "FILE", .set = set_input, AT(read.binary),
      .help = "the program behind a correlated raw profile or a raw heap profile"},
     {"hot-cutoff", "profile-summary-cutoff-hot", "N", .set = set_unsigned, AT(hot.cutoff),
      .help = "the hot counts make up N millionths of all (990000)"},
@@ -84,7 +84,7 @@ static const struct option_row show_rows[] = {
      .help = "text; json for samples; yaml for heap profiles and debug information"},
     {BOTH("json"), .implied = "json", SYNTAX, .help = "the same as --show-format=json"},
     {BOTH("memory"), KIND_OPTION("memory"), AT(read.kinds), .help = "list the heap profile"},
-    {BOTH("debug-info"), "FILE", .set = set_string, AT(debug_info),
+    {BOTH("debug-info"), "FILE", .set = set_input, AT(debug_info),
      .help = "the program behind a correlated raw profile; alone, list what it describes"},
 };
 
@@ -121,7 +121,7 @@ static const struct option_row overlap_rows[] = {
      .help = "list the functions with a count of at least N in TEST"},
     {BOTH("similarity-cutoff"), "N", .set = set_u64, AT(overlap.similarity_cutoff),
      .help = "list the sampled functions whose similarity is below N millionths"},
-    {NULL, "debug-info", "FILE", .set = set_string, AT(read.binary)},
+    {NULL, "debug-info", "FILE", .set = set_input, AT(read.binary)},
 };
 
 #define GROUP(title, rows)                                                                         \
@@ -147,10 +147,7 @@ static int link_options(struct cli *cli, struct listing_request *request,
                         struct pk_strings inputs) {
     if (!request->output)
         request->output = "-";
-    const char *programs[] = {request->read.binary, request->read.profiled_binary,
-                              request->debug_info};
-    if (cli_would_replace(request->output, inputs) ||
-        cli_would_replace(request->output, (struct pk_strings){programs, COUNT_OF(programs)}))
+    if (cli_would_replace(request->output, inputs))
         return cli_syntax_error(cli, (struct openings){"", " "},
                                 "%s: Input file name cannot be the same as the output file "
                                 "name!",

@@ -29,7 +29,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     if (operands.count != 1)
         return cli_usage_error(cli, "'order' takes one profile");
     const char *output = request->output ? request->output : "-";
-    int status = cli_protect_inputs(cli, output, &operands, 1);
+    int status = cli_protect_inputs(cli, output, operands);
     if (status)
         return status;
     request->read.listener = cli_listener(cli);

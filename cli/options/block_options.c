@@ -9,7 +9,7 @@ static const char module_help[] =
 static const char gcno_help[] = "a .gcno, or a directory of them, if not beside the .gcda files";
 
 static const struct option_row rows[] = {
-    {"graph", NULL, "FILE", .set = add_string, AT(convert.graphs),
+    {"graph", NULL, "FILE", .set = add_input, AT(convert.graphs),
      .help = "solve IR counters into block and entry counts, with a graph file or what clang "
              "printed under -mllvm -pgo-view-raw-counts=text; may be repeated"},
     {"probe", NULL, .set = set_bool, AT(convert.probe), .kinds = PK_COUNTERS,
@@ -21,16 +21,16 @@ static const struct option_row rows[] = {
      .help = "start a CSV with column names, which keep its scale through a spreadsheet"},
     {"input-scale", NULL, SCALE, AT(read.scale),
      .help = "the scale of a CSV input, in place of the guess"},
-    {"module", NULL, "FILE.ll", .set = set_string, AT(read.module), .help = module_help},
-    {"gcno", NULL, "PATH", .set = set_string, AT(read.gcno), .kinds = PK_BLOCKS | PK_GCOV,
+    {"module", NULL, "FILE.ll", .set = set_input, AT(read.module), .help = module_help},
+    {"gcno", NULL, "PATH", .set = set_input, AT(read.gcno), .kinds = PK_BLOCKS | PK_GCOV,
      .help = gcno_help},
 };
 
 static const struct option_row read_rows[] = {
     {"scale|input-scale", NULL, SCALE, IN_READ(scale),
      .help = "relative, absolute or unscaled: the scale of a CSV, in place of the guess"},
-    {"module", NULL, "FILE.ll", .set = set_string, IN_READ(module), .help = module_help},
-    {"gcno", NULL, "PATH", .set = set_string, IN_READ(gcno), .help = gcno_help},
+    {"module", NULL, "FILE.ll", .set = set_input, IN_READ(module), .help = module_help},
+    {"gcno", NULL, "PATH", .set = set_input, IN_READ(gcno), .help = gcno_help},
 };
 
 const struct option_group block_options = {"Block profiles", rows, COUNT_OF(rows), PK_BLOCKS};

@@ -4,7 +4,7 @@
 #define AT(field) .offset = offsetof(struct pk_read_options, field)
 
 static const struct option_row rows[] = {
-    {NULL, "profiled-binary", "FILE", .set = set_string, AT(profiled_binary),
+    {NULL, "profiled-binary", "FILE", .set = set_input, AT(profiled_binary),
      .help = "the program behind a raw heap profile"},
     {"debug-file-directory", "debug-file-directory", "DIR", .set = add_string,
      AT(debug_directories), .help = "look for it by build id, as DIR/.build-id/XX/REST.debug"},

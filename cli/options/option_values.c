@@ -56,11 +56,16 @@ static const char *format_name_at(const void *arg, size_t index) {
     return format ? format->name : NULL;
 }
 
+const struct pk_format_info *format_named(const char *name) {
+    for (size_t i = 0; name && pk_format_at(i); i++)
+        if (strcmp(pk_format_at(i)->name, name) == 0)
+            return pk_format_at(i);
+    return NULL;
+}
+
 OPTION_SETTER(set_format) {
-    for (size_t i = 0; pk_format_at(i); i++)
-        if (strcmp(pk_format_at(i)->name, value) == 0)
-            return set_string(cli, row, name, value, field);
-    return cli_unknown(cli, "format", value, format_name_at, NULL);
+    return format_named(value) ? set_string(cli, row, name, value, field)
+                               : cli_unknown(cli, "format", value, format_name_at, NULL);
 }
 
 OPTION_SETTER(set_choice) {
@@ -80,6 +85,16 @@ OPTION_SETTER(add_string) {
     (void)row, (void)name;
     cli_append(cli, field, value);
     return 0;
+}
+
+OPTION_SETTER(set_input) {
+    pk_error_free(pk_input_guard_add(value));
+    return set_string(cli, row, name, value, field);
+}
+
+OPTION_SETTER(add_input) {
+    pk_error_free(pk_input_guard_add(value));
+    return add_string(cli, row, name, value, field);
 }
 
 OPTION_SETTER(set_nothing) {

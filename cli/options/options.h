@@ -59,6 +59,8 @@ option_setter set_string;   /* const char * */
 option_setter set_format;   /* const char *: a name from the format table */
 option_setter set_choice;   /* an enum or int: the position in `choices`, from 0 */
 option_setter add_string;   /* struct pk_strings */
+option_setter set_input;    /* const char *: a path that no output may replace */
+option_setter add_input;    /* struct pk_strings: the same */
 option_setter set_nothing;  /* accepted, and needs no action */
 
 /* It fills a pk_read_options. */
@@ -69,6 +71,9 @@ extern const struct option_group debug_file_options;
 enum { OPTIONS_DONE = -1 };
 int options_parse(struct cli *cli, int argc, char **argv, void *request,
                   struct pk_strings *operands);
+
+/* NULL if `name` is NULL or no format's. */
+const struct pk_format_info *format_named(const char *name);
 
 /* Warns of each given option that concerns neither these kinds nor this output format. */
 void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format);

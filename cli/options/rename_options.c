@@ -8,7 +8,7 @@ static const struct option_row rows[] = {
      .choices = "none|selected|all|gcc|known",
      .help = "cut compiler-added suffixes from every name, and merge records that then meet: known "
              "(the default), selected, all, gcc or none"},
-    {"remap", "remapping-file|r", "FILE", .set = set_string, AT(remap_file),
+    {"remap", "remapping-file|r", "FILE", .set = set_input, AT(remap_file),
      .help = "rename functions by the OLD NEW lines of this file"},
     {"path-prefix", "path-prefix", "OLD=NEW", .set = add_string, AT(path_prefixes),
      .help = "replace the start of the path in the names of static functions"},

@@ -82,7 +82,7 @@ static const struct option_row rows[] = {
     {"size-limit", "output-size-limit", "BYTES", .set = set_u64, AT(convert.size_limit),
      .kinds = PK_ALL_KINDS, .help = "drop the coldest records until the output fits"},
 
-    {"symbol-list", "prof-sym-list", "FILE", .set = set_string, AT(convert.symbol_file),
+    {"symbol-list", "prof-sym-list", "FILE", .set = set_input, AT(convert.symbol_file),
      .help = "add these functions, one a line, to the list of those in the profiled binary"},
     {"drop-symbol-list", "drop-profile-symbol-list", .set = set_bool, AT(convert.drop_symbols),
      .help = "leave out the symbol lists of the inputs"},

@@ -3,7 +3,7 @@
 #define AT(field) .offset = offsetof(struct validate_request, field)
 
 static const struct option_row rows[] = {
-    {"against", NULL, "FILE", .set = add_string, AT(options.against),
+    {"against", NULL, "FILE", .set = add_input, AT(options.against),
      .help = "say how much applies to this build: instrumented objects, archives, programs, a "
              "directory of them, its graph file, or a profile of it; may be repeated"},
     {"llvm", NULL, "N", .set = set_unsigned, AT(options.llvm),
@@ -13,12 +13,12 @@ static const struct option_row rows[] = {
      .help = "the GCC release that has to read an AutoFDO profile"},
     {"for", NULL, "PURPOSE", .set = set_choice, AT(options.purpose), .choices = "|pgo|coverage",
      .help = "pgo or coverage; the default is coverage for front-end profiles, else pgo"},
-    {"baseline", NULL, "OLD", .set = set_string, AT(options.baseline),
+    {"baseline", NULL, "OLD", .set = set_input, AT(options.baseline),
      .help = "check that the training has not shrunk since this profile"},
-    {"graph", NULL, "FILE", .set = add_string, AT(options.graphs),
+    {"graph", NULL, "FILE", .set = add_input, AT(options.graphs),
      .help = "check edge and entry counts, with the graph file of the training or what clang "
              "printed under -mllvm -pgo-view-raw-counts=text; may be repeated"},
-    {"policy", NULL, "FILE.yaml", .set = set_string, AT(policy_file),
+    {"policy", NULL, "FILE.yaml", .set = set_input, AT(policy_file),
      .help = "severities, thresholds, ignored functions and functions that must be hot"},
     {"strict", NULL, .set = set_bool, AT(options.strict), .help = "fail on warnings too"},
 };

@@ -73,7 +73,7 @@ static const char *take_path(struct pk_journal *journal, struct pk_span *rest) {
     return !path || path[0] == '/' ? path : pk_path_join(&journal->paths, journal->home, path);
 }
 
-static pk_error *take_entries(struct pk_journal *journal, struct pk_span rest) {
+pk_error *pk_journal_parse(struct pk_journal *journal, struct pk_span rest) {
     bool sound =
         rest.size && !rest.data[rest.size - 1] && pk_span_is(pk_split(&rest, '\0'), header);
     while (sound && rest.size) {
@@ -156,7 +156,7 @@ pk_error *pk_journal_recover(struct pk_journal *journal) {
         return pk_remove_tree(journal->directory);
     }
     PK_TRY(error);
-    PK_TRY(pk_source_finish(&source, take_entries(journal, source.bytes)));
+    PK_TRY(pk_source_finish(&source, pk_journal_parse(journal, source.bytes)));
     PK_TRY(settle_inputs(journal));
     /* The marks have to go before the staged file does, or they would count. */
     if (journal->entries.count) {

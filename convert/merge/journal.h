@@ -39,6 +39,8 @@ struct pk_journal {
 pk_error *pk_journal_new(const char *output, struct pk_journal **out);
 /* Steps 1 and 4. */
 pk_error *pk_journal_save(struct pk_journal *journal);
+/* Appends the entries of a stored journal, and touches no file. */
+pk_error *pk_journal_parse(struct pk_journal *journal, struct pk_span rest);
 /* Syncs the directories of the inputs. */
 pk_error *pk_journal_sync_inputs(struct pk_journal *journal);
 /* Step 6, from what is on disk. */

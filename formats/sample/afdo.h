@@ -30,8 +30,6 @@ static inline unsigned pk_afdo_version_of_gcc(unsigned gcc) {
     return gcc < 12 ? PK_AFDO_FOR_GCC_11 : gcc < 16 ? PK_AFDO_FOR_GCC_12 : PK_AFDO_FOR_GCC_16;
 }
 
-extern const struct pk_format pk_format_gcc_afdo;
-
 enum pk_match pk_afdo_probe(struct pk_span bytes);
 pk_error *pk_afdo_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_afdo_negotiate(const pk_profile *profile, struct pk_writing *writing);

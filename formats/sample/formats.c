@@ -83,7 +83,7 @@ static void describe_afdo_readers(const pk_profile *profile, char *words, size_t
         snprintf(words, size, SAMPLE_USE ", and no GCC");
 }
 
-const struct pk_format pk_format_gcc_afdo = {
+static const struct pk_format gcc_afdo = {
     .info = {"gcc-afdo", "GCC AutoFDO profile", ".gcov .afdo", "1-3, *704", "1-3, *704", PK_SAMPLES,
              .binary = true},
     .traits = PK_FORMAT_FOR_GCC,
@@ -96,5 +96,5 @@ const struct pk_format pk_format_gcc_afdo = {
     .write = pk_afdo_write,
 };
 
-const struct pk_format *const pk_sample_formats[] = {
-    &ext, &binary, &compact, &text, &pk_format_gcc_afdo, NULL};
+const struct pk_format *const pk_sample_formats[] = {&ext,  &binary,   &compact,
+                                                     &text, &gcc_afdo, NULL};

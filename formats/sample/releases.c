@@ -30,7 +30,8 @@ const char *pk_sample_file_obstacle(const pk_profile *profile, unsigned release)
         return "sample profiles of version 104";
     if (profile->samples.file.sections)
         return ext_obstacle(&profile->samples, release);
-    if (profile->meta.row == &pk_format_gcc_afdo && profile->meta.version != PK_AFDO_FOR_LLVM)
+    if (pk_format_is(profile->meta.row, PK_FORMAT_FOR_GCC) &&
+        profile->meta.version != PK_AFDO_FOR_LLVM)
         return "GCC's own versions of gcc-afdo";
     if (strcmp(profile->meta.format, "sample-compact") == 0 && release > LAST_WITH_COMPACT)
         return "the sample-compact format";
