@@ -12,8 +12,9 @@ struct pk_order_item {
     uint32_t *features; /* without repeats; they are overwritten */
 };
 
-/* Features are numbers below `feature_count`. The given order is the start, and settles ties. */
-pk_error *pk_order_by_bisection(struct pk_order_item *items, size_t count, size_t feature_count,
-                                unsigned threads);
+/* A feature is an index into `totals`, which says how many items have it. The given order is the
+ * start, and settles ties. */
+pk_error *pk_order_by_bisection(struct pk_order_item *items, size_t count, const uint32_t *totals,
+                                size_t feature_count, unsigned threads);
 
 #endif

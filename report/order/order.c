@@ -27,6 +27,7 @@ struct ordering {
     struct pk_id_index by_guid;
     PK_ARRAY(struct call) calls;
     size_t feature_count;
+    uint32_t *holders; /* how many functions have each feature */
     struct pk_order_item *items;
     struct pk_arena arena;
 };
@@ -73,16 +74,18 @@ static pk_error *add_trace(struct ordering *ordering, size_t index) {
 static pk_error *drop_common_features(struct ordering *ordering) {
     uint32_t *holders =
         pk_arena_zeroed(&ordering->arena, ordering->feature_count + 1, sizeof *holders);
-    PK_TRY_ALLOC(holders);
+    PK_TRY_ALLOC(ordering->holders = holders);
     for (size_t i = 0; i < ordering->calls.count; i++) {
         holders[ordering->calls.items[i].first]++;
         holders[ordering->calls.items[i].end]--;
     }
     for (size_t i = 1; i < ordering->feature_count; i++)
         holders[i] += holders[i - 1];
+    for (size_t i = 0; i < ordering->feature_count; i++)
+        holders[i] = holders[i] > ordering->functions.count / 2 ? 0 : holders[i];
     for (size_t i = 0; i < ordering->calls.count; i++) {
         struct call *call = &ordering->calls.items[i];
-        while (call->end > call->first && holders[call->end - 1] > ordering->functions.count / 2)
+        while (call->end > call->first && !holders[call->end - 1])
             call->end--;
         ordering->functions.items[call->function].feature_count += call->end - call->first;
     }
@@ -132,7 +135,7 @@ static pk_error *compute(struct ordering *ordering, unsigned threads) {
         return NULL;
     PK_TRY(drop_common_features(ordering));
     PK_TRY(make_items(ordering));
-    PK_TRY(pk_order_by_bisection(ordering->items, ordering->functions.count,
+    PK_TRY(pk_order_by_bisection(ordering->items, ordering->functions.count, ordering->holders,
                                  ordering->feature_count, threads));
     for (uint32_t i = 0; i < ordering->functions.count; i++)
         ordering->functions.items[ordering->items[i].id].place = i;
