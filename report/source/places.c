@@ -8,6 +8,33 @@ static pk_error *add_absent(struct pk_places *places, struct pk_name name, struc
     return NULL;
 }
 
+static uint32_t line_of_block(const struct pk_graph *graph, uint32_t block) {
+    return block == PK_OUTSIDE ? 0 : graph->blocks[block].line;
+}
+
+/* An edge counts the block that it leaves if it is the only way out, and else the one it enters. */
+static uint32_t line_of_edge(const struct pk_graph *graph, const struct pk_graph_edge *edge) {
+    bool is_only = edge->from != PK_OUTSIDE && graph->blocks[edge->from + 1].first_edge ==
+                                                   graph->blocks[edge->from].first_edge + 1;
+    uint32_t line = line_of_block(graph, is_only ? edge->from : edge->to);
+    return line ? line : line_of_block(graph, is_only ? edge->to : edge->from);
+}
+
+static pk_error *place_edges(struct pk_places *places) {
+    struct pk_graphs *graphs = &places->graphs;
+    PK_TRY_ALLOC(places->edge_lines = pk_arena_zeroed(&graphs->arena, graphs->list.count,
+                                                      sizeof *places->edge_lines));
+    for (size_t id = 0; id < graphs->list.count; id++) {
+        const struct pk_graph *graph = &graphs->list.items[id];
+        uint32_t *lines = pk_arena_zeroed(&graphs->arena, graph->counter_count, sizeof *lines);
+        PK_TRY_ALLOC(places->edge_lines[id] = lines);
+        for (size_t i = 0; graph->blocks && i < graph->edge_count; i++)
+            if (graph->edges[i].counter < graph->counter_count)
+                lines[graph->edges[i].counter] = line_of_edge(graph, &graph->edges[i]);
+    }
+    return NULL;
+}
+
 static pk_error *place_by_graphs(struct pk_places *places) {
     const struct pk_graphs *graphs = &places->graphs;
     const struct pk_names *names = &places->view->profile->names;
@@ -83,6 +110,7 @@ pk_error *pk_places_read(const struct pk_view *view, const char *binary, struct 
         PK_TRY(pk_graph_check_profile(view->profile));
         PK_TRY(pk_graphs_read_for(&places->graphs, graphs, view->profile));
         PK_TRY(place_by_graphs(places));
+        PK_TRY(place_edges(places));
     }
     /* Graphs and programs spell paths differently, so only one of them supplies the files. */
     for (size_t i = 0; i < places->graphs.list.count; i++)
@@ -139,19 +167,8 @@ struct pk_place pk_place_of_record(const struct pk_places *places, size_t index)
                                       : pk_place_of_name(places, view->kind->name(view, index));
 }
 
-static uint32_t line_of_block(const struct pk_graph *graph, uint32_t block) {
-    return block == PK_OUTSIDE ? 0 : graph->blocks[block].line;
-}
-
-/* An edge counts the block that it leaves if it is the only way out, and else the one it enters. */
-static uint32_t line_of_edge(const struct pk_graph *graph, const struct pk_graph_edge *edge) {
-    bool is_only = edge->from != PK_OUTSIDE && graph->blocks[edge->from + 1].first_edge ==
-                                                   graph->blocks[edge->from].first_edge + 1;
-    uint32_t line = line_of_block(graph, is_only ? edge->from : edge->to);
-    return line ? line : line_of_block(graph, is_only ? edge->to : edge->from);
-}
-
-static uint32_t line_in_graph(const struct pk_graph *graph, const struct pk_item *item) {
+static uint32_t line_in_graph(const struct pk_places *places, const struct pk_graph *graph,
+                              const struct pk_item *item) {
     uint64_t number = item->place.first;
     if (item->depth)
         return 0;
@@ -165,10 +182,7 @@ static uint32_t line_in_graph(const struct pk_graph *graph, const struct pk_item
         return number - graph->counter_count < graph->select_count
                    ? line_of_block(graph, graph->sites[number - graph->counter_count].block)
                    : 0;
-    for (size_t i = 0; i < graph->edge_count; i++)
-        if (graph->edges[i].counter == number)
-            return line_of_edge(graph, &graph->edges[i]);
-    return 0;
+    return places->edge_lines[graph - places->graphs.list.items][number];
 }
 
 static struct pk_place place_of_counter(const struct pk_places *places, size_t index,
@@ -181,7 +195,7 @@ static struct pk_place place_of_counter(const struct pk_places *places, size_t i
     if (lines && item->counted)
         place.line = lines[item->place.first];
     else if (!is_entry)
-        place.line = graph ? line_in_graph(graph, item) : 0;
+        place.line = graph ? line_in_graph(places, graph, item) : 0;
     return place;
 }
 

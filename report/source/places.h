@@ -26,6 +26,7 @@ struct pk_places {
     PK_ARRAY(struct pk_absent_function) absent;
     struct pk_declarations declarations;
     struct pk_graphs graphs;
+    uint32_t **edge_lines; /* by graph, then by counter */
     struct pk_covmap covmap;
     /* By record, if there is a mapping. Static functions in files of one name share their name, so
      * only a mapping with the record's hash counts. */
