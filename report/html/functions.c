@@ -1,5 +1,6 @@
 /* The list of all functions. Names are most of a large page, and of the time to write it. So beyond
  * a budget they are brief, and a part of the GUID stands for the stored name. */
+#include "model/names/canonical.h"
 #include "model/names/demangle.h"
 #include "report/html/page.h"
 
@@ -45,6 +46,15 @@ static struct pk_span cut_middle(struct name_room *room, struct pk_span name) {
     return (struct pk_span){room->cut, head + name.size - tail};
 }
 
+/* A .__uniq suffix is some 40 random digits, which do not compress. */
+static struct pk_span brief_name(struct name_room *room, struct pk_span stored) {
+    struct pk_span uniq =
+        memchr(stored.data, '.', stored.size) ? pk_uniq_suffix(stored) : (struct pk_span){0};
+    if (uniq.size && uniq.data > stored.data)
+        stored.size = (size_t)(uniq.data - stored.data);
+    return cut_middle(room, pk_demangle_briefly(stored, &room->demangled));
+}
+
 /* The name to show, and unless that is the stored one, what identifies the function. */
 static void fill_names(struct name_room *room, struct pk_name name, bool whole,
                        struct pk_cell *cells) {
@@ -52,9 +62,8 @@ static void fill_names(struct name_room *room, struct pk_name name, bool whole,
     cells[0] = pk_cell_name(name);
     if (!name.text)
         return;
-    struct pk_span shown = whole ? pk_demangle(stored, &room->demangled)
-                                 : cut_middle(room, pk_demangle_briefly(stored, &room->demangled));
-    if (shown.data == stored.data)
+    struct pk_span shown = whole ? pk_demangle(stored, &room->demangled) : brief_name(room, stored);
+    if (shown.data == stored.data && shown.size == stored.size)
         return;
     cells[1] = whole ? cells[0] : pk_cell_whole(name.guid >> KEY_SHIFT);
     cells[0] = pk_cell_span(shown);
