@@ -8,7 +8,7 @@ import pytest
 import block_programs
 from block_tools import rows, to_csv
 from edited_programs import edited, program, source
-from findings import validate
+from findings import contrast, validate
 from graph_builds import Build, overlap, rebase, records
 from harness import BUILD, llvm_profdata, profkit, run, tool, write
 from instr_files import counts
@@ -107,11 +107,9 @@ def test_a_branch_and_a_select_that_were_turned_round_under_one_hash():
                        ("y < 30 ? x : 4", "y > 29 ? 4 : x"))
     assert new.warnings_with(old.profile) == ""
     assert counts(old.profile)["pick"] != counts(new.profile)["pick"]
-    report = validate(old.profile, "--graph", old.graph, "--against", new.graph)
-    assert report.rules()["counters-moved"] == "error"
+    trained = [old.profile, "--graph", old.graph, "--against"]
+    report = contrast("counters-moved", "error", [*trained, new.graph], [*trained, old.graph])
     assert report.functions("counters-moved") == ["pick"]
-    assert "counters-moved" not in validate(old.profile, "--graph", old.graph, "--against",
-                                            old.graph).rules("note")
     assert rebase(old, new)["exact"]["share"] == 1
     assert records("carried.profdata") == records(new.profile)
 

@@ -33,7 +33,7 @@ def patched(name, source, offset, word):
 
 def test_every_rule_is_provoked_by_some_test():
     listed = set(re.findall(r"^  (\S+)", profkit("explain").out, re.M))
-    sources = "".join(path.read_text() for path in ROOT.glob("tests/*/test_validate_*.py"))
+    sources = "".join(path.read_text() for path in ROOT.glob("tests/**/test_*.py"))
     assert set(re.findall(r'contrast\(\s*"([a-z-]+)"', sources)) == listed
 
 

@@ -5,15 +5,19 @@ from pathlib import Path
 import pytest
 
 from covered_programs import write_suite
-from findings import validate
+from findings import contrast, validate
 from harness import profkit, run, tool, write
 from tracefiles import build_and_run, line_counts, mismatches, ours, repeat, theirs
 
 MISMATCH_RULES = ["coverage-mismatch", "coverage-harmless-mismatch"]
 
 
-def against(binaries, *options, profile="runs"):
-    return validate(profile, *repeat("--against", binaries), *options)
+def words(binaries, profile="runs"):
+    return [profile, *repeat("--against", binaries)]
+
+
+def against(binaries):
+    return validate(*words(binaries))
 
 
 def listed(report):
@@ -48,11 +52,11 @@ def inline_programs(body="return x > 0 ? 2 * x : 0;", release=22):
 
 def test_an_unused_inline_function_is_a_note():
     programs = inline_programs()
-    report = against(programs, "--strict")
+    report = contrast("coverage-harmless-mismatch", "note", [*words(programs), "--strict"],
+                      words(["user"], "runs/user.profraw"))
     finding, = report.findings("coverage-harmless-mismatch")
     assert report["passed"] and (finding["function"], finding["file"]) == ("_Z5twicei", "other")
     assert "user does" in finding["message"]
-    assert not listed(against(["user"], profile="runs/user.profraw"))
     assert not ours(programs).err
 
 
@@ -60,11 +64,10 @@ def test_a_changed_function_is_an_error():
     inline_programs()
     Path("runs/other.profraw").unlink()
     write("h.h", "inline int twice(int x) { if (x > 9) return 0; return x > 0 ? 2 * x : 0; }\n")
-    build_and_run(22, "user.cpp", runs=False)
-    report = against(["user"])
-    assert report.rules()["coverage-mismatch"] == "error"
-    assert listed(report) == ["_Z5twicei"] and mismatches(theirs(["user"])) == 1
-    assert "_Z5twicei" in ours(["user"]).err
+    build_and_run(22, "user.cpp", name="new", runs=False)
+    report = contrast("coverage-mismatch", "error", words(["new"]), words(["user"]))
+    assert listed(report) == ["_Z5twicei"] and mismatches(theirs(["new"])) == 1
+    assert "_Z5twicei" in ours(["new"]).err
 
 
 def test_an_unused_copy_that_hides_counts_from_llvm_cov():
@@ -75,7 +78,7 @@ def test_an_unused_copy_that_hides_counts_from_llvm_cov():
             break
     assert line_counts(peer.out, "h.h") == {1: 0}
     assert line_counts(ours(programs).out, "h.h") == {1: 1}
-    report = against(programs)
+    report = contrast("coverage-hidden-by-llvm-cov", "note", words(programs), words(programs[::-1]))
     assert report.functions("coverage-hidden-by-llvm-cov") == ["_Z5twicei"] and not listed(report)
 
 
@@ -85,18 +88,19 @@ def test_a_record_with_too_few_counters():
     text = profkit("merge", "-q", "runs", "--to", "text").out
     short = write("short.proftext", text.replace("\n2\n# Counter Values:\n1\n0\n", "\n1\n1\n"))
     assert theirs(["app"], profile=short).out == ours(["app"], profile=short).out == ""
-    assert against(["app"], profile=short).functions("coverage-lost") == ["main"]
+    report = contrast("coverage-lost", "error", words(["app"], short), words(["app"]))
+    assert report.functions("coverage-lost") == ["main"]
 
 
 def test_a_negative_region():
     write("app.c", "int s;\nvoid tally(int i) { if (i >= 0) s++; }\n"
           "int main(void) { for (int i = 0; i < 1000; i++) tally(i); }\n")
     build_and_run(19, "app.c")
-    assert against(["app"], "--strict")["passed"]
     text = profkit("merge", "-q", "runs", "--to", "text").out
     start = text.index("tally")
     raced = write("raced.proftext", text[:start] + text[start:].replace("\n1000\n", "\n999\n", 1))
-    report = against(["app"], "--strict", profile=raced)
+    report = contrast("coverage-negative-count", "warning", [*words(["app"], raced), "--strict"],
+                      words(["app"]))
     assert not report["passed"] and report.functions("coverage-negative-count") == ["tally"]
     assert "-1 at " in report.messages("coverage-negative-count")
     assert "app.c:2:" in report.messages("coverage-negative-count")
@@ -113,12 +117,12 @@ def test_binaries_and_runs_that_do_not_belong_together(link, sparse):
         build_and_run(22, f"{name}.cpp", link)
     profkit("merge", *sparse, "runs", "-o", "both.profdata")
     profkit("merge", *sparse, "runs/one.profraw", "-o", "one.profdata")
-    assert not against(["one", "two"], profile="both.profdata").rules()
-    report = against(["one", "two"], profile="one.profdata")
+    healthy = words(["one", "two"], "both.profdata")
+    report = contrast("binary-without-run", "warning", words(["one", "two"], "one.profdata"),
+                      healthy)
     assert report.rules() == {"binary-without-run": "warning"}
     assert [finding["file"] for finding in report.findings("binary-without-run")] == ["two"]
-    report = against(["one"])
-    assert report.rules()["run-without-binary"] == "warning"
+    report = contrast("run-without-binary", "warning", words(["one"]), healthy)
     assert [finding["file"] for finding in report.findings("run-without-binary")] == [
         "runs/two.profraw"]
 
@@ -127,4 +131,6 @@ def test_two_functions_with_one_record():
     programs = [build_and_run(22, write(f"{name}.c", "int main(void) { return 0; }\n"))
                 for name in ("one", "two")]
     assert line_counts(theirs(programs).out, "one.c") == {1: 2}
-    assert against(programs).functions("coverage-shared-record") == ["main"]
+    report = contrast("coverage-shared-record", "note", words(programs),
+                      words(["one"], "runs/one.profraw"))
+    assert report.functions("coverage-shared-record") == ["main"]
