@@ -30,19 +30,37 @@ pk_error *pk_format_named(const char *name, const struct pk_format **out) {
                             PK_REMEDY_LIST_FORMATS, "see which formats there are");
 }
 
-bool pk_has_extension(const struct pk_format *format, const char *path) {
-    if (!path || !format->info.extensions)
-        return false;
-    struct pk_span name = pk_span_of(path), extensions = pk_span_of(format->info.extensions);
+/* The one of `list` that ends `path`, before any ".zst". It is empty if there is none. */
+static struct pk_span extension_among(const char *list, const char *path) {
+    struct pk_span name = pk_span_of(path ? path : ""), extensions = pk_span_of(list ? list : "");
     if (pk_span_ends_with(name, ".zst"))
         name.size -= strlen(".zst");
     while (extensions.size) {
         struct pk_span extension = pk_split(&extensions, ' ');
         if (name.size >= extension.size &&
             pk_span_equal(pk_span_from(name, name.size - extension.size), extension))
-            return true;
+            return extension;
     }
-    return false;
+    return pk_span_of("");
+}
+
+bool pk_has_extension(const struct pk_format *format, const char *path) {
+    return extension_among(format->info.extensions, path).size != 0;
+}
+
+/* Whoever names an output so expects a format that we do not write. */
+static pk_error *refuse_foreign_extension(const char *path) {
+    struct pk_span extension =
+        extension_among(".pprof .pb .fdata .lcov .gcno .callgrind .cpuprofile .folded .jfr "
+                        ".pgd .pgc .sarif .html .svg .pdf .xml .xlsx .tsv .toml .gz .bz2 .xz .lz4 "
+                        ".zip .tar .tgz",
+                        path);
+    if (!extension.size)
+        return NULL;
+    return pk_error_suggest(
+        pk_error_new(PK_ERROR_USAGE, "the extension %.*s means a format that is not written",
+                     PK_SPAN_ARGS(extension)),
+        PK_REMEDY_CHOOSE_OUTPUT_FORMAT, "choose another extension, or name the format");
 }
 
 /* Formats of several kinds share an extension, and then the profile's kind decides. */
@@ -60,6 +78,8 @@ pk_error *pk_format_for_output(const pk_profile *profile, const char *path,
     *out = NULL;
     if (options->format)
         PK_TRY(pk_format_named(options->format, out));
+    else
+        PK_TRY(refuse_foreign_extension(path));
     const struct pk_format *row;
     int best = 0;
     for (size_t i = 0; !options->format && (row = pk_format_row(i)); i++) {

@@ -31,8 +31,10 @@ void print_choices(const struct option_row *row) {
     const char *choices = row->choices;
     for (struct word choice; next_word(&choices, "|", &choice);)
         printf(" %.*s", choice.length, choice.text);
-    for (size_t i = 0; row->set == set_format && pk_format_at(i); i++)
-        printf(" %s", pk_format_at(i)->name);
+    const struct pk_format_info *format;
+    for (size_t i = 0; row->set == set_format && (format = pk_format_at(i)); i++)
+        if (strcmp(row->native, "to") == 0 ? format->writes : format->reads)
+            printf(" %s", format->name);
 }
 
 bool has_operand_choices(const struct cli *cli) {
