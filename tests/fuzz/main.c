@@ -98,7 +98,8 @@ static int run_files(const struct fuzz_target *target, char **paths) {
 static int nudge_files(const struct fuzz_target *target, long seconds, const char *last,
                        char **paths, size_t count) {
     int fd = open(last, O_WRONLY | O_CREAT, 0666);
-    srandom((unsigned)getpid());
+    const char *seed = getenv("PROFKIT_FUZZ_SEED");
+    srandom(seed ? (unsigned)strtoul(seed, NULL, 10) : (unsigned)getpid());
     size_t runs = 0;
     for (time_t end = time(NULL) + seconds; time(NULL) < end; runs++) {
         struct pk_sink input = {0};

@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: run.sh [TARGET|all] [SECONDS]
 # Fuzzes for SECONDS a target, two targets at a time, and fails if one crashes or hangs. Each run
-# goes on from the inputs that earlier runs found.
+# goes on from the inputs that earlier runs found. PROFKIT_FUZZ_SEED fixes the random choices.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 wanted=${1:-all}
@@ -9,6 +9,7 @@ seconds=${2:-60}
 build=${PROFKIT_FUZZ_BUILD:-build-fuzz}
 fuzz=$build/tests/fuzz/fuzz
 hang_seconds=10
+export PROFKIT_FUZZ_SEED=${PROFKIT_FUZZ_SEED:-$RANDOM}
 
 export AFL_QUIET=1 AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_FAST_CAL=1 AFL_AUTORESUME=1
 export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
@@ -43,7 +44,7 @@ nudge() { # target, work directory
 afl() { # target, work directory
     ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0 \
         afl-fuzz -i "$2/seeds" -o "$2/afl" -x "$2/dictionary" -V $((seconds - nudge_seconds)) \
-        -p explore -t 2000 -G 32768 -- "$fuzz" run "$1"
+        -s "$PROFKIT_FUZZ_SEED" -p explore -t 2000 -G 32768 -- "$fuzz" run "$1"
 }
 
 fuzz_target() {
@@ -87,6 +88,7 @@ if [ "$wanted" != all ] && ! grep -qxF -- "$wanted" <<<"$targets" || [[ ! $secon
 fi
 [ "$wanted" = all ] || targets=$wanted
 nudge_seconds=$((seconds < 180 ? seconds / 3 : 60))
+echo "PROFKIT_FUZZ_SEED=$PROFKIT_FUZZ_SEED"
 export build fuzz seconds hang_seconds nudge_seconds
 export -f dictionary fails nudge afl fuzz_target
 # shellcheck disable=SC2016
