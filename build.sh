@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds profkit, after installing the packages that are missing on Debian and Ubuntu.
+# Builds profkit, after installing the packages that are missing on Debian, Ubuntu and macOS.
 set -eu
 cd "$(dirname "$0")"
 
@@ -12,7 +12,8 @@ Usage: ./build.sh [COMMAND]
   test [PYTEST OPTION]...  build and run all tests
   bench [PATTERN]          time profkit beside llvm-profdata-22
   fuzz [TARGET] [SECONDS]  fuzz one parser, or all of them, with AFL++
-  package                  build a .deb and a tarball
+  cross TARGET [OPTION]... build for aarch64, s390x or i386, and test under qemu-user
+  package                  build Debian packages, a tarball and a static executable
   need PACKAGE...          only install these packages, if they are missing
 
 PROFKIT_BUILD names another build directory; PROFKIT_CMAKE holds extra options for CMake.
@@ -26,15 +27,44 @@ bench_packages="llvm-22 clang-22 libclang-rt-22-dev python3 time binutils"
 fuzz_packages="afl++ clang libclang-rt-dev python3"
 build=${PROFKIT_BUILD:-build}
 cores=$(getconf _NPROCESSORS_ONLN)
+system=$(uname -s)
+if [ "$system" = Darwin ]; then
+    PROFKIT_CMAKE="-DPROFKIT_ELF=OFF -DPROFKIT_DEMANGLE=OFF ${PROFKIT_CMAKE:-}"
+fi
 
 as_root() {
     if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
-# Each argument is a list of packages.
+# Prints nothing for what comes with Xcode's tools, or is not used on macOS.
+homebrew_name() {
+    case $1 in
+    cmake | zstd | afl++) echo "$1" ;;
+    libdeflate-dev | libyaml-dev | libmd-dev) echo "${1%-dev}" ;;
+    libzstd-dev) echo zstd ;;
+    libxxhash-dev) echo xxhash ;;
+    libcmocka-dev) echo cmocka ;;
+    python3-pytest) echo pytest ;;
+    pkg-config) echo pkgconf ;;
+    time) echo gnu-time ;;
+    esac
+}
+
+need_from_homebrew() {
+    for package; do
+        formula=$(homebrew_name "$package")
+        [ -z "$formula" ] || brew list "$formula" >/dev/null 2>&1 || brew install "$formula"
+    done
+}
+
+# Each argument is a list of Debian's packages.
 need() {
     # shellcheck disable=SC2048,SC2086
     set -- $*
+    if [ "$system" = Darwin ] && command -v brew >/dev/null; then
+        need_from_homebrew "$@"
+        return
+    fi
     if ! command -v dpkg-query >/dev/null || ! command -v apt-get >/dev/null; then
         echo "This needs your system's equivalents of these Debian packages: $*"
         return
@@ -79,7 +109,9 @@ run_tests() {
     (cd "$build" && ctest --output-on-failure --no-tests=error --parallel "$cores")
     # Debian's pytest belongs to its own interpreter, which need not be the first on PATH.
     pytest=$(command -v pytest-3 || command -v pytest)
-    PROFKIT_BUILD=$build "$pytest" tests --numprocesses "$cores" "$@"
+    # Homebrew's comes without xdist.
+    [ "$system" = Darwin ] || set -- --numprocesses "$cores" "$@"
+    PROFKIT_BUILD=$build "$pytest" tests "$@"
 }
 
 command=${1:-build}
@@ -108,10 +140,17 @@ fuzz)
     need "$build_packages" "$test_packages" "$fuzz_packages"
     tests/fuzz/run.sh "$@"
     ;;
+cross)
+    need "$build_packages" "$test_packages"
+    tests/cross/run.sh "$@"
+    ;;
 package)
     need "$build_packages" dpkg-dev file
     compile
     (cd "$build" && cpack)
+    if command -v dpkg-query >/dev/null; then
+        cmake --build "$build" --target profkit_standalone_package
+    fi
     ;;
 need) need "$@" ;;
 help | -h | --help) usage ;;

@@ -6,9 +6,13 @@ include(CMakePackageConfigHelpers)
 set(staged ${PROJECT_BINARY_DIR}/staged)
 file(MAKE_DIRECTORY ${staged})
 
+# Each component is one Debian package.
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME program)
 install(TARGETS profkit_cli profkit_static profkit_shared EXPORT profkit
+        ARCHIVE COMPONENT development
+        LIBRARY COMPONENT library NAMELINK_COMPONENT development
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/profkit TYPE INCLUDE)
+install(DIRECTORY include/profkit TYPE INCLUDE COMPONENT development)
 install(FILES LICENSE TYPE DOC)
 install(DIRECTORY docs/ TYPE DOC)
 
@@ -27,13 +31,14 @@ endif()
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/profkit)
 install(EXPORT profkit NAMESPACE profkit:: FILE profkit-targets.cmake
-        DESTINATION ${package_directory})
+        DESTINATION ${package_directory} COMPONENT development)
 write_basic_package_version_file(${staged}/profkit-config-version.cmake
                                  COMPATIBILITY SameMinorVersion)
 install(FILES cmake/profkit-config.cmake ${staged}/profkit-config-version.cmake
-        DESTINATION ${package_directory})
+        DESTINATION ${package_directory} COMPONENT development)
 
 file(RELATIVE_PATH pc_to_includes ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-list(JOIN profkit_library_names " -l" pc_private_libraries)
+list(JOIN profkit_static_names " -l" pc_private_libraries)
 configure_file(cmake/profkit.pc.in ${staged}/profkit.pc @ONLY)
-install(FILES ${staged}/profkit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(FILES ${staged}/profkit.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig
+        COMPONENT development)

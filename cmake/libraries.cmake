@@ -33,3 +33,9 @@ if(BUILD_SHARED_LIBS)
 else()
     add_library(profkit::profkit ALIAS profkit_static)
 endif()
+
+# A wholly static link also has to name what libelf decompresses with, after libelf.
+set(profkit_static_names ${profkit_library_names})
+if(PROFKIT_ELF)
+    list(APPEND profkit_static_names z zstd)
+endif()

@@ -10,13 +10,14 @@ target_include_directories(profkit_settings INTERFACE
     ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(profkit_settings SYSTEM INTERFACE ${profkit_includes})
 target_compile_definitions(profkit_settings INTERFACE
-    _GNU_SOURCE _FILE_OFFSET_BITS=64 PK_VERSION="${PROJECT_VERSION}"
+    _GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64 PK_VERSION="${PROJECT_VERSION}"
     PK_HAVE_ELF=$<BOOL:${PROFKIT_ELF}> PK_HAVE_DEMANGLE=$<BOOL:${PROFKIT_DEMANGLE}>)
 # Tables leave out their zero fields on purpose.
 target_compile_options(profkit_settings INTERFACE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings
     -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
-    -fno-semantic-interposition $<$<BOOL:${PROFKIT_WERROR}>:-Werror>)
+    $<$<NOT:$<PLATFORM_ID:Darwin>>:-fno-semantic-interposition>
+    $<$<BOOL:${PROFKIT_WERROR}>:-Werror>)
 
 if(PROFKIT_SANITIZE)
     target_compile_definitions(profkit_settings INTERFACE PK_SANITIZED)

@@ -19,3 +19,14 @@ jobs:
           name: fuzzing-findings
           path: build-fuzz/work/*/findings/
           if-no-files-found: ignore
+  # This job has not been run yet. The code has only been cross-compiled for macOS.
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./build.sh need libcmocka-dev
+      - run: ./build.sh demo
+        env:
+          PROFKIT_CMAKE: -DPROFKIT_WERROR=ON -DPROFKIT_TESTS=ON
+      - run: ctest --test-dir build --output-on-failure --no-tests=error

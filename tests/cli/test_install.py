@@ -61,10 +61,8 @@ def test_pkg_config(prefix, example, compiler, static):
     libraries = next(prefix.glob("lib*/**/pkgconfig")).parent
     flags = run(tool("pkg-config"), "--cflags", "--libs", *["--static"] * static, "profkit",
                 env={"PKG_CONFIG_PATH": str(libraries / "pkgconfig")}).out.split()
-    if static:
-        flags[flags.index("-lprofkit")] = libraries / "libprofkit.a"
-    run(tool(compiler), "-Wall", "-Wextra", "-Wpedantic", "-Werror", example, *flags,
-        "-o", "example")
+    run(tool(compiler), "-Wall", "-Wextra", "-Wpedantic", "-Werror", *["-static"] * static, example,
+        *flags, "-o", "example")
     check_example("./example", env={} if static else {"LD_LIBRARY_PATH": str(libraries)})
 
 
@@ -125,6 +123,7 @@ def test_the_man_page_has_every_option(prefix, program):
     ("profkit re", ["report"]), ("profkit diff --min", ["--min-similarity"]),
     ("profkit show --format ", ["text", "json", "csv"]), ("profkit show --format = j", ["json"]),
     ("profkit convert --to sample-e", ["sample-ext"]), ("profkit explain undert", ["undertrained"]),
+    ("profkit convert --to bb", []), ("profkit convert --from bb", ["bb-addr-map"]),
     ("profkit show a", []), ("profkit-profdata merge --failure-mode a", ["any", "all"])])
 def test_bash_completion(prefix, line, expected):
     words = line.split(" ")
@@ -147,18 +146,49 @@ def test_zsh_completion(prefix):
         "report", "show --format=json", "explain undertrained", "merge --failure-mode=warn"]
 
 
-def test_packages(example):
+@pytest.fixture(scope="module")
+def packages(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("packages")
     tool("dpkg-shlibdeps")
-    run(tool("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", Path.cwd())
-    [package], [tarball] = Path().glob("profkit_*.deb"), Path().glob("profkit-*.tar.gz")
-    assert "libzstd1" in run("dpkg-deb", "--field", package, "Depends").out
-    run("dpkg-deb", "--extract", package, "deb")
+    run(tool("cpack"), "--config", BUILD / "CPackConfig.cmake", "-B", directory)
+    return directory
+
+
+def test_packages(packages, example):
+    headers, library, program = sorted(packages.glob("*.deb"))
+    [tarball] = packages.glob("profkit-*.tar.gz")
+    assert "libzstd1" in run("dpkg-deb", "--field", library, "Depends").out
+    assert library.name.split("_")[0] in run("dpkg-deb", "--field", headers, "Depends").out
+    run("dpkg-deb", "--extract", program, "deb")
     run("tar", "-xf", tarball)
     for root in (Path("deb/usr"), Path(tarball.name.removesuffix(".tar.gz"))):
         check_main_job(root / "bin/profkit")
         run(root / "libexec/profkit/llvm-profdata", "--version")
+        assert "Yann Collet" in (root / "share/doc/profkit/NOTICES").read_text()
+    assert not Path("deb/usr/include").exists()
+    for package in (library, headers):
+        run("dpkg-deb", "--extract", package, "deb")
     build_project(FIND_PACKAGE, f"-DCMAKE_PREFIX_PATH={Path('deb/usr').resolve()}")
     check_example("out/example")
+
+
+def test_lintian_finds_no_error_but_embedded_libraries(packages):
+    run(tool("lintian", optional=True), "--fail-on=error", "--suppress-tags=embedded-library",
+        *packages.glob("*.deb"))
+
+
+def test_the_static_executable():
+    tool("dpkg-query")
+    run(tool("cmake"), "--build", BUILD, "--target", "profkit_standalone_package")
+    tarball = max(BUILD.glob("profkit-*-static.tar.gz"), key=lambda path: path.stat().st_mtime)
+    run("tar", "-xf", tarball, "--strip-components=1")
+    assert not re.search("INTERP|DYNAMIC", run(tool("readelf"), "-lW", "profkit").out)
+    check_main_job("./profkit")
+    run("./profkit", "validate", CORPUS / "companions/plain.profraw",
+        "--against", CORPUS / "companions/plain.o")
+    notices = Path("NOTICES").read_text()
+    for owed in ("glibc", "elfutils", "libyaml", "libzstd", "GNU LESSER GENERAL PUBLIC LICENSE"):
+        assert owed in notices
 
 
 def test_fetch_content(example):

@@ -1,0 +1,48 @@
+#!/bin/sh
+# Usage: run.sh TARGET [PYTEST OPTION]...
+# Builds for another processor with Debian's cross compiler, and runs tests/cli under qemu-user.
+set -eu
+cd "$(dirname "$0")/../.."
+
+target=${1:-}
+case $target in
+aarch64) architecture=arm64 compiler=aarch64-linux-gnu ;;
+s390x) architecture=s390x compiler=s390x-linux-gnu ;;
+i386) architecture=i386 compiler=i686-linux-gnu ;;
+*)
+    echo "Usage: ./build.sh cross aarch64|s390x|i386 [PYTEST OPTION]..." >&2
+    exit 2
+    ;;
+esac
+shift
+work=$PWD/build-cross/$target
+sysroot=$work/sysroot
+multiarch=$target-linux-gnu
+cores=$(getconf _NPROCESSORS_ONLN)
+
+./build.sh need qemu-user "gcc-$compiler" "libc6-dev-$architecture-cross"
+tests/cross/sysroot.sh "$architecture" "$sysroot" libdeflate-dev libdeflate0 libzstd-dev libzstd1 \
+    libyaml-dev libyaml-0-2 libmd-dev libmd0 libxxhash-dev libelf-dev libelf1 libiberty-dev zlib1g \
+    libdw-dev libdebuginfod-dev
+libraries=/usr/$compiler/lib:$sysroot/usr/lib/$multiarch:$sysroot/lib/$multiarch
+
+# shellcheck disable=SC2086
+cmake -S . -B "$work/build" --log-level=WARNING -DPROFKIT_WERROR=ON -DPROFKIT_INSTALL=OFF \
+    -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER="$compiler-gcc" \
+    -DCMAKE_PREFIX_PATH="$sysroot/usr" -DCMAKE_LIBRARY_PATH="$sysroot/usr/lib/$multiarch" \
+    -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$libraries" ${PROFKIT_CMAKE:-}
+cmake --build "$work/build" --target profkit_cli --parallel "$cores"
+
+# The tests take $work for the build directory. A script stands in for the program, so that the
+# kernel need not know qemu. It passes its own name on, which chooses the command line.
+cat >"$work/profkit" <<END
+#!/bin/sh
+exec $(command -v "qemu-$target") -L /usr/$compiler -E 'LD_LIBRARY_PATH=$libraries' \\
+    -0 "\$0" '$work/build/profkit' "\$@"
+END
+chmod +x "$work/profkit"
+ln -sf profkit "$work/profkit-profdata"
+ln -sf build/CMakeCache.txt "$work"
+
+pytest=$(command -v pytest-3 || command -v pytest)
+PROFKIT_BUILD=$work "$pytest" tests/cli --numprocesses "$cores" -m 'not native' "$@"
