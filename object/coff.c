@@ -104,7 +104,7 @@ static struct pk_span section_name(struct pk_span field, struct pk_span strings)
                !pk_parse_decimal(pk_span_from(name, 1), &offset)) {
         return name;
     }
-    strings.size = PK_MIN(strings.size, offset + LONGEST_USEFUL);
+    strings.size = (size_t)PK_MIN(strings.size, offset + LONGEST_USEFUL);
     return pk_string_at(strings, offset);
 }
 
@@ -117,7 +117,7 @@ static pk_error *undo_markers(struct pk_object *object, struct pk_section *secti
         section->size -= 2;
         section->stored = pk_span_of("");
     } else if (section->role == PK_SECTION_RECORDS && section->stored.size < section->size) {
-        size_t size = PK_MIN(section->size, 2 * section->stored.size);
+        size_t size = (size_t)PK_MIN(section->size, 2 * section->stored.size);
         char *whole = pk_arena_zeroed(&object->arena, size, 1);
         PK_TRY_ALLOC(whole);
         memcpy(whole, section->stored.data, section->stored.size);
@@ -138,7 +138,8 @@ static pk_error *read_section(struct pk_object *object, struct pk_cursor *in, ui
                                  .size = is_linked ? size_in_memory : size_in_file};
     struct pk_cursor content = pk_object_range(object, offset, offset ? size_in_file : 0);
     PK_TRY(pk_cursor_check(&content, "a COFF section"));
-    section.stored = (struct pk_span){content.at, PK_MIN(pk_cursor_left(&content), section.size)};
+    section.stored =
+        (struct pk_span){content.at, (size_t)PK_MIN(pk_cursor_left(&content), section.size)};
     PK_TRY(pk_object_add_section(object, name, section));
     return is_linked ? undo_markers(object, &object->sections[object->section_count - 1]) : NULL;
 }

@@ -38,7 +38,8 @@ static inline struct pk_span pk_cursor_rest(const struct pk_cursor *in) {
 static inline struct pk_span pk_string_at(struct pk_span table, uint64_t offset) {
     if (offset >= table.size)
         return pk_span_of("");
-    return (struct pk_span){table.data + offset, strnlen(table.data + offset, table.size - offset)};
+    return (struct pk_span){table.data + offset,
+                            strnlen(table.data + offset, table.size - (size_t)offset)};
 }
 
 static inline uint64_t pk_take_word(struct pk_cursor *in, unsigned size) {

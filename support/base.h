@@ -88,8 +88,13 @@ static inline uint64_t pk_saturating_multiply(uint64_t a, uint64_t b) {
     return __builtin_mul_overflow(a, b, &product) ? UINT64_MAX : product;
 }
 
-static inline uint64_t pk_padding_to_8(uint64_t size) {
-    return -size & 7;
+static inline size_t pk_padding_to_8(uint64_t size) {
+    return (size_t)(-size & 7);
+}
+
+/* For allocations. Where size_t is narrower, too large a size then fails and does not wrap. */
+static inline size_t pk_clamp_size(uint64_t size) {
+    return (size_t)PK_MIN(size, SIZE_MAX);
 }
 
 /* Fills a current options struct from one that support/options.h has checked, or from NULL. */

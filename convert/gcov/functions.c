@@ -88,7 +88,7 @@ static void join(struct pairing *pairing, enum key key,
             pairing->unit->partners[new[j].value].by_ident = (uint32_t)old[i].value;
         else if (old[i].key == new[j].key && is_unique(old, old_count, i) &&
                  is_unique(new, new_count, j))
-            visit(pairing, old[i].value, new[j].value);
+            visit(pairing, (size_t)old[i].value, (size_t) new[j].value);
         j++;
     }
 }

@@ -242,7 +242,8 @@ static void add_record(struct pk_yaml *in, struct reader *reader, uint64_t line)
 }
 
 static void read_record(struct pk_yaml *in, struct reader *reader) {
-    reader->nodes.count = reader->head = reader->call_place = 0;
+    reader->nodes.count = 0;
+    reader->head = reader->call_place = 0;
     reader->caller = PK_NONE;
     open_node(in, reader);
     while (reader->open.count && !pk_yaml_failed(in)) {

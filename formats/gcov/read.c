@@ -120,7 +120,7 @@ static pk_error *read_counters(struct reader *reader, struct pk_cursor *in, unsi
         reader->values += count;
     }
     if (stored && in->order == PK_LITTLE_ENDIAN && PK_HOST_ORDER == PK_LITTLE_ENDIAN)
-        memcpy(counters->values, pk_take_bytes(in, stored).data, stored);
+        memcpy(counters->values, pk_take_bytes(in, stored).data, (size_t)stored);
     else
         for (size_t i = 0; stored && i < count; i++)
             counters->values[i] = (int64_t)take_counter(in);

@@ -222,7 +222,8 @@ static pk_error *parse_instruction(struct parser *parser, struct pk_span text) {
 static pk_error *start_function(struct parser *parser, struct pk_span definition) {
     struct pk_ir_function *function = &parser->function;
     function->blocks.count = function->edges.count = function->tokens.count = 0;
-    function->sites.count = function->calls.count = function->counter_total = 0;
+    function->sites.count = function->calls.count = 0;
+    function->counter_total = 0;
     parser->locals.count = parser->targets.count = 0;
     pk_index_release(&parser->local_index);
     parser->block_has_ended = true;

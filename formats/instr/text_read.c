@@ -222,7 +222,7 @@ static pk_error *read_value(struct reader *reader, unsigned kind, struct pk_valu
 
 /* Looks no further back than the length of the longest site that a file can store. */
 static bool site_has(const struct pk_value_buffer *buffer, uint64_t earlier, uint64_t value) {
-    for (size_t back = PK_MIN(earlier, UINT8_MAX); back; back--)
+    for (size_t back = (size_t)PK_MIN(earlier, UINT8_MAX); back; back--)
         if (buffer->values.items[buffer->values.count - back].value == value)
             return true;
     return false;

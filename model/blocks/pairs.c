@@ -159,9 +159,9 @@ static pk_error *pair_the_rest(struct pairing *pairing, enum match match) {
     for (size_t i = 0, j = 0; i < a_count && j < b_count;) {
         int order = PK_COMPARE(a[i].key, b[j].key);
         if (order == 0 && match == SAME_SOURCE)
-            note_rebuilt(pairing, a[i].value, b[j].value);
+            note_rebuilt(pairing, (size_t)a[i].value, (size_t)b[j].value);
         else if (order == 0)
-            PK_TRY(try_pair(pairing, a[i].value, b[j].value));
+            PK_TRY(try_pair(pairing, (size_t)a[i].value, (size_t)b[j].value));
         i += order <= 0;
         j += order >= 0;
     }

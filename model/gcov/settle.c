@@ -46,12 +46,12 @@ struct twins {
 
 /* The one with the longest path, of which those of copies are tails, stands for all. */
 static void mark_group(struct pk_gcov *gcov, const struct twins *twins, size_t begin, size_t end) {
-    size_t best = twins->units[begin].value;
+    size_t best = (size_t)twins->units[begin].value;
     for (size_t i = begin + 1; i < end; i++)
         if (strlen(twins->paths[twins->units[i].value]) > strlen(twins->paths[best]))
-            best = twins->units[i].value;
+            best = (size_t)twins->units[i].value;
     for (size_t i = begin; i < end; i++) {
-        size_t id = twins->units[i].value;
+        size_t id = (size_t)twins->units[i].value;
         struct pk_gcov_unit *unit = &gcov->units.items[id];
         unit->is_copy = id != best && pk_gcov_is_tail(twins->paths[id], twins->paths[best]) &&
                         pk_gcov_same_records(unit, &gcov->units.items[best]);

@@ -39,7 +39,7 @@ static struct pk_span identifier_of(struct pk_span symbol) {
         digits.size++;
     uint64_t size;
     bool fits = pk_parse_decimal(digits, &size) && size <= symbol.size - 3 - digits.size;
-    return fits ? (struct pk_span){digits.data + digits.size, size} : symbol;
+    return fits ? (struct pk_span){digits.data + digits.size, (size_t)size} : symbol;
 }
 
 static uint64_t key_across_builds(struct pk_span name) {

@@ -81,14 +81,14 @@ static void take_array(struct pk_bitstream *stream, struct pk_abbreviation_field
     if (count > bits_left(stream) / element.value)
         fail(stream);
     else
-        fail_unless_allocated(stream, PK_ARRAY_RESERVE(&stream->operands, count));
+        fail_unless_allocated(stream, PK_ARRAY_RESERVE(&stream->operands, pk_clamp_size(count)));
     if (stream->failed)
         return;
     uint64_t *operands = stream->operands.items;
     size_t first = stream->operands.count;
     for (size_t i = 0; i < count; i++)
         operands[first + i] = take_scalar(stream, element);
-    stream->operands.count += count;
+    stream->operands.count += (size_t)count;
 }
 
 static void take_blob(struct pk_bitstream *stream) {

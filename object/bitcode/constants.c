@@ -182,11 +182,12 @@ pk_error *pk_bitcode_lay_out(struct pk_bitcode_module *module, uint64_t value,
         return bad_constant(module);
     struct layout layout = {module, .size = type_of(module, value).size};
     PK_TRY(pk_bitcode_spend(module, layout.size));
-    PK_TRY_ALLOC(layout.bytes = pk_arena_zeroed(&module->object->arena, layout.size, 1));
+    PK_TRY_ALLOC(layout.bytes =
+                     pk_arena_zeroed(&module->object->arena, pk_clamp_size(layout.size), 1));
     pk_error *error = lay_out_piece(&layout, (struct piece){value, 0});
     while (!error && layout.pending.count)
         error = lay_out_piece(&layout, layout.pending.items[--layout.pending.count]);
     PK_ARRAY_FREE(&layout.pending);
-    *out = (struct pk_span){layout.bytes, layout.size};
+    *out = (struct pk_span){layout.bytes, (size_t)layout.size};
     return error;
 }

@@ -27,7 +27,8 @@ static pk_error *bad_metadata(const struct pk_bitcode_module *module) {
 
 /* The record's blob holds the lengths, and from the offset in its second operand, the texts. */
 static struct pk_span string_texts(const struct pk_bitstream *stream) {
-    return pk_span_from(stream->blob, PK_MIN(pk_bits_operand(stream, 1), stream->blob.size));
+    return pk_span_from(stream->blob,
+                        (size_t)PK_MIN(pk_bits_operand(stream, 1), stream->blob.size));
 }
 
 static pk_error *add_strings(struct pk_bitcode_module *module) {
@@ -37,8 +38,9 @@ static pk_error *add_strings(struct pk_bitcode_module *module) {
         uint64_t size = pk_bits_take_vbr(&lengths, 6);
         if (lengths.failed || size > texts.size)
             return bad_metadata(module);
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&module->metadata_strings, (struct pk_span){texts.data, size}));
-        texts = pk_span_from(texts, size);
+        PK_TRY_ALLOC(
+            PK_ARRAY_PUSH(&module->metadata_strings, (struct pk_span){texts.data, (size_t)size}));
+        texts = pk_span_from(texts, (size_t)size);
     }
     return NULL;
 }

@@ -113,7 +113,7 @@ static pk_error *read_global(struct reader *reader) {
     uint64_t offset = pk_bits_operand(stream, 0), size = pk_bits_operand(stream, 1);
     if (pk_saturating_add(offset, size) > reader->names.size)
         return pk_object_damaged(module->object, "a symbol has no name");
-    struct pk_span name = {reader->names.data + offset, size};
+    struct pk_span name = {reader->names.data + offset, (size_t)size};
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&module->values, (struct pk_bitcode_value){.type = PK_NONE}));
     if (stream->code == MODULE_VARIABLE)
         return note_variable(reader, name);
@@ -254,7 +254,7 @@ static pk_error *read_module(struct reader *reader, struct pk_bit_block *block) 
  */
 static bool next_top_block(struct pk_bitstream *stream, struct pk_bit_block *block) {
     struct pk_bit_block file = {UINT64_MAX, 0, (uint64_t)stream->bytes.size * 8, .id_width = 2};
-    struct pk_span rest = pk_span_from(stream->bytes, stream->at / 8);
+    struct pk_span rest = pk_span_from(stream->bytes, (size_t)(stream->at / 8));
     while (rest.size >= 4 &&
            (pk_span_starts_with(rest, MAGIC) || memcmp(rest.data, "\0\0\0", 4) == 0))
         rest = pk_span_from(rest, 4);

@@ -60,8 +60,8 @@ static pk_error *load_abbreviations(struct pk_dwarf *dwarf, uint64_t offset) {
         return NULL;
     dwarf->table_key = key;
     dwarf->table.count = dwarf->fields.count = 0;
-    struct pk_cursor in =
-        pk_cursor_over(pk_span_from(dwarf->abbreviations.bytes, offset), dwarf->object->order);
+    struct pk_cursor in = pk_cursor_over(pk_span_from(dwarf->abbreviations.bytes, (size_t)offset),
+                                         dwarf->object->order);
     for (uint64_t code; (code = pk_take_uleb(&in));)
         PK_TRY(read_abbreviation(dwarf, &in, code));
     if (dwarf->table.count)

@@ -144,7 +144,7 @@ static pk_error *find_kinds(struct scan *scan, struct pk_place merges, unsigned 
 static struct pk_span path_at(struct pk_place place) {
     if (!holds(place, 1))
         return (struct pk_span){0};
-    struct pk_span rest = pk_span_from(place.section->stored, place.offset);
+    struct pk_span rest = pk_span_from(place.section->stored, (size_t)place.offset);
     struct pk_span path = {rest.data, strnlen(rest.data, PK_MIN(rest.size, LONGEST_PATH))};
     return pk_span_ends_with(path, ".gcda") ? path : (struct pk_span){0};
 }

@@ -62,7 +62,7 @@ static uint64_t cost_of_holders(struct source *source, pk_name_id name) {
     for (size_t i = 0; i < holders.count; i++) {
         uint32_t *items = &source->items[holders.items[i].value];
         if (!*items)
-            view->kind->each_item(view, holders.items[i].value,
+            view->kind->each_item(view, (size_t)holders.items[i].value,
                                   &(struct pk_item_walk){count_item, items});
         sum += *items;
         most = PK_MAX(most, *items);

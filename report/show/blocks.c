@@ -80,7 +80,7 @@ static pk_error *fetch_hottest(struct selection *selection, struct hot_item *hot
     struct fetching fetching = {entries, entries + count, hottest, selection->showing->places};
     while (fetching.wanted < fetching.end) {
         fetching.next = fetching.wanted->key >> 32 << 32;
-        view->kind->each_item(view, fetching.next >> 32,
+        view->kind->each_item(view, (size_t)(fetching.next >> 32),
                               &(struct pk_item_walk){fetch, &fetching, true});
     }
     for (size_t rank = 0; rank < count; rank++)
@@ -172,7 +172,7 @@ pk_error *pk_show_blocks(const struct pk_showing *showing) {
         .worst_key = UINT64_MAX};
     for (uint64_t record = 0; record < view->record_count; record++) {
         selection.next = record << 32;
-        view->kind->each_item(view, record,
+        view->kind->each_item(view, (size_t)record,
                               &(struct pk_item_walk){add_candidate, &selection, true});
     }
     keep_hottest(&selection);

@@ -233,7 +233,7 @@ static pk_error *find_records(const struct detail *detail, pk_name_id name, bool
         PK_TRY_ALLOC(PK_ARRAY_PUSH(found, (struct pk_keyed){INT64_MAX, index}));
     struct pk_keyed_range holders = pk_holders_of(detail->showing->callers, name);
     for (size_t i = 0; i < holders.count; i++) {
-        uint64_t index = holders.items[i].value;
+        size_t index = (size_t)holders.items[i].value;
         if (is_selected(detail, view->kind->name(view, index)) || (seen && seen[index]))
             continue;
         if (seen)
@@ -242,7 +242,7 @@ static pk_error *find_records(const struct detail *detail, pk_name_id name, bool
     }
     for (size_t i = first; i < found->count; i++)
         found->items[i].key &=
-            pk_descending(view->kind->record(view, found->items[i].value).total.value);
+            pk_descending(view->kind->record(view, (size_t)found->items[i].value).total.value);
     return NULL;
 }
 
@@ -254,7 +254,7 @@ static pk_error *show_records(struct detail *detail, const char *key, keyed_list
     if (printer->style == PK_STYLE_JSON)
         pk_doc_list(&printer->doc, key, PK_DOC_LINES);
     for (size_t i = 0; !error && i < count; i++)
-        error = show_record(detail, found->items[i].value);
+        error = show_record(detail, (size_t)found->items[i].value);
     if (printer->style == PK_STYLE_JSON)
         pk_doc_end_list(&printer->doc);
     pk_print_rest(printer, found->count - count);

@@ -115,7 +115,7 @@ static pk_error *decompress_frames(ZSTD_DCtx *context, struct pk_span packed,
     for (;; step = ZSTD_STEP) {
         if (!pk_sink_make_room(plain, step))
             return pk_sink_finish(plain);
-        ZSTD_outBuffer out = {plain->data, PK_MIN(plain->capacity, limit + 1), plain->used};
+        ZSTD_outBuffer out = {plain->data, (size_t)PK_MIN(plain->capacity, limit + 1), plain->used};
         size_t wanted = ZSTD_decompressStream(context, &out, &in);
         plain->used = out.pos;
         if (ZSTD_isError(wanted))

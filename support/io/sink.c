@@ -32,7 +32,7 @@ bool pk_sink_make_room(struct pk_sink *out, size_t size) {
     if (size < out->capacity - out->used)
         return true;
     size_t usual = out->drain ? DRAIN_SIZE : PK_MAX(2 * out->capacity, 256);
-    size_t capacity = PK_MAX(usual, pk_saturating_add(out->used + 1, size));
+    size_t capacity = pk_clamp_size(PK_MAX(usual, pk_saturating_add(out->used + 1, size)));
     char *grown = pk_reallocate(out->data, capacity, 1);
     if (!grown) {
         out->error = pk_error_no_memory();

@@ -96,8 +96,8 @@ static void pair_best(struct side *old, struct side *final, const keyed_list *vo
             if (pass == RESET) {
                 a->best_votes = b->best_votes = 0;
             } else if (pass == COUNT) {
-                count_votes(a, vote.value);
-                count_votes(b, vote.value);
+                count_votes(a, (size_t)vote.value);
+                count_votes(b, (size_t)vote.value);
             } else if (a->best_votes == vote.value && b->best_votes == vote.value && !a->ties &&
                        !b->ties) {
                 a->counterpart = (uint32_t)vote.key;

@@ -202,10 +202,10 @@ static void put_counters_and_bitmaps(const struct writer *writer, struct pk_sink
         for (size_t i = 0; (writer->flags & PK_BYTE_COVERAGE) && i < data->counter_count; i++)
             pk_put_u8(out, data->counts[i] ? 0 : 0xff);
     }
-    pk_put_repeated(out, 0, writer->header[PK_RAW_PAD_AFTER_COUNTERS]);
+    pk_put_repeated(out, 0, (size_t)writer->header[PK_RAW_PAD_AFTER_COUNTERS]);
     for (size_t id = 0; id < count; id++)
         pk_put_bytes(out, records[id].data.bitmap, bitmap_size_of(writer, &records[id].data));
-    pk_put_repeated(out, 0, writer->header[PK_RAW_PAD_AFTER_BITMAP]);
+    pk_put_repeated(out, 0, (size_t)writer->header[PK_RAW_PAD_AFTER_BITMAP]);
 }
 
 static void put_padded(struct pk_sink *out, const struct pk_sink *section) {
