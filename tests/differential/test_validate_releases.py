@@ -26,7 +26,7 @@ def accepts(release, *arguments):
                status=None).returncode == 0
 
 
-@pytest.mark.parametrize("release", [13, 16, 19, 22])
+@pytest.mark.parametrize("release", [13, 16, 19, 22, 23])
 def test_every_sample_format(release):
     source = write("a.c", SAMPLED)
     for path in sorted((CORPUS / "sample").glob("*.*")):
@@ -48,7 +48,7 @@ def test_every_sample_format(release):
             assert accepts(release, "-fprofile-sample-use=fixed", *flags, source), path.name
 
 
-@pytest.mark.parametrize("release", [19, 22])
+@pytest.mark.parametrize("release", [19, 22, 23])
 def test_every_heap_version(release):
     source = write("a.c", SAMPLED)
     for path in sorted((CORPUS / "heap").glob("*.profdata")):

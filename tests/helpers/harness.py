@@ -51,11 +51,12 @@ def profdata(*arguments, **options):
 
 
 def tool(name, optional=False):
-    """The path of an outside program. Debian packages no LLVM 17 or 18, so those are optional."""
+    """The path of an outside program. Debian packages no LLVM 17, 18 or 23, so those skip."""
     path = shutil.which(name)
     if path:
         return path
-    if os.environ.get("PROFKIT_REQUIRE_TOOLS") and not (optional or name.endswith(("-17", "-18"))):
+    optional = optional or name.endswith(("-17", "-18", "-23"))
+    if os.environ.get("PROFKIT_REQUIRE_TOOLS") and not optional:
         pytest.fail(f"{name} is not installed")
     pytest.skip(f"{name} is not installed")
 
