@@ -1,6 +1,6 @@
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
 add_executable(fuzz ${fuzz_sources})
-target_link_libraries(fuzz PRIVATE profkit_settings profkit_static)
+target_link_libraries(fuzz PRIVATE profkit_settings profkit_commands profkit_static)
 target_compile_definitions(fuzz PRIVATE PK_CORPUS="${PROJECT_SOURCE_DIR}/corpus")
 add_test(NAME fuzz_replay COMMAND fuzz replay)
 

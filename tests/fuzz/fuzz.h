@@ -30,6 +30,14 @@ void fuzz_compile_commands(const struct fuzz_input *input);
 void fuzz_build_file(const struct fuzz_input *input);
 void fuzz_symbols(const struct fuzz_input *input);
 
+/* The targets of lists.c. */
+void fuzz_input_list(const struct fuzz_input *input);
+void fuzz_symbol_list(const struct fuzz_input *input);
+void fuzz_response_file(const struct fuzz_input *input);
+
+/* A path for inputs that are taken only from files. It lasts until the slot, 0 to 2, is reused. */
+const char *fuzz_as_file(unsigned slot, struct pk_span bytes);
+
 /* False past the last. */
 bool fuzz_target_at(size_t index, struct fuzz_target *target);
 void fuzz_run(const struct fuzz_target *target, struct pk_span bytes, size_t choice);

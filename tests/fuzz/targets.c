@@ -12,9 +12,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A path for inputs that are taken only from files. The file has no name, so a crash leaves none.
- */
-static const char *as_file(unsigned slot, struct pk_span bytes) {
+/* The file has no name, so a crash leaves none. */
+const char *fuzz_as_file(unsigned slot, struct pk_span bytes) {
     static FILE *files[3];
     static char paths[3][32];
     if (!files[slot] && !(files[slot] = tmpfile()))
@@ -64,13 +63,14 @@ static void run_reader(const struct fuzz_input *input) {
 }
 
 static void run_gcov_pair(const struct fuzz_input *input) {
-    const struct pk_block_read_options blocks = {sizeof blocks, .gcno = as_file(0, input->second)};
+    const struct pk_block_read_options blocks = {sizeof blocks,
+                                                 .gcno = fuzz_as_file(0, input->second)};
     read_and_check(input, (struct pk_read_options){.format = "gcda", .blocks = &blocks});
 }
 
 static void run_module(const struct fuzz_input *input) {
     const struct pk_block_read_options blocks = {sizeof blocks,
-                                                 .module = as_file(0, input->second)};
+                                                 .module = fuzz_as_file(0, input->second)};
     const struct pk_block_convert_options back = {sizeof back, .module = blocks.module};
     const struct pk_write_options target = {sizeof target, .format = "llvmprof", .lossy = true};
     const struct pk_convert_options to_slots = {sizeof to_slots, .blocks = &back,
@@ -87,24 +87,24 @@ static void run_module(const struct fuzz_input *input) {
 
 #if PK_HAVE_ELF
 static void run_with_binary(const struct fuzz_input *input) {
-    read_and_check(input, (struct pk_read_options){.binary = as_file(0, input->second)});
+    read_and_check(input, (struct pk_read_options){.binary = fuzz_as_file(0, input->second)});
 }
 #endif
 
 static void run_graph_dump(const struct fuzz_input *input) {
-    const char *dump = as_file(0, input->second);
+    const char *dump = fuzz_as_file(0, input->second);
     const struct pk_block_convert_options blocks = {sizeof blocks, .graphs = {&dump, 1}};
     convert_and_check(input, (struct pk_convert_options){.blocks = &blocks});
 }
 
 static void run_remapping(const struct fuzz_input *input) {
     const struct pk_rename_options rename = {sizeof rename,
-                                             .remap_file = as_file(0, input->second)};
+                                             .remap_file = fuzz_as_file(0, input->second)};
     convert_and_check(input, (struct pk_convert_options){.rename = &rename});
 }
 
 static void validate_file(const struct fuzz_input *input, struct pk_validate_options options) {
-    const char *path = as_file(1, input->first);
+    const char *path = fuzz_as_file(1, input->first);
     const struct pk_findings_options findings = {sizeof findings,
                                                  (enum pk_findings_format)(input->choice % 3)};
     options.size = sizeof options;
@@ -117,14 +117,14 @@ static void validate_file(const struct fuzz_input *input, struct pk_validate_opt
 
 #if PK_HAVE_ELF
 static void run_objects(const struct fuzz_input *input) {
-    const char *build = as_file(0, input->second);
+    const char *build = fuzz_as_file(0, input->second);
     validate_file(input, (struct pk_validate_options){.against = {&build, 1}});
 }
 #endif
 
 /* Whatever is carried to a build must be written, and read back the same. */
 static void run_gcc_build(const struct fuzz_input *input) {
-    const char *path = as_file(0, input->second);
+    const char *path = fuzz_as_file(0, input->second);
     pk_profile *tree = try_reading(input->first, (struct pk_read_options){.kinds = PK_GCOV});
     pk_profile *build = NULL, *rekeyed = NULL;
     if (tree && fuzz_succeeded(pk_gcov_read_build((struct pk_strings){&path, 1}, false, &build))) {
@@ -211,7 +211,7 @@ static bool fold_repeated_values(pk_profile *profile) {
 }
 
 static void run_merge(const struct fuzz_input *input) {
-    const char *const paths[] = {as_file(0, input->first), as_file(1, input->second)};
+    const char *const paths[] = {fuzz_as_file(0, input->first), fuzz_as_file(1, input->second)};
     uint64_t weight = input->choice % 3 ? 1 : 1000003;
     bool implausible;
     pk_profile *fast = merge(paths, weight, false, &implausible);
@@ -257,7 +257,8 @@ static void report_and_repair(const char *path, const char *baseline) {
     if (!fuzz_succeeded(pk_validate_files((struct pk_strings){&path, 1}, &options, &validation)))
         return;
     fuzz_succeeded(pk_write_html(validation, "/dev/null", NULL));
-    if (fuzz_succeeded(pk_validation_fix(validation, as_file(2, pk_span_of("")), true, &fixed)))
+    if (fuzz_succeeded(
+            pk_validation_fix(validation, fuzz_as_file(2, pk_span_of("")), true, &fixed)))
         pk_validation_free(fixed);
     pk_validation_free(validation);
 }
@@ -267,7 +268,7 @@ static void run_comparison(const struct fuzz_input *input) {
     pk_profile *first = try_reading(input->first, (struct pk_read_options){0});
     pk_profile *second = first ? try_reading(input->second, (struct pk_read_options){0}) : NULL;
     if (second) {
-        const char *const paths[] = {as_file(0, input->first), as_file(1, input->second)};
+        const char *const paths[] = {fuzz_as_file(0, input->first), fuzz_as_file(1, input->second)};
         const struct pk_supplement_options raise = {sizeof raise, second, .min_counters = 1};
         const struct pk_convert_options supplement = {sizeof supplement, .supplement = &raise};
         double similarity = 0;
@@ -321,6 +322,9 @@ static const struct fuzz_target other_targets[] = {
     {"wasm", fuzz_build_file, "objects/*.wasm", .expands = true},
     {"archive", fuzz_build_file, "objects/*.a", .expands = true},
     {"dwarf", fuzz_build_file, "objects/dwarf* companions/dwarf.so", .expands = true},
+    {"input-list", fuzz_input_list, "lists/inputs.list"},
+    {"symbol-list", fuzz_symbol_list, "lists/symbols.list"},
+    {"response-file", fuzz_response_file, "lists/*.rsp"},
     {"msvc-name", fuzz_symbols, "objects/msvc-names.txt"},
 #if PK_HAVE_ELF
     {"coverage", fuzz_run_coverage,
