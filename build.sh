@@ -22,7 +22,8 @@ END
 
 build_packages="gcc libc6-dev make cmake libdeflate-dev libzstd-dev libyaml-dev libmd-dev
     libxxhash-dev libelf-dev libdw-dev libiberty-dev"
-test_packages="libcmocka-dev python3-pytest python3-pytest-xdist g++ git pkg-config zstd time"
+test_packages="libcmocka-dev python3-pytest python3-pytest-xdist g++ git pkg-config zstd time
+    libdebuginfod1"
 bench_packages="llvm-22 clang-22 libclang-rt-22-dev python3 time binutils"
 fuzz_packages="afl++ clang libclang-rt-dev python3"
 build=${PROFKIT_BUILD:-build}

@@ -49,8 +49,10 @@ set(needed "${library_package} (= ${PROJECT_VERSION})" "profkit (= ${PROJECT_VER
     ${CPACK_PROFKIT_BUILT_IN})
 if(PROFKIT_ELF)
     list(APPEND needed libelf-dev)
-    set(CPACK_DEBIAN_PROGRAM_PACKAGE_RECOMMENDS "libdw1, libdebuginfod1")
-    set(CPACK_DEBIAN_LIBRARY_PACKAGE_RECOMMENDS "libdw1, libdebuginfod1")
+    foreach(component PROGRAM LIBRARY)
+        set(CPACK_DEBIAN_${component}_PACKAGE_RECOMMENDS libdw1)
+        set(CPACK_DEBIAN_${component}_PACKAGE_SUGGESTS libdebuginfod1)
+    endforeach()
 endif()
 list(JOIN needed ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS)
 # One package held everything in 0.1.0.

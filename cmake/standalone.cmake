@@ -1,6 +1,6 @@
 # One static executable, packed with the licence notices that it owes. Only `./build.sh package`
 # builds it, since it needs an archive of every library and Debian's record of their licences.
-add_executable(profkit_standalone EXCLUDE_FROM_ALL cli/main.c)
+add_executable(profkit_standalone EXCLUDE_FROM_ALL cli/main.c cmake/standalone.c)
 target_link_libraries(profkit_standalone PRIVATE profkit_settings profkit_commands
     $<TARGET_FILE:profkit_static> ${profkit_static_names} Threads::Threads)
 add_dependencies(profkit_standalone profkit_static)

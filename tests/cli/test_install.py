@@ -186,6 +186,9 @@ def test_the_static_executable():
     check_main_job("./profkit")
     run("./profkit", "validate", CORPUS / "companions/plain.profraw",
         "--against", CORPUS / "companions/plain.o")
+    refusal = run("./profkit", "merge", CORPUS / "heap/small.memprofraw", "-o", "heap.profdata",
+                  "--binary", CORPUS / "heap/small.debug", status=1)
+    assert "the static executable cannot load libdw" in refusal.err
     notices = Path("NOTICES").read_text()
     for owed in ("glibc", "elfutils", "libyaml", "libzstd", "GNU LESSER GENERAL PUBLIC LICENSE"):
         assert owed in notices

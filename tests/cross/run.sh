@@ -23,7 +23,7 @@ cores=$(getconf _NPROCESSORS_ONLN)
 ./build.sh need qemu-user "gcc-$compiler" "libc6-dev-$architecture-cross"
 tests/cross/sysroot.sh "$architecture" "$sysroot" libdeflate-dev libdeflate0 libzstd-dev libzstd1 \
     libyaml-dev libyaml-0-2 libmd-dev libmd0 libxxhash-dev libelf-dev libelf1 libiberty-dev zlib1g \
-    libdw-dev libdebuginfod-dev libcmocka-dev libcmocka0
+    libdw-dev libdw1 liblzma5 libbz2-1.0 libcmocka-dev libcmocka0
 libraries=/usr/$compiler/lib:$sysroot/usr/lib/$multiarch:$sysroot/lib/$multiarch
 
 # shellcheck disable=SC2086

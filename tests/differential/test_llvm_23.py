@@ -19,7 +19,8 @@ def applied(release, source, profile, *flags):
 
 @pytest.mark.parametrize("kind", ["ir", "frontend", "mcdc", "bytes", "temporal"])
 def test_its_corpus_files_hold_what_those_of_22_hold(kind):
-    expected = llvm_profdata("merge", "--text", CORPUS / f"instr/clang22-{kind}.profraw", "-o-").out
+    older = CORPUS / f"instr/clang22-{kind}.profraw"
+    expected = llvm_profdata("merge", "--text", older, "-o", "-").out
     raw = CORPUS / f"llvm23/clang23-{kind}.profraw"
     assert raw.read_bytes()[8] == 11
     assert profkit("convert", raw, "--to=text").out == expected
