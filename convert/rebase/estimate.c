@@ -310,7 +310,7 @@ static size_t make_network(const struct estimator *estimator, double unit,
     size_t count = 0;
     for (uint32_t node = 0; node < cfg->node_count; node++)
         out[count++] = priced(2 * node, 2 * node + 1, estimator->nodes[node].count / unit,
-                              MATCHED_BLOCK * estimator->match->confidence[node]);
+                              (float)MATCHED_BLOCK * estimator->match->confidence[node]);
     for (size_t i = 0; i < cfg->arc_count; i++) {
         const struct pk_arc *arc = &cfg->arcs[i];
         bool is_choice = pk_cfg_out_degree(cfg, arc->from) > 1;

@@ -47,7 +47,7 @@ static void put_flow_item(struct printer *printer, const char *bracket, const ch
         printer->flow_column = column(printer);
     pk_put_text(printer->out, bracket ? bracket : ", ");
     if (column(printer) > WRAP_COLUMN)
-        put_line(printer, printer->flow_column + 2, "");
+        put_line(printer, (size_t)printer->flow_column + 2, "");
     pk_put_text(printer->out, text);
 }
 

@@ -164,7 +164,7 @@ static pk_error *take_key(struct pk_sample_decoder *decoder, struct pk_cursor *i
         return listed ? out_of_range(in, "context index", *index, end)
                       : bad_name_index(in, *index, end);
     if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
-        return parse_spelled_context(decoder, *index, context);
+        return parse_spelled_context(decoder, (size_t)*index, context);
     if (!listed)
         return pk_sample_context_add(&decoder->reader.profile->samples, PK_NONE, 0,
                                      decoder->names.items[*index], context);

@@ -73,7 +73,7 @@ void pk_put_percentage(struct pk_sink *out, double percent, int decimals) {
 
 void pk_put_tab(struct pk_sink *out, uint64_t line_start, unsigned column) {
     uint64_t at = pk_sink_offset(out) - line_start;
-    pk_put_repeated(out, ' ', at < column ? column - at : 1);
+    pk_put_repeated(out, ' ', at < column ? column - (size_t)at : 1);
 }
 
 void pk_put_summary(struct pk_sink *out, const struct pk_summary *summary) {

@@ -109,8 +109,8 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
     size_t count = plan->slot_count = correlation->functions.count, text_size = 0;
     for (size_t i = 0; i < count; i++)
         text_size += correlation->functions.items[i].name.size;
-    plan->skew =
-        correlation->functions.items[0].counter_offset % pk_raw_counter_size(plan->model.flags);
+    plan->skew = (size_t)(correlation->functions.items[0].counter_offset %
+                          pk_raw_counter_size(plan->model.flags));
     plan->slots = pk_allocate(count, sizeof *plan->slots);
     plan->slot_names = pk_allocate(count, sizeof *plan->slot_names);
     char *text = pk_sink_claim(&plan->name_text, text_size);
