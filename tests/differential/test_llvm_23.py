@@ -68,6 +68,8 @@ def test_correlated_profiles_equal_plain_ones(mode, flags):
 
     source = fetch("words.c")
     [plain] = train(23, source, IR, "plain", [500])
-    clang(23, "-O2", *IR, *flags, "-mllvm", f"-profile-correlate={mode}", source, "-o", "light")
+    # clang 23.1.3 crashes on correlation unless value profiling is off.
+    clang(23, "-O2", *IR, *flags, "-mllvm", f"-profile-correlate={mode}", "-mllvm", "-disable-vp",
+          source, "-o", "light")
     run("./light", 500, env={"LLVM_PROFILE_FILE": "light.profraw"})
     assert counts("light.profraw", "--binary", "light") == counts(plain) != []
