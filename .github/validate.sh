@@ -11,9 +11,9 @@ profkit=$(command -v profkit) || {
 arguments=(validate --color=never)
 add_lines() { # prefix, lines
     local line
-    while IFS=$' \t\r' read -r line; do
+    while read -r line; do
         [ -z "$line" ] || arguments+=("$1$line")
-    done <<<"$2"
+    done <<<"${2//$'\r'/}"
 }
 add_lines --against= "${INPUT_AGAINST:-}"
 add_lines --baseline= "${INPUT_BASELINE:-}"
