@@ -3,8 +3,10 @@
 set(CPACK_GENERATOR TGZ)
 set(CPACK_PACKAGE_FILE_NAME
     profkit-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_CONTACT "The profkit contributors <profkit@example.org>"
-    CACHE STRING "The maintainer that packages name")
+# Debian's tools want an address.
+if(NOT CPACK_PACKAGE_CONTACT MATCHES "@")
+    set(CPACK_PACKAGE_CONTACT "The profkit contributors <profkit@example.org>")
+endif()
 set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
