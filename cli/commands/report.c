@@ -27,6 +27,7 @@ static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
 static const struct option_use options[] = {{&group, 0},
                                             {&validate_options, AT(validate)},
                                             {&reading_options, AT(common)},
+                                            {&debug_file_options, AT(common.read)},
                                             {&block_read_options, AT(common.blocks)},
                                             {0}};
 

@@ -23,6 +23,7 @@ extern const struct option_group listing_options, reading_options, profile_optio
 #define SHOW_REQUEST_OPTIONS(type) \
     {&listing_options, offsetof(type, common)}, \
     {&reading_options, offsetof(type, common)}, \
+    {&debug_file_options, offsetof(type, common.read)}, \
     {&block_read_options, offsetof(type, common.blocks)}
 // clang-format on
 

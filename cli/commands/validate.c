@@ -44,8 +44,11 @@ static const struct option_row rows[] = {
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
-static const struct option_use options[] = {
-    {&validate_options, AT(validate)}, {&group, 0}, {&block_read_options, AT(blocks)}, {0}};
+static const struct option_use options[] = {{&validate_options, AT(validate)},
+                                            {&group, 0},
+                                            {&debug_file_options, AT(read)},
+                                            {&block_read_options, AT(blocks)},
+                                            {0}};
 
 /* This command again, with --fix. The caller frees it; NULL without memory. */
 static char *fix_command(const struct cli *cli, const struct request *request,

@@ -56,7 +56,33 @@ def correlation_case(work, mode, option):
                 prepare=prepare, check=lambda: same_bytes(ours, theirs))
 
 
+def raw_heap_case(work):
+    program, raw = work / "allocating", work / "allocating.memprofraw"
+    ours, theirs = work / "ours.out", work / "theirs.out"
+
+    def prepare():
+        if raw.exists():
+            return
+        source = work / "allocating.cc"
+        source.write_text("".join(
+            f"inline __attribute__((always_inline)) char *get{i}() {{ return new char[9]; }}\n"
+            f"void use{i}() {{ char *p = get{i}(); *p = 1; delete[] p; }}\n" for i in range(5000))
+            + "int main() {" + "".join(f"use{i}();\n" for i in range(5000)) + "}\n")
+        execute(["clang++-22", "-g", "-fmemory-profile", "-Wl,--build-id", source, "-o", program])
+        raw.write_bytes(subprocess.check_output(
+            [program], env={"MEMPROF_OPTIONS": "log_path=stdout"}))
+
+    def check():
+        assert len({subprocess.check_output([LLVM, "show", "--memory", path])
+                    for path in (ours, theirs)}) == 1
+
+    arguments = ["merge", raw, f"--profiled-binary={program}", "--memprof-full-schema", "-o"]
+    return Case("raw memprof to indexed, 5,000 allocation sites", [PROFDATA, *arguments, ours],
+                [[LLVM, *arguments, theirs]], prepare=prepare, check=check)
+
+
 def cases(work):
+    yield raw_heap_case(work)
     yield from heap_cases(work)
     yield correlation_case(work, "debug-info", "--debug-info")
     yield correlation_case(work, "binary", "--binary-file")

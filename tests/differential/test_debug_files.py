@@ -58,6 +58,8 @@ def test_directories(kind):
     expected = llvm_profdata(*arguments).out
     assert "main\n" in expected and profdata(*arguments).out == expected
     assert profkit("merge", raw, raw, "--debug-file-directory=debug", "--to=text").out == expected
+    assert "main" in profkit("show", raw, "--debug-file-directory=debug").out
+    assert "2 functions" in profkit("validate", raw, "--debug-file-directory=debug").out
 
 
 @pytest.mark.parametrize("options", [

@@ -77,6 +77,15 @@ def test_listed_and_indexed_as_by_llvm(flags):
     assert records("native") == records("theirs")
 
 
+@pytest.mark.parametrize("release", [19, 22])
+def test_the_compiler_finds_its_allocations(release):
+    record(release=release)
+    profkit("merge", "raw", "--binary=program", "-o", "heap.profdata")
+    code = run(tool(f"clang++-{release}"), "-std=c++17", "-O1", "-gmlt", "-S", "-emit-llvm",
+               "-fdebug-info-for-profiling", "-fmemory-profile-use=heap.profdata", "main.cc", "-o-")
+    assert '"memprof"="notcold"' in code.out
+
+
 def test_several_dumps_are_added_up():
     raw = record()
     raw.write_bytes(raw.read_bytes() * 2)
