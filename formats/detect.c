@@ -10,13 +10,15 @@ static pk_error *unrecognized(const char *cause) {
 
 static pk_error *damaged_magic(const struct pk_format *format, size_t size) {
     enum { LONGEST_MAGIC = 9 };
-    if (size < LONGEST_MAGIC)
-        return pk_error_with_fault(
+    if (size < LONGEST_MAGIC) {
+        pk_error *error =
             pk_error_at_offset(PK_ERROR_TRUNCATED, 0,
                                "truncated in the header of a %s profile: expected at least %d "
                                "bytes, the file has %zu",
-                               format->info.name, LONGEST_MAGIC, size),
-            PK_FAULT_HEADER_CUT);
+                               format->info.name, LONGEST_MAGIC, size);
+        pk_error_set_fault(error, PK_FAULT_HEADER_CUT, format->info.kinds);
+        return error;
+    }
     return pk_error_with_fault(
         pk_error_at_offset(PK_ERROR_MALFORMED, 0,
                            "it looks like a %s profile with a damaged magic number",

@@ -87,6 +87,8 @@ static const struct wording wordings[] = {
      .counters = UNRECOGNIZED,
      .samples = UNRECOGNIZED_SAMPLES,
      .hint = HINT_KIND},
+    {PK_FAULT_HEADER_CUT, PK_ERROR_TRUNCATED, PK_SAMPLES, .counters = UNRECOGNIZED,
+     .samples = "Truncated profile data", .hint = HINT_KIND},
     {PK_FAULT_HEADER_CUT, PK_ERROR_TRUNCATED, .counters = BAD_HEADER,
      .samples = "Truncated profile data"},
     {PK_FAULT_VALUE_DATA_CUT, PK_ERROR_TRUNCATED, .counters = "too much profile data"},

@@ -34,3 +34,9 @@ def test_a_symbol_list_is_cut(limit):
                   "--prof-sym-list", write("list", "one\ntwo\nthree\n"))
     ours, theirs = merged("in", f"--profile-symbol-list-cutoff={limit}")
     assert ours == theirs and (b"two" in ours) == (limit > 2)
+
+
+def test_a_cut_sample_header_is_no_instrumentation_profile():
+    write("in", b"\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8")
+    opening = llvm_profdata("show", "in", status=1).err.splitlines()[0]
+    assert profdata("show", "in", status=1).err.startswith(opening)
