@@ -33,7 +33,8 @@ __AFL_FUZZ_INIT();
 
 /* With the usual 256 MB, every allocation touches a fresh page. */
 const char *__asan_default_options(void) {
-    return "quarantine_size_mb=16";
+    /* GCC 12's leak check can crash on the thread-local data of a library from dlopen. */
+    return "intercept_tls_get_addr=0:quarantine_size_mb=16";
 }
 
 static size_t allocation_limit = SIZE_MAX;

@@ -21,7 +21,9 @@ SHARED = Path(os.environ["PROFKIT_SHARED"]).resolve() if os.environ.get("PROFKIT
 SANITIZED = "PROFKIT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
 # A sanitizer's report must not pass for exit status 1.
-for variable in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
+# GCC 12's leak check can crash on the thread-local data of a library from dlopen.
+os.environ.setdefault("ASAN_OPTIONS", "exitcode=99:intercept_tls_get_addr=0")
+for variable in ("UBSAN_OPTIONS", "TSAN_OPTIONS"):
     os.environ.setdefault(variable, "exitcode=99")
 
 
