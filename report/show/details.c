@@ -108,7 +108,11 @@ static void fill_line(void *arg, size_t row, struct pk_cell *cells) {
     cells[1] = share_of_line(detail, line);
     pk_item_cells(item, &detail->text, cells + 2);
     cells[TARGET_COLUMN] = item->has_name ? pk_cell_name(item->name) : pk_cell_none();
-    cells[TARGET_COLUMN + 1] = item->has_name ? pk_cell_readable(item->name) : pk_cell_none();
+    /* The page, whose printer is sparse, has the readable name of every ranked function. */
+    bool is_known = detail->showing->printer->sparse && item->is_frame &&
+                    detail->showing->ranking->function_of_name[item->frame] != PK_NONE;
+    if (item->has_name && !is_known)
+        cells[TARGET_COLUMN + 1] = pk_cell_readable(item->name);
     if (detail->showing->printer->style != PK_STYLE_TEXT)
         return;
     struct pk_sink *words = &detail->text.words;

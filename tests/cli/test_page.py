@@ -78,6 +78,7 @@ def test_a_function_opens_from_every_place_that_names_it(browser):
         ["work(int)", "1,000", "samples", "inlined"]]
     assert browser.cells("dialog [aria-label=Counts]")[-2:] == [
         ["inlinee at 2: leaf", "33.33%", "1,000"], ["line 1", "33.33%", "1,000"]]
+    assert "call at 1: work(int)" in names(browser, "dialog")
     assert "A count of 1,000 or more is hot" in browser.texts("dialog dl")[0]
     browser.click("dialog a", "work(int)")
     assert opened(browser) == ["work(int)"]
