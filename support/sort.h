@@ -14,5 +14,7 @@ struct pk_keyed {
 void pk_sort_keyed_with(struct pk_keyed *items, size_t count, struct pk_keyed *scratch);
 /* False when memory runs out. */
 bool pk_sort_keyed(struct pk_keyed *items, size_t count);
+/* Any item with this key among sorted ones, or NULL. */
+const struct pk_keyed *pk_find_keyed(const struct pk_keyed *items, size_t count, uint64_t key);
 
 #endif

@@ -33,10 +33,6 @@ static pk_error *list_idents(struct rekeying *rekeying) {
     return NULL;
 }
 
-static int by_key(const void *a, const void *b) {
-    return PK_COMPARE(((const struct pk_keyed *)a)->key, ((const struct pk_keyed *)b)->key);
-}
-
 static void map_targets(struct rekeying *rekeying, unsigned release,
                         struct pk_gcov_counters *calls) {
     struct pk_gcov_site site;
@@ -44,8 +40,7 @@ static void map_targets(struct rekeying *rekeying, unsigned release,
                         pk_gcov_next_site(release, calls, &at, &site);)
         for (int64_t *pair = site.pairs; pair < site.pairs + 2 * site.pair_count; pair += 2) {
             const struct pk_keyed *found =
-                bsearch(&(struct pk_keyed){(uint64_t)pair[0]}, rekeying->idents.items,
-                        rekeying->idents.count, sizeof *found, by_key);
+                pk_find_keyed(rekeying->idents.items, rekeying->idents.count, (uint64_t)pair[0]);
             pair[0] = found ? (int64_t)found->value : pair[0];
             rekeying->done->targets += found != NULL;
         }
@@ -204,8 +199,7 @@ static pk_error *carry_unit(struct rekeying *rekeying, const struct pk_gcov_unit
 /* A further name is left out if it is one of another object's too, or else gcc might read the wrong
  * file. `names` is sorted, and has every name of every object. */
 static bool is_shared(const struct pk_keyed *names, size_t count, const char *name) {
-    const struct pk_keyed *found = bsearch(&(struct pk_keyed){pk_hash_bytes(pk_span_of(name))},
-                                           names, count, sizeof *names, by_key);
+    const struct pk_keyed *found = pk_find_keyed(names, count, pk_hash_bytes(pk_span_of(name)));
     return found && ((found > names && found[-1].key == found->key) ||
                      (found + 1 < names + count && found[1].key == found->key));
 }

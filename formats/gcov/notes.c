@@ -21,7 +21,8 @@ static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
     return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in), "%s", cause);
 }
 
-struct pk_gcno_function *pk_gcno_find(const struct pk_gcno *gcno, uint32_t ident) {
+/* NULL if there is none. */
+static struct pk_gcno_function *find_by_ident(const struct pk_gcno *gcno, uint32_t ident) {
     PK_EACH_CANDIDATE (i, &gcno->by_ident, ident)
         if (gcno->functions.items[i].ident == ident)
             return &gcno->functions.items[i];
@@ -60,7 +61,7 @@ static pk_error *start_function(struct parser *parser, struct pk_cursor *in) {
     parser->own_file = parser->line_file = pk_gcov_take_string(gcno->file.release, in);
     parser->line_file_copy = NULL;
     function.data.first_line = pk_take_u32(in);
-    if (pk_gcno_find(gcno, function.ident))
+    if (find_by_ident(gcno, function.ident))
         return malformed(in, "two functions have one ident");
     PK_TRY_ALLOC(function.data.file = pk_arena_string(parser->arena, parser->own_file));
     PK_TRY_ALLOC(pk_index_add(&gcno->by_ident, function.ident, gcno->functions.count));
@@ -181,7 +182,7 @@ pk_error *pk_gcno_apply(const struct pk_gcno *gcno, const char *gcno_path, pk_pr
             : NULL;
     size_t arcs = 0;
     PK_EACH_GCOV_RECORD (record, unit) {
-        const struct pk_gcno_function *function = pk_gcno_find(gcno, record->data.ident);
+        const struct pk_gcno_function *function = find_by_ident(gcno, record->data.ident);
         /* Records that share an ident would each need a copy of its graph. */
         arcs += function ? function->data.edge_count + function->data.line_count : 0;
         if (!cause)
@@ -205,7 +206,7 @@ pk_error *pk_gcno_apply(const struct pk_gcno *gcno, const char *gcno_path, pk_pr
                             "truncated after a function: expected %zu of them, the file has %zu",
                             gcno->functions.count, unit->object.function_count);
     PK_EACH_GCOV_RECORD (record, unit) {
-        const struct pk_block_function *graph = &pk_gcno_find(gcno, record->data.ident)->data;
+        const struct pk_block_function *graph = &find_by_ident(gcno, record->data.ident)->data;
         record->graph = pk_arena_copy(&profile->arena, graph, 1, sizeof *graph);
         PK_TRY_ALLOC(record->graph && pk_block_function_copy(&profile->arena, record->graph));
     }

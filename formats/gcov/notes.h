@@ -21,8 +21,6 @@ struct pk_gcno {
 
 /* The functions' arrays go to `arena`, and the texts point into `bytes`. */
 pk_error *pk_gcno_parse(struct pk_gcno *gcno, struct pk_span bytes, struct pk_arena *arena);
-/* NULL if there is none. */
-struct pk_gcno_function *pk_gcno_find(const struct pk_gcno *gcno, uint32_t ident);
 void pk_gcno_release(struct pk_gcno *gcno);
 
 /* Names the unit's functions, and gives them their graphs if the .gcno is of the same compilation.

@@ -25,7 +25,7 @@ enum pk_edge_order pk_edge_order_of_raw(unsigned version) {
     return by_threshold(version, PK_NEW_EDGES_RAW);
 }
 
-enum pk_edge_order pk_edge_order_of_indexed(unsigned version) {
+static enum pk_edge_order order_of_indexed(unsigned version) {
     return by_threshold(version, PK_NEW_EDGES_INDEXED);
 }
 
@@ -51,7 +51,7 @@ enum pk_edge_order pk_edge_order_from_evidence(const struct pk_producer *produce
                                                enum pk_edge_order of_names) {
     if (producer->raw_version)
         return pk_edge_order_of_raw(producer->raw_version);
-    return of_names ? of_names : pk_edge_order_of_indexed(producer->indexed_version);
+    return of_names ? of_names : order_of_indexed(producer->indexed_version);
 }
 
 enum pk_edge_order pk_counters_edge_order(const pk_profile *profile) {

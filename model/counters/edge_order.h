@@ -10,7 +10,6 @@ enum { PK_NEW_EDGES_RELEASE = 18, PK_NEW_EDGES_RAW = 9, PK_NEW_EDGES_INDEXED = 1
 /* Each gives PK_EDGES_UNKNOWN for 0. */
 enum pk_edge_order pk_edge_order_of_release(unsigned release);
 enum pk_edge_order pk_edge_order_of_raw(unsigned version);
-enum pk_edge_order pk_edge_order_of_indexed(unsigned version);
 /* Only a static function's name tells: `file:f` or `file;f`. */
 enum pk_edge_order pk_edge_order_of_name(struct pk_span name);
 enum pk_edge_order pk_edge_order_of_names(const pk_profile *profile);

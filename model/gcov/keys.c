@@ -5,7 +5,7 @@
 #define POLYNOMIAL UINT32_C(0x04c11db7)
 #define TOP_BIT UINT32_C(0x80000000)
 
-uint32_t pk_gcov_crc_byte(uint32_t crc, uint8_t byte) {
+static uint32_t crc_byte(uint32_t crc, uint8_t byte) {
     crc ^= (uint32_t)byte << 24;
     for (int bit = 0; bit < 8; bit++)
         crc = crc << 1 ^ (crc & TOP_BIT ? POLYNOMIAL : 0);
@@ -14,14 +14,14 @@ uint32_t pk_gcov_crc_byte(uint32_t crc, uint8_t byte) {
 
 uint32_t pk_gcov_crc_word(uint32_t crc, uint32_t word) {
     for (int shift = 24; shift >= 0; shift -= 8)
-        crc = pk_gcov_crc_byte(crc, (uint8_t)(word >> shift));
+        crc = crc_byte(crc, (uint8_t)(word >> shift));
     return crc;
 }
 
 uint32_t pk_gcov_crc_string(uint32_t crc, struct pk_span text) {
     for (size_t i = 0; i < text.size; i++)
-        crc = pk_gcov_crc_byte(crc, (uint8_t)text.data[i]);
-    return pk_gcov_crc_byte(crc, 0);
+        crc = crc_byte(crc, (uint8_t)text.data[i]);
+    return crc_byte(crc, 0);
 }
 
 /* The polynomial is odd, so the low bit says whether a step applied it. */

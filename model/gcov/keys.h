@@ -5,7 +5,6 @@
 
 #include "support/os/file.h"
 
-uint32_t pk_gcov_crc_byte(uint32_t crc, uint8_t byte);
 uint32_t pk_gcov_crc_word(uint32_t crc, uint32_t word);
 uint32_t pk_gcov_crc_string(uint32_t crc, struct pk_span text);
 /* The inverses: the CRC before the byte or string went in. */

@@ -1,6 +1,7 @@
 #include "model/gcov/sites.h"
 
-unsigned pk_gcov_site_size(unsigned kind) {
+/* The counters of one site of a kind that lists no values. */
+static unsigned site_size(unsigned kind) {
     static const unsigned sizes[PK_GCOV_KIND_COUNT] = {[PK_GCOV_INTERVAL] = 4,
                                                        [PK_GCOV_POW2] = 2,
                                                        [PK_GCOV_AVERAGE] = 2,
@@ -35,7 +36,7 @@ size_t pk_gcov_site_count(unsigned release, unsigned kind,
     if (release < PK_GCC(8, 0))
         return counters->count;
     if (!pk_gcov_lists_values(kind))
-        return counters->count / pk_gcov_site_size(kind);
+        return counters->count / site_size(kind);
     size_t count = 0, at = 0;
     for (struct pk_gcov_site site; pk_gcov_next_site(release, counters, &at, &site);)
         count++;

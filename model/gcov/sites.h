@@ -49,8 +49,6 @@ static inline bool pk_gcov_next_site(unsigned release, const struct pk_gcov_coun
     return true;
 }
 
-/* The counters of one site of a kind that lists no values. */
-unsigned pk_gcov_site_size(unsigned kind);
 size_t pk_gcov_site_count(unsigned release, unsigned kind, const struct pk_gcov_counters *counters);
 /* Whether two functions have as many sites of the kind. */
 bool pk_gcov_same_sites(unsigned kind, unsigned release_a, const struct pk_gcov_function *a,

@@ -18,7 +18,8 @@ static bool skip_one_of(struct pk_span *text, const char *bytes) {
     return found;
 }
 
-bool pk_yaml_is_keyword_or_number(struct pk_span text) {
+/* Whether YAML would read the unquoted text as null, a truth value or a number. */
+static bool is_keyword_or_number(struct pk_span text) {
     static const char *const keywords[] = {"null", "Null",  "NULL",  "~",     "true", "True",
                                            "TRUE", "false", "False", "FALSE", ".nan", ".NaN",
                                            ".NAN", ".inf",  ".Inf",  ".INF"};
@@ -82,7 +83,7 @@ void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text) {
 }
 
 void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text) {
-    bool plain = text.size && !pk_yaml_is_keyword_or_number(text) && !strchr("-, ", text.data[0]) &&
+    bool plain = text.size && !is_keyword_or_number(text) && !strchr("-, ", text.data[0]) &&
                  text.data[text.size - 1] != ' ';
     for (size_t i = 0; i < text.size; i++) {
         unsigned char byte = (unsigned char)text.data[i];

@@ -8,9 +8,6 @@ static inline bool pk_is_letter_or_digit(char byte) {
     return (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
 }
 
-/* Whether YAML would read the unquoted text as null, a truth value or a number. */
-bool pk_yaml_is_keyword_or_number(struct pk_span text);
-
 /* Whether the text is UTF-8 that is printable, apart from ASCII's control characters. */
 bool pk_yaml_can_quote(struct pk_span text);
 /* In double quotes. A byte that cannot be quoted comes out as the character of the same number. */

@@ -25,10 +25,6 @@ static bool check_arcs(const struct pk_subject *about, const struct pk_gcov_reco
     return !edge;
 }
 
-static int by_key(const void *a, const void *b) {
-    return PK_COMPARE(((const struct pk_keyed *)a)->key, ((const struct pk_keyed *)b)->key);
-}
-
 /* A .gcno does not say which block has which site, so the total has to be that of some block. gcc
  * compares them only where it finds a value to use. */
 static pk_error *check_totals(const struct pk_subject *about, unsigned release,
@@ -44,11 +40,11 @@ static pk_error *check_totals(const struct pk_subject *about, unsigned release,
     struct pk_gcov_site site;
     for (size_t at = 0, number = 0;
          pk_gcov_next_site(release, &record->data.counters[PK_GCOV_TOPN], &at, &site); number++) {
-        struct pk_keyed total = {pk_gcov_magnitude(*site.total)};
-        if (site.pair_count && total.key && !bsearch(&total, blocks, count, sizeof total, by_key))
+        uint64_t total = pk_gcov_magnitude(*site.total);
+        if (site.pair_count && total && !pk_find_keyed(blocks, count, total))
             pk_add_finding(about, pk_gcda_finding(about, PK_RULE_GCDA_SITE_TOTAL, record),
                            "its value site %zu has the total %" PRIu64 ", which no block has",
-                           number, total.key);
+                           number, total);
     }
     return NULL;
 }
