@@ -43,4 +43,7 @@ END
     printf ':ir\nf\n1\n1\n1\n1\n1\n1\n260\n'
     seq -f %g:1 260
 } >wide-site.proftext
-cp ./*.proftext ./*.profraw ./*.zst plain.o plain.a dwarf.so sections.so "$here"
+# What a killed merge leaves: one input that is in the sum, and one that is not.
+printf '%s\0' 'profkit consume journal 1' 1 1 9 runs/a.profraw runs/.profkit-taken-x-0 \
+    0 2 0 /b.profraw /.profkit-taken-x-1 >consume.journal
+cp consume.journal ./*.proftext ./*.profraw ./*.zst plain.o plain.a dwarf.so sections.so "$here"

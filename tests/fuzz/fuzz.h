@@ -25,6 +25,7 @@ struct fuzz_target {
 
 void fuzz_graphs(const struct fuzz_input *input);
 void fuzz_compile_commands(const struct fuzz_input *input);
+void fuzz_journal(const struct fuzz_input *input);
 
 /* The targets of objects.c. */
 void fuzz_build_file(const struct fuzz_input *input);

@@ -68,6 +68,12 @@ static void run_gcov_pair(const struct fuzz_input *input) {
     read_and_check(input, (struct pk_read_options){.format = "gcda", .blocks = &blocks});
 }
 
+static void run_entry_counts(const struct fuzz_input *input) {
+    const struct pk_block_read_options blocks = {sizeof blocks,
+                                                 .module = fuzz_as_file(0, input->second)};
+    read_and_check(input, (struct pk_read_options){.format = "csv", .blocks = &blocks});
+}
+
 static void run_module(const struct fuzz_input *input) {
     const struct pk_block_read_options blocks = {sizeof blocks,
                                                  .module = fuzz_as_file(0, input->second)};
@@ -306,6 +312,8 @@ static const struct fuzz_target other_targets[] = {
      "gcov/gcc10.gcda+gcov/gcc10-first.gcda",
      true, true},
     {"module", run_module, "block/*.llvmprof+block/loop.ll", true},
+    {"entry-counts", run_entry_counts, "block/demo17.csv+block/entry-counts.ll", true},
+    {"journal", fuzz_journal, "companions/consume.journal"},
     {"graph-dump", run_graph_dump,
      "block/demo22.proftext+block/demo22.cfg.txt block/odd22.proftext+block/odd22.cfg.txt", true},
     {"graph-file", fuzz_graphs, "graph/*.graph+graph/v1-new-plain.graph", true, true},

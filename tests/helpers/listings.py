@@ -16,7 +16,7 @@ EVERY_KIND = [CORPUS / name for name in """
     block/gcc12.gcda block/map22-v5-split.elf block/map14-v0.o block/loop-edges.llvmprof
     heap/llvm22-v4.profdata heap/everything.memprofyaml doc/v1-blocks.yaml""".split()]
 
-NOT_PROFILES = {".sh", ".md", ".c", ".cc", ".cpp", ".h", ".py", ".ll", ".gcno", ".a"}
+NOT_PROFILES = {".sh", ".md", ".c", ".cc", ".cpp", ".h", ".py", ".ll", ".gcno", ".a", ".journal"}
 CORPUS_FILES = [path for path in sorted(CORPUS.glob("*/*"))
                 if path.is_file() and path.suffix not in NOT_PROFILES
                 and path.name not in ("gcc12.o", "gcc12-i386.o")
