@@ -45,7 +45,7 @@ static bool is_ar(struct pk_span bytes) {
 /* GNU ends an entry with "/\n", and Microsoft with a NUL. */
 static struct pk_span long_name(struct pk_span table, uint64_t offset) {
     enum { MAX_NAME = 4096 };
-    struct pk_span name = {table.data + offset, PK_MIN(table.size - offset, MAX_NAME)};
+    struct pk_span name = {table.data + offset, (size_t)PK_MIN(table.size - offset, MAX_NAME)};
     name = pk_split(&name, '\n');
     return pk_split(&name, '\0');
 }
@@ -83,8 +83,8 @@ static pk_error *next_in_ar(struct container *archive, struct member *member) {
     } else if (!archive->is_thin && pk_span_starts_with(name, "#1/")) {
         if (!pk_parse_decimal(pk_span_from(name, 3), &number) || number > size)
             return damaged(archive);
-        name = (struct pk_span){member->bytes.data, strnlen(member->bytes.data, number)};
-        member->bytes = pk_span_from(member->bytes, number);
+        name = (struct pk_span){member->bytes.data, strnlen(member->bytes.data, (size_t)number)};
+        member->bytes = pk_span_from(member->bytes, (size_t)number);
     }
     name.size -= pk_span_ends_with(name, "/");
     member->name = is_table || pk_span_starts_with(name, "__.SYMDEF") ? pk_span_of("") : name;

@@ -36,7 +36,8 @@ pk_error *pk_object_load_symbols(struct pk_object *object) {
 struct pk_span pk_symbol_bytes(const struct pk_object *object, const struct pk_symbol *symbol) {
     const struct pk_section *section = &object->sections[symbol->section];
     uint64_t offset = symbol->value - section->address;
-    return offset < section->stored.size ? pk_span_from(section->stored, offset) : pk_span_of("");
+    return offset < section->stored.size ? pk_span_from(section->stored, (size_t)offset)
+                                         : pk_span_of("");
 }
 
 pk_error *pk_object_admit_name(struct pk_object *object, size_t size) {
