@@ -64,7 +64,7 @@ bool pk_read_if_at_rest(int fd, char *buffer, size_t capacity, struct pk_file_st
 enum pk_writers pk_find_writers(int fd) {
     if (is_locked_by_writer(fd))
         return PK_HAS_WRITER;
-#ifdef F_SETLEASE
+#if defined(F_SETLEASE) && defined(F_SETSIG)
     /* Linux grants a read lease only on a file that nobody can write through. A writer that arrives
      * meanwhile raises a signal, so one is chosen that is ignored by default. */
     if (fcntl(fd, F_SETSIG, SIGURG) == 0 && fcntl(fd, F_SETLEASE, F_RDLCK) == 0) {

@@ -43,7 +43,7 @@ static struct pk_file_status entry_status(const char *path) {
     if (lstat(path, &status) != 0)
         return (struct pk_file_status){0};
     return (struct pk_file_status){S_ISDIR(status.st_mode) ? PK_DIRECTORY : PK_REGULAR_FILE,
-                                   status.st_dev, status.st_ino};
+                                   (uint64_t)status.st_dev, status.st_ino};
 }
 
 static bool is_replaced(const struct job *job, const char *path) {

@@ -120,7 +120,7 @@ def test_the_man_page_has_every_option(prefix, program):
 
 
 @pytest.mark.parametrize("line, expected", [
-    ("profkit re", ["report"]), ("profkit diff --min", ["--min-similarity"]),
+    ("profkit rep", ["report"]), ("profkit diff --min", ["--min-similarity"]),
     ("profkit show --format ", ["text", "json", "csv"]), ("profkit show --format = j", ["json"]),
     ("profkit convert --to sample-e", ["sample-ext"]), ("profkit explain undert", ["undertrained"]),
     ("profkit convert --to bb", []), ("profkit convert --from bb", ["bb-addr-map"]),
