@@ -189,7 +189,8 @@ pk_error *pk_find_twins(struct pk_runs *runs, unsigned threads) {
     double chunks = 0;
     for (size_t i = 0; i < count; i++)
         chunks += (double)runs->training.runs[i].chunk_count + 1;
-    runs->twins_are_exact = count <= ALWAYS_EXACT_RUNS || chunks * (double)count <= EXACT_CHUNKS;
+    runs->twins_are_exact =
+        count <= ALWAYS_EXACT_RUNS || chunks * (double)count <= (double)EXACT_CHUNKS;
     struct search search = {runs, .tasks = PK_MIN(pk_thread_count(threads), count / 4 + 1)};
     pk_error *error = NULL;
     if (!runs->twins_are_exact) {

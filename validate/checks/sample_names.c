@@ -51,7 +51,7 @@ static void check_other_suffixes(const struct pk_subject *subject, const uint8_t
                                                         pk_canonical_name(text, PK_CUT_ALL));
         details.repair = marks_a_copy(suffix) ? PK_RENAME : PK_NO_REPAIR;
         details.severity =
-            pk_percent(lost, subject->total) < WARNING_PERCENT ? PK_NOTE : PK_WARNING;
+            pk_percent(lost, subject->total) < (double)WARNING_PERCENT ? PK_NOTE : PK_WARNING;
         pk_add_finding(subject, details, "a record has the suffix '%.*s'", PK_SPAN_ARGS(suffix));
     }
 }
