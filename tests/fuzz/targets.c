@@ -121,12 +121,10 @@ static void validate_file(const struct fuzz_input *input, struct pk_validate_opt
     pk_validation_free(validation);
 }
 
-#if PK_HAVE_ELF
 static void run_objects(const struct fuzz_input *input) {
     const char *build = fuzz_as_file(0, input->second);
     validate_file(input, (struct pk_validate_options){.against = {&build, 1}});
 }
-#endif
 
 /* Whatever is carried to a build must be written, and read back the same. */
 static void run_gcc_build(const struct fuzz_input *input) {
