@@ -19,6 +19,15 @@ target_compile_options(profkit_settings INTERFACE
     $<$<NOT:$<PLATFORM_ID:Darwin>>:-fno-semantic-interposition>
     $<$<BOOL:${PROFKIT_WERROR}>:-Werror>)
 
+# The x87 rounds otherwise than every other processor, which would change shares and scaled counts.
+if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    include(CheckSymbolExists)
+    check_symbol_exists(__i386__ "" PROFKIT_IS_I386)
+    if(PROFKIT_IS_I386)
+        target_compile_options(profkit_settings INTERFACE -msse2 -mfpmath=sse)
+    endif()
+endif()
+
 if(PROFKIT_SANITIZE)
     target_compile_definitions(profkit_settings INTERFACE PK_SANITIZED)
     target_compile_options(profkit_settings INTERFACE
