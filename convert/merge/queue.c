@@ -65,7 +65,7 @@ static void keep_gcc_tree(struct pk_merge_queue *queue, size_t first) {
 }
 
 static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
-    size_t root_length = strlen(path) + !pk_span_ends_with(pk_span_of(path), "/");
+    uint32_t root_length = (uint32_t)strlen(path) + !pk_span_ends_with(pk_span_of(path), "/");
     struct scan scan = {queue, {NULL, weight, true, root_length}, pk_path_status(queue->output)};
     size_t first = queue->inputs.count;
     PK_TRY(pk_walk_directory(path, &queue->paths, add_found, &scan));

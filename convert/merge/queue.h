@@ -9,11 +9,11 @@ struct pk_queued_input {
     const char *path;
     uint64_t weight;
     bool found;              /* in a directory, so it need not be a profile */
-    size_t root_length;      /* of that directory's part of `path`, with the slash */
+    uint32_t root_length;    /* of that directory's part of `path`, with the slash */
     int list_errno;          /* `path` is a directory that cannot be listed */
+    uint32_t share;          /* its place in the queue's `shares` plus 1, or 0 */
     const char *hidden_path; /* where the file is, if a merge has taken its name away; else NULL */
     const pk_profile *profile; /* in place of a file; else NULL */
-    uint32_t share;            /* its place in the queue's `shares` plus 1, or 0 */
 };
 
 struct pk_input_share {
