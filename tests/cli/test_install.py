@@ -103,8 +103,10 @@ def test_the_library_exports_its_headers_and_neither_prints_nor_exits(prefix):
     assert all(name.startswith("pk_") for name in symbols("-g", "--defined-only", static))
     needed = symbols("-u", static)
     assert "malloc" in needed
-    assert not needed & {"exit", "_exit", "abort", "__assert_fail", "stdout", "stderr", "printf",
+    assert not needed & {"exit", "abort", "__assert_fail", "stdout", "stderr", "printf",
                          "__printf_chk", "puts", "putchar", "perror"}
+    # Only a forked child that cannot start its compiler ends itself.
+    assert re.findall(r":(\S+): +U _exit$", run("nm", "-uA", static).out, re.M) == ["process.c.o"]
 
 
 @pytest.mark.parametrize("program", ["profkit", "profkit-profdata"])

@@ -70,7 +70,8 @@ def test_public_file(path, releases):
         else:
             profkit("convert", "held", "-o", "again.afdo")
             assert sections("again.afdo") == sections("first.afdo")
-    result = profkit("convert", path, "--gcc", 16, "-o", "held", status=None)
+    result = profkit("convert", path, "--to", "gcc-afdo", "--format-version", 3, "-o", "held",
+                     status=None)
     if result.returncode:
         assert "cannot hold" in result.err
     else:

@@ -31,7 +31,7 @@ def test_edited_text_reads_like_the_clean_file(edited):
     (b"\xfd7zXZ\x00" + bytes(20), "xz"),
     (bytes(4096), "all zero"),
     (b"", "empty"),
-    ("f\n1\n2\n5\n", "line 4: f: truncated"),
+    ("f\n1\n2\n5\n", "line 4: f: the file is truncated"),
     ("f\n1\n2\n5\n1.5\n", "line 5: f: count is not a valid integer: '1.5'"),
     ("f\n1\n0\n", "line 3: f: number of counters is zero"),
     (f"f\n1\n1\n{MAX + 1}\n", "not a valid integer"),
