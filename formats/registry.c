@@ -51,7 +51,7 @@ bool pk_has_extension(const struct pk_format *format, const char *path) {
 /* Whoever names an output so expects a format that we do not write. */
 static pk_error *refuse_foreign_extension(const char *path) {
     struct pk_span extension =
-        extension_among(".pprof .pb .fdata .lcov .gcno .callgrind .cpuprofile .jfr "
+        extension_among(".pprof .pb .fdata .gcno .callgrind .cpuprofile .jfr "
                         ".pgd .pgc .sarif .html .svg .pdf .xml .xlsx .tsv .toml .gz .bz2 .xz .lz4 "
                         ".zip .tar .tgz",
                         path);
