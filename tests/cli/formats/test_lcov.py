@@ -73,5 +73,5 @@ def test_what_cannot_give_a_true_tracefile_is_refused():
 
 def test_the_output_never_replaces_a_binary():
     shutil.copy(OBJECT, "second.o")
-    export("--binary", "second.o", "-o", "second.o", status=1)
+    export("--binary", "second.o", "-o", "second.o", status=2)
     assert Path("second.o").read_bytes() == OBJECT.read_bytes()
