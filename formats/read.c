@@ -59,9 +59,9 @@ pk_error *pk_read_finish(pk_profile *profile, const struct pk_read_options *opti
 
 static pk_error *conclude(pk_error *error, const struct pk_read_options *options,
                           pk_profile **out) {
-    if (!error)
+    if (!error && *out)
         error = pk_read_finish(*out, options);
-    if (!error && !pk_names_index_guids(&(*out)->names, options->threads))
+    if (!error && *out && !pk_names_index_guids(&(*out)->names, options->threads))
         error = pk_error_no_memory();
     if (error) {
         pk_profile_free(*out);
