@@ -1,5 +1,8 @@
 """show, diff and report on large profiles. llvm-profdata has nothing like them to compare with."""
+import base64
 import json
+import re
+import zlib
 
 from compare import PROFKIT, Case
 from workloads import indexed_files
@@ -23,7 +26,10 @@ def cases(work):
         return f"{FUNCTIONS:,}" in text
 
     def is_whole_page(text):
-        return f'"functions":{FUNCTIONS},' in text and len(text) <= 8 << 20
+        form, summary = re.search(r'class="summary" type="application/(\w+)">(.*?)<', text).groups()
+        if form == "zlib":
+            summary = zlib.decompress(base64.b64decode(summary)).decode()
+        return f'"functions":{FUNCTIONS},' in summary and len(text) <= 8 << 20
 
     yield case("`show`", ["show", new], has_all)
     yield case("`show --blocks`", ["show", new, "--blocks"], has_all)
