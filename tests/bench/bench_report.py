@@ -26,7 +26,7 @@ def cases(work):
         return f"{FUNCTIONS:,}" in text
 
     def is_whole_page(text):
-        form, summary = re.search(r'class="summary" type="application/(\w+)">(.*?)<', text).groups()
+        form, summary = re.search(r'"summary" type="application/(\w+)">([^<]*)', text).groups()
         if form == "zlib":
             summary = zlib.decompress(base64.b64decode(summary)).decode()
         return f'"functions":{FUNCTIONS},' in summary and len(text) <= 8 << 20
