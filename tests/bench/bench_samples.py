@@ -66,8 +66,9 @@ class Workloads:
         pairs = list(zip(self.pool[::4], self.pool[1::4]))
 
         def produce(path):
-            path.write_text("".join(f"{old} {new}.llvm.7\n" for old, new in pairs))
-            execute([PROFKIT, "convert", self.runs[0], "--remap", path, "-o", path])
+            remapping = path.with_suffix(".remap")
+            remapping.write_text("".join(f"{old} {new}.llvm.7\n" for old, new in pairs))
+            execute([PROFKIT, "convert", self.runs[0], "--remap", remapping, "-o", path])
         make(self.clones, produce)
         make(self.clone_remapping, lambda path: path.write_text(
             "".join(f"{new}.llvm.7 {new}\n" for _, new in pairs)))
