@@ -267,3 +267,9 @@ pk_error *pk_each_object(const struct pk_source *source, pk_object_visit *visit,
     }
     return error;
 }
+
+pk_error *pk_each_object_at(const char *path, pk_object_visit *visit, void *arg) {
+    struct pk_source source = {0};
+    PK_TRY(pk_source_open(&source, path));
+    return pk_source_finish(&source, pk_each_object(&source, visit, arg));
+}

@@ -73,9 +73,7 @@ static pk_error *search_file(void *arg, size_t index) {
         return NULL;
     if (file->source.bytes.size)
         return pk_each_object(&file->source, search_object, &reader);
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, file->listed->path));
-    return pk_source_finish(&source, pk_each_object(&source, search_object, &reader));
+    return pk_each_object_at(file->listed->path, search_object, &reader);
 }
 
 static struct pk_range next_range(const struct pk_program_records *sum,

@@ -132,5 +132,7 @@ bool pk_holds_objects(struct pk_span bytes);
  * visit. An error names the member. */
 typedef pk_error *pk_object_visit(struct pk_object *object, void *arg);
 pk_error *pk_each_object(const struct pk_source *source, pk_object_visit *visit, void *arg);
+/* The same, for a file that is not open yet. An error names it. */
+pk_error *pk_each_object_at(const char *path, pk_object_visit *visit, void *arg);
 
 #endif

@@ -14,9 +14,7 @@ pk_error *pk_code_layout_read(struct pk_code_layout *layout, struct pk_strings g
         return pk_graphs_read_files(graphs, &layout->graphs);
     if (!binary || pk_path_status(binary).type == PK_DIRECTORY)
         return NULL;
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, binary));
-    PK_TRY(pk_source_finish(&source, pk_each_object(&source, add_mappings, &layout->covmap)));
+    PK_TRY(pk_each_object_at(binary, add_mappings, &layout->covmap));
     for (size_t id = 0; id < layout->covmap.functions.count; id++) {
         const struct pk_function_mapping *mapping = &layout->covmap.functions.items[id];
         PK_TRY_ALLOC(pk_index_add(

@@ -93,12 +93,6 @@ static pk_error *read_object(struct pk_object *object, void *arg) {
                : pk_declarations_add_dwarf(&places->declarations, object);
 }
 
-static pk_error *read_program(struct pk_places *places, const char *path) {
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, path));
-    return pk_source_finish(&source, pk_each_object(&source, read_object, places));
-}
-
 pk_error *pk_places_read(const struct pk_view *view, const char *binary, struct pk_strings graphs,
                          struct pk_places *places) {
     places->view = view;
@@ -118,7 +112,7 @@ pk_error *pk_places_read(const struct pk_view *view, const char *binary, struct 
             return NULL;
     if (!binary)
         return NULL;
-    PK_TRY(read_program(places, binary));
+    PK_TRY(pk_each_object_at(binary, read_object, places));
     if (places->covmap.functions.count)
         PK_TRY(pk_error_in_file(pk_place_by_mapping(places), binary));
     return place_by_declarations(places);
