@@ -88,6 +88,9 @@ pk_error *pk_dwarf_list_functions(struct pk_object *object, struct pk_names *nam
 /* These apply to the unit that is being read. A string is empty if the value is none. */
 pk_error *pk_dwarf_string(struct pk_dwarf *dwarf, const struct pk_dwarf_value *value,
                           struct pk_span *text);
+/* The linkage name of a function, or else its name. It counts as decompressed data. */
+pk_error *pk_dwarf_symbol(struct pk_dwarf *dwarf, const struct pk_dwarf_entry *function,
+                          struct pk_span *symbol);
 /* False unless the location is a fixed address. */
 bool pk_dwarf_address(const struct pk_dwarf *dwarf, const struct pk_dwarf_value *location,
                       uint64_t *address);

@@ -21,10 +21,7 @@ static pk_error *describe(struct pk_dwarf *dwarf, struct pk_dwarf_entry function
     pk_dwarf_complete(dwarf, &function);
     const struct pk_dwarf_value *values = function.values;
     struct pk_span symbol;
-    PK_TRY(pk_dwarf_string(
-        dwarf, &values[values[PK_AT_LINKAGE_NAME].form ? PK_AT_LINKAGE_NAME : PK_AT_NAME],
-        &symbol));
-    PK_TRY(pk_expansion_add(dwarf->object->expansion, symbol.size, 0));
+    PK_TRY(pk_dwarf_symbol(dwarf, &function, &symbol));
     PK_TRY_ALLOC(!symbol.size || (out->symbol = pk_arena_string(arena, symbol)));
     out->line = (int)values[PK_AT_LINE].number;
     return values[PK_AT_FILE].form

@@ -169,3 +169,11 @@ struct pk_cursor pk_dwarf_take_unit(struct pk_cursor *in, unsigned *offset_size)
     *offset_size = size == UINT32_MAX ? 8 : 4;
     return pk_take_section(in, size == UINT32_MAX ? pk_take_u64(in) : size);
 }
+
+pk_error *pk_dwarf_symbol(struct pk_dwarf *dwarf, const struct pk_dwarf_entry *function,
+                          struct pk_span *symbol) {
+    const struct pk_dwarf_value *values = function->values;
+    PK_TRY(pk_dwarf_string(
+        dwarf, &values[values[PK_AT_LINKAGE_NAME].form ? PK_AT_LINKAGE_NAME : PK_AT_NAME], symbol));
+    return pk_expansion_add(dwarf->object->expansion, symbol->size, 0);
+}

@@ -114,10 +114,7 @@ static pk_error *visit(struct pk_dwarf *dwarf, const struct pk_dwarf_entry *entr
     pk_dwarf_complete(dwarf, &function);
     const struct pk_dwarf_value *values = function.values;
     struct pk_span symbol;
-    PK_TRY(pk_dwarf_string(
-        dwarf, &values[values[PK_AT_LINKAGE_NAME].form ? PK_AT_LINKAGE_NAME : PK_AT_NAME],
-        &symbol));
-    PK_TRY(pk_expansion_add(dwarf->object->expansion, symbol.size, 0));
+    PK_TRY(pk_dwarf_symbol(dwarf, &function, &symbol));
     struct pk_declared added = {
         .file = PK_NONE, .unit = reader->unit_path, .line = (uint32_t)values[PK_AT_LINE].number};
     if (symbol.size && values[PK_AT_FILE].form)
