@@ -3,19 +3,18 @@
 #include "formats/coverage/paths.h"
 #include "formats/coverage/regions.h"
 #include "support/io/name_chunks.h"
-#include "support/text/lines.h"
 
 #include <inttypes.h>
 
 /* Versions are stored one lower than LLVM names them. LLVM 11 brought version 4. */
 enum { OLDEST_VERSION = 4, FIRST_WITH_DIRECTORY = 6, NEWEST_VERSION = 7, ALIGNMENT = 8 };
 
-/* The indexes cover this object only. */
+/* It knows the units and names of this object only. */
 struct reader {
     struct pk_covmap *covmap;
     struct pk_object *object;
     const char *compilation_directory;
-    struct pk_id_index units, names;
+    struct pk_id_index units;
     size_t first_name;
     uint32_t *function_of_name; /* from `first_name` on; 0 if it has none, else one more */
     struct pk_sink inflated;
@@ -44,13 +43,6 @@ static struct pk_cursor section_cursor(const struct reader *reader, struct pk_sp
 static uint32_t find_unit(const struct reader *reader, uint64_t digest) {
     PK_EACH_CANDIDATE (id, &reader->units, digest)
         if (reader->covmap->units.items[id].digest == digest)
-            return id;
-    return PK_NONE;
-}
-
-static uint32_t find_name(const struct reader *reader, uint64_t guid) {
-    PK_EACH_CANDIDATE (id, &reader->names, guid)
-        if (reader->covmap->names.items[id].guid == guid)
             return id;
     return PK_NONE;
 }
@@ -126,19 +118,8 @@ static pk_error *read_names(struct reader *reader, struct pk_span bytes, unsigne
                  PK_ARRAY_PUSH(&covmap->name_buffers, (struct pk_sink){0}));
     struct pk_sink *buffer = &covmap->name_buffers.items[covmap->used_buffers++];
     buffer->used = 0;
-    PK_TRY(pk_name_chunks_read_with(threads, &in, buffer));
-    size_t first = covmap->names.count;
-    for (struct pk_span rest = pk_sink_bytes(buffer); rest.size;) {
-        struct pk_span name = pk_split(&rest, PK_NAME_SEPARATOR);
-        PK_TRY_ALLOC(!name.size ||
-                     PK_ARRAY_PUSH(&covmap->names, (struct pk_name){name.data, name.size}));
-    }
-    size_t count = covmap->names.count - first;
-    pk_names_compute_guids(covmap->names.items + first, count, threads);
-    PK_TRY_ALLOC(pk_index_reserve(&reader->names, reader->names.count + count));
-    for (size_t id = first; id < covmap->names.count; id++)
-        if (find_name(reader, covmap->names.items[id].guid) == PK_NONE)
-            PK_TRY_ALLOC(pk_index_add(&reader->names, covmap->names.items[id].guid, id));
+    PK_TRY(pk_name_list_read(&covmap->names, in, 0, threads, buffer));
+    PK_TRY_ALLOC(pk_name_list_index(&covmap->names));
     return NULL;
 }
 
@@ -166,7 +147,8 @@ static pk_error *read_functions(struct reader *reader, struct pk_span bytes) {
         PK_TRY_ALLOC(reader->function_of_name = pk_allocate_zeroed(
                          reader->covmap->names.count - reader->first_name, sizeof(uint32_t)));
     for (struct pk_cursor in = section_cursor(reader, bytes); has_next(&in); skip_padding(&in)) {
-        uint32_t name = find_name(reader, pk_take_u64(&in)), size = pk_take_u32(&in);
+        uint32_t name = pk_name_list_find(&reader->covmap->names, pk_take_u64(&in));
+        uint32_t size = pk_take_u32(&in);
         struct pk_function_mapping function = {name, .hash = pk_take_u64(&in)};
         function.unit = find_unit(reader, pk_take_u64(&in));
         function.encoded = pk_take_bytes(&in, size);
@@ -212,7 +194,7 @@ pk_error *pk_covmap_add_object(struct pk_covmap *covmap, struct pk_object *objec
                             .first_name = covmap->names.count};
     pk_error *error = read_sections(&reader, threads);
     pk_index_release(&reader.units);
-    pk_index_release(&reader.names);
+    pk_name_list_forget(&covmap->names);
     free(reader.function_of_name);
     pk_sink_release(&reader.inflated);
     return error;
@@ -220,6 +202,7 @@ pk_error *pk_covmap_add_object(struct pk_covmap *covmap, struct pk_object *objec
 
 void pk_covmap_clear(struct pk_covmap *covmap) {
     covmap->units.count = covmap->functions.count = covmap->names.count = covmap->used_buffers = 0;
+    pk_name_list_forget(&covmap->names);
     covmap->build_id = (struct pk_span){0};
     covmap->is_linked = false;
     pk_arena_release(&covmap->arena);
@@ -231,6 +214,6 @@ void pk_covmap_release(struct pk_covmap *covmap) {
     free(covmap->name_buffers.items);
     free(covmap->units.items);
     free(covmap->functions.items);
-    free(covmap->names.items);
+    pk_name_list_release(&covmap->names);
     pk_arena_release(&covmap->arena);
 }

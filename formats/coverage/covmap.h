@@ -2,7 +2,7 @@
 #ifndef PK_FORMATS_COVERAGE_COVMAP_H
 #define PK_FORMATS_COVERAGE_COVMAP_H
 
-#include "model/names/names.h"
+#include "model/names/name_list.h"
 #include "object/object.h"
 
 /* The source files that the functions of a translation unit refer to by number. */
@@ -22,8 +22,8 @@ struct pk_function_mapping {
 struct pk_covmap {
     PK_ARRAY(struct pk_translation_unit) units;
     PK_ARRAY(struct pk_function_mapping) functions; /* of each object, one for each name */
-    PK_ARRAY(struct pk_name) names; /* also of functions that have counters and no mapping */
-    struct pk_span build_id;        /* may be empty */
+    struct pk_name_list names; /* also of functions that have counters and no mapping */
+    struct pk_span build_id;   /* may be empty */
     bool is_linked;
     PK_ARRAY(struct pk_sink) name_buffers;
     size_t used_buffers;

@@ -186,6 +186,15 @@ def test_symbols_that_share_one_string_are_refused(command):
     assert "16 times its size" in refusal_of_program(command, elf_with_shared_names(0))
 
 
+def test_a_coverage_mapping_cannot_have_more_names_than_bytes():
+    plain = b"f\1" * (50 << 20)
+    packed = zlib.compress(plain, 1)
+    names = Section("__llvm_prf_names", _uleb(len(plain)) + _uleb(len(packed)) + packed)
+    program = elf(Section("__llvm_covmap", b""), names)
+    command = "convert whole.profraw --binary in --to lcov -o out"
+    assert "more names than bytes" in refusal_of_program(command, program)
+
+
 def test_a_zstd_section_stops_at_its_stated_size():
     packed = zstd_of_blanks(HUGE) + bytes(16 << 20)
     program = elf(compressed(".llvm_bb_addr_map", packed, 100, ZSTD, ADDRESS_MAP))

@@ -2,77 +2,35 @@
 #include "formats/debug_files.h"
 #include "formats/instr/correlate.h"
 #include "formats/instr/raw/raw.h"
-#include "support/io/name_chunks.h"
-#include "support/text/lines.h"
+#include "model/names/name_list.h"
 
 #include <inttypes.h>
 
-/* However well they compress, real names take more than a byte each. */
-enum { FREE_NAMES = 1 << 16 };
-
-struct name_list {
-    PK_ARRAY(struct pk_name) names;
-    struct pk_id_index by_guid; /* built when the names turn out not to be in record order */
-};
-
-static pk_error *split_names(const struct pk_raw_plan *plan, struct name_list *list) {
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&list->names, plan->slot_count));
-    for (struct pk_span rest = pk_sink_bytes(&plan->name_text); rest.size;) {
-        struct pk_span name = pk_split(&rest, PK_NAME_SEPARATOR);
-        if (list->names.count > plan->model.names.size + plan->slot_count + FREE_NAMES)
-            return pk_error_at_offset(PK_ERROR_LIMIT, plan->model.offset,
-                                      "the name section holds more names than bytes");
-        PK_TRY_ALLOC(!name.size ||
-                     PK_ARRAY_PUSH(&list->names, (struct pk_name){name.data, name.size}));
-    }
-    return NULL;
-}
-
-static const struct pk_name *find_name(const struct name_list *list, uint64_t guid) {
-    PK_EACH_CANDIDATE (id, &list->by_guid, guid)
-        if (list->names.items[id].guid == guid)
-            return &list->names.items[id];
-    return NULL;
-}
-
-static bool index_names(struct name_list *list) {
-    bool sound = pk_index_reserve(&list->by_guid, list->names.count);
-    for (size_t i = 0; sound && i < list->names.count; i++)
-        sound = find_name(list, list->names.items[i].guid) ||
-                pk_index_add(&list->by_guid, list->names.items[i].guid, i);
-    return sound;
-}
-
-static pk_error *resolve(struct pk_raw_plan *plan, struct name_list *list, unsigned threads) {
+/* The names are usually in the order of the records, and then need no index. */
+static pk_error *resolve(struct pk_raw_plan *plan, struct pk_name_list *list, unsigned threads) {
     struct pk_cursor chunks = pk_raw_section(&plan->model, plan->model.names);
-    uint64_t offset = pk_cursor_offset(&chunks);
-    PK_TRY(pk_name_chunks_read_with(threads, &chunks, &plan->name_text));
-    PK_TRY(split_names(plan, list));
-    pk_names_compute_guids(list->names.items, list->names.count, threads);
+    PK_TRY(pk_name_list_read(list, chunks, plan->slot_count, threads, &plan->name_text));
     PK_TRY_ALLOC(plan->slot_names = pk_allocate(plan->slot_count, sizeof *plan->slot_names));
-    for (size_t i = 0, next = 0; i < plan->slot_count; i++) {
+    for (size_t i = 0, name = 0; i < plan->slot_count; i++, name++) {
         uint64_t guid = plan->slots[i].guid;
-        const struct pk_name *name = next < list->names.count ? &list->names.items[next] : NULL;
-        if (!name || name->guid != guid) {
-            PK_TRY_ALLOC(list->by_guid.slots || index_names(list));
-            name = find_name(list, guid);
+        if (name >= list->count || list->items[name].guid != guid) {
+            PK_TRY_ALLOC(pk_name_list_index(list));
+            name = pk_name_list_find(list, guid);
         }
-        if (!name)
-            return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
+        if (name == PK_NONE)
+            return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&chunks),
                                       "the name of record %zu, with the hash 0x%016" PRIx64
                                       ", is not among the names",
                                       i, guid);
-        plan->slot_names[i] = *name;
-        next = (size_t)(name - list->names.items) + 1;
+        plan->slot_names[i] = list->items[name];
     }
     return NULL;
 }
 
 pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads) {
-    struct name_list list = {0};
+    struct pk_name_list list = {0};
     pk_error *error = resolve(plan, &list, threads);
-    PK_ARRAY_FREE(&list.names);
-    pk_index_release(&list.by_guid);
+    pk_name_list_release(&list);
     return error;
 }
 
