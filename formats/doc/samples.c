@@ -277,7 +277,7 @@ void pk_doc_read_samples(struct pk_yaml *in, pk_profile *profile) {
                 if (map.key == FUNCTIONS)
                     read_record(in, &reader);
                 else
-                    pk_doc_read_spelled_name(in, &profile->samples.symbols);
+                    pk_doc_read_name(in, &profile->samples.symbols);
             }
     /* Attributes do not imply their flag here: a binary file can have them without it. */
     flags |= profile->samples.flags & ~(unsigned)PK_SAMPLE_PREINLINED;

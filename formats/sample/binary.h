@@ -5,8 +5,15 @@
 #include "formats/sample/sample_formats.h"
 #include "support/io/cursor.h"
 
-/* Version 104 has the same layout, and is only read. */
-enum { PK_SAMPLE_VERSION = 103, PK_SAMPLE_NEWEST_VERSION = 104 };
+/* Later versions are only read. 104 has the same layout, and 105 adds composite sections. */
+enum {
+    PK_SAMPLE_VERSION = 103,
+    PK_SAMPLE_COMPOSITE_VERSION = 105,
+    PK_SAMPLE_NEWEST_VERSION = 105,
+};
+
+/* The first LLVM release that reads sorted MD5 tables, MD5 symbol lists and version 105. */
+enum { PK_FIRST_WITH_MD5_TREES = 24 };
 
 #define PK_SAMPLE_BINARY_MAGIC "\xff\xe5\xd0\xb1\xf4\xc9\x94\xa8\x53"
 #define PK_SAMPLE_COMPACT_MAGIC "\x82\xe4\xd0\xb1\xf4\xc9\x94\xa8\x53"
@@ -20,7 +27,12 @@ enum pk_section_type {
     PK_SECTION_METADATA,
     PK_SECTION_CONTEXTS,
     PK_SECTION_FUNCTIONS = 32,
+    PK_SECTION_COMPOSITE, /* functions whose samples come in typed blocks */
 };
+
+static inline bool pk_section_has_functions(const struct pk_sample_section *section) {
+    return section->type == PK_SECTION_FUNCTIONS || section->type == PK_SECTION_COMPOSITE;
+}
 
 #define PK_SECTION_COMPRESSED (UINT64_C(1) << 0)
 #define PK_SECTION_FLAT (UINT64_C(1) << 1)
@@ -33,6 +45,7 @@ enum pk_section_type {
 #define PK_NAME_TABLE_FIXED (UINT64_C(1) << 33)
 #define PK_NAME_TABLE_UNIQ (UINT64_C(1) << 34)
 #define PK_NAME_TABLE_SORTED (UINT64_C(1) << 35)
+#define PK_SYMBOLS_MD5 (UINT64_C(1) << 32)
 #define PK_OFFSETS_ORDERED (UINT64_C(1) << 32)
 #define PK_OFFSETS_BY_NAME (UINT64_C(1) << 33)
 #define PK_METADATA_CHECKSUMS (UINT64_C(1) << 32)
@@ -58,6 +71,9 @@ struct pk_sample_decoder {
     PK_ARRAY(uint32_t) contexts; /* the context table */
     enum { PK_KEYS_ARE_NAMES, PK_KEYS_ARE_CONTEXTS, PK_KEYS_ARE_SPELLED_CONTEXTS } keys;
     bool vtables;
+    bool composite;
+    uint64_t head;         /* of the current function */
+    size_t unknown_blocks; /* that were skipped in composite functions */
     struct pk_open_function {
         uint32_t node;
         uint32_t inlinees_left;
@@ -67,7 +83,7 @@ struct pk_sample_decoder {
 pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                           const char *magic);
 pk_error *pk_decode_summary(struct pk_sample_decoder *decoder, struct pk_cursor *in);
-/* Replaces the name table. */
+/* Adds to the name table. */
 pk_error *pk_decode_names(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                           enum pk_name_encoding encoding);
 pk_error *pk_decode_contexts(struct pk_sample_decoder *decoder, struct pk_cursor *in);
@@ -77,6 +93,8 @@ pk_error *pk_decode_function(struct pk_sample_decoder *decoder, struct pk_cursor
 /* One record's entry. `flags` are the section's; `*known` is false if there is no such record. */
 pk_error *pk_decode_metadata(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                              uint64_t flags, bool nested, bool *known);
+pk_error *pk_decode_symbols(const struct pk_reading *reading, struct pk_cursor *in, bool md5,
+                            struct pk_names *symbols);
 pk_error *pk_decode_finish(struct pk_sample_decoder *decoder, pk_error *outcome);
 
 struct pk_sample_encoder {
@@ -97,6 +115,8 @@ pk_error *pk_encode_summary(const pk_profile *profile, struct pk_sink *out);
 pk_error *pk_encode_name(struct pk_span name, struct pk_sink *out);
 /* The names as NUL-terminated text, without their number. */
 pk_error *pk_encode_names(const struct pk_sample_encoder *encoder, struct pk_sink *out);
+/* As MD5s, if any symbol is known only by its MD5. */
+pk_error *pk_encode_symbols(const struct pk_names *symbols, struct pk_sink *out);
 void pk_encode_function(struct pk_sample_encoder *encoder, uint32_t record, struct pk_sink *out);
 
 static inline void pk_encode_place(struct pk_sink *out, uint64_t place) {

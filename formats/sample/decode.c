@@ -63,7 +63,7 @@ pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *i
     if (version < PK_SAMPLE_VERSION || version > PK_SAMPLE_NEWEST_VERSION)
         return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, found.size,
                                                   "sample profile version %" PRIu64
-                                                  " is not supported, only %d and %d are",
+                                                  " is not supported, only %d to %d are",
                                                   version, PK_SAMPLE_VERSION,
                                                   PK_SAMPLE_NEWEST_VERSION),
                                "have the tool that made it write version 103, or text");
@@ -101,14 +101,11 @@ pk_error *pk_decode_names(struct pk_sample_decoder *decoder, struct pk_cursor *i
     size_t count = take_count(in, encoding >= PK_NAMES_AS_U64 ? 8 : 1);
     for (int tree = 1; encoding == PK_NAMES_SORTED && tree < 3; tree++)
         count = pk_cursor_admit(in, pk_saturating_add(count, take_number(in)), 8);
-    decoder->names.count = 0;
-    if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
-        decoder->contexts.count = 0;
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&decoder->names, count) &&
                  pk_names_reserve(names, PK_MIN(count, pk_cursor_left(in) / 8)));
     if (encoding != PK_NAMES_AS_TEXT)
         PK_TRY(pk_samples_use_md5(decoder->reader.profile));
-    while (decoder->names.count < count && !pk_cursor_failed(in)) {
+    for (; count && !pk_cursor_failed(in); count--) {
         pk_name_id id = encoding == PK_NAMES_AS_TEXT   ? pk_names_add(names, pk_take_string(in))
                         : encoding == PK_NAMES_AS_ULEB ? pk_names_add_guid(names, pk_take_uleb(in))
                                                        : pk_names_add_guid(names, pk_take_u64(in));
@@ -194,6 +191,36 @@ static pk_error *take_body(struct pk_sample_decoder *decoder, struct pk_cursor *
     return NULL;
 }
 
+/* Each block has a type and a size. Only the block of line samples is defined so far. It is left
+ * out if it would hold nothing, and in an outermost function it starts with the head count. */
+static pk_error *take_blocks(struct pk_sample_decoder *decoder, struct pk_cursor *in,
+                             struct pk_sample_node *node) {
+    enum { LINE_SAMPLES = 0 };
+    bool has_lines = false;
+    for (size_t left = take_count(in, 2); left; left--) {
+        uint64_t type = take_number(in);
+        struct pk_cursor block = pk_take_section(in, take_number(in));
+        PK_TRY(pk_cursor_check(in, "a function"));
+        if (type != LINE_SAMPLES) {
+            decoder->unknown_blocks++;
+            continue;
+        }
+        if (has_lines)
+            return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&block),
+                                      "a function has two blocks of line samples");
+        has_lines = true;
+        if (!node->depth)
+            decoder->head = take_number(&block);
+        PK_TRY(take_body(decoder, &block, node));
+        PK_TRY(pk_cursor_check(&block, "a block of line samples"));
+        if (pk_cursor_left(&block))
+            return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&block),
+                                      "a block of line samples has %zu bytes more than its content",
+                                      pk_cursor_left(&block));
+    }
+    return NULL;
+}
+
 /* They follow a function's inlinees, so they go into a repeat of its node. */
 static pk_error *take_vtables(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                               struct pk_sample_node owner) {
@@ -229,8 +256,9 @@ static pk_error *take_tree(struct pk_sample_decoder *decoder, struct pk_cursor *
     for (uint32_t depth = 0; depth <= PK_SAMPLE_MAX_DEPTH; depth++) {
         decoder->open[depth].node = (uint32_t)draft->nodes.count;
         struct pk_sample_node *node = pk_draft_open(draft, depth, place, name);
-        PK_TRY(metadata ? take_checksum_and_attributes(decoder, in, *metadata, node)
-                        : take_body(decoder, in, node));
+        PK_TRY(metadata             ? take_checksum_and_attributes(decoder, in, *metadata, node)
+               : decoder->composite ? take_blocks(decoder, in, node)
+                                    : take_body(decoder, in, node));
         PK_TRY_ALLOC(!draft->out_of_memory);
         size_t inlinees = nested ? take_count(in, 4) : 0;
         decoder->open[depth].inlinees_left = (uint32_t)PK_MIN(inlinees, UINT32_MAX);
@@ -250,11 +278,11 @@ static pk_error *take_tree(struct pk_sample_decoder *decoder, struct pk_cursor *
 
 pk_error *pk_decode_function(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                              uint64_t *key) {
-    uint64_t head = take_number(in);
+    decoder->head = decoder->composite ? 0 : take_number(in);
     uint32_t context = PK_NONE;
     PK_TRY(take_key(decoder, in, key, &context));
     PK_TRY(take_tree(decoder, in, context, NULL, true));
-    return pk_sample_reader_commit(&decoder->reader, context, head);
+    return pk_sample_reader_commit(&decoder->reader, context, decoder->head);
 }
 
 /* Metadata is a tree without counts. It usually has the shape of its record, and is copied over. */

@@ -19,6 +19,7 @@ struct ext_reader {
     bool has_offsets;          /* for the next section of functions */
     bool offsets_lack_keys;    /* they are in the order of a sorted name table */
     bool bad_offsets;
+    bool joins_name_tables; /* otherwise each replaces the one before */
     size_t orphaned_metadata, name_tables;
 };
 
@@ -40,6 +41,10 @@ static pk_error *read_names(struct ext_reader *ext, struct pk_cursor *in, uint64
         ext->samples->flags |= PK_SAMPLE_UNIQ;
         ext->samples->file.uniq_flag = true;
     }
+    if (!ext->joins_name_tables)
+        ext->decoder.names.count = 0;
+    if (ext->decoder.keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
+        ext->decoder.contexts.count = 0;
     return pk_decode_names(&ext->decoder, in,
                            flags & PK_NAME_TABLE_SORTED  ? PK_NAMES_SORTED
                            : flags & PK_NAME_TABLE_FIXED ? PK_NAMES_AS_U64
@@ -53,14 +58,7 @@ static pk_error *read_contexts(struct ext_reader *ext, struct pk_cursor *in, uin
 }
 
 static pk_error *read_symbols(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
-    (void)flags;
-    const struct pk_sample_read_options *options = ext->reading->options->samples;
-    size_t wanted = options && options->limits_symbols ? options->max_symbols : SIZE_MAX;
-    for (size_t i = 0; pk_cursor_left(in); i++) {
-        struct pk_span symbol = pk_take_string(in);
-        PK_TRY_ALLOC(i >= wanted || pk_names_add(&ext->samples->symbols, symbol) != PK_NONE);
-    }
-    return NULL;
+    return pk_decode_symbols(ext->reading, in, flags & PK_SYMBOLS_MD5, &ext->samples->symbols);
 }
 
 static pk_error *read_offsets(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
@@ -124,12 +122,13 @@ static const struct section_kind {
     {PK_SECTION_NAMES, "the name table",
      PK_NAME_TABLE_MD5 | PK_NAME_TABLE_FIXED | PK_NAME_TABLE_UNIQ | PK_NAME_TABLE_SORTED,
      read_names},
-    {PK_SECTION_SYMBOLS, "the symbol list", 0, read_symbols},
+    {PK_SECTION_SYMBOLS, "the symbol list", PK_SYMBOLS_MD5, read_symbols},
     {PK_SECTION_OFFSETS, "the offset table", PK_OFFSETS_ORDERED | PK_OFFSETS_BY_NAME, read_offsets},
     {PK_SECTION_METADATA, "the function metadata", PK_METADATA_CHECKSUMS | PK_METADATA_ATTRIBUTES,
      read_metadata},
     {PK_SECTION_CONTEXTS, "the context table", 0, read_contexts},
     {PK_SECTION_FUNCTIONS, "the function section", 0, read_functions},
+    {PK_SECTION_COMPOSITE, "the composite function section", 0, read_functions},
 };
 
 static pk_error *inflate_section(struct ext_reader *ext, struct pk_cursor *in, const char *name) {
@@ -147,18 +146,16 @@ static pk_error *inflate_section(struct ext_reader *ext, struct pk_cursor *in, c
 
 static pk_error *too_new(uint64_t offset, const char *what, uint64_t number, const char *where) {
     return pk_error_advise(pk_error_at_offset(PK_ERROR_VERSION, offset,
-                                              "%s %" PRIu64 " of %s is not known up to LLVM 22",
-                                              what, number, where),
+                                              "%s %" PRIu64 " of %s is not known", what, number,
+                                              where),
                            "have the tool that made it write its default layout, or text");
 }
 
-/* Compilers skip unknown types. But those from 32 on are meant for samples, so one is refused if it
- * is the type of composite profiles, or if the file has no others. */
+/* Compilers skip unknown types. But those from 32 on are meant for samples, so one is refused if
+ * the file has no others. */
 static pk_error *skip_unknown(const struct ext_reader *ext,
                               const struct pk_sample_section *section) {
-    enum { COMPOSITE_FUNCTIONS = 33 };
-    if (section->type == COMPOSITE_FUNCTIONS ||
-        (section->type > PK_SECTION_FUNCTIONS && !ext->has_functions))
+    if (section->type > PK_SECTION_FUNCTIONS && !ext->has_functions)
         return too_new(section->offset, "section type", section->type, "extbinary");
     pk_diagnose(&ext->reading->options->listener,
                 PK_WARN(PK_FAULT_UNKNOWN_SECTION, .file = ext->reading->path),
@@ -166,11 +163,33 @@ static pk_error *skip_unknown(const struct ext_reader *ext,
     return NULL;
 }
 
+static const struct section_kind *find_kind(uint64_t type) {
+    for (size_t i = 0; i < PK_COUNT_OF(kinds); i++)
+        if (kinds[i].type == type)
+            return &kinds[i];
+    return NULL;
+}
+
+/* A composite section has the usual offset table under a type of its own, listed just before it. */
+static const struct section_kind *kind_of(const struct ext_reader *ext,
+                                          const struct pk_sample_section *section) {
+    const struct pk_sample_file *file = &ext->samples->file;
+    const struct section_kind *kind = find_kind(section->type);
+    bool precedes_composite = section + 1 < file->sections + file->section_count &&
+                              section[1].type == PK_SECTION_COMPOSITE;
+    return !kind && precedes_composite ? find_kind(PK_SECTION_OFFSETS) : kind;
+}
+
 static pk_error *read_section(struct ext_reader *ext, const struct pk_sample_section *section) {
-    const struct section_kind *kind = kinds;
-    while (kind->type != section->type)
-        if (++kind == kinds + PK_COUNT_OF(kinds))
-            return skip_unknown(ext, section);
+    const struct section_kind *kind = kind_of(ext, section);
+    if (!kind)
+        return skip_unknown(ext, section);
+    ext->decoder.composite = section->type == PK_SECTION_COMPOSITE;
+    unsigned version = ext->decoder.reader.profile->meta.version;
+    if (ext->decoder.composite && version < PK_SAMPLE_COMPOSITE_VERSION)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, section->offset,
+                                  "section type %d needs version %d, and the file has version %u",
+                                  PK_SECTION_COMPOSITE, PK_SAMPLE_COMPOSITE_VERSION, version);
     uint64_t unknown = section->flags & ~(kind->flags | PK_SECTION_COMPRESSED | PK_SECTION_FLAT);
     if (unknown)
         return too_new(section->offset, "flag bit", (uint64_t)__builtin_ctzll(unknown), kind->name);
@@ -181,7 +200,8 @@ static pk_error *read_section(struct ext_reader *ext, const struct pk_sample_sec
         PK_TRY(inflate_section(ext, &in, kind->name));
     ext->name_tables += section->type == PK_SECTION_NAMES;
     pk_error *error = kind->read(ext, &in, section->flags);
-    if (error && ext->name_tables > 1 && pk_error_details(error)->fault == PK_FAULT_BAD_NAME_INDEX)
+    if (error && ext->name_tables > 1 && !ext->joins_name_tables &&
+        pk_error_details(error)->fault == PK_FAULT_BAD_NAME_INDEX)
         pk_error_advise(error, "the file has several name tables, and each replaces the one "
                                "before; produce it again");
     PK_TRY(error);
@@ -225,8 +245,8 @@ static pk_error *read_table(struct ext_reader *ext, struct pk_cursor *in) {
         sections[i].flags = pk_take_u64(in);
         sections[i].offset = pk_take_u64(in);
         sections[i].size = pk_take_u64(in);
-        functions += sections[i].type == PK_SECTION_FUNCTIONS;
-        ext->has_functions |= sections[i].type == PK_SECTION_FUNCTIONS && sections[i].size;
+        functions += pk_section_has_functions(&sections[i]);
+        ext->has_functions |= pk_section_has_functions(&sections[i]) && sections[i].size;
         contexts += sections[i].type == PK_SECTION_CONTEXTS;
     }
     PK_TRY(pk_cursor_check(in, "the section table"));
@@ -253,14 +273,78 @@ static void audit(const struct ext_reader *ext) {
                     ext->orphaned_metadata);
 }
 
-static pk_error *read_file(struct ext_reader *ext) {
+static pk_error *read_header(struct ext_reader *ext) {
     struct pk_cursor in = pk_cursor_over(ext->reading->bytes, PK_LITTLE_ENDIAN);
     PK_TRY(pk_decode_start(&ext->decoder, &in, PK_SAMPLE_EXT_MAGIC));
-    PK_TRY(read_table(ext, &in));
+    return read_table(ext, &in);
+}
+
+static pk_error *read_sections(struct ext_reader *ext) {
     const struct pk_sample_file *file = &ext->samples->file;
     for (size_t i = 0; i < file->section_count; i++)
         if (file->sections[i].size)
             PK_TRY(read_section(ext, &file->sections[i]));
+    return NULL;
+}
+
+static pk_error *finish(struct ext_reader *ext, pk_error *outcome) {
+    pk_sink_release(&ext->plain);
+    PK_ARRAY_FREE(&ext->listed);
+    PK_ARRAY_FREE(&ext->found);
+    return pk_decode_finish(&ext->decoder, outcome);
+}
+
+/* Whether there are several name tables, and no section uses names before the last of them. */
+static bool name_tables_come_together(const struct pk_sample_file *file) {
+    size_t tables = 0;
+    bool names_were_used = false;
+    for (size_t i = 0; i < file->section_count; i++) {
+        uint64_t type = file->sections[i].type;
+        if (!file->sections[i].size || type == PK_SECTION_SUMMARY || type == PK_SECTION_SYMBOLS)
+            continue;
+        if (type == PK_SECTION_NAMES && names_were_used)
+            return false;
+        tables += type == PK_SECTION_NAMES;
+        names_were_used |= type != PK_SECTION_NAMES;
+    }
+    return tables > 1;
+}
+
+/* Since LLVM 17 a name table replaces the one before, while earlier releases append it. A file
+ * does not say which it means, so a trial finds out whether the last table is enough. */
+static pk_error *choose_name_tables(struct ext_reader *ext) {
+    if (!name_tables_come_together(&ext->samples->file))
+        return NULL;
+    pk_profile *scratch;
+    PK_TRY(pk_profile_new(0, &scratch));
+    struct pk_reading quiet = *ext->reading;
+    quiet.options = &(struct pk_read_options){0};
+    struct ext_reader trial = {
+        {pk_sample_reader_start(&quiet, scratch)}, &quiet, &scratch->samples};
+    pk_error *error = read_header(&trial);
+    error = finish(&trial, error ? error : read_sections(&trial));
+    pk_profile_free(scratch);
+    if (!error || pk_error_details(error)->fault != PK_FAULT_BAD_NAME_INDEX)
+        return error;
+    pk_error_free(error);
+    ext->joins_name_tables = ext->samples->file.joined_name_tables = true;
+    return NULL;
+}
+
+static pk_error *read_file(struct ext_reader *ext) {
+    PK_TRY(read_header(ext));
+    PK_TRY(choose_name_tables(ext));
+    PK_TRY(read_sections(ext));
+    const struct pk_listener *listener = &ext->reading->options->listener;
+    if (ext->joins_name_tables)
+        pk_diagnose(listener, PK_WARN(PK_FAULT_NAME_TABLES_JOINED, .file = ext->reading->path),
+                    "the last of its %zu name tables lacks names that its functions need, so the "
+                    "tables are read as one list; LLVM 17 and later refuse such a file",
+                    ext->name_tables);
+    if (ext->decoder.unknown_blocks)
+        pk_diagnose(listener, PK_WARN(PK_FAULT_UNKNOWN_SECTION, .file = ext->reading->path),
+                    "skipped %zu block(s) of an unknown type in composite functions",
+                    ext->decoder.unknown_blocks);
     audit(ext);
     return NULL;
 }
@@ -268,9 +352,5 @@ static pk_error *read_file(struct ext_reader *ext) {
 pk_error *pk_sample_ext_read(const struct pk_reading *reading, pk_profile *profile) {
     struct ext_reader ext = {
         {pk_sample_reader_start(reading, profile)}, reading, &profile->samples};
-    pk_error *error = read_file(&ext);
-    pk_sink_release(&ext.plain);
-    PK_ARRAY_FREE(&ext.listed);
-    PK_ARRAY_FREE(&ext.found);
-    return pk_decode_finish(&ext.decoder, error);
+    return finish(&ext, read_file(&ext));
 }

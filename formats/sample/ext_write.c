@@ -63,6 +63,8 @@ pk_error *pk_sample_ext_negotiate(const pk_profile *profile, struct pk_writing *
             PK_REMEDY_CHOOSE_OUTPUT_FORMAT, "write sample-text");
     if (pk_writing_before(writing, 22))
         writing->keeps &= ~PK_USES_SAMPLE_VTABLES;
+    if (pk_writing_before(writing, PK_FIRST_WITH_MD5_TREES))
+        writing->keeps &= ~PK_USES_SYMBOL_GUIDS;
     if (old || (writing->uses & PK_USES_CONTEXTS))
         writing->keeps &= ~PK_USES_INLINEE_METADATA;
     if (split && (writing->uses & PK_USES_CONTEXTS))
@@ -190,15 +192,10 @@ static pk_error *make_functions(struct ext_writer *ext) {
 
 static pk_error *make_symbols(struct ext_writer *ext) {
     const struct pk_names *symbols = &ext->profile->samples.symbols;
-    struct pk_sink *out = open_section(ext, SYMBOLS, PK_SECTION_SYMBOLS, 0);
-    pk_name_id *ids = pk_allocate(symbols->entries.count, sizeof *ids);
-    for (pk_name_id id = 0; ids && id < symbols->entries.count; id++)
-        ids[id] = id;
-    bool sound = ids && pk_names_sort(symbols, ids, symbols->entries.count, 1);
-    for (size_t i = 0; sound && i < symbols->entries.count; i++)
-        pk_sink_fail(out, pk_encode_name(pk_name_text(symbols, ids[i]), out));
-    free(ids);
-    return sound ? NULL : pk_error_no_memory();
+    bool kept = !symbols->textless || (ext->writing->keeps & PK_USES_SYMBOL_GUIDS);
+    struct pk_sink *out = open_section(ext, SYMBOLS, PK_SECTION_SYMBOLS,
+                                       kept && symbols->textless ? PK_SYMBOLS_MD5 : 0);
+    return kept ? pk_encode_symbols(symbols, out) : NULL;
 }
 
 static pk_error *make_metadata(struct ext_writer *ext) {

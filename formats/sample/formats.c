@@ -20,7 +20,7 @@ static enum pk_match probe_compact(struct pk_span bytes) {
 
 static const struct pk_format ext = {
     .info = {"sample-ext", "LLVM sample profile with sections (extbinary)", ".profdata .afdo .prof",
-             "103-104", "103", PK_SAMPLES, .binary = true},
+             "103-105", "103", PK_SAMPLES, .binary = true},
     .default_for = PK_SAMPLES,
     .keeps = UINT64_MAX,
     .traits = PK_FORMAT_MARKS_UNIQ,

@@ -3,17 +3,32 @@
 #include "formats/sample/binary.h"
 
 enum { FIRST_WITH_EXT = 10, FIRST_WITH_CONTEXT_TABLE = 14, LAST_WITH_COMPACT = 16 };
-enum { FIRST_WITH_104 = 23, FIRST_WITH_SORTED_TABLES = 24 };
+enum { LAST_TO_JOIN_NAME_TABLES = 16, FIRST_WITH_104 = 23 };
+
+static const char *section_obstacle(const struct pk_sample_file *file,
+                                    const struct pk_sample_section *section, unsigned release) {
+    bool is_names = section->type == PK_SECTION_NAMES, is_old = release < PK_FIRST_WITH_MD5_TREES;
+    if (is_old && is_names && (section->flags & PK_NAME_TABLE_SORTED))
+        return "sorted MD5 tables";
+    if (is_old && section->type == PK_SECTION_SYMBOLS && section->size &&
+        (section->flags & PK_SYMBOLS_MD5))
+        return "symbol lists of MD5s";
+    /* The releases that join tables look up every fixed-length MD5 in the last one. */
+    if (is_names && file->joined_name_tables &&
+        (release > LAST_TO_JOIN_NAME_TABLES || (section->flags & PK_NAME_TABLE_FIXED)))
+        return "names that are spread over several name tables";
+    return NULL;
+}
 
 static const char *ext_obstacle(const struct pk_samples *samples, unsigned release) {
     size_t context_tables = 0, function_sections = 0;
     for (size_t i = 0; i < samples->file.section_count; i++) {
-        if (release < FIRST_WITH_SORTED_TABLES &&
-            samples->file.sections[i].type == PK_SECTION_NAMES &&
-            (samples->file.sections[i].flags & PK_NAME_TABLE_SORTED))
-            return "sorted MD5 tables";
-        context_tables += samples->file.sections[i].type == PK_SECTION_CONTEXTS;
-        function_sections += samples->file.sections[i].type == PK_SECTION_FUNCTIONS;
+        const struct pk_sample_section *section = &samples->file.sections[i];
+        const char *obstacle = section_obstacle(&samples->file, section, release);
+        if (obstacle)
+            return obstacle;
+        context_tables += section->type == PK_SECTION_CONTEXTS;
+        function_sections += pk_section_has_functions(section);
     }
     if (release < FIRST_WITH_EXT)
         return "the sample-ext format";
@@ -26,7 +41,9 @@ static const char *ext_obstacle(const struct pk_samples *samples, unsigned relea
 }
 
 const char *pk_sample_file_obstacle(const pk_profile *profile, unsigned release) {
-    if (profile->meta.version == PK_SAMPLE_NEWEST_VERSION && release < FIRST_WITH_104)
+    if (profile->meta.version == PK_SAMPLE_COMPOSITE_VERSION && release < PK_FIRST_WITH_MD5_TREES)
+        return "sample profiles of version 105";
+    if (profile->meta.version == PK_SAMPLE_VERSION + 1 && release < FIRST_WITH_104)
         return "sample profiles of version 104";
     if (profile->samples.file.sections)
         return ext_obstacle(&profile->samples, release);

@@ -74,6 +74,7 @@
     X(MIXED_RAW_LAYOUT, "mixed-raw-layout")                                                        \
     X(MIXED_SAMPLE_COMPILERS, "mixed-profile-kinds")                                               \
     X(NAME_HASH_MISMATCH, "name-hash-mismatch")                                                    \
+    X(NAME_TABLES_JOINED, "name-tables-joined")                                                    \
     X(NOT_A_PROFILE, "not-a-profile")                                                              \
     X(NOT_EXPRESSIBLE_IN_BINARY, "not-expressible-in-binary")                                      \
     X(NOT_INSTRUMENTED, "not-instrumented")                                                        \

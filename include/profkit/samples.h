@@ -138,8 +138,10 @@ PK_API size_t pk_samples_record_count(const pk_profile *profile);
 PK_API const struct pk_sample_record *pk_samples_record(const pk_profile *profile, size_t index);
 PK_API const struct pk_sample_context *pk_samples_context(const pk_profile *profile, uint32_t id);
 PK_API struct pk_name pk_samples_name(const pk_profile *profile, uint32_t id);
-/* The functions of the profiled binary, sampled or not. NULL past the last. */
+/* The functions of the profiled binary, sampled or not. NULL past the last, and empty for a symbol
+ * that is known only by its GUID. */
 PK_API const char *pk_samples_symbol(const pk_profile *profile, size_t index);
+PK_API uint64_t pk_samples_symbol_guid(const pk_profile *profile, size_t index);
 
 /* PK_SAMPLE_MD5 cannot be cleared, nor PK_SAMPLE_CONTEXTS once a record has a caller. */
 PK_API PK_MUST_CHECK pk_error *pk_samples_set_flags(pk_profile *profile, unsigned flags);

@@ -20,7 +20,14 @@ struct pk_name pk_samples_name(const pk_profile *profile, uint32_t id) {
 
 const char *pk_samples_symbol(const pk_profile *profile, size_t index) {
     const struct pk_names *symbols = &profile->samples.symbols;
-    return index < symbols->entries.count ? symbols->entries.items[index].text : NULL;
+    if (index >= symbols->entries.count)
+        return NULL;
+    return symbols->entries.items[index].text ? symbols->entries.items[index].text : "";
+}
+
+uint64_t pk_samples_symbol_guid(const pk_profile *profile, size_t index) {
+    const struct pk_names *symbols = &profile->samples.symbols;
+    return index < symbols->entries.count ? pk_name_guid(symbols, (pk_name_id)index) : 0;
 }
 
 pk_error *pk_samples_set_flags(pk_profile *profile, unsigned flags) {

@@ -87,12 +87,16 @@ pk_error *pk_sample_context_parse(pk_profile *profile, struct pk_span text, uint
     return NULL;
 }
 
-void pk_put_sample_name(struct pk_sink *out, const pk_profile *profile, pk_name_id name) {
-    struct pk_span text = pk_name_text(&profile->names, name);
+void pk_put_name_or_guid(struct pk_sink *out, const struct pk_names *names, pk_name_id name) {
+    struct pk_span text = pk_name_text(names, name);
     if (text.data)
         pk_put_span(out, text);
     else
-        pk_put_decimal(out, pk_name_guid(&profile->names, name));
+        pk_put_decimal(out, pk_name_guid(names, name));
+}
+
+void pk_put_sample_name(struct pk_sink *out, const pk_profile *profile, pk_name_id name) {
+    pk_put_name_or_guid(out, &profile->names, name);
 }
 
 void pk_put_sample_place(struct pk_sink *out, uint64_t place) {

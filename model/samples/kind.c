@@ -60,7 +60,9 @@ static uint64_t uses(const pk_profile *profile) {
                         (samples->flags & PK_SAMPLE_PROBES ? PK_USES_PROBES : 0) |
                         (samples->flags & PK_SAMPLE_FLOW_SENSITIVE ? PK_USES_FLOW_SENSITIVE : 0) |
                         (samples->flags & PK_SAMPLE_PARTIAL ? PK_USES_PARTIAL : 0) |
-                        (samples->symbols.entries.count ? PK_USES_SYMBOL_LIST : 0);
+                        (samples->symbols.textless        ? PK_USES_SYMBOL_GUIDS
+                         : samples->symbols.entries.count ? PK_USES_SYMBOL_LIST
+                                                          : 0);
     for (size_t i = 0; i < samples->records.count; i++) {
         const struct pk_sample_record *record = &samples->records.items[i];
         if (profile->names.textless && !all_frames_have_text(profile, record->context))
@@ -85,6 +87,8 @@ static const struct pk_feature features[] = {
     {PK_USES_FLOW_SENSITIVE, "the flag for flow-sensitive discriminators", PK_DATA},
     {PK_USES_PARTIAL, "the flag for a partial profile", PK_DATA},
     {PK_USES_SYMBOL_LIST, "the symbol list", PK_DATA, PK_FAULT_SYMBOL_LIST_DROPPED},
+    {PK_USES_SYMBOL_GUIDS, "the symbol list, which has MD5s", PK_DATA,
+     PK_FAULT_SYMBOL_LIST_DROPPED},
     {PK_USES_WIDE_DISCRIMINATORS, "discriminators above 65535", PK_DATA},
     {PK_USES_STATED_TOTALS, "totals other than the sum of the lines", PK_PROVENANCE},
 };

@@ -104,7 +104,7 @@ pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
     PK_TRY(merge_flags(into, from, step));
     const struct pk_names *symbols = &from->samples.symbols;
     for (pk_name_id id = 0; id < symbols->entries.count; id++)
-        PK_TRY_ALLOC(pk_names_add(&into->samples.symbols, pk_name_text(symbols, id)) != PK_NONE);
+        PK_TRY_ALLOC(pk_names_add_from(&into->samples.symbols, symbols, id) != PK_NONE);
     uint32_t *ids = pk_allocate(from->samples.contexts.count, sizeof *ids);
     PK_TRY_ALLOC(ids);
     struct pk_sample_builder builder = pk_sample_builder_for(into, step);
@@ -154,9 +154,10 @@ static pk_error *compare_records(const struct pk_samples *a, struct pk_sample_co
 }
 
 static bool same_symbols(const struct pk_names *a, const struct pk_names *b) {
-    bool same = a->entries.count == b->entries.count;
+    bool same = a->entries.count == b->entries.count && a->textless == b->textless;
     for (pk_name_id id = 0; same && id < a->entries.count; id++)
-        same = pk_names_find(b, pk_name_text(a, id)) != PK_NONE;
+        same = (pk_name_text(a, id).data ? pk_names_find(b, pk_name_text(a, id))
+                                         : pk_names_find_guid(b, pk_name_guid(a, id))) != PK_NONE;
     return same;
 }
 

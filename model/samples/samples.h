@@ -22,6 +22,7 @@ struct pk_sample_file {
     size_t section_count;
     uint64_t size;
     bool uniq_flag;
+    bool joined_name_tables; /* its names were read from several tables as one list */
 };
 
 struct pk_sample_addition {
@@ -48,7 +49,7 @@ struct pk_samples {
     PK_ARRAY(struct pk_sample_context) contexts;
     struct pk_id_index context_index;
     PK_ARRAY(struct pk_sample_record) records; /* each owns one block: its nodes, then its cells */
-    struct pk_names symbols;                   /* without GUIDs, and never renamed */
+    struct pk_names symbols;                   /* never renamed */
     struct pk_sample_file file;
     unsigned afdo_version; /* of the first gcc-afdo input, those for GCC first; 0 if none was */
     bool for_clang;        /* some input was in a binary format that only LLVM reads */
@@ -74,6 +75,7 @@ static inline bool pk_samples_are_for_gcc(const struct pk_samples *samples) {
 #define PK_USES_SAMPLE_GUIDS (UINT64_C(1) << 8)
 #define PK_USES_WIDE_DISCRIMINATORS (UINT64_C(1) << 9)
 #define PK_USES_STATED_TOTALS (UINT64_C(1) << 10)
+#define PK_USES_SYMBOL_GUIDS (UINT64_C(1) << 11)
 
 /* A node and everything below it, in preorder. */
 #define PK_EACH_SAMPLE_NODE(node, top)                                                             \
@@ -186,6 +188,7 @@ pk_error *pk_sample_context_parse(pk_profile *profile, struct pk_span text, uint
 bool pk_sample_place_parse(struct pk_span text, uint64_t *place);
 
 /* A name without a text is put as its GUID, in decimal. */
+void pk_put_name_or_guid(struct pk_sink *out, const struct pk_names *names, pk_name_id name);
 void pk_put_sample_name(struct pk_sink *out, const pk_profile *profile, pk_name_id name);
 void pk_put_sample_place(struct pk_sink *out, uint64_t place);
 /* "main:3.1 @ f", without brackets. */

@@ -122,7 +122,7 @@ pk_error *pk_show_names(const struct pk_names *names, struct pk_sink *out) {
         order[id] = id;
     bool sorted = order && pk_names_sort(names, order, count, 0);
     for (size_t i = 0; sorted && i < count; i++) {
-        pk_put_span(out, pk_name_text(names, order[i]));
+        pk_put_name_or_guid(out, names, order[i]);
         pk_put_char(out, '\n');
     }
     free(order);

@@ -1,12 +1,12 @@
 /* The section table of an extbinary file. */
 #include "report/llvm/show.h"
 
-enum { ANY_TYPE = 0, SUMMARY = 1, NAMES = 2, OFFSETS = 4, METADATA = 5 };
+enum { ANY_TYPE = 0, SUMMARY = 1, NAMES = 2, SYMBOLS = 3, OFFSETS = 4, METADATA = 5 };
 
-static const char *const type_names[] = {"InvalidSection",         "ProfileSummarySection",
-                                         "NameTableSection",       "ProfileSymbolListSection",
-                                         "FuncOffsetTableSection", "FunctionMetadata",
-                                         "CSNameTableSection",     [32] = "LBRProfileSection"};
+static const char *const type_names[] = {
+    "InvalidSection",           "ProfileSummarySection",    "NameTableSection",
+    "ProfileSymbolListSection", "FuncOffsetTableSection",   "FunctionMetadata",
+    "CSNameTableSection",       [32] = "LBRProfileSection", "CompositeProfileSection"};
 
 /* In the order of the listing. */
 static const struct {
@@ -15,10 +15,13 @@ static const struct {
     const char *name;
     unsigned unless_bit;
 } flag_names[] = {
-    {ANY_TYPE, 0, "compressed"}, {ANY_TYPE, 1, "flat"},       {NAMES, 33, "fixlenmd5"},
-    {NAMES, 32, "md5", 33},      {NAMES, 34, "uniq"},         {SUMMARY, 32, "partial"},
-    {SUMMARY, 33, "context"},    {SUMMARY, 36, "preInlined"}, {SUMMARY, 34, "fs-discriminator"},
-    {OFFSETS, 32, "ordered"},    {METADATA, 32, "probe"},     {METADATA, 33, "attr"},
+    {ANY_TYPE, 0, "compressed"}, {ANY_TYPE, 1, "flat"},
+    {NAMES, 35, "eytzinger"},    {NAMES, 33, "fixlenmd5"},
+    {NAMES, 32, "md5", 33},      {NAMES, 34, "uniq"},
+    {SUMMARY, 32, "partial"},    {SUMMARY, 33, "context"},
+    {SUMMARY, 36, "preInlined"}, {SUMMARY, 34, "fs-discriminator"},
+    {OFFSETS, 32, "ordered"},    {METADATA, 32, "probe"},
+    {METADATA, 33, "attr"},      {SYMBOLS, 32, "md5"},
 };
 
 static void put_flags(const struct pk_sample_section *section, struct pk_sink *out) {

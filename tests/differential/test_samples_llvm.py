@@ -53,9 +53,9 @@ def without_totals(text):
 @pytest.mark.parametrize("path, releases", public_files("sample"))
 def test_public_file(path, releases):
     if "multiple-nametables" in path.name:
-        # LLVM up to 16 makes a name of the bytes after the table; later releases refuse it too.
-        refusal = profkit("convert", path, "-o", "out", status=1).err
-        assert "name index 1" in refusal and "several name tables" in refusal
+        # LLVM up to 16 finds the same counts, and makes a name of the bytes after the last table.
+        counts = llvm_text(path, release=16).partition(":")[2]
+        assert text_of("--lossy", path) == f"{0x2222222222222222}:{counts}"
         return
     text = text_of("--lossy", path)
     assert text == llvm_text(path, release=22 if 22 in releases else 16)

@@ -67,7 +67,7 @@ def test_nesting_has_a_limit():
 
 
 @pytest.mark.parametrize("content, cause", [
-    (EXT.read_bytes()[:9] + b"\x69" + EXT.read_bytes()[10:], "version 105 is not supported"),
+    (EXT.read_bytes()[:9] + b"\x6a" + EXT.read_bytes()[10:], "version 106 is not supported"),
     (with_table_word(EXT, 1, 1, 1 << 36), "flag bit 36 of the name table"),
     (with_table_word(EXT, 4, 0, 33), "section type 33"),
     (with_table_word(EXT, 4, 2, 250), "overlaps"),
