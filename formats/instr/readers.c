@@ -1,5 +1,6 @@
 /* Which tools read a raw or an indexed file as it is. */
 #include "formats/instr/releases.h"
+#include "model/counters/edge_order.h"
 
 #include <stdio.h>
 
@@ -34,6 +35,19 @@ void pk_indexed_describe_readers(const pk_profile *profile, char *text, size_t s
     if ((profile->kinds & PK_HEAP) && !profile->counters.records.count) {
         snprintf(text, size, "clang -fmemory-profile-use, with heap section version %u",
                  profile->heap.version);
+        return;
+    }
+    /* Other releases open the file too, but would put its counts on the wrong edges. */
+    bool suits_old = !pk_counters_misread_by(profile, PK_EDGES_UNTIL_17);
+    bool suits_new = !pk_counters_misread_by(profile, PK_EDGES_SINCE_18);
+    if (!suits_old)
+        release = PK_MAX(release, PK_NEW_EDGES_RELEASE);
+    if (!suits_new) {
+        if (release < PK_NEW_EDGES_RELEASE)
+            snprintf(text, size, "LLVM %u to %d (%s)", release, PK_NEW_EDGES_RELEASE - 1, tools);
+        else
+            snprintf(text, size, "no compiler correctly, since its counters come from %s",
+                     pk_edge_order_releases(pk_counters_edge_order(profile)));
         return;
     }
     bool loses_statics = release < PK_SEMICOLON_RELEASE && pk_has_semicolon_names(profile);

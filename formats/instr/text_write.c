@@ -80,9 +80,10 @@ static void put_traces(struct writer *writer) {
     pk_put_char(out, '\n');
 }
 
-/* Text that is to equal llvm-profdata's gets a warning in place of the comment. */
-static void put_producer_comment(struct writer *writer, const char *label, const char *word) {
-    if (!writer->nameable)
+/* Text that has to equal llvm-profdata's, byte for byte, gets a warning in place of the comment. */
+static void put_producer_comment(struct writer *writer, const char *label, const char *word,
+                                 bool is_exact) {
+    if (!is_exact)
         pk_put_format(writer->out, "%s %s\n", label, word);
     else
         pk_diagnose(&writer->writing->options->listener,
@@ -95,11 +96,15 @@ static void put_producer_comment(struct writer *writer, const char *label, const
 static void put_producer(struct writer *writer) {
     const pk_profile *profile = writer->profile;
     enum pk_edge_order order = pk_counters_edge_order(profile);
+    bool is_drop_in = writer->nameable;
+    /* Unless a release is stated, the drop-in stands for one that cannot use the older order. */
     if (order && order != pk_edge_order_of_names(profile) && pk_counters_have_edges(profile))
-        put_producer_comment(writer, PK_TEXT_EDGE_ORDER, pk_edge_order_words[order]);
+        put_producer_comment(writer, PK_TEXT_EDGE_ORDER, pk_edge_order_words[order],
+                             is_drop_in &&
+                                 (writer->writing->options->llvm || order == PK_EDGES_SINCE_18));
     enum pk_hash_generation hashes = pk_hashes_to_state(profile);
     if (hashes)
-        put_producer_comment(writer, PK_TEXT_HASHES, pk_hash_generation_word(hashes));
+        put_producer_comment(writer, PK_TEXT_HASHES, pk_hash_generation_word(hashes), is_drop_in);
 }
 
 static void put_headers(struct writer *writer) {

@@ -59,7 +59,7 @@ def test_public_profiles(path, releases):
 
 
 @pytest.mark.parametrize("name, readers, flag", [
-    ("instr/clang14-ir.profdata", "LLVM 12 and later (clang -fprofile-use", "ir-level"),
+    ("instr/clang14-ir.profdata", "LLVM 12 to 17 (clang -fprofile-use", "ir-level"),
     ("instr/clang19-ir.profdata", "LLVM 19 and later", "ir-level"),
     ("instr/clang22-mcdc.profdata", "LLVM 22 and later (clang -fprofile-instr-use", "mcdc"),
     ("instr/clang16-frontend.profraw", "llvm-profdata 14 to 17", "front-end"),

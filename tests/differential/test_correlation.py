@@ -48,7 +48,8 @@ def test_same_as_llvm(mode, flags, release):
     llvm_profdata(*arguments, "theirs", release=release)
     profdata(*arguments, "ours")
     assert "main\n" in Path("ours").read_text()
-    assert Path("ours").read_text() == Path("theirs").read_text()
+    ours = Path("ours").read_text().replace("# Edge order: llvm-17\n", "")
+    assert ours == Path("theirs").read_text()
 
 
 def test_bitmaps_are_those_of_an_uncorrelated_build():

@@ -9,6 +9,8 @@ enum pk_match pk_csv_probe(struct pk_span bytes);
  * column names, if any. Refuses a title. */
 pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header,
                             enum pk_block_scale *scale);
+/* Whether a spreadsheet or its user could have given this name to a row of sums. */
+bool pk_csv_labels_total(struct pk_span name);
 
 pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile);
 

@@ -246,6 +246,29 @@ static pk_error *check_order(const struct reader *reader) {
     return pk_error_in_function(error, pk_name_text(&profile->names, (pk_name_id)piece->key));
 }
 
+static double value_at(const struct pk_block_function *function, size_t block) {
+    return function->frequencies ? function->frequencies[block] : (double)function->counts[block];
+}
+
+/* A spreadsheet's row of sums would pass for a function, but for its lack of a block 0. */
+static pk_error *check_no_total(const struct reader *reader) {
+    const struct pk_blocks *blocks = &reader->profile->blocks;
+    const struct pk_block_record *last = &blocks->records.items[blocks->records.count - 1];
+    if (last->data.block_count != 1 || !last->data.ids[0] ||
+        !pk_csv_labels_total(pk_name_text(&reader->profile->names, last->name)))
+        return NULL;
+    double sum = 0, total = value_at(&last->data, 0);
+    for (const struct pk_block_record *record = blocks->records.items; record < last; record++)
+        for (size_t block = 0; block < record->data.block_count; block++)
+            sum += value_at(&record->data, block);
+    /* The sum may be shown with only three digits. */
+    if (sum <= total * 0.995 || sum >= total * 1.005)
+        return NULL;
+    return pk_error_advise(pk_error_at_line(PK_ERROR_MALFORMED, reader->open.first_line,
+                                            "the last row is the total of the rows above it"),
+                           "delete that row");
+}
+
 static pk_error *read_rows(struct reader *reader) {
     PK_TRY_ALLOC(reader->open.stamps = pk_allocate_zeroed(SMALL_IDS, sizeof(uint32_t)));
     for (struct pk_span line; pk_lines_next(&reader->lines, &line);) {
@@ -261,6 +284,7 @@ static pk_error *read_rows(struct reader *reader) {
     if (!reader->notation.rows)
         return pk_error_new(PK_ERROR_EMPTY, "the table has no rows");
     PK_TRY(check_notation(reader));
+    PK_TRY(check_no_total(reader));
     return check_order(reader);
 }
 

@@ -9,6 +9,7 @@
 enum { LONGEST_PREAMBLE = 8, ROWS_BELOW_TITLE = 24 };
 
 static const char separators[] = ",;\t|";
+static const char the_columns[] = "the columns are function, block id and frequency";
 
 /* This accepts doubtful rows too, so that the reader can say what is wrong with them. */
 static bool looks_like_row(struct pk_span line, char separator) {
@@ -82,6 +83,18 @@ static bool labels_values(struct pk_span label) {
     return mentions(label, "freq") || mentions(label, "count");
 }
 
+/* A table with its columns moved or added to has no sound row, and only its header shows it. */
+static bool has_other_columns(const struct table *table) {
+    enum { LONGEST_HEADER = 200 };
+    struct pk_span line = table->first_line;
+    size_t fields = 1;
+    for (size_t i = 0; i < line.size && line.size < LONGEST_HEADER; i++)
+        fields += line.data[i] && strchr(separators, line.data[i]);
+    return !table->separator && table->preamble_lines > 1 && (fields == 3 || fields == 4) &&
+           line.data[0] != '#' && mentions(line, "func") && mentions(line, "block") &&
+           labels_values(line);
+}
+
 /* Lines between a clear header and the first sound row are damaged rows, which the reader names. */
 static bool has_header(const struct table *table, struct pk_csv_row *header) {
     return table->preamble_lines &&
@@ -104,7 +117,7 @@ enum pk_match pk_csv_probe(struct pk_span bytes) {
     struct table table = find_first_row(bytes);
     struct pk_csv_row header;
     if (!table.separator)
-        return PK_MATCH_NO;
+        return has_other_columns(&table) ? PK_MATCH_PLAUSIBLE : PK_MATCH_NO;
     /* Prose can quote a few rows, and a name in another format can look like one. */
     size_t rows = 0, others = 0;
     for (struct pk_span line; rows + others < ROWS_BELOW_TITLE && next_filled(&table.rest, &line);)
@@ -126,6 +139,10 @@ static enum pk_block_scale scale_named_by(struct pk_span label) {
     return named;
 }
 
+bool pk_csv_labels_total(struct pk_span name) {
+    return mentions(name, "total") || mentions(name, "sum") || mentions(name, "gesamt");
+}
+
 pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_span *header,
                             enum pk_block_scale *scale) {
     struct table table = find_first_row(bytes);
@@ -133,6 +150,12 @@ pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_spa
     *separator = (char)(table.separator ? table.separator : ',');
     *header = (struct pk_span){"", 0};
     *scale = PK_SCALE_NONE;
+    if (has_other_columns(&table))
+        return pk_error_advise(pk_error_at_line(PK_ERROR_MALFORMED, table.first_number,
+                                                "the table below '%.*s' has other columns, or has "
+                                                "them in another order",
+                                                PK_SPAN_ARGS(table.first_line)),
+                               the_columns);
     if (!table.separator || !table.preamble_lines || starts_with_damaged_row(&table))
         return NULL;
     if (!has_header(&table, &labels))
@@ -151,6 +174,6 @@ pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_spa
             pk_error_at_line(PK_ERROR_MALFORMED, table.first_number, "the header '%.*s' has %s",
                              PK_SPAN_ARGS(*header),
                              extra ? "more than three columns" : "the columns in another order"),
-            "the columns are function, block id and frequency");
+            the_columns);
     return NULL;
 }

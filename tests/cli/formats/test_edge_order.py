@@ -30,10 +30,29 @@ def test_every_writer_keeps_the_side(version, side):
     assert side_of("indexed") == side
 
 
-def test_the_drop_in_writes_llvm_profdatas_text_and_names_the_missing_line():
-    result = profdata("merge", run_of(8), "--text", "-o", "-")
+def test_the_drop_ins_text_keeps_the_old_side():
+    assert not profdata("merge", run_of(8), "--text", "-o", "old").err
+    assert side_of("old") == OLD
+    assert "LLVM 17 or older" in profdata("merge", "old", run_of(10), "-o", "sum", status=1).err
+
+
+@pytest.mark.parametrize("version, options, readers", [
+    (8, [], "LLVM 12 to 17 ("), (10, [], "LLVM 18 and later ("),
+    (10, ["--llvm=14", "--lossy"], "LLVM 18 and later ("),
+    (8, ["--llvm=22", "--lossy"], "no compiler correctly")])
+def test_show_names_only_the_readers_of_the_side(version, options, readers):
+    profkit("convert", run_of(version), *options, "-o", "out")
+    assert readers in profkit("show", "out").out
+
+
+@pytest.mark.parametrize("release, version, side", [("16", 8, OLD), (None, 10, NEW)])
+def test_text_that_equals_llvm_profdatas_names_the_missing_line(release, version, side):
+    with pytest.MonkeyPatch.context() as patch:
+        if release:
+            patch.setenv("PROFKIT_LLVM", release)
+        result = profdata("merge", run_of(version), "--text", "-o", "-")
     assert "Edge order" not in result.out
-    assert side_of(write("text", result.err.split("'")[1] + "\n" + result.out)) == OLD
+    assert side_of(write("text", result.err.split("'")[1] + "\n" + result.out)) == side
     assert not profdata("merge", run_of(8, "a.c:f"), "--text", "-o", "-").err
 
 
