@@ -156,7 +156,9 @@ static struct pk_gcov_counters read_counters(struct reader *reader) {
         for (struct pk_yaml_map map = pk_yaml_map(in, keys, 1); pk_yaml_key(in, &map);)
             count = pk_yaml_u32(in);
         reader->zeros += count;
-        if (reader->zeros > PK_GCOV_FREE_ZEROS + pk_yaml_line(in) * 8 * PK_GCOV_ZEROS_PER_BYTE)
+        /* A small counter takes three bytes here and eight in a .gcda, whose YAML has to read. */
+        if (reader->zeros >
+            PK_GCOV_FREE_ZEROS + (uint64_t)pk_yaml_size(in) * 3 * PK_GCOV_ZEROS_PER_BYTE)
             pk_yaml_fail(in, pk_yaml_line(in), "it states far more zeros than its size allows");
         return (struct pk_gcov_counters){NULL, count};
     }

@@ -29,6 +29,10 @@ uint64_t pk_yaml_line(const struct pk_yaml *in) {
     return in->taken.start_mark.line + 1;
 }
 
+size_t pk_yaml_size(const struct pk_yaml *in) {
+    return in->text.size;
+}
+
 static uint64_t next_line(const struct pk_yaml *in) {
     return in->next.start_mark.line + 1;
 }

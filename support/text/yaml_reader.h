@@ -30,6 +30,8 @@ bool pk_yaml_starts_with_key(struct pk_span text, const char *const *keys);
 bool pk_yaml_failed(const struct pk_yaml *in);
 /* The line of the key or value last taken. */
 uint64_t pk_yaml_line(const struct pk_yaml *in);
+/* Of the whole document, in bytes. */
+size_t pk_yaml_size(const struct pk_yaml *in);
 /* Fails with PK_ERROR_MALFORMED. */
 PK_PRINTF(3, 4) void pk_yaml_fail(struct pk_yaml *in, uint64_t line, const char *cause, ...);
 /* Takes over `error`, which may be NULL, and places it at pk_yaml_line. True if all is well. */
