@@ -98,7 +98,7 @@ static const struct wording wordings[] = {
      .counters = "truncated profile data",
      .samples = "Truncated profile data"},
     {.code = PK_ERROR_MALFORMED, .counters = MALFORMED, .samples = "Malformed sample profile data"},
-    {PK_FAULT_RAW_VERSION_UNKNOWN, .counters = "raw profile version mismatch"},
+    {PK_FAULT_RAW_VERSION_UNKNOWN, .counters = "raw profile version mismatch", .hint = HINT_UPDATE},
     {.code = PK_ERROR_VERSION,
      .counters = "unsupported instrumentation profile format version",
      .samples = "Unsupported sample profile format version"},

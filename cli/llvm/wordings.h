@@ -13,7 +13,12 @@ struct wording {
     bool line_after_file;
     bool number_first; /* the words are followed by the fault's number */
     bool nameless;     /* the file comes after the words */
-    enum { HINT_NONE, HINT_KIND, HINT_SAME_BINARY } hint; /* a further line that follows */
+    enum {
+        HINT_NONE,
+        HINT_KIND,
+        HINT_SAME_BINARY,
+        HINT_UPDATE
+    } hint; /* a further line that follows */
 };
 
 /* Never NULL. The words are empty for a fault that llvm-profdata does not know. */

@@ -39,10 +39,9 @@ static pk_error *take_header(struct pk_cursor *in, struct pk_raw_frame *frame) {
     unsigned version;
     pk_error *error =
         pk_take_version_word(in, "raw", PK_RAW_OLDEST, PK_RAW_NEWEST, &version, &frame->flags);
-    if (error)
-        return pk_error_code_of(error) == PK_ERROR_VERSION
-                   ? pk_error_with_fault(error, PK_FAULT_RAW_VERSION_UNKNOWN)
-                   : error;
+    if (error && pk_error_code_of(error) == PK_ERROR_VERSION)
+        pk_error_set_fault(error, PK_FAULT_RAW_VERSION_UNKNOWN, version);
+    PK_TRY(error);
     enum pk_raw_header_field fields[PK_RAW_HEADER_FIELDS];
     for (size_t i = 0, count = pk_raw_header_fields(version, fields); i < count; i++)
         frame->header[fields[i]] = pk_take_u64(in);

@@ -35,6 +35,7 @@ FAULTS = {
     "past-bitmap": raw(bitmap_size=9), "raw-tail": raw() + b"abc", "raw-junk": raw() + b"j" * 200,
     "long-id": raw(ids=struct.pack("<2Q", 99, 0)), "odd-ids": raw(ids=b"\1" * 13),
     "wild-count": raw(count=2 ** 57), "cut-values": raw(sites=1) + struct.pack("<2I", 40, 1),
+    "raw-99": raw()[:8] + bytes([99]) + raw()[9:],
     "cut-ext": (CORPUS / "sample/nested-ext.afdo").read_bytes()[:300],
 }
 
@@ -87,6 +88,8 @@ FAULTS = {
     ("show short -o short", 1, " show: Input file name cannot be the same as the output file name"),
     ("show empty", 1, "error: empty: empty raw profile file"),
     ("show junk", 1, "\nnote: Perhaps you forgot to use the --sample or --memory option?"),
+    ("show raw-99", 1, "mismatch: Profile uses raw profile format version = 99; expected version"),
+    ("show raw-99", 1, "\nPLEASE update this tool to version in the raw profile, or regenerate"),
     ("show bad-hash", 1, "error: bad-hash: malformed instrumentation profile data"),
     ("show no-counts", 1, "profile data: number of counters is zero"),
     ("show cut-text", 1, "error: cut-text: truncated profile data"),
