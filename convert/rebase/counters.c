@@ -1,6 +1,6 @@
 /* Carrying an IR profile between two sets of graphs. Functions with a past come first. Their calls
  * then give the entry counts of the functions that are new, or were never called before. */
-#include "convert/rebase/function.h"
+#include "convert/rebase/function/function.h"
 #include "convert/rebase/old_records.h"
 #include "convert/rebase/pair_functions.h"
 #include "convert/rebase/rebased.h"

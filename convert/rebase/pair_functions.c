@@ -1,6 +1,6 @@
 #include "convert/rebase/pair_functions.h"
 
-#include "convert/rebase/match_blocks.h"
+#include "convert/rebase/function/match_blocks.h"
 #include "model/names/demangle.h"
 #include "model/names/identity.h"
 #include "support/sort.h"

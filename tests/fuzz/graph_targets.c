@@ -1,7 +1,7 @@
 /* The targets for graph files, IR dumps and compile commands. None of them runs a command. */
 #include "tests/fuzz/fuzz.h"
 
-#include "convert/rebase/function.h"
+#include "convert/rebase/function/function.h"
 #include "formats/graph/compile_commands.h"
 #include "formats/graph/file.h"
 

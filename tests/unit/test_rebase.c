@@ -1,6 +1,6 @@
 #include "tests/unit/unit.h"
 
-#include "convert/rebase/circulation.h"
+#include "convert/rebase/function/circulation.h"
 
 #include <profkit/profkit.h>
 

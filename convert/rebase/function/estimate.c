@@ -1,9 +1,9 @@
 /* A matched block keeps its old count as a target. Probabilities alone would not do, since loops
  * multiply their errors, so they only fill the gaps between the matched blocks. A minimum-cost flow
  * then reconciles everything, and changes first what is least certain. */
-#include "convert/rebase/estimate.h"
+#include "convert/rebase/function/estimate.h"
 
-#include "convert/rebase/circulation.h"
+#include "convert/rebase/function/circulation.h"
 
 #include <math.h>
 

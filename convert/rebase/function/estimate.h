@@ -1,9 +1,9 @@
 /* Counts for a function whose graph has changed. */
-#ifndef PK_CONVERT_REBASE_ESTIMATE_H
-#define PK_CONVERT_REBASE_ESTIMATE_H
+#ifndef PK_CONVERT_REBASE_FUNCTION_ESTIMATE_H
+#define PK_CONVERT_REBASE_FUNCTION_ESTIMATE_H
 
-#include "convert/rebase/match_blocks.h"
-#include "convert/rebase/precedents.h"
+#include "convert/rebase/function/match_blocks.h"
+#include "convert/rebase/function/precedents.h"
 
 /* What is known besides the match. */
 struct pk_evidence {

@@ -1,8 +1,8 @@
 /* Carrying the record of one function to its new graph. */
-#ifndef PK_CONVERT_REBASE_FUNCTION_H
-#define PK_CONVERT_REBASE_FUNCTION_H
+#ifndef PK_CONVERT_REBASE_FUNCTION_FUNCTION_H
+#define PK_CONVERT_REBASE_FUNCTION_FUNCTION_H
 
-#include "convert/rebase/estimate.h"
+#include "convert/rebase/function/estimate.h"
 
 struct pk_function_job {
     const struct pk_graph *old, *new;    /* `old` is NULL for a function without a past */

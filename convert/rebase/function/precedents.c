@@ -1,4 +1,4 @@
-#include "convert/rebase/precedents.h"
+#include "convert/rebase/function/precedents.h"
 
 /* A shallow expression is common, so it is a precedent only where its places behaved alike. */
 static const float widest_shallow_spread = 0.3F;

@@ -1,6 +1,6 @@
 /* Changing guessed counts as cheaply as possible until they conserve flow. */
-#ifndef PK_CONVERT_REBASE_CIRCULATION_H
-#define PK_CONVERT_REBASE_CIRCULATION_H
+#ifndef PK_CONVERT_REBASE_FUNCTION_CIRCULATION_H
+#define PK_CONVERT_REBASE_FUNCTION_CIRCULATION_H
 
 #include "support/arena.h"
 #include "support/error.h"

@@ -2,8 +2,8 @@
  * edges, since compilers add and remove those freely, and unreachable blocks are left out. Nodes
  * are in reverse postorder, so the entry is node 0 and only the arcs that close loops go backwards.
  */
-#ifndef PK_CONVERT_REBASE_CFG_H
-#define PK_CONVERT_REBASE_CFG_H
+#ifndef PK_CONVERT_REBASE_FUNCTION_CFG_H
+#define PK_CONVERT_REBASE_FUNCTION_CFG_H
 
 #include "model/graph/graphs.h"
 

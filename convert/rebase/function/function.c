@@ -1,4 +1,4 @@
-#include "convert/rebase/function.h"
+#include "convert/rebase/function/function.h"
 
 pk_error *pk_empty_record(const struct pk_graph *graph, struct pk_arena *arena,
                           struct pk_record_data *record) {

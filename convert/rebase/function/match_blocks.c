@@ -1,6 +1,6 @@
 /* Blocks whose fingerprint is unique on both sides are matched first. Matches then grow along the
  * arcs, the likeliest first, and what is left over is matched by its fingerprint alone. */
-#include "convert/rebase/match_blocks.h"
+#include "convert/rebase/function/match_blocks.h"
 
 #include "support/sort.h"
 

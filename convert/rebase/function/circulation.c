@@ -1,6 +1,6 @@
 /* Minimum-cost flow by successive shortest paths. Imbalances come from edits and lie close
  * together, so each search stops at the nearest vertices that lack flow. */
-#include "convert/rebase/circulation.h"
+#include "convert/rebase/function/circulation.h"
 
 #include "support/array.h"
 

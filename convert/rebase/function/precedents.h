@@ -1,10 +1,10 @@
 /* What the old program did at each condition and value site, found by the expression there.
  * Inlining and refactoring move code between functions, so new code often has a precedent
  * elsewhere. */
-#ifndef PK_CONVERT_REBASE_PRECEDENTS_H
-#define PK_CONVERT_REBASE_PRECEDENTS_H
+#ifndef PK_CONVERT_REBASE_FUNCTION_PRECEDENTS_H
+#define PK_CONVERT_REBASE_FUNCTION_PRECEDENTS_H
 
-#include "convert/rebase/cfg.h"
+#include "convert/rebase/function/cfg.h"
 
 struct pk_precedent {
     uint64_t key;

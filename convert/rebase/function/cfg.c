@@ -1,4 +1,4 @@
-#include "convert/rebase/cfg.h"
+#include "convert/rebase/function/cfg.h"
 
 struct block_state {
     uint32_t predecessors;

@@ -1,8 +1,8 @@
 /* Finding the blocks of an old function again in a new one. */
-#ifndef PK_CONVERT_REBASE_MATCH_BLOCKS_H
-#define PK_CONVERT_REBASE_MATCH_BLOCKS_H
+#ifndef PK_CONVERT_REBASE_FUNCTION_MATCH_BLOCKS_H
+#define PK_CONVERT_REBASE_FUNCTION_MATCH_BLOCKS_H
 
-#include "convert/rebase/cfg.h"
+#include "convert/rebase/function/cfg.h"
 
 enum { PK_TOKEN_VALUES = 1 << 16 };
 

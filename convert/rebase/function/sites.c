@@ -1,6 +1,6 @@
 /* A select or value site takes its counts from its partner in the matched block, else from a
  * precedent, in proportion to how often its own block runs. */
-#include "convert/rebase/function.h"
+#include "convert/rebase/function/function.h"
 
 enum { MAX_TRIED = 32, CALL_BUDGET = 1000000 };
 /* How alike a site and its partner must be, in the order in which that is tried. */

@@ -1,5 +1,5 @@
 /* The arcs of two matched blocks are paired by where they lead, and then by their labels. */
-#include "convert/rebase/match_blocks.h"
+#include "convert/rebase/function/match_blocks.h"
 
 #include "support/sort.h"
 
