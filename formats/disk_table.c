@@ -152,15 +152,14 @@ static uint64_t used_buckets(const char *offsets, size_t first, size_t bucket_co
     return used;
 }
 
-pk_error *pk_disk_table_read(struct pk_cursor *in, uint64_t table_offset,
-                             bool (*reserve)(size_t items, void *arg), pk_disk_item_reader *read,
-                             void *arg) {
+pk_error *pk_disk_table_open(struct pk_cursor *in, uint64_t table_offset,
+                             struct pk_stored_table *table) {
     if (table_offset < pk_cursor_offset(in))
         return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in),
                                   "the hash table at %" PRIu64 " lies before its entries",
                                   table_offset);
     struct pk_cursor chains = pk_take_section(in, table_offset - pk_cursor_offset(in));
-    uint64_t stated_buckets = pk_take_u64(in), item_count = pk_take_u64(in), seen = 0;
+    uint64_t stated_buckets = pk_take_u64(in), item_count = pk_take_u64(in);
     size_t bucket_count = pk_cursor_admit(in, stated_buckets, sizeof(uint64_t));
     PK_TRY(pk_cursor_check(in, "the hash table"));
     if (!bucket_count || (bucket_count & (bucket_count - 1)) ||
@@ -168,22 +167,49 @@ pk_error *pk_disk_table_read(struct pk_cursor *in, uint64_t table_offset,
         return pk_error_at_offset(PK_ERROR_MALFORMED, table_offset,
                                   "a hash table cannot have %zu buckets and %" PRIu64 " entries",
                                   bucket_count, item_count);
-    PK_TRY_ALLOC(!reserve || reserve((size_t)item_count, arg));
     const char *offsets = pk_take_array(in, bucket_count, sizeof(uint64_t)).data;
-    for (size_t first = 0; first < bucket_count; first += BUCKETS_PER_WORD)
-        for (uint64_t used = used_buckets(offsets, first, bucket_count); used; used &= used - 1) {
+    *table = (struct pk_stored_table){chains, offsets, bucket_count, item_count, table_offset};
+    return NULL;
+}
+
+/* A later range starts where its first bucket points. The range before it checks that offset, by
+ * looking at the first bucket in use past its own end. */
+pk_error *pk_disk_table_read_buckets(const struct pk_stored_table *table, size_t begin, size_t end,
+                                     pk_disk_item_reader *read, void *arg, uint64_t *seen) {
+    struct pk_cursor chains = table->chains;
+    bool started = begin == 0;
+    for (size_t first = begin; first < (started ? table->bucket_count : end);
+         first += BUCKETS_PER_WORD)
+        for (uint64_t used = used_buckets(table->offsets, first, table->bucket_count); used;
+             used &= used - 1) {
             size_t bucket = first + (size_t)__builtin_ctzll(used);
-            const char *field = offsets + bucket * sizeof(uint64_t);
-            uint64_t offset = pk_load_u64(field, in->order);
+            const char *field = table->offsets + bucket * sizeof(uint64_t);
+            uint64_t offset = pk_load_u64(field, chains.order);
+            if (!started)
+                pk_cursor_seek(&chains, offset);
+            started = true;
             if (offset != pk_cursor_offset(&chains))
-                return pk_error_at_offset(PK_ERROR_MALFORMED, (uint64_t)(field - in->origin),
+                return pk_error_at_offset(PK_ERROR_MALFORMED, (uint64_t)(field - chains.origin),
                                           "hash bucket %zu points to %" PRIu64 ", not to its chain",
                                           bucket, offset);
-            PK_TRY(read_chain(&chains, bucket, bucket_count, read, arg, &seen));
+            if (bucket >= end)
+                return NULL;
+            PK_TRY(read_chain(&chains, bucket, table->bucket_count, read, arg, seen));
         }
-    if (seen != item_count)
-        return pk_error_at_offset(PK_ERROR_MALFORMED, table_offset,
-                                  "the hash table states %" PRIu64 " entries and holds %" PRIu64,
-                                  item_count, seen);
     return NULL;
+}
+
+pk_error *pk_disk_table_check_count(const struct pk_stored_table *table, uint64_t seen) {
+    if (seen != table->item_count)
+        return pk_error_at_offset(PK_ERROR_MALFORMED, table->table_offset,
+                                  "the hash table states %" PRIu64 " entries and holds %" PRIu64,
+                                  table->item_count, seen);
+    return NULL;
+}
+
+pk_error *pk_disk_table_read(const struct pk_stored_table *table, pk_disk_item_reader *read,
+                             void *arg) {
+    uint64_t seen = 0;
+    PK_TRY(pk_disk_table_read_buckets(table, 0, table->bucket_count, read, arg, &seen));
+    return pk_disk_table_check_count(table, seen);
 }

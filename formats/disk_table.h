@@ -40,13 +40,28 @@ void pk_disk_table_write(const struct pk_disk_table *table, pk_disk_item_writer 
                          struct pk_sink *out);
 void pk_disk_table_release(struct pk_disk_table *table);
 
+/* A table in a file. */
+struct pk_stored_table {
+    struct pk_cursor chains;
+    const char *offsets;
+    size_t bucket_count;
+    uint64_t item_count; /* as it is stated */
+    uint64_t table_offset;
+};
+
+/* `in` spans the whole file and stands at the chains; it ends up after the table. */
+pk_error *pk_disk_table_open(struct pk_cursor *in, uint64_t table_offset,
+                             struct pk_stored_table *table);
 /* Takes one item, after its u64 hash, from `in`. */
 typedef pk_error *pk_disk_item_reader(struct pk_cursor *in, uint64_t hash, void *arg);
-/* `in` spans the whole file and stands at the chains; it ends up after the table. Items come in
- * file order, and the buckets are checked against them. `reserve`, which may be NULL, is told the
- * number of items first and gives false without memory. */
-pk_error *pk_disk_table_read(struct pk_cursor *in, uint64_t table_offset,
-                             bool (*reserve)(size_t items, void *arg), pk_disk_item_reader *read,
+/* Reads the items of the buckets [begin, end) in file order, checks the buckets against them, and
+ * adds their number to `*seen`. Threads may read different ranges of one table. */
+pk_error *pk_disk_table_read_buckets(const struct pk_stored_table *table, size_t begin, size_t end,
+                                     pk_disk_item_reader *read, void *arg, uint64_t *seen);
+/* The check that remains when every bucket has been read. */
+pk_error *pk_disk_table_check_count(const struct pk_stored_table *table, uint64_t seen);
+/* Reads every bucket, with all the checks. */
+pk_error *pk_disk_table_read(const struct pk_stored_table *table, pk_disk_item_reader *read,
                              void *arg);
 
 #endif

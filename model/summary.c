@@ -93,7 +93,7 @@ static bool take_large(struct walk *walk, const uint64_t *counts, size_t size) {
 }
 
 static void add_totals(const struct pk_summary_builder *builder, struct pk_summary *summary) {
-    summary->counts = builder->large.count;
+    summary->counts += builder->large.count;
     for (uint64_t count = 0; count < PK_SMALL_COUNTS; count++) {
         summary->counts += builder->small[count];
         summary->total += count * builder->small[count];
@@ -106,12 +106,31 @@ static void add_totals(const struct pk_summary_builder *builder, struct pk_summa
     }
 }
 
+void pk_summary_absorb(struct pk_summary_builder *builder, struct pk_summary_builder *other) {
+    struct pk_summary *sum = &builder->summary;
+    const struct pk_summary *part = &other->summary;
+    sum->functions += part->functions;
+    sum->counts += part->counts;
+    sum->total += part->total;
+    sum->max_count = PK_MAX(sum->max_count, part->max_count);
+    sum->max_function_count = PK_MAX(sum->max_function_count, part->max_function_count);
+    sum->max_internal_count = PK_MAX(sum->max_internal_count, part->max_internal_count);
+    for (size_t count = 0; count < PK_SMALL_COUNTS; count++)
+        builder->small[count] += other->small[count];
+    builder->out_of_memory |=
+        other->out_of_memory || !PK_ARRAY_RESERVE(&builder->large, other->large.count);
+    for (size_t i = 0; !builder->out_of_memory && i < other->large.count; i++)
+        builder->large.items[builder->large.count++] = other->large.items[i];
+    PK_ARRAY_FREE(&other->large);
+}
+
 pk_error *pk_summary_finish_at(struct pk_summary_builder *builder, const uint64_t *per_million,
                                size_t cutoff_count, struct pk_summary *out) {
     *out = builder->summary;
     add_totals(builder, out);
-    out->cutoff_count =
-        per_million ? PK_MIN(cutoff_count, PK_MAX_CUTOFFS) : PK_COUNT_OF(usual_cutoffs);
+    out->cutoff_count = builder->without_cutoffs ? 0
+                        : per_million            ? PK_MIN(cutoff_count, PK_MAX_CUTOFFS)
+                                                 : PK_COUNT_OF(usual_cutoffs);
     for (size_t i = 0; i < out->cutoff_count; i++)
         out->cutoffs[i].per_million = per_million ? per_million[i] : usual_cutoffs[i];
     struct walk walk = {.summary = out};

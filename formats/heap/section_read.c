@@ -240,7 +240,9 @@ static pk_error *read_table(struct pk_cursor *in, struct reader *reader, enum pk
                             enum pk_heap_part table, pk_disk_item_reader *read) {
     pk_cursor_seek(in, reader->offsets[chains]);
     PK_TRY(pk_cursor_check(in, "the heap profile"));
-    return pk_disk_table_read(in, reader->offsets[table], NULL, read, reader);
+    struct pk_stored_table stored;
+    PK_TRY(pk_disk_table_open(in, reader->offsets[table], &stored));
+    return pk_disk_table_read(&stored, read, reader);
 }
 
 static pk_error *read_tables(struct pk_cursor *in, struct reader *reader) {

@@ -176,7 +176,9 @@ static pk_error *read_table(const struct pk_reading *reading, struct header *hea
     pass->mapping = reading->mapping;
     pass->version = header->version;
     pass->judges_names = pass->judges_names && (header->flags & PK_IR_LEVEL);
-    pass->table_offset = header->table;
+    PK_TRY(pk_disk_table_open(&pass->in, header->table, &pass->table));
+    if (pass->only_opens)
+        return NULL;
     pk_error *error = pk_indexed_pass_run(pass, reading->options->threads);
     if (!error && pass->audit)
         error = audit_guids(reading, pass);
@@ -218,6 +220,12 @@ pk_error *pk_indexed_read_outline(const struct pk_reading *reading, pk_profile *
     pk_error *error = read_file(reading, &pass, outline);
     *records = pass.record_count;
     return error;
+}
+
+pk_error *pk_indexed_open(const struct pk_reading *reading, pk_profile *outline,
+                          struct pk_indexed_pass *opened) {
+    *opened = (struct pk_indexed_pass){.only_opens = true};
+    return read_file(reading, opened, outline);
 }
 
 pk_error *pk_indexed_add_records(const struct pk_reading *reading, pk_profile *profile,

@@ -1,6 +1,5 @@
 #include "formats/instr/indexed_table.h"
 
-#include "formats/disk_table.h"
 #include "formats/instr/value_data.h"
 #include "model/counters/edge_order.h"
 #include "support/os/mapping.h"
@@ -12,6 +11,8 @@ struct reader {
     struct pk_indexed_pass pass;
     struct pk_names *names; /* NULL: each entry is taken to have the next new name */
     bool skips_records;
+    pk_record_visitor *visit; /* may be NULL */
+    void *visit_arg;
     size_t entry_count;
     size_t evicted;
     /* Entries wait here, so that their names can be added together. */
@@ -60,7 +61,8 @@ static pk_error *take_bitmaps(struct reader *reader, struct pk_cursor *in,
     return NULL;
 }
 
-static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_name_id name) {
+static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_name_id name,
+                             struct pk_span text) {
     struct pk_indexed_pass *pass = &reader->pass;
     uint64_t offset = pk_cursor_offset(in);
     struct pk_record record = {.name = name, .origin = pass->origin};
@@ -68,7 +70,7 @@ static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_nam
     data->hash = pk_take_u64(in);
     uint64_t count =
         pass->version >= PK_INDEXED_COUNTER_COUNT ? pk_take_u64(in) : pk_cursor_left(in) / WORD;
-    if (pass->profile)
+    if (pass->profile || reader->visit)
         PK_TRY_ALLOC(pk_indexed_take_words(in, count, &reader->words));
     else
         pk_take_array(in, count, WORD);
@@ -85,11 +87,12 @@ static pk_error *read_record(struct reader *reader, struct pk_cursor *in, pk_nam
     pass->record_count++;
     if (!pass->evidence.wide && (!pass->evidence.narrow || (data->hash & PK_TOP_HASH_BITS)))
         pk_hash_evidence_note(&pass->evidence, data->hash, false);
-    if (!pass->profile)
+    if (!pass->profile && !reader->visit)
         return NULL;
     if (reader->values.lengths.count)
         PK_TRY_ALLOC(data->sites = pk_value_buffer_sites(&reader->values));
-    return pk_counters_add_record(pass->profile, &record, pass->weight);
+    return reader->visit ? reader->visit(reader->visit_arg, text, data)
+                         : pk_counters_add_record(pass->profile, &record, pass->weight);
 }
 
 static pk_error *read_bodies(struct reader *reader, size_t count, const pk_name_id *ids) {
@@ -105,7 +108,7 @@ static pk_error *read_bodies(struct reader *reader, size_t count, const pk_name_
         body.at = reader->bodies[i].data;
         body.end = body.at + reader->bodies[i].size;
         do {
-            pk_error *error = read_record(reader, &body, ids[i]);
+            pk_error *error = read_record(reader, &body, ids[i], name);
             if (error)
                 return pk_error_in_function(error, name);
         } while (pk_cursor_left(&body));
@@ -155,26 +158,38 @@ static pk_error *read_entry(struct pk_cursor *in, uint64_t guid, void *arg) {
     return NULL;
 }
 
-static bool reserve(size_t entries, void *arg) {
-    const struct reader *reader = arg;
+static bool reserve(const struct reader *reader) {
     pk_profile *profile = reader->pass.profile;
+    size_t entries = (size_t)reader->pass.table.item_count;
     return (!reader->names || pk_names_reserve(reader->names, entries)) &&
            (!profile || pk_counters_reserve(&profile->counters, entries));
+}
+
+static pk_error *finish(struct reader *reader, pk_error *error) {
+    if (!error)
+        error = read_waiting(reader);
+    PK_ARRAY_FREE(&reader->words);
+    PK_ARRAY_FREE(&reader->bitmap);
+    pk_value_buffer_release(&reader->values);
+    return error;
 }
 
 static pk_error *walk(struct pk_indexed_pass *pass, struct pk_names *names, bool skips_records,
                       size_t *entry_count) {
     struct reader reader = {*pass, names, skips_records};
-    pk_error *error =
-        pk_disk_table_read(&reader.pass.in, pass->table_offset, reserve, read_entry, &reader);
-    if (!error)
-        error = read_waiting(&reader);
+    PK_TRY_ALLOC(reserve(&reader));
+    pk_error *error = finish(&reader, pk_disk_table_read(&pass->table, read_entry, &reader));
     *pass = reader.pass;
     *entry_count = reader.entry_count;
-    PK_ARRAY_FREE(&reader.words);
-    PK_ARRAY_FREE(&reader.bitmap);
-    pk_value_buffer_release(&reader.values);
     return error;
+}
+
+pk_error *pk_indexed_visit(const struct pk_indexed_pass *opened, size_t begin, size_t end,
+                           pk_record_visitor *visit, void *arg, uint64_t *seen) {
+    struct reader reader = {*opened, .visit = visit, .visit_arg = arg};
+    reader.pass.judges_names = false;
+    return finish(
+        &reader, pk_disk_table_read_buckets(&opened->table, begin, end, read_entry, &reader, seen));
 }
 
 /* In an empty profile each entry gets the next name, so one thread can add the records while
@@ -210,8 +225,8 @@ static pk_error *walk_halves(struct pk_indexed_pass *pass, unsigned threads, boo
 pk_error *pk_indexed_pass_run(struct pk_indexed_pass *pass, unsigned threads) {
     pk_profile *profile = pass->profile;
     bool done = false;
-    if (profile && !profile->names.entries.count && pk_cursor_left(&pass->in) >= THREADS_FROM &&
-        pk_thread_count(threads) > 1)
+    if (profile && !profile->names.entries.count &&
+        pk_cursor_left(&pass->table.chains) >= THREADS_FROM && pk_thread_count(threads) > 1)
         PK_TRY(walk_halves(pass, threads, &done));
     return done ? NULL : walk(pass, profile ? &profile->names : NULL, false, &(size_t){0});
 }

@@ -27,8 +27,8 @@ pk_error *pk_text_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writing,
                         struct pk_sink *out);
 /* One record as `llvm-profdata show --text` prints it. */
-void pk_text_show_record(const pk_profile *profile, const struct pk_record *record,
-                         struct pk_sink *out);
+void pk_text_show_record(const pk_profile *profile, struct pk_span name,
+                         const struct pk_record_data *data, struct pk_sink *out);
 
 #define PK_INDEXED_MAGIC UINT64_C(0x8169666f72706cff)
 

@@ -183,17 +183,17 @@ static void put_bitmap(struct pk_sink *out, const struct pk_record_data *data) {
     pk_put_char(out, '\n');
 }
 
-static void put_record(struct writer *writer, const struct pk_record *record) {
+static void put_record(struct writer *writer, struct pk_span name,
+                       const struct pk_record_data *data) {
     struct pk_sink *out = writer->out;
-    const struct pk_record_data *data = &record->data;
-    pk_put_span(out, pk_name_text(&writer->profile->names, record->name));
+    pk_put_span(out, name);
     pk_put_text(out, "\n# Func Hash:\n");
     put_line(out, data->hash);
     pk_put_text(out, "# Num Counters:\n");
     put_line(out, data->counter_count);
     pk_put_text(out, "# Counter Values:\n");
-    for (size_t i = 0; i < data->counter_count; i++)
-        put_line(out, data->counts[i]);
+    pk_put_decimals(out, data->counts, data->counter_count, "\n");
+    pk_put_bytes(out, "\n", data->counter_count > 0);
     if (data->bitmap_size && (writer->writing->keeps & PK_USES_BITMAPS))
         put_bitmap(out, data);
     if (data->sites)
@@ -201,10 +201,10 @@ static void put_record(struct writer *writer, const struct pk_record *record) {
     pk_put_char(out, '\n');
 }
 
-void pk_text_show_record(const pk_profile *profile, const struct pk_record *record,
-                         struct pk_sink *out) {
+void pk_text_show_record(const pk_profile *profile, struct pk_span name,
+                         const struct pk_record_data *data, struct pk_sink *out) {
     struct pk_writing everything = {.keeps = UINT64_MAX};
-    put_record(&(struct writer){profile, &everything, out, .as_shown = true}, record);
+    put_record(&(struct writer){profile, &everything, out, .as_shown = true}, name, data);
 }
 
 static pk_error *check_names(const pk_profile *profile) {
@@ -267,7 +267,7 @@ static void put_records(struct pk_sink *out, size_t begin, size_t end, void *arg
             pk_prefetch(&names->entries.items[records[id[(size_t)2 * AHEAD]].name]);
             pk_prefetch_span(pk_name_text(names, records[id[AHEAD]].name));
         }
-        put_record(&writer, &records[*id]);
+        put_record(&writer, pk_name_text(names, records[*id].name), &records[*id].data);
     }
 }
 

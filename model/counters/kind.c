@@ -13,22 +13,12 @@ pk_error *pk_counters_summarize(const pk_profile *profile, enum pk_summary_scope
                                 struct pk_summary *out) {
     const struct pk_counters *counters = &profile->counters;
     struct pk_summary_builder builder = {0};
-    uint64_t max_first = 0, max_internal = 0;
     for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record_data *data = &counters->records.items[id].data;
-        if (!data->counter_count || pk_record_is_pseudo(data) ||
-            !in_scope(counters->flags, data, scope))
-            continue;
-        builder.summary.functions++;
-        max_first = PK_MAX(max_first, data->counts[0]);
-        pk_summary_add(&builder, data->counts[0]);
-        for (size_t i = 1; i < data->counter_count; i++) {
-            max_internal = PK_MAX(max_internal, data->counts[i]);
-            pk_summary_add(&builder, data->counts[i]);
-        }
+        if (data->counter_count && !pk_record_is_pseudo(data) &&
+            in_scope(counters->flags, data, scope))
+            pk_summary_add_function(&builder, data->counts, data->counter_count);
     }
-    builder.summary.max_function_count = max_first;
-    builder.summary.max_internal_count = max_internal;
     return pk_summary_finish_at(&builder, per_million, cutoff_count, out);
 }
 

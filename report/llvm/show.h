@@ -7,7 +7,7 @@
 typedef pk_error *pk_show_part(pk_profile *profile, const struct pk_llvm_show_options *options,
                                struct pk_sink *out);
 
-pk_show_part pk_show_counters, pk_show_samples, pk_show_hot_samples;
+pk_show_part pk_show_samples, pk_show_hot_samples;
 void pk_show_sections(const struct pk_sample_file *file, struct pk_sink *out);
 pk_error *pk_show_raw_heap(struct pk_span bytes, struct pk_destination to,
                            const struct pk_llvm_show_options *options);
@@ -22,9 +22,10 @@ struct pk_site_statistics {
 
 void pk_show_sites(const pk_profile *profile, const struct pk_record_data *data, unsigned kind,
                    struct pk_sink *out);
-/* False without memory. */
+/* These two give false without memory. */
 bool pk_count_sites(const struct pk_record_data *data, unsigned kind,
                     struct pk_site_statistics *statistics);
+bool pk_add_site_statistics(struct pk_site_statistics *sum, const struct pk_site_statistics *part);
 void pk_show_site_statistics(const struct pk_site_statistics *statistics, struct pk_sink *out);
 
 /* Puts nothing for a GUID without a name. */

@@ -1,26 +1,15 @@
 /* `show` of an instrumentation profile. Records come in the order of the file. */
-#include "formats/instr/instr.h"
-#include "report/llvm/show.h"
+#include "report/llvm/counter_tally.h"
 #include "report/overlap/hotness.h"
 #include "support/io/ordered_output.h"
-#include "support/os/parallel.h"
 
-enum { RECORDS_PER_RANGE = 512, THREADS_FROM = 8192 };
-
-enum treatment { OMITTED, AS_TEXT, NAME_ONLY, PSEUDO, BELOW_CUTOFF, RANKED, IN_FULL };
+enum { RECORDS_PER_RANGE = 1024 };
 
 struct lister {
-    const pk_profile *profile;
-    const struct pk_llvm_show_options *options;
+    const struct pk_counter_listing *listing;
+    struct pk_counter_tally *tally;
     struct pk_sink *out;
-    bool ir_level;
-    bool shows_kind[PK_VALUE_KIND_COUNT];
-    size_t shown;
-    const struct pk_record *first_shown;
-    size_t below_cutoff;
-    PK_ARRAY(struct pk_keyed) hottest; /* complemented largest count, and name */
-    struct pk_site_statistics statistics[PK_VALUE_KIND_COUNT];
-    struct pk_summary summary;
+    bool owes_title; /* the title has yet to be put before the first function */
 };
 
 /* In the order of the listing. */
@@ -38,51 +27,55 @@ static const struct {
      "Statistics for memory intrinsic calls sizes profile:\n"},
 };
 
-static void put_name(const struct lister *lister, const char *before, uint64_t name,
-                     const char *after) {
-    pk_put_text(lister->out, before);
-    pk_put_span(lister->out, pk_name_text(&lister->profile->names, (pk_name_id)name));
-    pk_put_text(lister->out, after);
+static inline void put_name(struct pk_sink *out, const char *before, struct pk_span name,
+                            const char *after) {
+    pk_put_text(out, before);
+    pk_put_span(out, name);
+    pk_put_text(out, after);
 }
 
-static void put_hex_digits(struct pk_sink *out, uint64_t value, size_t digits) {
+static inline void put_hex_digits(struct pk_sink *out, uint64_t value, size_t digits) {
     for (char *to = pk_sink_claim(out, digits); digits; value >>= 4)
         to[--digits] = "0123456789abcdef"[value & 15];
 }
 
-static void put_heading(const struct lister *lister, const struct pk_record *record) {
-    if (record == lister->first_shown)
+static void put_title(struct lister *lister) {
+    if (lister->owes_title)
         pk_put_text(lister->out, "Counters:\n");
-    put_name(lister, "  ", record->name, ":\n    Hash: 0x");
-    put_hex_digits(lister->out, record->data.hash, 16);
-    pk_put_figure(lister->out, "\n    Counters: ", record->data.counter_count, "");
+    lister->owes_title = false;
+}
+
+static void put_heading(struct lister *lister, struct pk_span name,
+                        const struct pk_record_data *data) {
+    struct pk_sink *out = lister->out;
+    put_title(lister);
+    put_name(out, "  ", name, ":\n    Hash: 0x");
+    put_hex_digits(out, data->hash, 16);
+    pk_put_figure(out, "\n    Counters: ", data->counter_count, "");
 }
 
 static bool shows_sites(const struct lister *lister, const struct pk_record_data *data,
                         size_t row) {
     unsigned kind = site_headings[row].kind;
-    return lister->shows_kind[kind] &&
+    return lister->listing->shows_kind[kind] &&
            (site_headings[row].even_without_sites || data->site_counts[kind]);
 }
 
-static void put_function(const struct lister *lister, const struct pk_record *record) {
+static void put_function(struct lister *lister, struct pk_span name,
+                         const struct pk_record_data *data) {
     struct pk_sink *out = lister->out;
-    const struct pk_record_data *data = &record->data;
-    put_heading(lister, record);
+    bool has_entry = !(lister->listing->flags & PK_IR_LEVEL);
+    put_heading(lister, name, data);
     pk_put_char(out, '\n');
-    if (!lister->ir_level)
+    if (has_entry)
         pk_put_figure(out, "    Function count: ", data->counts[0], "\n");
     for (size_t row = 0; row < PK_COUNT_OF(site_headings); row++)
         if (shows_sites(lister, data, row))
             pk_put_figure(out, site_headings[row].count, data->site_counts[site_headings[row].kind],
                           "\n");
-    if (lister->options->counts) {
+    if (lister->listing->options->counts) {
         pk_put_text(out, "    Block counts: [");
-        for (size_t i = !lister->ir_level; i < data->counter_count; i++) {
-            pk_put_decimal(out, data->counts[i]);
-            if (i + 1 < data->counter_count)
-                pk_put_text(out, ", ");
-        }
+        pk_put_decimals(out, data->counts + has_entry, data->counter_count - has_entry, ", ");
         pk_put_text(out, "]\n");
     }
     for (size_t row = 0; row < PK_COUNT_OF(site_headings); row++) {
@@ -90,120 +83,90 @@ static void put_function(const struct lister *lister, const struct pk_record *re
             continue;
         unsigned kind = site_headings[row].kind;
         pk_put_text(out, site_headings[row].results);
-        pk_show_sites(lister->profile, data, kind, out);
+        pk_show_sites(lister->listing->profile, data, kind, out);
     }
 }
 
-static bool is_wanted(const struct lister *lister, const struct pk_record *record) {
-    const char *part = lister->options->function;
-    struct pk_span name = pk_name_text(&lister->profile->names, record->name);
-    return lister->options->all_functions ||
-           (part && memmem(name.data, name.size, part, strlen(part)));
-}
-
-static uint64_t max_of(const struct pk_record_data *data) {
-    uint64_t max = 0;
-    for (size_t i = 0; i < data->counter_count; i++)
-        max = PK_MAX(max, data->counts[i]);
-    return max;
-}
-
-static enum treatment treatment_of(const struct lister *lister, const struct pk_record *record) {
-    const struct pk_llvm_show_options *options = lister->options;
-    const struct pk_record_data *data = &record->data;
-    if (lister->ir_level &&
-        pk_record_is_cs(lister->profile->counters.flags, data) != options->context_sensitive)
-        return OMITTED;
-    bool wanted = data->counter_count && is_wanted(lister, record);
-    if (wanted && options->as_text)
-        return AS_TEXT;
-    if (options->covered)
-        return max_of(data) ? NAME_ONLY : OMITTED;
-    if (pk_record_is_pseudo(data))
-        return wanted ? PSEUDO : OMITTED;
-    if (options->value_cutoff && max_of(data) < options->value_cutoff)
-        return BELOW_CUTOFF;
-    return options->below_cutoff ? OMITTED : wanted ? IN_FULL : RANKED;
-}
-
-/* Gathers the closing figures in a pass of its own, so that threads can format the records. */
-static pk_error *tally(struct lister *lister, const struct pk_record *record) {
-    enum treatment treatment = treatment_of(lister, record);
-    lister->below_cutoff += treatment == BELOW_CUTOFF;
-    if ((treatment == PSEUDO || treatment == IN_FULL) && !lister->shown++)
-        lister->first_shown = record;
-    if (treatment >= RANKED && (lister->options->top || lister->options->hot_functions))
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&lister->hottest,
-                                   (struct pk_keyed){~max_of(&record->data), record->name}));
-    for (unsigned kind = 0; treatment == IN_FULL && kind < PK_VALUE_KIND_COUNT; kind++)
-        if (lister->shows_kind[kind])
-            PK_TRY_ALLOC(pk_count_sites(&record->data, kind, &lister->statistics[kind]));
-    return NULL;
-}
-
-static void put_below_cutoff(const struct lister *lister, const struct pk_record *record) {
+static void put_below_cutoff(struct pk_sink *out, struct pk_span name,
+                             const struct pk_record_data *data) {
     uint64_t sum = 0;
-    for (size_t i = 0; i < record->data.counter_count; i++)
-        sum += record->data.counts[i];
-    put_name(lister, "  ", record->name, ": (Max = ");
-    pk_put_decimal(lister->out, max_of(&record->data));
-    pk_put_figure(lister->out, " Sum = ", sum, ")\n");
+    for (size_t i = 0; i < data->counter_count; i++)
+        sum += data->counts[i];
+    put_name(out, "  ", name, ": (Max = ");
+    pk_put_decimal(out, pk_largest_count(data));
+    pk_put_figure(out, " Sum = ", sum, ")\n");
+}
+
+static pk_error *put_record(void *arg, struct pk_span name, const struct pk_record_data *data) {
+    struct lister *lister = arg;
+    struct pk_sink *out = lister->out;
+    enum pk_treatment treatment = pk_treatment_of(lister->listing, name, data);
+    if (treatment == PK_LIST_IN_FULL) {
+        put_function(lister, name, data);
+    } else if (treatment == PK_LIST_AS_TEXT) {
+        pk_text_show_record(lister->listing->profile, name, data, out);
+    } else if (treatment == PK_LIST_NAME_ONLY) {
+        put_name(out, "", name, "\n");
+    } else if (treatment == PK_LIST_BELOW_CUTOFF && lister->listing->options->below_cutoff) {
+        put_below_cutoff(out, name, data);
+    } else if (treatment == PK_LIST_PSEUDO) {
+        put_heading(lister, name, data);
+        pk_put_text(out,
+                    data->counts[0] == PK_PSEUDO_HOT ? "    <PseudoHot>\n" : "    <PseudoWarm>\n");
+    }
+    return NULL;
 }
 
 static void put_range(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     struct lister lister = *(const struct lister *)arg;
     lister.out = out;
-    for (size_t id = begin; id < end; id++) {
-        const struct pk_record *record = &lister.profile->counters.records.items[id];
-        enum treatment treatment = treatment_of(&lister, record);
-        if (treatment == IN_FULL) {
-            put_function(&lister, record);
-        } else if (treatment == AS_TEXT) {
-            pk_text_show_record(lister.profile, record, out);
-        } else if (treatment == NAME_ONLY) {
-            put_name(&lister, "", record->name, "\n");
-        } else if (treatment == BELOW_CUTOFF && lister.options->below_cutoff) {
-            put_below_cutoff(&lister, record);
-        } else if (treatment == PSEUDO) {
-            put_heading(&lister, record);
-            pk_put_text(out, record->data.counts[0] == PK_PSEUDO_HOT ? "    <PseudoHot>\n"
-                                                                     : "    <PseudoWarm>\n");
-        }
-    }
+    pk_sink_fail(out,
+                 pk_listing_visit(lister.listing, begin, end, put_record, &lister, &(uint64_t){0}));
+}
+
+/* Functions below the cutoff can precede the title, and then one thread has to find its place. */
+static void put_records(struct lister *lister) {
+    const struct pk_counter_listing *listing = lister->listing;
+    if (!listing->options->below_cutoff)
+        put_title(lister);
+    size_t ranges = listing->record_count / RECORDS_PER_RANGE + 1;
+    pk_put_in_parallel(lister->out, lister->owes_title ? 1 : listing->options->read->threads,
+                       listing->place_count, listing->place_count / ranges + 1, put_range, lister);
 }
 
 static void put_overview(const struct lister *lister, const struct pk_summary *summary) {
     struct pk_sink *out = lister->out;
-    const struct pk_llvm_show_options *options = lister->options;
-    unsigned flags = lister->profile->counters.flags;
-    if (lister->ir_level)
+    const struct pk_llvm_show_options *options = lister->listing->options;
+    unsigned flags = lister->listing->flags;
+    if (flags & PK_IR_LEVEL)
         pk_put_format(out,
                       "Instrumentation level: IR  entry_first = %d  instrument_loop_entries = %d\n",
                       !!(flags & PK_ENTRY_FIRST), !!(flags & PK_LOOP_ENTRIES));
     else
         pk_put_text(out, "Instrumentation level: Front-end\n");
     if (options->all_functions || options->function)
-        pk_put_figure(out, "Functions shown: ", lister->shown, "\n");
+        pk_put_figure(out, "Functions shown: ", lister->tally->shown, "\n");
     pk_put_summary(out, summary);
     if (options->value_cutoff) {
         pk_put_figure(out, "Number of functions with maximum count (< ", options->value_cutoff, "");
-        pk_put_figure(out, "): ", lister->below_cutoff, "\n");
+        pk_put_figure(out, "): ", lister->tally->below_cutoff, "\n");
         pk_put_figure(out, "Number of functions with maximum count (>= ", options->value_cutoff,
                       "");
-        pk_put_figure(out, "): ", summary->functions - lister->below_cutoff, "\n");
+        pk_put_figure(out, "): ", summary->functions - lister->tally->below_cutoff, "\n");
     }
 }
 
 static pk_error *put_hottest(struct lister *lister, const struct pk_summary *summary) {
-    const struct pk_llvm_show_options *options = lister->options;
-    const struct pk_keyed *items = lister->hottest.items;
-    size_t count = lister->hottest.count;
-    PK_TRY_ALLOC(pk_sort_keyed(lister->hottest.items, count));
+    const struct pk_llvm_show_options *options = lister->listing->options;
+    const struct pk_keyed *items = lister->tally->hottest.items;
+    const struct pk_span *names = lister->tally->names.items;
+    size_t count = lister->tally->hottest.count;
+    PK_TRY_ALLOC(pk_sort_keyed(lister->tally->hottest.items, count));
     if (options->top)
         pk_put_figure(lister->out, "Top ", options->top,
                       " functions with the largest internal block counts: \n");
     for (size_t i = 0; i < count && i < options->top; i++) {
-        put_name(lister, "  ", items[i].value, "");
+        put_name(lister->out, "  ", names[items[i].value], "");
         pk_put_figure(lister->out, ", max count = ", ~items[i].key, "\n");
     }
     if (!options->hot_functions)
@@ -217,7 +180,7 @@ static pk_error *put_hottest(struct lister *lister, const struct pk_summary *sum
     uint64_t threshold = pk_hot_threshold(summary, options->hot);
     pk_put_figure(lister->out, "# Hot count threshold: ", threshold, "\n");
     for (size_t i = 0; i < count && ~items[i].key >= threshold; i++)
-        put_name(lister, "", items[i].value, "\n");
+        put_name(lister->out, "", names[items[i].value], "\n");
     return NULL;
 }
 
@@ -249,79 +212,44 @@ static void put_traces(const pk_profile *profile, struct pk_sink *out) {
     }
 }
 
-static pk_error *put_closing(struct lister *lister, uint64_t version) {
-    const struct pk_llvm_show_options *options = lister->options;
-    put_overview(lister, &lister->summary);
-    PK_TRY(put_hottest(lister, &lister->summary));
-    for (size_t row = 0; lister->shown && row < PK_COUNT_OF(site_headings); row++) {
-        if (!lister->shows_kind[site_headings[row].kind])
+/* Of a raw file, the whole version word is shown. */
+static uint64_t version_of(const pk_profile *profile) {
+    bool is_raw = pk_format_is(profile->meta.row, PK_FORMAT_ONE_RUN);
+    return profile->meta.version |
+           (is_raw ? (uint64_t)profile->counters.flags << PK_FLAGS_SHIFT : 0);
+}
+
+static pk_error *put_closing(struct lister *lister) {
+    const struct pk_llvm_show_options *options = lister->listing->options;
+    put_overview(lister, &lister->tally->summary);
+    PK_TRY(put_hottest(lister, &lister->tally->summary));
+    for (size_t row = 0; lister->tally->shown && row < PK_COUNT_OF(site_headings); row++) {
+        if (!lister->listing->shows_kind[site_headings[row].kind])
             continue;
         pk_put_text(lister->out, site_headings[row].statistics);
-        pk_show_site_statistics(&lister->statistics[site_headings[row].kind], lister->out);
+        pk_show_site_statistics(&lister->tally->statistics[site_headings[row].kind], lister->out);
     }
     if (options->detailed_summary)
-        pk_put_cutoffs(lister->out, &lister->summary);
+        pk_put_cutoffs(lister->out, &lister->tally->summary);
     if (options->binary_ids)
-        put_binary_ids(lister->profile, lister->out);
+        put_binary_ids(lister->listing->profile, lister->out);
     if (options->version)
-        pk_put_figure(lister->out, "Profile version: ", version, "\n");
+        pk_put_figure(lister->out, "Profile version: ", version_of(lister->listing->profile), "\n");
     if (options->traces)
-        put_traces(lister->profile, lister->out);
+        put_traces(lister->listing->profile, lister->out);
     return NULL;
 }
 
-static pk_error *tally_or_summarize(void *arg, size_t task) {
-    struct lister *lister = arg;
-    const struct pk_llvm_show_options *options = lister->options;
-    const struct pk_counters *counters = &lister->profile->counters;
-    if (task == 1)
-        return pk_counters_summarize(
-            lister->profile,
-            lister->ir_level && options->context_sensitive ? PK_SUMMARY_CS : PK_SUMMARY_MAIN,
-            options->cutoff_count ? options->cutoffs : NULL, options->cutoff_count,
-            &lister->summary);
-    for (size_t id = 0; id < counters->records.count; id++)
-        PK_TRY(tally(lister, &counters->records.items[id]));
-    return NULL;
-}
-
-static pk_error *list(struct lister *lister, uint64_t version) {
-    const struct pk_llvm_show_options *options = lister->options;
-    const struct pk_counters *counters = &lister->profile->counters;
-    if (options->below_cutoff && !options->as_text)
-        pk_put_figure(lister->out, "The list of functions with the maximum counter less than ",
-                      options->value_cutoff, ":\n");
-    if (options->as_text && lister->ir_level)
-        pk_put_text(lister->out, ":ir\n");
-    PK_TRY(pk_parallel_tasks(counters->records.count < THREADS_FROM ? 1 : options->read->threads, 2,
-                             tally_or_summarize, lister));
-    if (lister->shown || options->as_text || options->covered || options->below_cutoff)
-        pk_put_in_parallel(lister->out, options->read->threads, counters->records.count,
-                           RECORDS_PER_RANGE, put_range, lister);
-    return options->as_text || options->covered ? NULL : put_closing(lister, version);
-}
-
-pk_error *pk_show_counters(pk_profile *profile, const struct pk_llvm_show_options *options,
+pk_error *pk_list_counters(const struct pk_counter_listing *listing, struct pk_counter_tally *tally,
                            struct pk_sink *out) {
-    if (options->syntax != PK_LISTING_TEXT)
-        return pk_error_new(PK_ERROR_USAGE, "%s output is not supported for instr profiles",
-                            options->syntax == PK_LISTING_JSON ? "JSON" : "YAML");
-    if (options->call_targets || options->vtables || options->as_text || options->traces)
-        PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
-    /* Of a raw file, the whole version word is shown. */
-    uint64_t version = profile->meta.version;
-    if (pk_format_is(profile->meta.row, PK_FORMAT_ONE_RUN))
-        version |= (uint64_t)profile->counters.flags << PK_FLAGS_SHIFT;
-    struct lister lister = {profile, options, out, profile->counters.flags & PK_IR_LEVEL,
-                            .shows_kind = {[PK_INDIRECT_CALL] = options->call_targets,
-                                           [PK_MEMOP_SIZE] = options->memop_sizes,
-                                           [PK_VTABLE] = options->vtables}};
-    /* The hash alone says whether an IR record is context-sensitive, whatever the header says. */
-    if (lister.ir_level)
-        pk_counters_set_flags(profile, profile->counters.flags | PK_CONTEXT_SENSITIVE);
-    pk_error *error = list(&lister, version);
-    PK_ARRAY_FREE(&lister.hottest);
-    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
-        PK_ARRAY_FREE(&lister.statistics[kind].by_size);
-    return error;
+    const struct pk_llvm_show_options *options = listing->options;
+    struct lister lister = {listing, tally, out, .owes_title = tally->shown > 0};
+    if (options->below_cutoff && !options->as_text)
+        pk_put_figure(out, "The list of functions with the maximum counter less than ",
+                      options->value_cutoff, ":\n");
+    if (options->as_text && (listing->flags & PK_IR_LEVEL))
+        pk_put_text(out, ":ir\n");
+    if (tally->shown || options->as_text || options->covered || options->below_cutoff)
+        put_records(&lister);
+    return options->as_text || options->covered ? NULL : put_closing(&lister);
 }

@@ -9,17 +9,29 @@ static void put_padded(struct pk_sink *out, uint64_t number, size_t width) {
     pk_put_decimal(out, number);
 }
 
+static bool count_size(struct pk_site_statistics *statistics, size_t size, uint64_t sites) {
+    while (statistics->by_size.count < size)
+        if (!PK_ARRAY_PUSH(&statistics->by_size, 0))
+            return false;
+    if (size)
+        statistics->by_size.items[size - 1] += sites;
+    return true;
+}
+
 bool pk_count_sites(const struct pk_record_data *data, unsigned kind,
                     struct pk_site_statistics *statistics) {
     statistics->sites += data->site_counts[kind];
-    for (size_t number = 0; number < data->site_counts[kind]; number++) {
-        size_t size = data->sites[pk_sites_before(data, kind) + number].count;
-        while (statistics->by_size.count < size)
-            if (!PK_ARRAY_PUSH(&statistics->by_size, 0))
-                return false;
-        if (size)
-            statistics->by_size.items[size - 1]++;
-    }
+    for (size_t number = 0; number < data->site_counts[kind]; number++)
+        if (!count_size(statistics, data->sites[pk_sites_before(data, kind) + number].count, 1))
+            return false;
+    return true;
+}
+
+bool pk_add_site_statistics(struct pk_site_statistics *sum, const struct pk_site_statistics *part) {
+    sum->sites += part->sites;
+    for (size_t i = 0; i < part->by_size.count; i++)
+        if (!count_size(sum, i + 1, part->by_size.items[i]))
+            return false;
     return true;
 }
 

@@ -101,6 +101,9 @@ static inline void pk_put_uleb(struct pk_sink *out, uint64_t value) {
 void pk_put_u64s(struct pk_sink *out, const uint64_t *values, size_t count);
 void pk_put_repeated(struct pk_sink *out, char byte, size_t count);
 void pk_put_decimal(struct pk_sink *out, uint64_t value);
+/* `separator` goes between the numbers, and has one or two characters. */
+void pk_put_decimals(struct pk_sink *out, const uint64_t *values, size_t count,
+                     const char *separator);
 /* Convenient and slow: not for output that grows with the profile. */
 PK_PRINTF(2, 3) void pk_put_format(struct pk_sink *out, const char *format, ...);
 

@@ -20,44 +20,60 @@ void pk_put_repeated(struct pk_sink *out, char byte, size_t count) {
         memset(to, byte, count);
 }
 
-static const uint64_t powers_of_ten[] = {1,
-                                         10,
-                                         100,
-                                         1000,
-                                         10000,
-                                         100000,
-                                         1000000,
-                                         10000000,
-                                         100000000,
-                                         1000000000,
-                                         10000000000,
-                                         100000000000,
-                                         1000000000000,
-                                         10000000000000,
-                                         100000000000000,
-                                         1000000000000000,
-                                         10000000000000000,
-                                         100000000000000000,
-                                         1000000000000000000,
-                                         10000000000000000000U};
+enum { DECIMAL_ROOM = 32, MOST_TRIPLES = 7 };
+
+/* The three digits of each number below 1000, and how many of them are leading zeros. */
+#define TRIPLE(a, b, c)                                                                            \
+    { '0' + (a), '0' + (b), '0' + (c), (a) ? 0 : (b) ? 1 : 2 }
+#define TEN_TRIPLES(a, b)                                                                          \
+    TRIPLE(a, b, 0), TRIPLE(a, b, 1), TRIPLE(a, b, 2), TRIPLE(a, b, 3), TRIPLE(a, b, 4),           \
+        TRIPLE(a, b, 5), TRIPLE(a, b, 6), TRIPLE(a, b, 7), TRIPLE(a, b, 8), TRIPLE(a, b, 9)
+#define HUNDRED_TRIPLES(a)                                                                         \
+    TEN_TRIPLES(a, 0), TEN_TRIPLES(a, 1), TEN_TRIPLES(a, 2), TEN_TRIPLES(a, 3), TEN_TRIPLES(a, 4), \
+        TEN_TRIPLES(a, 5), TEN_TRIPLES(a, 6), TEN_TRIPLES(a, 7), TEN_TRIPLES(a, 8),                \
+        TEN_TRIPLES(a, 9)
+static const char triples[1000][4] = {HUNDRED_TRIPLES(0), HUNDRED_TRIPLES(1), HUNDRED_TRIPLES(2),
+                                      HUNDRED_TRIPLES(3), HUNDRED_TRIPLES(4), HUNDRED_TRIPLES(5),
+                                      HUNDRED_TRIPLES(6), HUNDRED_TRIPLES(7), HUNDRED_TRIPLES(8),
+                                      HUNDRED_TRIPLES(9)};
+
+/* Gives the end of the number, and writes a few bytes past it. Counts are too random for a branch
+ * on each digit. */
+static inline char *spell_decimal(char *to, uint64_t value) {
+    uint16_t later[MOST_TRIPLES];
+    size_t count = 0;
+    for (; value >= 1000; value /= 1000)
+        later[count++] = (uint16_t)(value % 1000);
+    uint32_t first = pk_load_u32(triples[value], PK_LITTLE_ENDIAN), zeros = first >> 24;
+    pk_store_u32(to, first >> 8 * zeros, PK_LITTLE_ENDIAN);
+    for (to += 3 - zeros; count; to += 3)
+        memcpy(to, triples[later[--count]], sizeof triples[0]);
+    return to;
+}
+
+static inline bool has_room(struct pk_sink *out, size_t size) {
+    return size < out->capacity - out->used || pk_sink_make_room(out, size);
+}
 
 void pk_put_decimal(struct pk_sink *out, uint64_t value) {
-    if (value < 10) {
-        pk_put_char(out, (char)('0' + value));
-        return;
+    if (has_room(out, DECIMAL_ROOM))
+        out->used = (size_t)(spell_decimal(out->data + out->used, value) - out->data);
+}
+
+void pk_put_decimals(struct pk_sink *out, const uint64_t *values, size_t count,
+                     const char *separator) {
+    enum { AT_ONCE = 64 };
+    const char between[] = {separator[0], separator[1]};
+    size_t length = between[1] ? 2 : 1;
+    for (size_t done = 0; done < count && has_room(out, (size_t)AT_ONCE * DECIMAL_ROOM);) {
+        char *to = out->data + out->used;
+        for (size_t end = PK_MIN(count, done + AT_ONCE); done < end; done++) {
+            to = spell_decimal(to, values[done]);
+            memcpy(to, between, sizeof between);
+            to += length;
+        }
+        out->used = (size_t)(to - out->data) - (done == count ? length : 0);
     }
-    /* 1233 / 4096 is log10(2). The estimate is right or one too low. */
-    size_t digits = (size_t)(64 - __builtin_clzll(value)) * 1233 / 4096;
-    digits += value >= powers_of_ten[digits];
-    char *to = pk_sink_claim(out, PK_MIN(digits, PK_SINK_SMALL)) + digits;
-    for (; value >= 100; value /= 100) {
-        unsigned pair = (unsigned)(value % 100);
-        *--to = (char)('0' + pair % 10);
-        *--to = (char)('0' + pair / 10);
-    }
-    *--to = (char)('0' + value % 10);
-    if (value >= 10)
-        *--to = (char)('0' + value / 10);
 }
 
 void pk_put_format(struct pk_sink *out, const char *format, ...) {
