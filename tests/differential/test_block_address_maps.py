@@ -150,7 +150,7 @@ def test_a_stripped_program_is_named_by_address():
     assert result.out.startswith("0x1690,0,")
 
 
-@pytest.mark.parametrize("release", [16, 22])
+@pytest.mark.parametrize("release", [16, 22, 23])
 def test_clang_follows_our_propeller_list(release):
     write("rows.csv", "walk,0,1.0\nwalk,1,0.5\nwalk,2,1e-10\nwalk,3,0.5\n")
     profkit("convert", "rows.csv", "--to", "propeller", "--llvm", release, "-o", "list.txt")

@@ -55,7 +55,7 @@ def test_gcc_is_exact_through_longjmp_and_exit():
     assert "less than 0" not in profkit("convert", "app.gcda", "-o", "app.csv").err
 
 
-@pytest.mark.parametrize("release", [14, 22])
+@pytest.mark.parametrize("release", [14, 22, 23])
 def test_clang(release):
     write("app.c", program(6, 100))
     cover(tool(f"clang-{release}"), "app.c", "-O0")

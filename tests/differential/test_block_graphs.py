@@ -29,7 +29,7 @@ def clangs_block_counts(dump):
             for name, blocks in graphs}
 
 
-@pytest.mark.parametrize("release", [14, 19, 22])
+@pytest.mark.parametrize("release", [14, 19, 22, 23])
 @pytest.mark.parametrize("source", ["app.c", "app.cc"])
 def test_solved_counts_are_clangs(source, release):
     cxx = source.endswith("cc")

@@ -50,7 +50,7 @@ def test_front_end_profiles_give_the_same_code_and_coverage(release, source):
     assert '"covered"' in reports[0].out and reports[0].out == reports[1].out and not reports[0].err
     # Before 22, llvm-profdata leaves hashes with bit 60 out of the summary, and we do not. So the
     # code is compared before the optimiser acts on the summary, and without the summary itself.
-    flags = [] if release == 22 else ["-Xclang", "-disable-llvm-passes"]
+    flags = [] if release >= 22 else ["-Xclang", "-disable-llvm-passes"]
     ours, theirs = (compile_with(release, source, f"{who}.profdata", *STRICT, *flags).out
                     for who in ("ours", "theirs"))
     if release < 22:

@@ -162,7 +162,7 @@ def test_rlibs(flags):
     assert report.functions("stale-functions") == ["walk"]
 
 
-@pytest.mark.parametrize("release", [14, 22])
+@pytest.mark.parametrize("release", [14, 22, 23])
 def test_probes_in_bitcode(release):
     flags = ["-O2", "-g", "-fpseudo-probe-for-profiling"]
     text = Path(compile_for(LINUX, *flags, "-S", "-emit-llvm", release=release, name="k.ll"))

@@ -77,7 +77,7 @@ def test_listed_and_indexed_as_by_llvm(flags):
     assert records("native") == records("theirs")
 
 
-@pytest.mark.parametrize("release", [19, 22])
+@pytest.mark.parametrize("release", [19, 22, 23])
 def test_the_compiler_finds_its_allocations(release):
     record(release=release)
     profkit("merge", "raw", "--binary=program", "-o", "heap.profdata")
@@ -116,7 +116,7 @@ def test_older_versions(release, version):
         sorted("".join(records("theirs")).splitlines())
 
 
-@pytest.mark.parametrize("release", [16, 22])
+@pytest.mark.parametrize("release", [16, 22, 23])
 def test_runs_at_different_addresses_in_one_file(release):
     first = record("-fPIE", "-pie", release=release)
     write("both", first.read_bytes() + rerun("second").read_bytes())
@@ -128,7 +128,7 @@ def test_runs_at_different_addresses_in_one_file(release):
     assert allocations("both") == 2 * allocations("raw") > 0
 
 
-@pytest.mark.parametrize("release", [16, 22])
+@pytest.mark.parametrize("release", [16, 22, 23])
 def test_the_wrong_program_is_refused(release):
     record(release=release)
     run("strip", "program", "-o", "stripped")

@@ -63,7 +63,7 @@ def test_timestamps_loop_entries_and_vtable_sites():
     assert records("carried.profdata") == records(new.profile)
 
 
-@pytest.mark.parametrize("before, after", [(16, 22), (22, 14), (17, 18)])
+@pytest.mark.parametrize("before, after", [(16, 22), (22, 14), (17, 18), (16, 23), (23, 14)])
 def test_another_compiler(before, after):
     text = source(program(before, 30), "c")
     old, new = Build("old", text, release=before), Build("new", text, release=after)
@@ -77,7 +77,7 @@ def test_another_compiler(before, after):
     assert "LLVM 17 or older" in refusal.err and not Path("x").exists()
 
 
-@pytest.mark.parametrize("release", [14, 22])
+@pytest.mark.parametrize("release", [14, 22, 23])
 def test_a_graph_file_solves_as_clangs_own_dump_does(release):
     build = Build(".", block_programs.program(3, 60, cxx=True), "c++", release, ["-g"])
     profkit("convert", build.profile, "--probe", "--llvm", release, "-o", "probe.profdata")

@@ -30,7 +30,8 @@ def weights(release, profile):
     return re.findall(r'"branch_weights".*', compile_with(release, "w.c", profile).out)
 
 
-@pytest.mark.parametrize("trainer, user", [(16, 22), (22, 16), (17, 18), (18, 17)])
+@pytest.mark.parametrize("trainer, user", [(16, 22), (22, 16), (17, 18), (18, 17), (16, 23),
+                                           (23, 16)])
 def test_what_is_refused_would_have_been_misread(trainer, user):
     theirs, own = profile_of(trainer), profile_of(user)
     profkit("merge", theirs, own, "-o", "out", status=1)
@@ -40,7 +41,8 @@ def test_what_is_refused_would_have_been_misread(trainer, user):
     profkit("merge", "out", own, "-o", "sum", status=1)
 
 
-@pytest.mark.parametrize("trainer, user", [(16, 17), (18, 19), (19, 22), (22, 19)])
+@pytest.mark.parametrize("trainer, user", [(16, 17), (18, 19), (19, 22), (22, 19), (22, 23),
+                                           (23, 22)])
 def test_what_is_allowed_gives_the_same_weights(trainer, user):
     theirs, own = profile_of(trainer), profile_of(user)
     profkit("merge", theirs, own, "-o", "sum")
@@ -48,7 +50,7 @@ def test_what_is_allowed_gives_the_same_weights(trainer, user):
     assert weights(user, "out") == weights(user, own) != []
 
 
-@pytest.mark.parametrize("release", [19, 22])
+@pytest.mark.parametrize("release", [19, 22, 23])
 def test_llvm_cov_reads_a_run_whose_only_long_hash_starts_with_four_zero_bits(release):
     write("g.c", "int f(int c){int s=0;" + "".join(f"if(c=={i})s+={i};" for i in range(54))
           + "return s>99;}\nint main(){return f(1);}\n")

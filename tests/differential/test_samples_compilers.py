@@ -42,8 +42,8 @@ def test_clang_applies(key, options):
 
 
 @pytest.mark.parametrize("key", ["pick", "[pick]"])
-@pytest.mark.parametrize("release", [13, 14, 19])
-def test_older_clang_applies(release, key):
+@pytest.mark.parametrize("release", [13, 14, 19, 23])
+def test_other_releases_apply(release, key):
     assert entry_count(convert(key, "--llvm", release), release=release) in (7000, 7001)
 
 

@@ -73,7 +73,7 @@ def test_debug_information(release, debug):
                                                "left").out
 
 
-@pytest.mark.parametrize("release", [14, 22])
+@pytest.mark.parametrize("release", [14, 22, 23])
 def test_a_coverage_mapping(release):
     train(release, *FRONT_END)
     # The linker keeps the mapping of only one util.c:helper, and the other must not get its file.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness import CORPUS, run, tool
 
-RELEASES = [14, 16, 19, 22]
+RELEASES = [14, 16, 19, 22, 23]
 FRONT_END = ["-fprofile-instr-generate", "-fcoverage-mapping"]
 IR = ["-fprofile-generate"]
 

@@ -80,7 +80,7 @@ def test_value_sites():
     assert not validate("with", "--against", "plain").rules()
 
 
-@pytest.mark.parametrize("release", [14, 22])
+@pytest.mark.parametrize("release", [14, 22, 23])
 def test_static_names_without_their_directory(release):
     source = fetch("words.c")
 

@@ -31,7 +31,7 @@ def dumped(binaries, release=22):
     return sorted(re.findall(r"No profile record found for '(.*)' with hash", result.err))
 
 
-@pytest.mark.parametrize("release", [14, 19, 22])
+@pytest.mark.parametrize("release", [14, 19, 22, 23])
 def test_exactly_the_mismatches_of_llvm_cov(release):
     programs = [build_and_run(release, source, "-std=c++17")
                 for source in write_suite("src", 7, 3, 40)]
