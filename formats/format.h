@@ -101,11 +101,10 @@ struct pk_format {
     pk_error *(*write)(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out);
 
-    /* These three are for a format whose profile is a directory of files. `read_tree` leaves it to
-     * the caller to free `*out` after a failure. `write_tree` serves a path that is a directory, or
-     * lacks the format's extension. */
-    pk_error *(*read_tree)(const char *root, const struct pk_read_options *options,
-                           pk_profile **out);
+    /* These three are for a format whose profile is a directory of files. `is_in_tree` knows those
+     * files by their names. `write_tree` serves a path that is a directory, or lacks the format's
+     * extension. */
+    bool (*is_in_tree)(const char *path);
     pk_error *(*write_tree)(const pk_profile *profile, const struct pk_writing *writing,
                             const char *root, uint64_t *bytes);
     /* Adds what other files know, once all inputs are in a profile of its kind. */
@@ -147,6 +146,10 @@ pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_for
                            enum pk_match match, pk_profile **out);
 /* Both of those. */
 pk_error *pk_read_without_guids(const struct pk_reading *reading, pk_profile **out);
+/* The same for a file that is not open yet. The caller frees `*out` even after a failure. */
+typedef pk_error *pk_file_reader(const char *path, size_t root_length,
+                                 const struct pk_read_options *options, pk_profile **out);
+pk_file_reader pk_read_one_file;
 /* Ends the reading of a profile, or of the sum of several, before it gets its GUIDs. */
 pk_error *pk_read_finish(pk_profile *profile, const struct pk_read_options *options);
 /* Refuses `kinds` if the read options ask for others. */

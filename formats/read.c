@@ -1,7 +1,6 @@
 #include "formats/format.h"
 
 #include "support/io/source.h"
-#include "support/options.h"
 #include "support/os/file.h"
 
 static pk_error *not_a_profile_after_all(const struct pk_format *format, pk_error *failure) {
@@ -34,11 +33,7 @@ pk_error *pk_read_detected(const struct pk_reading *reading, const struct pk_for
         error = not_a_profile_after_all(format, error);
     if (!error)
         error = pk_check_wanted_kinds(reading, (*out)->kinds);
-    if (error) {
-        pk_profile_free(*out);
-        *out = NULL;
-    }
-    return error;
+    return pk_profile_drop_on_error(error, out);
 }
 
 pk_error *pk_read_without_guids(const struct pk_reading *reading, pk_profile **out) {
@@ -57,51 +52,11 @@ pk_error *pk_read_finish(pk_profile *profile, const struct pk_read_options *opti
     return NULL;
 }
 
-static pk_error *conclude(pk_error *error, const struct pk_read_options *options,
-                          pk_profile **out) {
-    if (!error && *out)
-        error = pk_read_finish(*out, options);
-    if (!error && *out && !pk_names_index_guids(&(*out)->names, options->threads))
-        error = pk_error_no_memory();
-    if (error) {
-        pk_profile_free(*out);
-        *out = NULL;
-    }
-    return error;
-}
-
-static pk_error *read_source(struct pk_source *source, const struct pk_read_options *given,
-                             pk_profile **out) {
-    struct pk_read_options options;
-    pk_error *error = pk_take_read_options(&options, given);
-    struct pk_reading reading = pk_reading_of(source, &options);
-    error = pk_source_finish(source, error ? error : pk_read_without_guids(&reading, out));
-    return conclude(error, &options, out);
-}
-
-static pk_error *read_directory(const struct pk_format *format, const char *path,
-                                const struct pk_read_options *given, pk_profile **out) {
-    struct pk_read_options options;
-    PK_TRY(pk_take_read_options(&options, given));
-    return conclude(format->read_tree(path, &options, out), &options, out);
-}
-
-pk_error *pk_read_file(const char *path, const struct pk_read_options *options, pk_profile **out) {
+pk_error *pk_read_one_file(const char *path, size_t root_length,
+                           const struct pk_read_options *options, pk_profile **out) {
     struct pk_source source = {0};
-    const struct pk_format *format;
-    *out = NULL;
-    bool is_directory = strcmp(path, "-") != 0 && pk_path_status(path).type == PK_DIRECTORY;
-    for (size_t i = 0; is_directory && (format = pk_format_row(i)); i++)
-        if (format->read_tree)
-            return read_directory(format, path, options, out);
     PK_TRY(pk_source_open(&source, path));
-    return read_source(&source, options, out);
-}
-
-pk_error *pk_read_memory(const void *data, size_t size, const struct pk_read_options *options,
-                         pk_profile **out) {
-    struct pk_source source = {0};
-    *out = NULL;
-    PK_TRY(pk_source_open_memory(&source, (struct pk_span){data, size}, NULL));
-    return read_source(&source, options, out);
+    struct pk_reading reading = pk_reading_of(&source, options);
+    reading.root_length = root_length;
+    return pk_source_finish(&source, pk_read_without_guids(&reading, out));
 }

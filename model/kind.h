@@ -66,9 +66,10 @@ struct pk_kind {
     /* Optional. Multiplies the counts of one record. */
     pk_error *(*scale)(pk_profile *profile, size_t index, struct pk_ratio ratio);
 
-    /* Optional. If the profile has to change before it can be compared with `other`, which has the
-     * same kind, gives such a copy. The caller frees it, even after a failure. */
-    pk_error *(*align)(const pk_profile *profile, const pk_profile *other, pk_profile **aligned);
+    /* Optional, both. Whether the profile has to change before it can be compared with `other`,
+     * which has the same kind; and that change, which is made on a copy. */
+    bool (*needs_aligning)(const pk_profile *profile, const pk_profile *other);
+    pk_error *(*align)(pk_profile *copy, const pk_profile *other);
 
     /* Optional. The summary as the kind's compilers compute it. */
     pk_error *(*summarize)(const pk_profile *profile, struct pk_summary *out);

@@ -57,15 +57,6 @@ uint64_t pk_profile_uses(const pk_profile *profile, unsigned kinds) {
     return features;
 }
 
-pk_error *pk_profiles_align(const pk_profile *pair[2], pk_profile *copies[2]) {
-    const struct pk_kind *kind = pk_kind_next(pair[0]->kinds & pair[1]->kinds, NULL);
-    for (size_t i = 0; kind && kind->align && i < 2; i++) {
-        PK_TRY(kind->align(pair[i], pair[1 - i], &copies[i]));
-        pair[i] = copies[i] ? copies[i] : pair[i];
-    }
-    return NULL;
-}
-
 pk_error *pk_profile_retain(pk_profile *profile, pk_name_test *test, void *arg) {
     pk_profile_forget_summaries(profile);
     PK_EACH_KIND (kind, profile->kinds)

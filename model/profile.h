@@ -37,6 +37,19 @@ static inline void pk_profile_forget_summaries(pk_profile *profile) {
     profile->meta.stored_summary = profile->meta.stored_cs_summary = NULL;
 }
 
+/* For a call that hands out `*profile`: after an error, frees it and sets it to NULL. */
+static inline pk_error *pk_profile_drop_on_error(pk_error *error, pk_profile **profile) {
+    if (error) {
+        pk_profile_free(*profile);
+        *profile = NULL;
+    }
+    return error;
+}
+
+static inline pk_error *pk_profile_index_guids(pk_profile *profile, unsigned threads) {
+    return pk_names_index_guids(&profile->names, threads) ? NULL : pk_error_no_memory();
+}
+
 /* Gives `profile` the content of `replacement`, which is freed. */
 void pk_profile_replace(pk_profile *profile, pk_profile *replacement);
 

@@ -53,13 +53,18 @@ pk_error *pk_profile_settle(pk_profile *profile, const struct pk_merge_step *ste
 pk_error *pk_profile_copy(const pk_profile *profile, pk_profile **out) {
     PK_TRY(pk_profile_new(0, out));
     pk_error *error = pk_profile_merge(*out, profile, &(struct pk_merge_step){.weight = 1});
-    if (!error && !pk_names_index_guids(&(*out)->names, 1))
-        error = pk_error_no_memory();
-    if (error) {
-        pk_profile_free(*out);
-        *out = NULL;
-    }
-    return error;
+    return pk_profile_drop_on_error(error ? error : pk_profile_index_guids(*out, 1), out);
+}
+
+pk_error *pk_profiles_align(const pk_profile *pair[2], pk_profile *copies[2]) {
+    const struct pk_kind *kind = pk_kind_next(pair[0]->kinds & pair[1]->kinds, NULL);
+    for (size_t i = 0; kind && kind->align && i < 2; i++)
+        if (kind->needs_aligning(pair[i], pair[1 - i])) {
+            PK_TRY(pk_profile_copy(pair[i], &copies[i]));
+            PK_TRY(kind->align(copies[i], pair[1 - i]));
+            pair[i] = copies[i];
+        }
+    return NULL;
 }
 
 static pk_error *respell_names(struct pk_names *into, const struct pk_names *from,

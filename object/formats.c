@@ -36,14 +36,17 @@ const struct pk_object_format *pk_object_format_of(struct pk_span bytes) {
     return NULL;
 }
 
+pk_error *pk_not_an_object(void) {
+    return pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "not an object file or a program"),
+                           "name the linked program or library");
+}
+
 pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes,
                          struct pk_expansion *expansion) {
     *object = (struct pk_object){pk_object_format_of(bytes), bytes, .build_id = {"", 0},
                                  .expansion = expansion};
     if (!object->format)
-        return pk_error_advise(
-            pk_error_new(PK_ERROR_UNRECOGNIZED, "not an object file or a program"),
-            "name the linked program or library");
+        return pk_not_an_object();
     PK_TRY(pk_object_add_section(object, pk_span_of(""), (struct pk_section){0}));
     pk_error *error = object->format->open(object);
     if (error)

@@ -99,6 +99,8 @@ struct pk_object_format {
 /* NULL if the bytes are no object. */
 const struct pk_object_format *pk_object_format_of(struct pk_span bytes);
 
+PK_MAKES_ERROR pk_error *pk_not_an_object(void);
+
 /* All that is decompressed is added to `expansion`, which the members of an archive share. Close
  * the object even after a failure. A zeroed one may be closed too. */
 pk_error *pk_object_open(struct pk_object *object, struct pk_span bytes,

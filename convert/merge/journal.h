@@ -15,7 +15,7 @@
 #ifndef PK_CONVERT_MERGE_JOURNAL_H
 #define PK_CONVERT_MERGE_JOURNAL_H
 
-#include "support/os/output_file.h"
+#include "support/os/output/file.h"
 
 #define PK_TAKEN_PREFIX PK_OWN_FILE_PREFIX "taken-"
 

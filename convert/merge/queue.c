@@ -3,6 +3,7 @@
 #include "convert/merge/journal.h"
 #include "formats/gcov/gcov.h"
 #include "support/io/source.h"
+#include "support/os/output/pending.h"
 #include "support/os/walk.h"
 #include "support/text/lines.h"
 
@@ -65,10 +66,10 @@ static void keep_gcc_tree(struct pk_merge_queue *queue, size_t first) {
 }
 
 static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
-    uint32_t root_length = (uint32_t)strlen(path) + !pk_span_ends_with(pk_span_of(path), "/");
+    uint32_t root_length = (uint32_t)pk_root_length(path);
     struct scan scan = {queue, {NULL, weight, true, root_length}, pk_path_status(queue->output)};
     size_t first = queue->inputs.count;
-    PK_TRY(pk_walk_directory(path, &queue->paths, add_found, &scan));
+    PK_TRY(pk_walk_whole_trees(path, pk_is_gcda_path, &queue->paths, add_found, &scan));
     keep_gcc_tree(queue, first);
     return NULL;
 }

@@ -1,6 +1,8 @@
 #include "convert/merge/stored.h"
 
 #include "convert/merge/journal.h"
+#include "formats/gcov/gcov.h"
+#include "support/os/output/pending.h"
 #include "support/os/tree.h"
 #include "support/os/walk.h"
 
@@ -41,7 +43,8 @@ pk_error *pk_stored_output_open(struct pk_stored_output *stored, const char *pat
         type = pk_path_status(path).type;
     }
     if (type == PK_DIRECTORY)
-        return pk_walk_directory(path, &stored->paths, note_file, &stored->files);
+        return pk_walk_whole_trees(path, pk_is_gcda_path, &stored->paths, note_file,
+                                   &stored->files);
     if (type != PK_REGULAR_FILE)
         return NULL;
     PK_TRY(tolerate(pk_lock_existing(&stored->file_lock, path), consume));

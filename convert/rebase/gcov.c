@@ -15,7 +15,7 @@ static pk_error *read_build(const char *path, pk_profile **build) {
     if (!path)
         return pk_error_new(PK_ERROR_USAGE,
                             "a GCC profile is carried between builds with .gcno files");
-    PK_TRY(pk_gcov_read_build((struct pk_strings){&path, 1}, false, build));
+    PK_TRY(pk_gcov_read_build((struct pk_strings){&path, 1}, pk_read_one_file, build));
     PK_EACH_GCOV_UNIT (unit, &(*build)->gcov)
         PK_EACH_GCOV_RECORD (record, unit)
             if (record->graph)

@@ -6,13 +6,15 @@
 #include "object/build_files.h"
 #include "object/elf/gcov_units.h"
 #include "support/os/tree.h"
+#include "support/os/walk.h"
 #include "support/text/lines.h"
 
 typedef PK_ARRAY(const char *) path_list;
 
 struct builder {
     pk_profile *build;
-    bool for_names;
+    /* NULL if only names are wanted. Symbols then serve too, and graphs are not looked for. */
+    pk_file_reader *read_profile;
     struct pk_arena arena;
     struct pk_id_index by_compilation;
     size_t indexed; /* units */
@@ -50,7 +52,7 @@ static pk_error *add_object(struct pk_object *object, void *arg) {
     size_t found = 0;
     PK_TRY(pk_elf_add_gcov_units(object, builder->origin, builder->build, &found));
     builder->has_objects |= found > 0;
-    return !found && builder->for_names ? add_symbols(builder, object) : NULL;
+    return !found && !builder->read_profile ? add_symbols(builder, object) : NULL;
 }
 
 static bool has_magic(struct pk_span bytes, uint32_t magic) {
@@ -205,17 +207,15 @@ static pk_error *add_data(struct builder *builder, pk_profile *data) {
 }
 
 static pk_error *read_data(struct builder *builder, const char *path) {
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, path));
-    struct pk_read_options options = {0};
-    struct pk_reading reading = pk_reading_of(&source, &options);
-    reading.root_length = builder->root_length;
+    if (!builder->read_profile)
+        return builder->root_length ? NULL : pk_error_in_file(pk_not_an_object(), path);
     pk_profile *data = NULL;
-    pk_error *error = pk_read_without_guids(&reading, &data);
+    pk_error *error =
+        builder->read_profile(path, builder->root_length, &(struct pk_read_options){0}, &data);
     if (!error)
-        error = add_data(builder, data);
+        error = pk_error_in_file(add_data(builder, data), path);
     pk_profile_free(data);
-    return pk_source_finish(&source, error);
+    return error;
 }
 
 /* The object beside a .gcno knows its path and its value sites exactly. */
@@ -233,8 +233,7 @@ static pk_error *read_path(struct builder *builder, const char *path) {
     bool is_directory = pk_path_status(path).type == PK_DIRECTORY;
     builder->notes.count = builder->data.count = 0;
     builder->has_objects = false;
-    builder->root_length =
-        is_directory ? strlen(path) + !pk_span_ends_with(pk_span_of(path), "/") : 0;
+    builder->root_length = is_directory ? pk_root_length(path) : 0;
     PK_TRY(is_directory ? sort_directory(builder, path) : read_file(builder, path));
     for (size_t i = 0; !builder->has_objects && i < builder->data.count; i++)
         PK_TRY(read_data(builder, builder->data.items[i]));
@@ -243,18 +242,19 @@ static pk_error *read_path(struct builder *builder, const char *path) {
     return NULL;
 }
 
-pk_error *pk_gcov_read_build(struct pk_strings paths, bool for_names, pk_profile **out) {
+pk_error *pk_gcov_read_build(struct pk_strings paths, pk_file_reader *read_profile,
+                             pk_profile **out) {
     PK_TRY(pk_profile_new(PK_GCOV, out));
-    struct builder builder = {*out, for_names};
+    struct builder builder = {*out, read_profile};
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < paths.count; i++)
         error = read_path(&builder, paths.items[i]);
-    if (!error && !for_names)
+    if (!error && read_profile)
         error = pk_gcov_find_notes(*out, &(struct pk_read_options){0}, false);
     if (!error)
         error = pk_gcov_settle(*out);
-    if (!error && !pk_names_index_guids(&(*out)->names, 1))
-        error = pk_error_no_memory();
+    if (!error)
+        error = pk_profile_index_guids(*out, 1);
     PK_ARRAY_FREE(&builder.notes);
     PK_ARRAY_FREE(&builder.data);
     pk_index_release(&builder.by_compilation);
@@ -265,7 +265,7 @@ pk_error *pk_gcov_read_build(struct pk_strings paths, bool for_names, pk_profile
 static pk_error *name_from_binary(pk_profile *profile, const struct pk_read_options *options) {
     pk_profile *build = NULL;
     size_t nameless = 0;
-    pk_error *error = pk_gcov_read_build((struct pk_strings){&options->binary, 1}, true, &build);
+    pk_error *error = pk_gcov_read_build((struct pk_strings){&options->binary, 1}, NULL, &build);
     if (!error)
         error = pk_gcov_borrow_names(profile, build, &nameless);
     pk_profile_free(build);

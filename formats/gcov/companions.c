@@ -6,6 +6,7 @@
 
 #include <errno.h>
 
+/* macOS keeps a file's attributes in "._NAME" beside it. */
 bool pk_is_gcda_path(const char *path) {
     struct pk_span name = pk_span_of(pk_base_name(path));
     return (pk_span_ends_with(name, ".gcda") || pk_span_ends_with(name, ".gcda.zst")) &&

@@ -18,9 +18,6 @@ pk_error *pk_gcfn_write(const pk_profile *profile, const struct pk_writing *writ
                         struct pk_sink *out);
 
 bool pk_is_gcda_path(const char *path);
-/* Reads the .gcda files below a directory, and leaves the profile to be finished. */
-pk_error *pk_gcov_read_tree(const char *root, const struct pk_read_options *options,
-                            pk_profile **out);
 pk_error *pk_gcov_write_tree(const pk_profile *profile, const struct pk_writing *writing,
                              const char *root, uint64_t *bytes);
 

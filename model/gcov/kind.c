@@ -90,26 +90,23 @@ static pk_error *scale(pk_profile *profile, size_t index, struct pk_ratio ratio)
     return NULL;
 }
 
-static bool has_nameless(const struct pk_gcov *gcov) {
-    for (size_t i = 0; i < gcov->functions.count; i++)
+/* One tree often has its .gcno files beside it, and the other not. */
+static bool needs_aligning(const pk_profile *profile, const pk_profile *other) {
+    const struct pk_gcov *gcov = &profile->gcov;
+    for (size_t i = 0; other->names.entries.count && i < gcov->functions.count; i++)
         if (!pk_gcov_record_at(gcov, gcov->functions.items[i])->is_named)
             return true;
-    return false;
+    return gcov->is_solved && !other->gcov.is_solved;
 }
 
-/* One tree often has its .gcno files beside it, and the other not. */
-static pk_error *align(const pk_profile *profile, const pk_profile *other, pk_profile **aligned) {
-    bool drops_graphs = profile->gcov.is_solved && !other->gcov.is_solved;
-    if (!drops_graphs && !(has_nameless(&profile->gcov) && other->names.entries.count))
-        return NULL;
-    PK_TRY(pk_profile_copy(profile, aligned));
-    PK_EACH_GCOV_UNIT (unit, &(*aligned)->gcov)
+static pk_error *align(pk_profile *copy, const pk_profile *other) {
+    bool drops_graphs = copy->gcov.is_solved && !other->gcov.is_solved;
+    PK_EACH_GCOV_UNIT (unit, &copy->gcov)
         PK_EACH_GCOV_RECORD (record, unit)
             record->graph = drops_graphs ? NULL : record->graph;
-    PK_TRY(pk_gcov_borrow_names(*aligned, other, &(size_t){0}));
-    PK_TRY(pk_gcov_settle(*aligned));
-    PK_TRY_ALLOC(pk_names_index_guids(&(*aligned)->names, 1));
-    return NULL;
+    PK_TRY(pk_gcov_borrow_names(copy, other, &(size_t){0}));
+    PK_TRY(pk_gcov_settle(copy));
+    return pk_profile_index_guids(copy, 1);
 }
 
 static pk_error *summarize(const pk_profile *profile, struct pk_summary *out) {
@@ -179,6 +176,7 @@ const struct pk_kind pk_kind_gcov = {
     .settle = settle,
     .retain = retain,
     .scale = scale,
+    .needs_aligning = needs_aligning,
     .align = align,
     .summarize = summarize,
     .equal = equal,

@@ -1,8 +1,8 @@
 /* A mapping says how to compute the count of each region from the counters. So it is decoded with
  * a mark in place of each counter, and a region that comes out as a mark is that counter's. */
-#include "report/source/mapping.h"
 
 #include "formats/coverage/regions.h"
+#include "report/source/places.h"
 
 enum { INDEX_BITS = 24, CHECK_BITS = 28 };
 

@@ -1,7 +1,6 @@
 #include "report/source/places.h"
 
 #include "formats/graph/read.h"
-#include "report/source/mapping.h"
 
 static pk_error *add_absent(struct pk_places *places, struct pk_name name, struct pk_place place) {
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&places->absent, (struct pk_absent_function){name, place}));

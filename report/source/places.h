@@ -40,6 +40,8 @@ struct pk_places {
 pk_error *pk_places_read(const struct pk_view *view, const char *binary, struct pk_strings graphs,
                          struct pk_places *places);
 void pk_places_release(struct pk_places *places);
+/* The step of pk_places_read that fills in `of_name`, `absent` and `mapped` from `covmap`. */
+pk_error *pk_place_by_mapping(struct pk_places *places);
 
 /* For all of these, `places` may be NULL. */
 struct pk_place pk_place_of_name(const struct pk_places *places, pk_name_id name);

@@ -3,7 +3,7 @@
 #define PK_SUPPORT_IO_OUTPUT_H
 
 #include "support/io/sink.h"
-#include "support/os/output_file.h"
+#include "support/os/output/file.h"
 
 typedef pk_error *pk_output_writer(struct pk_sink *out, void *arg);
 

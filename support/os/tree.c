@@ -1,6 +1,6 @@
 #include "support/os/tree.h"
 
-#include "support/os/output_file.h"
+#include "support/os/output/file.h"
 #include "support/os/walk.h"
 
 #include <errno.h>

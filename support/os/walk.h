@@ -16,6 +16,11 @@ struct pk_walk_entry {
 
 typedef pk_error *pk_walk_visitor(struct pk_walk_entry *entry, void *arg);
 
+/* The part of each entry's path that names the root, with its slash. */
+static inline size_t pk_root_length(const char *root) {
+    return strlen(root) + !pk_span_ends_with(pk_span_of(root), "/");
+}
+
 /* The entries' paths are allocated in `paths`. */
 pk_error *pk_walk_directory(const char *root, struct pk_arena *paths, pk_walk_visitor *visit,
                             void *arg);

@@ -131,7 +131,8 @@ static void run_gcc_build(const struct fuzz_input *input) {
     const char *path = fuzz_as_file(0, input->second);
     pk_profile *tree = try_reading(input->first, (struct pk_read_options){.kinds = PK_GCOV});
     pk_profile *build = NULL, *rekeyed = NULL;
-    if (tree && fuzz_succeeded(pk_gcov_read_build((struct pk_strings){&path, 1}, false, &build))) {
+    if (tree && fuzz_succeeded(
+                    pk_gcov_read_build((struct pk_strings){&path, 1}, pk_read_one_file, &build))) {
         struct pk_gcov_match match;
         struct pk_gcov_rekeying done;
         fuzz_require(pk_gcov_match(tree, build, &match), "matching");

@@ -238,7 +238,7 @@ pk_error *pk_check_gcda_build(const struct pk_subject *subject) {
 
 pk_error *pk_gcda_build_read(pk_validation *validation) {
     struct pk_strings paths = validation->options.against;
-    PK_TRY(pk_gcov_read_build(paths, false, &validation->gcda_build));
+    PK_TRY(pk_gcov_read_build(paths, pk_read_one_file, &validation->gcda_build));
     if (validation->gcda_build->gcov.units.count)
         return NULL;
     return pk_error_advise(

@@ -176,6 +176,40 @@ def test_consuming():
     assert [Gcda(f"sum/{name}.gcda").first(SUMMARY)[0] for name in ("x", "sub/y")] == [4, 2]
 
 
+@pytest.mark.parametrize("reader", ["show out", "merge parent -o sum.yaml", "merge out -o out"])
+def test_a_kill_among_other_files_leaves_the_old_tree_or_the_new_one(reader):
+    tree("new", "a.gcda", "b.gcda", "added/c.gcda")
+    os.symlink("parent/out", "out")
+    seen = set()
+
+    def visible():
+        return {path: data for path, data in files_of("parent/out").items()
+                if ".profkit-" not in str(path)}
+
+    for point in itertools.count(1):
+        shutil.rmtree("parent", ignore_errors=True)
+        tree("parent/out", "a.gcda", "b.gcda", "stale.gcda")
+        write("parent/out/notes.txt", "mine")
+        was_killed = killed_at(point, "merge", "-w", "2,new", "-o", "out")
+        profkit(*reader.split())
+        seen.add(frozenset(visible().items()))
+        assert Path("out/notes.txt").read_text() == "mine"
+        assert not Path("out/.profkit-pending").exists()
+        if not was_killed:
+            break
+    assert len(seen) == 2
+
+
+@pytest.mark.parametrize("planted", ["notes.txt", "elsewhere/a.gcda"])
+def test_a_planted_folder_of_pending_files_changes_nothing_else(planted):
+    tree("outside", "a.gcda")
+    write(f"{tree('in')}/notes.txt", "mine")
+    os.symlink("../outside", "in/elsewhere")
+    write(f"in/.profkit-pending/{planted}", "")
+    assert "no part of a profile" in refusal("show", "in")
+    assert Path("in", planted).exists()
+
+
 def test_a_kill_while_consuming_into_a_tree_loses_nothing():
     consume, choices = ("merge", "--consume", "runs", "-o", "sum"), random.Random(1)
     for point in itertools.count(1):

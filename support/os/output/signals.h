@@ -1,6 +1,6 @@
 /* Holding back the signals that would end the process, until a temporary file is gone. */
-#ifndef PK_SUPPORT_OS_SIGNALS_H
-#define PK_SUPPORT_OS_SIGNALS_H
+#ifndef PK_SUPPORT_OS_OUTPUT_SIGNALS_H
+#define PK_SUPPORT_OS_OUTPUT_SIGNALS_H
 
 #include "support/error.h"
 

@@ -1,9 +1,10 @@
-#include "support/os/output_tree.h"
+#include "support/os/output/tree.h"
 
 #include "support/os/guard.h"
-#include "support/os/output_file.h"
+#include "support/os/output/file.h"
+#include "support/os/output/pending.h"
+#include "support/os/output/signals.h"
 #include "support/os/parallel.h"
-#include "support/os/signals.h"
 #include "support/os/tree.h"
 #include "support/os/walk.h"
 
@@ -29,6 +30,7 @@ struct job {
     bool sync; /* the output holds the only copy of what was read */
     struct pk_arena arena;
     struct pk_held_signals signals;
+    struct pk_lock lock;
     struct pk_id_index by_path; /* of the new files */
     struct pk_file_set replaced_folders;
     path_list stale;
@@ -59,8 +61,7 @@ static pk_error *survey_entry(struct pk_walk_entry *entry, void *arg) {
     struct job *job = arg;
     if (entry->list_errno)
         return pk_error_system(entry->list_errno, "list", entry->path);
-    bool is_temporary =
-        pk_span_starts_with(pk_span_of(pk_base_name(entry->path)), PK_OWN_FILE_PREFIX);
+    bool is_temporary = pk_is_own_file(entry->path);
     entry->skip = entry->is_link || is_temporary;
     if (entry->type == PK_DIRECTORY && !entry->skip)
         return NULL;
@@ -70,9 +71,7 @@ static pk_error *survey_entry(struct pk_walk_entry *entry, void *arg) {
         PK_TRY(pk_input_guard_check(entry->path));
         const char *folder = pk_parent_directory(&job->arena, entry->path);
         PK_TRY_ALLOC(folder);
-        struct pk_file_status status = pk_path_status(folder);
-        if (!pk_file_set_has(&job->replaced_folders, status))
-            PK_TRY(pk_file_set_add(&job->replaced_folders, status));
+        PK_TRY(pk_file_set_add(&job->replaced_folders, pk_path_status(folder)));
     } else {
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->stale, entry->path));
     }
@@ -102,7 +101,7 @@ static pk_error *survey(struct job *job) {
     for (size_t i = 0; i < tree->paths.count; i++)
         PK_TRY_ALLOC(
             pk_index_add(&job->by_path, pk_hash_bytes(pk_span_of(tree->paths.items[i])), i));
-    PK_TRY(pk_walk_directory(job->root, &job->arena, survey_entry, job));
+    PK_TRY(pk_walk_whole_trees(job->root, tree->belongs, &job->arena, survey_entry, job));
     struct pk_file_set inputs = {0};
     pk_error *error = NULL;
     for (size_t i = 0; !error && job->stale.count && i < tree->inputs.count; i++)
@@ -161,6 +160,21 @@ static pk_error *write_files(void *arg, size_t task) {
     return error;
 }
 
+/* Whoever completes a killed write has to know which files go; see pending.h. */
+static pk_error *mark_stale_files(struct job *job) {
+    for (size_t i = 0; i < job->stale.count; i++) {
+        const char *name = job->stale.items[i] + job->root_length;
+        const char *mark = pk_path_join(&job->arena, job->fresh, name);
+        PK_TRY_ALLOC(mark);
+        PK_TRY(make_folders(job, mark, strlen(job->fresh), NULL));
+        int fd = open(mark, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (fd < 0)
+            return pk_error_system(errno, "create", name);
+        close(fd);
+    }
+    return NULL;
+}
+
 static pk_error *fill_stage(struct job *job) {
     struct pk_strings paths = job->tree->paths;
     job->fresh = pk_path_join(&job->arena, job->stage, "new");
@@ -176,6 +190,8 @@ static pk_error *fill_stage(struct job *job) {
     }
     PK_TRY(pk_parallel_tasks(
         job->tree->threads, (paths.count + FILES_PER_TASK - 1) / FILES_PER_TASK, write_files, job));
+    if (job->is_mixed)
+        PK_TRY(mark_stale_files(job));
     if (job->sync)
         PK_TRY(pk_sync_tree(job->fresh));
     return pk_signals_check(&job->signals, job->root);
@@ -196,19 +212,26 @@ static pk_error *set_aside(struct job *job, const char *path) {
 }
 
 static pk_error *move_files_in(struct job *job) {
+    const char *pending = pk_path_join(&job->arena, job->root, PK_PENDING_FOLDER);
+    /* Without locks the result is as good, unless another process reads it just now. */
+    pk_error_free(pk_lock_pending(&job->lock, &job->arena, job->root));
+    PK_TRY(move(job, job->fresh, pending));
+    if (job->sync)
+        PK_TRY(pk_sync_directory(job->root));
     for (size_t i = 0; i < job->stale.count; i++)
         PK_TRY(set_aside(job, job->stale.items[i]));
     for (size_t i = 0; i < job->tree->paths.count; i++) {
-        const char *path = pk_path_join(&job->arena, job->root, job->tree->paths.items[i]);
+        const char *name = job->tree->paths.items[i],
+                   *path = pk_path_join(&job->arena, job->root, name);
         PK_TRY_ALLOC(path);
         enum pk_file_type type = entry_status(path).type;
         if (type == PK_DIRECTORY)
             return pk_error_system(EISDIR, "replace", path);
         PK_TRY(type ? set_aside(job, path)
                     : make_folders(job, path, job->root_length - 1, &job->made));
-        PK_TRY(move(job, job->staged[i], path));
+        PK_TRY(move(job, pk_path_join(&job->arena, pending, name), path));
     }
-    return NULL;
+    return move(job, pending, job->fresh);
 }
 
 static pk_error *swap_directories(struct job *job) {
@@ -227,13 +250,13 @@ static pk_error *swap_directories(struct job *job) {
     return move(job, job->fresh, job->root);
 }
 
-/* False if something stays in the temporary folder that belongs in the output. */
+/* False if something stays in the temporary folder that belongs in the output. It stops at a
+ * failure, so that a mixture keeps its folder of pending files. */
 static bool undo(struct job *job) {
-    bool undone = true;
-    while (job->moves.count--)
-        undone &= rename(job->moves.items[job->moves.count].to,
-                         job->moves.items[job->moves.count].from) == 0;
-    return undone;
+    for (size_t i = job->moves.count; i-- > 0;)
+        if (rename(job->moves.items[i].to, job->moves.items[i].from) != 0)
+            return false;
+    return true;
 }
 
 /* Only files of the output's kind go, so one that appeared in the old tree meanwhile is not lost.
@@ -303,7 +326,7 @@ static pk_error *locate(struct job *job, const char *root) {
                                "remove that file, or name a directory");
     job->exists = type == PK_DIRECTORY;
     PK_TRY(pk_real_path(&job->arena, root, &job->root));
-    job->root_length = strlen(job->root) + (strcmp(job->root, "/") != 0);
+    job->root_length = pk_root_length(job->root);
     return job->exists ? survey(job) : NULL;
 }
 
@@ -313,6 +336,7 @@ pk_error *pk_output_tree_write(const char *root, const struct pk_output_tree *tr
     if (!error) {
         pk_signals_hold(&job.signals);
         error = replace_tree(&job);
+        pk_unlock(&job.lock);
         pk_signals_release(&job.signals);
     }
     PK_ARRAY_FREE(&job.stale);

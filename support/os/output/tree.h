@@ -3,7 +3,8 @@
  *
  * A directory that holds nothing but files of the output's kind is an earlier output: the new tree
  * is built beside it and takes its place. In any other, the files are built in a temporary folder
- * and then moved in, and all other files stay. */
+ * and then moved in, and all other files stay. If the process is killed among those moves, whoever
+ * next reads or writes the directory makes the rest of them, as pending.h explains. */
 #ifndef PK_SUPPORT_OS_OUTPUT_TREE_H
 #define PK_SUPPORT_OS_OUTPUT_TREE_H
 

@@ -1,4 +1,4 @@
-#include "support/os/signals.h"
+#include "support/os/output/signals.h"
 
 #include <errno.h>
 #include <pthread.h>

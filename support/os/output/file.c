@@ -1,7 +1,7 @@
-#include "support/os/output_file.h"
+#include "support/os/output/file.h"
 
 #include "support/os/guard.h"
-#include "support/os/signals.h"
+#include "support/os/output/signals.h"
 
 #include <errno.h>
 #include <fcntl.h>

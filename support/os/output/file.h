@@ -11,6 +11,10 @@
 /* The names of all temporary files begin so, and scans pass over them. */
 #define PK_OWN_FILE_PREFIX ".profkit-"
 
+static inline bool pk_is_own_file(const char *path) {
+    return pk_span_starts_with(pk_span_of(pk_base_name(path)), PK_OWN_FILE_PREFIX);
+}
+
 struct pk_output_file;
 typedef pk_error *pk_output_filler(struct pk_output_file *file, void *arg);
 
