@@ -1,5 +1,5 @@
 #include "formats/instr/releases.h"
-#include "formats/instr/text_syntax.h"
+#include "formats/instr/text/syntax.h"
 #include "model/counters/edge_order.h"
 #include "model/counters/hash_evidence.h"
 #include "support/io/foreign.h"
