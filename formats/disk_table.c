@@ -17,6 +17,13 @@ static struct chain *chain_of(const struct pk_disk_table *table, struct chain *c
     return &chains[table->items[item].hash & (table->bucket_count - 1)];
 }
 
+size_t pk_disk_table_doublings(size_t count, size_t first_after[PK_MOST_DOUBLINGS]) {
+    size_t doublings = 0;
+    for (uint64_t full = FIRST_BUCKETS * 3 / 4; full <= count; full *= 2)
+        first_after[doublings++] = (size_t)full - 1;
+    return doublings;
+}
+
 /* LLVM puts each item at the head of its chain, and each doubling of the table reverses the chains.
  * So an item ends up before all earlier ones or behind them, by how many doublings follow it.
  * `inserted` gives the order of insertion; NULL means that of the items. */
@@ -29,10 +36,12 @@ static void arrange(struct pk_disk_table *table, struct chain *chains, const uin
         chains[bucket].front = table->bucket_starts[bucket];
         table->bucket_starts[bucket + 1] = chains[bucket].back += chains[bucket].front;
     }
+    size_t first_after[PK_MOST_DOUBLINGS];
+    size_t doublings = pk_disk_table_doublings(table->item_count, first_after);
     bool reversed = false;
-    for (size_t held = table->item_count, buckets = table->bucket_count; held; held--) {
-        if (buckets > FIRST_BUCKETS && 4 * held < 3 * (buckets / 2)) {
-            buckets /= 2;
+    for (size_t held = table->item_count; held; held--) {
+        if (doublings && held == first_after[doublings - 1]) {
+            doublings--;
             reversed = !reversed;
         }
         uint32_t item = inserted ? inserted[held - 1] : (uint32_t)held - 1;

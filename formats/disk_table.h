@@ -33,6 +33,13 @@ struct pk_disk_table {
 /* Lays the table out for chains that start at `offset`. Release it even after a failure. */
 pk_error *pk_disk_table_plan(struct pk_disk_table *table, const struct pk_disk_item *items,
                              size_t count, uint64_t offset);
+
+/* The table doubles as items go in. For each doubling, this lists the first item that it does not
+ * move, and gives their number. If there are any, the order of the items between two of these shows
+ * only within a chain, where the item numbers first fall and then rise. */
+enum { PK_MOST_DOUBLINGS = 32 };
+size_t pk_disk_table_doublings(size_t count, size_t first_after[PK_MOST_DOUBLINGS]);
+
 /* Writes item number `table->order[position]`. */
 typedef void pk_disk_item_writer(struct pk_sink *out, const struct pk_disk_table *table,
                                  size_t position, void *arg);

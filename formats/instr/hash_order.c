@@ -26,10 +26,15 @@ static void collect(const struct map *map, uint32_t *ids) {
             *ids++ = map->slots[slot];
 }
 
-void pk_order_like_llvm(const struct pk_record *records, uint32_t *ids, size_t count,
+void pk_order_like_llvm(const struct pk_record *records, uint32_t *first, uint32_t *next,
                         unsigned indexed_version) {
-    if (count < 2 || count > MOST_HASHES)
-        return;
+    uint32_t ids[MOST_HASHES];
+    size_t count = 0;
+    for (uint32_t id = *first; id != PK_NONE; id = next[id]) {
+        if (count == MOST_HASHES)
+            return;
+        ids[count++] = id;
+    }
     struct map map;
     map.records = records;
     map.of_llvm_18 = indexed_version < PK_INDEXED_VTABLES;
@@ -45,4 +50,6 @@ void pk_order_like_llvm(const struct pk_record *records, uint32_t *ids, size_t c
         insert(&map, ids[added]);
     }
     collect(&map, ids);
+    for (*first = PK_NONE; count--; *first = ids[count])
+        next[ids[count]] = *first;
 }

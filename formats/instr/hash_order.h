@@ -5,8 +5,8 @@
 
 #include "model/counters/counters.h"
 
-/* Reorders `ids`, given in first-seen order. */
-void pk_order_like_llvm(const struct pk_record *records, uint32_t *ids, size_t count,
+/* Reorders a list of records, given in first-seen order. PK_NONE ends it. */
+void pk_order_like_llvm(const struct pk_record *records, uint32_t *first, uint32_t *next,
                         unsigned indexed_version);
 
 #endif

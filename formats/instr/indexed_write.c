@@ -5,24 +5,28 @@
 #include "formats/instr/value_data.h"
 #include "model/counters/edge_order.h"
 #include "support/os/parallel.h"
-#include "support/sort.h"
 
-enum { WORD = sizeof(uint64_t), USUAL_SUMMARY_SIZE = 448, THREADS_FROM = 4096, AHEAD = 4 };
+enum { WORD = sizeof(uint64_t), USUAL_SUMMARY_SIZE = 448, THREADS_FROM = 4096, AHEAD = 6 };
 
-struct entry {
-    pk_name_id name;
+/* The records of one name. */
+struct body {
+    uint64_t size; /* 0 if there are none */
     uint32_t first_record;
-    uint32_t start, end; /* in `order` */
+    bool has_more;
 };
 
 struct writer {
     const pk_profile *profile;
     const struct pk_writing *writing;
     unsigned flags;
-    uint32_t *order;            /* record numbers, by name */
-    struct pk_keyed *sizes;     /* for each record, its name and its size */
-    struct entry *entries;      /* for each name */
-    struct pk_disk_item *items; /* for each name */
+    struct body *bodies;   /* for each name */
+    uint32_t *next_record; /* for each record, the next of its name, or PK_NONE */
+    size_t entry_count;
+    bool sorted; /* otherwise the entries are sorted only between the table's doublings */
+    /* For each entry: */
+    pk_name_id *inserted; /* as they go into the table */
+    struct pk_disk_item *items;
+    pk_name_id *written; /* in file order */
     struct pk_disk_table table;
     struct pk_summary summaries[2];
     struct pk_sink tail; /* all that follows the table */
@@ -68,36 +72,37 @@ static void put_record(struct pk_sink *out, const struct pk_writing *writing,
 
 /* Hash order is random order in memory, so each link of the chain is fetched a step ahead. */
 static void prefetch_entries(const struct writer *writer, size_t position) {
-    if (position + (size_t)3 * AHEAD >= writer->table.item_count)
+    if (position + (size_t)4 * AHEAD >= writer->entry_count)
         return;
-    const uint32_t *items = writer->table.order + position;
+    const pk_name_id *names = writer->written + position;
     const pk_profile *profile = writer->profile;
-    const struct entry *later = &writer->entries[items[(size_t)2 * AHEAD]],
-                       *soon = &writer->entries[items[AHEAD]];
     const struct pk_record *records = profile->counters.records.items;
-    pk_prefetch(&writer->entries[items[(size_t)3 * AHEAD]]);
-    pk_prefetch(&writer->items[items[(size_t)3 * AHEAD]]);
-    pk_prefetch(&profile->names.entries.items[later->name]);
-    pk_record_prefetch(&records[later->first_record]);
-    pk_prefetch_span(pk_name_text(&profile->names, soon->name));
-    pk_record_prefetch_counts(&records[soon->first_record]);
+    pk_prefetch(&writer->bodies[names[(size_t)4 * AHEAD]]);
+    pk_prefetch(&profile->names.entries.items[names[(size_t)4 * AHEAD]]);
+    pk_record_prefetch(&records[writer->bodies[names[(size_t)3 * AHEAD]].first_record]);
+    pk_prefetch_span(pk_name_text(&profile->names, names[(size_t)3 * AHEAD]));
+    const struct pk_record *later = &records[writer->bodies[names[(size_t)2 * AHEAD]].first_record];
+    pk_record_prefetch_counts(later);
+    pk_prefetch(later->data.sites ? (const void *)later->data.sites : later);
+    const struct pk_record_data *soon = &records[writer->bodies[names[AHEAD]].first_record].data;
+    for (size_t site = 0; soon->sites && site < PK_MIN(pk_site_total(soon), AHEAD); site++)
+        pk_prefetch(soon->sites[site].values);
 }
 
 static void put_entry(struct pk_sink *out, const struct pk_disk_table *table, size_t position,
                       void *arg) {
+    (void)table;
     const struct writer *writer = arg;
     prefetch_entries(writer, position);
-    const struct pk_disk_item *item = &table->items[table->order[position]];
-    const struct entry *entry = &writer->entries[table->order[position]];
-    struct pk_span name = pk_name_text(&writer->profile->names, entry->name);
-    pk_put_u64(out, item->hash);
-    pk_put_u64(out, name.size);
-    pk_put_u64(out, item->size - (uint64_t)3 * WORD - name.size);
-    pk_put_span(out, name);
-    const struct pk_record *records = writer->profile->counters.records.items;
-    put_record(out, writer->writing, &records[entry->first_record].data);
-    for (size_t i = entry->start + 1; i < entry->end; i++)
-        put_record(out, writer->writing, &records[writer->order[i]].data);
+    struct pk_name name = pk_name_of(&writer->profile->names, writer->written[position]);
+    const struct body *body = &writer->bodies[writer->written[position]];
+    pk_put_u64(out, name.guid);
+    pk_put_u64(out, name.length);
+    pk_put_u64(out, body->size);
+    pk_put_bytes(out, name.text, name.length);
+    for (uint32_t id = body->first_record; id != PK_NONE;
+         id = body->has_more ? writer->next_record[id] : PK_NONE)
+        put_record(out, writer->writing, &writer->profile->counters.records.items[id].data);
 }
 
 static size_t header_size(unsigned version) {
@@ -113,36 +118,90 @@ static size_t summary_count(const struct writer *writer) {
     return (writer->flags & PK_CONTEXT_SENSITIVE) ? 2 : 1;
 }
 
-static void measure_records(void *arg, size_t begin, size_t end) {
-    struct writer *writer = arg;
-    for (size_t id = begin; id < end; id++) {
-        const struct pk_record *record = &writer->profile->counters.records.items[id];
-        writer->sizes[id] =
-            (struct pk_keyed){record->name, record_size(writer->writing, &record->data)};
+/* Lists and measures the records of each name. */
+static void gather_bodies(struct writer *writer) {
+    const struct pk_record *records = writer->profile->counters.records.items;
+    for (uint32_t id = (uint32_t)writer->profile->counters.records.count; id-- > 0;) {
+        struct body *body = &writer->bodies[records[id].name];
+        body->has_more = body->size > 0;
+        writer->next_record[id] = body->has_more ? body->first_record : PK_NONE;
+        body->first_record = id;
+        body->size += record_size(writer->writing, &records[id].data);
     }
+    for (size_t name = 0; name < writer->profile->names.entries.count; name++)
+        if (writer->bodies[name].has_more)
+            pk_order_like_llvm(records, &writer->bodies[name].first_record, writer->next_record,
+                               writer->writing->version);
+}
+
+/* LLVM inserts the names in sorted order. Little of that order shows in the table, so the names are
+ * sorted only between its doublings here, and within its chains later. */
+static pk_error *order_names(struct writer *writer) {
+    const pk_profile *profile = writer->profile;
+    size_t count = 0, doublings[PK_MOST_DOUBLINGS];
+    for (pk_name_id name = 0; name < profile->names.entries.count; name++)
+        if (pk_counters_first_of_name(&profile->counters, name) != PK_NONE)
+            writer->inserted[count++] = name;
+    size_t doubling_count = pk_disk_table_doublings(count, doublings);
+    writer->entry_count = count;
+    writer->sorted = !doubling_count;
+    PK_TRY_ALLOC(writer->sorted ? pk_names_sort(&profile->names, writer->inserted, count, 1)
+                                : pk_names_partition(&profile->names, writer->inserted, count,
+                                                     doublings, doubling_count));
+    return NULL;
+}
+
+static pk_error *prepare_entries(void *writer, size_t task) {
+    if (task == 0)
+        return order_names(writer);
+    gather_bodies(writer);
+    return NULL;
+}
+
+/* The last of a chain's names takes the place of its last item, which is at one of its ends, and so
+ * on. That moves no chain. `inserted` is free by now, and serves as room for sorting. */
+static bool sort_chain(struct writer *writer, size_t start, size_t end) {
+    const uint32_t *items = writer->table.order;
+    pk_name_id *names = writer->inserted;
+    size_t count = end - start;
+    memcpy(names, writer->written + start, count * sizeof *names);
+    if (!pk_names_sort(&writer->profile->names, names, count, 1))
+        return false;
+    while (count--)
+        writer->written[items[start] > items[end - 1] ? start++ : --end] = names[count];
+    return true;
+}
+
+static bool sort_chains(struct writer *writer) {
+    const uint32_t *starts = writer->table.bucket_starts;
+    const struct pk_name *names = writer->profile->names.entries.items;
+    size_t last = writer->entry_count - 1;
+    for (size_t bucket = 0, fetched = 0; bucket < writer->table.bucket_count; bucket++) {
+        if (starts[bucket + 1] - starts[bucket] < 2)
+            continue;
+        for (; fetched < starts[bucket] + (size_t)8 * AHEAD; fetched++) {
+            pk_prefetch(&names[writer->written[PK_MIN(fetched + (size_t)8 * AHEAD, last)]]);
+            pk_prefetch(names[writer->written[PK_MIN(fetched, last)]].text);
+        }
+        if (!sort_chain(writer, starts[bucket], starts[bucket + 1]))
+            return false;
+    }
+    return true;
 }
 
 static pk_error *plan_table(struct writer *writer) {
-    const struct pk_names *names = &writer->profile->names;
-    size_t count = writer->profile->counters.records.count, items = 0;
-    uint32_t *order = writer->order;
-    const struct pk_keyed *sizes = writer->sizes;
-    for (uint32_t start = 0, end = 0; start < count; start = end, items++) {
-        pk_prefetch(&sizes[order[PK_MIN(start + (size_t)4 * AHEAD, count - 1)]]);
-        pk_prefetch(
-            &names->entries.items[sizes[order[PK_MIN(start + (size_t)2 * AHEAD, count - 1)]].key]);
-        pk_name_id name = (pk_name_id)sizes[order[start]].key;
-        uint64_t size = (uint64_t)3 * WORD + pk_name_text(names, name).size;
-        for (; end < count && sizes[order[end]].key == name; end++)
-            size += sizes[order[end]].value;
-        pk_order_like_llvm(writer->profile->counters.records.items, order + start, end - start,
-                           writer->writing->version);
-        writer->entries[items] = (struct entry){name, order[start], start, end};
-        writer->items[items] = (struct pk_disk_item){pk_name_guid(names, name), size};
+    for (size_t i = 0; i < writer->entry_count; i++) {
+        struct pk_name name = pk_name_of(&writer->profile->names, writer->inserted[i]);
+        writer->items[i] = (struct pk_disk_item){
+            name.guid, (uint64_t)3 * WORD + name.length + writer->bodies[writer->inserted[i]].size};
     }
-    return pk_disk_table_plan(&writer->table, writer->items, items,
+    PK_TRY(pk_disk_table_plan(&writer->table, writer->items, writer->entry_count,
                               header_size(writer->writing->version) +
-                                  summary_count(writer) * USUAL_SUMMARY_SIZE);
+                                  summary_count(writer) * USUAL_SUMMARY_SIZE));
+    for (size_t i = 0; i < writer->entry_count; i++)
+        writer->written[i] = writer->inserted[writer->table.order[i]];
+    PK_TRY_ALLOC(writer->sorted || sort_chains(writer));
+    return NULL;
 }
 
 /* 0 if a reader will find the right edge order without it. */
@@ -235,16 +294,17 @@ static void put_summary(struct pk_sink *out, const struct pk_summary *summary) {
 static pk_error *write_file(struct writer *writer, struct pk_sink *out) {
     const struct pk_writing *writing = writer->writing;
     size_t count = writer->profile->counters.records.count;
-    bool large = count >= THREADS_FROM;
-    PK_TRY(pk_counters_by_name(writer->profile, large ? writing->options->threads : 1,
-                               &writer->order));
-    writer->sizes = pk_allocate(count, sizeof *writer->sizes);
-    writer->entries = pk_allocate(count, sizeof *writer->entries);
+    unsigned threads = count >= THREADS_FROM ? writing->options->threads : 1;
+    writer->bodies =
+        pk_allocate_zeroed(writer->profile->names.entries.count, sizeof *writer->bodies);
+    writer->next_record = pk_allocate(count, sizeof *writer->next_record);
+    writer->inserted = pk_allocate(count, sizeof *writer->inserted);
     writer->items = pk_allocate(count, sizeof *writer->items);
-    PK_TRY_ALLOC(writer->sizes && writer->entries && writer->items);
-    pk_parallel_ranges(writing->options->threads, count, THREADS_FROM, measure_records, writer);
-    PK_TRY(pk_parallel_tasks(large ? writing->options->threads : 1, 1 + summary_count(writer),
-                             prepare, writer));
+    writer->written = pk_allocate(count, sizeof *writer->written);
+    PK_TRY_ALLOC(writer->bodies && writer->next_record && writer->inserted && writer->items &&
+                 writer->written);
+    PK_TRY(pk_parallel_tasks(threads, 2, prepare_entries, writer));
+    PK_TRY(pk_parallel_tasks(threads, 1 + summary_count(writer), prepare, writer));
     PK_TRY(build_tail(writer));
     const uint64_t header[] = {
         PK_INDEXED_MAGIC,           writing->version | (uint64_t)writer->flags << PK_FLAGS_SHIFT,
@@ -265,10 +325,11 @@ pk_error *pk_indexed_write(const pk_profile *profile, const struct pk_writing *w
                            struct pk_sink *out) {
     struct writer writer = {profile, writing, pk_flags_to_write(profile, writing)};
     pk_error *error = write_file(&writer, out);
-    free(writer.order);
-    free(writer.sizes);
-    free(writer.entries);
+    free(writer.bodies);
+    free(writer.next_record);
+    free(writer.inserted);
     free(writer.items);
+    free(writer.written);
     pk_disk_table_release(&writer.table);
     pk_sink_release(&writer.tail);
     return error;

@@ -83,7 +83,7 @@ uint64_t pk_value_data_size(const struct pk_record_data *data, uint64_t keeps) {
 void pk_value_data_write(const struct pk_record_data *data, uint64_t keeps,
                          pk_value_encoder *encode, void *arg, struct pk_sink *out) {
     uint32_t kinds = 0;
-    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+    for (unsigned kind = 0; data->sites && kind < PK_VALUE_KIND_COUNT; kind++)
         kinds += pk_sites_to_write(data, kind, keeps) > 0;
     pk_put_u32(out, (uint32_t)pk_value_data_size(data, keeps));
     pk_put_u32(out, kinds);

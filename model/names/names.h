@@ -49,6 +49,9 @@ pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid);
 
 /* Names without a text come first, by GUID; then the rest, bytewise. False without memory. */
 bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads);
+/* Sorts only so far that the names before each position in `cuts` are those of a full sort. */
+bool pk_names_partition(const struct pk_names *names, pk_name_id *ids, size_t count,
+                        const size_t *cuts, size_t cut_count);
 
 /* For names that are in no table: computes the GUIDs that are still 0. */
 void pk_names_compute_guids(struct pk_name *names, size_t count, unsigned threads);

@@ -6,7 +6,7 @@
 #include "support/os/parallel.h"
 #include "support/sort.h"
 
-enum { SPLIT_FROM = 8192, PREFETCH_AHEAD = 8 };
+enum { SPLIT_FROM = 8192, PREFETCH_AHEAD = 16, COMPARE_UP_TO = 8 };
 
 /* Items whose names agree in their first `depth` bytes. */
 struct run {
@@ -22,7 +22,16 @@ struct sorter {
     struct pk_keyed *items; /* the value is the name's id */
     struct pk_keyed *scratch;
     run_list shares;
+    const size_t *cuts; /* NULL to sort all */
+    size_t cut_count;
 };
+
+static bool needs_sorting(const struct sorter *sorter, size_t start, size_t end) {
+    for (size_t i = 0; i < sorter->cut_count; i++)
+        if (start < sorter->cuts[i] && sorter->cuts[i] < end)
+            return true;
+    return !sorter->cuts;
+}
 
 /* Seven bytes and how many of them exist, so that a prefix sorts before a name with NULs. */
 static uint64_t key_at(const struct pk_name *name, size_t depth) {
@@ -38,6 +47,8 @@ static uint64_t key_at(const struct pk_name *name, size_t depth) {
 static bool refine(const struct sorter *sorter, struct run run, run_list *tied) {
     struct pk_keyed *items = sorter->items + run.start;
     for (size_t i = 0; i < run.count; i++) {
+        if (i + (size_t)2 * PREFETCH_AHEAD < run.count)
+            pk_prefetch(&sorter->names[items[i + (size_t)2 * PREFETCH_AHEAD].value]);
         if (i + PREFETCH_AHEAD < run.count)
             pk_prefetch(sorter->names[items[i + PREFETCH_AHEAD].value].text + run.depth);
         items[i].key = key_at(&sorter->names[items[i].value], run.depth);
@@ -47,6 +58,7 @@ static bool refine(const struct sorter *sorter, struct run run, run_list *tied) 
         while (end < run.count && items[end].key == items[start].key)
             end++;
         if (end - start > 1 && (uint8_t)items[start].key == 0xff &&
+            needs_sorting(sorter, run.start + start, run.start + end) &&
             !PK_ARRAY_PUSH(tied, (struct run){run.start + start, end - start, run.depth + 7}))
             return false;
     }
@@ -76,9 +88,8 @@ static bool sort_texts(struct sorter *sorter, struct run all, unsigned threads) 
     return sound && !pk_parallel_tasks(threads, sorter->shares.count, finish_share, sorter);
 }
 
-bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads) {
-    struct sorter sorter = {.names = names->entries.items,
-                            .items = pk_allocate(count, 2 * sizeof *sorter.items)};
+static bool sort(struct sorter sorter, pk_name_id *ids, size_t count, unsigned threads) {
+    sorter.items = pk_allocate(count, 2 * sizeof *sorter.items);
     if (!sorter.items)
         return false;
     sorter.scratch = sorter.items + count;
@@ -95,4 +106,31 @@ bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, 
     PK_ARRAY_FREE(&sorter.shares);
     free(sorter.items);
     return sound;
+}
+
+static bool comes_before(const struct pk_name *a, const struct pk_name *b) {
+    if (!a->text || !b->text)
+        return b->text || (!a->text && a->guid < b->guid);
+    return pk_span_compare((struct pk_span){a->text, a->length},
+                           (struct pk_span){b->text, b->length}) < 0;
+}
+
+bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads) {
+    const struct pk_name *entries = names->entries.items;
+    if (count > COMPARE_UP_TO)
+        return sort((struct sorter){entries}, ids, count, threads);
+    for (size_t i = 1; i < count; i++) {
+        pk_name_id id = ids[i];
+        size_t place = i;
+        for (; place > 0 && comes_before(&entries[id], &entries[ids[place - 1]]); place--)
+            ids[place] = ids[place - 1];
+        ids[place] = id;
+    }
+    return true;
+}
+
+bool pk_names_partition(const struct pk_names *names, pk_name_id *ids, size_t count,
+                        const size_t *cuts, size_t cut_count) {
+    return sort((struct sorter){names->entries.items, .cuts = cuts, .cut_count = cut_count}, ids,
+                count, 1);
 }

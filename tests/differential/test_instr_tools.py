@@ -43,7 +43,7 @@ def test_real_profiles_give_the_same_bytes(path):
 @pytest.mark.parametrize("count", [1, 2, 3, 5, 6, 12, 23, 24, 47, 48, 49, 95, 96, 97, 192, 3072])
 def test_hash_chains_are_in_the_same_order_as_the_table_grows(count):
     assert_same_bytes(write("in.proftext", text(
-        [Function(f"f{i}", 1, [i]) for i in range(count)], ":ir")))
+        [Function(f"{i % 3}_prefix_{i % 5}_more_of_it_{i}", 1, [i]) for i in range(count)], ":ir")))
 
 
 @pytest.mark.parametrize("release", [13, 14, 15, 16, 17, 18, 19, 22])
