@@ -116,6 +116,7 @@ static pk_error *decode_some(void *arg, size_t task) {
 }
 
 pk_error *pk_coverage_finish(struct pk_coverage *coverage) {
+    PK_TRY(pk_coverage_attribute_runs(coverage));
     size_t tasks = (coverage->functions.count + FUNCTIONS_PER_TASK - 1) / FUNCTIONS_PER_TASK;
     struct decoding decoding = {coverage,
                                 pk_arena_zeroed(&coverage->arena, tasks, sizeof(struct pk_arena))};

@@ -17,6 +17,7 @@ struct pk_covered_function {
     uint32_t record; /* of the profile; PK_NONE if it has none, which means that it never ran */
     /* An earlier binary has another version of it, so llvm-cov ignores this one. */
     bool is_variant;
+    bool is_repeated; /* a later binary has it too */
     struct pk_span encoded;
     const pk_name_id *unit_files;
     uint32_t unit_file_count;
@@ -39,6 +40,7 @@ struct pk_mismatch {
 struct pk_covered_binary {
     const char *path;
     bool is_linked;
+    bool has_run; /* from pk_coverage_finish on */
     enum { PK_BUILD_ID_UNKNOWN, PK_BUILD_ID_IN_PROFILE, PK_BUILD_ID_NOT_IN_PROFILE } build_id;
     /* Its compiled functions, by what the profile has of them. */
     size_t matched, mismatched, absent;
@@ -85,8 +87,17 @@ pk_error *pk_coverage_start(struct pk_coverage *coverage);
 /* Looks the functions of one binary up in the profile. `path` is borrowed. */
 pk_error *pk_coverage_add(struct pk_coverage *coverage, const struct pk_covmap *covmap,
                           const char *path);
-/* Decodes the regions, and counts them. */
+/* Finds out which binaries ran, and keeps those that did not from showing the counts of others. */
+pk_error *pk_coverage_attribute_runs(struct pk_coverage *coverage);
+/* Takes that step, decodes the regions, and counts them. */
 pk_error *pk_coverage_finish(struct pk_coverage *coverage);
+
+/* Marks the programs that were found in a directory, never ran, and have been replaced by a newer
+ * build. They would add lines that no longer exist. `coverage` was read from `files`, and has to be
+ * read again if any was `found`. */
+pk_error *pk_coverage_pass_over_old_builds(const struct pk_coverage *coverage,
+                                           struct pk_build_files *files,
+                                           const struct pk_listener *listener, bool *found);
 
 static inline bool pk_function_is_counted(const struct pk_covered_function *function) {
     return function->regions.entry && !function->regions.lacks_counters;

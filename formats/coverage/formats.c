@@ -59,6 +59,20 @@ static pk_error *check_related(const struct pk_coverage *coverage) {
                             PK_REMEDY_GIVE_BINARY, "name the programs that were run");
 }
 
+static pk_error *read_binaries(struct pk_coverage *coverage, struct pk_build_files *files,
+                               const struct pk_listener *listener) {
+    struct pk_coverage unread = *coverage;
+    bool found_old_builds;
+    PK_TRY(pk_build_files_list(files, coverage->options.binaries));
+    PK_TRY(pk_coverage_read(coverage, files->list.items, files->list.count));
+    PK_TRY(pk_coverage_pass_over_old_builds(coverage, files, listener, &found_old_builds));
+    if (!found_old_builds)
+        return NULL;
+    pk_coverage_release(coverage);
+    *coverage = unread;
+    return pk_coverage_read(coverage, files->list.items, files->list.count);
+}
+
 static pk_error *write_lcov(const pk_profile *profile, const struct pk_writing *writing,
                             struct pk_sink *out) {
     const struct pk_write_options *options = writing->options;
@@ -66,9 +80,7 @@ static pk_error *write_lcov(const pk_profile *profile, const struct pk_writing *
     struct pk_coverage coverage = {profile, .threads = options->threads};
     pk_options_load(&coverage.options, sizeof coverage.options, options->coverage);
     struct pk_build_files files = {0};
-    pk_error *error = pk_build_files_list(&files, coverage.options.binaries);
-    if (!error)
-        error = pk_coverage_read(&coverage, files.list.items, files.list.count);
+    pk_error *error = read_binaries(&coverage, &files, &listener);
     if (!error && !coverage.binaries.count)
         error = pk_error_advise(
             pk_error_in_file(pk_error_new(PK_ERROR_NEEDS_INPUT, "it has no coverage mapping"),

@@ -68,14 +68,17 @@ static void identify(const struct pk_translation_unit *unit, struct pk_covered_f
 
 /* Each binary repeats the code that they share, and its record already holds the runs of all. A
  * copy with a record of its own that ran is another version, whose counts must not be lost. */
-static bool is_repeat(const struct pk_coverage *coverage, struct pk_covered_function *function) {
+static bool is_repeat(struct pk_coverage *coverage, struct pk_covered_function *function) {
     PK_EACH_CANDIDATE (id, &coverage->function_index, function->name.guid) {
-        const struct pk_covered_function *earlier = &coverage->functions.items[id];
+        struct pk_covered_function *earlier = &coverage->functions.items[id];
         if (earlier->name.guid != function->name.guid || earlier->files_key != function->files_key)
             continue;
         if (earlier->record == function->record ||
-            pk_record_never_ran(&coverage->profile->counters.records.items[function->record].data))
+            pk_record_never_ran(
+                &coverage->profile->counters.records.items[function->record].data)) {
+            earlier->is_repeated = true;
             return true;
+        }
         function->is_variant = true;
     }
     return false;

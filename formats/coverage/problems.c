@@ -132,36 +132,14 @@ static void audit_function(const struct audit *audit, const struct pk_covered_fu
     }
 }
 
-/* A run has a record for every function of its binary, unless the profile was made sparse. */
-static bool has_run(const struct pk_covered_binary *binary, bool has_own_record, bool is_sparse) {
-    bool lacks_records = binary->mismatched || (binary->absent && !is_sparse);
-    if (binary->build_id == PK_BUILD_ID_IN_PROFILE)
-        return true;
-    /* A rebuild has another id, and can still use every record. */
-    if (binary->build_id == PK_BUILD_ID_NOT_IN_PROFILE)
-        return has_own_record && !lacks_records;
-    return has_own_record || (binary->matched && !lacks_records);
-}
-
-static pk_error *audit_binaries(const struct audit *audit) {
+static void audit_binaries(const struct audit *audit) {
     const struct pk_coverage *coverage = audit->coverage;
-    bool *has_own_record = pk_allocate_zeroed(coverage->binaries.count, sizeof *has_own_record);
-    PK_TRY_ALLOC(has_own_record);
-    bool is_sparse = true;
-    for (size_t id = 0; id < audit->counters->records.count; id++) {
-        const struct pk_record_use *use = &coverage->record_uses[id];
-        is_sparse = is_sparse && !pk_record_never_ran(&audit->counters->records.items[id].data);
-        if (use->binary != PK_NONE && !use->is_shared)
-            has_own_record[use->binary] = true;
-    }
     for (size_t id = 0; id < coverage->binaries.count; id++) {
         const struct pk_covered_binary *binary = &coverage->binaries.items[id];
-        if (binary->is_linked && !has_run(binary, has_own_record[id], is_sparse))
+        if (binary->is_linked && !binary->has_run)
             tell(audit, (struct pk_coverage_problem){PK_FAULT_BINARY_WITHOUT_RUN, binary->path},
                  "no run in the profile was made by this build of it");
     }
-    free(has_own_record);
-    return NULL;
 }
 
 /* Functions in system headers have counters and no mapping. Those of a stale function have been
@@ -214,7 +192,7 @@ pk_error *pk_coverage_each_problem(const struct pk_coverage *coverage,
     for (size_t i = 0; i < coverage->functions.count; i++)
         audit_function(&audit, &coverage->functions.items[i]);
     audit_runs(&audit);
-    pk_error *error = audit_binaries(&audit);
+    audit_binaries(&audit);
     free(audit.names);
-    return error;
+    return NULL;
 }

@@ -256,10 +256,10 @@ static pk_error *read_code(const struct reader *reader) {
         PK_TRY(pk_inventory_read(&build->inventory, &build->files, reader->kinds, threads,
                                  &build->code));
         PK_TRY_ALLOC(pk_names_index_guids(&build->code.instrumented.names, threads));
-        bool found = false;
         if (!pass)
-            PK_TRY(pk_build_find_old_copies(build, reader->validation->profile, &found));
-        if (!found)
+            PK_TRY(pk_find_old_copies(&build->files, &build->inventory, &build->code,
+                                      reader->validation->profile, &build->old_copies));
+        if (!build->old_copies.found)
             break;
     }
     for (size_t i = 0; i < build->code.toolchains.count; i++)
@@ -384,7 +384,7 @@ void pk_build_free(struct pk_build *build) {
     pk_inventory_release(&build->inventory);
     pk_build_files_release(&build->files);
     PK_ARRAY_FREE(&build->listing);
-    PK_ARRAY_FREE(&build->outdated);
+    PK_ARRAY_FREE(&build->old_copies.outdated);
     for (size_t i = 0; i < build->maps.count; i++)
         pk_profile_free(build->maps.items[i]);
     PK_ARRAY_FREE(&build->maps);

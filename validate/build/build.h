@@ -2,21 +2,15 @@
 #ifndef PK_VALIDATE_BUILD_BUILD_H
 #define PK_VALIDATE_BUILD_BUILD_H
 
-#include "object/inventory.h"
+#include "object/old_copies.h"
 #include "validate/validation.h"
 #include <profkit/rebase.h>
-
-/* A record of the profile that fits one file of the build, and not a newer one. */
-struct pk_outdated {
-    uint32_t record;
-    const char *older, *newer;
-};
 
 struct pk_build {
     struct pk_build_files files;
     struct pk_inventory inventory;
     PK_ARRAY(struct pk_build_file) listing; /* the files that hold code or a profile */
-    PK_ARRAY(struct pk_outdated) outdated;
+    struct pk_old_copies old_copies;
     const char *unread_file, *stripped_file; /* the first of each; NULL if there is none */
 
     struct pk_code code;           /* with GUIDs */
@@ -34,8 +28,6 @@ pk_error *pk_build_read(pk_validation *validation);
 /* For when no profile could be read: reports each file of the build whose records have several
  * layouts, since that is why its raw profiles are unreadable. */
 pk_error *pk_build_explain_unreadable(const pk_validation *validation);
-/* Marks the files that a newer one replaces as passed over, and fills in `outdated`. */
-pk_error *pk_build_find_old_copies(struct pk_build *build, const pk_profile *profile, bool *found);
 
 /* Why the build could have a function although it was not found. The reason follows the file's
  * name, which may be empty; it is NULL if the function is gone. */

@@ -6,13 +6,13 @@ static void report_outdated(const struct pk_subject *subject) {
     const struct pk_build *build = subject->validation->build;
     const struct pk_record *records = subject->profile->counters.records.items;
     uint64_t total = 0;
-    for (size_t i = 0; i < build->outdated.count; i++)
-        total = pk_saturating_add(total,
-                                  pk_record_weight(&records[build->outdated.items[i].record].data));
+    for (size_t i = 0; i < build->old_copies.outdated.count; i++)
+        total = pk_saturating_add(
+            total, pk_record_weight(&records[build->old_copies.outdated.items[i].record].data));
     bool is_minor =
         pk_percent(total, subject->total) < pk_threshold(subject, PK_STALE_WARNING_PERCENT);
-    for (size_t i = 0; i < build->outdated.count; i++) {
-        const struct pk_outdated *outdated = &build->outdated.items[i];
+    for (size_t i = 0; i < build->old_copies.outdated.count; i++) {
+        const struct pk_outdated *outdated = &build->old_copies.outdated.items[i];
         const struct pk_record *record = &records[outdated->record];
         uint64_t weight = pk_record_weight(&record->data);
         if (weight)

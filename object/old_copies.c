@@ -1,13 +1,14 @@
 /* Finds the code that earlier builds left in a directory. A function counts as there if any file
  * has it, so such code would make a stale profile look current. The files are compared from the
  * newest to the oldest, each with all that are newer. */
-#include "validate/build/build.h"
+#include "object/old_copies.h"
 
 #include "model/names/identity.h"
+#include "support/io/sink.h"
 #include "support/text/lines.h"
 
 struct dated_file {
-    struct pk_inventory_file *file;
+    const struct pk_inventory_file *file;
     struct pk_span stem;
     bool is_marked_old; /* by its name */
     const struct pk_program_records *records;
@@ -22,8 +23,10 @@ struct key_map {
 };
 
 struct comparison {
-    struct pk_build *build;
+    const struct pk_inventory *inventory;
+    const struct pk_code *code;
     const pk_profile *profile;
+    struct pk_old_copies *copies;
     PK_ARRAY(struct dated_file) files;
     struct key_map stems;
     struct key_map versions;  /* a name and a hash */
@@ -111,9 +114,9 @@ static bool is_empty(const struct dated_file *dated) {
 }
 
 static pk_error *list_files(struct comparison *comparison) {
-    const struct pk_code *code = &comparison->build->code;
-    for (size_t i = 0; i < comparison->build->inventory.files.count; i++) {
-        struct pk_inventory_file *file = &comparison->build->inventory.files.items[i];
+    const struct pk_code *code = comparison->code;
+    for (size_t i = 0; i < comparison->inventory->files.count; i++) {
+        const struct pk_inventory_file *file = &comparison->inventory->files.items[i];
         struct dated_file dated = {file, .records = &code->defined, .range = file->defined};
         if (code->instrumented.list.count)
             dated = (struct dated_file){file, .records = &code->instrumented, file->instrumented};
@@ -144,7 +147,7 @@ static struct function function_at(const struct comparison *comparison,
     const struct pk_program_record *own = &dated->records->list.items[id];
     struct pk_name name = dated->records->names.entries.items[own->name];
     const pk_profile *profile = comparison->profile;
-    pk_name_id in_profile = dated->records == &comparison->build->code.instrumented
+    pk_name_id in_profile = dated->records == &comparison->code->instrumented
                                 ? pk_names_find_guid(&profile->names, name.guid)
                                 : PK_NONE;
     return (struct function){
@@ -225,7 +228,7 @@ static pk_error *note_outdated(struct comparison *comparison, const struct dated
             (function.is_main && strcmp(pk_base_name(newer->file->listed->path),
                                         pk_base_name(dated->file->listed->path)) != 0))
             continue;
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&comparison->build->outdated,
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&comparison->copies->outdated,
                                    (struct pk_outdated){function.record, dated->file->listed->path,
                                                         newer->file->listed->path}));
     }
@@ -249,16 +252,16 @@ static pk_error *remember(struct comparison *comparison, const struct dated_file
     return NULL;
 }
 
-static pk_error *pass_over(struct pk_build *build, const struct dated_file *old,
+static pk_error *pass_over(struct pk_build_files *files, const struct dated_file *old,
                            const struct dated_file *replacement) {
     struct pk_sink why = {0};
     pk_put_format(&why, "it is an older build of %s", replacement->file->listed->path);
-    const char *kept = pk_arena_string(&build->files.arena, pk_sink_bytes(&why));
+    const char *kept = pk_arena_string(&files->arena, pk_sink_bytes(&why));
     pk_error *error = pk_sink_finish(&why);
     pk_sink_release(&why);
     PK_TRY(error);
     PK_TRY_ALLOC(kept);
-    build->files.list.items[old->file->listed - build->files.list.items].passed_over = kept;
+    files->list.items[old->file->listed - files->list.items].passed_over = kept;
     return NULL;
 }
 
@@ -281,17 +284,18 @@ static bool may_differ(const struct comparison *comparison) {
     return differs;
 }
 
-pk_error *pk_build_find_old_copies(struct pk_build *build, const pk_profile *profile, bool *found) {
-    struct comparison comparison = {build, profile};
+pk_error *pk_find_old_copies(struct pk_build_files *files, const struct pk_inventory *inventory,
+                             const struct pk_code *code, const pk_profile *profile,
+                             struct pk_old_copies *copies) {
+    struct comparison comparison = {inventory, code, profile, copies};
     pk_error *error = list_files(&comparison);
     size_t count = !error && may_differ(&comparison) ? comparison.files.count : 0;
-    *found = false;
     for (size_t i = 0; !error && i < count; i++) {
         const struct dated_file *dated = &comparison.files.items[i];
         const struct dated_file *replacement = replacement_of(&comparison, dated);
-        *found |= replacement != NULL;
+        copies->found |= replacement != NULL;
         error =
-            replacement ? pass_over(build, dated, replacement) : note_outdated(&comparison, dated);
+            replacement ? pass_over(files, dated, replacement) : note_outdated(&comparison, dated);
         if (!error && !replacement)
             error = remember(&comparison, dated);
     }
