@@ -100,7 +100,7 @@ static pk_error *read_yaml(const struct pk_reading *reading, pk_profile *profile
                 PK_ERROR_UNRECOGNIZED,
                 "the json format is written, not read, since JSON tools round large counts"),
             "use the yaml format for a profile that has to be read back");
-    return pk_yaml_read(reading->bytes, read_document, profile);
+    return pk_yaml_read_long(reading->bytes, 2, reading->options->threads, read_document, profile);
 }
 
 static enum pk_match probe_yaml(struct pk_span bytes) {

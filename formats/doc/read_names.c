@@ -60,7 +60,5 @@ pk_name_id pk_doc_read_name(struct pk_yaml *in, struct pk_names *names) {
 uint64_t pk_doc_read_guid(struct pk_yaml *in, struct pk_names *names) {
     uint64_t guid = 0;
     pk_name_id id = add_spelling(in, names, &guid);
-    return id != PK_NONE && pk_yaml_allocated(in, pk_names_index_guids(names, 1))
-               ? pk_name_guid(names, id)
-               : guid;
+    return id != PK_NONE ? pk_name_guid(names, id) : guid;
 }

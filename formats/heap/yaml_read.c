@@ -59,5 +59,5 @@ static void read_document(struct pk_yaml *in, void *profile) {
 }
 
 pk_error *pk_heap_yaml_read(const struct pk_reading *reading, pk_profile *profile) {
-    return pk_yaml_read(reading->bytes, read_document, profile);
+    return pk_yaml_read_long(reading->bytes, 1, reading->options->threads, read_document, profile);
 }

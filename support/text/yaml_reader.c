@@ -2,21 +2,20 @@
 
 #include "support/io/sink.h"
 #include "support/text/lines.h"
+#include "support/text/yaml_pieces.h"
 #include <profkit/text.h>
 
 #include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <stdarg.h>
-#include <yaml.h>
-
-/* libyaml's time for each token grows with the number of open brackets. */
-enum { MAX_BRACKETS = 200 };
 
 struct pk_yaml {
     struct pk_span text;
-    yaml_parser_t parser;
-    yaml_event_t taken, next;
+    void (*read)(struct pk_yaml *in, void *arg);
+    void *arg;
+    struct pk_yaml_pieces *events;
+    struct pk_yaml_event taken, next;
     locale_t numbers; /* the caller's locale may have a decimal comma */
     pk_error *error;
 };
@@ -26,7 +25,7 @@ bool pk_yaml_failed(const struct pk_yaml *in) {
 }
 
 uint64_t pk_yaml_line(const struct pk_yaml *in) {
-    return in->taken.start_mark.line + 1;
+    return in->taken.line;
 }
 
 size_t pk_yaml_size(const struct pk_yaml *in) {
@@ -34,14 +33,13 @@ size_t pk_yaml_size(const struct pk_yaml *in) {
 }
 
 static uint64_t next_line(const struct pk_yaml *in) {
-    return in->next.start_mark.line + 1;
+    return in->next.line;
 }
 
 static void fail_with(struct pk_yaml *in, enum pk_error_code code, uint64_t line, const char *cause,
                       const char *advice) {
     if (!in->error)
-        in->error = pk_error_advise(pk_error_at_line(code, line, "%s", cause),
-                                    advice ? advice : "correct it in an editor");
+        in->error = pk_yaml_advise(pk_error_at_line(code, line, "%s", cause), advice);
 }
 
 void pk_yaml_fail(struct pk_yaml *in, uint64_t line, const char *cause, ...) {
@@ -70,62 +68,9 @@ bool pk_yaml_allocated(struct pk_yaml *in, bool succeeded) {
     return pk_yaml_check(in, succeeded ? NULL : pk_error_no_memory());
 }
 
-static void fail_to_decode(struct pk_yaml *in) {
-    uint64_t line = 1;
-    for (size_t i = 0; i < PK_MIN(in->parser.problem_offset, in->text.size); i++)
-        line += in->text.data[i] == '\n';
-    pk_yaml_fail(in, line, "YAML must be UTF-8 text: %s", in->parser.problem);
-}
-
-static bool is_indented_with_tab(struct pk_span text, uint64_t number) {
-    struct pk_lines lines = pk_lines_over(text);
-    struct pk_span line = {0};
-    while (lines.number < number && pk_lines_next(&lines, &line))
-        continue;
-    while (line.size && line.data[0] == ' ')
-        line = pk_span_from(line, 1);
-    return line.size && line.data[0] == '\t';
-}
-
-static void fail_to_parse(struct pk_yaml *in) {
-    const yaml_parser_t *parser = &in->parser;
-    uint64_t line = parser->problem_mark.line + 1;
-    if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
-        pk_yaml_allocated(in, false);
-    else if (parser->error == YAML_READER_ERROR)
-        fail_to_decode(in);
-    else if (is_indented_with_tab(in->text, line))
-        fail_with(in, PK_ERROR_MALFORMED, line, "the line is indented with a tab",
-                  "YAML is indented with spaces");
-    else if (parser->context)
-        pk_yaml_fail(in, line, "not valid YAML: %s, %s that starts on line %zu", parser->problem,
-                     parser->context, parser->context_mark.line + 1);
-    else
-        pk_yaml_fail(in, line, "not valid YAML: %s", parser->problem);
-}
-
-static bool has_tag(const yaml_event_t *event) {
-    return (event->type == YAML_SCALAR_EVENT && event->data.scalar.tag) ||
-           (event->type == YAML_SEQUENCE_START_EVENT && event->data.sequence_start.tag) ||
-           (event->type == YAML_MAPPING_START_EVENT && event->data.mapping_start.tag);
-}
-
 static void advance(struct pk_yaml *in) {
-    if (in->error)
-        return;
-    yaml_event_delete(&in->taken);
-    in->taken = in->next;
-    if (!yaml_parser_parse(&in->parser, &in->next))
-        fail_to_parse(in);
-    else if (in->next.type == YAML_ALIAS_EVENT)
-        fail_with(in, PK_ERROR_MALFORMED, next_line(in), "YAML aliases are not accepted",
-                  "write the value out, or quote text that starts with *");
-    else if (in->parser.flow_level > MAX_BRACKETS)
-        fail_with(in, PK_ERROR_LIMIT, next_line(in), "brackets nest more than 200 deep",
-                  "nest by indenting");
-    else if (has_tag(&in->next))
-        fail_with(in, PK_ERROR_MALFORMED, next_line(in), "YAML tags are not accepted",
-                  "leave the tag out, or quote text that starts with !");
+    if (!in->error)
+        in->error = pk_yaml_pieces_advance(in->events, &in->taken, &in->next);
 }
 
 static bool take(struct pk_yaml *in, yaml_event_type_t type) {
@@ -135,10 +80,6 @@ static bool take(struct pk_yaml *in, yaml_event_type_t type) {
     return true;
 }
 
-static struct pk_span scalar_of(const yaml_event_t *event) {
-    return (struct pk_span){(const char *)event->data.scalar.value, event->data.scalar.length};
-}
-
 enum pk_yaml_shape pk_yaml_peek(const struct pk_yaml *in) {
     if (in->error)
         return PK_YAML_NOTHING;
@@ -146,10 +87,9 @@ enum pk_yaml_shape pk_yaml_peek(const struct pk_yaml *in) {
         return in->next.type == YAML_SEQUENCE_START_EVENT  ? PK_YAML_LIST
                : in->next.type == YAML_MAPPING_START_EVENT ? PK_YAML_MAP
                                                            : PK_YAML_NOTHING;
-    struct pk_span text = scalar_of(&in->next);
+    struct pk_span text = in->next.text;
     bool is_null = !text.size || pk_span_is(text, "~") || pk_span_is(text, "null");
-    return is_null && in->next.data.scalar.style == YAML_PLAIN_SCALAR_STYLE ? PK_YAML_NOTHING
-                                                                            : PK_YAML_SCALAR;
+    return is_null && in->next.is_plain ? PK_YAML_NOTHING : PK_YAML_SCALAR;
 }
 
 static void fail_to_find(struct pk_yaml *in, const char *expected) {
@@ -157,7 +97,7 @@ static void fail_to_find(struct pk_yaml *in, const char *expected) {
     enum pk_yaml_shape shape = pk_yaml_peek(in);
     if (shape == PK_YAML_SCALAR)
         pk_yaml_fail(in, next_line(in), "expected %s, found '%.*s'", expected,
-                     PK_SPAN_ARGS(scalar_of(&in->next)));
+                     PK_SPAN_ARGS(in->next.text));
     else
         pk_yaml_fail(in, next_line(in), "expected %s, found %s", expected, shapes[shape]);
 }
@@ -188,7 +128,7 @@ struct pk_yaml_map pk_yaml_map(struct pk_yaml *in, const char *const *keys, uint
 static struct pk_span take_scalar(struct pk_yaml *in, const char *expected) {
     if (pk_yaml_peek(in) != PK_YAML_SCALAR)
         fail_to_find(in, expected);
-    return take(in, YAML_SCALAR_EVENT) ? scalar_of(&in->taken) : pk_span_of("");
+    return take(in, YAML_SCALAR_EVENT) ? in->taken.text : pk_span_of("");
 }
 
 struct pk_span pk_yaml_text(struct pk_yaml *in) {
@@ -275,8 +215,8 @@ double pk_yaml_double(struct pk_yaml *in) {
 uint32_t pk_yaml_flags(struct pk_yaml *in, const char *const *words, bool numbers_too) {
     uint32_t flags = 0;
     for (bool list = pk_yaml_list(in); pk_yaml_item(in, list);) {
-        bool is_number = numbers_too && pk_yaml_peek(in) == PK_YAML_SCALAR &&
-                         pk_is_digit(scalar_of(&in->next).data[0]);
+        bool is_number =
+            numbers_too && pk_yaml_peek(in) == PK_YAML_SCALAR && pk_is_digit(in->next.text.data[0]);
         flags |= is_number ? pk_yaml_u32(in) : UINT32_C(1) << pk_yaml_choice(in, words);
     }
     return flags;
@@ -306,25 +246,30 @@ static bool next_document(struct pk_yaml *in) {
     return false;
 }
 
+static pk_error *read_document(struct pk_yaml_pieces *events, void *arg) {
+    struct pk_yaml *in = arg;
+    in->events = events;
+    advance(in);
+    take(in, YAML_STREAM_START_EVENT);
+    next_document(in);
+    in->read(in, in->arg);
+    if (take(in, YAML_DOCUMENT_END_EVENT) && next_document(in))
+        fail_with(in, PK_ERROR_MALFORMED, next_line(in), "a second YAML document starts here",
+                  "keep each in a file of its own");
+    if (in->numbers)
+        freelocale(in->numbers);
+    return in->error;
+}
+
+pk_error *pk_yaml_read_long(struct pk_span text, unsigned list_depth, unsigned threads,
+                            void (*read)(struct pk_yaml *in, void *arg), void *arg) {
+    return pk_yaml_pieces_run(text, list_depth, threads, read_document,
+                              &(struct pk_yaml){text, read, arg});
+}
+
 pk_error *pk_yaml_read(struct pk_span text, void (*read)(struct pk_yaml *in, void *arg),
                        void *arg) {
-    struct pk_yaml in = {.text = text};
-    PK_TRY_ALLOC(yaml_parser_initialize(&in.parser));
-    yaml_parser_set_input_string(&in.parser, (const unsigned char *)(text.size ? text.data : ""),
-                                 text.size);
-    advance(&in);
-    take(&in, YAML_STREAM_START_EVENT);
-    next_document(&in);
-    read(&in, arg);
-    if (take(&in, YAML_DOCUMENT_END_EVENT) && next_document(&in))
-        fail_with(&in, PK_ERROR_MALFORMED, next_line(&in), "a second YAML document starts here",
-                  "keep each in a file of its own");
-    yaml_event_delete(&in.taken);
-    yaml_event_delete(&in.next);
-    yaml_parser_delete(&in.parser);
-    if (in.numbers)
-        freelocale(in.numbers);
-    return in.error;
+    return pk_yaml_read_long(text, 0, 1, read, arg);
 }
 
 struct pk_span pk_yaml_first_line(struct pk_span text) {

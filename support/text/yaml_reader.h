@@ -21,6 +21,10 @@ struct pk_yaml;
 /* Reads the one document in `text`; empty documents do not count. Without any, `read` sees an empty
  * value. Gives the first failure. */
 pk_error *pk_yaml_read(struct pk_span text, void (*read)(struct pk_yaml *in, void *arg), void *arg);
+/* The same for a text that may be mostly one long list, within one or two maps. Other threads then
+ * parse ahead, and `read` may run on any of them. */
+pk_error *pk_yaml_read_long(struct pk_span text, unsigned list_depth, unsigned threads,
+                            void (*read)(struct pk_yaml *in, void *arg), void *arg);
 
 /* For probes: the first line that is not blank, a comment, a directive or a bare `---`. */
 struct pk_span pk_yaml_first_line(struct pk_span text);

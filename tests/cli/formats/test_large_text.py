@@ -64,3 +64,37 @@ def test_an_error_late_in_a_text_has_its_line(old, new, message):
 def test_a_repeated_size_late_in_a_text_has_its_line():
     content = spaced([*functions(), Function("last", 1, [1], sites={1: [[(8, 2), (8, 1)]]})])
     assert f"line {content.count(chr(10))} repeats a value" in convert(content)[1]
+
+
+def yaml_of(count):
+    items = (f"    - name: function_{i}\n      hash: {i}\n      counts: [{i}, 1]\n"
+             for i in range(count))
+    return "profkit: 1\ncounters:\n  flags: [ir]\n  functions:\n" + "".join(items)
+
+
+ITEM = "    - name: function_8000\n"
+FALSE_ITEMS = "    - x\n" * 20_000  # longer than two pieces
+
+
+@pytest.mark.parametrize("old, new, message", [
+    ("", "", None),
+    ("\n", "\r\n", None),
+    (ITEM, f'    - name: "a\n{FALSE_ITEMS}      b"\n', None),
+    (ITEM, "  binary-ids:\n" + '    - "ab"\n' * 20_000 + "  traces:\n" + ITEM, "unknown key"),
+    (ITEM, "#\n" * 2_200_000 + ITEM, None),
+    (ITEM, f"    - name: [\n{FALSE_ITEMS}", "expected text, found a list"),
+    (ITEM, f"  trace-stream-size: 1\n{FALSE_ITEMS}", "not valid YAML"),
+    (ITEM, "    - nmae: f\n", "line 24005: unknown key 'nmae'"),
+    (ITEM, "    - name: *f\n", "line 24005: YAML aliases"),
+    (ITEM, "    name: f\n", "block collection that starts on line 5"),
+    (ITEM, "    - name: \x01\n", "line 24005: YAML must be UTF-8"),
+    (ITEM, "---\n" + ITEM, "line 24006: a second YAML document"),
+], ids=["clean", "crlf", "items-in-quotes", "other-lists", "long-gap", "items-in-brackets",
+        "items-in-a-scalar", "bad-key", "alias", "syntax", "control", "two-documents"])
+def test_yaml_in_pieces_reads_as_it_does_whole(old, new, message):
+    content = yaml_of(COUNT).replace(old, new)
+    # No line of the indented copy looks like the start of a piece.
+    indented = (" " + content.replace("\n", "\n ")).replace(" ---", "---")
+    written, error = convert(content, "yaml")
+    assert (written, error) == convert(indented, "yaml")
+    assert message in error if message else written.count("- name:") == COUNT
