@@ -2,11 +2,14 @@
 
 #include "report/order/twister.h"
 #include "support/arena.h"
+#include "support/array.h"
+#include "support/id_index.h"
 #include "support/os/memory.h"
 #include "support/os/parallel.h"
 #include "support/sort.h"
 
 #include <math.h>
+#include <pthread.h>
 
 enum {
     LEVELS = 18,
@@ -14,7 +17,7 @@ enum {
     LEFT = 0,
     RIGHT = 1,
     LANES = 8,
-    SHARED_LEVELS = 6,
+    SHARED_LEVELS = 7,
     PARALLEL_FROM = 256
 };
 
@@ -27,19 +30,42 @@ struct part {
     uint32_t number;  /* as in a binary heap; it seeds the draws */
 };
 
-struct split {
-    struct part part;
+/* The exchanges that one assignment of sides calls for, best first. */
+struct plan {
+    uint64_t digest; /* of the sides */
+    const uint8_t *sides;
+    uint32_t (*pairs)[2];
+    size_t pair_count;
+};
+
+/* What a thread uses for one part after another. */
+struct workshop {
     const float *savings; /* of having so many items with one feature on one side */
-    uint8_t *sides;
-    uint32_t *totals, *on_right; /* how many items have each feature that is kept */
-    float *feature_gains[2];     /* from moving one of those away from a side */
-    float *gains;                /* from moving an item */
     /* The features of LANES items at a time, interleaved, and padded with one that gains nothing.
      * A sum of floats must keep its order, so the only way to hurry is to add several at once. */
-    uint32_t *lanes;
+    PK_ARRAY(uint32_t) lanes;
+    struct pk_twister twister;
+    /* Three levels of the tree are seeded together: a part, its halves and their halves. */
+    struct family {
+        uint32_t number;
+        pk_seeded_words states[PK_SEEDS_AT_ONCE];
+    } families[LEVELS / 3];
+    struct plan plans[ROUNDS];
+};
+
+struct split {
+    struct part part;
+    struct workshop *shop;
+    uint8_t *sides;
+    uint64_t digest;
+    uint8_t *counted_sides;      /* as `on_right` has them; it is brought up to date on demand */
+    uint32_t *totals, *on_right; /* how many items have each feature that is kept */
+    uint32_t *idle, idle_count;  /* those of them that must gain nothing */
+    float *feature_gains[2];     /* from moving one of those away from a side */
+    float *gains;                /* from moving an item */
     struct pk_keyed *by_length, *ranking[2], *scratch;
     uint32_t *members[2]; /* of each side, in their first order */
-    struct pk_twister twister;
+    size_t plan_count;
     struct pk_arena arena;
 };
 
@@ -56,16 +82,39 @@ static void renumber(struct pk_order_item *item, const uint32_t *numbers) {
 }
 
 /* A feature that one item has, or all, says nothing about where to cut. */
+static bool tells(const struct part *part, uint32_t holders) {
+    return holders > 1 && holders < part->count;
+}
+
+/* A few such features cost less to carry along, without a gain, than to take out of every list. */
+static bool needs_renumbering(const struct part *part) {
+    enum { USUAL_ROUNDS = 16, COST_OF_A_FEATURE = 4 };
+    uint64_t size = 0, waste = 0;
+    for (uint32_t i = 0; i < part->feature_count; i++) {
+        size += part->totals[i];
+        waste += tells(part, part->totals[i]) ? 0 : part->totals[i] + COST_OF_A_FEATURE;
+    }
+    return waste * USUAL_ROUNDS >= 2 * size;
+}
+
 static pk_error *keep_telling_features(struct split *split) {
     struct part *part = &split->part;
-    uint32_t *numbers = part->totals;
+    uint32_t *numbers = split->totals = part->totals;
+    if (!needs_renumbering(part)) {
+        PK_TRY_ALLOC(NEW(split, idle, part->feature_count));
+        for (uint32_t i = 0; i < part->feature_count; i++) {
+            split->idle[split->idle_count] = i;
+            split->idle_count += !tells(part, numbers[i]) & (numbers[i] > 0);
+        }
+        return NULL;
+    }
     PK_TRY_ALLOC(NEW(split, totals, part->feature_count + 1));
     uint32_t kept = 0;
     for (uint32_t i = 0; i < part->feature_count; i++) {
-        bool tells = numbers[i] > 1 && numbers[i] < part->count;
+        bool stays = tells(part, numbers[i]);
         split->totals[kept] = numbers[i];
-        numbers[i] = tells ? kept : PK_NONE;
-        kept += tells;
+        numbers[i] = stays ? kept : PK_NONE;
+        kept += stays;
     }
     part->feature_count = kept;
     for (uint32_t i = 0; i < part->count; i++) {
@@ -86,8 +135,8 @@ static pk_error *lay_out_lanes(struct split *split) {
     size_t size = 0;
     for (uint32_t i = 0; i < part->count; i += LANES)
         size += (size_t)LANES * part->items[split->by_length[i].value].feature_count;
-    PK_TRY_ALLOC(NEW(split, lanes, size + 1));
-    uint32_t *row = split->lanes;
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&split->shop->lanes, size + 1));
+    uint32_t *row = split->shop->lanes.items;
     for (uint32_t first = 0; first < part->count; first += LANES) {
         size_t rows = part->items[split->by_length[first].value].feature_count;
         for (size_t i = 0; i < rows * LANES; i++)
@@ -103,7 +152,7 @@ static pk_error *lay_out_lanes(struct split *split) {
 }
 
 static void weigh_features(struct split *split) {
-    const float *savings = split->savings;
+    const float *savings = split->shop->savings;
     for (uint32_t i = 0; i < split->part.feature_count; i++) {
         const float *left = savings + (split->totals[i] - split->on_right[i]);
         const float *right = savings + split->on_right[i];
@@ -112,11 +161,14 @@ static void weigh_features(struct split *split) {
         split->feature_gains[LEFT][i] = to_right - now;
         split->feature_gains[RIGHT][i] = to_left - now;
     }
+    for (uint32_t i = 0; i < split->idle_count; i++)
+        split->feature_gains[LEFT][split->idle[i]] = split->feature_gains[RIGHT][split->idle[i]] =
+            0;
 }
 
 static void weigh_items(struct split *split) {
     const struct part *part = &split->part;
-    const uint32_t *row = split->lanes;
+    const uint32_t *row = split->shop->lanes.items;
     for (uint32_t first = 0; first < part->count; first += LANES) {
         const struct pk_keyed *group = split->by_length + first;
         uint32_t used = PK_MIN(LANES, part->count - first);
@@ -141,6 +193,27 @@ static struct pk_keyed *nominate(struct pk_keyed *end, const float *gains, uint3
     memcpy(&bits, &gains[item], sizeof bits);
     *end = (struct pk_keyed){bits ^ ((bits >> 31) - 1) >> 1, item};
     return end + (gains[item] + best > 0);
+}
+
+/* Short lists are in a new order every round, so a sort without branches is faster: each key, made
+ * unique by its position, is compared with all. */
+static void sort_candidates(struct pk_keyed *items, uint32_t count, struct pk_keyed *scratch) {
+    enum { SHORT = 48 };
+    if (count > SHORT) {
+        pk_sort_keyed_with(items, count, scratch);
+        return;
+    }
+    uint64_t keys[SHORT];
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = items[i].key << 8 | i;
+        scratch[i] = items[i];
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t lower = 0;
+        for (uint32_t other = 0; other < count; other++)
+            lower += (keys[other] - keys[i]) >> 63;
+        items[lower] = scratch[i];
+    }
 }
 
 /* Lists the candidates of each side by falling gain, and gives how many pairs they make. Equal
@@ -175,35 +248,78 @@ static size_t rank(struct split *split) {
     }
     for (int side = LEFT; side <= RIGHT; side++) {
         sizes[side] = (uint32_t)(ends[side] - split->ranking[side]);
-        pk_sort_keyed_with(split->ranking[side], sizes[side], split->scratch);
+        sort_candidates(split->ranking[side], sizes[side], split->scratch);
     }
     return PK_MIN(sizes[LEFT], sizes[RIGHT]);
 }
 
-static void change_side(struct split *split, uint64_t index) {
-    struct pk_order_item item = split->part.items[index];
-    uint32_t step = (split->sides[index] ^= 1) == RIGHT ? 1 : UINT32_MAX, *counts = split->on_right;
+static void count_sides(struct split *split) {
+    uint32_t *counts = split->on_right, *moved = split->members[LEFT], moved_count = 0;
+    const uint8_t *sides = split->sides;
+    for (uint32_t at = 0, count = split->part.count; at < count; at++) {
+        moved[moved_count] = at;
+        moved_count += split->counted_sides[at] != sides[at];
+    }
+    memcpy(split->counted_sides, sides, split->part.count);
+    while (moved_count--) {
+        struct pk_order_item item = split->part.items[moved[moved_count]];
+        uint32_t step = sides[moved[moved_count]] == RIGHT ? 1 : UINT32_MAX;
 #pragma GCC unroll 4
-    for (uint32_t i = 0; i < item.feature_count; i++)
-        counts[item.features[i]] += step;
+        for (uint32_t i = 0; i < item.feature_count; i++)
+            counts[item.features[i]] += step;
+    }
+}
+
+/* Most rounds only move the same few items back and forth, so their plans are kept. NULL without
+ * memory. */
+static const struct plan *plan_round(struct split *split) {
+    for (size_t i = split->plan_count; i-- > 0;)
+        if (split->shop->plans[i].digest == split->digest &&
+            memcmp(split->shop->plans[i].sides, split->sides, split->part.count) == 0)
+            return &split->shop->plans[i];
+    count_sides(split);
+    weigh_features(split);
+    weigh_items(split);
+    size_t candidates = rank(split);
+    struct plan *plan = &split->shop->plans[split->plan_count++];
+    *plan = (struct plan){split->digest,
+                          pk_arena_copy(&split->arena, split->sides, split->part.count, 1),
+                          pk_arena_allocate(&split->arena, candidates, sizeof *plan->pairs)};
+    if (!plan->sides || !plan->pairs)
+        return NULL;
+    for (; plan->pair_count < candidates; plan->pair_count++) {
+        uint32_t *pair = plan->pairs[plan->pair_count];
+        for (int side = LEFT; side <= RIGHT; side++)
+            pair[side] = (uint32_t)split->ranking[side][plan->pair_count].value;
+        if (split->gains[pair[LEFT]] + split->gains[pair[RIGHT]] <= 0)
+            break;
+    }
+    return plan;
 }
 
 /* One move in ten is left out, which lets the search leave a cycle. */
-static bool exchange(struct split *split) {
+static bool exchange(struct split *split, const struct plan *plan) {
     bool moved = false;
-    for (size_t i = 0, pairs = rank(split); i < pairs; i++) {
-        const uint64_t pair[] = {split->ranking[LEFT][i].value, split->ranking[RIGHT][i].value};
-        if (split->gains[pair[LEFT]] + split->gains[pair[RIGHT]] <= 0)
-            break;
+    for (size_t i = 0; i < plan->pair_count; i++) {
         for (int side = LEFT; side <= RIGHT; side++) {
-            float draw = (float)pk_twister_draw(&split->twister) * 0x1p-32F;
-            if (draw > (float)0.1) {
-                change_side(split, pair[side]);
-                moved = true;
-            }
+            bool moves = (float)pk_twister_draw(&split->shop->twister) * 0x1p-32F > (float)0.1;
+            split->sides[plan->pairs[i][side]] ^= moves;
+            split->digest ^= moves * pk_scramble(plan->pairs[i][side]);
+            moved |= moves;
         }
     }
     return moved;
+}
+
+static void start_twister(struct workshop *shop, uint32_t number) {
+    uint32_t level = 31 - (uint32_t)__builtin_clz(number), generation = level % 3;
+    uint32_t n = number >> generation;
+    struct family *family = &shop->families[level / 3];
+    if (family->number != n)
+        pk_twister_seed((uint32_t[]){n, 2 * n, 2 * n + 1, 4 * n, 4 * n + 1, 4 * n + 2, 4 * n + 3},
+                        family->states);
+    family->number = n;
+    pk_twister_start(&shop->twister, family->states[number - ((n - 1) << generation) - 1]);
 }
 
 static pk_error *bisect(struct split *split, struct part *halves) {
@@ -213,9 +329,11 @@ static pk_error *bisect(struct split *split, struct part *halves) {
         return NULL;
     struct pk_order_item *copy = pk_arena_copy(&split->arena, part.items, part.count, sizeof *copy);
     split->sides = pk_arena_zeroed(&split->arena, part.count, 1);
+    split->counted_sides = pk_arena_zeroed(&split->arena, part.count, 1);
     split->on_right = pk_arena_zeroed(&split->arena, part.feature_count, sizeof(uint32_t));
-    PK_TRY_ALLOC(copy && split->sides && split->on_right && NEW(split, gains, part.count) &&
-                 NEW(split, by_length, part.count) && NEW(split, scratch, part.count));
+    PK_TRY_ALLOC(copy && split->sides && split->counted_sides && split->on_right &&
+                 NEW(split, gains, part.count) && NEW(split, by_length, part.count) &&
+                 NEW(split, scratch, part.count));
     for (int side = LEFT; side <= RIGHT; side++) {
         PK_TRY_ALLOC(NEW(split, feature_gains[side], part.feature_count + 1) &&
                      NEW(split, ranking[side], part.count) &&
@@ -224,14 +342,15 @@ static pk_error *bisect(struct split *split, struct part *halves) {
     }
     PK_TRY(lay_out_lanes(split));
     for (uint32_t i = (part.count + 1) / 2; i < part.count; i++)
-        change_side(split, i);
-    pk_twister_start(&split->twister, part.number);
+        split->sides[i] = RIGHT;
+    start_twister(split->shop, part.number);
     for (int round = 0; round < ROUNDS; round++) {
-        weigh_features(split);
-        weigh_items(split);
-        if (!exchange(split))
+        const struct plan *plan = plan_round(split);
+        PK_TRY_ALLOC(plan);
+        if (!exchange(split, plan))
             break;
     }
+    count_sides(split);
     for (uint32_t side = LEFT; side <= RIGHT; side++) {
         uint32_t *totals = pk_allocate(part.feature_count, sizeof *totals);
         PK_TRY_ALLOC(totals);
@@ -248,8 +367,8 @@ static pk_error *bisect(struct split *split, struct part *halves) {
 }
 
 /* Ends the part's life. Two items are in order as they are. */
-static pk_error *divide(struct part part, const float *savings, struct part *halves) {
-    struct split split = {part, savings};
+static pk_error *divide(struct part part, struct workshop *shop, struct part *halves) {
+    struct split split = {part, shop};
     halves[LEFT] = halves[RIGHT] = (struct part){0};
     pk_error *error = part.count > 2 && !(part.number >> LEVELS) ? bisect(&split, halves) : NULL;
     pk_arena_release(&split.arena);
@@ -258,34 +377,65 @@ static pk_error *divide(struct part part, const float *savings, struct part *hal
 }
 
 /* Depth first, so that the features of a small part stay in the cache. */
-static pk_error *finish(struct part whole, const float *savings) {
+static pk_error *finish(struct part whole, struct workshop *shop) {
     struct part waiting[LEVELS + 3] = {whole};
     pk_error *error = NULL;
     for (size_t count = 1; count--;) {
         if (error || !waiting[count].totals) {
             free(waiting[count].totals);
         } else {
-            error = divide(waiting[count], savings, waiting + count);
+            error = divide(waiting[count], shop, waiting + count);
             count += 2;
         }
     }
     return error;
 }
 
-/* The top of the tree, as a binary heap. The parts of one level are tasks for threads. */
-struct tree {
-    struct part parts[2 << SHARED_LEVELS];
-    size_t first; /* of the current level */
+/* The large parts that wait for a thread. */
+struct queue {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    struct part parts[1 << SHARED_LEVELS];
+    size_t count;
+    size_t busy; /* threads that may add more */
     const float *savings;
 };
 
-static pk_error *work_on(void *arg, size_t index) {
-    struct tree *tree = arg;
-    size_t at = tree->first + index;
-    struct part part = tree->parts[at];
-    tree->parts[at].totals = NULL;
-    return at >> SHARED_LEVELS ? finish(part, tree->savings)
-                               : divide(part, tree->savings, tree->parts + 2 * at);
+static bool take_part(struct queue *queue, struct part *part) {
+    pthread_mutex_lock(&queue->lock);
+    while (!queue->count && queue->busy)
+        pthread_cond_wait(&queue->changed, &queue->lock);
+    bool found = queue->count > 0;
+    if (found)
+        *part = queue->parts[--queue->count];
+    queue->busy += found;
+    pthread_mutex_unlock(&queue->lock);
+    return found;
+}
+
+static pk_error *work(void *arg, size_t thread) {
+    (void)thread;
+    struct queue *queue = arg;
+    struct workshop shop = {queue->savings};
+    pk_error *error = NULL;
+    for (struct part part; take_part(queue, &part);) {
+        struct part halves[2] = {0};
+        if (error)
+            free(part.totals);
+        else if (part.number >> SHARED_LEVELS)
+            error = finish(part, &shop);
+        else
+            error = divide(part, &shop, halves);
+        pthread_mutex_lock(&queue->lock);
+        for (int side = LEFT; side <= RIGHT; side++)
+            if (halves[side].totals)
+                queue->parts[queue->count++] = halves[side];
+        queue->busy--;
+        pthread_cond_broadcast(&queue->changed);
+        pthread_mutex_unlock(&queue->lock);
+    }
+    PK_ARRAY_FREE(&shop.lanes);
+    return error;
 }
 
 pk_error *pk_order_by_bisection(struct pk_order_item *items, size_t count, const uint32_t *totals,
@@ -301,13 +451,15 @@ pk_error *pk_order_by_bisection(struct pk_order_item *items, size_t count, const
     for (size_t i = 0; i <= count + 1; i++)
         savings[i + 1] = (float)i * (float)log2((double)i + 1);
     memcpy(own, totals, feature_count * sizeof *own);
-    struct tree tree = {.parts[1] = {items, (uint32_t)count, (uint32_t)feature_count, own, 1},
-                        .savings = savings + 1};
-    pk_error *error = NULL;
-    for (tree.first = 1; !error && tree.first < PK_COUNT_OF(tree.parts); tree.first *= 2)
-        error = pk_parallel_tasks(count < PARALLEL_FROM ? 1 : threads, tree.first, work_on, &tree);
-    for (size_t i = 0; i < PK_COUNT_OF(tree.parts); i++)
-        free(tree.parts[i].totals);
+    struct queue queue = {PTHREAD_MUTEX_INITIALIZER,
+                          PTHREAD_COND_INITIALIZER,
+                          {{items, (uint32_t)count, (uint32_t)feature_count, own, 1}},
+                          .count = 1,
+                          .savings = savings + 1};
+    threads = count < PARALLEL_FROM ? 1 : pk_thread_count(threads);
+    pk_error *error = pk_parallel_tasks(threads, threads, work, &queue);
+    pthread_cond_destroy(&queue.changed);
+    pthread_mutex_destroy(&queue.lock);
     free(savings);
     return error;
 }
