@@ -43,8 +43,31 @@ static uint64_t key_at(const struct pk_name *name, size_t depth) {
     return pk_load_u64(bytes, PK_BIG_ENDIAN);
 }
 
+static struct pk_span rest_of(const struct sorter *sorter, struct pk_keyed item, size_t depth) {
+    const struct pk_name *name = &sorter->names[item.value];
+    return (struct pk_span){name->text + depth, name->length - depth};
+}
+
+/* A few names often share a hundred bytes, which one comparison passes at once. */
+static void sort_by_comparing(const struct sorter *sorter, struct run run) {
+    struct pk_keyed *items = sorter->items + run.start;
+    for (size_t i = 1; i < run.count; i++) {
+        struct pk_keyed item = items[i];
+        struct pk_span rest = rest_of(sorter, item, run.depth);
+        size_t place = i;
+        for (; place > 0 && pk_span_compare(rest, rest_of(sorter, items[place - 1], run.depth)) < 0;
+             place--)
+            items[place] = items[place - 1];
+        items[place] = item;
+    }
+}
+
 /* Orders a run by its next key, and lists the parts that are still tied. */
 static bool refine(const struct sorter *sorter, struct run run, run_list *tied) {
+    if (run.count <= COMPARE_UP_TO) {
+        sort_by_comparing(sorter, run);
+        return true;
+    }
     struct pk_keyed *items = sorter->items + run.start;
     for (size_t i = 0; i < run.count; i++) {
         if (i + (size_t)2 * PREFETCH_AHEAD < run.count)
@@ -75,21 +98,35 @@ static pk_error *finish_share(void *arg, size_t index) {
     return sound ? NULL : pk_error_no_memory();
 }
 
-/* Large runs are split here, until what remains can be shared out among threads. */
+static int by_falling_count(const void *a, const void *b) {
+    return PK_COMPARE(((const struct run *)b)->count, ((const struct run *)a)->count);
+}
+
+/* A run that is too large for one thread's part is split here. The rest go largest first. */
 static bool sort_texts(struct sorter *sorter, struct run all, unsigned threads) {
+    if (all.count <= COMPARE_UP_TO) {
+        sort_by_comparing(sorter, all);
+        return true;
+    }
+    if (all.count < SPLIT_FROM)
+        threads = 1;
+    size_t part = all.count / pk_thread_count(threads);
     run_list pending = {0};
     bool sound = PK_ARRAY_PUSH(&pending, all);
     while (sound && pending.count) {
         struct run run = pending.items[--pending.count];
-        sound = run.count >= SPLIT_FROM ? refine(sorter, run, &pending)
-                                        : PK_ARRAY_PUSH(&sorter->shares, run);
+        sound =
+            run.count > part ? refine(sorter, run, &pending) : PK_ARRAY_PUSH(&sorter->shares, run);
     }
     PK_ARRAY_FREE(&pending);
+    if (sorter->shares.count)
+        qsort(sorter->shares.items, sorter->shares.count, sizeof all, by_falling_count);
     return sound && !pk_parallel_tasks(threads, sorter->shares.count, finish_share, sorter);
 }
 
 static bool sort(struct sorter sorter, pk_name_id *ids, size_t count, unsigned threads) {
-    sorter.items = pk_allocate(count, 2 * sizeof *sorter.items);
+    struct pk_keyed few[2 * COMPARE_UP_TO];
+    sorter.items = count <= COMPARE_UP_TO ? few : pk_allocate(count, 2 * sizeof *sorter.items);
     if (!sorter.items)
         return false;
     sorter.scratch = sorter.items + count;
@@ -104,29 +141,13 @@ static bool sort(struct sorter sorter, pk_name_id *ids, size_t count, unsigned t
     for (size_t i = 0; sound && i < count; i++)
         ids[i] = (pk_name_id)sorter.items[i].value;
     PK_ARRAY_FREE(&sorter.shares);
-    free(sorter.items);
+    if (sorter.items != few)
+        free(sorter.items);
     return sound;
 }
 
-static bool comes_before(const struct pk_name *a, const struct pk_name *b) {
-    if (!a->text || !b->text)
-        return b->text || (!a->text && a->guid < b->guid);
-    return pk_span_compare((struct pk_span){a->text, a->length},
-                           (struct pk_span){b->text, b->length}) < 0;
-}
-
 bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads) {
-    const struct pk_name *entries = names->entries.items;
-    if (count > COMPARE_UP_TO)
-        return sort((struct sorter){entries}, ids, count, threads);
-    for (size_t i = 1; i < count; i++) {
-        pk_name_id id = ids[i];
-        size_t place = i;
-        for (; place > 0 && comes_before(&entries[id], &entries[ids[place - 1]]); place--)
-            ids[place] = ids[place - 1];
-        ids[place] = id;
-    }
-    return true;
+    return sort((struct sorter){names->entries.items}, ids, count, threads);
 }
 
 bool pk_names_partition(const struct pk_names *names, pk_name_id *ids, size_t count,

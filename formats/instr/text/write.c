@@ -4,12 +4,18 @@
 #include "model/counters/hash_evidence.h"
 #include "support/io/foreign.h"
 #include "support/io/ordered_output.h"
+#include "support/os/parallel.h"
 #include "support/sort.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>
 
-enum { AHEAD = 4, RECORDS_PER_TASK = 1024 };
+enum {
+    FETCHED_TOGETHER = 64,
+    FETCHED_TARGETS = 128,
+    RECORDS_PER_TASK = 1024,
+    NAMES_PER_TASK = 8192
+};
 
 struct writer {
     const pk_profile *profile;
@@ -17,6 +23,7 @@ struct writer {
     struct pk_sink *out;
     bool *nameable; /* for each name; NULL if every known name is written */
     uint32_t *order;
+    enum pk_edge_order order_of_names;
     atomic_size_t *targets_lost;
     bool as_shown; /* values stay in their order, and no comment carries a GUID */
 };
@@ -29,7 +36,8 @@ static void put_line(struct pk_sink *out, uint64_t number) {
 static bool fits_on_a_line(struct pk_span name) {
     return name.size && name.data[0] != '#' && !pk_is_blank(name.data[0]) &&
            !pk_is_blank(name.data[name.size - 1]) && !pk_has_bom(name) &&
-           !pk_starts_like_foreign_file(name) && strcspn(name.data, "\n") == name.size;
+           !pk_starts_like_foreign_file(name) && !memchr(name.data, '\n', name.size) &&
+           !memchr(name.data, '\0', name.size);
 }
 
 /* Empty if the target is to be written without a name. */
@@ -98,7 +106,7 @@ static void put_producer(struct writer *writer) {
     enum pk_edge_order order = pk_counters_edge_order(profile);
     bool is_drop_in = writer->nameable;
     /* Unless a release is stated, the drop-in stands for one that cannot use the older order. */
-    if (order && order != pk_edge_order_of_names(profile) && pk_counters_have_edges(profile))
+    if (order && order != writer->order_of_names && pk_counters_have_edges(profile))
         put_producer_comment(writer, PK_TEXT_EDGE_ORDER, pk_edge_order_words[order],
                              is_drop_in &&
                                  (writer->writing->options->llvm || order == PK_EDGES_SINCE_18));
@@ -207,10 +215,19 @@ void pk_text_show_record(const pk_profile *profile, struct pk_span name,
     put_record(&(struct writer){profile, &everything, out, .as_shown = true}, name, data);
 }
 
-static pk_error *check_names(const pk_profile *profile) {
-    for (size_t id = 0; id < profile->counters.records.count; id++) {
+struct survey {
+    const pk_profile *profile;
+    atomic_uint edge_order;
+};
+
+static pk_error *survey_some_names(void *arg, size_t task) {
+    struct survey *survey = arg;
+    const struct pk_counters *counters = &survey->profile->counters;
+    size_t end = PK_MIN((task + 1) * NAMES_PER_TASK, counters->records.count);
+    enum pk_edge_order order = PK_EDGES_UNKNOWN;
+    for (size_t id = task * NAMES_PER_TASK; id < end; id++) {
         struct pk_span name =
-            pk_name_text(&profile->names, profile->counters.records.items[id].name);
+            pk_name_text(&survey->profile->names, counters->records.items[id].name);
         uint64_t number;
         if (!fits_on_a_line(name) || name.data[0] == ':' || pk_parse_decimal(name, &number) ||
             pk_text_is_bitmap_size(name, &number))
@@ -218,7 +235,18 @@ static pk_error *check_names(const pk_profile *profile) {
                                                 "text cannot express the function name '%.*s'",
                                                 PK_SPAN_ARGS(name)),
                                    "write yaml, which holds any name");
+        order |= pk_edge_order_of_name(name);
     }
+    survey->edge_order |= order;
+    return NULL;
+}
+
+/* Checks that each record's name can be written, and notes what the names say of the edge order. */
+static pk_error *survey_names(struct writer *writer) {
+    struct survey survey = {writer->profile};
+    size_t tasks = writer->profile->counters.records.count / NAMES_PER_TASK + 1;
+    PK_TRY(pk_parallel_tasks(writer->writing->options->threads, tasks, survey_some_names, &survey));
+    writer->order_of_names = (enum pk_edge_order)survey.edge_order;
     return NULL;
 }
 
@@ -255,19 +283,50 @@ static pk_error *order_records(const pk_profile *profile, unsigned threads, uint
     return sound ? NULL : pk_error_no_memory();
 }
 
+static void fetch_targets(const struct pk_names *names, const uint64_t *guids, size_t count) {
+    pk_name_id ids[FETCHED_TARGETS];
+    for (size_t i = 0; i < count; i++)
+        if ((ids[i] = pk_index_first(&names->by_guid, guids[i])) != PK_NONE)
+            pk_prefetch(&names->entries.items[ids[i]]);
+    for (size_t i = 0; i < count; i++)
+        if (ids[i] != PK_NONE)
+            pk_prefetch_span(pk_name_text(names, ids[i]));
+}
+
+/* In the order of their names, records lie scattered in memory, and the name of a call target is
+ * six dependent loads away. Each loop here takes one such step for several records at once. */
+static void fetch_records(const pk_profile *profile, const uint32_t *ids, size_t count) {
+    const struct pk_record *records = profile->counters.records.items;
+    const struct pk_names *names = &profile->names;
+    for (size_t i = 0; i < count; i++)
+        pk_record_prefetch(&records[ids[i]]);
+    for (size_t i = 0; i < count; i++) {
+        pk_prefetch(&names->entries.items[records[ids[i]].name]);
+        pk_record_prefetch_counts(&records[ids[i]]);
+    }
+    uint64_t guids[FETCHED_TARGETS];
+    size_t targets = 0;
+    for (size_t i = 0; i < count; i++)
+        pk_prefetch_span(pk_name_text(names, records[ids[i]].name));
+    for (size_t i = 0; i < count; i++) {
+        const struct pk_record_data *data = &records[ids[i]].data;
+        for (size_t site = 0; site < data->site_counts[PK_INDIRECT_CALL]; site++)
+            for (size_t j = 0; j < data->sites[site].count && targets < FETCHED_TARGETS; j++) {
+                guids[targets] = data->sites[site].values[j].value;
+                pk_index_prefetch(&names->by_guid, guids[targets++]);
+            }
+    }
+    fetch_targets(names, guids, targets);
+}
+
 static void put_records(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     struct writer writer = *(const struct writer *)arg;
     writer.out = out;
-    const struct pk_record *records = writer.profile->counters.records.items;
-    const struct pk_names *names = &writer.profile->names;
-    for (const uint32_t *id = writer.order + begin; begin < end; begin++, id++) {
-        if (begin + (size_t)3 * AHEAD < end) {
-            pk_record_prefetch(&records[id[(size_t)3 * AHEAD]]);
-            pk_record_prefetch_counts(&records[id[(size_t)2 * AHEAD]]);
-            pk_prefetch(&names->entries.items[records[id[(size_t)2 * AHEAD]].name]);
-            pk_prefetch_span(pk_name_text(names, records[id[AHEAD]].name));
-        }
-        put_record(&writer, pk_name_text(names, records[*id].name), &records[*id].data);
+    for (size_t at = begin; at < end; at++) {
+        if ((at - begin) % FETCHED_TOGETHER == 0)
+            fetch_records(writer.profile, writer.order + at, PK_MIN(end - at, FETCHED_TOGETHER));
+        const struct pk_record *record = &writer.profile->counters.records.items[writer.order[at]];
+        put_record(&writer, pk_name_text(&writer.profile->names, record->name), &record->data);
     }
 }
 
@@ -276,7 +335,7 @@ pk_error *pk_text_write(const pk_profile *profile, const struct pk_writing *writ
     struct pk_counter_write_options options = pk_counter_options_of(writing->options);
     atomic_size_t targets_lost = 0;
     struct writer writer = {profile, writing, out, .targets_lost = &targets_lost};
-    PK_TRY(check_names(profile));
+    PK_TRY(survey_names(&writer));
     pk_error *error = order_records(profile, writing->options->threads, &writer.order);
     if (!error && options.drop_unrecorded_names)
         error = limit_to_recorded_names(&writer, options.keep_vtable_names);
