@@ -6,7 +6,8 @@
 #include <stdio.h>
 
 static struct pk_span as_given(const struct pk_queued_input *input) {
-    return input->found ? (struct pk_span){input->path, PK_MAX(input->root_length - 1, 1)}
+    return input->found ? (struct pk_span){input->path,
+                                           PK_MAX(input->root_length - input->run_length - 1, 1)}
                         : pk_span_of(input->path);
 }
 
@@ -15,7 +16,7 @@ static struct pk_span group_name(const struct pk_queued_input *input, enum pk_ru
         return as_given(input);
     struct pk_span path = pk_span_of(input->path);
     if (by == PK_BY_RUN)
-        return path;
+        return input->run_length ? (struct pk_span){input->path, input->root_length - 1} : path;
     const char *slash = pk_span_last(path, '/');
     return slash ? (struct pk_span){path.data, PK_MAX((size_t)(slash - path.data), 1)}
                  : pk_span_of(".");
@@ -32,7 +33,8 @@ static enum pk_run_grouping usual_grouping(const pk_merger *merger, const bool *
         if (!pk_span_equal(as_given(first), as_given(&inputs[i])))
             return PK_BY_INPUT;
     }
-    return merger->result->kinds & PK_GCOV ? PK_BY_INPUT : PK_BY_RUN;
+    bool is_one_tree = (merger->result->kinds & PK_GCOV) && !(first && first->run_length);
+    return is_one_tree ? PK_BY_INPUT : PK_BY_RUN;
 }
 
 pk_error *pk_group_inputs(const pk_merger *merger, enum pk_run_grouping by, const bool *left_out,

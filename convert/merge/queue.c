@@ -1,5 +1,6 @@
 #include "convert/merge/queue.h"
 
+#include "convert/merge/gcc_runs.h"
 #include "convert/merge/journal.h"
 #include "formats/gcov/gcov.h"
 #include "support/io/source.h"
@@ -52,17 +53,18 @@ bool pk_has_profile_name(const char *name) {
 }
 
 /* gcc writes its profile among the sources, objects and .gcno files of a build. */
-static void keep_gcc_tree(struct pk_merge_queue *queue, size_t first) {
+static pk_error *keep_gcc_tree(struct pk_merge_queue *queue, size_t first) {
     struct pk_queued_input *inputs = queue->inputs.items;
     size_t kept = first, at = first;
     while (at < queue->inputs.count && !pk_is_gcda_path(inputs[at].path))
         at++;
     if (at == queue->inputs.count)
-        return;
+        return NULL;
     for (at = first; at < queue->inputs.count; at++)
         if (inputs[at].list_errno || pk_has_profile_name(pk_base_name(inputs[at].path)))
             inputs[kept++] = inputs[at];
     queue->inputs.count = kept;
+    return pk_find_gcc_runs(inputs + first, kept - first);
 }
 
 static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
@@ -70,8 +72,7 @@ static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, u
     struct scan scan = {queue, {NULL, weight, true, root_length}, pk_path_status(queue->output)};
     size_t first = queue->inputs.count;
     PK_TRY(pk_walk_whole_trees(path, pk_is_gcda_path, &queue->paths, add_found, &scan));
-    keep_gcc_tree(queue, first);
-    return NULL;
+    return keep_gcc_tree(queue, first);
 }
 
 /* No shell expands a tilde in a list, or after the comma of a weight. */

@@ -1,5 +1,6 @@
 /* Deriving, from the units of a finished tree, what listings and checks work with. */
 #include "model/blocks/flow.h"
+#include "model/gcov/compilation.h"
 #include "model/gcov/keys.h"
 #include "model/profile.h"
 #include "support/io/sink.h"
@@ -30,17 +31,9 @@ pk_error *pk_gcov_solve(struct pk_arena *arena, const struct pk_gcov_counters *a
     return pk_flow_solve(arena, graph, &unsolved);
 }
 
-/* Equal for the files of one object of one build. */
-static uint64_t key_of_build(const struct pk_gcov_unit *unit, const char *plain_path) {
-    uint64_t key = pk_mix(pk_hash_bytes(pk_span_of(pk_base_name(plain_path))), unit->object.stamp);
-    PK_EACH_GCOV_RECORD (record, unit)
-        key = pk_mix(key, (uint64_t)record->data.ident << 32 | record->data.lineno_checksum);
-    return key;
-}
-
 struct twins {
     struct pk_arena scratch;
-    struct pk_keyed *units; /* sorted by key_of_build */
+    struct pk_keyed *units; /* sorted by pk_gcov_compilation_key */
     const char **paths;     /* plain ones, by unit */
 };
 
@@ -55,9 +48,8 @@ static void mark_group(struct pk_gcov *gcov, const struct twins *twins, size_t b
         struct pk_gcov_unit *unit = &gcov->units.items[id];
         unit->is_copy = id != best && pk_gcov_is_tail(twins->paths[id], twins->paths[best]) &&
                         pk_gcov_same_records(unit, &gcov->units.items[best]);
-        /* Under -frandom-seed, every compilation has one of these stamps. */
-        bool has_stamp = unit->object.stamp && unit->object.stamp != UINT32_MAX;
-        unit->twin = unit->is_copy || (id != best && has_stamp) ? (uint32_t)best : PK_NONE;
+        unit->twin =
+            unit->is_copy || (id != best && pk_gcov_has_stamp(unit)) ? (uint32_t)best : PK_NONE;
     }
 }
 
@@ -69,7 +61,7 @@ static pk_error *find_twins(struct pk_gcov *gcov, struct twins *twins) {
     for (size_t i = 0; i < count; i++) {
         const struct pk_gcov_unit *unit = &gcov->units.items[i];
         PK_TRY_ALLOC(twins->paths[i] = pk_gcov_plain_path(&twins->scratch, unit->object.path));
-        twins->units[i] = (struct pk_keyed){key_of_build(unit, twins->paths[i]), i};
+        twins->units[i] = (struct pk_keyed){pk_gcov_compilation_key(unit, twins->paths[i]), i};
     }
     pk_sort_keyed_with(twins->units, count, twins->units + count);
     for (size_t begin = 0, end = 0; begin < count; begin = end) {

@@ -83,10 +83,38 @@ def test_objects_that_only_some_trees_have():
     assert "name a directory" in refusal("merge", "a", "b", "-o", "one.gcda")
 
 
-def test_the_parent_of_several_runs_is_warned_of():
+@pytest.mark.parametrize("runs, path", [
+    (["1", "2"], "sites.gcda"), (["1", "2"], "build/obj/sites.gcda"),
+    (["server/1", "batch/2"], "obj/sites.gcda"), (["1", "more/2"], "#build#sites.gcda")])
+def test_the_parent_of_several_runs_stands_for_those_runs(runs, path):
+    runs = sorted(f"runs/{name}" for name in runs)
+    for folder, name in zip(runs, ("first", "second")):
+        write(f"{folder}/{path}", (GCOV / f"gcc12-{name}.gcda").read_bytes())
+    profkit("merge", *runs, "-o", "named")
+    assert not profkit("merge", "runs", "-o", "found").err
+    assert files_of("found") == files_of("named") and list(files_of("found")) == [path]
+    listing = profkit("runs", "runs", "--format=csv").out
+    assert sorted(row.split('"')[1] for row in listing.splitlines()[1:]) == runs
+    profkit("merge", "--consume", "runs", "-o", "consumed")
+    assert files_of("consumed") == files_of("named")
+
+
+def test_objects_of_one_name_in_several_folders_are_not_runs():
+    for release in (12, 13):
+        write(f"tree/{release}/sites.gcda", (GCOV / f"gcc{release}.gcda").read_bytes())
+    profkit("merge", "tree", "-o", "out")
+    assert files_of("out") == files_of("tree")
+
+
+def test_runs_at_different_depths_are_warned_of():
+    tree("runs/first", source=GCOV / "gcc12-first.gcda")
+    tree("runs/more/second", source=GCOV / "gcc12-second.gcda")
+    assert "name the directory of each" in profkit("merge", "runs", "-o", "out").err
+
+
+def test_any_run_can_have_the_notes():
     for name in ("first", "second"):
         tree(f"runs/{name}", source=GCOV / f"gcc12-{name}.gcda")
-    assert "name the directory of each" in profkit("merge", "runs", "-o", "out").err
     shutil.copy(GCOV / "gcc12.gcno", "runs/second/sites.gcno")
     assert "name: step" in profkit("merge", "runs/first", "runs/second", "--to=yaml").out
 

@@ -77,7 +77,9 @@ def test_several_files():
     for name in ("first", "second"):
         write(f"runs/{name}/sites.gcda", (GCOV / f"gcc12-{name}.gcda").read_bytes())
     contrast("gcda-builds-differ", "error", ["gcc12", "gcc13"], ["runs/first", "runs/second"])
-    contrast("gcda-object-repeated", "warning", "runs", ["runs/first", "runs/second"])
+    write("uneven/first/sites.gcda", (GCOV / "gcc12-first.gcda").read_bytes())
+    write("uneven/more/second/sites.gcda", (GCOV / "gcc12-second.gcda").read_bytes())
+    contrast("gcda-object-repeated", "warning", "uneven", "runs")
     contrast("gcda-version", "error", "mixed", "gcc12")
     contrast("gcda-version", "error", ["gcc12", "--gcc=13"], ["gcc12", "--gcc=12"])
 
