@@ -21,17 +21,22 @@ struct pk_raw_share {
 };
 
 void pk_plan_cache_init(struct pk_plan_cache *cache, bool reuse) {
-    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER, .reuse = reuse};
+    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER, .reuse = reuse, .planning = PK_RAW_PLANNING_START};
 }
 
 static void retire(struct pk_cached_plan *entry, pk_profile *profile) {
-    while (entry->idle_sums) {
-        struct pk_raw_sums *sums = entry->idle_sums;
-        entry->idle_sums = sums->next;
-        if (profile)
-            pk_raw_sums_scatter(sums, entry->plan, profile, 1);
+    struct pk_raw_sums *total = entry->idle_sums;
+    while (total && total->next) {
+        struct pk_raw_sums *sums = total->next;
+        total->next = sums->next;
+        pk_raw_sums_join(total, sums, entry->plan);
         free(sums);
     }
+    if (total && profile) {
+        struct pk_raw_counts counts = pk_raw_counts_of(total, 1);
+        pk_raw_counts_scatter(&counts, entry->plan, profile);
+    }
+    free(total);
     pk_raw_plan_free(entry->plan);
     free(entry);
 }
@@ -40,11 +45,12 @@ void pk_plan_cache_drain(struct pk_plan_cache *cache, pk_profile *profile) {
     for (size_t i = 0; i < cache->entries.count; i++)
         retire(cache->entries.items[i], profile);
     PK_ARRAY_FREE(&cache->entries);
+    pk_raw_planning_release(&cache->planning);
     pthread_mutex_destroy(&cache->lock);
 }
 
 /* Comparing takes long, so it is done outside the lock, on candidates that are held meanwhile. */
-static struct pk_cached_plan *find(struct pk_plan_cache *cache, const struct pk_raw_frame *frame,
+static struct pk_cached_plan *find(struct pk_plan_cache *cache, struct pk_raw_run *run,
                                    uint64_t signature) {
     struct pk_cached_plan *candidates[MOST_CANDIDATES], *match = NULL;
     size_t count = 0;
@@ -54,7 +60,7 @@ static struct pk_cached_plan *find(struct pk_plan_cache *cache, const struct pk_
             (candidates[count++] = cache->entries.items[i])->users++;
     pthread_mutex_unlock(&cache->lock);
     for (size_t i = 0; !match && i < count; i++)
-        if (pk_raw_plan_matches(candidates[i]->plan, frame))
+        if (pk_raw_plan_matches(candidates[i]->plan, &run->frame, &run->shift))
             match = candidates[i];
     if (count == (match != NULL))
         return match;
@@ -65,17 +71,17 @@ static struct pk_cached_plan *find(struct pk_plan_cache *cache, const struct pk_
     return match;
 }
 
-static pk_error *plan_through_cache(const struct pk_raw_frame *frame,
-                                    const struct pk_read_options *options, void *arg,
-                                    struct pk_raw_plan **plan) {
+static pk_error *plan_through_cache(struct pk_raw_run *run, const struct pk_read_options *options,
+                                    void *arg) {
+    struct pk_raw_plan **plan = &run->plan;
     struct pk_plan_cache *cache = arg;
-    uint64_t signature = pk_raw_frame_signature(frame);
-    struct pk_cached_plan *entry = cache->reuse ? find(cache, frame, signature) : NULL;
+    uint64_t signature = pk_raw_frame_signature(&run->frame);
+    struct pk_cached_plan *entry = cache->reuse ? find(cache, run, signature) : NULL;
     if (entry) {
         *plan = entry->plan;
         return NULL;
     }
-    PK_TRY(pk_raw_plan_new(frame, options, cache->reuse, plan));
+    PK_TRY(pk_raw_plan_new(&run->frame, options, &cache->planning, cache->reuse, plan));
     entry = malloc(sizeof *entry);
     pthread_mutex_lock(&cache->lock);
     bool kept = entry && PK_ARRAY_PUSH(&cache->entries, entry);
@@ -145,11 +151,9 @@ pk_error *pk_raw_input_commit(struct pk_raw_input *input, struct pk_plan_cache *
         /* A first run may be the only one, and sums that could wrap need the saturating code. */
         share->pending = run->plan->bound && ceiling < UINT64_MAX;
         grew |= !run->plan->bound;
-        PK_TRY(pk_raw_run_apply(&input->file, run, profile, origin, step));
+        PK_TRY(pk_raw_run_apply(&input->file, run, profile, origin, step, share->pending));
         if (share->pending)
             entry->ceiling = ceiling;
-        else
-            PK_TRY(pk_raw_run_add_counters(run, profile, step->weight));
     }
     if (grew)
         trim(cache, profile);

@@ -16,6 +16,7 @@ struct pk_plan_cache {
     size_t footprint;
     uint64_t clock;
     bool reuse;
+    struct pk_raw_planning planning;
 };
 
 /* Starts zeroed, and can be used for one file after another. */

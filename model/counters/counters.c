@@ -65,11 +65,12 @@ static bool index_record(struct pk_counters *counters, const struct pk_record *r
            pk_index_add(&counters->conflict_index, shape_key_of(record), id);
 }
 
-static bool allocate_arrays(struct pk_arena *arena, struct pk_record_data *data) {
+static bool allocate_arrays(pk_profile *profile, struct pk_record_data *data) {
+    struct pk_arena *arena = &profile->arena;
     size_t sites = pk_site_total(data);
     data->counts = pk_arena_zeroed(arena, data->counter_count, sizeof *data->counts);
     data->bitmap = data->bitmap_size ? pk_arena_zeroed(arena, data->bitmap_size, 1) : NULL;
-    data->sites = sites ? pk_arena_zeroed(arena, sites, sizeof *data->sites) : NULL;
+    data->sites = sites ? pk_arena_zeroed(&profile->counters.site_arena, sites, sizeof *data->sites) : NULL;
     data->uniformity =
         data->uniformity_size ? pk_arena_allocate(arena, data->uniformity_size, 1) : NULL;
     if (data->uniformity)
@@ -91,7 +92,7 @@ uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
     struct pk_record *record = &counters->records.items[counters->records.count];
     *record = *like;
     record->seen = false;
-    if (!allocate_arrays(&profile->arena, &record->data) ||
+    if (!allocate_arrays(profile, &record->data) ||
         !index_record(counters, record, counters->records.count))
         return PK_NONE;
     return (uint32_t)counters->records.count++;

@@ -52,6 +52,7 @@ struct pk_counters {
     PK_ARRAY(uint32_t) first_of_name;  /* most names have one record; PK_NONE if none */
     struct pk_id_index index;          /* by name and hash: the first record of each further hash */
     struct pk_id_index conflict_index; /* by name, hash and shape: the later ones */
+    struct pk_arena site_arena;        /* apart from the counts, so that both lie close together */
     bool keep_repeats;                 /* pk_counters_intern always makes a new record */
     bool has_conflicts;                /* some records share name and hash */
     bool has_overfull;                 /* some record is */
@@ -200,9 +201,12 @@ void pk_counters_put_heaviest_first(pk_profile *profile);
 /* Call after removing records or changing their names or hashes. */
 pk_error *pk_counters_reindex(struct pk_counters *counters);
 
-/* Adds `values`, which it may overwrite, to one of a record's sites. False without memory. */
-bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site,
+/* Adds `values`, which it may overwrite, to a site of a record. False without memory. */
+bool pk_site_add(pk_profile *profile, struct pk_record *record, struct pk_site *site,
                  struct pk_value *values, size_t count, uint64_t weight);
+/* The same for a record that has been `seen`. It does not read the record. */
+bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site *site,
+                   struct pk_value *values, size_t count, uint64_t weight);
 /* Keeps the `limit` hottest values, and gives the number of those left out. */
 size_t pk_site_cut(struct pk_site *site, size_t limit);
 /* Makes one of equal values. Unknown targets are many functions, and join only if told to. */

@@ -124,7 +124,7 @@ static void insert_values(struct pk_site *site, const struct pk_value *added, si
 }
 
 /* A site with more values than a file holds is always ordered by value. */
-static bool merge_values(pk_profile *profile, struct pk_record *record, struct pk_site *site,
+bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site *site,
                          struct pk_value *values, size_t count, uint64_t weight) {
     if (site->count <= PK_MAX_SITE_VALUES)
         sort_by_value(site->values, site->count, false);
@@ -142,7 +142,7 @@ static bool merge_values(pk_profile *profile, struct pk_record *record, struct p
         }
     }
     if (unpaired) {
-        if (!make_room(&profile->arena, site, site->count + unpaired))
+        if (!make_room(&profile->counters.site_arena, site, site->count + unpaired))
             return false;
         insert_values(site, values, unpaired);
         if (site->count <= PK_MAX_SITE_VALUES)
@@ -157,12 +157,11 @@ static bool merge_values(pk_profile *profile, struct pk_record *record, struct p
     return true;
 }
 
-bool pk_site_add(pk_profile *profile, struct pk_record *record, size_t site_number,
+bool pk_site_add(pk_profile *profile, struct pk_record *record, struct pk_site *site,
                  struct pk_value *values, size_t count, uint64_t weight) {
-    struct pk_site *site = &record->data.sites[site_number];
     if (record->seen)
-        return merge_values(profile, record, site, values, count, weight);
-    if (!make_room(&profile->arena, site, count))
+        return pk_site_merge(profile, record, site, values, count, weight);
+    if (!make_room(&profile->counters.site_arena, site, count))
         return false;
     for (size_t i = 0; i < count; i++)
         site->values[i] =
@@ -184,7 +183,7 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
             site->count <= PK_COUNT_OF(usual) ? usual : pk_allocate(site->count, sizeof *copy);
         if (copy && site->count)
             memcpy(copy, site->values, site->count * sizeof *copy);
-        sound = copy && pk_site_add(profile, record, into_first + i, copy, site->count, weight);
+        sound = copy && pk_site_add(profile, record, &record->data.sites[into_first + i], copy, site->count, weight);
         if (copy != usual)
             free(copy);
     }

@@ -1,26 +1,110 @@
 #include "model/names/name_list.h"
 
-#include "support/io/name_chunks.h"
-#include "support/text/lines.h"
+#include "support/os/parallel.h"
 
 /* However well they compress, real names take more than a byte each. */
-enum { FREE_NAMES = 1 << 16 };
+enum { FREE_NAMES = 1 << 16, THREADS_FROM = 256 << 10 };
+
+/* What became of a chunk. */
+struct part {
+    struct pk_chunk_content cached;
+    uint32_t ticket;
+    size_t first, count; /* its names in the list */
+};
+
+struct reader {
+    struct pk_name_list *list;
+    struct pk_name_chunks chunks;
+    struct part *parts;
+    char *text;
+};
+
+/* Empty names do not count. The inner loop has a narrow sum, so that it vectorises. */
+static size_t count_names(const char *text, size_t size) {
+    enum { BLOCK = 240 };
+    size_t count = 0;
+    for (size_t start = 0; start < size; start += BLOCK) {
+        uint8_t ends = 0;
+        for (size_t i = start, end = PK_MIN(start + BLOCK, size); i < end; i++)
+            ends += (text[i] != PK_NAME_SEPARATOR) & (text[i + 1] == PK_NAME_SEPARATOR);
+        count += ends;
+    }
+    return count;
+}
+
+static pk_error *inflate_chunk(void *arg, size_t index) {
+    const struct reader *reader = arg;
+    const struct pk_name_chunk *chunk = &reader->chunks.list.items[index];
+    struct part *part = &reader->parts[index];
+    part->cached = pk_chunk_cache_meet(reader->list->cache, chunk, &part->ticket);
+    part->count = part->cached.count;
+    if (part->cached.text)
+        return NULL;
+    PK_TRY(pk_name_chunk_unpack(chunk, reader->text));
+    part->count = count_names(reader->text + chunk->start, chunk->size);
+    return NULL;
+}
+
+static pk_error *split_chunk(void *arg, size_t index) {
+    const struct reader *reader = arg;
+    const struct pk_name_chunk *chunk = &reader->chunks.list.items[index];
+    const struct part *part = &reader->parts[index];
+    struct pk_name *name = reader->list->items + part->first;
+    char *text = reader->text + chunk->start, *end = text + chunk->size + 1;
+    if (part->cached.text) {
+        pk_chunk_content_copy(part->cached, chunk->size, text, name);
+        return NULL;
+    }
+    for (char *separator; text < end; text = separator + 1) {
+        separator = memchr(text, PK_NAME_SEPARATOR, (size_t)(end - text));
+        *separator = '\0';
+        if (separator > text)
+            *name++ = (struct pk_name){text, (size_t)(separator - text)};
+    }
+    return NULL;
+}
+
+static pk_error *read_chunks(struct reader *reader, struct pk_cursor section, size_t records,
+                             unsigned threads, struct pk_sink *text) {
+    struct pk_name_list *list = reader->list;
+    size_t total = 0, most = pk_cursor_left(&section) + records + FREE_NAMES;
+    uint64_t offset = pk_cursor_offset(&section);
+    PK_TRY(pk_name_chunks_list(&section, &reader->chunks));
+    size_t chunk_count = reader->chunks.list.count;
+    if (!chunk_count)
+        return NULL;
+    reader->text = pk_sink_claim(text, reader->chunks.text_size);
+    PK_TRY(pk_sink_finish(text));
+    PK_TRY_ALLOC(reader->parts = pk_allocate(chunk_count, sizeof *reader->parts));
+    threads = reader->chunks.text_size < THREADS_FROM ? 1 : threads;
+    PK_TRY(pk_parallel_tasks(threads, chunk_count, inflate_chunk, reader));
+    for (size_t i = 0; i < chunk_count; total += reader->parts[i++].count)
+        reader->parts[i].first = list->count + total;
+    if (total > most)
+        return pk_error_at_offset(PK_ERROR_LIMIT, offset,
+                                  "the name section holds more names than bytes");
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(list, total + 1));
+    PK_TRY(pk_parallel_tasks(threads, chunk_count, split_chunk, reader));
+    pk_names_compute_guids(list->items + list->count, total, threads);
+    list->count += total;
+    for (size_t i = 0; i < chunk_count; i++) {
+        const struct pk_name_chunk *chunk = &reader->chunks.list.items[i];
+        const struct part *part = &reader->parts[i];
+        if (part->ticket != PK_NONE)
+            pk_chunk_cache_keep(list->cache, part->ticket, chunk,
+                                (struct pk_chunk_content){reader->text + chunk->start,
+                                                          list->items + part->first, part->count});
+    }
+    return NULL;
+}
 
 pk_error *pk_name_list_read(struct pk_name_list *list, struct pk_cursor section, size_t records,
                             unsigned threads, struct pk_sink *text) {
-    size_t first = list->count, most = pk_cursor_left(&section) + records + FREE_NAMES;
-    uint64_t offset = pk_cursor_offset(&section);
-    PK_TRY(pk_name_chunks_read_with(threads, &section, text));
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(list, records));
-    for (struct pk_span rest = pk_sink_bytes(text); rest.size;) {
-        struct pk_span name = pk_split(&rest, PK_NAME_SEPARATOR);
-        if (list->count - first > most)
-            return pk_error_at_offset(PK_ERROR_LIMIT, offset,
-                                      "the name section holds more names than bytes");
-        PK_TRY_ALLOC(!name.size || PK_ARRAY_PUSH(list, (struct pk_name){name.data, name.size}));
-    }
-    pk_names_compute_guids(list->items + first, list->count - first, threads);
-    return NULL;
+    struct reader reader = {list};
+    pk_error *error = read_chunks(&reader, section, records, threads, text);
+    PK_ARRAY_FREE(&reader.chunks.list);
+    free(reader.parts);
+    return error;
 }
 
 uint32_t pk_name_list_find(const struct pk_name_list *list, uint64_t guid) {

@@ -58,12 +58,24 @@ static pk_name_id entry_for_new_text(struct pk_names *names, struct pk_span text
     return id;
 }
 
+void pk_names_adopt(struct pk_names *names, char *block, size_t size) {
+    names->adopted = block;
+    names->adopted_size = size;
+}
+
+static const char *keep_text(struct pk_names *names, struct pk_span text) {
+    size_t offset = (uintptr_t)text.data - (uintptr_t)names->adopted;
+    bool is_kept = offset < names->adopted_size && text.size < names->adopted_size - offset &&
+                   !text.data[text.size];
+    return is_kept ? text.data : pk_arena_string(&names->arena, text);
+}
+
 static pk_name_id add_keyed(struct pk_names *names, struct pk_span text, uint64_t key,
                             const uint64_t *guid) {
     pk_name_id id = find_text(names, text, key);
     if (id != PK_NONE)
         return id;
-    const char *copy = pk_arena_string(&names->arena, text);
+    const char *copy = keep_text(names, text);
     id = copy ? entry_for_new_text(names, text, guid) : PK_NONE;
     if (id == PK_NONE)
         return PK_NONE;
@@ -109,18 +121,14 @@ static struct pk_span text_of(const struct pk_name *name) {
     return (struct pk_span){name->text, name->length};
 }
 
-/* Hashes a batch, and fetches all that looking it up will touch. */
-static void prepare_batch(const struct pk_names *names, const struct pk_name *added, size_t count,
-                          size_t hashed, uint64_t keys[BATCH]) {
+/* Fetches all that looking up these keys will touch. */
+static void prefetch_batch(const struct pk_names *names, const struct pk_id_index *index,
+                           const uint64_t *keys, size_t count) {
     pk_name_id ids[BATCH];
+    for (size_t i = 0; i < count; i++)
+        pk_index_prefetch(index, keys[i]);
     for (size_t i = 0; i < count; i++) {
-        keys[i] = pk_hash_bytes(text_of(&added[i]));
-        pk_index_prefetch(&names->by_text, keys[i]);
-        if (i < hashed)
-            pk_index_prefetch(&names->by_guid, added[i].guid);
-    }
-    for (size_t i = 0; i < count; i++) {
-        ids[i] = pk_index_first(&names->by_text, keys[i]);
+        ids[i] = pk_index_first(index, keys[i]);
         if (ids[i] != PK_NONE)
             pk_prefetch(&names->entries.items[ids[i]]);
     }
@@ -129,10 +137,16 @@ static void prepare_batch(const struct pk_names *names, const struct pk_name *ad
             pk_prefetch_span(pk_name_text(names, ids[i]));
 }
 
-static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
-                      size_t hashed, pk_name_id *ids) {
+static bool add_batch_by_text(struct pk_names *names, const struct pk_name *added, size_t count,
+                              size_t hashed, pk_name_id *ids) {
     uint64_t keys[BATCH];
-    prepare_batch(names, added, count, hashed, keys);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = pk_hash_bytes(text_of(&added[i]));
+        pk_index_prefetch(&names->by_text, keys[i]);
+        if (i < hashed)
+            pk_index_prefetch(&names->by_guid, added[i].guid);
+    }
+    prefetch_batch(names, &names->by_text, keys, count);
     for (size_t i = 0; i < count; i++) {
         ids[i] = added[i].text ? add_keyed(names, text_of(&added[i]), keys[i],
                                            i < hashed ? &added[i].guid : NULL)
@@ -143,10 +157,41 @@ static bool add_batch(struct pk_names *names, const struct pk_name *added, size_
     return true;
 }
 
-bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_t count,
+/* Every entry must have its text and its GUID. */
+static pk_name_id add_by_guid(struct pk_names *names, const struct pk_name *name) {
+    PK_EACH_CANDIDATE (id, &names->by_guid, name->guid)
+        if (pk_span_equal(pk_name_text(names, id), text_of(name)))
+            return id;
+    const char *text = keep_text(names, text_of(name));
+    pk_name_id id = text ? append_with_guid(names, name->guid) : PK_NONE;
+    if (id == PK_NONE)
+        return PK_NONE;
+    names->entries.items[id].text = text;
+    names->entries.items[id].length = name->length;
+    names->unindexed++;
+    return id;
+}
+
+/* Where all GUIDs are known, they find a name without a hash of its text. */
+static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
                       size_t hashed, pk_name_id *ids) {
-    if (!pk_names_reserve(names, count) || (hashed && !pk_index_reserve(&names->by_guid, hashed)))
-        return false;
+    bool by_guid = hashed >= count && !names->textless && names->with_guids == names->entries.count;
+    uint64_t guids[BATCH];
+    for (size_t i = 0; by_guid && i < count; i++) {
+        guids[i] = added[i].guid;
+        by_guid = added[i].text;
+    }
+    if (!by_guid)
+        return pk_names_index_texts(names) && add_batch_by_text(names, added, count, hashed, ids);
+    prefetch_batch(names, &names->by_guid, guids, count);
+    for (size_t i = 0; i < count; i++)
+        if ((ids[i] = add_by_guid(names, &added[i])) == PK_NONE)
+            return false;
+    return true;
+}
+
+bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added, size_t count,
+                            size_t hashed, pk_name_id *ids) {
     for (size_t done = 0; done < count; names->next_guess = ids[done - 1] + 1) {
         /* Inputs from one program list their names in one order, which needs no look-up. */
         pk_name_id guess = names->next_guess;
@@ -161,6 +206,30 @@ bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_
         done += size;
     }
     return true;
+}
+
+bool pk_names_index_texts(struct pk_names *names) {
+    if (names->unindexed &&
+        !pk_index_reserve(&names->by_text, names->by_text.count + names->unindexed))
+        return false;
+    for (size_t count; (count = PK_MIN(names->unindexed, BATCH)); names->unindexed -= count) {
+        pk_name_id first = (pk_name_id)(names->entries.count - names->unindexed);
+        uint64_t keys[BATCH];
+        for (pk_name_id i = 0; i < count; i++) {
+            keys[i] = pk_hash_bytes(pk_name_text(names, first + i));
+            pk_index_prefetch(&names->by_text, keys[i]);
+        }
+        for (size_t i = 0; i < count; i++)
+            pk_index_add(&names->by_text, keys[i], first + i);
+    }
+    return true;
+}
+
+bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_t count,
+                      size_t hashed, pk_name_id *ids) {
+    return pk_names_reserve(names, count) &&
+           (!hashed || pk_index_reserve(&names->by_guid, hashed)) &&
+           pk_names_add_unindexed(names, added, count, hashed, ids) && pk_names_index_texts(names);
 }
 
 bool pk_names_reserve(struct pk_names *names, size_t total) {
@@ -210,5 +279,6 @@ void pk_names_release(struct pk_names *names) {
     pk_index_release(&names->by_text);
     pk_index_release(&names->by_guid);
     pk_arena_release(&names->arena);
+    free(names->adopted);
     *names = (struct pk_names){0};
 }

@@ -20,9 +20,12 @@ struct pk_names {
     size_t with_guids;     /* the entries before this one have their GUID and are in `by_guid` */
     pk_name_id next_guess; /* follows the name that pk_names_add_all met last */
     size_t textless;       /* how many entries have no text */
+    size_t unindexed;      /* how many of the last entries are not yet in `by_text` */
     struct pk_id_index by_text;
     struct pk_id_index by_guid;
     struct pk_arena arena;
+    char *adopted; /* a block of texts that need no copy in the arena */
+    size_t adopted_size;
 };
 
 /* These give PK_NONE when memory runs out. */
@@ -36,6 +39,14 @@ pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from
  * misses, and here they overlap. The first `hashed` have their GUID. False without memory. */
 bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_t count,
                       size_t hashed, pk_name_id *ids);
+/* The same in two steps, of which the second can run beside other work. Between them, only further
+ * first steps may use the table. */
+bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added, size_t count,
+                            size_t hashed, pk_name_id *ids);
+bool pk_names_index_texts(struct pk_names *names);
+/* Takes over a block from malloc(), once. A name within it that a NUL follows is not copied when it
+ * is added. */
+void pk_names_adopt(struct pk_names *names, char *block, size_t size);
 /* Starts fetching what adding this name will need. */
 void pk_names_prefetch(const struct pk_names *names, struct pk_span text);
 

@@ -1,25 +1,8 @@
 #include "support/io/name_chunks.h"
 
-#include "support/array.h"
 #include "support/io/compress.h"
-#include "support/os/parallel.h"
 
-enum { THREADS_FROM = 256 << 10 };
-
-struct chunk {
-    struct pk_span payload;
-    bool packed;
-    uint64_t offset;
-    size_t start, size; /* in the text */
-};
-
-struct unpacking {
-    PK_ARRAY(struct chunk) chunks;
-    size_t text_size;
-    char *text;
-};
-
-static pk_error *list_chunks(struct pk_cursor *in, struct unpacking *unpacking) {
+pk_error *pk_name_chunks_list(struct pk_cursor *in, struct pk_name_chunks *chunks) {
     size_t stored_size = in->stored_size ? in->stored_size : pk_cursor_left(in);
     while (pk_cursor_left(in)) {
         if (*in->at == 0) {
@@ -31,19 +14,17 @@ static pk_error *list_chunks(struct pk_cursor *in, struct unpacking *unpacking) 
         struct pk_span payload = pk_take_bytes(in, packed_size ? packed_size : plain_size);
         PK_TRY(pk_cursor_check(in, "a chunk of names"));
         PK_TRY(pk_zlib_check_size(payload, plain_size, offset));
-        struct chunk chunk = {payload, packed_size > 0, offset, unpacking->text_size,
-                              (size_t)plain_size};
-        unpacking->text_size += chunk.size + 1;
-        PK_TRY(pk_check_expansion(stored_size, unpacking->text_size, offset));
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&unpacking->chunks, chunk));
+        struct pk_name_chunk chunk = {payload, packed_size > 0, offset, chunks->text_size,
+                                      (size_t)plain_size};
+        chunks->text_size += chunk.size + 1;
+        PK_TRY(pk_check_expansion(stored_size, chunks->text_size, offset));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&chunks->list, chunk));
     }
     return NULL;
 }
 
-static pk_error *unpack(void *arg, size_t index) {
-    const struct unpacking *unpacking = arg;
-    const struct chunk *chunk = &unpacking->chunks.items[index];
-    char *text = unpacking->text + chunk->start;
+pk_error *pk_name_chunk_unpack(const struct pk_name_chunk *chunk, char *text) {
+    text += chunk->start;
     text[chunk->size] = PK_NAME_SEPARATOR;
     if (chunk->packed)
         return pk_zlib_inflate_to(chunk->payload, chunk->size, chunk->offset, text);
@@ -51,25 +32,25 @@ static pk_error *unpack(void *arg, size_t index) {
     return NULL;
 }
 
-pk_error *pk_name_chunks_read_with(unsigned threads, struct pk_cursor *in, struct pk_sink *names) {
-    struct unpacking unpacking = {0};
-    pk_error *error = list_chunks(in, &unpacking);
-    if (!error && unpacking.text_size) {
-        unpacking.text = pk_sink_claim(names, unpacking.text_size);
+pk_error *pk_name_chunks_read(struct pk_cursor *in, struct pk_sink *names) {
+    struct pk_name_chunks chunks = {0};
+    char *text = NULL;
+    pk_error *error = pk_name_chunks_list(in, &chunks);
+    if (!error && chunks.text_size) {
+        text = pk_sink_claim(names, chunks.text_size);
         error = pk_sink_finish(names);
     }
-    if (!error)
-        error = pk_parallel_tasks(unpacking.text_size < THREADS_FROM ? 1 : threads,
-                                  unpacking.chunks.count, unpack, &unpacking);
-    PK_ARRAY_FREE(&unpacking.chunks);
+    for (size_t i = 0; text && !error && i < chunks.list.count; i++)
+        error = pk_name_chunk_unpack(&chunks.list.items[i], text);
+    PK_ARRAY_FREE(&chunks.list);
     return error;
 }
 
-pk_error *pk_name_chunks_measure(struct pk_cursor chunks, uint64_t *total) {
-    struct unpacking unpacking = {0};
-    pk_error *error = list_chunks(&chunks, &unpacking);
-    PK_ARRAY_FREE(&unpacking.chunks);
-    *total += unpacking.text_size;
+pk_error *pk_name_chunks_measure(struct pk_cursor in, uint64_t *total) {
+    struct pk_name_chunks chunks = {0};
+    pk_error *error = pk_name_chunks_list(&in, &chunks);
+    PK_ARRAY_FREE(&chunks.list);
+    *total += chunks.text_size;
     return error;
 }
 

@@ -12,6 +12,7 @@
 struct job {
     struct pk_merge_queue queue;
     uint64_t first_signature;
+    struct pk_raw_planning planning;
 };
 
 static pk_error *take_in(struct job *job, struct pk_span bytes, bool is_first) {
@@ -22,7 +23,7 @@ static pk_error *take_in(struct job *job, struct pk_span bytes, bool is_first) {
     if (is_first)
         job->first_signature = pk_raw_frame_signature(&frame);
     if (is_first || pk_raw_frame_signature(&frame) != job->first_signature)
-        PK_TRY(pk_raw_plan_new(&frame, &(struct pk_read_options){0}, false, &plan));
+        PK_TRY(pk_raw_plan_new(&frame, &(struct pk_read_options){0}, &job->planning, false, &plan));
     pk_raw_plan_free(plan);
     volatile uint64_t digest = pk_hash_bytes(bytes);
     (void)digest;
@@ -51,7 +52,7 @@ int main(int argc, char **argv) {
         fputs("usage: floor LIST RESULT OUT\n", stderr);
         return 2;
     }
-    struct job job = {0};
+    struct job job = {.planning = PK_RAW_PLANNING_START};
     pk_map_large_inputs(true);
     pk_error *error = pk_queue_add_list(&job.queue, argv[1]);
     if (!error && job.queue.inputs.count && !(error = visit(&job, 0)))
@@ -62,5 +63,6 @@ int main(int argc, char **argv) {
         fprintf(stderr, "floor: %s\n", pk_error_message(error));
     pk_error_free(error);
     pk_queue_release(&job.queue);
+    pk_raw_planning_release(&job.planning);
     return error != NULL;
 }

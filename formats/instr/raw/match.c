@@ -22,8 +22,33 @@ static bool same_outline(const struct pk_raw_frame *a, const struct pk_raw_frame
            a->layout.pointer_size == b->layout.pointer_size && a->layout.order == b->layout.order;
 }
 
+static uint64_t address_at(const struct pk_raw_frame *frame, size_t position) {
+    return pk_raw_get(&frame->layout, frame->records.data + position, PK_RAW_FUNCTION_ADDRESS);
+}
+
+static uint64_t first_slide(const struct pk_raw_frame *model, const struct pk_raw_frame *frame) {
+    for (size_t at = 0; at < frame->records.size; at += frame->layout.record_size)
+        if (address_at(model, at))
+            return address_at(frame, at) - address_at(model, at);
+    return 0;
+}
+
+/* A function whose address is not recorded has 0 in every run. */
+static bool all_slid(const struct pk_raw_frame *model, const struct pk_raw_frame *frame,
+                     size_t start, size_t end, uint64_t slide) {
+    const struct pk_raw_layout *layout = &frame->layout;
+    uint64_t difference = 0;
+    for (size_t at = start; at < end; at += layout->record_size) {
+        uint64_t before = pk_raw_get(layout, model->records.data + at, PK_RAW_FUNCTION_ADDRESS);
+        difference |= address_at(frame, at) ^ (before + (slide & -(uint64_t)(before != 0)));
+    }
+    return !difference;
+}
+
+/* With a `shift`, the addresses are compared in the same pass, while the records are in the cache.
+ */
 static bool same_records(const struct pk_raw_frame *model, const struct pk_raw_frame *frame,
-                         bool with_counter_pointers) {
+                         bool with_counter_pointers, struct pk_raw_shift *shift) {
     const struct pk_raw_layout *layout = &frame->layout;
     char mask[BLOCK_RECORDS * PK_RAW_MAX_RECORD_SIZE];
     size_t block = BLOCK_RECORDS * layout->record_size;
@@ -36,13 +61,16 @@ static bool same_records(const struct pk_raw_frame *model, const struct pk_raw_f
         memcpy(mask + filled, mask, filled);
     for (size_t start = 0; start < frame->records.size; start += block) {
         const char *ours = model->records.data + start, *theirs = frame->records.data + start;
+        size_t size = PK_MIN(block, frame->records.size - start);
         uint64_t difference = 0;
-        for (size_t i = 0, end = PK_MIN(block, frame->records.size - start); i < end; i += WORD)
+        for (size_t i = 0; i < size; i += WORD)
             difference |=
                 (pk_load_u64(ours + i, PK_HOST_ORDER) ^ pk_load_u64(theirs + i, PK_HOST_ORDER)) &
                 pk_load_u64(mask + i, PK_HOST_ORDER);
         if (difference)
             return false;
+        if (shift && !shift->uneven)
+            shift->uneven = !all_slid(model, frame, start, start + size, shift->slide);
     }
     return true;
 }
@@ -68,14 +96,21 @@ static bool same_bitmap_places(const struct pk_raw_plan *plan, const struct pk_r
     return true;
 }
 
-bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame) {
+bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame,
+                         struct pk_raw_shift *shift) {
     const struct pk_raw_frame *model = &plan->model;
     if (!same_outline(model, frame))
         return false;
     if (plan->correlated)
         return pk_span_equal(model->binary_ids, frame->binary_ids);
     bool moved = model->header[PK_RAW_COUNTERS_DELTA] != frame->header[PK_RAW_COUNTERS_DELTA];
-    return same_records(model, frame, !moved) && (!moved || same_counter_places(plan, frame)) &&
-           same_bitmap_places(plan, frame) && pk_span_equal(model->names, frame->names) &&
-           pk_span_equal(model->vtable_names, frame->vtable_names);
+    bool has_calls = plan->functions.functions;
+    struct pk_raw_shift found = {has_calls ? first_slide(model, frame) : 0};
+    bool same = same_records(model, frame, !moved, has_calls ? &found : NULL) &&
+                (!moved || same_counter_places(plan, frame)) && same_bitmap_places(plan, frame) &&
+                pk_span_equal(model->names, frame->names) &&
+                pk_span_equal(model->vtable_names, frame->vtable_names);
+    if (same)
+        *shift = found;
+    return same;
 }

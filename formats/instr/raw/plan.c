@@ -1,11 +1,12 @@
 /* Turning the records of a frame into slots whose counters are known to lie within it. */
 #include "formats/instr/raw/raw.h"
-#include "support/io/name_chunks.h"
+#include "support/os/parallel.h"
 
 #include <inttypes.h>
 
 /* Records may share counters, but not so often that a small file asks for much memory. */
 enum { MOST_SHARING = 8, FREE_SHARED_COUNTERS = 4096 };
+enum { SLOTS_PER_TASK = 8192 };
 
 static uint64_t offset_of_record(const struct pk_raw_frame *frame, size_t record) {
     return (uint64_t)(frame->records.data - frame->origin) + record * frame->layout.record_size;
@@ -15,10 +16,11 @@ static bool lies_within(uint64_t offset, uint64_t size, struct pk_span section) 
     return offset <= section.size && size <= section.size - offset;
 }
 
-static void decode_slots(struct pk_raw_plan *plan) {
+static void decode_range(void *arg, size_t begin, size_t end) {
+    struct pk_raw_plan *plan = arg;
     const struct pk_raw_frame *frame = &plan->model;
     const struct pk_raw_layout *layout = &frame->layout;
-    for (size_t i = 0; i < plan->slot_count; i++) {
+    for (size_t i = begin; i < end; i++) {
         const char *record = frame->records.data + i * layout->record_size;
         struct pk_raw_slot *slot = &plan->slots[i];
         *slot = (struct pk_raw_slot){
@@ -34,6 +36,10 @@ static void decode_slots(struct pk_raw_plan *plan) {
             slot->site_counts[kind] =
                 (uint16_t)pk_raw_get(layout, record, PK_RAW_SITE_COUNTS + kind);
     }
+}
+
+static void decode_slots(struct pk_raw_plan *plan) {
+    pk_parallel_ranges(plan->threads, plan->slot_count, SLOTS_PER_TASK, decode_range, plan);
 }
 
 /* This runs while `first_counter` is still a byte offset. */
@@ -126,7 +132,11 @@ static pk_error *finish_slots(struct pk_raw_plan *plan, bool *in_order) {
         for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
             sites += slot->site_counts[kind];
         plan->site_total += sites;
-        PK_TRY_ALLOC(!sites || PK_ARRAY_PUSH(&plan->slots_with_sites, i));
+        if (sites) {
+            struct pk_raw_site_group group = {.slot = i};
+            memcpy(group.site_counts, slot->site_counts, sizeof group.site_counts);
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&plan->site_groups, group));
+        }
         PK_TRY_ALLOC(!slot->bitmap_size || PK_ARRAY_PUSH(&plan->slots_with_bitmaps, i));
     }
     return NULL;
@@ -165,19 +175,19 @@ static pk_error *check_sharing(const struct pk_raw_plan *plan) {
 }
 
 static bool has_call_sites(const struct pk_raw_plan *plan) {
-    for (size_t i = 0; i < plan->slots_with_sites.count; i++)
+    for (size_t i = 0; i < plan->site_groups.count; i++)
         for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
             if (pk_value_kinds[kind].target == PK_TARGET_FUNCTION &&
-                plan->slots[plan->slots_with_sites.items[i]].site_counts[kind])
+                plan->site_groups.items[i].site_counts[kind])
                 return true;
     return false;
 }
 
-/* Afterwards the model no longer points into its file, and its other sections only have sizes. */
-static pk_error *copy_model(struct pk_raw_plan *plan) {
-    struct pk_raw_frame *model = &plan->model;
-    struct pk_span *const kept[] = {&model->records, &model->names, &model->vtable_names,
-                                    &model->binary_ids};
+/* The copy no longer points into the file, and its other sections only have sizes. */
+static pk_error *copy_model(struct pk_raw_plan *plan, struct pk_raw_frame *copy) {
+    *copy = plan->model;
+    struct pk_span *const kept[] = {&copy->records, &copy->names, &copy->vtable_names,
+                                    &copy->binary_ids};
     size_t total = 0;
     for (size_t i = 0; i < PK_COUNT_OF(kept); i++)
         total += kept[i]->size;
@@ -185,17 +195,38 @@ static pk_error *copy_model(struct pk_raw_plan *plan) {
     PK_TRY_ALLOC(to);
     for (size_t i = 0; i < PK_COUNT_OF(kept); to += kept[i++]->size)
         kept[i]->data = memcpy(to, kept[i]->data, kept[i]->size);
-    model->origin = model->counters.data = model->bitmaps.data = NULL;
-    model->uniform.data = model->vtables.data = NULL;
+    copy->origin = copy->counters.data = copy->bitmaps.data = NULL;
+    copy->uniform.data = copy->vtables.data = NULL;
     return NULL;
 }
 
-static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *options) {
+/* The last steps of planning, which do not depend on each other. */
+enum { COPY_MODEL, INDEX_ADDRESSES, RESOLVE_NAMES, LAST_STEPS };
+
+struct completion {
+    struct pk_raw_plan *plan;
+    bool reusable;
+    struct pk_raw_frame copy;
+};
+
+static pk_error *complete(void *arg, size_t step) {
+    struct completion *completion = arg;
+    struct pk_raw_plan *plan = completion->plan;
+    if (step == COPY_MODEL)
+        return completion->reusable ? copy_model(plan, &completion->copy) : NULL;
+    if (step == RESOLVE_NAMES)
+        return plan->correlated ? NULL : pk_raw_plan_resolve_names(plan);
+    PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_index_build(&plan->functions, &plan->model));
+    return NULL;
+}
+
+static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *options,
+                       struct pk_raw_planning *planning, bool reusable) {
     const struct pk_raw_frame *frame = &plan->model;
     plan->correlated =
         !frame->records.size && (frame->counters.size || (frame->flags & PK_FLAG_DEBUG_INFO));
     if (plan->correlated) {
-        PK_TRY(pk_raw_plan_correlate(plan, options));
+        PK_TRY(pk_raw_plan_correlate(plan, options, planning));
     } else {
         plan->slot_count = (size_t)frame->header[PK_RAW_RECORD_COUNT];
         plan->slots = pk_allocate(plan->slot_count, sizeof *plan->slots);
@@ -207,25 +238,38 @@ static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *o
     PK_TRY(check_sharing(plan));
     PK_TRY_ALLOC(in_order || mark_aliases(plan));
     if (!plan->correlated)
-        PK_TRY(pk_raw_plan_resolve_names(plan, options->threads));
+        PK_TRY(pk_name_list_read(&plan->names, pk_raw_section(frame, frame->names),
+                                 plan->slot_count, plan->threads, &plan->name_text));
+    struct completion completion = {plan, reusable};
+    PK_TRY(pk_parallel_tasks(plan->slot_count < SLOTS_PER_TASK ? 1 : plan->threads, LAST_STEPS,
+                             complete, &completion));
     struct pk_cursor vtable_names = pk_raw_section(frame, frame->vtable_names);
     PK_TRY(pk_name_chunks_read(&vtable_names, &plan->vtable_name_text));
-    PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_index_build(&plan->functions, frame));
+    if (reusable)
+        plan->model = completion.copy;
     return NULL;
 }
 
 pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read_options *options,
-                          bool reusable, struct pk_raw_plan **out) {
+                          struct pk_raw_planning *planning, bool reusable,
+                          struct pk_raw_plan **out) {
     PK_TRY_ALLOC(*out = calloc(1, sizeof **out));
     (*out)->model = *frame;
-    pk_error *error = build(*out, options);
-    if (!error && reusable)
-        error = copy_model(*out);
+    (*out)->threads = options->threads;
+    (*out)->names.cache = &planning->chunks;
+    pk_error *error = build(*out, options, planning, reusable);
     if (error) {
         pk_raw_plan_free(*out);
         *out = NULL;
     }
     return error;
+}
+
+void pk_raw_planning_release(struct pk_raw_planning *planning) {
+    pk_chunk_cache_release(&planning->chunks);
+    PK_ARRAY_FREE(&planning->programs);
+    pk_arena_release(&planning->arena);
+    pthread_mutex_destroy(&planning->lock);
 }
 
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan) {
@@ -239,8 +283,8 @@ void pk_raw_plan_free(struct pk_raw_plan *plan) {
         return;
     free(plan->copies);
     free(plan->slots);
-    free(plan->slot_names);
-    PK_ARRAY_FREE(&plan->slots_with_sites);
+    pk_name_list_release(&plan->names);
+    PK_ARRAY_FREE(&plan->site_groups);
     PK_ARRAY_FREE(&plan->slots_with_bitmaps);
     pk_address_index_release(&plan->functions);
     pk_sink_release(&plan->name_text);

@@ -11,6 +11,7 @@
 
 #include "formats/instr/value_data.h"
 #include "model/counters/raw_layout.h"
+#include "model/names/name_list.h"
 #include "support/sort.h"
 
 struct pk_raw_frame {
@@ -49,9 +50,20 @@ struct pk_raw_slot {
     uint64_t first_bitmap_byte;
     uint32_t counter_count;
     uint32_t bitmap_size;
-    uint32_t record; /* in the profile, once the plan is bound */
+    union {
+        uint32_t name;   /* in the plan's list, until the plan is bound */
+        uint32_t record; /* in the profile, from then on */
+    };
     uint16_t site_counts[PK_VALUE_KIND_COUNT];
     bool is_alias; /* a weak duplicate, whose counters are those of an earlier slot */
+};
+
+/* All that each run needs of a slot with value sites, so that it reads neither slot nor record. */
+struct pk_raw_site_group {
+    struct pk_site *sites; /* of the record, once the plan is bound; NULL for an alias */
+    uint32_t slot;
+    uint32_t record;
+    uint16_t site_counts[PK_VALUE_KIND_COUNT];
 };
 
 struct pk_address_index {
@@ -64,31 +76,48 @@ struct pk_raw_plan {
     char *copies;
     bool relative; /* pointers count from their own record */
     bool correlated;
+    unsigned threads; /* for making and binding it */
     size_t skew; /* of correlated counters from Windows, which lie at odd offsets */
     size_t slot_count;
     struct pk_raw_slot *slots;
-    PK_ARRAY(uint32_t) slots_with_sites;
+    PK_ARRAY(struct pk_raw_site_group) site_groups;
     PK_ARRAY(uint32_t) slots_with_bitmaps;
     uint64_t site_total;
     struct pk_address_index functions; /* of the model's records, if any site holds call targets */
 
     bool bound;
+    bool added_values; /* so that its records have been `seen` */
     /* These fields are used until the plan is bound to a profile. */
-    struct pk_name *slot_names;
+    struct pk_name_list names;
     struct pk_sink name_text, vtable_name_text;
 
     void *owner; /* for whoever keeps the plan */
 };
 
+/* What the plans of one merge have in common. Starts zeroed, but for the locks. */
+struct pk_raw_planning {
+    struct pk_chunk_cache chunks;
+    pthread_mutex_t lock;                     /* for the rest */
+    PK_ARRAY(struct pk_raw_program) programs; /* each slice of the programs that were looked at */
+    size_t programs_seen;
+    struct pk_arena arena;
+};
+
+#define PK_RAW_PLANNING_START                                                                      \
+    { {PTHREAD_MUTEX_INITIALIZER}, PTHREAD_MUTEX_INITIALIZER }
+void pk_raw_planning_release(struct pk_raw_planning *planning);
+
 /* A plan that is not `reusable` points into the frame. */
 pk_error *pk_raw_plan_new(const struct pk_raw_frame *frame, const struct pk_read_options *options,
-                          bool reusable, struct pk_raw_plan **out);
+                          struct pk_raw_planning *planning, bool reusable,
+                          struct pk_raw_plan **out);
 void pk_raw_plan_free(struct pk_raw_plan *plan);
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan);
 
-/* The two sources of names, for pk_raw_plan_new. */
-pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan, unsigned threads);
-pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options);
+/* The two sources of names, for pk_raw_plan_new. The first is the plan's own list. */
+pk_error *pk_raw_plan_resolve_names(struct pk_raw_plan *plan);
+pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options,
+                                struct pk_raw_planning *planning);
 /* False without memory. Release the map in either case. */
 bool pk_address_index_build(struct pk_address_index *map, const struct pk_raw_frame *frame);
 void pk_address_index_release(struct pk_address_index *map);
@@ -105,12 +134,23 @@ static inline uint64_t pk_raw_section_offset(const struct pk_raw_frame *frame, b
 
 /* A cheap fingerprint. Frames that can share a plan have the same one, but so may others. */
 uint64_t pk_raw_frame_signature(const struct pk_raw_frame *frame);
-/* A comparison of the layout, the names and every record field that is the same in each run. */
-bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame);
+
+/* Where the functions of a run lie, against those of its plan. Zeroed, it says "in the same place".
+ */
+struct pk_raw_shift {
+    uint64_t slide;
+    bool uneven; /* they did not all move by `slide` */
+};
+
+/* A comparison of the layout, the names and every record field that is the same in each run. It
+ * sets `*shift` only for a match. */
+bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame,
+                         struct pk_raw_shift *shift);
 
 struct pk_raw_run {
     struct pk_raw_frame frame;
     struct pk_raw_plan *plan;
+    struct pk_raw_shift shift;
     bool has_values;
     size_t first_site, first_value; /* in the file's buffer */
     size_t first_traced, traced;
@@ -123,9 +163,9 @@ struct pk_raw_file {
     PK_ARRAY(uint64_t) traced;
 };
 
-typedef pk_error *pk_raw_planner(const struct pk_raw_frame *frame,
-                                 const struct pk_read_options *options, void *arg,
-                                 struct pk_raw_plan **plan);
+/* Gives a run that has its frame a plan, and the shift against that plan. */
+typedef pk_error *pk_raw_planner(struct pk_raw_run *run, const struct pk_read_options *options,
+                                 void *arg);
 
 /* Even after a failure, the plans of `file->runs` are the caller's to give back. */
 pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *reading,
@@ -138,10 +178,11 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
 /* Refuses a file that does not fit the profile, before anything has changed. */
 pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *profile,
                             const struct pk_merge_step *step);
-/* Binds the run's plan to the profile if it is new, and adds all but counters and bitmaps. */
+/* Binds the run's plan to the profile if it is new, and adds the run. With `sums_later`, which needs
+ * a plan that is already bound, it leaves the counters and bitmaps to the caller. */
 pk_error *pk_raw_run_apply(struct pk_raw_file *file, const struct pk_raw_run *run,
                            pk_profile *profile, const char *origin,
-                           const struct pk_merge_step *step);
+                           const struct pk_merge_step *step, bool sums_later);
 
 /* No counter of the run is above `*bound`. A count that no program can reach is an error. */
 pk_error *pk_raw_run_bound(const struct pk_raw_run *run, uint64_t *bound);
@@ -156,11 +197,26 @@ struct pk_raw_sums {
 struct pk_raw_sums *pk_raw_sums_new(const struct pk_raw_plan *plan);
 /* The caller must make sure that no sum overflows. */
 void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame, uint64_t weight);
-/* Adds to the records of a bound plan, saturating. */
-void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
-                         pk_profile *profile, uint64_t weight);
-/* Adds one run, with no sums to keep. */
-pk_error *pk_raw_run_add_counters(const struct pk_raw_run *run, pk_profile *profile,
-                                  uint64_t weight);
+/* Adds other sums of the same plan. */
+void pk_raw_sums_join(struct pk_raw_sums *sums, const struct pk_raw_sums *other,
+                      const struct pk_raw_plan *plan);
+
+/* Counters as 64-bit words in the host's order, and bitmaps: those of a run, or sums. */
+struct pk_raw_counts {
+    const char *counters;
+    const uint8_t *bitmaps;
+    uint64_t weight;
+};
+
+static inline struct pk_raw_counts pk_raw_counts_of(const struct pk_raw_sums *sums,
+                                                    uint64_t weight) {
+    return (struct pk_raw_counts){(const char *)sums->counters, sums->bitmaps, weight};
+}
+
+/* These two saturate. The second adds to all the records of a bound plan. */
+void pk_raw_counts_add(const struct pk_raw_counts *counts, const struct pk_raw_slot *slot,
+                       struct pk_record *record);
+void pk_raw_counts_scatter(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
+                           pk_profile *profile);
 
 #endif

@@ -89,7 +89,7 @@ pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *r
         *run = (struct pk_raw_run){0};
         PK_TRY(pk_raw_frame_take(&in, &run->frame));
         PK_TRY(check_names_size(&run->frame, reading, &names_size));
-        PK_TRY(planner(&run->frame, reading->options, arg, &run->plan));
+        PK_TRY(planner(run, reading->options, arg));
         pk_raw_frame_align(&run->frame, run->plan->skew);
         file->runs.count++;
         if (run->plan->slot_count) {
@@ -113,24 +113,22 @@ void pk_raw_file_release(struct pk_raw_file *file) {
     pk_value_buffer_release(&file->values);
 }
 
-static pk_error *plan_afresh(const struct pk_raw_frame *frame,
-                             const struct pk_read_options *options, void *arg,
-                             struct pk_raw_plan **plan) {
-    (void)arg;
-    return pk_raw_plan_new(frame, options, false, plan);
+static pk_error *plan_afresh(struct pk_raw_run *run, const struct pk_read_options *options,
+                             void *planning) {
+    return pk_raw_plan_new(&run->frame, options, planning, false, &run->plan);
 }
 
 pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile) {
     struct pk_raw_file file = {0};
     struct pk_merge_step step = {.weight = 1};
-    pk_error *error = pk_raw_file_parse(&file, reading, plan_afresh, NULL);
+    struct pk_raw_planning planning = PK_RAW_PLANNING_START;
+    pk_error *error = pk_raw_file_parse(&file, reading, plan_afresh, &planning);
+    pk_raw_planning_release(&planning);
     if (!error)
         profile->meta.version = file.runs.items[0].frame.layout.version;
     for (size_t i = 0; i < file.runs.count; i++) {
         if (!error)
-            error = pk_raw_run_apply(&file, &file.runs.items[i], profile, reading->path, &step);
-        if (!error)
-            error = pk_raw_run_add_counters(&file.runs.items[i], profile, 1);
+            error = pk_raw_run_apply(&file, &file.runs.items[i], profile, reading->path, &step, false);
         pk_raw_plan_free(file.runs.items[i].plan);
     }
     pk_raw_file_release(&file);

@@ -69,8 +69,26 @@ void pk_raw_sums_add(struct pk_raw_sums *sums, const struct pk_raw_frame *frame,
         bitmaps[i] |= (uint8_t)bits[i];
 }
 
-static void scatter(const char *counters, const uint8_t *bitmaps, const struct pk_raw_plan *plan,
-                    pk_profile *profile, uint64_t weight) {
+void pk_raw_sums_join(struct pk_raw_sums *sums, const struct pk_raw_sums *other,
+                      const struct pk_raw_plan *plan) {
+    struct pk_raw_frame frame = plan->model;
+    frame.flags = 0;
+    frame.layout.order = PK_HOST_ORDER;
+    frame.counters.data = (const char *)other->counters;
+    frame.bitmaps.data = (const char *)other->bitmaps;
+    pk_raw_sums_add(sums, &frame, 1);
+}
+
+void pk_raw_counts_add(const struct pk_raw_counts *counts, const struct pk_raw_slot *slot,
+                       struct pk_record *record) {
+    if (!slot->is_alias)
+        pk_record_add_counts(record, counts->counters + slot->first_counter * WORD, counts->weight);
+    if (slot->bitmap_size)
+        pk_record_add_bitmap(record, counts->bitmaps + slot->first_bitmap_byte);
+}
+
+void pk_raw_counts_scatter(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
+                           pk_profile *profile) {
     struct pk_record *records = profile->counters.records.items;
     for (size_t i = 0; i < plan->slot_count; i++) {
         const struct pk_raw_slot *slot = &plan->slots[i];
@@ -78,31 +96,6 @@ static void scatter(const char *counters, const uint8_t *bitmaps, const struct p
             pk_record_prefetch(&records[slot[(size_t)2 * AHEAD].record]);
             pk_record_prefetch_counts(&records[slot[AHEAD].record]);
         }
-        struct pk_record *record = &records[slot->record];
-        if (!slot->is_alias)
-            pk_record_add_counts(record, counters + slot->first_counter * WORD, weight);
-        if (slot->bitmap_size)
-            pk_record_add_bitmap(record, bitmaps + slot->first_bitmap_byte);
+        pk_raw_counts_add(counts, slot, &records[slot->record]);
     }
-}
-
-void pk_raw_sums_scatter(const struct pk_raw_sums *sums, const struct pk_raw_plan *plan,
-                         pk_profile *profile, uint64_t weight) {
-    scatter((const char *)sums->counters, sums->bitmaps, plan, profile, weight);
-}
-
-pk_error *pk_raw_run_add_counters(const struct pk_raw_run *run, pk_profile *profile,
-                                  uint64_t weight) {
-    const struct pk_raw_frame *frame = &run->frame;
-    if (!(frame->flags & PK_BYTE_COVERAGE) && frame->layout.order == PK_HOST_ORDER) {
-        scatter(frame->counters.data, (const uint8_t *)frame->bitmaps.data, run->plan, profile,
-                weight);
-        return NULL;
-    }
-    struct pk_raw_sums *sums = pk_raw_sums_new(run->plan);
-    PK_TRY_ALLOC(sums);
-    pk_raw_sums_add(sums, frame, 1);
-    pk_raw_sums_scatter(sums, run->plan, profile, weight);
-    free(sums);
-    return NULL;
 }

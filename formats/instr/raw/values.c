@@ -52,30 +52,16 @@ void pk_address_index_release(struct pk_address_index *map) {
     pk_index_release(&map->index);
 }
 
-static bool find_slide(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame,
-                       uint64_t *slide) {
-    const struct pk_keyed *known = plan->functions.functions;
-    size_t first = 0;
-    while (first < plan->slot_count && !known[first].key)
-        first++;
-    *slide = first < plan->slot_count ? address_of(frame, first) - known[first].key : 0;
-    bool uniform = true;
-    for (size_t i = 0; i < plan->slot_count; i++) {
-        uint64_t before = known[i].key;
-        uniform &= address_of(frame, i) == (before ? before + *slide : 0);
-    }
-    return uniform;
-}
-
 static uint64_t vtable_field(const struct pk_raw_frame *frame, size_t record, unsigned field) {
     return pk_raw_get(&frame->layout,
                       frame->vtables.data + record * frame->layout.vtable_record_size, field);
 }
 
-static pk_error *prepare(struct resolver *resolver) {
+static pk_error *prepare(struct resolver *resolver, struct pk_raw_shift shift) {
     const struct pk_raw_frame *frame = resolver->frame;
     resolver->map = &resolver->plan->functions;
-    if (resolver->map->functions && !find_slide(resolver->plan, frame, &resolver->slide)) {
+    resolver->slide = shift.slide;
+    if (shift.uneven) {
         PK_TRY_ALLOC(pk_address_index_build(&resolver->own_map, frame));
         resolver->map = &resolver->own_map;
         resolver->slide = 0;
@@ -128,17 +114,17 @@ static uint64_t vtable_at(const struct resolver *resolver, uint64_t address) {
     return vtable_field(resolver->frame, (size_t)vtable.value, PK_RAW_VTABLE_GUID);
 }
 
-static pk_error *take_block(struct resolver *resolver, const struct pk_raw_slot *slot,
+static pk_error *take_block(struct resolver *resolver, const struct pk_raw_site_group *group,
                             struct pk_cursor *in, struct pk_value_buffer *buffer) {
     uint64_t offset = pk_cursor_offset(in);
     size_t site = buffer->lengths.count, value = buffer->values.count;
     uint32_t site_counts[PK_VALUE_KIND_COUNT];
     PK_TRY(pk_value_data_read(in, buffer, site_counts));
     for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
-        if (site_counts[kind] != slot->site_counts[kind])
+        if (site_counts[kind] != group->site_counts[kind])
             return pk_error_at_offset(
                 PK_ERROR_MALFORMED, offset, "the value data has %u %s sites, and its record %u",
-                (unsigned)site_counts[kind], pk_value_kinds[kind].name, slot->site_counts[kind]);
+                (unsigned)site_counts[kind], pk_value_kinds[kind].name, group->site_counts[kind]);
         size_t end = value;
         for (size_t left = site_counts[kind]; left; left--)
             end += buffer->lengths.items[site++];
@@ -185,12 +171,9 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
     }
     run->has_values = true;
     struct resolver resolver = {plan, &run->frame};
-    pk_error *error = prepare(&resolver);
-    const uint32_t *slots = plan->slots_with_sites.items;
-    for (size_t i = 0, count = plan->slots_with_sites.count; !error && i < count; i++) {
-        pk_prefetch(plan->slots[slots[PK_MIN(i + BATCH / 2, count - 1)]].site_counts);
-        error = take_block(&resolver, &plan->slots[slots[i]], in, &file->values);
-    }
+    pk_error *error = prepare(&resolver, run->shift);
+    for (size_t i = 0; !error && i < plan->site_groups.count; i++)
+        error = take_block(&resolver, &plan->site_groups.items[i], in, &file->values);
     /* Zeros in the last block pass for values, or for sites that have none. */
     if (!error)
         error = pk_check_zero_pages(reading->bytes, pk_cursor_offset(in) - sizeof(struct pk_value));
