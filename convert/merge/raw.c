@@ -2,6 +2,9 @@
 
 /* The cache may hold this much, and so much more for each record of the result. */
 enum { BASE_BUDGET = 16 << 20, BUDGET_PER_RECORD = 400, MOST_PLANS = 1024, MOST_CANDIDATES = 8 };
+/* Programs that ran only once would fill that with plans that are never used again. So plans of
+ * programs that have come only once are also limited to this many, or else to this size. */
+enum { MOST_NEWCOMERS = 8, NEWCOMER_BUDGET = 8 << 20 };
 
 struct pk_cached_plan {
     struct pk_raw_plan *plan;
@@ -10,6 +13,7 @@ struct pk_cached_plan {
     size_t users;
     size_t footprint;
     uint64_t last_used;
+    bool came_again;
     struct pk_raw_sums *idle_sums; /* a list; each is in the hands of one thread at a time */
     /* In commits: */
     uint64_t ceiling; /* no counter's sums add up to more */
@@ -21,7 +25,8 @@ struct pk_raw_share {
 };
 
 void pk_plan_cache_init(struct pk_plan_cache *cache, bool reuse) {
-    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER, .reuse = reuse, .planning = PK_RAW_PLANNING_START};
+    *cache = (struct pk_plan_cache){PTHREAD_MUTEX_INITIALIZER, .reuse = reuse,
+                                    .planning = PK_RAW_PLANNING_START};
 }
 
 static void retire(struct pk_cached_plan *entry, pk_profile *profile) {
@@ -45,6 +50,7 @@ void pk_plan_cache_drain(struct pk_plan_cache *cache, pk_profile *profile) {
     for (size_t i = 0; i < cache->entries.count; i++)
         retire(cache->entries.items[i], profile);
     PK_ARRAY_FREE(&cache->entries);
+    pk_index_release(&cache->signatures);
     pk_raw_planning_release(&cache->planning);
     pthread_mutex_destroy(&cache->lock);
 }
@@ -56,8 +62,11 @@ static struct pk_cached_plan *find(struct pk_plan_cache *cache, struct pk_raw_ru
     size_t count = 0;
     pthread_mutex_lock(&cache->lock);
     for (size_t i = cache->entries.count; i-- > 0 && count < MOST_CANDIDATES;)
-        if (cache->entries.items[i]->signature == signature)
-            (candidates[count++] = cache->entries.items[i])->users++;
+        if (cache->entries.items[i]->signature == signature) {
+            candidates[count] = cache->entries.items[i];
+            candidates[count]->came_again = true;
+            candidates[count++]->users++;
+        }
     pthread_mutex_unlock(&cache->lock);
     for (size_t i = 0; !match && i < count; i++)
         if (pk_raw_plan_matches(candidates[i]->plan, &run->frame, &run->shift))
@@ -90,6 +99,9 @@ static pk_error *plan_through_cache(struct pk_raw_run *run, const struct pk_read
                                          cache->clock};
         (*plan)->owner = entry;
         cache->footprint += entry->footprint;
+        entry->came_again = pk_index_first(&cache->signatures, signature) != PK_NONE;
+        if (!entry->came_again)
+            pk_index_add(&cache->signatures, signature, 0);
     }
     pthread_mutex_unlock(&cache->lock);
     if (kept)
@@ -114,9 +126,16 @@ pk_error *pk_raw_input_parse(struct pk_raw_input *input, struct pk_plan_cache *c
 /* Takes the plan that has been idle for longest out of a cache that is over its budget. */
 static struct pk_cached_plan *take_surplus(struct pk_plan_cache *cache, size_t budget) {
     struct pk_cached_plan **entries = cache->entries.items, *oldest = NULL;
-    size_t count = cache->entries.count, place = 0;
-    for (size_t i = 0; (cache->footprint > budget || count > MOST_PLANS) && i < count; i++)
-        if (!entries[i]->users && (!oldest || entries[i]->last_used < oldest->last_used))
+    size_t count = cache->entries.count, place = 0, newcomers = 0, their_footprint = 0;
+    for (size_t i = 0; i < count; i++) {
+        newcomers += !entries[i]->came_again;
+        their_footprint += entries[i]->came_again ? 0 : entries[i]->footprint;
+    }
+    bool is_full = cache->footprint > budget || count > MOST_PLANS;
+    bool is_crowded = newcomers > MOST_NEWCOMERS && their_footprint > NEWCOMER_BUDGET;
+    for (size_t i = 0; (is_full || is_crowded) && i < count; i++)
+        if (!entries[i]->users && (is_full || !entries[i]->came_again) &&
+            (!oldest || entries[i]->last_used < oldest->last_used))
             oldest = entries[place = i];
     if (oldest) {
         memmove(entries + place, entries + place + 1, (count - place - 1) * sizeof *entries);

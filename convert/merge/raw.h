@@ -13,6 +13,7 @@
 struct pk_plan_cache {
     pthread_mutex_t lock;
     PK_ARRAY(struct pk_cached_plan *) entries;
+    struct pk_id_index signatures; /* of all plans so far, also those that have left */
     size_t footprint;
     uint64_t clock;
     bool reuse;

@@ -148,6 +148,12 @@ static inline void pk_record_prefetch(const struct pk_record *record) {
     pk_prefetch((const char *)(record + 1) - 1);
 }
 
+/* A look-up of a name is a chain of three cache misses. This starts the first. */
+static inline void pk_counters_prefetch_name(const struct pk_counters *counters, pk_name_id name) {
+    if (name < counters->first_of_name.count)
+        pk_prefetch(&counters->first_of_name.items[name]);
+}
+
 /* Starts fetching the record that a look-up of this name will find. */
 static inline void pk_counters_prefetch(const struct pk_counters *counters, pk_name_id name) {
     uint32_t id = pk_counters_first_of_name(counters, name);

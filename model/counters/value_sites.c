@@ -125,7 +125,7 @@ static void insert_values(struct pk_site *site, const struct pk_value *added, si
 
 /* A site with more values than a file holds is always ordered by value. */
 bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site *site,
-                         struct pk_value *values, size_t count, uint64_t weight) {
+                   struct pk_value *values, size_t count, uint64_t weight) {
     if (site->count <= PK_MAX_SITE_VALUES)
         sort_by_value(site->values, site->count, false);
     sort_by_value(values, count, true);
@@ -183,7 +183,8 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
             site->count <= PK_COUNT_OF(usual) ? usual : pk_allocate(site->count, sizeof *copy);
         if (copy && site->count)
             memcpy(copy, site->values, site->count * sizeof *copy);
-        sound = copy && pk_site_add(profile, record, &record->data.sites[into_first + i], copy, site->count, weight);
+        sound = copy && pk_site_add(profile, record, &record->data.sites[into_first + i], copy,
+                                    site->count, weight);
         if (copy != usual)
             free(copy);
     }

@@ -143,14 +143,16 @@ size_t pk_canonical_length(const char *name, size_t length, enum pk_suffix_polic
 size_t pk_legacy_rust_size(struct pk_span symbol) {
     if (!pk_span_starts_with(symbol, "_ZN"))
         return 0;
-    for (struct pk_span rest = symbol; rest.size >= PK_RUST_HASH_SIZE;) {
-        const char *hash = memmem(rest.data, rest.size - PK_RUST_HASH_SIZE + 3, "17h", 3);
-        if (!hash)
+    /* Every name of a large profile is asked, and memchr is much quicker to start than memmem. */
+    for (size_t at = 3; at + PK_RUST_HASH_SIZE <= symbol.size; at++) {
+        const char *h = memchr(symbol.data + at + 2, 'h', symbol.size - PK_RUST_HASH_SIZE - at + 1);
+        if (!h)
             break;
-        size_t at = (size_t)(hash - symbol.data);
-        if (hash[PK_RUST_HASH_SIZE - 1] == 'E' && strspn(hash + 3, "0123456789abcdef") == 16)
+        const char *hash = h - 2;
+        at = (size_t)(hash - symbol.data);
+        if (memcmp(hash, "17", 2) == 0 && hash[PK_RUST_HASH_SIZE - 1] == 'E' &&
+            strspn(hash + 3, "0123456789abcdef") == 16)
             return at + PK_RUST_HASH_SIZE;
-        rest = pk_span_from(symbol, at + 1);
     }
     return 0;
 }

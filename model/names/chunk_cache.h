@@ -1,6 +1,6 @@
-/* Programs that link the same object file hold the same chunk of names, byte for byte. A merge keeps
- * such chunks inflated and hashed. Most chunks never come again, so the first meeting leaves only a
- * digest, and the second the content. Any thread may call these functions. */
+/* Programs that link the same object file hold the same chunk of names, byte for byte. A merge
+ * keeps such chunks inflated and hashed. Most chunks never come again, so the first meeting leaves
+ * only a digest, and the second the content. Any thread may call these functions. */
 #ifndef PK_MODEL_NAMES_CHUNK_CACHE_H
 #define PK_MODEL_NAMES_CHUNK_CACHE_H
 

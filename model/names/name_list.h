@@ -17,7 +17,8 @@ struct pk_name_list {
 };
 
 /* Inflates `section` into `text`, an empty memory sink, and adds its names with their GUIDs. A NUL
- * follows each. `records` is how many records the file is known to have, each of which may have a name. */
+ * follows each. `records` is how many records the file is known to have, each of which may have a
+ * name. */
 pk_error *pk_name_list_read(struct pk_name_list *list, struct pk_cursor section, size_t records,
                             unsigned threads, struct pk_sink *text);
 /* Lets pk_name_list_find see the names that were read since the last call. False without memory. */

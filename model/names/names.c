@@ -2,7 +2,7 @@
 
 #include "support/os/parallel.h"
 
-enum { NAMES_PER_TASK = 1024, BATCH = 32 };
+enum { NAMES_PER_TASK = 1024, BATCH = 128 };
 
 uint64_t pk_guid(const char *name, size_t length) {
     return pk_md5_low((struct pk_span){name, length});
@@ -58,24 +58,12 @@ static pk_name_id entry_for_new_text(struct pk_names *names, struct pk_span text
     return id;
 }
 
-void pk_names_adopt(struct pk_names *names, char *block, size_t size) {
-    names->adopted = block;
-    names->adopted_size = size;
-}
-
-static const char *keep_text(struct pk_names *names, struct pk_span text) {
-    size_t offset = (uintptr_t)text.data - (uintptr_t)names->adopted;
-    bool is_kept = offset < names->adopted_size && text.size < names->adopted_size - offset &&
-                   !text.data[text.size];
-    return is_kept ? text.data : pk_arena_string(&names->arena, text);
-}
-
 static pk_name_id add_keyed(struct pk_names *names, struct pk_span text, uint64_t key,
                             const uint64_t *guid) {
     pk_name_id id = find_text(names, text, key);
     if (id != PK_NONE)
         return id;
-    const char *copy = keep_text(names, text);
+    const char *copy = pk_arena_string(&names->arena, text);
     id = copy ? entry_for_new_text(names, text, guid) : PK_NONE;
     if (id == PK_NONE)
         return PK_NONE;
@@ -158,11 +146,11 @@ static bool add_batch_by_text(struct pk_names *names, const struct pk_name *adde
 }
 
 /* Every entry must have its text and its GUID. */
-static pk_name_id add_by_guid(struct pk_names *names, const struct pk_name *name) {
+static pk_name_id add_by_guid(struct pk_names *names, const struct pk_name *name, bool is_adopted) {
     PK_EACH_CANDIDATE (id, &names->by_guid, name->guid)
         if (pk_span_equal(pk_name_text(names, id), text_of(name)))
             return id;
-    const char *text = keep_text(names, text_of(name));
+    const char *text = is_adopted ? name->text : pk_arena_string(&names->arena, text_of(name));
     pk_name_id id = text ? append_with_guid(names, name->guid) : PK_NONE;
     if (id == PK_NONE)
         return PK_NONE;
@@ -174,7 +162,7 @@ static pk_name_id add_by_guid(struct pk_names *names, const struct pk_name *name
 
 /* Where all GUIDs are known, they find a name without a hash of its text. */
 static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
-                      size_t hashed, pk_name_id *ids) {
+                      size_t hashed, bool are_adopted, pk_name_id *ids) {
     bool by_guid = hashed >= count && !names->textless && names->with_guids == names->entries.count;
     uint64_t guids[BATCH];
     for (size_t i = 0; by_guid && i < count; i++) {
@@ -185,13 +173,13 @@ static bool add_batch(struct pk_names *names, const struct pk_name *added, size_
         return pk_names_index_texts(names) && add_batch_by_text(names, added, count, hashed, ids);
     prefetch_batch(names, &names->by_guid, guids, count);
     for (size_t i = 0; i < count; i++)
-        if ((ids[i] = add_by_guid(names, &added[i])) == PK_NONE)
+        if ((ids[i] = add_by_guid(names, &added[i], are_adopted)) == PK_NONE)
             return false;
     return true;
 }
 
-bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added, size_t count,
-                            size_t hashed, pk_name_id *ids) {
+static bool add_many(struct pk_names *names, const struct pk_name *added, size_t count,
+                     size_t hashed, bool are_adopted, pk_name_id *ids) {
     for (size_t done = 0; done < count; names->next_guess = ids[done - 1] + 1) {
         /* Inputs from one program list their names in one order, which needs no look-up. */
         pk_name_id guess = names->next_guess;
@@ -201,11 +189,17 @@ bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added,
             continue;
         }
         size_t size = PK_MIN(count - done, BATCH);
-        if (!add_batch(names, added + done, size, hashed > done ? hashed - done : 0, ids + done))
+        if (!add_batch(names, added + done, size, hashed > done ? hashed - done : 0, are_adopted,
+                       ids + done))
             return false;
         done += size;
     }
     return true;
+}
+
+bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added, size_t count,
+                            bool are_adopted, pk_name_id *ids) {
+    return add_many(names, added, count, count, are_adopted, ids);
 }
 
 bool pk_names_index_texts(struct pk_names *names) {
@@ -229,7 +223,7 @@ bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_
                       size_t hashed, pk_name_id *ids) {
     return pk_names_reserve(names, count) &&
            (!hashed || pk_index_reserve(&names->by_guid, hashed)) &&
-           pk_names_add_unindexed(names, added, count, hashed, ids) && pk_names_index_texts(names);
+           add_many(names, added, count, hashed, false, ids) && pk_names_index_texts(names);
 }
 
 bool pk_names_reserve(struct pk_names *names, size_t total) {

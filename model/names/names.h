@@ -24,8 +24,7 @@ struct pk_names {
     struct pk_id_index by_text;
     struct pk_id_index by_guid;
     struct pk_arena arena;
-    char *adopted; /* a block of texts that need no copy in the arena */
-    size_t adopted_size;
+    char *adopted; /* may be NULL: a block of further texts, which is freed with the table */
 };
 
 /* These give PK_NONE when memory runs out. */
@@ -39,14 +38,12 @@ pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from
  * misses, and here they overlap. The first `hashed` have their GUID. False without memory. */
 bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_t count,
                       size_t hashed, pk_name_id *ids);
-/* The same in two steps, of which the second can run beside other work. Between them, only further
- * first steps may use the table. */
+/* The same in two steps, for names that all have their GUID. The second can run beside other work;
+ * until then only further first steps may use the table. With `are_adopted` the texts lie in the
+ * table's `adopted` block, each followed by a NUL, and need no copy. */
 bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added, size_t count,
-                            size_t hashed, pk_name_id *ids);
+                            bool are_adopted, pk_name_id *ids);
 bool pk_names_index_texts(struct pk_names *names);
-/* Takes over a block from malloc(), once. A name within it that a NUL follows is not copied when it
- * is added. */
-void pk_names_adopt(struct pk_names *names, char *block, size_t size);
 /* Starts fetching what adding this name will need. */
 void pk_names_prefetch(const struct pk_names *names, struct pk_span text);
 

@@ -6,8 +6,9 @@
 #include "support/os/lock.h"
 #include "support/os/mapping.h"
 
-/* Below this, copying costs less than mapping. */
-enum { MAP_FROM = 512 << 10, PIPE_STEP = 64 << 10 };
+/* Below these sizes, copying costs less than mapping: into fresh memory, and into the buffer of a
+ * source that goes from file to file. */
+enum { MAP_FROM = 512 << 10, MAP_FURTHER_FROM = 8 << 20, PIPE_STEP = 64 << 10 };
 
 /* A sanitizer sees a read past the input only if the buffer ends there too. */
 static void expose(struct pk_source *source) {
@@ -63,7 +64,7 @@ static pk_error *unwrap(struct pk_source *source) {
 }
 
 /* `is_read` says that the buffer already holds the whole file. */
-static pk_error *load(struct pk_source *source, int fd, bool is_read, bool may_map) {
+static pk_error *load(struct pk_source *source, int fd, bool is_read, size_t map_from) {
     size_t size = (size_t)source->status.size;
     if (!source->may_be_replaced)
         PK_TRY(pk_guard_note_read(source->status));
@@ -72,8 +73,7 @@ static pk_error *load(struct pk_source *source, int fd, bool is_read, bool may_m
         expose(source);
         return NULL;
     }
-    if (may_map && size >= MAP_FROM &&
-        (source->mapping = pk_mapping_open(fd, size, &source->bytes)))
+    if (size >= map_from && (source->mapping = pk_mapping_open(fd, size, &source->bytes)))
         return NULL;
     PK_TRY(read_all(source, fd, size));
     return check_unchanged(source, pk_file_status(fd));
@@ -82,6 +82,7 @@ static pk_error *load(struct pk_source *source, int fd, bool is_read, bool may_m
 pk_error *pk_source_open(struct pk_source *source, const char *path) {
     bool standard = strcmp(path, "-") == 0;
     struct pk_file_status status = source->status;
+    bool is_reused = status.type;
     source->path = standard ? "<stdin>" : path;
     source->status = (struct pk_file_status){0};
     int fd;
@@ -91,7 +92,10 @@ pk_error *pk_source_open(struct pk_source *source, const char *path) {
     if (!standard && !is_read)
         pk_wait_for_writer(fd, path);
     source->status = is_read ? status : pk_file_status(fd);
-    pk_error *error = load(source, fd, is_read, !standard);
+    pk_error *error = load(source, fd, is_read,
+                           standard    ? SIZE_MAX
+                           : is_reused ? MAP_FURTHER_FROM
+                                       : MAP_FROM);
     if (!source->mapping)
         pk_file_close(fd);
     return error ? pk_source_finish(source, error) : unwrap(source);

@@ -55,10 +55,10 @@ static void *resize(void *block, size_t bytes) {
     return grown;
 }
 
+/* Not calloc: a fresh page that is read before it is written takes two faults, and the second
+ * interrupts every other thread. */
 static void *allocate_zeroed(size_t bytes) {
-    if (!wants_huge_pages(bytes))
-        return calloc(1, bytes);
-    void *block = allocate_huge(bytes);
+    void *volatile block = resize(NULL, bytes);
     return block ? memset(block, 0, bytes) : NULL;
 }
 

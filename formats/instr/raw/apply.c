@@ -3,7 +3,7 @@
 #include "formats/instr/releases.h"
 #include "support/os/parallel.h"
 
-enum { AHEAD = 12, BATCH = 256, THREADS_FROM = 4096 };
+enum { AHEAD = 24, BATCH = 256, THREADS_FROM = 4096 };
 
 pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *profile,
                             const struct pk_merge_step *step) {
@@ -28,8 +28,10 @@ struct binding {
 /* Afterwards the slots hold the profile's ids of their names. */
 static bool add_names(struct pk_raw_plan *plan, struct pk_names *names) {
     /* Where most of the text is names that the profile will keep, it need not be copied. */
-    if (!names->entries.count && !names->adopted && plan->slot_count > plan->names.count / 2) {
-        pk_names_adopt(names, plan->name_text.data, plan->name_text.used);
+    bool adopts =
+        !names->entries.count && !names->adopted && plan->slot_count > plan->names.count / 2;
+    if (adopts) {
+        names->adopted = plan->name_text.data;
         plan->name_text = (struct pk_sink){0};
     }
     bool sound = pk_names_reserve(names, plan->slot_count) &&
@@ -41,7 +43,7 @@ static bool add_names(struct pk_raw_plan *plan, struct pk_names *names) {
         pk_name_id ids[BATCH];
         for (size_t i = 0; i < count; i++)
             batch[i] = plan->names.items[slots[i].name];
-        sound = pk_names_add_unindexed(names, batch, count, count, ids);
+        sound = pk_names_add_unindexed(names, batch, count, adopts, ids);
         for (size_t i = 0; sound && i < count; i++)
             slots[i].name = ids[i];
     }
@@ -59,7 +61,8 @@ static pk_error *add_records(const struct binding *binding) {
     PK_TRY_ALLOC(pk_counters_reserve(counters, plan->slot_count));
     for (size_t i = 0; i < plan->slot_count; i++) {
         struct pk_raw_slot *slot = &plan->slots[i];
-        if (i + (size_t)2 * AHEAD < plan->slot_count) {
+        if (i + (size_t)3 * AHEAD < plan->slot_count) {
+            pk_counters_prefetch_name(counters, slot[(size_t)3 * AHEAD].name);
             pk_counters_prefetch(counters, slot[(size_t)2 * AHEAD].name);
             pk_counters_prefetch_counts(counters, slot[AHEAD].name);
         }
@@ -147,7 +150,8 @@ static pk_error *add_values(struct pk_value_buffer *buffer, const struct pk_raw_
     const uint32_t *length = buffer->lengths.items + run->first_site;
     size_t next_value = run->first_value;
     for (size_t i = 0, last = plan->site_groups.count - 1; i <= last; i++) {
-        const struct pk_raw_site_group *group = &groups[i], *soon = &groups[PK_MIN(i + AHEAD, last)];
+        const struct pk_raw_site_group *group = &groups[i],
+                                       *soon = &groups[PK_MIN(i + AHEAD, last)];
         pk_prefetch(groups[PK_MIN(i + (size_t)2 * AHEAD, last)].sites);
         if (!plan->added_values)
             pk_prefetch(&records[soon->record].seen);

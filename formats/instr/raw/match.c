@@ -1,7 +1,7 @@
 /* Whether a plan serves another frame. Runs of one program differ only in addresses. */
 #include "formats/instr/raw/raw.h"
 
-enum { BLOCK_RECORDS = 16, WORD = sizeof(uint64_t) };
+enum { BLOCK_RECORDS = 64, READ_AHEAD = 4096 };
 
 static const enum pk_raw_header_field sizes[] = {PK_RAW_RECORD_COUNT, PK_RAW_COUNTER_TOTAL,
                                                  PK_RAW_BITMAP_TOTAL, PK_RAW_UNIFORM_TOTAL,
@@ -22,67 +22,75 @@ static bool same_outline(const struct pk_raw_frame *a, const struct pk_raw_frame
            a->layout.pointer_size == b->layout.pointer_size && a->layout.order == b->layout.order;
 }
 
-static uint64_t address_at(const struct pk_raw_frame *frame, size_t position) {
-    return pk_raw_get(&frame->layout, frame->records.data + position, PK_RAW_FUNCTION_ADDRESS);
-}
-
-static uint64_t first_slide(const struct pk_raw_frame *model, const struct pk_raw_frame *frame) {
-    for (size_t at = 0; at < frame->records.size; at += frame->layout.record_size)
-        if (address_at(model, at))
-            return address_at(frame, at) - address_at(model, at);
+static uint64_t first_slide(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame) {
+    for (size_t i = 0; i < plan->slot_count; i++)
+        if (plan->functions.functions[i].key)
+            return pk_raw_address_of(frame, i) - plan->functions.functions[i].key;
     return 0;
 }
 
 /* A function whose address is not recorded has 0 in every run. */
-static bool all_slid(const struct pk_raw_frame *model, const struct pk_raw_frame *frame,
-                     size_t start, size_t end, uint64_t slide) {
-    const struct pk_raw_layout *layout = &frame->layout;
+static bool all_slid(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame, size_t begin,
+                     size_t end, uint64_t slide) {
     uint64_t difference = 0;
-    for (size_t at = start; at < end; at += layout->record_size) {
-        uint64_t before = pk_raw_get(layout, model->records.data + at, PK_RAW_FUNCTION_ADDRESS);
-        difference |= address_at(frame, at) ^ (before + (slide & -(uint64_t)(before != 0)));
+    for (size_t i = begin; i < end; i++) {
+        uint64_t before = plan->functions.functions[i].key;
+        difference |= pk_raw_address_of(frame, i) ^ (before + (slide & -(uint64_t)(before != 0)));
     }
     return !difference;
 }
 
-/* With a `shift`, the addresses are compared in the same pass, while the records are in the cache.
- */
-static bool same_records(const struct pk_raw_frame *model, const struct pk_raw_frame *frame,
-                         bool with_counter_pointers, struct pk_raw_shift *shift) {
+/* Whether planning these records again would give the same slots. This is much of the work on a run
+ * of a known program, so it loads each field by its known size, and `order` is a constant. A field
+ * that the version lacks is masked out. */
+static inline __attribute__((always_inline)) bool same_slots_in(enum pk_byte_order order,
+                                                                const struct pk_raw_plan *plan,
+                                                                const struct pk_raw_frame *frame,
+                                                                size_t begin, size_t end) {
     const struct pk_raw_layout *layout = &frame->layout;
-    char mask[BLOCK_RECORDS * PK_RAW_MAX_RECORD_SIZE];
-    size_t block = BLOCK_RECORDS * layout->record_size;
-    memset(mask, 0, layout->record_size);
-    for (unsigned field = 0; field <= PK_RAW_BITMAP_SIZE; field++)
-        if (field <= PK_RAW_HASH || field >= PK_RAW_COUNTER_COUNT ||
-            (field == PK_RAW_COUNTER_POINTER && with_counter_pointers))
-            pk_raw_set(layout, mask, field, UINT64_MAX);
-    for (size_t filled = layout->record_size; filled < block; filled *= 2)
-        memcpy(mask + filled, mask, filled);
-    for (size_t start = 0; start < frame->records.size; start += block) {
-        const char *ours = model->records.data + start, *theirs = frame->records.data + start;
-        size_t size = PK_MIN(block, frame->records.size - start);
-        uint64_t difference = 0;
-        for (size_t i = 0; i < size; i += WORD)
-            difference |=
-                (pk_load_u64(ours + i, PK_HOST_ORDER) ^ pk_load_u64(theirs + i, PK_HOST_ORDER)) &
-                pk_load_u64(mask + i, PK_HOST_ORDER);
-        if (difference)
-            return false;
-        if (shift && !shift->uneven)
-            shift->uneven = !all_slid(model, frame, start, start + size, shift->slide);
-    }
-    return true;
-}
-
-static bool same_counter_places(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame) {
     size_t width = pk_raw_counter_size(frame->flags),
            stamp = pk_raw_timestamp_counters(frame->flags);
-    for (size_t i = 0; i < plan->slot_count; i++)
-        if (pk_raw_section_offset(frame, plan->relative, i, PK_RAW_COUNTER_POINTER,
-                                  PK_RAW_COUNTERS_DELTA) !=
-            (plan->slots[i].first_counter - stamp) * width)
+    uint64_t difference = 0, misplacement = 0, step = plan->relative ? layout->record_size : 0;
+    uint64_t base = frame->header[PK_RAW_COUNTERS_DELTA] - stamp * width - begin * step;
+    uint32_t bitmaps = 0, sites[PK_VALUE_KIND_COUNT] = {0};
+    for (size_t i = begin; i < end; i++, base -= step) {
+        const char *record = frame->records.data + i * layout->record_size;
+        const char *pointer = record + layout->fields[PK_RAW_COUNTER_POINTER].offset;
+        const char *count = record + layout->fields[PK_RAW_COUNTER_COUNT].offset;
+        const struct pk_raw_slot *slot = &plan->slots[i];
+        pk_prefetch(record + PK_MIN(READ_AHEAD, frame->records.size - i * layout->record_size));
+        difference |= (pk_load_u64(record, order) ^ slot->guid) |
+                      (pk_load_u64(record + sizeof slot->guid, order) ^ slot->hash) |
+                      (pk_load_u32(count, order) ^ (slot->counter_count + stamp));
+        misplacement |= (layout->pointer_size == 4 ? pk_load_u32(pointer, order)
+                                                   : pk_load_u64(pointer, order)) -
+                        (base + slot->first_counter * width);
+        bitmaps |= pk_load_u32(record + layout->fields[PK_RAW_BITMAP_SIZE].offset, order) ^
+                   slot->bitmap_size;
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            sites[kind] |=
+                pk_load_u16(record + layout->fields[PK_RAW_SITE_COUNTS + kind].offset, order) ^
+                slot->site_counts[kind];
+    }
+    difference |= layout->fields[PK_RAW_BITMAP_SIZE].size ? bitmaps : 0;
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        difference |= kind < layout->value_kinds ? sites[kind] : 0;
+    return !difference && !(layout->pointer_size == 4 ? (uint32_t)misplacement : misplacement);
+}
+
+/* With a `shift`, the addresses are compared in the same pass, while the records are in the cache.
+ */
+static bool same_slots(const struct pk_raw_plan *plan, const struct pk_raw_frame *frame,
+                       struct pk_raw_shift *shift) {
+    for (size_t begin = 0; begin < plan->slot_count; begin += BLOCK_RECORDS) {
+        size_t end = PK_MIN(begin + BLOCK_RECORDS, plan->slot_count);
+        if (frame->layout.order == PK_LITTLE_ENDIAN
+                ? !same_slots_in(PK_LITTLE_ENDIAN, plan, frame, begin, end)
+                : !same_slots_in(PK_BIG_ENDIAN, plan, frame, begin, end))
             return false;
+        if (shift && !shift->uneven)
+            shift->uneven = !all_slid(plan, frame, begin, end, shift->slide);
+    }
     return true;
 }
 
@@ -103,12 +111,10 @@ bool pk_raw_plan_matches(const struct pk_raw_plan *plan, const struct pk_raw_fra
         return false;
     if (plan->correlated)
         return pk_span_equal(model->binary_ids, frame->binary_ids);
-    bool moved = model->header[PK_RAW_COUNTERS_DELTA] != frame->header[PK_RAW_COUNTERS_DELTA];
     bool has_calls = plan->functions.functions;
-    struct pk_raw_shift found = {has_calls ? first_slide(model, frame) : 0};
-    bool same = same_records(model, frame, !moved, has_calls ? &found : NULL) &&
-                (!moved || same_counter_places(plan, frame)) && same_bitmap_places(plan, frame) &&
-                pk_span_equal(model->names, frame->names) &&
+    struct pk_raw_shift found = {has_calls ? first_slide(plan, frame) : 0};
+    bool same = same_slots(plan, frame, has_calls ? &found : NULL) &&
+                same_bitmap_places(plan, frame) && pk_span_equal(model->names, frame->names) &&
                 pk_span_equal(model->vtable_names, frame->vtable_names);
     if (same)
         *shift = found;

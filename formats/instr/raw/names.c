@@ -80,7 +80,7 @@ static pk_error *take_functions(struct pk_raw_plan *plan,
                                  .first_bitmap_byte = function->bitmap_offset,
                                  .counter_count = function->counter_count,
                                  .bitmap_size = function->bitmap_size,
- .name = (uint32_t)i};
+                                 .name = (uint32_t)i};
     }
     pk_names_compute_guids(names, count, 1);
     for (size_t i = 0; i < count; i++)
@@ -117,9 +117,9 @@ static pk_error *survey_programs(struct pk_raw_planning *planning,
     for (; planning->programs_seen <= options->more_binaries.count; planning->programs_seen++) {
         size_t seen = planning->programs_seen, slices = planning->programs.count;
         bool out_of_memory = false;
-        struct survey survey = {
-            planning, seen ? options->more_binaries.items[seen - 1] : options->binary,
-            &out_of_memory};
+        struct survey survey = {planning,
+                                seen ? options->more_binaries.items[seen - 1] : options->binary,
+                                &out_of_memory};
         struct pk_correlation correlation = {
             .wrote_profile = note_slice, .arg = &survey, .wants_only_identity = true};
         pk_error *error = pk_correlation_read(survey.path, false, 0, &correlation);
@@ -165,7 +165,8 @@ static pk_error *choose_program(const struct pk_raw_frame *frame,
         PK_FAULT_CORRELATION_BUILD_ID);
 }
 
-pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options, struct pk_raw_planning *planning) {
+pk_error *pk_raw_plan_correlate(struct pk_raw_plan *plan, const struct pk_read_options *options,
+                                struct pk_raw_planning *planning) {
     const struct pk_raw_frame *frame = &plan->model;
     bool from_debug_info = frame->flags & PK_FLAG_DEBUG_INFO;
     if (!options->binary && !pk_looks_for_debug_files(options)) {

@@ -186,8 +186,7 @@ static bool has_call_sites(const struct pk_raw_plan *plan) {
 /* The copy no longer points into the file, and its other sections only have sizes. */
 static pk_error *copy_model(struct pk_raw_plan *plan, struct pk_raw_frame *copy) {
     *copy = plan->model;
-    struct pk_span *const kept[] = {&copy->records, &copy->names, &copy->vtable_names,
-                                    &copy->binary_ids};
+    struct pk_span *const kept[] = {&copy->names, &copy->vtable_names, &copy->binary_ids};
     size_t total = 0;
     for (size_t i = 0; i < PK_COUNT_OF(kept); i++)
         total += kept[i]->size;
@@ -196,7 +195,7 @@ static pk_error *copy_model(struct pk_raw_plan *plan, struct pk_raw_frame *copy)
     for (size_t i = 0; i < PK_COUNT_OF(kept); to += kept[i++]->size)
         kept[i]->data = memcpy(to, kept[i]->data, kept[i]->size);
     copy->origin = copy->counters.data = copy->bitmaps.data = NULL;
-    copy->uniform.data = copy->vtables.data = NULL;
+    copy->records.data = copy->uniform.data = copy->vtables.data = NULL;
     return NULL;
 }
 
@@ -273,8 +272,7 @@ void pk_raw_planning_release(struct pk_raw_planning *planning) {
 }
 
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan) {
-    return sizeof *plan + plan->model.records.size + plan->model.names.size +
-           plan->slot_count * sizeof *plan->slots +
+    return sizeof *plan + plan->model.names.size + plan->slot_count * sizeof *plan->slots +
            plan->functions.index.mask * sizeof(struct pk_keyed);
 }
 

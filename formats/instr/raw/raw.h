@@ -72,12 +72,12 @@ struct pk_address_index {
 };
 
 struct pk_raw_plan {
-    struct pk_raw_frame model; /* its records and names are copies, if the plan is for reuse */
+    struct pk_raw_frame model; /* its names are copies, if the plan is for reuse */
     char *copies;
     bool relative; /* pointers count from their own record */
     bool correlated;
     unsigned threads; /* for making and binding it */
-    size_t skew; /* of correlated counters from Windows, which lie at odd offsets */
+    size_t skew;      /* of correlated counters from Windows, which lie at odd offsets */
     size_t slot_count;
     struct pk_raw_slot *slots;
     PK_ARRAY(struct pk_raw_site_group) site_groups;
@@ -132,6 +132,11 @@ static inline uint64_t pk_raw_section_offset(const struct pk_raw_frame *frame, b
     return frame->layout.pointer_size == 4 ? (uint32_t)offset : offset;
 }
 
+static inline uint64_t pk_raw_address_of(const struct pk_raw_frame *frame, size_t record) {
+    return pk_raw_get(&frame->layout, frame->records.data + record * frame->layout.record_size,
+                      PK_RAW_FUNCTION_ADDRESS);
+}
+
 /* A cheap fingerprint. Frames that can share a plan have the same one, but so may others. */
 uint64_t pk_raw_frame_signature(const struct pk_raw_frame *frame);
 
@@ -178,8 +183,8 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
 /* Refuses a file that does not fit the profile, before anything has changed. */
 pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *profile,
                             const struct pk_merge_step *step);
-/* Binds the run's plan to the profile if it is new, and adds the run. With `sums_later`, which needs
- * a plan that is already bound, it leaves the counters and bitmaps to the caller. */
+/* Binds the run's plan to the profile if it is new, and adds the run. With `sums_later`, which
+ * needs a plan that is already bound, it leaves the counters and bitmaps to the caller. */
 pk_error *pk_raw_run_apply(struct pk_raw_file *file, const struct pk_raw_run *run,
                            pk_profile *profile, const char *origin,
                            const struct pk_merge_step *step, bool sums_later);

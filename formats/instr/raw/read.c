@@ -128,7 +128,8 @@ pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile) {
         profile->meta.version = file.runs.items[0].frame.layout.version;
     for (size_t i = 0; i < file.runs.count; i++) {
         if (!error)
-            error = pk_raw_run_apply(&file, &file.runs.items[i], profile, reading->path, &step, false);
+            error =
+                pk_raw_run_apply(&file, &file.runs.items[i], profile, reading->path, &step, false);
         pk_raw_plan_free(file.runs.items[i].plan);
     }
     pk_raw_file_release(&file);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { WORD = sizeof(uint64_t), AHEAD = 8 };
+enum { WORD = sizeof(uint64_t), AHEAD = 16 };
 
 static pk_error *find_implausible(const struct pk_raw_run *run) {
     const struct pk_raw_frame *frame = &run->frame;

@@ -3,7 +3,7 @@
 #include "formats/zero_tail.h"
 
 /* Without value data, nothing else bounds the number of sites that records declare. */
-enum { MOST_SITES_PER_BYTE = 4, BATCH = 32 };
+enum { MOST_SITES_PER_BYTE = 4, AHEAD = 32 };
 
 struct resolver {
     const struct pk_raw_plan *plan;
@@ -15,11 +15,6 @@ struct resolver {
     PK_ARRAY(size_t) calls;   /* positions of call targets among the values */
     struct pk_keyed *vtables; /* start address and record number, sorted */
 };
-
-static uint64_t address_of(const struct pk_raw_frame *frame, size_t record) {
-    return pk_raw_get(&frame->layout, frame->records.data + record * frame->layout.record_size,
-                      PK_RAW_FUNCTION_ADDRESS);
-}
 
 static uint32_t record_at(const struct pk_address_index *map, uint64_t address) {
     PK_EACH_CANDIDATE (id, &map->index, address)
@@ -36,11 +31,11 @@ bool pk_address_index_build(struct pk_address_index *map, const struct pk_raw_fr
         return false;
     for (size_t i = 0; i < count; i++)
         functions[i] = (struct pk_keyed){
-            address_of(frame, i),
+            pk_raw_address_of(frame, i),
             pk_raw_get(&frame->layout, frame->records.data + i * frame->layout.record_size,
                        PK_RAW_NAME_GUID)};
     for (size_t i = 0; i < count; i++) {
-        pk_index_prefetch(&map->index, functions[PK_MIN(i + BATCH / 2, count - 1)].key);
+        pk_index_prefetch(&map->index, functions[PK_MIN(i + AHEAD, count - 1)].key);
         if (functions[i].key && record_at(map, functions[i].key) == PK_NONE)
             pk_index_add(&map->index, functions[i].key, i);
     }
@@ -76,23 +71,20 @@ static pk_error *prepare(struct resolver *resolver, struct pk_raw_shift shift) {
     return NULL;
 }
 
-/* In batches, so that the cache misses of the look-ups overlap. */
+/* A look-up is two cache misses, so each has two earlier steps that only start a fetch. */
 static void resolve_calls(const struct resolver *resolver, struct pk_value *values) {
     const struct pk_address_index *map = resolver->map;
-    for (size_t start = 0; start < resolver->calls.count; start += BATCH) {
-        const size_t *calls = resolver->calls.items + start;
-        size_t count = PK_MIN(resolver->calls.count - start, BATCH);
-        for (size_t i = 0; i < count; i++)
-            pk_index_prefetch(&map->index, values[calls[i]].value - resolver->slide);
-        for (size_t i = 0; i < count; i++) {
-            uint32_t likely = pk_index_first(&map->index, values[calls[i]].value - resolver->slide);
+    const size_t *calls = resolver->calls.items;
+    uint64_t slide = resolver->slide;
+    for (size_t i = 0; i < resolver->calls.count; i++) {
+        if (i + (size_t)2 * AHEAD < resolver->calls.count) {
+            pk_index_prefetch(&map->index, values[calls[i + (size_t)2 * AHEAD]].value - slide);
+            uint32_t likely = pk_index_first(&map->index, values[calls[i + AHEAD]].value - slide);
             pk_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
         }
-        for (size_t i = 0; i < count; i++) {
-            uint64_t *target = &values[calls[i]].value;
-            uint32_t record = *target ? record_at(map, *target - resolver->slide) : PK_NONE;
-            *target = record == PK_NONE ? 0 : map->functions[record].value;
-        }
+        uint64_t *target = &values[calls[i]].value;
+        uint32_t record = *target ? record_at(map, *target - slide) : PK_NONE;
+        *target = record == PK_NONE ? 0 : map->functions[record].value;
     }
 }
 
