@@ -54,6 +54,9 @@ struct pk_item_walk {
     void (*visit)(const struct pk_item *item, void *arg);
     void *arg;
     bool counted_only;
+    /* If not NULL, the walk may leave out what is neither within a frame of this name nor above
+     * one. */
+    const pk_name_id *focus;
 };
 
 /* The code of one function in a record: the record's own, or an inlined copy. */
@@ -108,8 +111,10 @@ struct pk_view_kind {
     pk_error *(*describe)(const struct pk_view *view, struct pk_description *out);
     /* For a kind whose records hold inlined code: adds each copy to its function's weight. */
     void (*weigh_copies)(const struct pk_view *view, size_t index, struct pk_weight *by_name);
-    /* For the same kinds: visits the copies whose counts no other record holds. */
-    void (*each_copy)(const struct pk_view *view, size_t index, pk_copy_visit *visit, void *arg);
+    /* For the same kinds: visits the copies whose counts no other record holds, the record's own
+     * code first. It gives what `record` gives, since that takes the same walk. */
+    struct pk_view_record (*each_copy)(const struct pk_view *view, size_t index,
+                                       pk_copy_visit *visit, void *arg);
     /* For the same kinds: whether a frame or target of the record is marked, by name id. It is far
      * quicker than a walk over the items. */
     bool (*mentions)(const struct pk_view *view, size_t index, const bool *marked);

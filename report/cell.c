@@ -62,18 +62,42 @@ static void put_demangled(struct pk_sink *out, struct pk_span name, enum pk_styl
     put_string(out, pk_demangle(name, &buffer), style);
 }
 
-static void put_share(struct pk_sink *out, struct pk_cell cell, enum pk_style style) {
-    if (style != PK_STYLE_TEXT && cell.value >= 0.1 && cell.value < 0.999999) {
-        /* Most cumulative shares are in this range, and printf is slow. */
-        uint64_t digits = (uint64_t)llround(cell.value * 1e9);
-        while (digits % 10 == 0)
-            digits /= 10;
-        pk_put_text(out, "0.");
-        pk_put_decimal(out, digits);
-        return;
+/* What %.9g gives for a share, several times sooner. False for other values, and for those so near
+ * to a tie that the error of scaling could change the last digit. */
+static bool put_nine_digits(struct pk_sink *out, double value) {
+    static const double scales[] = {1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    size_t zeros = 0;
+    while (zeros + 1 < PK_COUNT_OF(scales) && value * scales[zeros] < 1e8)
+        zeros++;
+    double scaled = value * scales[zeros];
+    if (!(scaled >= 1e8 && scaled < 1e9 - 1))
+        return false;
+    uint32_t rounded = (uint32_t)(scaled + 0.49999);
+    if (rounded != (uint32_t)(scaled + 0.50001))
+        return false;
+    char digits[9];
+    size_t count = sizeof digits;
+    for (size_t i = count; i-- > 0; rounded /= 10)
+        digits[i] = (char)('0' + rounded % 10);
+    while (count > 1 && digits[count - 1] == '0')
+        count--;
+    if (zeros < 4) {
+        pk_put_bytes(out, "0.000", 2 + zeros);
+        pk_put_bytes(out, digits, count);
+        return true;
     }
+    pk_put_bytes(out, (char[]){digits[0], '.'}, count > 1 ? 2 : 1);
+    pk_put_bytes(out, digits + 1, count - 1);
+    pk_put_text(out, zeros < 9 ? "e-0" : "e-");
+    pk_put_decimal(out, zeros + 1);
+    return true;
+}
+
+static void put_share(struct pk_sink *out, struct pk_cell cell, enum pk_style style) {
     if (style != PK_STYLE_TEXT) {
-        pk_put_real(out, cell.value, 9);
+        if (!put_nine_digits(out, cell.value))
+            pk_put_real(out, cell.value, 9);
         return;
     }
     if (cell.type == PK_AS_CHANGE && cell.value != 0)

@@ -1,10 +1,11 @@
 #include "report/facts.h"
 
 #include "formats/format.h"
+#include "support/os/parallel.h"
 
 #include <stdio.h>
 
-enum { LABEL_WIDTH = 16 };
+enum { LABEL_WIDTH = 16, THREADS_FROM = 1024 };
 
 static void add_fact(struct pk_facts *facts, struct pk_fact fact) {
     if (facts->count < PK_MAX_FACTS)
@@ -32,8 +33,6 @@ static const struct pk_cutoff *cutoff_at(const struct pk_summary *summary, uint6
 
 static pk_error *add_thresholds(struct pk_facts *facts) {
     const struct pk_view *view = facts->view;
-    if (view->has_thresholds)
-        PK_TRY(pk_profile_summary(view->profile, &facts->summary));
     const struct pk_summary *summary = &facts->summary;
     const struct pk_cutoff *hot = cutoff_at(summary, PK_HOT_CUTOFF);
     const struct pk_cutoff *cold = cutoff_at(summary, PK_COLD_CUTOFF);
@@ -53,9 +52,13 @@ static pk_error *add_thresholds(struct pk_facts *facts) {
     return NULL;
 }
 
-pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts) {
-    const struct pk_view *view = ranking->view;
+static pk_error *summarize(const struct pk_view *view, struct pk_facts *facts) {
     *facts = (struct pk_facts){.view = view};
+    return view->has_thresholds ? pk_profile_summary(view->profile, &facts->summary) : NULL;
+}
+
+static pk_error *add_facts(const struct pk_ranking *ranking, struct pk_facts *facts) {
+    const struct pk_view *view = ranking->view;
     const struct pk_format *format = view->profile->meta.row;
     if (format && format->describe_readers)
         format->describe_readers(view->profile, facts->readers, sizeof facts->readers);
@@ -90,6 +93,31 @@ pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *fac
                                   pk_cell_whole(tally.count), tally.remark});
     }
     return NULL;
+}
+
+pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts) {
+    PK_TRY(summarize(ranking->view, facts));
+    return add_facts(ranking, facts);
+}
+
+struct survey {
+    const struct pk_view *view;
+    struct pk_ranking *ranking;
+    struct pk_facts *facts;
+};
+
+static pk_error *rank_or_summarize(void *arg, size_t task) {
+    const struct survey *survey = arg;
+    return task == 0 ? pk_ranking_make(survey->view, survey->ranking)
+                     : summarize(survey->view, survey->facts);
+}
+
+pk_error *pk_rank_with_facts(const struct pk_view *view, struct pk_ranking *ranking,
+                             struct pk_facts *facts) {
+    unsigned threads = view->record_count < THREADS_FROM ? 1 : 0;
+    PK_TRY(
+        pk_parallel_tasks(threads, 2, rank_or_summarize, &(struct survey){view, ranking, facts}));
+    return add_facts(ranking, facts);
 }
 
 const char *pk_hotness(const struct pk_facts *facts, const struct pk_ranked *function) {

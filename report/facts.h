@@ -26,6 +26,9 @@ struct pk_facts {
 };
 
 pk_error *pk_facts_gather(const struct pk_ranking *ranking, struct pk_facts *facts);
+/* Does pk_ranking_make and pk_facts_gather side by side. */
+pk_error *pk_rank_with_facts(const struct pk_view *view, struct pk_ranking *ranking,
+                             struct pk_facts *facts);
 /* "hot", "cold" or "neither hot nor cold", by its largest count; NULL if that cannot be said. */
 const char *pk_hotness(const struct pk_facts *facts, const struct pk_ranked *function);
 /* Lines of text, or a JSON object. */

@@ -60,9 +60,14 @@ static void add_copy(const struct pk_copy *copy, void *arg) {
 
 static pk_error *add_record(struct pk_ranking *ranking, uint32_t index) {
     const struct pk_view *view = ranking->view;
-    struct pk_view_record record = view->kind->record(view, index);
+    struct copying copying = {ranking};
+    struct pk_view_record record = view->kind->each_copy
+                                       ? view->kind->each_copy(view, index, add_copy, &copying)
+                                       : view->kind->record(view, index);
     struct pk_ranked *function = function_named(ranking, record.name);
-    PK_TRY_ALLOC(function);
+    PK_TRY_ALLOC(function && !copying.out_of_memory);
+    if (ranking->records)
+        ranking->records[index] = record;
     ranking->next_record[index] = function->record;
     function->record = index;
     function->record_count++;
@@ -71,12 +76,9 @@ static pk_error *add_record(struct pk_ranking *ranking, uint32_t index) {
         return NULL;
     }
     add_weight(function, &record);
-    struct copying copying = {ranking};
-    if (view->kind->each_copy)
-        view->kind->each_copy(view, index, add_copy, &copying);
-    else
+    if (!view->kind->each_copy)
         function->own = function->total;
-    return copying.out_of_memory ? pk_error_no_memory() : NULL;
+    return NULL;
 }
 
 static struct pk_keyed by_weight(const struct pk_ranking *ranking, size_t id) {
@@ -113,6 +115,8 @@ pk_error *pk_ranking_make(const struct pk_view *view, struct pk_ranking *ranking
                  (ranking->function_of_name = pk_allocate(names, sizeof(uint32_t))) &&
                  PK_ARRAY_RESERVE(&ranking->functions, count) &&
                  (!view->keys || pk_index_reserve(&ranking->index, count)));
+    if (view->kind->each_copy)
+        PK_TRY_ALLOC(ranking->records = pk_allocate(count, sizeof *ranking->records));
     memset(ranking->function_of_name, 0xff, names * sizeof(uint32_t));
     for (size_t index = count; index-- > 0;) {
         if (view->keys && index >= PREFETCH_AHEAD)
@@ -136,5 +140,6 @@ void pk_ranking_release(struct pk_ranking *ranking) {
     free(ranking->order);
     free(ranking->function_of_name);
     free(ranking->next_record);
+    free(ranking->records);
     *ranking = (struct pk_ranking){0};
 }

@@ -24,10 +24,11 @@ struct pk_ranking {
     struct pk_keyed *order;               /* each `value` is a function */
     uint32_t *function_of_name; /* by name id; PK_NONE if no record or copy has the name */
     uint32_t *next_record;
-    struct pk_id_index index;    /* by key */
-    struct pk_amount total, own; /* they differ only if a file's totals contradict each other */
-    size_t recorded;             /* how many functions have a record */
-    size_t ran;                  /* how many of those have any weight */
+    struct pk_view_record *records; /* kept where inlined code makes them slow to work out */
+    struct pk_id_index index;       /* by key */
+    struct pk_amount total, own;    /* they differ only if a file's totals contradict each other */
+    size_t recorded;                /* how many functions have a record */
+    size_t ran;                     /* how many of those have any weight */
     bool has_inlinees;
     bool has_repeats; /* some record with counts was left out */
 };
@@ -39,6 +40,12 @@ pk_error *pk_ranking_sort(struct pk_ranking *ranking, size_t count);
 /* In a view with keys: the function with this key, or PK_NONE. */
 uint32_t pk_ranking_find(const struct pk_ranking *ranking, uint64_t key);
 void pk_ranking_release(struct pk_ranking *ranking);
+
+static inline struct pk_view_record pk_ranking_record(const struct pk_ranking *ranking,
+                                                      size_t index) {
+    return ranking->records ? ranking->records[index]
+                            : ranking->view->kind->record(ranking->view, index);
+}
 
 static inline const struct pk_ranked *pk_ranking_at(const struct pk_ranking *ranking, size_t rank) {
     return &ranking->functions.items[ranking->order[rank].value];

@@ -18,12 +18,24 @@ static pk_name_id name_at(const struct pk_view *view, size_t index) {
     return view->profile->samples.records.items[index].nodes->name;
 }
 
-static struct pk_view_record record_at(const struct pk_view *view, size_t index) {
+static uint64_t own_total(const struct pk_sample_node *node) {
+    uint64_t own = node->total;
+    PK_EACH_INLINEE (inlinee, node)
+        own -= PK_MIN(own, inlinee->total);
+    return own;
+}
+
+/* `visit` may be NULL. */
+static struct pk_view_record each_copy(const struct pk_view *view, size_t index,
+                                       pk_copy_visit *visit, void *arg) {
     const struct pk_sample_record *source = &view->profile->samples.records.items[index];
     const struct pk_sample_node *top = source->nodes;
     uint64_t total = top->total, max = 0;
     PK_EACH_COUNTED_NODE (node, top) {
-        max = PK_MAX(max, pk_line_weight(node).max);
+        uint64_t own_max = pk_line_weight(node).max;
+        max = PK_MAX(max, own_max);
+        if (visit)
+            visit(&(struct pk_copy){node->name, node->depth > 0, own_total(node), own_max}, arg);
         PK_EACH_INLINEE (inlinee, node)
             total -= pk_sample_repeats(inlinee) ? PK_MIN(total, inlinee->total) : 0;
     }
@@ -36,23 +48,13 @@ static struct pk_view_record record_at(const struct pk_view *view, size_t index)
                                    .max = pk_whole(max)};
 }
 
+static struct pk_view_record record_at(const struct pk_view *view, size_t index) {
+    return each_copy(view, index, NULL, NULL);
+}
+
 static void weigh_copies(const struct pk_view *view, size_t index, struct pk_weight *by_name) {
     PK_EACH_COUNTED_NODE (node, view->profile->samples.records.items[index].nodes)
         pk_weight_add(&by_name[node->name], pk_line_weight(node));
-}
-
-static uint64_t own_total(const struct pk_sample_node *node) {
-    uint64_t own = node->total;
-    PK_EACH_INLINEE (inlinee, node)
-        own -= PK_MIN(own, inlinee->total);
-    return own;
-}
-
-static void each_copy(const struct pk_view *view, size_t index, pk_copy_visit *visit, void *arg) {
-    PK_EACH_COUNTED_NODE (node, view->profile->samples.records.items[index].nodes)
-        visit(&(struct pk_copy){node->name, node->depth > 0, own_total(node),
-                                pk_line_weight(node).max},
-              arg);
 }
 
 static bool mentions(const struct pk_view *view, size_t index, const bool *marked) {
@@ -139,25 +141,51 @@ static void walk_cells(const struct node_walk *at, const struct pk_sample_node *
     }
 }
 
+static bool context_has(const struct pk_samples *samples, uint32_t context, pk_name_id name) {
+    while (context != PK_NONE && samples->contexts.items[context].name != name)
+        context = samples->contexts.items[context].caller;
+    return context != PK_NONE;
+}
+
+static void walk_inlinee(const struct node_walk *at, const struct pk_sample_node *node) {
+    struct pk_item item = pk_frame_item(at->view, "inlinee", at->first_depth + node->depth - 1,
+                                        place_of(node->place), node->name);
+    item.count = pk_whole(node->total);
+    item.part_of = at->counted ? PK_PART_OF_RECORD : PK_PART_OF_NOTHING;
+    item.note = pk_sample_repeats(node) ? "also in base" : NULL;
+    pk_walk_to(at->walk, &item);
+}
+
 static void each_item(const struct pk_view *view, size_t index, const struct pk_item_walk *walk) {
-    const struct pk_sample_record *record = &view->profile->samples.records.items[index];
+    const struct pk_samples *samples = &view->profile->samples;
+    const struct pk_sample_record *record = &samples->records.items[index];
     uint64_t keys[PK_SAMPLE_MAX_DEPTH + 1];
     struct node_walk at = {view, walk, walk_context(view, record, walk, &keys[0])};
-    const struct pk_sample_node *repeated_until = record->nodes;
-    PK_EACH_SAMPLE_NODE (node, record->nodes) {
+    const struct pk_sample_node *node = record->nodes, *end = node + node->size;
+    const struct pk_sample_node *repeated_until = node, *next_in_focus = node;
+    const struct pk_sample_node *wanted_until =
+        !walk->focus || context_has(samples, record->context, *walk->focus) ? end : node;
+    for (; node < end; node++) {
+        if (walk->focus && node >= wanted_until) {
+            next_in_focus = PK_MAX(next_in_focus, node);
+            while (next_in_focus < end && next_in_focus->name != *walk->focus)
+                next_in_focus++;
+            if (next_in_focus == end)
+                return;
+            while (node + node->size <= next_in_focus)
+                node += node->size;
+            if (node == next_in_focus)
+                wanted_until = node + node->size;
+        }
         if (node >= repeated_until && pk_sample_repeats(node))
             repeated_until = node + node->size;
         at.counted = node >= repeated_until;
-        if (node->depth) {
+        if (node->depth)
             keys[node->depth] = extend_key(view, keys[node->depth - 1], node->place, node->name);
-            struct pk_item item = pk_frame_item(view, "inlinee", at.first_depth + node->depth - 1,
-                                                place_of(node->place), node->name);
-            item.count = pk_whole(node->total);
-            item.part_of = at.counted ? PK_PART_OF_RECORD : PK_PART_OF_NOTHING;
-            item.note = pk_sample_repeats(node) ? "also in base" : NULL;
-            pk_walk_to(walk, &item);
-        }
-        walk_cells(&at, node, keys[node->depth]);
+        if (node->depth && !walk->counted_only)
+            walk_inlinee(&at, node);
+        if (node < wanted_until)
+            walk_cells(&at, node, keys[node->depth]);
     }
 }
 

@@ -14,15 +14,14 @@ enum {
     RANKS_BY_NAME = 4096, /* of equal functions, only these are sorted by name, which is slow */
 };
 
-/* The slowest tasks start first. The last of the blocks is repeated until all functions are listed.
- */
+/* The slowest tasks start first. The last two kinds of block are repeated as often as needed. */
 enum preparation { COMPARE, RANK, FIND_CALLERS, PREPARATIONS };
-enum block { DETAILS, SUMMARY, TRAINING, FLAME, FUNCTIONS };
+enum block { SUMMARY, TRAINING, FLAME, FUNCTIONS, DETAILS };
 
 struct writing {
     struct pk_page page;
     struct pk_sink *blocks;
-    size_t block_count;
+    size_t block_count, first_details;
 };
 
 static const char opening[] =
@@ -64,38 +63,40 @@ static pk_error *print_summary(const struct pk_page *page, struct pk_printer *pr
     return NULL;
 }
 
-static pk_error *print_block(struct pk_page *page, size_t block, struct pk_printer *printer) {
+static pk_error *print_block(const struct writing *writing, size_t block,
+                             struct pk_printer *printer) {
+    const struct pk_page *page = &writing->page;
     if (block == SUMMARY)
         return print_summary(page, printer);
     if (!page->profile)
         return NULL;
-    if (block == DETAILS)
-        return pk_page_print_details(page, printer);
     if (block == TRAINING)
         return pk_page_print_training(page, printer);
     if (block == FLAME)
         return pk_page_print_flame(page, printer);
-    pk_page_print_functions(page, (block - FUNCTIONS) * PK_FUNCTIONS_OF_BLOCK, printer);
+    if (block < writing->first_details)
+        pk_page_print_functions(page, (block - FUNCTIONS) * PK_FUNCTIONS_OF_BLOCK, printer);
+    else
+        pk_page_print_details(page, block - writing->first_details, printer);
     return NULL;
 }
 
-/* The JSON of `show` and `runs` is not escaped for a page, so it is always packed.
- */
+/* The JSON of `show` and `runs` is not escaped for a page, so it is always packed. */
 static pk_error *make_block(void *arg, size_t block) {
-    static const char *const names[] = {"details", "summary", "training", "flame", "functions"};
+    static const char *const names[] = {"summary", "training", "flame", "functions", "details"};
     struct writing *writing = arg;
-    bool is_plain_json = block == DETAILS || block == TRAINING;
+    size_t kind = block < writing->first_details ? PK_MIN(block, FUNCTIONS) : DETAILS;
+    bool is_plain_json = kind == DETAILS || kind == TRAINING;
     struct pk_sink json = {0};
     struct pk_printer printer = {&json, is_plain_json ? PK_STYLE_JSON : PK_STYLE_PAGE,
                                  .sparse = true};
     pk_printer_start(&printer);
-    pk_error *error = print_block(&writing->page, block, &printer);
+    pk_error *error = print_block(writing, block, &printer);
     pk_printer_finish(&printer);
     if (!error)
         error = pk_sink_finish(&json);
     if (!error)
-        error = pk_page_put_block(&writing->blocks[block], names[PK_MIN(block, FUNCTIONS)],
-                                  pk_sink_bytes(&json),
+        error = pk_page_put_block(&writing->blocks[block], names[kind], pk_sink_bytes(&json),
                                   is_plain_json || json.used > LARGEST_PLAIN_BLOCK);
     pk_sink_release(&json);
     return error ? error : pk_sink_finish(&writing->blocks[block]);
@@ -108,9 +109,12 @@ static pk_error *make_blocks(struct writing *writing) {
         PK_TRY(pk_view_open(page->profile, page->options.heap, &page->view));
         PK_TRY(pk_parallel_tasks(0, PREPARATIONS, prepare, page));
         PK_TRY(pk_page_read_runs(page));
+        PK_TRY(pk_page_gather_details(page));
     }
-    size_t count = FUNCTIONS + (page->ranking.functions.count + PK_FUNCTIONS_OF_BLOCK - 1) /
-                                   PK_FUNCTIONS_OF_BLOCK;
+    writing->first_details =
+        FUNCTIONS +
+        (page->ranking.functions.count + PK_FUNCTIONS_OF_BLOCK - 1) / PK_FUNCTIONS_OF_BLOCK;
+    size_t count = writing->first_details + page->details.count;
     PK_TRY_ALLOC(writing->blocks = pk_allocate_zeroed(count, sizeof *writing->blocks));
     writing->block_count = count;
     return pk_parallel_tasks(0, count, make_block, writing);
@@ -152,6 +156,9 @@ static pk_error *write_page(struct pk_page given, struct pk_destination to,
     for (size_t block = 0; block < writing.block_count; block++)
         pk_sink_release(&writing.blocks[block]);
     free(writing.blocks);
+    for (size_t part = 0; part < page->details.count; part++)
+        pk_sink_release(&page->details.items[part]);
+    PK_ARRAY_FREE(&page->details);
     pk_page_release_training(page);
     pk_comparison_release(&page->comparison);
     pk_callers_release(&page->callers);

@@ -27,8 +27,9 @@ struct pk_page {
     struct pk_ranking ranking;
     struct pk_facts facts;
     struct pk_callers callers;
-    size_t whole_names;              /* so many of the heaviest functions have their whole name */
-    struct pk_comparison comparison; /* with a baseline too */
+    size_t whole_names;               /* so many of the heaviest functions have their whole name */
+    struct pk_comparison comparison;  /* with a baseline too */
+    PK_ARRAY(struct pk_sink) details; /* the items of a JSON list, for each block */
     /* Where the inputs give them: */
     struct pk_places places;
     pk_merger *merger;
@@ -48,8 +49,10 @@ void pk_page_print_functions(const struct pk_page *page, size_t first, struct pk
 pk_error *pk_page_print_flame(const struct pk_page *page, struct pk_printer *printer);
 pk_error *pk_page_print_curve(const struct pk_page *page, struct pk_printer *printer);
 pk_error *pk_page_print_training(const struct pk_page *page, struct pk_printer *printer);
-/* What `show` says of the functions that matter most. The printer has to write to memory. */
-pk_error *pk_page_print_details(struct pk_page *page, struct pk_printer *printer);
+void pk_page_print_details(const struct pk_page *page, size_t part, struct pk_printer *printer);
+
+/* Fills `details` with what `show` says of the functions that matter most. */
+pk_error *pk_page_gather_details(struct pk_page *page);
 
 /* How many of the heaviest functions can have their whole name. */
 size_t pk_page_count_whole_names(const struct pk_ranking *ranking);

@@ -129,7 +129,8 @@ function functionDialog(report) {
   address.watch("function", async (id) => {
     if (!id) return dialog.close();
     dialog.ariaBusy = true;
-    const [{ details = [] }] = await (unpacking ??= readBlocks("details", parseExactly));
+    const blocks = await (unpacking ??= readBlocks("details", parseExactly));
+    const details = blocks.flatMap((block) => block.details);
     dialog.ariaBusy = null;
     if (id !== address.get("function")) return;
     const known = lookUpFunction(id, report, details);

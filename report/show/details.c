@@ -209,9 +209,10 @@ static void print_record(struct detail *detail) {
 static pk_error *show_record(struct detail *detail, size_t index) {
     const struct pk_view *view = detail->showing->ranking->view;
     detail->index = index;
-    detail->record = view->kind->record(view, index);
+    detail->record = pk_ranking_record(detail->showing->ranking, index);
     detail->lines.count = detail->shown.count = detail->context.used = 0;
-    view->kind->each_item(view, index, &(struct pk_item_walk){collect, detail});
+    const pk_name_id *focus = detail->only == PK_NONE ? NULL : &detail->only;
+    view->kind->each_item(view, index, &(struct pk_item_walk){collect, detail, .focus = focus});
     PK_TRY_ALLOC(!detail->out_of_memory);
     for (uint32_t i = 0; i < detail->lines.count; i++)
         PK_TRY_ALLOC(!detail->lines.items[i].shown || PK_ARRAY_PUSH(&detail->shown, i));
@@ -246,7 +247,7 @@ static pk_error *find_records(const struct detail *detail, pk_name_id name, bool
     }
     for (size_t i = first; i < found->count; i++)
         found->items[i].key &=
-            pk_descending(view->kind->record(view, (size_t)found->items[i].value).total.value);
+            pk_descending(pk_ranking_record(ranking, (size_t)found->items[i].value).total.value);
     return NULL;
 }
 

@@ -75,8 +75,7 @@ static pk_error *prepare(const pk_profile *profile, struct request *request) {
     PK_TRY(pk_blocks_require_scale(profile));
     PK_TRY(pk_view_open(profile, options->heap, &request->view));
     PK_TRY(pk_select_names(&request->view, options->functions, &request->selected));
-    PK_TRY(pk_ranking_make(&request->view, &request->ranking));
-    PK_TRY(pk_facts_gather(&request->ranking, &request->facts));
+    PK_TRY(pk_rank_with_facts(&request->view, &request->ranking, &request->facts));
     if (options->by || lists_items)
         PK_TRY(pk_places_read(&request->view, options->binary, options->graphs, &request->places));
     if (options->by)

@@ -37,15 +37,14 @@ enum { PK_ITEM_COLUMN_COUNT = 9 };
 
 /* Room for what the cells of one item point to. Starts zeroed. */
 struct pk_item_text {
-    char place[48];
-    struct pk_sink words;
+    struct pk_sink place, words;
 };
 
 void pk_item_cells(const struct pk_item *item, struct pk_item_text *text, struct pk_cell *cells);
 /* Appends words such as "line 3.1" or "target f(int) (note)" to `text->words`. */
 void pk_item_describe(const struct pk_printer *printer, const struct pk_item *item,
                       struct pk_item_text *text);
-/* Gives the failure of `text->words`, if there was one. */
+/* Gives the failure of its sinks, if there was one. */
 pk_error *pk_item_text_release(struct pk_item_text *text);
 
 #endif

@@ -57,11 +57,12 @@ def diff(*arguments):
 
 def page_data(text):
     """The blocks of JSON in a page, as one object."""
-    data = {"functions": [], "flame": None}
+    data = {"functions": [], "details": [], "flame": None}
     for kind, block in re.findall(r'<script class="\w+" type="application/(\w+)">(.*?)</script',
                                   text, re.S):
         members = json.loads(zlib.decompress(base64.b64decode(block)) if kind == "zlib" else block)
         data["functions"] += [row + [None] * (8 - len(row)) for row in members.pop("functions", [])]
+        data["details"] += members.pop("details", [])
         data.update(members)
     return data
 
