@@ -1,18 +1,10 @@
-/* Carrying an IR profile between two sets of graphs. Functions with a past come first. Their calls
- * then give the entry counts of the functions that are new, or were never called before. */
-#include "convert/rebase/function/function.h"
+/* Carrying an IR profile between two sets of graphs: which records the new profile gets, and the
+ * account of their weight. */
 #include "convert/rebase/old_records.h"
-#include "convert/rebase/pair_functions.h"
+#include "convert/rebase/program.h"
 #include "convert/rebase/rebased.h"
 #include "model/counters/edge_order.h"
 #include "support/diag.h"
-
-/* What is known of a name of the new build. */
-struct new_name {
-    pk_name_id old_name; /* or PK_NONE */
-    bool has_run;        /* in the old build */
-    uint64_t new_calls;  /* from callers that did not call it before */
-};
 
 struct rebase {
     const pk_profile *profile;
@@ -20,99 +12,23 @@ struct rebase {
     pk_rebased *rebased;
     struct pk_arena arena;
     struct pk_old_records records;
-    struct pk_function_pairs pairs;
-    struct new_name *names;
-    pk_name_id *new_names; /* by old name, or PK_NONE */
-    uint64_t *new_guids;   /* by name of the profile; 0 if it stays */
-    uint32_t
-        *last_caller;   /* by old name: the new function whose partner was last seen to call it */
-    bool *is_accounted; /* by old function */
-    bool has_changes;
-
-    /* These are made when the first function needs them. */
-    struct pk_precedents precedents;
-    uint64_t *entry_counts;
-    struct pk_token_table *tokens;
+    struct pk_linked_builds builds;
+    struct pk_carried_program carried;
+    uint64_t *new_guids; /* by name of the profile; 0 if it stays */
+    bool *is_accounted;  /* by old function */
 };
 
-static bool has_counts(const struct pk_record_data *record) {
-    return record && !pk_record_is_pseudo(record) && !pk_record_never_ran(record);
-}
-
-static const struct pk_record_data *old_record(const struct rebase *rebase, size_t function) {
-    uint32_t old = rebase->pairs.old_function[function];
-    return old == PK_NONE ? NULL : rebase->records.of_function[old];
-}
-
-static const struct pk_graph *old_graph(const struct rebase *rebase, size_t function) {
-    uint32_t old = rebase->pairs.old_function[function];
-    return old == PK_NONE ? NULL : &rebase->from->list.items[old];
-}
-
-static pk_error *link_names(struct rebase *rebase) {
+static pk_error *find_renames(struct rebase *rebase) {
     const struct pk_graphs *onto = rebase->onto;
-    struct pk_arena *arena = &rebase->arena;
-    rebase->names = pk_arena_allocate(arena, onto->names.entries.count, sizeof *rebase->names);
-    rebase->new_guids = pk_arena_zeroed(arena, rebase->profile->names.entries.count, 8);
-    rebase->last_caller = pk_arena_nones(arena, rebase->from->names.entries.count);
-    rebase->new_names = pk_arena_nones(arena, rebase->from->names.entries.count);
-    rebase->is_accounted = pk_arena_zeroed(arena, rebase->from->list.count, sizeof(bool));
-    PK_TRY_ALLOC(rebase->names && rebase->new_guids && rebase->last_caller && rebase->new_names &&
-                 rebase->is_accounted);
-    for (size_t i = 0; i < onto->names.entries.count; i++)
-        rebase->names[i] = (struct new_name){.old_name = PK_NONE};
+    rebase->new_guids = pk_arena_zeroed(&rebase->arena, rebase->profile->names.entries.count, 8);
+    PK_TRY_ALLOC(rebase->new_guids);
     for (size_t i = 0; i < onto->list.count; i++) {
-        const struct pk_graph *old = old_graph(rebase, i);
-        const struct pk_record_data *record = old_record(rebase, i);
-        pk_name_id name = onto->list.items[i].name;
-        if (old) {
-            rebase->names[name].old_name = old->name;
-            rebase->new_names[old->name] = name;
-        }
-        if (!record)
+        if (!pk_old_record(&rebase->builds, i))
             continue;
-        rebase->names[name].has_run |= !pk_record_never_ran(record);
-        pk_name_id recorded = rebase->records.names[rebase->pairs.old_function[i]];
+        pk_name_id recorded = rebase->records.names[rebase->builds.pairs.old_function[i]];
         struct pk_span was = pk_name_text(&rebase->profile->names, recorded);
         if (pk_names_find(&onto->names, was) == PK_NONE)
-            rebase->new_guids[recorded] = pk_name_guid(&onto->names, name);
-    }
-    return NULL;
-}
-
-static pk_error *study_old_function(struct rebase *rebase, size_t old, uint64_t *entry_count) {
-    const struct pk_record_data *record = rebase->records.of_function[old];
-    *entry_count = record && !pk_record_is_pseudo(record) ? 0 : PK_UNKNOWN;
-    if (!has_counts(record))
-        return NULL;
-    struct pk_arena arena = {0};
-    struct pk_cfg cfg;
-    pk_error *error = pk_cfg_make_counted(&rebase->from->list.items[old], record, &arena, &cfg);
-    if (!error) {
-        *entry_count = cfg.entry_count;
-        error = pk_precedents_add(&rebase->precedents, &cfg, record);
-    }
-    pk_arena_release(&arena);
-    return error;
-}
-
-static pk_error *gather_evidence(struct rebase *rebase) {
-    if (rebase->tokens)
-        return NULL;
-    const struct pk_graphs *from = rebase->from, *onto = rebase->onto;
-    uint64_t *by_old_name = pk_arena_zeroed(&rebase->arena, from->names.entries.count, 8);
-    rebase->entry_counts = pk_arena_allocate(&rebase->arena, onto->names.entries.count, 8);
-    rebase->tokens = pk_arena_zeroed(&rebase->arena, 1, sizeof *rebase->tokens);
-    PK_TRY_ALLOC(by_old_name && rebase->entry_counts && rebase->tokens);
-    for (size_t i = 0; i < from->list.count; i++) {
-        uint64_t count, *sum = &by_old_name[from->list.items[i].name];
-        PK_TRY(pk_error_in_function(study_old_function(rebase, i, &count),
-                                    pk_name_text(&from->names, from->list.items[i].name)));
-        *sum = pk_saturating_add(*sum, count);
-    }
-    for (size_t i = 0; i < onto->names.entries.count; i++) {
-        pk_name_id old = rebase->names[i].old_name;
-        rebase->entry_counts[i] = old == PK_NONE ? PK_UNKNOWN : by_old_name[old];
+            rebase->new_guids[recorded] = pk_name_guid(&onto->names, onto->list.items[i].name);
     }
     return NULL;
 }
@@ -140,36 +56,6 @@ static pk_error *add_record(struct rebase *rebase, struct pk_name name,
     return NULL;
 }
 
-static bool lacks_counts(const struct rebase *rebase, pk_name_id name) {
-    return rebase->pairs.first_new[name] != PK_NONE && !rebase->names[name].has_run;
-}
-
-static bool is_new_call(const struct rebase *rebase, size_t function, pk_name_id callee) {
-    pk_name_id old = rebase->names[callee].old_name;
-    return lacks_counts(rebase, callee) && (old == PK_NONE || rebase->last_caller[old] != function);
-}
-
-/* Also notes the callees of the function's partner, for is_new_call. */
-static bool has_new_calls(struct rebase *rebase, size_t function) {
-    const struct pk_graph *old = old_graph(rebase, function),
-                          *new = &rebase->onto->list.items[function];
-    for (size_t i = 0; i < old->call_count; i++)
-        rebase->last_caller[old->calls[i].callee] = (uint32_t)function;
-    for (size_t i = 0; i < new->call_count; i++)
-        if (is_new_call(rebase, function, new->calls[i].callee))
-            return true;
-    return false;
-}
-
-static void count_new_calls(struct rebase *rebase, size_t function, const struct pk_cfg *cfg) {
-    for (size_t i = 0; i < cfg->graph->call_count; i++) {
-        const struct pk_graph_call *call = &cfg->graph->calls[i];
-        uint64_t *calls = &rebase->names[call->callee].new_calls;
-        if (is_new_call(rebase, function, call->callee))
-            *calls = pk_saturating_add(*calls, pk_cfg_block_count(cfg, call->block));
-    }
-}
-
 static struct pk_rebased_function entry_for(const struct pk_graphs *graphs, size_t function,
                                             enum pk_carried outcome) {
     const struct pk_graph *graph = &graphs->list.items[function];
@@ -185,122 +71,34 @@ static uint64_t part_of(uint64_t weight, double share) {
                       : PK_MIN(weight, pk_nearest_count((double)weight * PK_MAX(share, 0)));
 }
 
-/* Old weight is either kept or dropped, and new weight that does not come from it is guessed. */
-static pk_error *account(struct rebase *rebase, size_t function,
-                         const struct pk_carried_function *carried) {
-    const struct pk_record_data *old = old_record(rebase, function);
-    enum pk_carried outcome = !has_counts(old) ? PK_CARRIED_GUESSED
-                              : carried->is_exact && !rebase->pairs.is_uncertain[function]
-                                  ? PK_CARRIED_EXACTLY
-                                  : PK_CARRIED_MATCHED;
-    struct pk_rebased_function entry = entry_for(rebase->onto, function, outcome);
-    entry.weights[PK_CARRIED_GUESSED] =
-        part_of(pk_counter_weight(&carried->record).total, carried->guessed_share);
-    if (outcome != PK_CARRIED_GUESSED) {
-        bool *is_accounted = &rebase->is_accounted[rebase->pairs.old_function[function]];
-        uint64_t weight = *is_accounted ? 0 : pk_counter_weight(old).total;
-        *is_accounted = true;
-        entry.weights[outcome] = part_of(weight, carried->kept_share);
-        entry.weights[PK_CARRIED_DROPPED] = weight - entry.weights[outcome];
-        const char *was =
-            pk_name_text(&rebase->from->names, old_graph(rebase, function)->name).data;
-        entry.old_name = strcmp(was, entry.name) != 0 ? was : NULL;
-    }
-    return pk_rebased_add(rebase->rebased, entry);
-}
-
-/* With so little to go on, hot new paths come out cold, and the compiler's own guesses are better.
- */
-static bool is_rewritten(const struct pk_carried_function *carried) {
-    enum { FEWEST_NODES = 32 };
-    return carried->kept_share < 1.0 / 3 && carried->cfg.node_count >= FEWEST_NODES;
-}
-
-/* Leaves the record empty for a function that gets none. The compiler takes a function without a
- * record as unknown, and one whose counts are zero as cold. */
-static pk_error *carry(struct rebase *rebase, size_t function, struct pk_arena *arena,
-                       struct pk_carried_function *carried) {
-    const struct pk_graph *new = &rebase->onto->list.items[function],
-                          *old = old_graph(rebase, function);
-    const struct pk_record_data *record = old_record(rebase, function);
-    uint64_t calls = rebase->names[new->name].new_calls;
-    bool is_identical = old && pk_graphs_are_identical(old, new);
-    rebase->has_changes |= !is_identical;
-    if (!has_counts(record) && !calls) {
-        PK_TRY(record ? pk_empty_record(new, arena, &carried->record) : NULL);
-        if (record && is_identical)
-            carried->record = *record;
-        else if (record)
-            carried->record.counts[0] = record->counts[0];
-        carried->record.hash = new->hash;
-        return NULL;
-    }
-    bool counts_calls = !has_counts(record) || has_new_calls(rebase, function);
-    if (has_counts(record) && is_identical) {
-        *carried = (struct pk_carried_function){*record, .is_exact = true, .kept_share = 1};
-        carried->record.hash = new->hash;
-        PK_TRY(counts_calls ? pk_cfg_make_counted(new, record, arena, &carried->cfg) : NULL);
-    } else {
-        PK_TRY(gather_evidence(rebase));
-        struct pk_function_job job = {.new = new,
-                                      .old = has_counts(record) ? old : NULL,
-                                      .record = has_counts(record) ? record : NULL,
-                                      .entry_count = calls,
-                                      .evidence = {NULL, &rebase->precedents, rebase->entry_counts,
-                                                   rebase->new_names, &rebase->onto->names},
-                                      .tokens = rebase->tokens};
-        PK_TRY(pk_carry_function(&job, arena, carried));
-        if (is_rewritten(carried)) {
-            carried->record = (struct pk_record_data){0};
-            return NULL;
-        }
-    }
-    if (counts_calls)
-        count_new_calls(rebase, function, &carried->cfg);
-    return account(rebase, function, carried);
+/* Old weight is either kept or dropped. Each old function counts once. */
+static void account_for_old(struct rebase *rebase, uint32_t old, enum pk_carried way,
+                            struct pk_rebased_function *entry) {
+    uint64_t weight =
+        rebase->is_accounted[old] ? 0 : pk_counter_weight(rebase->records.of_function[old]).total;
+    rebase->is_accounted[old] = true;
+    entry->weights[way] = part_of(weight, rebase->carried.kept_shares[old]);
+    entry->weights[PK_CARRIED_DROPPED] = weight - entry->weights[way];
 }
 
 static pk_error *add_function(struct rebase *rebase, size_t function) {
-    struct pk_name name =
-        rebase->onto->names.entries.items[rebase->onto->list.items[function].name];
-    struct pk_arena arena = {0};
-    struct pk_carried_function carried = {0};
-    pk_error *error = carry(rebase, function, &arena, &carried);
-    if (!error && carried.record.counter_count)
-        error = add_record(rebase, name, &carried.record);
-    pk_arena_release(&arena);
-    return pk_error_in_function(error, (struct pk_span){name.text, name.length});
-}
-
-/* In reverse postorder, so that callers come before their callees except in a cycle. */
-static pk_error *add_functions_without_counts(struct rebase *rebase) {
-    const struct pk_graphs *onto = rebase->onto;
-    size_t count = onto->list.count, depth = 0;
-    uint32_t *stack = pk_arena_nones(&rebase->arena, count);
-    uint32_t *calls_followed = pk_arena_nones(&rebase->arena, count);
-    uint32_t *finished = pk_arena_nones(&rebase->arena, count);
-    PK_TRY_ALLOC(stack && calls_followed && finished);
-    size_t finished_count = 0;
-    for (uint32_t root = 0; root < count; root++) {
-        if (!lacks_counts(rebase, onto->list.items[root].name) || calls_followed[root] != PK_NONE)
-            continue;
-        calls_followed[stack[depth++] = root] = 0;
-        while (depth) {
-            uint32_t caller = stack[depth - 1];
-            const struct pk_graph *graph = &onto->list.items[caller];
-            if (calls_followed[caller] == graph->call_count) {
-                finished[finished_count++] = stack[--depth];
-                continue;
-            }
-            pk_name_id callee = graph->calls[calls_followed[caller]++].callee;
-            uint32_t next = rebase->pairs.first_new[callee];
-            if (lacks_counts(rebase, callee) && calls_followed[next] == PK_NONE)
-                calls_followed[stack[depth++] = next] = 0;
-        }
+    const struct pk_new_record *record = &rebase->carried.records[function];
+    if (!record->data.counter_count)
+        return NULL;
+    struct pk_rebased_function entry = entry_for(rebase->onto, function, record->outcome);
+    if (record->guessed_share > 0)
+        entry.weights[PK_CARRIED_GUESSED] =
+            part_of(pk_counter_weight(&record->data).total, record->guessed_share);
+    if (pk_record_has_counts(pk_old_record(&rebase->builds, function))) {
+        account_for_old(rebase, rebase->builds.pairs.old_function[function], record->outcome,
+                        &entry);
+        struct pk_span was =
+            pk_name_text(&rebase->from->names, pk_old_graph(&rebase->builds, function)->name);
+        entry.old_name = pk_span_is(was, entry.name) ? NULL : was.data;
     }
-    while (finished_count)
-        PK_TRY(add_function(rebase, finished[--finished_count]));
-    return NULL;
+    PK_TRY(pk_rebased_add(rebase->rebased, entry));
+    pk_name_id name = rebase->onto->list.items[function].name;
+    return add_record(rebase, rebase->onto->names.entries.items[name], &record->data);
 }
 
 /* Such a record stays if the compiler will read it as before, and not find it at odds with the
@@ -314,9 +112,10 @@ static bool can_stay(const struct rebase *rebase, const struct pk_record *record
         from->flags != onto->flags)
         return false;
     if (graph)
-        return !has_counts(old_record(rebase, (size_t)(graph - onto->list.items))) &&
+        return !pk_record_has_counts(
+                   pk_old_record(&rebase->builds, (size_t)(graph - onto->list.items))) &&
                graph->counter_count + graph->select_count == record->data.counter_count;
-    return name == PK_NONE || !lacks_counts(rebase, name);
+    return name == PK_NONE || !pk_lacks_counts(&rebase->builds, name);
 }
 
 static pk_error *add_undescribed(struct rebase *rebase) {
@@ -338,13 +137,15 @@ static pk_error *add_undescribed(struct rebase *rebase) {
     return NULL;
 }
 
-static pk_error *account_for_dropped(struct rebase *rebase) {
+static pk_error *account_for_vanished(struct rebase *rebase) {
     for (size_t i = 0; i < rebase->from->list.count; i++) {
-        if (rebase->is_accounted[i] || !has_counts(rebase->records.of_function[i]))
+        if (rebase->is_accounted[i] || !pk_record_has_counts(rebase->records.of_function[i]))
             continue;
-        struct pk_rebased_function entry = entry_for(rebase->from, i, PK_CARRIED_DROPPED);
-        entry.weights[PK_CARRIED_DROPPED] = pk_counter_weight(rebase->records.of_function[i]).total;
-        rebase->has_changes = true;
+        bool has_moved = rebase->carried.kept_shares[i] > 0.5;
+        struct pk_rebased_function entry =
+            entry_for(rebase->from, i, has_moved ? PK_CARRIED_MATCHED : PK_CARRIED_DROPPED);
+        account_for_old(rebase, (uint32_t)i, PK_CARRIED_MATCHED, &entry);
+        rebase->carried.has_changes = true;
         PK_TRY(pk_rebased_add(rebase->rebased, entry));
     }
     return NULL;
@@ -352,7 +153,7 @@ static pk_error *account_for_dropped(struct rebase *rebase) {
 
 static bool is_same_build(const struct rebase *rebase) {
     const char *old = rebase->from->compiler, *new = rebase->onto->compiler;
-    return !rebase->has_changes && (old && new ? strcmp(old, new) == 0 : old == new);
+    return !rebase->carried.has_changes && (old && new ? strcmp(old, new) == 0 : old == new);
 }
 
 /* They count the code after inlining, which any change to a callee or to the compiler can alter. */
@@ -405,16 +206,18 @@ static pk_error *start_profile(struct rebase *rebase) {
 static pk_error *run(struct rebase *rebase, const struct pk_rebase_options *options) {
     PK_TRY(pk_find_old_records(rebase->profile, rebase->from, options, &rebase->arena,
                                &rebase->records));
-    PK_TRY(pk_pair_functions(rebase->from, rebase->onto, rebase->records.of_function,
-                             &rebase->arena, &rebase->pairs));
-    PK_TRY(link_names(rebase));
+    rebase->builds =
+        (struct pk_linked_builds){rebase->from, rebase->onto, rebase->records.of_function};
+    PK_TRY(pk_link_builds(&rebase->builds, &rebase->arena));
+    PK_TRY(pk_carry_program(&rebase->builds, &rebase->arena, &rebase->carried));
+    PK_TRY(find_renames(rebase));
     PK_TRY(start_profile(rebase));
     PK_TRY(add_undescribed(rebase));
+    PK_TRY_ALLOC(rebase->is_accounted =
+                     pk_arena_zeroed(&rebase->arena, rebase->from->list.count, sizeof(bool)));
     for (size_t i = 0; i < rebase->onto->list.count; i++)
-        if (!lacks_counts(rebase, rebase->onto->list.items[i].name))
-            PK_TRY(add_function(rebase, i));
-    PK_TRY(add_functions_without_counts(rebase));
-    PK_TRY(account_for_dropped(rebase));
+        PK_TRY(add_function(rebase, i));
+    PK_TRY(account_for_vanished(rebase));
     PK_TRY(add_context_sensitive(rebase, &options->listener));
     PK_TRY_ALLOC(pk_names_index_guids(&rebase->rebased->profile->names, 1));
     return NULL;
@@ -435,7 +238,6 @@ pk_error *pk_rebase_counters(const pk_profile *profile, const struct pk_rebase_o
                             onto ? onto : options->onto_graphs, rebased};
     if (!error)
         error = run(&rebase, options);
-    pk_precedents_release(&rebase.precedents);
     pk_arena_release(&rebase.arena);
     pk_graphs_free(from);
     pk_graphs_free(onto);

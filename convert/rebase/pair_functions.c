@@ -8,7 +8,8 @@
 
 enum { OLD, NEW };
 enum { MAX_VARIANTS = 16, MAX_RARE_USES = 16, MAX_CANDIDATES = 4 };
-/* Smaller functions look alike by chance, so their code alone does not pair them. */
+/* Smaller functions look alike by chance, so their code alone pairs them only if it is the same
+ * and has a branch. */
 enum { FEWEST_TELLING_TOKENS = 12 };
 
 static const double least_with_name = 0.3, least_with_caller = 0.5, least_alone = 0.6,
@@ -73,13 +74,7 @@ static double similarity(struct pairer *pairer, uint32_t old, uint32_t new) {
     if (4 * PK_MIN(olds, news) <= PK_MAX(olds, news))
         return 0;
     const uint16_t *a = tokens_of(pairer, OLD, old), *b = tokens_of(pairer, NEW, new);
-    size_t shared = 0;
-    for (size_t i = 0, k = 0; a && b && i < olds && k < news;) {
-        uint16_t left = a[i], right = b[k];
-        shared += left == right;
-        i += left <= right;
-        k += right <= left;
-    }
+    size_t shared = a && b ? pk_shared_tokens(a, olds, b, news) : 0;
     return (double)shared / (double)(olds + news - shared);
 }
 
@@ -158,8 +153,9 @@ static void pair_groups(struct pairer *pairer, struct grouping grouping) {
     for (int side = OLD; side <= NEW; side++)
         for (uint32_t i = 0; i < count_of(pairer, side); i++) {
             const struct pk_graph *graph = graph_of(pairer, side, i);
-            if (pairer->sides[side].is_settled[i] ||
-                (!grouping.by_name && pk_graph_token_count(graph) < FEWEST_TELLING_TOKENS))
+            bool is_trivial =
+                graph->block_count == 1 && pk_graph_token_count(graph) < FEWEST_TELLING_TOKENS;
+            if (pairer->sides[side].is_settled[i] || (!grouping.by_name && is_trivial))
                 continue;
             uint64_t key = (grouping.by_outline ? outline_of(name_of(pairer, side, i))
                             : grouping.by_name  ? key_of(pairer, side, i, grouping.level)

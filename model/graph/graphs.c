@@ -8,6 +8,17 @@ void pk_sort_tokens(uint16_t *tokens, size_t count) {
     qsort(tokens, count, sizeof *tokens, by_token);
 }
 
+size_t pk_shared_tokens(const uint16_t *a, size_t a_count, const uint16_t *b, size_t b_count) {
+    size_t shared = 0;
+    for (size_t i = 0, k = 0; i < a_count && k < b_count;) {
+        uint16_t left = a[i], right = b[k];
+        shared += left == right;
+        i += left <= right;
+        k += right <= left;
+    }
+    return shared;
+}
+
 const struct pk_graph *pk_graphs_find_id(const struct pk_graphs *graphs, pk_name_id name,
                                          uint64_t hash) {
     PK_EACH_CANDIDATE (i, &graphs->index, pk_mix(name, hash))

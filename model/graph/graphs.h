@@ -118,6 +118,8 @@ static inline const char *pk_graphs_origin(const struct pk_graphs *graphs) {
 }
 
 void pk_sort_tokens(uint16_t *tokens, size_t count);
+/* How many tokens two sorted lists have in common. */
+size_t pk_shared_tokens(const uint16_t *a, size_t a_count, const uint16_t *b, size_t b_count);
 
 /* NULL if there is none. */
 const struct pk_graph *pk_graphs_find_id(const struct pk_graphs *graphs, pk_name_id name,

@@ -9,17 +9,13 @@ import block_programs
 from block_tools import rows, to_csv
 from edited_programs import edited, program, source
 from findings import contrast, validate
-from graph_builds import Build, overlap, rebase, records
+from graph_builds import Build, flow_findings, overlap, rebase, records
 from harness import BUILD, llvm_profdata, profkit, run, tool, write
 from instr_files import counts
 from manual import code_blocks
 
 LANGUAGES = ["c", "c++", "rust"]
 NOTE = "volatile int sink; __attribute__((noinline)) void note(int k) { sink = k; }\n"
-
-
-def flow_findings(profile, graph):
-    return [rule for rule in validate(profile, "--graph", graph).rules("note") if "flow" in rule]
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

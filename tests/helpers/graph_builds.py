@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from edited_programs import FILES
+from findings import validate
 from harness import llvm_profdata, profkit, run, tool, write
 
 PRINT_IR = "-print-after=pgo-instr-gen,ctx-instr-gen"
@@ -52,6 +53,10 @@ def rebase(old, new, *options, output="carried.profdata"):
     """Gives the report."""
     return json.loads(profkit("rebase", old.profile, "--from", old.graph, "--onto", new.graph, "-o",
                               output, "--format", "json", *options).out)
+
+
+def flow_findings(profile, graph):
+    return [rule for rule in validate(profile, "--graph", graph).rules("note") if "flow" in rule]
 
 
 def overlap(first, second):

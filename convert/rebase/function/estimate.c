@@ -8,18 +8,27 @@
 #include <math.h>
 
 /* The cost of changing a count by one, by where the count comes from. */
-enum trust { GUESSED = 1, BORROWED = 3, CARRIED = 8, MATCHED_BLOCK = 16, ENTRY = 64 };
+enum trust {
+    GUESSED = 1,
+    BORROWED = 3,
+    DOUBTFUL_BLOCK = 4,
+    CARRIED = 8,
+    MATCHED_BLOCK = 16,
+    ENTRY = 64
+};
 enum { SWEEPS = 4, LOOP_WORK_PER_ARC = 64 };
 
-static const double likely_odds = 2000, loop_odds = 7, most_iterations = 10000;
+static const double likely_odds = 2000, loop_odds = 3, most_iterations = 10000,
+                    least_kept_share = 0.8;
+static const float sure_confidence = 0.7F;
 
 struct node_estimate {
-    double count;
+    double count, trust;
     double limit;      /* that its calls put on it */
-    double old_runs;   /* of its condition or its callees anywhere in the old program, or 0 */
+    double old_runs;   /* of its partner, its condition or its callees in the old program, or 0 */
     double demand;     /* of the matched nodes that can be reached only through it, or negative */
-    double most_runs;  /* as the header of an unmatched loop */
-    double iterations; /* of the unmatched loop that it heads, else 1 */
+    double most_runs;  /* as the header of a loop */
+    double iterations; /* of the loop that it heads, unless it is an anchor; else 1 */
     double reached;    /* the share of one iteration of some loop that comes here */
     uint32_t loop_end; /* the last node that leads back to it, or 0 */
     bool leads_out;    /* some path leaves the function */
@@ -37,12 +46,19 @@ struct estimator {
     struct pk_cfg *cfg;
     struct node_estimate *nodes;
     struct arc_estimate *arcs;
-    uint32_t *stack;    /* room for every node */
-    double hottest_old; /* of the old blocks; infinite for a function without a past */
+    uint32_t *stack;        /* room for every node */
+    float least_confidence; /* of a match whose old count is kept as a target */
+    double hottest_old;     /* of the old blocks; infinite for a function without a past */
 };
 
 static bool is_matched(const struct estimator *estimator, uint32_t node) {
     return estimator->match->old_node[node] != PK_NONE;
+}
+
+/* The count of such a node is known, and that of any other follows from the odds. */
+static bool is_anchor(const struct estimator *estimator, uint32_t node) {
+    return is_matched(estimator, node) &&
+           estimator->match->confidence[node] >= estimator->least_confidence;
 }
 
 /* Marks the nodes that lead to a return, or with `any_exit` to any way out. */
@@ -103,7 +119,10 @@ static void find_old_counts(struct estimator *estimator) {
         struct node_estimate *own = &estimator->nodes[node];
         const struct pk_graph_block *block = cfg->nodes[node].block;
         if (match->old && is_matched(estimator, node)) {
-            own->demand = own->count = (double)match->old->nodes[match->old_node[node]].count;
+            own->demand = own->old_runs = (double)match->old->nodes[match->old_node[node]].count;
+            own->count = is_anchor(estimator, node) ? own->demand : 0;
+            own->trust = match->confidence[node] *
+                         (double)(is_anchor(estimator, node) ? MATCHED_BLOCK : DOUBTFUL_BLOCK);
             continue;
         }
         if (block->terminator == PK_ENDS_IN_BRANCH)
@@ -216,8 +235,9 @@ static void find_loop_ends(struct estimator *estimator) {
             estimator->nodes[cfg->arcs[i].to].loop_end = cfg->arcs[i].from;
 }
 
-/* Follows one run of the header through the unmatched nodes, to see how much of it comes back.
- * Nested guesses multiply, so the loop may run only as often as something in it is known to have.
+/* Follows one run of the header through the nodes that are no anchors, to see how much of it comes
+ * back. Nested guesses multiply, so the loop may run only as often as something in it is known to
+ * have.
  */
 static void study_loop(struct estimator *estimator, uint32_t header) {
     const struct pk_cfg *cfg = estimator->cfg;
@@ -234,7 +254,7 @@ static void study_loop(struct estimator *estimator, uint32_t header) {
             uint32_t to = cfg->arcs[i].to;
             if (to == header)
                 back += runs * estimator->arcs[i].share;
-            else if (to > node && to <= end && !is_matched(estimator, to))
+            else if (to > node && to <= end && !is_anchor(estimator, to))
                 nodes[to].reached += runs * estimator->arcs[i].share;
         }
     }
@@ -247,7 +267,7 @@ static void find_iterations(struct estimator *estimator) {
     size_t budget = LOOP_WORK_PER_ARC * (size_t)cfg->arc_count;
     for (uint32_t node = cfg->node_count; node-- > 1;) {
         uint32_t end = estimator->nodes[node].loop_end;
-        if (end < node || is_matched(estimator, node))
+        if (end < node || is_anchor(estimator, node))
             continue;
         size_t work = cfg->nodes[end + 1].first_out - cfg->nodes[node].first_out;
         if (work <= budget) {
@@ -286,7 +306,7 @@ static void sweep(struct estimator *estimator) {
         for (size_t i = cfg->nodes[node].first_in; i < cfg->nodes[node + 1].first_in; i++)
             *(cfg->arcs[cfg->arcs_in[i]].from < node ? &entries : &repeats) +=
                 estimator->arcs[cfg->arcs_in[i]].count;
-        if (!is_matched(estimator, node)) {
+        if (!is_anchor(estimator, node)) {
             double count = own->count + (entries + repeats - own->count) * own->iterations;
             double most = PK_MAX(own->most_runs, 2 * entries);
             own->count = PK_MIN(PK_MIN(PK_MAX(count, entries), most), 0x1p62);
@@ -310,13 +330,14 @@ static size_t make_network(const struct estimator *estimator, double unit,
     size_t count = 0;
     for (uint32_t node = 0; node < cfg->node_count; node++)
         out[count++] = priced(2 * node, 2 * node + 1, estimator->nodes[node].count / unit,
-                              (float)MATCHED_BLOCK * estimator->match->confidence[node]);
+                              estimator->nodes[node].trust);
     for (size_t i = 0; i < cfg->arc_count; i++) {
         const struct pk_arc *arc = &cfg->arcs[i];
         bool is_choice = pk_cfg_out_degree(cfg, arc->from) > 1;
-        double trust = !is_choice                         ? 0
-                       : estimator->arcs[i].share < 1e-12 ? CARRIED
-                                                          : estimator->arcs[i].trust;
+        const struct arc_estimate *own = &estimator->arcs[i];
+        /* An error path stays cold, but a borrowed share of 0 is as doubtful as any other. */
+        bool is_ruled_out = own->trust != BORROWED && own->share < 1e-12;
+        double trust = !is_choice ? 0 : is_ruled_out ? CARRIED : own->trust;
         out[count++] = priced(2 * arc->from + 1, arc->to == PK_OUTSIDE ? outside : 2 * arc->to,
                               estimator->arcs[i].count / unit, trust);
     }
@@ -350,26 +371,61 @@ static pk_error *reconcile(const struct estimator *estimator, struct pk_arena *a
     return NULL;
 }
 
-pk_error *pk_estimate_counts(const struct pk_block_match *match, const struct pk_evidence *evidence,
-                             struct pk_arena *arena) {
-    struct pk_cfg *cfg = match->new;
-    struct estimator estimator = {
-        match,
-        evidence,
-        cfg,
-        pk_arena_allocate(arena, cfg->node_count, sizeof *estimator.nodes),
-        pk_arena_zeroed(arena, cfg->arc_count, sizeof *estimator.arcs),
-        pk_arena_nones(arena, cfg->node_count)};
-    PK_TRY_ALLOC(estimator.nodes && estimator.arcs && estimator.stack);
+static pk_error *start(struct estimator *estimator, struct pk_arena *arena) {
+    const struct pk_cfg *cfg = estimator->cfg;
+    estimator->nodes = pk_arena_zeroed(arena, cfg->node_count, sizeof *estimator->nodes);
+    estimator->arcs = pk_arena_zeroed(arena, cfg->arc_count, sizeof *estimator->arcs);
+    estimator->stack = pk_arena_nones(arena, cfg->node_count);
+    PK_TRY_ALLOC(estimator->nodes && estimator->arcs && estimator->stack);
+    return NULL;
+}
+
+static pk_error *estimate(struct estimator estimator, struct pk_arena *arena) {
+    PK_TRY(start(&estimator, arena));
+    if (estimator.match->old)
+        estimator.cfg->entry_count = estimator.match->old->entry_count;
     find_limits(&estimator);
     find_old_counts(&estimator);
     find_loop_ends(&estimator);
     mark_ways_out(&estimator, false);
     mark_ways_out(&estimator, true);
-    for (uint32_t node = 0; node < cfg->node_count; node++)
+    for (uint32_t node = 0; node < estimator.cfg->node_count; node++)
         choose_shares(&estimator, node);
     find_iterations(&estimator);
     for (unsigned i = 0; i < SWEEPS; i++)
         sweep(&estimator);
+    return reconcile(&estimator, arena);
+}
+
+/* The share of the matched nodes' old counts that the new counts keep. */
+static double kept_share(const struct pk_block_match *match) {
+    double kept = 0, all = 0;
+    for (size_t i = 0; match->old && i < match->new->node_count; i++)
+        if (match->old_node[i] != PK_NONE) {
+            uint64_t count = match->old->nodes[match->old_node[i]].count;
+            kept += (double)PK_MIN(count, match->new->nodes[i].count);
+            all += (double)count;
+        }
+    return all > 0 ? kept / all : 1;
+}
+
+/* A doubtful match is often a copy of old code that now takes only some of the runs, as behind a
+ * new fast path, so at first it gives only its odds. If that loses much, it gives its count too. */
+pk_error *pk_estimate_counts(const struct pk_block_match *match, const struct pk_evidence *evidence,
+                             struct pk_arena *arena) {
+    struct estimator estimator = {match, evidence, match->new, .least_confidence = sure_confidence};
+    PK_TRY(estimate(estimator, arena));
+    estimator.least_confidence = 0;
+    return kept_share(match) < least_kept_share ? estimate(estimator, arena) : NULL;
+}
+
+pk_error *pk_conserve_flow(struct pk_cfg *cfg, struct pk_arena *arena) {
+    struct estimator estimator = {.cfg = cfg};
+    PK_TRY(start(&estimator, arena));
+    mark_ways_out(&estimator, true);
+    for (size_t i = 0; i < cfg->node_count; i++)
+        estimator.nodes[i].count = (double)cfg->nodes[i].count;
+    for (size_t i = 0; i < cfg->arc_count; i++)
+        estimator.arcs[i] = (struct arc_estimate){1, (double)cfg->arcs[i].count, CARRIED};
     return reconcile(&estimator, arena);
 }

@@ -18,4 +18,7 @@ struct pk_evidence {
 pk_error *pk_estimate_counts(const struct pk_block_match *match, const struct pk_evidence *evidence,
                              struct pk_arena *arena);
 
+/* Changes the counts that a graph has as little as possible until they conserve flow. */
+pk_error *pk_conserve_flow(struct pk_cfg *cfg, struct pk_arena *arena);
+
 #endif

@@ -41,25 +41,28 @@ static void copy_counts(const struct pk_block_match *match) {
         match->new->arcs[i].count = match->old->arcs[match->old_arc[i]].count;
 }
 
-/* Compilers gather different edges in an empty block, so its old count says little. */
+/* Compilers gather different edges in a block without instructions, and all such blocks look alike,
+ * so its old count says little unless the same edges lead to it. */
 static void unmatch_changed_joins(struct pk_block_match *match) {
     const struct pk_cfg *new = match->new;
     for (uint32_t node = 1; node < new->node_count; node++) {
         uint32_t old = match->old_node[node];
-        if (old == PK_NONE || !pk_block_only_jumps(new->nodes[node].block))
+        if (old == PK_NONE ||
+            new->nodes[node].block->first_token != new->nodes[node].block[1].first_token)
             continue;
         bool same = pk_cfg_in_degree(new, node) == pk_cfg_in_degree(match->old, old);
         for (size_t i = new->nodes[node].first_in; same &&i < new->nodes[node + 1].first_in; i++)
             same = pk_arc_is_kept(match, new->arcs_in[i]);
         if (!same) {
             match->old_node[node] = match->new_node[old] = PK_NONE;
-            match->old_arc[new->nodes[node].first_out] = PK_NONE;
+            for (size_t i = new->nodes[node].first_out; i < new->nodes[node + 1].first_out; i++)
+                match->old_arc[i] = PK_NONE;
             match->confidence[node] = 0;
         }
     }
 }
 
-static void fill_counters(const struct pk_cfg *cfg, struct pk_record_data *record) {
+void pk_fill_counters(const struct pk_cfg *cfg, struct pk_record_data *record) {
     for (size_t i = 0; i < cfg->graph->edge_count; i++) {
         uint32_t counter = cfg->graph->edges[i].counter, arc = cfg->arc_of_edge[i];
         uint64_t count = i == 0 ? cfg->entry_count : arc == PK_NONE ? 0 : cfg->arcs[arc].count;
@@ -89,15 +92,16 @@ static pk_error *carry(const struct pk_function_job *job, struct pk_precedents *
                        struct pk_arena *arena, struct pk_carried_function *carried) {
     struct pk_evidence evidence = job->evidence;
     evidence.in_function = in_function;
-    struct pk_cfg old = {.entry_count = job->entry_count};
+    struct pk_cfg *old = &carried->old;
+    *old = (struct pk_cfg){.entry_count = job->entry_count};
     if (job->old) {
-        PK_TRY(pk_cfg_make_counted(job->old, job->record, arena, &old));
-        PK_TRY(pk_precedents_add(in_function, &old, job->record));
+        PK_TRY(pk_cfg_make_counted(job->old, job->record, arena, old));
+        PK_TRY(pk_precedents_add(in_function, old, job->record));
     }
     PK_TRY(pk_cfg_make(job->new, arena, &carried->cfg));
-    carried->cfg.entry_count = old.entry_count;
+    carried->cfg.entry_count = old->entry_count;
     struct pk_block_match match;
-    PK_TRY(pk_match_blocks(job->old ? &old : NULL, &carried->cfg, job->tokens, arena, &match));
+    PK_TRY(pk_match_blocks(job->old ? old : NULL, &carried->cfg, job->tokens, arena, &match));
     bool same_graph = is_same_graph(&match), same_sites;
     if (same_graph) {
         copy_counts(&match);
@@ -106,9 +110,11 @@ static pk_error *carry(const struct pk_function_job *job, struct pk_precedents *
         PK_TRY(pk_estimate_counts(&match, &evidence, arena));
     }
     PK_TRY(pk_empty_record(job->new, arena, &carried->record));
-    fill_counters(&carried->cfg, &carried->record);
+    pk_fill_counters(&carried->cfg, &carried->record);
     PK_TRY(pk_carry_sites(&match, job->record, &evidence, arena, &carried->record, &same_sites));
     carried->is_exact = same_graph && same_sites;
+    carried->old_node = match.old_node;
+    carried->new_node = match.new_node;
     measure(&match, carried);
     return NULL;
 }

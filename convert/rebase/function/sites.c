@@ -56,21 +56,13 @@ static pk_error *find_partners(const struct pk_block_match *match, struct group 
     return NULL;
 }
 
-static uint64_t scaled(uint64_t count, double factor) {
-    return factor == 1 ? count : PK_MIN(pk_nearest_count((double)count * factor), PK_COUNTER_CAP);
-}
-
-static double ratio(uint64_t runs, uint64_t old_runs) {
-    return runs == old_runs ? 1 : old_runs ? (double)runs / (double)old_runs : 0;
-}
-
 static uint64_t guess_select(const struct pk_graph_site *select, uint64_t runs,
                              const struct pk_evidence *evidence) {
     uint32_t label = pk_select_label(select);
     double share = pk_precedent_share(evidence->in_function, select->value, label);
     if (share < 0)
         share = pk_precedent_share(evidence->in_program, select->value, label);
-    return scaled(PK_MIN(runs, PK_COUNTER_CAP), share < 0 ? 0.5 : share);
+    return pk_scaled_count(PK_MIN(runs, PK_COUNTER_CAP), share < 0 ? 0.5 : share);
 }
 
 struct carrier {
@@ -104,16 +96,17 @@ static pk_error *carry_selects(struct carrier *carrier) {
         uint64_t taken = carrier->old->counts[old->counter_count + group.partners[i]];
         if (pk_select_label(select) != pk_select_label(partner))
             taken = old_runs - PK_MIN(taken, old_runs);
-        *count = scaled(taken, ratio(runs, old_runs));
+        *count = pk_scaled_count(taken, pk_count_ratio(runs, old_runs));
     }
     return NULL;
 }
 
-static pk_error *copy_values(const struct pk_site *from, double factor, struct pk_arena *arena,
-                             struct pk_site *site) {
+pk_error *pk_scale_values(const struct pk_site *from, double factor, struct pk_arena *arena,
+                          struct pk_site *site) {
     PK_TRY_ALLOC(site->values = pk_arena_allocate(arena, from->count, sizeof *site->values));
     for (size_t i = 0; i < from->count; i++) {
-        struct pk_value value = {from->values[i].value, scaled(from->values[i].count, factor)};
+        struct pk_value value = {from->values[i].value,
+                                 pk_scaled_count(from->values[i].count, factor)};
         if (value.count || factor == 1)
             site->values[site->count++] = value;
     }
@@ -174,13 +167,13 @@ static pk_error *guess_values(struct carrier *carrier, const struct pk_graph_sit
     if (callee != PK_NONE) {
         struct pk_value target = {pk_name_guid(evidence->names, callee),
                                   PK_MIN(runs, PK_COUNTER_CAP)};
-        return copy_values(&(struct pk_site){&target, 1}, 1, carrier->arena, site);
+        return pk_scale_values(&(struct pk_site){&target, 1}, 1, carrier->arena, site);
     }
     if (!precedent)
         precedent = pk_precedent_site(evidence->in_program, at->value, kind);
-    return precedent
-               ? copy_values(precedent->site, (double)runs / precedent->total, carrier->arena, site)
-               : NULL;
+    return precedent ? pk_scale_values(precedent->site, (double)runs / precedent->total,
+                                       carrier->arena, site)
+                     : NULL;
 }
 
 static pk_error *carry_values(struct carrier *carrier, unsigned kind) {
@@ -196,9 +189,10 @@ static pk_error *carry_values(struct carrier *carrier, unsigned kind) {
         uint64_t runs = pk_cfg_block_count(match->new, group.news[i].block);
         uint32_t partner = group.partners[i];
         if (has_old && partner != PK_NONE) {
-            double factor = ratio(runs, pk_cfg_block_count(match->old, group.olds[partner].block));
-            PK_TRY(copy_values(&old->sites[pk_sites_before(old, kind) + partner], factor,
-                               carrier->arena, site));
+            double factor =
+                pk_count_ratio(runs, pk_cfg_block_count(match->old, group.olds[partner].block));
+            PK_TRY(pk_scale_values(&old->sites[pk_sites_before(old, kind) + partner], factor,
+                                   carrier->arena, site));
         } else {
             PK_TRY(guess_values(carrier, &group.news[i], kind, site));
         }

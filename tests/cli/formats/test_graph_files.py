@@ -90,7 +90,7 @@ def test_the_report_and_the_gate():
     report = json.loads(rebase("--format", "json").out)
     weights = {key: report[key]["weight"] for key in ("exact", "matched", "guessed", "dropped")}
     old = {name: sum(counters) for name, counters in counts(PROFILE).items()}
-    changed = old["app.c;classify"] + old["app.c;usual"]
+    changed = old["app.c;classify"]
     assert weights == {"exact": sum(old.values()) - changed, "matched": changed, "guessed": 100,
                        "dropped": 0}
     share = sum(old.values()) / (sum(old.values()) + 100)
