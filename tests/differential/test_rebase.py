@@ -128,6 +128,8 @@ def test_counters_that_moved_show_without_the_old_graphs():
     text = block_programs.program(10, 80).replace("static ", "")
     old, new = Build("old", text, release=16), Build("new", text)
     assert "edge-order-mismatch" in validate(old.profile, "--against", new.graph).rules()
+    refusal = profkit("validate", old.profile, "--against", new.graph, status=1)
+    assert "profkit rebase" in refusal.out
     write("relabelled", ":ir\n" + "\n\n".join(records(old.profile).values()) + "\n")
     moved = validate("relabelled", "--against", new.graph).functions("counters-moved")
     assert moved and all(counts(old.profile)[name] != counts(new.profile)[name] for name in moved)
