@@ -66,9 +66,9 @@ void pk_input_groups_release(struct pk_input_groups *groups) {
 }
 
 void pk_open_for_counts(struct pk_load *load, pk_merger *merger, bool as_profile) {
+    load->wants_whole_indexed = true;
     pk_merge_open(load, merger);
-    if (!load->fault &&
-        (load->form == PK_LOAD_INDEXED || (as_profile && load->form == PK_LOAD_RAW)))
+    if (!load->fault && as_profile && load->form == PK_LOAD_RAW)
         pk_load_parse(load, merger, true);
 }
 

@@ -34,14 +34,18 @@ static pk_error *parse_raw(struct pk_load *load, pk_merger *merger,
     return pk_raw_input_parse(&load->raw, &merger->cache, reading);
 }
 
-static pk_error *parse_indexed(struct pk_load *load, const struct pk_reading *reading) {
-    size_t records = 0;
+static struct pk_shared_sum shared_sum(const pk_merger *merger) {
+    return (struct pk_shared_sum){merger->result, merger->result_lock};
+}
+
+static pk_error *parse_indexed(struct pk_load *load, const pk_merger *merger,
+                               const struct pk_reading *reading) {
     PK_TRY(pk_profile_new(0, &load->profile));
     PK_TRY(pk_profile_note_origin(
         load->profile,
         &(struct pk_meta){reading->path, load->format->info.name, .row = load->format}));
-    PK_TRY(pk_indexed_read_outline(reading, load->profile, &records));
-    load->form = records ? PK_LOAD_INDEXED : PK_LOAD_PROFILE;
+    PK_TRY(pk_indexed_additions_find(&load->indexed, reading, shared_sum(merger), load->profile));
+    load->form = load->indexed.record_count ? PK_LOAD_INDEXED : PK_LOAD_PROFILE;
     return NULL;
 }
 
@@ -55,10 +59,11 @@ static pk_error *parse(struct pk_load *load, pk_merger *merger, bool as_profile,
     if (!as_profile && pk_format_is(load->format, PK_FORMAT_PLANNED))
         return parse_raw(load, merger, &reading);
     /* The first input becomes the result, so it is read whole. */
-    if (!as_profile && pk_format_is(load->format, PK_FORMAT_INDEXED) &&
+    if (!as_profile && !load->wants_whole_indexed &&
+        pk_format_is(load->format, PK_FORMAT_INDEXED) &&
         load->input != merger->queue.inputs.items && !options.audit &&
         (!options.kinds || (options.kinds & PK_COUNTERS)))
-        return parse_indexed(load, &reading);
+        return parse_indexed(load, merger, &reading);
     return pk_read_detected(&reading, load->format, *match, &load->profile);
 }
 
@@ -145,21 +150,20 @@ static pk_error *add_raw(struct pk_load *load, pk_merger *merger,
     return pk_raw_input_commit(&load->raw, &merger->cache, merger->result, meta.origin, step);
 }
 
-static pk_error *add_indexed(struct pk_load *load, pk_merger *merger,
-                             const struct pk_merge_step *step) {
+static pk_error *add_indexed_records(const struct pk_load *load, pk_merger *merger,
+                                     uint64_t weight) {
     const struct pk_counters *outline = &load->profile->counters;
-    struct pk_reading reading = pk_reading_of(&load->source, &merger->read);
     pk_counters_note_input(&merger->result->counters, outline->flags, &outline->producer, true);
-    PK_TRY(pk_source_verdict(&load->source,
-                             pk_indexed_add_records(&reading, merger->result, step->weight)));
-    return pk_profile_merge(merger->result, load->profile, step);
+    return pk_source_verdict(
+        &load->source,
+        pk_indexed_additions_apply(&load->indexed, shared_sum(merger), load->source.path, weight));
 }
 
 static pk_error *add_profile(struct pk_load *load, pk_merger *merger,
                              const struct pk_merge_step *step) {
     if (load->input->profile)
         return pk_profile_merge(merger->result, load->input->profile, step);
-    if (merger->result->kinds || step->weight != 1)
+    if (merger->result->kinds || step->weight != 1 || load->form == PK_LOAD_INDEXED)
         return pk_profile_merge(merger->result, load->profile, step);
     pk_profile_replace(merger->result, load->profile);
     load->profile = NULL;
@@ -167,9 +171,12 @@ static pk_error *add_profile(struct pk_load *load, pk_merger *merger,
 }
 
 pk_error *pk_load_add(struct pk_load *load, pk_merger *merger, const struct pk_merge_step *step) {
-    pk_error *error = load->form == PK_LOAD_RAW       ? add_raw(load, merger, step)
-                      : load->form == PK_LOAD_INDEXED ? add_indexed(load, merger, step)
-                                                      : add_profile(load, merger, step);
+    if (load->form == PK_LOAD_INDEXED)
+        PK_TRY(add_indexed_records(load, merger, step->weight));
+    pthread_rwlock_wrlock(merger->result_lock);
+    pk_error *error =
+        load->form == PK_LOAD_RAW ? add_raw(load, merger, step) : add_profile(load, merger, step);
+    pthread_rwlock_unlock(merger->result_lock);
     load->added = !error;
     return error;
 }
@@ -189,4 +196,5 @@ pk_error *pk_load_close(struct pk_load *load, pk_merger *merger) {
 void pk_load_release(struct pk_load *load) {
     pk_source_release(&load->source);
     pk_raw_input_release(&load->raw);
+    pk_indexed_additions_release(&load->indexed);
 }

@@ -6,6 +6,7 @@
 #include "convert/merge/queue.h"
 #include "convert/merge/raw.h"
 #include "convert/merge/stored.h"
+#include "formats/instr/indexed_additions.h"
 #include "support/io/source.h"
 #include "support/os/guard.h"
 #include <profkit/merge.h>
@@ -14,7 +15,7 @@
 enum pk_load_form {
     PK_LOAD_PROFILE, /* as a profile of its own */
     PK_LOAD_RAW,     /* as runs over the file's bytes, with cached plans */
-    PK_LOAD_INDEXED, /* as an outline; the records are added straight from the file */
+    PK_LOAD_INDEXED, /* as an outline, and a list of what to add straight from the file */
 };
 
 /* One input on its way in. Starts zeroed, and keeps its buffers from one input to the next. */
@@ -29,9 +30,11 @@ struct pk_load {
     bool is_output;
     bool is_in_use; /* so that it cannot be consumed */
     bool added;
+    bool wants_whole_indexed; /* set by the callbacks, to rule out PK_LOAD_INDEXED */
     const struct pk_format *format;
     enum pk_load_form form;
     struct pk_raw_input raw;
+    struct pk_indexed_additions indexed;
     pk_profile *profile;
     uint64_t digest; /* for the callbacks */
 };
@@ -60,6 +63,7 @@ struct pk_merger {
     /* In commits: */
     struct pk_merge_counts counts;
     pk_profile *result;
+    pthread_rwlock_t *result_lock; /* during a run; see struct pk_shared_sum */
 };
 
 struct pk_merge_step pk_merger_step(const pk_merger *merger, uint64_t weight);

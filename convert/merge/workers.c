@@ -99,6 +99,8 @@ pk_error *pk_merger_run(pk_merger *merger) {
     pk_plan_cache_init(&merger->cache, !merger->options.no_plan_cache && count > 1);
     struct worker_pool pool = {merger, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
                                .end = PK_MIN(count, 1)};
+    pthread_rwlock_t result_lock = PTHREAD_RWLOCK_INITIALIZER;
+    merger->result_lock = &result_lock;
     /* The first input goes alone: its reader may use every thread, and the rest find its plan. */
     pk_error *error = work(&pool, 0);
     pool.end = count;
@@ -109,6 +111,8 @@ pk_error *pk_merger_run(pk_merger *merger) {
         error = pk_parallel_tasks(merger->options.threads, workers, work, &pool);
     announce(&pool, 0, 0, error);
     pk_plan_cache_drain(&merger->cache, pool.error ? NULL : merger->result);
+    merger->result_lock = NULL;
+    pthread_rwlock_destroy(&result_lock);
     pthread_cond_destroy(&pool.turn_passed);
     pthread_mutex_destroy(&pool.lock);
     return pool.error;

@@ -87,7 +87,7 @@ static pk_error *read_traces(struct pk_cursor *in, struct pk_counters *counters)
     pk_error *error = NULL;
     for (; !error && count && !pk_cursor_failed(in); count--) {
         uint64_t weight = pk_take_u64(in);
-        error = pk_indexed_take_words(in, pk_take_u64(in), &guids)
+        error = pk_words_from_file(&guids, pk_take_array(in, pk_take_u64(in), WORD))
                     ? pk_counters_offer_trace(counters,
                                               &(struct pk_trace){weight, guids.items, guids.count},
                                               &(struct pk_merge_step){0})
@@ -186,8 +186,8 @@ static pk_error *read_table(const struct pk_reading *reading, struct header *hea
     return error;
 }
 
-static pk_error *read_file(const struct pk_reading *reading, struct pk_indexed_pass *pass,
-                           pk_profile *profile) {
+pk_error *pk_indexed_read_with(const struct pk_reading *reading, struct pk_indexed_pass *pass,
+                               pk_profile *profile) {
     struct header header = {0};
     pass->judges_names = true;
     PK_TRY(read_table(reading, &header, pass));
@@ -207,31 +207,12 @@ static pk_error *read_file(const struct pk_reading *reading, struct pk_indexed_p
 }
 
 pk_error *pk_indexed_read(const struct pk_reading *reading, pk_profile *profile) {
-    struct pk_indexed_pass pass = {.profile = profile,
-                                   .weight = 1,
-                                   .origin = profile->meta.origin,
-                                   .audit = reading->options->audit};
-    return read_file(reading, &pass, profile);
-}
-
-pk_error *pk_indexed_read_outline(const struct pk_reading *reading, pk_profile *outline,
-                                  size_t *records) {
-    struct pk_indexed_pass pass = {0};
-    pk_error *error = read_file(reading, &pass, outline);
-    *records = pass.record_count;
-    return error;
+    struct pk_indexed_pass pass = {.profile = profile, .audit = reading->options->audit};
+    return pk_indexed_read_with(reading, &pass, profile);
 }
 
 pk_error *pk_indexed_open(const struct pk_reading *reading, pk_profile *outline,
                           struct pk_indexed_pass *opened) {
     *opened = (struct pk_indexed_pass){.only_opens = true};
-    return read_file(reading, opened, outline);
-}
-
-pk_error *pk_indexed_add_records(const struct pk_reading *reading, pk_profile *profile,
-                                 uint64_t weight) {
-    struct pk_indexed_pass pass = {.profile = profile, .weight = weight};
-    if (reading->path)
-        PK_TRY_ALLOC(pass.origin = pk_arena_string(&profile->arena, pk_span_of(reading->path)));
-    return read_table(reading, &(struct header){0}, &pass);
+    return pk_indexed_read_with(reading, opened, outline);
 }

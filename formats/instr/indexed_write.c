@@ -84,9 +84,7 @@ static void prefetch_entries(const struct writer *writer, size_t position) {
     const struct pk_record *later = &records[writer->bodies[names[(size_t)2 * AHEAD]].first_record];
     pk_record_prefetch_counts(later);
     pk_prefetch(later->data.sites ? (const void *)later->data.sites : later);
-    const struct pk_record_data *soon = &records[writer->bodies[names[AHEAD]].first_record].data;
-    for (size_t site = 0; soon->sites && site < PK_MIN(pk_site_total(soon), AHEAD); site++)
-        pk_prefetch(soon->sites[site].values);
+    pk_record_prefetch_values(&records[writer->bodies[names[AHEAD]].first_record]);
 }
 
 static void put_entry(struct pk_sink *out, const struct pk_disk_table *table, size_t position,

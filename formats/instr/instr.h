@@ -14,12 +14,6 @@ pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_raw_write(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out);
 pk_error *pk_indexed_read(const struct pk_reading *reading, pk_profile *profile);
-/* The same in two steps, for a merge, which then needs no copy of the records. The first checks the
- * whole file and reads all but the records; the second adds those to another profile. */
-pk_error *pk_indexed_read_outline(const struct pk_reading *reading, pk_profile *outline,
-                                  size_t *records);
-pk_error *pk_indexed_add_records(const struct pk_reading *reading, pk_profile *profile,
-                                 uint64_t weight);
 pk_error *pk_indexed_write(const pk_profile *profile, const struct pk_writing *writing,
                            struct pk_sink *out);
 enum pk_match pk_text_probe(struct pk_span bytes);

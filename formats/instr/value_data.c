@@ -47,8 +47,6 @@ pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffe
     uint64_t offset = pk_cursor_offset(in);
     uint32_t size = pk_take_u32(in), kinds = pk_take_u32(in);
     PK_TRY(check(in));
-    if (size == BLOCK_HEADER && !kinds)
-        return NULL;
     if (size < BLOCK_HEADER || size % 8 || kinds > PK_VALUE_KIND_COUNT)
         return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
                                   "value data cannot have %" PRIu32 " bytes and %" PRIu32 " kinds",

@@ -26,6 +26,15 @@ void pk_value_buffer_release(struct pk_value_buffer *buffer);
 pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffer,
                              uint32_t site_counts[PK_VALUE_KIND_COUNT]);
 
+/* Passes over a block that has no sites, as most have. False if something else comes next. */
+static inline bool pk_value_data_skip_empty(struct pk_cursor *in) {
+    enum { SIZE = 8 };
+    bool is_empty = pk_cursor_left(in) >= SIZE && pk_load_u32(in->at, in->order) == SIZE &&
+                    !pk_load_u32(in->at + sizeof(uint32_t), in->order);
+    in->at += is_empty ? SIZE : 0;
+    return is_empty;
+}
+
 /* How many sites of a kind are written under these `keeps`. */
 static inline uint32_t pk_sites_to_write(const struct pk_record_data *data, unsigned kind,
                                          uint64_t keeps) {

@@ -16,10 +16,7 @@ static uint64_t shape_key_of(const struct pk_record *record) {
 }
 
 static bool same_shape(const struct pk_record_data *a, const struct pk_record_data *b) {
-    return a->counter_count == b->counter_count && a->bitmap_size == b->bitmap_size &&
-           a->uniformity_size == b->uniformity_size &&
-           memcmp(a->site_counts, b->site_counts, PK_VALUE_KIND_COUNT * sizeof(uint32_t)) == 0 &&
-           pk_record_is_pseudo(a) == pk_record_is_pseudo(b);
+    return pk_same_sizes(a, b) && pk_record_is_pseudo(a) == pk_record_is_pseudo(b);
 }
 
 uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash) {
@@ -93,6 +90,7 @@ uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
     struct pk_record *record = &counters->records.items[counters->records.count];
     *record = *like;
     record->seen = false;
+    counters->has_pseudo |= pk_record_is_pseudo(&like->data);
     if (!allocate_arrays(profile, &record->data) ||
         !index_record(counters, record, counters->records.count))
         return PK_NONE;
@@ -122,6 +120,17 @@ void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformit
         record->data.uniformity[i] &= uniformity[i];
 }
 
+bool pk_record_add_rest(pk_profile *profile, struct pk_record *record,
+                        const struct pk_record_data *from, uint64_t weight) {
+    pk_record_add_bitmap(record, from->bitmap);
+    pk_record_add_uniformity(record, from->uniformity);
+    for (unsigned kind = 0; record->data.sites && kind < PK_VALUE_KIND_COUNT; kind++)
+        if (!pk_record_add_sites(profile, record, from, kind, weight))
+            return false;
+    record->seen = true;
+    return true;
+}
+
 pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *from,
                                  uint64_t weight) {
     size_t known = profile->counters.records.count;
@@ -140,11 +149,7 @@ pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *fr
         memcpy(record->data.counts, data->counts, data->counter_count * sizeof *data->counts);
     else
         pk_record_add_counts(record, data->counts, weight);
-    pk_record_add_bitmap(record, data->bitmap);
-    pk_record_add_uniformity(record, data->uniformity);
-    for (unsigned kind = 0; record->data.sites && kind < PK_VALUE_KIND_COUNT; kind++)
-        PK_TRY_ALLOC(pk_record_add_sites(profile, record, data, kind, weight));
-    record->seen = true;
+    PK_TRY_ALLOC(pk_record_add_rest(profile, record, data, weight));
     return NULL;
 }
 

@@ -55,6 +55,7 @@ struct pk_counters {
     struct pk_arena site_arena;        /* apart from the counts, so that both lie close together */
     bool keep_repeats;                 /* pk_counters_intern always makes a new record */
     bool has_conflicts;                /* some records share name and hash */
+    bool has_pseudo;                   /* some record was made with a pseudo count */
     bool has_overfull;                 /* some record is */
     uint64_t values_dropped_early;     /* past PK_WORKING_SITE_VALUES */
 
@@ -126,6 +127,13 @@ static inline size_t pk_site_total(const struct pk_record_data *data) {
     return pk_sites_before(data, PK_VALUE_KIND_COUNT);
 }
 
+/* The shape, but for whether it is a pseudo count. */
+static inline bool pk_same_sizes(const struct pk_record_data *a, const struct pk_record_data *b) {
+    return a->counter_count == b->counter_count && a->bitmap_size == b->bitmap_size &&
+           a->uniformity_size == b->uniformity_size &&
+           memcmp(a->site_counts, b->site_counts, PK_VALUE_KIND_COUNT * sizeof(uint32_t)) == 0;
+}
+
 static inline bool pk_record_is_cs(unsigned flags, const struct pk_record_data *data) {
     return (flags & PK_CONTEXT_SENSITIVE) && (data->hash & PK_CS_HASH_BIT);
 }
@@ -166,6 +174,14 @@ static inline void pk_record_prefetch_counts(const struct pk_record *record) {
                                       record->data.counter_count * sizeof(uint64_t)});
 }
 
+/* A step after its sites. */
+static inline void pk_record_prefetch_values(const struct pk_record *record) {
+    enum { MOST_SITES = 8 };
+    const struct pk_record_data *data = &record->data;
+    for (size_t site = 0; data->sites && site < PK_MIN(pk_site_total(data), MOST_SITES); site++)
+        pk_prefetch(data->sites[site].values);
+}
+
 /* A step later, its counters. */
 static inline void pk_counters_prefetch_counts(const struct pk_counters *counters,
                                                pk_name_id name) {
@@ -197,6 +213,9 @@ void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformit
 /* Adds the sites of one kind, whose number must agree. False without memory. */
 bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
                          const struct pk_record_data *from, unsigned kind, uint64_t weight);
+/* Adds all but the counts of `from`, which has the same sizes. False without memory. */
+bool pk_record_add_rest(pk_profile *profile, struct pk_record *record,
+                        const struct pk_record_data *from, uint64_t weight);
 bool pk_counters_reserve(struct pk_counters *counters, size_t total);
 /* Sets counter i of each record to 1000 + i. clang dumps no graph of a function that never ran. */
 void pk_counters_number(pk_profile *profile);

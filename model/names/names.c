@@ -178,14 +178,34 @@ static bool add_batch(struct pk_names *names, const struct pk_name *added, size_
     return true;
 }
 
+/* Inputs from one program list their names in one order, which needs no look-up. */
+static bool is_guessed(const struct pk_names *names, pk_name_id guess, const struct pk_name *name) {
+    return guess < names->entries.count && name->length &&
+           pk_span_equal(pk_name_text(names, guess), text_of(name));
+}
+
+void pk_names_find_all(const struct pk_names *names, const struct pk_name *wanted, size_t count,
+                       pk_name_id *guess, pk_name_id *ids) {
+    for (size_t done = 0; done < count; *guess = ids[done - 1] + 1) {
+        if (is_guessed(names, *guess, &wanted[done])) {
+            ids[done++] = *guess;
+            continue;
+        }
+        uint64_t keys[BATCH];
+        size_t size = PK_MIN(count - done, BATCH);
+        for (size_t i = 0; i < size; i++)
+            keys[i] = pk_hash_bytes(text_of(&wanted[done + i]));
+        prefetch_batch(names, &names->by_text, keys, size);
+        for (size_t i = 0; i < size; i++, done++)
+            ids[done] = find_text(names, text_of(&wanted[done]), keys[i]);
+    }
+}
+
 static bool add_many(struct pk_names *names, const struct pk_name *added, size_t count,
                      size_t hashed, bool are_adopted, pk_name_id *ids) {
     for (size_t done = 0; done < count; names->next_guess = ids[done - 1] + 1) {
-        /* Inputs from one program list their names in one order, which needs no look-up. */
-        pk_name_id guess = names->next_guess;
-        if (guess < names->entries.count && added[done].length &&
-            pk_span_equal(pk_name_text(names, guess), text_of(&added[done]))) {
-            ids[done++] = guess;
+        if (is_guessed(names, names->next_guess, &added[done])) {
+            ids[done++] = names->next_guess;
             continue;
         }
         size_t size = PK_MIN(count - done, BATCH);

@@ -54,6 +54,10 @@ bool pk_names_index_guids(struct pk_names *names, unsigned threads);
 /* These give PK_NONE for an unknown name. */
 pk_name_id pk_names_find(const struct pk_names *names, struct pk_span text);
 pk_name_id pk_names_find_guid(const struct pk_names *names, uint64_t guid);
+/* Finds many names that have a text, as quickly as pk_names_add_all. `*guess` starts as 0, and goes
+ * from call to call. */
+void pk_names_find_all(const struct pk_names *names, const struct pk_name *wanted, size_t count,
+                       pk_name_id *guess, pk_name_id *ids);
 
 /* Names without a text come first, by GUID; then the rest, bytewise. False without memory. */
 bool pk_names_sort(const struct pk_names *names, pk_name_id *ids, size_t count, unsigned threads);

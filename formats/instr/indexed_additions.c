@@ -1,0 +1,179 @@
+#include "formats/instr/indexed_additions.h"
+
+#include "formats/instr/indexed_table.h"
+
+enum { WORD = sizeof(uint64_t), AHEAD = 12, FAIR_SAMPLE = 1024 };
+
+struct pk_addition {
+    struct pk_span bytes; /* of the record, or of its counts */
+    uint32_t record;      /* in the result; PK_NONE if it was not found */
+    bool only_counts;
+};
+
+struct finder {
+    struct pk_indexed_additions *additions;
+    struct pk_shared_sum sum;
+    pk_name_id guess;
+};
+
+static bool has_counts(struct pk_span counts) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < counts.size; i += WORD)
+        bits |= pk_load_u64(counts.data + i, PK_HOST_ORDER);
+    return bits;
+}
+
+/* Pseudo counts are a shape of their own, which only a count tells. So they are left for later. */
+static uint32_t find_record(const struct pk_counters *counters, pk_name_id name,
+                            const struct pk_record_decoder *decoder) {
+    uint32_t id = pk_counters_find(counters, name, decoder->data.hash);
+    bool fits = id != PK_NONE && pk_same_sizes(&counters->records.items[id].data, &decoder->data) &&
+                pk_load_u64(decoder->stored_counts, PK_LITTLE_ENDIAN) < PK_PSEUDO_WARM;
+    return fits ? id : PK_NONE;
+}
+
+/* `names` is NULL if the entries were not looked up. */
+static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch *batch,
+                            const pk_name_id *names, struct pk_record_decoder *decoder) {
+    struct pk_indexed_additions *additions = finder->additions;
+    const struct pk_counters *counters = &finder->sum.profile->counters;
+    const struct pk_record_data *data = &decoder->data;
+    for (size_t i = 0; names && i < batch->count; i++)
+        pk_counters_prefetch(counters, names[i]);
+    for (size_t i = 0; i < batch->count; i++)
+        do {
+            struct pk_span bytes = batch->bodies[i];
+            PK_TRY(pk_indexed_batch_take(batch, i, decoder));
+            bytes.size -= batch->bodies[i].size;
+            uint32_t record = names ? find_record(counters, names[i], decoder) : PK_NONE;
+            bool only_counts = record != PK_NONE && PK_HOST_ORDER == PK_LITTLE_ENDIAN &&
+                               !data->bitmap_size && !data->uniformity_size && !pk_site_total(data);
+            if (only_counts)
+                bytes =
+                    (struct pk_span){decoder->stored_counts, (size_t)data->counter_count * WORD};
+            PK_TRY_ALLOC(PK_ARRAY_RESERVE(&additions->list, 1));
+            additions->list.items[additions->list.count] =
+                (struct pk_addition){bytes, record, only_counts};
+            additions->list.count += !only_counts || has_counts(bytes);
+            PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
+        } while (batch->bodies[i].size);
+    return NULL;
+}
+
+static pk_error *find_batch(void *arg, struct pk_indexed_batch *batch,
+                            struct pk_record_decoder *decoder) {
+    struct finder *finder = arg;
+    /* For a file of another program, the look-ups would be wasted, and would wait for the lock. */
+    if (decoder->count > FAIR_SAMPLE && finder->additions->new_names.count > decoder->count / 4)
+        return list_batch(finder, batch, NULL, decoder);
+    pk_name_id names[PK_INDEXED_BATCH];
+    pthread_rwlock_rdlock(finder->sum.lock);
+    const pk_profile *profile = finder->sum.profile;
+    pk_names_find_all(&profile->names, batch->keys, batch->count, &finder->guess, names);
+    pk_error *error =
+        list_batch(finder, batch, profile->counters.has_pseudo ? NULL : names, decoder);
+    pthread_rwlock_unlock(finder->sum.lock);
+    return error;
+}
+
+pk_error *pk_indexed_additions_find(struct pk_indexed_additions *additions,
+                                    const struct pk_reading *reading, struct pk_shared_sum sum,
+                                    pk_profile *outline) {
+    struct pk_indexed_pass pass = {.read = find_batch, .arg = &(struct finder){additions, sum}};
+    additions->list.count = additions->new_names.count = 0;
+    pk_error *error = pk_indexed_read_with(reading, &pass, outline);
+    additions->record_count = pass.record_count;
+    additions->version = pass.version;
+    additions->origin = reading->bytes.data;
+    return error;
+}
+
+struct adder {
+    const struct pk_indexed_additions *additions;
+    pk_profile *profile;
+    const char *path;
+    uint64_t weight;
+    struct pk_record_decoder decoder;
+    size_t next_new;                    /* in `new_names` */
+    pk_name_id names[PK_INDEXED_BATCH]; /* of the batch that it falls in */
+};
+
+static pk_error *add_new(struct adder *adder) {
+    const struct pk_indexed_additions *additions = adder->additions;
+    size_t place = adder->next_new % PK_INDEXED_BATCH;
+    if (place == 0) {
+        size_t count = PK_MIN(additions->new_names.count - adder->next_new, PK_INDEXED_BATCH);
+        PK_TRY_ALLOC(pk_names_add_all(&adder->profile->names,
+                                      additions->new_names.items + adder->next_new, count, 0,
+                                      adder->names));
+        for (size_t i = 0; i < count; i++)
+            pk_counters_prefetch(&adder->profile->counters, adder->names[i]);
+    }
+    adder->next_new++;
+    struct pk_record record = {adder->decoder.data, adder->names[place], .origin = adder->path};
+    return pk_counters_add_record(adder->profile, &record, adder->weight);
+}
+
+static pk_error *add_decoded(struct adder *adder, const struct pk_addition *addition) {
+    struct pk_span bytes = addition->bytes;
+    PK_TRY(pk_record_decoder_take(&adder->decoder, &bytes, adder->additions->origin));
+    PK_TRY_ALLOC(pk_record_decoder_fill(&adder->decoder));
+    if (addition->record == PK_NONE)
+        return add_new(adder);
+    struct pk_record *record = &adder->profile->counters.records.items[addition->record];
+    if (!pk_same_sizes(&record->data, &adder->decoder.data))
+        return pk_error_new(PK_ERROR_TRUNCATED, "the file changed while it was being read");
+    pk_record_add_counts(record, adder->decoder.data.counts, adder->weight);
+    PK_TRY_ALLOC(pk_record_add_rest(adder->profile, record, &adder->decoder.data, adder->weight));
+    return NULL;
+}
+
+/* Record, sites and values each point to the next, so each is fetched a step earlier. */
+static void prefetch_additions(const struct pk_addition *next, const struct pk_record *records) {
+    const struct pk_addition *last = &next[(size_t)3 * AHEAD], *later = &next[(size_t)2 * AHEAD];
+    pk_prefetch_span(later->bytes);
+    if (last->record != PK_NONE)
+        pk_record_prefetch(&records[last->record]);
+    if (later->record != PK_NONE) {
+        pk_record_prefetch_counts(&records[later->record]);
+        pk_prefetch(records[later->record].data.sites);
+    }
+    if (next[AHEAD].record != PK_NONE)
+        pk_record_prefetch_values(&records[next[AHEAD].record]);
+}
+
+static pk_error *add_all(struct adder *adder) {
+    struct pk_counters *counters = &adder->profile->counters;
+    const struct pk_addition *list = adder->additions->list.items;
+    for (size_t i = 0, count = adder->additions->list.count; i < count; i++) {
+        if (i + (size_t)3 * AHEAD < count)
+            prefetch_additions(&list[i], counters->records.items);
+        if (list[i].only_counts)
+            pk_record_add_counts(&counters->records.items[list[i].record], list[i].bytes.data,
+                                 adder->weight);
+        else
+            PK_TRY(add_decoded(adder, &list[i]));
+    }
+    return NULL;
+}
+
+pk_error *pk_indexed_additions_apply(const struct pk_indexed_additions *additions,
+                                     struct pk_shared_sum sum, const char *path, uint64_t weight) {
+    struct adder adder = {additions, sum.profile, .weight = weight,
+                          .decoder.version = additions->version};
+    bool grows = additions->new_names.count;
+    if (grows && path)
+        PK_TRY_ALLOC(adder.path = pk_arena_string(&sum.profile->arena, pk_span_of(path)));
+    if (grows)
+        pthread_rwlock_wrlock(sum.lock);
+    pk_error *error = add_all(&adder);
+    if (grows)
+        pthread_rwlock_unlock(sum.lock);
+    pk_record_decoder_release(&adder.decoder);
+    return error;
+}
+
+void pk_indexed_additions_release(struct pk_indexed_additions *additions) {
+    PK_ARRAY_FREE(&additions->list);
+    PK_ARRAY_FREE(&additions->new_names);
+}
