@@ -23,6 +23,9 @@ struct command {
     const char *details;              /* for --help; may be NULL */
     const char *examples;             /* one a line; may be NULL */
     const struct option_use *options; /* ends with a zeroed entry; may be NULL */
+    /* Optional. The first names of the options that --help shows, separated by spaces, and a phrase
+     * that says what the others are for. */
+    const char *common, *others;
     size_t request_size;
     /* Optional. Sets defaults in the zeroed request, before options are read. */
     void (*prepare)(const struct cli *cli, void *request);

@@ -51,7 +51,7 @@ static int run_command(struct cli *cli, int argc, char **argv) {
 static int give_help(struct cli *cli, const char *topic) {
     int status = topic ? choose_command(cli, topic) : 0;
     if (cli->command)
-        print_command_help(cli);
+        print_command_help(cli, false);
     else if (!status)
         print_program_help(cli, stdout);
     return status;

@@ -75,6 +75,8 @@ const struct command diff_command = {
     .examples = "last-week.profdata app.profdata\n"
                 "committed.profdata fresh.profdata --min-similarity 90%\n"
                 "training.profdata production.afdo --top 20",
+    .common = "min-similarity top all format output mangled binary",
+    .others = "heap data, block profiles, input formats and debug files",
     .options = options,
     .request_size = sizeof(struct request),
     .prepare = show_request_prepare,

@@ -81,9 +81,10 @@ const struct command graph_command = {
     .operands = "-p BUILD | DUMP... -o FILE [OPTION]...",
     .summary = "Record the control-flow graphs of a build",
     .details = "A graph file serves 'rebase', --graph and --against. Keep it beside the profile.\n"
-               "With -p, this runs the commands in that file, whatever programs they name, so use "
-               "it only\n"
-               "on a build that you trust. Their PGO flags are replaced, and they write nothing.\n"
+               "With -p, this runs the commands in compile_commands.json, whatever programs they "
+               "name, so\n"
+               "use it only on a build that you trust. Their PGO flags are replaced, and they "
+               "write nothing.\n"
                "A DUMP is a graph file, a directory of dumps, or what a compiler prints with\n"
                "-fprofile-generate -mllvm -print-after=pgo-instr-gen,ctx-instr-gen.",
     .examples = "-p build/ -o v1.graph\n"

@@ -13,7 +13,7 @@ static const struct option_row rows[] = {
     {"share", NULL, "SHARE,PATH", .set = add_string, AT(shares),
      .help = "also merge PATH, scaled to a share of the result, such as 40%"},
     {"normalize", NULL, .set = set_bool, AT(normalize),
-     .help = "give the inputs equal shares; of a lone directory, the runs in it"},
+     .help = "give equal shares to the inputs or, if one directory is named, to the runs in it"},
     {"skip-bad", NULL, .set = set_bool, AT(skip_bad),
      .help = "go on past damaged inputs, and say how many there were"},
 };

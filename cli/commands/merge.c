@@ -49,9 +49,9 @@ static const struct option_row merging_rows[] = {
     {NULL, "failure-mode", "MODE", .set = set_choice, AT(failure_mode), .choices = "any|all|warn",
      .help = "fail if any input is bad (the default), only if all are, or never (warn)"},
     {"max-traces", "temporal-profile-trace-reservoir-size", "N", .set = set_max_traces,
-     .help = "keep a sample of N temporal traces (100)"},
+     .help = "keep a sample of N temporal traces (default: 100)"},
     {"trace-length", "temporal-profile-max-trace-length", "N", .set = set_trace_length,
-     .help = "cut each temporal trace to N functions (10000)"},
+     .help = "cut each temporal trace to N functions (default: 10000)"},
     {"list-inputs", "dump-input-file-list", .set = set_bool, AT(list_inputs),
      .help = "print WEIGHT,PATH for each input, and merge nothing"},
     {"no-plan-cache", NULL, .set = set_bool, AT(merge.no_plan_cache)},
@@ -59,9 +59,10 @@ static const struct option_row merging_rows[] = {
 
 static const struct option_row output_rows[] = {
     {"output|o", "output|o", "FILE", .set = set_string, AT(output),
-     .help = "where to write; - is standard output, and *.zst is compressed"},
+     .help = "write to FILE; - is standard output, and *.zst is compressed"},
     {"to", NULL, "FORMAT", .set = set_format, AT(write.format),
-     .help = "the output format; without it the extension decides, else what compilers read"},
+     .help = "write this format; by default the extension decides, or else the format that "
+             "compilers read is written"},
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
      .help = "the input format, in the rare case that the content leaves it open"},
     {"llvm", "llvm", "N", .set = set_unsigned, AT(write.llvm),
@@ -72,15 +73,15 @@ static const struct option_row output_rows[] = {
     {"lossy", NULL, .set = set_bool, AT(write.lossy),
      .help = "drop, with a warning, data that cannot be merged or that the output cannot hold"},
     {"function", "function", "REGEX", .set = add_string, AT(convert.include),
-     .help = "keep only functions that match"},
+     .help = "keep only the functions that match"},
     {"no-function", "no-function", "REGEX", .set = add_string, AT(convert.exclude),
-     .help = "drop functions that match"},
+     .help = "drop the functions that match"},
     {"binary", "binary-file|debug-info", "FILE", .set = add_program,
      .help = "the program behind a correlated raw profile, a raw heap profile, a block dump or a "
              "GCC tree; for lcov, each program and library"},
     {"jobs|j", "num-threads|j", "N", .set = set_unsigned, AT(merge.threads),
-     .help = "use N threads (every core); the output is the same"},
-    {"quiet|q", NULL, .set = set_bool, AT(quiet), .help = "no progress and no closing line"},
+     .help = "use N threads (default: one for each core)"},
+    {"quiet|q", NULL, .set = set_bool, AT(quiet), .help = "show neither progress nor a summary"},
 #define ENCODING(name, text)                                                                       \
     {                                                                                              \
         NULL, name, .implied = (name), .set = set_choice, AT(encoding),                            \
@@ -101,7 +102,8 @@ static const struct option_row counter_rows[] = {
      .help = "drop functions that never ran; good for coverage, but PGO then cannot tell that "
              "they are cold"},
     {NULL, "correlate", "KIND", .set = set_choice, AT(correlate), .choices = "|debug-info|binary",
-     .help = "goes with --debuginfod or --debug-file-directory; the profile decides"},
+     .help = "needed with --debuginfod or --debug-file-directory; either kind will do, since the "
+             "profile shows which it is"},
     {NULL, "write-prev-version", .implied = "11", .set = set_unsigned, AT(write.version),
      .help = "write indexed version 11"},
     {"keep-vtable-symbols", "keep-vtable-symbols", .set = set_bool, AT(counters.keep_vtable_names),
@@ -112,10 +114,12 @@ static const struct option_row counter_rows[] = {
     {"supplement", "supplement-instr-with-sample", "SAMPLES", .set = set_input, AT(supplement_path),
      .help = "raise the counts of cold functions that are warm or hot in this sample profile"},
     {"supplement-min-counters", "suppl-min-size-threshold", "N", .set = set_min_counters,
-     AT(supplement.min_counters), .help = "leave functions with fewer counters as they are (10)"},
+     AT(supplement.min_counters),
+     .help = "leave functions with fewer counters as they are (default: 10)"},
     {"supplement-zero-share", "zero-counter-threshold", "SHARE", .set = set_zero_share,
      AT(supplement),
-     .help = "with a larger share of zero counters, only mark a function warm or hot (0.7)"},
+     .help = "if a larger share of its counters is zero, only mark a function as warm or hot "
+             "(default: 0.7)"},
     {"supplement-cold-count", "instr-prof-cold-threshold", "N", .set = set_u64,
      AT(supplement.cold_count),
      .help = "counts up to N are cold; the default comes from the summary"},
@@ -126,7 +130,8 @@ static const struct option_row counter_rows[] = {
 };
 
 static const struct option_group merging_group = {"Merging", merging_rows, COUNT_OF(merging_rows)};
-static const struct option_group output_group = {"Options", output_rows, COUNT_OF(output_rows)};
+static const struct option_group output_group = {"Reading and writing", output_rows,
+                                                 COUNT_OF(output_rows)};
 static const struct option_group counter_group = {"Instrumentation profiles", counter_rows,
                                                   COUNT_OF(counter_rows), PK_COUNTERS};
 
@@ -161,9 +166,13 @@ const struct command convert_command = {
     .name = "convert",
     .operands = "IN -o OUT [OPTION]...",
     .summary = "Write a profile in another format, or for another compiler",
+    .details = "The format of the input is detected. 'profkit formats' lists the formats.",
     .examples = "default.profraw -o app.profdata\n"
                 "app.profdata --llvm 19 -o for-clang-19.profdata\n"
-                "app.profdata --to text -o -",
+                "app.profdata -o app.yaml\n"
+                "app.afdo --gcc 12 -o app.gcov",
+    .common = "output to llvm gcc lossy function no-function sparse binary graph",
+    .others = "names, samples, blocks, heap data, coverage, raw files and debug files",
     .options = convert_options,
     .request_size = sizeof(struct merge_request),
     .prepare = merge_request_prepare,
@@ -177,10 +186,15 @@ const struct command merge_command = {
     .details = "An input is a file, a directory (searched in sorted order) or - for standard "
                "input.\nThe output is replaced atomically, and may also be an input.",
     .examples = "runs/ -o app.profdata\n"
+                "-w 3,server.profdata tests.profdata -o app.profdata\n"
+                "--share 40%,server/ tests/ -o app.profdata\n"
                 "--consume runs/ -o app.profdata\n"
                 "--sparse --skip-bad -f runs.txt -o coverage.profdata\n"
-                "--share 40%,server/ tests/ -o app.profdata\n"
-                "-w 3,server.profdata -w 1,tests.profdata -o app.profdata",
+                "runs/ --binary app -o coverage.info",
+    .common = "output list weighted-input share normalize skip-bad consume sparse llvm to binary "
+              "lossy jobs quiet",
+    .others =
+        "filters, names, traces, samples, blocks, heap data, coverage, raw files and debug files",
     .options = merge_options,
     .request_size = sizeof(struct merge_request),
     .prepare = merge_request_prepare,

@@ -37,23 +37,23 @@ static const struct option_row rows[] = {
      .help = "the graph file of the build that it is for"},
     {"output|o", NULL, "FILE", .set = set_string, AT(output), .help = "the profile to write"},
     {"to", NULL, "FORMAT", .set = set_format, AT(write.format),
-     .help = "its format; the default follows the extension, or is what the compiler reads"},
+     .help = "write this format; by default the extension decides, or else the format that the "
+             "compiler reads is written"},
     {"min-matched", NULL, "PERCENT", .set = set_percent, AT(min_matched),
      .help = "exit with 1 if less of the weight was carried exactly or matched"},
     {"lossy", NULL, .set = set_bool, AT(rebase.lossy),
-     .help = "drop the records that contradict --from, and do not refuse the profile"},
+     .help = "drop the records that contradict --from, instead of refusing the profile"},
 };
 
 static const struct option_row report_rows[] = {
     {"format", NULL, "STYLE", .set = set_choice, AT(report.format), .choices = "text|json",
-     .help = "text or json"},
+     .help = "write the report as text (the default) or json"},
     {"report", NULL, "FILE", .set = set_string, AT(report.output),
-     .help = "write the report here, and not to standard output"},
+     .help = "write the report to FILE instead of standard output"},
     {"top|n", NULL, "N", .set = set_u64, AT(report.top),
      .help = "list N functions; the default is ten in text, and all in JSON"},
     {"all|a", NULL, .set = set_bool, AT(report.all), .help = "list every function"},
-    {"mangled", NULL, .set = set_bool, AT(report.mangled),
-     .help = "leave names as they are stored"},
+    {"mangled", NULL, .set = set_bool, AT(report.mangled), .help = "do not demangle names"},
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};

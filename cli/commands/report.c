@@ -20,7 +20,7 @@ static const struct option_row rows[] = {
     {"title", NULL, "TEXT", .set = set_string, AT(title),
      .help = "the page's heading, in place of the profile's name"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(common.read.threads),
-     .help = "use N threads (every core)"},
+     .help = "use N threads (default: one for each core)"},
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
@@ -119,6 +119,8 @@ const struct command report_command = {
                "'validate'.",
     .examples = "app.profdata -o report.html\n"
                 "app.profdata --against build/ --baseline last-week.profdata -o report.html",
+    .common = "output title against baseline binary graph llvm gcc for policy strict",
+    .others = "heap data, block profiles, input formats, debug files and threads",
     .options = options,
     .request_size = sizeof(struct request),
     .run = run,

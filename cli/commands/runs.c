@@ -13,12 +13,12 @@ struct request {
 
 static const struct option_row rows[] = {
     {"by", NULL, "GROUP", .set = set_choice, AT(runs.by), .choices = "|run|input|directory",
-     .help = "a row for each run (file), input or directory; the default is input, unless there "
-             "is only one"},
+     .help = "give a row to each run, input or directory; the default is input, or run if one "
+             "directory is named"},
     {"graph", NULL, "FILE", .set = add_input, AT(runs.graphs),
-     .help = "graphs of the build, so that an IR profile is judged by blocks and not counters"},
+     .help = "use this graph file to judge an IR profile by its blocks instead of its counters"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(merge.threads),
-     .help = "use N threads (every core)"},
+     .help = "use N threads (default: one for each core)"},
 };
 
 static const struct option_group group = {"What to show", rows, COUNT_OF(rows)};
@@ -70,6 +70,8 @@ const struct command runs_command = {
     .examples = "runs/\n"
                 "server/ batch/ tests/\n"
                 "runs/ --by directory --format csv -o runs.csv",
+    .common = "by graph binary list weighted-input share normalize skip-bad top all format output",
+    .others = "block profiles, input formats, mangled names and threads",
     .options = options,
     .request_size = sizeof(struct request),
     .prepare = show_request_prepare,

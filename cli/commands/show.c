@@ -10,14 +10,14 @@ struct request {
 
 static const struct option_row rows[] = {
     {"function|f", NULL, "REGEX", .set = add_string, AT(show.functions),
-     .help = "everything about the functions that match, mangled or not; may be repeated"},
+     .help = "show everything about the functions that match, mangled or not; may be repeated"},
     {"blocks", NULL, .set = set_bool, AT(show.blocks),
-     .help = "rank the hottest counters, lines, blocks or allocations, and not functions"},
+     .help = "rank the hottest counters, lines, blocks or allocations instead of functions"},
     {"by", NULL, "PART", .set = set_choice, AT(show.by), .choices = "function|file|directory",
      .help = "add up by function, file or directory, and list what never ran; files come from "
              "--binary, --graph or .gcno files"},
     {"graph", NULL, "FILE", .set = add_input, AT(show.graphs),
-     .help = "graphs of the build, for the lines and the callers of an IR profile"},
+     .help = "take the lines and callers of an IR profile from this graph file"},
 };
 
 static const struct option_group group = {"What to show", rows, COUNT_OF(rows)};
@@ -55,6 +55,8 @@ const struct command show_command = {
                 "app.afdo --blocks --top 30\n"
                 "app.profdata --by file --binary app\n"
                 "app.profdata --format csv -o functions.csv",
+    .common = "function blocks by binary graph top all format output mangled",
+    .others = "heap data, block profiles, input formats and debug files",
     .options = options,
     .request_size = sizeof(struct request),
     .prepare = show_request_prepare,

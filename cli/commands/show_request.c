@@ -18,15 +18,15 @@ static const struct option_row rows[] = {
      .help = "list N rows; the default is a screenful of text, and all of JSON and CSV"},
     {"all|a", NULL, .set = set_bool, AT(all), .help = "list every row"},
     {"format", NULL, "STYLE", .set = set_choice, AT(format), .choices = "text|json|csv",
-     .help = "text, json or csv"},
+     .help = "write text (the default), json or csv"},
     {"output|o", NULL, "FILE", .set = set_string, AT(output),
-     .help = "write here, and not to standard output"},
-    {"mangled", NULL, .set = set_bool, AT(mangled), .help = "leave names as they are stored"},
+     .help = "write to FILE instead of standard output"},
+    {"mangled", NULL, .set = set_bool, AT(mangled), .help = "do not demangle names"},
 };
 
 static const struct option_row reading_rows[] = {
     {"heap", NULL, .set = set_bool, AT(heap),
-     .help = "of a profile with counters and heap data, take the heap data"},
+     .help = "use the heap data of a profile that has counters too"},
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
      .help = "the input format, in the rare case that the content leaves it open"},
     {"binary", NULL, "FILE", .set = set_input, AT(read.binary),

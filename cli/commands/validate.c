@@ -26,21 +26,22 @@ static const struct option_row rows[] = {
     {"fix", NULL, .set = set_bool, AT(fix),
      .help = "write the profile with every safe repair, and validate the result"},
     {"output|o", NULL, "FILE", .set = set_string, AT(output),
-     .help = "where --fix writes; never an input"},
+     .help = "the file that --fix writes, which must not be an input"},
     {"lossy", NULL, .set = set_bool, AT(lossy),
      .help = "let --fix drop implausible records, and inputs that cannot be merged"},
     {"format", NULL, "FORMAT", .set = set_choice, AT(format), .choices = "text|json|sarif",
-     .help = "text, json or sarif"},
+     .help = "write text (the default), json or sarif"},
     {"top", NULL, "N", .set = set_unsigned, AT(top),
      .help = "show N findings of each rule (5 in text, 100 in SARIF, all in JSON)"},
     {"color", NULL, "WHEN", .implied = "always", .set = set_choice, AT(color),
-     .choices = "auto|always|never", .help = "auto (on a terminal), always or never"},
+     .choices = "auto|always|never",
+     .help = "colour the text: auto (only on a terminal), always or never"},
     {"from", NULL, "FORMAT", .set = set_format, AT(read.format),
      .help = "the input format, in the rare case that the content leaves it open"},
     {"binary", NULL, "FILE", .set = set_input, AT(read.binary),
      .help = "the program behind a correlated raw profile or a GCC tree"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(read.threads),
-     .help = "use N threads (every core)"},
+     .help = "use N threads (default: one for each core)"},
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
@@ -141,6 +142,8 @@ const struct command validate_command = {
                 "app.profdata --against build-instrumented/ --llvm 19\n"
                 "app.profdata --against app.o --fix -o fixed.profdata\n"
                 "runs/ --policy profkit.yaml --format sarif",
+    .common = "against llvm gcc for baseline policy strict fix output lossy format top",
+    .others = "graphs, block profiles, input formats, debug files, colour and threads",
     .options = options,
     .request_size = sizeof(struct request),
     .run = run,

@@ -8,7 +8,8 @@ static void print_names(const struct cli *cli, const struct option_row *row, con
 }
 
 static void print_command(const struct cli *cli) {
-    printf("    %s)\n        options='--help", cli->command->name);
+    printf("    %s)\n        options='--help%s", cli->command->name,
+           has_short_help(cli) ? " --help-all" : "");
     for (struct option_walk walk = {0}; next_option(cli, &walk);) {
         putchar(' ');
         print_names(cli, walk.row, " ");

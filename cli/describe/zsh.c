@@ -33,6 +33,8 @@ static void print_option(const struct option_row *row, struct word name) {
 static void print_command(const struct cli *cli) {
     printf("    %s)\n        _arguments -S '--help[show the options and examples]' \\\n",
            cli->command->name);
+    if (has_short_help(cli))
+        puts("            '--help-all[show every option]' \\");
     for (struct option_walk walk = {0}; next_option(cli, &walk);) {
         const char *names = option_names(cli, walk.row);
         for (struct word name; next_word(&names, "|", &name);)

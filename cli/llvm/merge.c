@@ -82,7 +82,9 @@ const struct command llvm_merge_command = {
     .name = "merge",
     .operands = "[OPTION]... FILE...",
     .summary = "Merge profiles into one",
-    .examples = "-sparse *.profraw -o default.profdata",
+    .examples = "*.profraw -o default.profdata\n"
+                "-sparse -f runs.txt -o coverage.profdata",
+    .common = "output sparse input-files weighted-input failure-mode text sample num-threads llvm",
     .options = merge_options,
     .request_size = sizeof(struct merge_request),
     .prepare = prepare,

@@ -18,7 +18,7 @@ static const struct option_row rows[] = {
     {"test-traces", "num-test-traces", "N", .set = set_unsigned, AT(order.test_traces),
      .help = "keep the last N traces back, and rate the order by their page faults"},
     {"jobs|j", NULL, "N", .set = set_unsigned, AT(read.threads),
-     .help = "use N threads (every core); the output is the same"},
+     .help = "use N threads (default: one for each core)"},
 };
 
 static const struct option_group group = {"Options", rows, COUNT_OF(rows)};

@@ -22,7 +22,7 @@ static const struct option_row rows[] = {
     {"memprof-random-hotness", "memprof-random-hotness", .set = set_bool, AT(random_hotness),
      .help = "for testing compilers: make each heap context cold or not, at random"},
     {"memprof-random-hotness-seed", "memprof-random-hotness-seed", "N", .set = set_unsigned,
-     AT(seed), .help = "its seed; with 0, the default, a new one is chosen"},
+     AT(seed), .help = "seed those random choices; the default, 0, picks a new seed"},
 };
 
 const struct option_group heap_options = {"Heap profiles", rows, COUNT_OF(rows), PK_HEAP};

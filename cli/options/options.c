@@ -22,12 +22,12 @@ static OPTION_SETTER(show_help) {
     if (strcmp(name, "version") == 0)
         cli->dialect->print_version(cli);
     else
-        print_command_help(cli);
+        print_command_help(cli, strcmp(name, "help-all") == 0);
     return OPTIONS_DONE;
 }
 
 static const struct option_row help_row = {
-    "help|h", "help|h|help-hidden|help-list|help-list-hidden|version", .set = show_help};
+    "help|h|help-all", "help|h|help-hidden|help-list|help-list-hidden|version", .set = show_help};
 
 static void add_row(struct parser *parser, const struct option_row *row, unsigned group_kinds,
                     void *field) {

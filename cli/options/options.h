@@ -86,7 +86,13 @@ static inline const char *option_names(const struct cli *cli, const struct optio
 /* Replaces each @FILE with the words in that file. Gives 0 or an exit code. */
 int expand_response_files(struct cli *cli, int *argc, char ***argv);
 
-void print_command_help(const struct cli *cli);
+static inline bool has_short_help(const struct cli *cli) {
+    /* Scripts search llvm-profdata's help to learn whether it has an option. */
+    return cli->command->common && cli->dialect->id != DIALECT_LLVM;
+}
+
+/* Without `all`, a command that names its common options shows only those. */
+void print_command_help(const struct cli *cli, bool all);
 void print_program_help(const struct cli *cli, FILE *stream);
 
 #endif

@@ -12,14 +12,16 @@ static const struct option_row rows[] = {
     {"gcc", NULL, "N", .set = set_unsigned, AT(options.gcc),
      .help = "the GCC release that has to read an AutoFDO profile"},
     {"for", NULL, "PURPOSE", .set = set_choice, AT(options.purpose), .choices = "|pgo|coverage",
-     .help = "pgo or coverage; the default is coverage for front-end profiles, else pgo"},
+     .help = "judge the profile for pgo or for coverage; the default is coverage for front-end "
+             "profiles, and otherwise pgo"},
     {"baseline", NULL, "OLD", .set = set_input, AT(options.baseline),
      .help = "check that the training has not shrunk since this profile"},
     {"graph", NULL, "FILE", .set = add_input, AT(options.graphs),
      .help = "check edge and entry counts, with the graph file of the training or what clang "
              "printed under -mllvm -pgo-view-raw-counts=text; may be repeated"},
     {"policy", NULL, "FILE.yaml", .set = set_input, AT(policy_file),
-     .help = "severities, thresholds, ignored functions and functions that must be hot"},
+     .help = "read severities, thresholds, functions to ignore and functions that must be hot from "
+             "this file"},
     {"strict", NULL, .set = set_bool, AT(options.strict), .help = "fail on warnings too"},
 };
 

@@ -103,7 +103,7 @@ const struct pk_format pk_format_folded = {
     .info = {.name = "folded",
              .summary = "call paths and their weights, for flame graph tools and speedscope",
              .extensions = ".folded",
-             .writes = "collapsed stacks",
+             .writes = "yes",
              .kinds = PK_ALL_KINDS},
     .keeps = UINT64_MAX,
     .write = write_folded,

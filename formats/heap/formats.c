@@ -40,7 +40,7 @@ static pk_error *read_raw(const struct pk_reading *reading, pk_profile *profile)
 static const struct pk_format raw = {
     .info = {.name = "memprof-raw",
              .summary = "what -fmemory-profile writes; it is read with its program",
-             .reads = "versions 1-5",
+             .reads = "1-5",
              .kinds = PK_HEAP,
              .binary = true},
     .traits = PK_FORMAT_ONE_RUN,

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from harness import CORPUS, profkit, write
+from harness import CORPUS, profdata, profkit, write
 from terminal import on_terminal
 
 RAW = CORPUS / "instr/clang22-ir.profraw"
@@ -17,11 +17,23 @@ def test_every_command_has_help_with_examples_that_use_its_options():
     for command in commands:
         text = profkit(command, "--help").out
         assert text == profkit("help", command).out
-        options, examples = text.split("\nExamples:\n")
+        examples = text.split("\nExamples:\n")[1].split("\n\n")[0]
         assert examples.startswith(f"  profkit {command}")
-        assert max(map(len, options.splitlines())) <= 100
+        assert len(text.splitlines()) <= 60
+        whole = profkit(command, "--help-all").out
+        assert max(map(len, whole.splitlines())) <= 100
+        assert ("--help-all" in text) == (text != whole)
+        listed = re.findall(r"^  (--[\w-]+)", whole, re.M)
+        assert len(listed) == len(set(listed))
         for option in re.findall(r" (--?[a-z][a-z-]*)", examples):
-            assert re.search(rf"^  (\S+, )*{option}\b", options, re.M), (command, option)
+            assert re.search(rf"^  (\S+, )*{option}\b", text, re.M), (command, option)
+
+
+def test_the_help_of_merge_leads_with_examples_and_common_options():
+    short, whole = (profkit("merge", option).out for option in ("--help", "--help-all"))
+    assert short.index("Examples:") < short.index("  --output") < short.index("  --skip-bad")
+    assert "--memprof-version" in whole and "--memprof-version" not in short
+    assert "--memprof-version" in profdata("merge", "--help").out
 
 
 @pytest.mark.parametrize("arguments, suggestion", [

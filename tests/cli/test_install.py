@@ -116,8 +116,9 @@ def test_the_man_page_has_every_option(prefix, program):
     assert page.err == ""
     for command in re.findall(r"^  (\w+) ", run(prefix / "bin" / program, "--help").out, re.M):
         section = re.search(rf"^   {program} {command}\b.*?(?=^ {{0,3}}\S)", page.out, re.M | re.S)
-        for option in re.findall(r"^  (-[\w-]+)", run(prefix / "bin" / program, command, "-h").out,
-                                 re.M):
+        whole = run(prefix / "bin" / program, command,
+                    "--help-all" if program == "profkit" else "-h")
+        for option in re.findall(r"^  (-[\w-]+)", whole.out, re.M):
             assert option in section[0]
 
 

@@ -22,7 +22,9 @@ def library_strings():
 
 
 def options_of(program, command):
-    return set(re.findall(r"(?:^  |, )--?([\w-]{2,})", program(command, "--help").out, re.M))
+    return set(re.findall(r"(?:^  |, )--?([\w-]{2,})",
+                          program(command, "--help-all" if program is profkit else "--help").out,
+                          re.M))
 
 
 def test_the_library_names_no_option_and_no_command():
