@@ -54,9 +54,11 @@ static void describe(const struct cli *cli, const struct pk_rule_info *rule, boo
 
 static void list(const struct cli *cli, bool markdown) {
     if (markdown)
-        puts("# Rules\n\nWhat `profkit validate` checks. A [policy](validating.md#policy) can "
-             "change "
-             "each severity and\nthreshold. `profkit explain --markdown` writes this page.");
+        puts("# Rules\n\nThese are the rules that [`profkit validate`](validating.md) checks. To "
+             "read about one of them in a\n"
+             "terminal, run:\n\n    profkit explain stale-functions\n\n"
+             "A [policy](validating.md#policy) can change each severity and each threshold. This "
+             "page is written by\n`profkit explain --markdown`.");
     else
         puts("'profkit explain RULE' describes one of these rules, and its thresholds.");
     const struct pk_rule_info *rule;

@@ -36,12 +36,12 @@ error: unmatched-functions, 7 cases, 28.0% of the counts
   4.0%  void lost<3>(): it is not in the build
   3.0%  void lost<2>(): it is not in the build
   and 2 more
-  = effect: Their counts go unused, silently.
+  = effect: Their counts are not used, and the compiler does not say so.
   = help: Train again, or give the rest of the build (--against).
 
 error: static-path-mismatch, 11.9% of the counts
   11.9%  a.c;moved: the build spells its file '/src/a.c'
-  = effect: It loses its counts, silently.
+  = effect: The function silently loses its counts.
   = fix: profkit validate app --against 'new build' --fix -o fixed.profdata
 """
 
