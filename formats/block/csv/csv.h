@@ -3,7 +3,10 @@
 #define PK_FORMATS_BLOCK_CSV_CSV_H
 
 #include "formats/format.h"
+#include "support/text/lines.h"
 
+/* The lines of a table, without the "sep=;" by which some programs tell Excel the separator. */
+struct pk_lines pk_csv_lines(struct pk_span bytes);
 enum pk_match pk_csv_probe(struct pk_span bytes);
 /* Finds the separator, the header row, which is empty if there is none, and the scale that its last
  * column names, if any. Refuses a title. */

@@ -49,9 +49,7 @@ static inline bool parse_as_printed(struct pk_span text, struct pk_csv_number *n
     return true;
 }
 
-bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number) {
-    if (parse_as_printed(text, number))
-        return true;
+static bool parse_ungrouped(struct pk_span text, struct pk_csv_number *number) {
     const char *at = text.data, *end = at + text.size;
     at += at < end && *at == '+';
     *number = (struct pk_csv_number){0};
@@ -77,6 +75,47 @@ bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number) {
         number->exponent += negative ? -size : size;
     }
     return at == end;
+}
+
+static size_t leading_digits(struct pk_span text) {
+    size_t count = 0;
+    while (count < text.size && pk_is_digit(text.data[count]))
+        count++;
+    return count;
+}
+
+/* A number such as 1,234.5 or 1 234 567, whose digits are grouped by `separator`. */
+static bool parse_grouped(struct pk_span text, const char *separator,
+                          struct pk_csv_number *number) {
+    char plain[64];
+    size_t size = leading_digits(text), group_size = strlen(separator) + 3;
+    if (!size || size > 3 || text.data[0] == '0' || text.size > sizeof plain)
+        return false;
+    memcpy(plain, text.data, size);
+    for (text = pk_span_from(text, size); pk_span_starts_with(text, separator); size += 3) {
+        if (leading_digits(pk_span_from(text, strlen(separator))) != 3)
+            return false;
+        memcpy(plain + size, text.data + strlen(separator), 3);
+        text = pk_span_from(text, group_size);
+    }
+    memcpy(plain + size, text.data, text.size);
+    if (!parse_ungrouped((struct pk_span){plain, size + text.size}, number))
+        return false;
+    /* A point or a comma that groups digits shows that the other one is the decimal mark. */
+    if (*separator == ',' || *separator == '.')
+        number->mark = *separator == ',' ? '.' : ',';
+    return true;
+}
+
+bool pk_csv_parse_number(struct pk_span text, struct pk_csv_number *number) {
+    /* The last two are the no-break spaces of French and other locales. */
+    static const char *const separators[] = {",", ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
+    if (parse_as_printed(text, number) || parse_ungrouped(text, number))
+        return true;
+    for (size_t i = 0; i < PK_COUNT_OF(separators); i++)
+        if (parse_grouped(text, separators[i], number))
+            return true;
+    return false;
 }
 
 bool pk_csv_number_is_whole(const struct pk_csv_number *number, uint64_t *whole) {

@@ -198,9 +198,7 @@ static pk_error *read_row(struct reader *reader, struct pk_span line) {
                                                 PK_SPAN_ARGS(row.value)),
                                "if that is all of it, end the line");
     if (!pk_csv_parse_number(row.value, &number))
-        return REFUSE(reader,
-                      "write a number such as 0.25 or 2.5e-01, without sign, unit or "
-                      "thousands separator",
+        return REFUSE(reader, "write a number such as 0.25 or 2.5e-01, without a sign or a unit",
                       "'%.*s' is not a frequency", PK_SPAN_ARGS(row.value));
     PK_TRY(note_notation(reader, &number, row.value));
     if (reader->open.name == PK_NONE || !pk_span_equal(row.name, reader->open.spelled_name))
@@ -298,7 +296,7 @@ static enum pk_csv_values values_of(const struct notation *notation) {
 
 pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
     struct reader reader = {.profile = profile,
-                            .lines = pk_lines_over(reading->bytes),
+                            .lines = pk_csv_lines(reading->bytes),
                             .open = {.name = PK_NONE, .stamp = 1}};
     profile->kinds = PK_BLOCKS;
     enum pk_block_scale of_header;

@@ -35,6 +35,14 @@ static bool next_filled(struct pk_lines *lines, struct pk_span *line) {
     return false;
 }
 
+struct pk_lines pk_csv_lines(struct pk_span bytes) {
+    struct pk_lines all = pk_lines_over(bytes), rest = all;
+    struct pk_span first;
+    bool has_hint = pk_lines_next(&rest, &first) && first.size <= strlen("sep=;") &&
+                    pk_span_starts_with(first, "sep=");
+    return has_hint ? rest : all;
+}
+
 struct table {
     char separator;        /* 0 if no row was found */
     size_t preamble_lines; /* the filled lines before the first row */
@@ -44,7 +52,7 @@ struct table {
 };
 
 static struct table find_first_row(struct pk_span bytes) {
-    struct table table = {.rest = pk_lines_over(bytes)};
+    struct table table = {.rest = pk_csv_lines(bytes)};
     for (struct pk_span line;
          table.preamble_lines <= LONGEST_PREAMBLE && next_filled(&table.rest, &line);
          table.preamble_lines++) {
@@ -83,16 +91,15 @@ static bool labels_values(struct pk_span label) {
     return mentions(label, "freq") || mentions(label, "count");
 }
 
-/* A table with its columns moved or added to has no sound row, and only its header shows it. */
-static bool has_other_columns(const struct table *table) {
+/* A table that is empty, or has its columns moved or added to, shows only by its header. */
+static bool has_header_without_rows(const struct table *table) {
     enum { LONGEST_HEADER = 200 };
     struct pk_span line = table->first_line;
     size_t fields = 1;
     for (size_t i = 0; i < line.size && line.size < LONGEST_HEADER; i++)
         fields += line.data[i] && strchr(separators, line.data[i]);
-    return !table->separator && table->preamble_lines > 1 && (fields == 3 || fields == 4) &&
-           line.data[0] != '#' && mentions(line, "func") && mentions(line, "block") &&
-           labels_values(line);
+    return !table->separator && (fields == 3 || fields == 4) && line.data[0] != '#' &&
+           mentions(line, "func") && mentions(line, "block") && labels_values(line);
 }
 
 /* Lines between a clear header and the first sound row are damaged rows, which the reader names. */
@@ -117,7 +124,7 @@ enum pk_match pk_csv_probe(struct pk_span bytes) {
     struct table table = find_first_row(bytes);
     struct pk_csv_row header;
     if (!table.separator)
-        return has_other_columns(&table) ? PK_MATCH_PLAUSIBLE : PK_MATCH_NO;
+        return has_header_without_rows(&table) ? PK_MATCH_PLAUSIBLE : PK_MATCH_NO;
     /* Prose can quote a few rows, and a name in another format can look like one. */
     size_t rows = 0, others = 0;
     for (struct pk_span line; rows + others < ROWS_BELOW_TITLE && next_filled(&table.rest, &line);)
@@ -150,7 +157,9 @@ pk_error *pk_csv_find_table(struct pk_span bytes, char *separator, struct pk_spa
     *separator = (char)(table.separator ? table.separator : ',');
     *header = (struct pk_span){"", 0};
     *scale = PK_SCALE_NONE;
-    if (has_other_columns(&table))
+    if (has_header_without_rows(&table) && table.preamble_lines == 1)
+        return pk_error_new(PK_ERROR_EMPTY, "the table has a header, but no rows");
+    if (has_header_without_rows(&table))
         return pk_error_advise(pk_error_at_line(PK_ERROR_MALFORMED, table.first_number,
                                                 "the table below '%.*s' has other columns, or has "
                                                 "them in another order",

@@ -34,6 +34,7 @@ SAVED = {
     "blanks after commas": DEMO.replace(",", ", "),
     "semicolons": DEMO.replace(",", ";"),
     "tabs": "a\tb\tc\n" + DEMO.replace(",", "\t"),
+    "a separator hint for Excel": "sep=;\r\n" + DEMO.replace(",", ";"),
     "decimal commas": DEMO.replace(",", ";").replace(".", ","),
     "quoted decimal commas": table(lambda n, b, f: f'{n},{b},"{f.replace(".", ",")}"'),
     "general number format": table(lambda n, b, f: f"{n},{b},{float(f):.10G}"),
@@ -45,6 +46,14 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_gives_llvms_own_bytes(how):
     assert convert(SAVED[how]) == DEMO
+
+
+@pytest.mark.parametrize("small, large", [
+    ("1,500.5", "12,000,000"), ("1.500,5", "12.000.000"), ("1 500,5", "12 000 000"),
+    ("1'500.5", "12'000'000"), ("1\u202f500,5", "12\u00a0000\u00a0000")])
+def test_grouped_digits(small, large):
+    text = f"f;0;1\nf;1;{small}\nf;2;{large}\nf;3;{large}\n"
+    assert rows(convert(text)) == {"f": {0: 1, 1: 1500.5, 2: 12e6, 3: 12e6}}
 
 
 @pytest.mark.parametrize("text, cause", [
@@ -71,7 +80,9 @@ def test_gives_llvms_own_bytes(how):
     (DEMO + "f,1\n", "fewer than three fields"),
     ('f,0,1\nf,1,"1,250"\n', "thousands separator"),
     ("f;0;1\nf;1;1.250\nf;2;0,5\n", "thousands separator"),
-    ('f,0,1\nf,1,"1,250.5"\n', "is not a frequency"),
+    ('f,0,1\nf,1,"1,25.5"\n', "is not a frequency"),
+    ("f\t0\t1\nf\t1\t1.250\nf\t2\t1.500.000\n", "thousands separator"),
+    ("function,block,frequency\n", "no rows"),
     ("f;0;1,0\nf;1;0.5\n", "mixes decimal points and decimal commas"),
     ("".join(sorted(DEMO.splitlines(True), key=lambda row: float(row.split(",")[2]))), "sorted"),
     ("f,1,8.0\nf,0,1.0\nf,2,0.5\n", "sorted"),
