@@ -151,9 +151,13 @@ static double fit_of(const struct pk_carried_function *carried) {
 }
 
 /* With so little to go on, hot new paths come out cold, and the compiler's own guesses are better.
- */
+ * A function that only lost its hottest blocks, as when a loop is unrolled, has no such paths. */
 static bool is_rewritten(const struct pk_carried_function *carried) {
-    return carried->kept_share < 1.0 / 3 && carried->cfg.node_count >= FEWEST_NODES_TO_REWRITE;
+    size_t nodes = carried->cfg.node_count, unmatched = 0;
+    for (size_t i = 0; i < nodes; i++)
+        unmatched += carried->old_node[i] == PK_NONE;
+    return carried->kept_share < 1.0 / 3 && nodes >= FEWEST_NODES_TO_REWRITE &&
+           10 * unmatched > nodes;
 }
 
 static bool has_same_callees(const struct pk_linked_builds *builds, const struct pk_graph *old,

@@ -127,3 +127,24 @@ def test_a_borrowed_share_of_zero_gives_way_to_matched_counts():
     new, _ = carry(program("", "sink = sink * 7 + 1;"),
                    program("if (is_small(i))", "to[i & 7] = from[3] ^ 99;"))
     assert counts("carried.profdata")["work"] == counts(new.profile)["work"]
+
+
+def test_a_new_loop_that_borrows_the_odds_of_a_test_that_never_held():
+    def program(added, call):
+        return START + f"""APART void check(int i) {{ if (to[i & 7] == 77) note(40); }}
+            {added}
+            int main(void) {{ for (int i = 0; i < 200; i++) {{ check(i); {call} }} }}"""
+
+    scan = "APART void scan(char *at) { while (*at != 77) sink = *at++; }"
+    carry(program("", ""), program(scan, "from[2] = 77; scan(from);"))
+    assert 200 <= max(counts("carried.profdata")["scan"]) <= 16 * 200
+
+
+def test_a_large_function_that_lost_its_hottest_loop_keeps_its_record():
+    def program(loop):
+        tests = "".join(f"if (x & {1 << n}) note({n});" for n in range(24))
+        return START + f"""APART void work(int x) {{ {loop} {tests} }}
+            int main(void) {{ for (int i = 0; i < 200; i++) work(i * 77777); }}"""
+
+    new, _ = carry(program("for (int i = 0; i < 500; i++) other(i);"), program(""))
+    assert records("carried.profdata")["work"] == records(new.profile)["work"]

@@ -20,19 +20,23 @@ enum { SWEEPS = 4, LOOP_WORK_PER_ARC = 64 };
 
 static const double likely_odds = 2000, loop_odds = 3, most_iterations = 10000,
                     least_kept_share = 0.8;
+/* Borrowed odds can say that a new loop never ends, and it would then outweigh the whole program.
+ */
+static const double most_guessed_rounds = 16, most_borrowed_rounds = 1000;
 static const float sure_confidence = 0.7F;
 
 struct node_estimate {
     double count, trust;
-    double limit;      /* that its calls put on it */
-    double old_runs;   /* of its partner, its condition or its callees in the old program, or 0 */
-    double demand;     /* of the matched nodes that can be reached only through it, or negative */
-    double most_runs;  /* as the header of a loop */
-    double iterations; /* of the loop that it heads, unless it is an anchor; else 1 */
-    double reached;    /* the share of one iteration of some loop that comes here */
-    uint32_t loop_end; /* the last node that leads back to it, or 0 */
-    bool leads_out;    /* some path leaves the function */
-    bool returns;      /* some path leaves it normally */
+    double limit;       /* that its calls put on it */
+    double old_runs;    /* of its partner, its condition or its callees in the old program, or 0 */
+    double demand;      /* of the matched nodes that can be reached only through it, or negative */
+    double most_runs;   /* as the header of a loop */
+    double most_rounds; /* for each time that its loop is entered, if that loop is new; else 0 */
+    double iterations;  /* of the loop that it heads, unless it is an anchor; else 1 */
+    double reached;     /* the share of one iteration of some loop that comes here */
+    uint32_t loop_end;  /* the last node that leads back to it, or 0 */
+    bool leads_out;     /* some path leaves the function */
+    bool returns;       /* some path leaves it normally */
 };
 
 struct arc_estimate {
@@ -259,6 +263,8 @@ static void study_loop(struct estimator *estimator, uint32_t header) {
         }
     }
     nodes[header].iterations = 1 / PK_MAX(1 - back, 1 / most_iterations);
+    if (!is_matched(estimator, header))
+        nodes[header].most_rounds = isinf(most_runs) ? most_guessed_rounds : most_borrowed_rounds;
     nodes[header].most_runs = isinf(most_runs) ? estimator->hottest_old : most_runs;
 }
 
@@ -309,6 +315,8 @@ static void sweep(struct estimator *estimator) {
         if (!is_anchor(estimator, node)) {
             double count = own->count + (entries + repeats - own->count) * own->iterations;
             double most = PK_MAX(own->most_runs, 2 * entries);
+            if (own->most_rounds > 0)
+                most = PK_MIN(most, own->most_rounds * entries);
             own->count = PK_MIN(PK_MIN(PK_MAX(count, entries), most), 0x1p62);
         }
         spread(estimator, node);
