@@ -2,6 +2,7 @@
 
 #include "model/view.h"
 #include "support/io/sink.h"
+#include "support/map.h"
 
 /* The counts at one place: of the part, and of the whole. */
 struct place {
@@ -11,20 +12,16 @@ struct place {
 
 struct tally {
     bool of_whole, failed;
-    PK_ARRAY(struct place) places;
-    struct pk_id_index index;
+    PK_MAP(struct place) places;
     PK_ARRAY(uint64_t) keys; /* of the record, then of the latest item at each depth */
 };
 
 static void count_at(struct tally *tally, uint64_t key, struct pk_amount count) {
-    PK_EACH_CANDIDATE (id, &tally->index, key)
-        if (tally->places.items[id].key == key) {
-            pk_amount_add(&tally->places.items[id].counts[tally->of_whole], count);
-            return;
-        }
-    if (!tally->of_whole && count.value > 0)
-        tally->failed |= !PK_ARRAY_PUSH(&tally->places, (struct place){key, {count}}) ||
-                         !pk_index_add(&tally->index, key, tally->places.count - 1);
+    uint32_t id = PK_MAP_FIND(&tally->places, key);
+    if (id != PK_NONE)
+        pk_amount_add(&tally->places.items[id].counts[tally->of_whole], count);
+    else if (!tally->of_whole && count.value > 0)
+        tally->failed |= !PK_MAP_ADD(&tally->places, (struct place){key, {count}});
 }
 
 static void visit(const struct pk_item *item, void *arg) {
@@ -83,8 +80,7 @@ pk_error *pk_profile_contains(const pk_profile *whole, const pk_profile *part, b
     *contains = !error;
     for (size_t i = 0; *contains && i < tally.places.count; i++)
         *contains = is_at_least(tally.places.items[i].counts[1], tally.places.items[i].counts[0]);
-    PK_ARRAY_FREE(&tally.places);
+    PK_MAP_FREE(&tally.places);
     PK_ARRAY_FREE(&tally.keys);
-    pk_index_release(&tally.index);
     return error;
 }

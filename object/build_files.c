@@ -86,6 +86,12 @@ pk_error *pk_build_files_list(struct pk_build_files *files, struct pk_strings pa
     return error;
 }
 
+pk_error *pk_each_listed_object(const struct pk_listed_file *file, pk_object_visit *visit,
+                                void *arg) {
+    return file->source ? pk_source_verdict(file->source, pk_each_object(file->source, visit, arg))
+                        : pk_each_object_at(file->path, visit, arg);
+}
+
 void pk_build_files_release(struct pk_build_files *files) {
     PK_ARRAY_FREE(&files->list);
     pk_arena_release(&files->arena);

@@ -78,20 +78,17 @@ static pk_error *read_symbols(struct pk_code *code, const struct pk_object *obje
     return NULL;
 }
 
-/* Adds the entries of `more`, and gives their new ids in `*ids`, which the caller frees. */
-static pk_error *add_names(struct pk_names *names, const struct pk_names *more, pk_name_id **ids) {
-    PK_TRY_ALLOC(*ids = pk_allocate(more->entries.count, sizeof **ids));
-    PK_TRY_ALLOC(
-        pk_names_add_all(names, more->entries.items, more->entries.count, more->with_guids, *ids));
-    return NULL;
-}
-
-/* An empty table takes over the other, which is quicker than a copy. */
+/* Adds the entries of `more`, and gives their new ids in `*ids`, which the caller frees. An empty
+ * table takes over the other, which is quicker than a copy, and gives no ids. */
 static pk_error *take_names(struct pk_names *names, struct pk_names *more, pk_name_id **ids) {
     if (!more->entries.count)
         return NULL;
-    if (names->entries.count)
-        return add_names(names, more, ids);
+    if (names->entries.count) {
+        PK_TRY_ALLOC((*ids = pk_allocate(more->entries.count, sizeof **ids)) &&
+                     pk_names_add_all(names, more->entries.items, more->entries.count,
+                                      more->with_guids, *ids));
+        return NULL;
+    }
     struct pk_names none = *names;
     *names = *more;
     *more = none;

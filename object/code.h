@@ -39,7 +39,7 @@ pk_error *pk_code_add_described(struct pk_code *code, struct pk_object *object,
 pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds);
 /* Moves all of `more` into `code`, after what is there. `more` must still be released. */
 pk_error *pk_code_take(struct pk_code *code, struct pk_code *more);
-/* Seals the names; those of symbols only if there are no hashes. False without memory. */
+/* Gives the names their GUIDs; symbols only if there are no hashes. False without memory. */
 bool pk_code_index_guids(struct pk_code *code, unsigned threads);
 void pk_code_release(struct pk_code *code);
 

@@ -1,15 +1,17 @@
 #include "object/inventory.h"
 
 #include "support/os/parallel.h"
+#include <stdatomic.h>
 
 /* Files repeat each other's names, so they join the sum in batches, and memory follows the sum. */
-enum { BATCH = 64 };
+enum { BATCH = 64, OPEN_PROGRAMS = 32 };
 
 struct batch {
     struct pk_inventory_file *files;
     unsigned kinds;
     const struct pk_wanted *wanted; /* NULL in the first reading */
     struct pk_code codes[BATCH];
+    atomic_size_t covered_programs;
 };
 
 struct file_reader {
@@ -55,7 +57,9 @@ static pk_error *read_file(void *arg, size_t index) {
     file->fault = error;
     file->is_linked = code->is_linked;
     file->is_stripped = code->is_stripped;
-    if (!code->has_address_map && !file->listed->is_named)
+    bool is_read_again = code->has_address_map || (code->has_coverage_map && code->is_linked &&
+                                                   batch->covered_programs++ < OPEN_PROGRAMS);
+    if (!is_read_again && !file->listed->is_named)
         pk_source_release(&file->source);
     return NULL;
 }
@@ -68,12 +72,11 @@ static pk_error *search_object(struct pk_object *object, void *arg) {
 static pk_error *search_file(void *arg, size_t index) {
     struct batch *batch = arg;
     struct pk_inventory_file *file = &batch->files[index];
-    struct file_reader reader = {file, &batch->codes[index], batch};
+    struct pk_listed_file listed = pk_listed_again(file);
     if (file->state != PK_CODE_READ)
         return NULL;
-    if (file->source.bytes.size)
-        return pk_each_object(&file->source, search_object, &reader);
-    return pk_each_object_at(file->listed->path, search_object, &reader);
+    return pk_each_listed_object(&listed, search_object,
+                                 &(struct file_reader){file, &batch->codes[index], batch});
 }
 
 static struct pk_range next_range(const struct pk_program_records *sum,

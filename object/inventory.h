@@ -17,7 +17,8 @@ struct pk_inventory_file {
     const char *format; /* of its first object; NULL if it has none */
     bool is_linked, is_archive, is_stripped;
     struct pk_range instrumented, probed, defined; /* its part of the build's lists */
-    /* Still open if it is named, since it may be a pipe, or if it has an address map. */
+    /* Stays open if it is named, since it may be a pipe, or if it has an address map. A directory
+     * can hold more programs with coverage mappings than fit in memory, so only a few stay. */
     struct pk_source source;
 };
 
@@ -36,5 +37,11 @@ pk_error *pk_inventory_find_described(struct pk_inventory *inventory,
                                       const struct pk_wanted *wanted, unsigned threads,
                                       struct pk_code *code);
 void pk_inventory_release(struct pk_inventory *inventory);
+
+/* The file, with its source if that is still open. */
+static inline struct pk_listed_file pk_listed_again(const struct pk_inventory_file *file) {
+    return (struct pk_listed_file){file->listed->path, file->listed->is_named,
+                                   .source = file->source.bytes.size ? &file->source : NULL};
+}
 
 #endif

@@ -1,5 +1,6 @@
 /* What is the same for all object formats. */
 #include "object/object.h"
+#include "support/io/name_chunks.h"
 
 void pk_object_close(struct pk_object *object) {
     if (object->format && object->format->close)
@@ -26,6 +27,19 @@ pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_sect
     *bytes = section->stored;
     return section->compressed && bytes->size ? object->format->inflate(object, section, bytes)
                                               : NULL;
+}
+
+struct pk_cursor pk_section_cursor(const struct pk_object *object, struct pk_span bytes) {
+    struct pk_cursor in = pk_cursor_over(bytes, object->order);
+    in.nested = true;
+    in.stored_size = object->expansion->stored_size;
+    return in;
+}
+
+pk_error *pk_object_admit_name_chunks(struct pk_object *object, struct pk_cursor chunks) {
+    uint64_t size = 0;
+    PK_TRY(pk_name_chunks_measure(chunks, &size));
+    return pk_expansion_add(object->expansion, size, 0);
 }
 
 pk_error *pk_object_load_symbols(struct pk_object *object) {

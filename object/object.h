@@ -8,10 +8,11 @@
 #include "support/arena.h"
 #include "support/array.h"
 #include "support/io/compress.h"
+#include "support/io/cursor.h"
 #include "support/io/endian.h"
 #include "support/io/source.h"
 
-/* What a section holds. Each format has its own names for these; object.c lists them. */
+/* What a section holds. Each format has its own names for these; readers.c lists them. */
 enum pk_section_role {
     PK_SECTION_OTHER,
     PK_SECTION_RECORDS,
@@ -120,6 +121,11 @@ const struct pk_section *pk_object_find_role(const struct pk_object *object,
 /* Decompresses the section if need be, each time. Empty if the file holds no bytes for it. */
 pk_error *pk_object_section_bytes(struct pk_object *object, const struct pk_section *section,
                                   struct pk_span *bytes);
+/* A cursor over such bytes. */
+struct pk_cursor pk_section_cursor(const struct pk_object *object, struct pk_span bytes);
+/* Counts what a section of names will inflate to, and refuses it if that is too much. */
+pk_error *pk_object_admit_name_chunks(struct pk_object *object, struct pk_cursor chunks);
+
 pk_error *pk_object_load_symbols(struct pk_object *object);
 /* What the file holds from the symbol to the end of its section. */
 struct pk_span pk_symbol_bytes(const struct pk_object *object, const struct pk_symbol *symbol);

@@ -4,7 +4,7 @@
 #include "object/old_copies.h"
 
 #include "model/names/identity.h"
-#include "support/io/sink.h"
+#include "support/map.h"
 #include "support/text/lines.h"
 
 struct dated_file {
@@ -15,12 +15,11 @@ struct dated_file {
     struct pk_range range;
 };
 
-/* Maps keys to the first value that was given for each. */
-struct key_map {
-    PK_ARRAY(uint64_t) keys;
-    PK_ARRAY(const struct dated_file *) files;
-    struct pk_id_index index;
+struct holder {
+    uint64_t key;
+    const struct dated_file *file; /* the first that was given for the key */
 };
+typedef PK_MAP(struct holder) key_map;
 
 struct comparison {
     const struct pk_inventory *inventory;
@@ -28,37 +27,20 @@ struct comparison {
     const pk_profile *profile;
     struct pk_old_copies *copies;
     PK_ARRAY(struct dated_file) files;
-    struct key_map stems;
-    struct key_map versions;  /* a name and a hash */
-    struct key_map functions; /* whatever their hash, suffix and directory */
-    struct key_map trained;   /* likewise, if the profile has some newer version */
+    key_map stems;
+    key_map versions;  /* a name and a hash */
+    key_map functions; /* whatever their hash, suffix and directory */
+    key_map trained;   /* likewise, if the profile has some newer version */
 };
 
-static const struct dated_file *map_find(const struct key_map *map, uint64_t key) {
-    PK_EACH_CANDIDATE (id, &map->index, key)
-        if (map->keys.items[id] == key)
-            return map->files.items[id];
+static const struct dated_file *map_find(const key_map *map, uint64_t key) {
+    uint32_t id = PK_MAP_FIND(map, key);
+    return id == PK_NONE ? NULL : map->items[id].file;
+}
+
+static pk_error *map_add(key_map *map, uint64_t key, const struct dated_file *file) {
+    PK_TRY_ALLOC(map_find(map, key) || PK_MAP_ADD(map, (struct holder){key, file}));
     return NULL;
-}
-
-static pk_error *map_add(struct key_map *map, uint64_t key, const struct dated_file *file) {
-    PK_TRY_ALLOC(map_find(map, key) ||
-                 (PK_ARRAY_PUSH(&map->files, file) && PK_ARRAY_PUSH(&map->keys, key) &&
-                  pk_index_add(&map->index, key, map->keys.count - 1)));
-    return NULL;
-}
-
-static void map_release(struct key_map *map) {
-    PK_ARRAY_FREE(&map->keys);
-    PK_ARRAY_FREE(&map->files);
-    pk_index_release(&map->index);
-}
-
-static bool is_among(struct pk_span word, const char *list) {
-    for (struct pk_span rest = pk_span_of(list); rest.size;)
-        if (pk_span_equal(word, pk_split(&rest, ' ')))
-            return true;
-    return false;
 }
 
 /* "app" for app.exe, app.so.2, app~, app.old, app-old and Cargo's app-0123456789abcdef. Cargo links
@@ -76,11 +58,11 @@ static void read_name(struct dated_file *dated) {
         if (start < 2)
             break;
         struct pk_span word = pk_span_from(stem, start);
-        bool is_mark = is_among(word, "old bak backup orig prev") ||
+        bool is_mark = pk_is_among(word, "old bak backup orig prev") ||
                        (word.size == CARGO_HASH_SIZE &&
                         strspn(word.data, "0123456789abcdef") == CARGO_HASH_SIZE);
         bool is_ending =
-            stem.data[start - 1] == '.' && (is_among(word, "exe dll so dylib a lib rlib wasm") ||
+            stem.data[start - 1] == '.' && (pk_is_among(word, "exe dll so dylib a lib rlib wasm") ||
                                             pk_parse_decimal(word, &(uint64_t){0}));
         if (!is_mark && !is_ending)
             break;
@@ -254,12 +236,8 @@ static pk_error *remember(struct comparison *comparison, const struct dated_file
 
 static pk_error *pass_over(struct pk_build_files *files, const struct dated_file *old,
                            const struct dated_file *replacement) {
-    struct pk_sink why = {0};
-    pk_put_format(&why, "it is an older build of %s", replacement->file->listed->path);
-    const char *kept = pk_arena_string(&files->arena, pk_sink_bytes(&why));
-    pk_error *error = pk_sink_finish(&why);
-    pk_sink_release(&why);
-    PK_TRY(error);
+    const char *kept = pk_arena_format(&files->arena, "it is an older build of %s",
+                                       replacement->file->listed->path);
     PK_TRY_ALLOC(kept);
     files->list.items[old->file->listed - files->list.items].passed_over = kept;
     return NULL;
@@ -300,9 +278,9 @@ pk_error *pk_find_old_copies(struct pk_build_files *files, const struct pk_inven
             error = remember(&comparison, dated);
     }
     PK_ARRAY_FREE(&comparison.files);
-    map_release(&comparison.stems);
-    map_release(&comparison.versions);
-    map_release(&comparison.functions);
-    map_release(&comparison.trained);
+    PK_MAP_FREE(&comparison.stems);
+    PK_MAP_FREE(&comparison.versions);
+    PK_MAP_FREE(&comparison.functions);
+    PK_MAP_FREE(&comparison.trained);
     return error;
 }

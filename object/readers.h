@@ -29,11 +29,6 @@ static inline struct pk_cursor pk_object_range(const struct pk_object *object, u
     return pk_take_section(&in, size);
 }
 
-/* What is left of a cursor. */
-static inline struct pk_span pk_cursor_rest(const struct pk_cursor *in) {
-    return (struct pk_span){in->at, pk_cursor_left(in)};
-}
-
 /* The text in a field that is padded with NULs, or at an offset in a table of strings. */
 static inline struct pk_span pk_string_at(struct pk_span table, uint64_t offset) {
     if (offset >= table.size)

@@ -22,11 +22,8 @@ static pk_error *read_name_chunks(struct pk_object *object, enum pk_section_role
     PK_EACH_SECTION (section, object, role) {
         struct pk_span bytes;
         PK_TRY(pk_object_section_bytes(object, section, &bytes));
-        struct pk_cursor in = pk_cursor_over(bytes, object->order);
-        in.nested = true;
-        uint64_t size = 0;
-        PK_TRY(pk_name_chunks_measure(in, &size));
-        PK_TRY(pk_expansion_add(object->expansion, size, 0));
+        struct pk_cursor in = pk_section_cursor(object, bytes);
+        PK_TRY(pk_object_admit_name_chunks(object, in));
         PK_TRY(pk_name_chunks_read(&in, text));
     }
     return NULL;

@@ -1,6 +1,7 @@
 #include "support/arena.h"
 
 #include "support/os/memory.h"
+#include <stdio.h>
 
 enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 16 << 20 };
 
@@ -32,6 +33,23 @@ void *pk_arena_grow(struct pk_arena *arena, size_t bytes) {
         arena->left = size - padded;
     }
     return chunk->bytes;
+}
+
+char *pk_arena_vformat(struct pk_arena *arena, const char *format, va_list args) {
+    char *text;
+    if (vasprintf(&text, format, args) < 0)
+        return NULL;
+    char *kept = pk_arena_string(arena, pk_span_of(text));
+    free(text);
+    return kept;
+}
+
+char *pk_arena_format(struct pk_arena *arena, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    char *text = pk_arena_vformat(arena, format, args);
+    va_end(args);
+    return text;
 }
 
 void pk_arena_adopt(struct pk_arena *arena, struct pk_arena *from) {

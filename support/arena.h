@@ -3,6 +3,7 @@
 #define PK_SUPPORT_ARENA_H
 
 #include "support/base.h"
+#include <stdarg.h>
 
 struct pk_arena {
     struct pk_arena_chunk *chunks;
@@ -15,6 +16,10 @@ void *pk_arena_grow(struct pk_arena *arena, size_t bytes);
 void pk_arena_release(struct pk_arena *arena);
 /* Moves all of `from` into `arena`; allocations stay where they are. */
 void pk_arena_adopt(struct pk_arena *arena, struct pk_arena *from);
+
+/* A formatted text; NULL without memory. */
+PK_PRINTF(2, 3) char *pk_arena_format(struct pk_arena *arena, const char *format, ...);
+PK_PRINTF(2, 0) char *pk_arena_vformat(struct pk_arena *arena, const char *format, va_list args);
 
 /* Not zeroed, aligned to 8. NULL only on failure. */
 static inline void *pk_arena_allocate(struct pk_arena *arena, size_t count, size_t size) {

@@ -28,4 +28,9 @@ void *pk_array_grow(void *items, size_t *capacity, size_t count, size_t extra, s
 #define PK_ARRAY_FREE(array)                                                                       \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 
+/* For arrays whose items are a 64-bit key, or start with one. */
+static inline uint64_t pk_key_at(const void *items, size_t item_size, size_t index) {
+    return *(const uint64_t *)((const char *)items + index * item_size);
+}
+
 #endif

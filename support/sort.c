@@ -53,10 +53,7 @@ bool pk_sort_keyed(struct pk_keyed *items, size_t count) {
     return true;
 }
 
-static int by_key(const void *a, const void *b) {
-    return PK_COMPARE(((const struct pk_keyed *)a)->key, ((const struct pk_keyed *)b)->key);
-}
-
 const struct pk_keyed *pk_find_keyed(const struct pk_keyed *items, size_t count, uint64_t key) {
-    return count ? bsearch(&(struct pk_keyed){key}, items, count, sizeof *items, by_key) : NULL;
+    size_t at = PK_COUNT_BELOW(items, count, key);
+    return at < count && items[at].key == key ? &items[at] : NULL;
 }

@@ -2,16 +2,11 @@
 #include "validate/validation.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 PK_PRINTF(2, 0)
 static const char *keep_formatted(struct pk_findings *findings, const char *format, va_list args) {
-    char *text;
-    if (vasprintf(&text, format, args) < 0)
-        text = NULL;
-    const char *kept = text ? pk_arena_string(&findings->arena, pk_span_of(text)) : NULL;
+    const char *kept = pk_arena_vformat(&findings->arena, format, args);
     findings->out_of_memory |= !kept;
-    free(text);
     return kept ? kept : "";
 }
 
@@ -70,6 +65,13 @@ void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details 
     else if (name)
         found.finding.function = pk_validation_text(subject->validation, "%" PRIu64, name->guid);
     findings->out_of_memory |= !PK_ARRAY_PUSH(&findings->list, found);
+}
+
+bool pk_has_finding(const pk_validation *validation, enum pk_rule_id rule) {
+    for (size_t i = 0; i < validation->findings->list.count; i++)
+        if (validation->findings->list.items[i].rule == rule)
+            return true;
+    return false;
 }
 
 void pk_note_unchecked(const struct pk_subject *subject, const char *text) {

@@ -1,5 +1,6 @@
 /* Judging each input while the merge driver reads them on every core and adds them up. */
 #include "convert/merge/merger.h"
+#include "support/map.h"
 #include "validate/checks/checks.h"
 
 #include <stdatomic.h>
@@ -7,8 +8,7 @@
 enum { GUESSES = 1024 };
 
 struct digest {
-    uint64_t hash;
-    size_t size;
+    uint64_t hash; /* of its bytes and its size */
     const char *path;
 };
 
@@ -16,8 +16,7 @@ struct gathering {
     pk_validation *validation;
     struct pk_subject *sum;
     bool several;
-    PK_ARRAY(struct digest) digests;
-    struct pk_id_index digest_index;
+    PK_MAP(struct digest) digests;
     size_t inputs, dropped;
     /* The first run of each program is read whole and judged; later ones take the fast path. Only
      * a commit knows which is first, so workers guess from the signatures that they have met. */
@@ -27,17 +26,12 @@ struct gathering {
 
 static pk_error *check_repeat(struct gathering *gathering, const struct pk_subject *input,
                               const struct pk_load *load) {
-    struct digest digest = {load->digest, load->size, input->file};
-    PK_EACH_CANDIDATE (id, &gathering->digest_index, digest.hash) {
-        const struct digest *other = &gathering->digests.items[id];
-        if (other->hash == digest.hash && other->size == digest.size) {
-            pk_add_finding(input, PK_FINDING(DUPLICATE_INPUT, .name = NULL),
-                           "it has the same bytes as %s", other->path);
-            return NULL;
-        }
-    }
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&gathering->digests, digest) &&
-                 pk_index_add(&gathering->digest_index, digest.hash, gathering->digests.count - 1));
+    struct digest digest = {pk_mix(load->digest, load->size), input->file};
+    uint32_t earlier = PK_MAP_FIND(&gathering->digests, digest.hash);
+    if (earlier != PK_NONE)
+        pk_add_finding(input, PK_FINDING(DUPLICATE_INPUT, .name = NULL),
+                       "it has the same bytes as %s", gathering->digests.items[earlier].path);
+    PK_TRY_ALLOC(earlier != PK_NONE || PK_MAP_ADD(&gathering->digests, digest));
     return NULL;
 }
 
@@ -182,7 +176,6 @@ pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
         conclude(&gathering);
     pk_merger_free(merger);
     pk_index_release(&gathering.judged);
-    PK_ARRAY_FREE(&gathering.digests);
-    pk_index_release(&gathering.digest_index);
+    PK_MAP_FREE(&gathering.digests);
     return error;
 }

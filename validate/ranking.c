@@ -14,6 +14,28 @@ static enum pk_severity settled_severity(const pk_validation *validation,
     return found->finding.severity;
 }
 
+/* The coverage rules say more about a stale function, such as which binary has it. They stand
+ * alone, unless the policy makes them milder and counts are at stake. */
+static pk_error *hide_repeated_staleness(struct pk_findings *findings) {
+    enum pk_severity *of_coverage =
+        pk_arena_zeroed(&findings->arena, findings->names.entries.count, sizeof *of_coverage);
+    PK_TRY_ALLOC(of_coverage);
+    for (size_t i = 0; i < findings->list.count; i++) {
+        const struct pk_recorded_finding *found = &findings->list.items[i];
+        if (found->name != PK_NONE &&
+            (found->rule == PK_RULE_COVERAGE_MISMATCH || found->rule == PK_RULE_COVERAGE_LOST ||
+             found->rule == PK_RULE_COVERAGE_HARMLESS_MISMATCH))
+            of_coverage[found->name] = PK_MAX(of_coverage[found->name], found->finding.severity);
+    }
+    for (size_t i = 0; i < findings->list.count; i++) {
+        struct pk_recorded_finding *found = &findings->list.items[i];
+        if (found->rule == PK_RULE_STALE_FUNCTIONS && found->name != PK_NONE &&
+            of_coverage[found->name] >= (found->finding.counts ? found->finding.severity : PK_NOTE))
+            found->finding.severity = 0;
+    }
+    return NULL;
+}
+
 static int by_rule_and_rank(const void *left, const void *right) {
     const struct pk_recorded_finding *a = left, *b = right;
     if (a->rule != b->rule)
@@ -128,8 +150,7 @@ static const char *verdict_of(pk_validation *validation) {
 pk_error *pk_rank_findings(pk_validation *validation) {
     struct pk_validation_result *result = &validation->result;
     struct pk_findings *findings = validation->findings;
-    for (size_t i = 0; i < findings->list.count; i++)
-        findings->is_beyond_repair |= findings->list.items[i].rule == PK_RULE_EDGE_ORDER_MISMATCH;
+    findings->is_beyond_repair = pk_has_finding(validation, PK_RULE_EDGE_ORDER_MISMATCH);
     for (size_t i = 0; i < findings->list.count; i++) {
         struct pk_recorded_finding *found = &findings->list.items[i];
         found->finding.severity = settled_severity(validation, found);
@@ -138,6 +159,7 @@ pk_error *pk_rank_findings(pk_validation *validation) {
             found->rule == PK_RULE_VERSION_TOO_NEW || found->rule == PK_RULE_COMPILER_CANNOT_READ ||
             (found->repair == PK_MASK_HASHES && result->purpose == PK_FOR_PGO);
     }
+    PK_TRY(hide_repeated_staleness(findings));
     result->unchecked = (struct pk_strings){findings->unchecked.items, findings->unchecked.count};
     result->fit = findings->has_fit ? &findings->fit : NULL;
     if (findings->list.count)

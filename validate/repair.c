@@ -17,13 +17,10 @@ struct repair {
     struct pk_listener listener;
 };
 
-#define LOG(repair, ...)                                                                           \
-    (pk_put_format(&(repair)->log, __VA_ARGS__), pk_put_char(&(repair)->log, 0))
-
 static void log_diagnostic(const struct pk_diagnostic *diagnostic, void *arg) {
     struct repair *repair = arg;
-    LOG(repair, "%.200s%s%s", diagnostic->function ? diagnostic->function : "",
-        diagnostic->function ? ": " : "", diagnostic->message);
+    PK_LOG(&repair->log, "%.200s%s%s", diagnostic->function ? diagnostic->function : "",
+           diagnostic->function ? ": " : "", diagnostic->message);
 }
 
 static pk_error *check_output(const pk_validation *validation, const char *path) {
@@ -58,7 +55,7 @@ static bool stays(const struct pk_record *record, void *arg) {
     if (!repair->dropped[record - repair->profile->counters.records.items])
         return true;
     const char *name = pk_name_text(&repair->profile->names, record->name).data;
-    LOG(repair, "dropped the record of %.200s", name ? name : "a function");
+    PK_LOG(&repair->log, "dropped the record of %.200s", name ? name : "a function");
     return false;
 }
 
@@ -101,8 +98,8 @@ static pk_error *change_profile(struct repair *repair) {
     PK_TRY(pk_profile_rename(profile, respell, repair, &step, NULL));
     for (size_t rule = 0; rule < PK_RULE_COUNT; rule++)
         if (repair->renamed[rule])
-            LOG(repair, "%s: respelled %zu name%s", pk_rules[rule].id, repair->renamed[rule],
-                pk_plural(repair->renamed[rule]));
+            PK_LOG(&repair->log, "%s: respelled %zu name%s", pk_rules[rule].id,
+                   repair->renamed[rule], pk_plural(repair->renamed[rule]));
     return NULL;
 }
 
@@ -112,8 +109,8 @@ static void log_rewrites(struct repair *repair) {
     for (size_t i = 0; i < result->group_count; i++) {
         const struct pk_rule_info *rule = result->groups[i].rule;
         if (result->groups[i].repairable && rule->repair && !repair->renamed[rule - pk_rules])
-            LOG(repair, "%s: %c%.*s", rule->id, rule->repair[0] | 0x20,
-                (int)strlen(rule->repair) - 2, rule->repair + 1);
+            PK_LOG(&repair->log, "%s: %c%.*s", rule->id, rule->repair[0] | 0x20,
+                   (int)strlen(rule->repair) - 2, rule->repair + 1);
     }
 }
 
@@ -142,12 +139,11 @@ static pk_error *choose_format(const pk_profile *profile, const char *path,
 /* The oldest version that holds the profile suits most compilers. So the compiler of the build
  * becomes the target only if a finding calls for that. */
 static struct pk_target target_of_repair(const pk_validation *validation) {
-    bool is_needed = validation->target.is_stated;
-    for (size_t i = 0; i < validation->findings->list.count; i++) {
-        enum pk_rule_id rule = validation->findings->list.items[i].rule;
-        is_needed |= rule == PK_RULE_VERSION_TOO_NEW || rule == PK_RULE_COMPILER_CANNOT_READ ||
-                     rule == PK_RULE_COMPILER_LACKS_FEATURE || rule == PK_RULE_GCC_MISREADS;
-    }
+    bool is_needed = validation->target.is_stated ||
+                     pk_has_finding(validation, PK_RULE_VERSION_TOO_NEW) ||
+                     pk_has_finding(validation, PK_RULE_COMPILER_CANNOT_READ) ||
+                     pk_has_finding(validation, PK_RULE_COMPILER_LACKS_FEATURE) ||
+                     pk_has_finding(validation, PK_RULE_GCC_MISREADS);
     return is_needed ? validation->target : (struct pk_target){0};
 }
 
@@ -178,8 +174,8 @@ static pk_error *write_profile(struct repair *repair, const char *path) {
     bool same_format = format == validation->profile->meta.row;
     repair->repaired_nothing = !repair->log.used && same_format;
     if (!same_format || written.version != validation->profile->meta.version)
-        LOG(repair, "wrote the format %s%s%.0u", written.format,
-            written.version ? ", version " : "", written.version);
+        PK_LOG(&repair->log, "wrote the format %s%s%.0u", written.format,
+               written.version ? ", version " : "", written.version);
     return NULL;
 }
 
@@ -195,7 +191,7 @@ static pk_error *validate_output(struct repair *repair, const char *path, pk_val
         before->result.fit->percent != after->result.fit->percent) {
         pk_put_text(&repair->log, "before the repair, ");
         pk_put_percent(&repair->log, before->result.fit->percent);
-        LOG(repair, " of the counts applied");
+        PK_LOG(&repair->log, " of the counts applied");
     }
     PK_TRY(pk_sink_finish(&repair->log));
     for (size_t at = 0; at < repair->log.used; at += strlen(repair->log.data + at) + 1)
@@ -221,7 +217,7 @@ static pk_error *repair_into(struct repair *repair, const char *path, pk_validat
         return pk_error_new(PK_ERROR_LOSSY, "the repaired profile would lack the inputs or records "
                                             "that cannot be merged");
     if (validation->findings->lost_data)
-        LOG(repair, "left out the inputs and records that cannot be merged");
+        PK_LOG(&repair->log, "left out the inputs and records that cannot be merged");
     PK_TRY(pk_profile_copy(validation->profile, &repair->profile));
     PK_TRY(change_profile(repair));
     log_rewrites(repair);

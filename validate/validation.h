@@ -107,6 +107,8 @@ struct pk_finding_details {
 PK_PRINTF(3, 4)
 void pk_add_finding(const struct pk_subject *subject, struct pk_finding_details details,
                     const char *message, ...);
+/* For the steps after the checks. */
+bool pk_has_finding(const pk_validation *validation, enum pk_rule_id rule);
 /* Records something that the verdict does not cover. The text has to outlive the validation. */
 void pk_note_unchecked(const struct pk_subject *subject, const char *text);
 /* Records how much of the profile the build will use. */
@@ -129,6 +131,9 @@ pk_error *pk_add_fault_finding_as(const struct pk_subject *subject, enum pk_rule
 /* A formatted string that lasts as long as the validation; "" when memory runs out. */
 PK_PRINTF(2, 3)
 const char *pk_validation_text(const pk_validation *validation, const char *format, ...);
+
+/* Adds a sentence to the log of a repair, which is a memory sink. */
+#define PK_LOG(log, ...) (pk_put_format(log, __VA_ARGS__), pk_put_char(log, 0))
 
 /* What a profile could be meant for. Plain front-end counters serve both purposes. */
 enum { PK_SUITS_BOTH = 1, PK_SUITS_PGO = 2, PK_SUITS_COVERAGE = 4 };
@@ -158,6 +163,11 @@ static inline double pk_threshold(const struct pk_subject *subject, enum pk_thre
 static inline const struct pk_name *pk_subject_name(const struct pk_subject *subject,
                                                     pk_name_id id) {
     return &subject->profile->names.entries.items[id];
+}
+
+/* The least count that is hot. */
+static inline uint64_t pk_hot_count(const struct pk_subject *subject) {
+    return PK_MAX(pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), 1);
 }
 
 static inline double pk_percent(uint64_t part, uint64_t whole) {

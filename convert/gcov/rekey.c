@@ -28,8 +28,7 @@ static pk_error *list_idents(struct rekeying *rekeying) {
                     &rekeying->idents,
                     (struct pk_keyed){unit->trained->records[record].data.ident, ident}));
         }
-    PK_TRY_ALLOC(!rekeying->idents.count ||
-                 pk_sort_keyed(rekeying->idents.items, rekeying->idents.count));
+    PK_TRY_ALLOC(pk_sort_keyed(rekeying->idents.items, rekeying->idents.count));
     return NULL;
 }
 
@@ -180,7 +179,6 @@ static pk_error *carry_unit(struct rekeying *rekeying, const struct pk_gcov_unit
         const struct pk_gcov_record *old = &trained->records[partner.record],
                                     *new = &built->records[i];
         enum pk_gcov_change change = pk_gcov_change_of(match, old, new);
-        done->left_out += !pk_gcov_can_carry(change);
         if (!pk_gcov_can_carry(change))
             continue;
         PK_TRY(carry(rekeying, match, old, new, change,
@@ -189,7 +187,6 @@ static pk_error *carry_unit(struct rekeying *rekeying, const struct pk_gcov_unit
         done->carried++;
         done->rekeyed += old->data.ident != new->data.ident ||
                          old->data.lineno_checksum != new->data.lineno_checksum;
-        done->solved += change == PK_GCOV_OTHER_ARCS_COUNTED;
         done->guessed += partner.is_guessed;
     }
     unit->object.checksum = pk_gcov_unit_checksum(unit);
@@ -200,8 +197,7 @@ static pk_error *carry_unit(struct rekeying *rekeying, const struct pk_gcov_unit
  * file. `names` is sorted, and has every name of every object. */
 static bool is_shared(const struct pk_keyed *names, size_t count, const char *name) {
     const struct pk_keyed *found = pk_find_keyed(names, count, pk_hash_bytes(pk_span_of(name)));
-    return found && ((found > names && found[-1].key == found->key) ||
-                     (found + 1 < names + count && found[1].key == found->key));
+    return found && found + 1 < names + count && found[1].key == found->key;
 }
 
 static pk_error *add_built_unit(struct rekeying *rekeying, const struct pk_gcov_unit_match *match,
@@ -215,8 +211,6 @@ static pk_error *add_built_unit(struct rekeying *rekeying, const struct pk_gcov_
     size_t next = trained->first_function;
     PK_EACH_GCOV_RECORD (record, trained)
         rekeying->done->is_carried[next++] |= is_carried[record - trained->records];
-    rekeying->done->moved_files +=
-        !pk_gcov_find(&rekeying->match->tree->gcov, match->names.items[0]);
     for (size_t i = 0; i < match->names.count; i++) {
         const char *name = match->names.items[i];
         if ((i && is_shared(names, name_count, name)) ||
@@ -292,9 +286,5 @@ pk_error *pk_gcov_rekey(const struct pk_gcov_match *match, struct pk_gcov_rekeyi
     PK_ARRAY_FREE(&rekeying.idents);
     pk_arena_release(&rekeying.scratch);
     pk_arena_release(&arena);
-    if (error) {
-        pk_profile_free(*out);
-        *out = NULL;
-    }
-    return error;
+    return pk_profile_drop_on_error(error, out);
 }

@@ -7,12 +7,10 @@
 /* Numbers of functions, unless they say otherwise. */
 struct pk_gcov_rekeying {
     size_t carried;
-    size_t rekeyed, solved, guessed; /* among those */
-    size_t left_out;                 /* they are in the build, but have changed */
-    size_t targets;                  /* pairs whose callee got another ident */
-    size_t moved_files;
-    bool *
-        is_carried; /* by function of the settled tree; the caller frees it, even after a failure */
+    size_t rekeyed, guessed; /* among those */
+    size_t targets;          /* pairs whose callee got another ident */
+    /* By function of the settled tree. The caller frees it, even after a failure. */
+    bool *is_carried;
 };
 
 /* Makes a settled tree for -fprofile-use=DIR. A function that cannot be carried is left out, since

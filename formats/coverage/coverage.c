@@ -30,11 +30,7 @@ static pk_error *read_object(struct pk_object *object, void *arg) {
 
 static pk_error *read_binary(void *arg, size_t index) {
     struct reading *reading = &((struct batch *)arg)->readings[index];
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, reading->file->path));
-    if (!reading->file->is_named && !pk_holds_objects(source.bytes))
-        return pk_source_finish(&source, NULL);
-    return pk_source_finish(&source, pk_each_object(&source, read_object, reading));
+    return pk_each_listed_object(reading->file, read_object, reading);
 }
 
 static pk_error *read_batch(struct batch *batch) {

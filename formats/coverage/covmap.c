@@ -2,7 +2,6 @@
 
 #include "formats/coverage/paths.h"
 #include "formats/coverage/regions.h"
-#include "support/io/name_chunks.h"
 
 #include <inttypes.h>
 
@@ -31,13 +30,6 @@ static bool has_next(struct pk_cursor *in) {
     while (pk_cursor_left(in) && memcmp(in->at, zeros, PK_MIN(ALIGNMENT, pk_cursor_left(in))) == 0)
         pk_take_bytes(in, PK_MIN(ALIGNMENT, pk_cursor_left(in)));
     return pk_cursor_left(in);
-}
-
-static struct pk_cursor section_cursor(const struct reader *reader, struct pk_span bytes) {
-    struct pk_cursor in = pk_cursor_over(bytes, reader->object->order);
-    in.nested = true;
-    in.stored_size = reader->object->expansion->stored_size;
-    return in;
 }
 
 static uint32_t find_unit(const struct reader *reader, uint64_t digest) {
@@ -70,7 +62,7 @@ static pk_error *take_file_names(struct reader *reader, struct pk_cursor *in, ui
 
 static pk_error *take_file_list(struct reader *reader, struct pk_cursor in, unsigned version) {
     struct pk_covmap *covmap = reader->covmap;
-    struct pk_translation_unit unit = {pk_md5_low((struct pk_span){in.at, pk_cursor_left(&in)})};
+    struct pk_translation_unit unit = {pk_md5_low(pk_cursor_rest(&in))};
     if (find_unit(reader, unit.digest) != PK_NONE)
         return NULL;
     uint64_t count = pk_take_uleb(&in), plain_size = pk_take_uleb(&in);
@@ -81,7 +73,7 @@ static pk_error *take_file_list(struct reader *reader, struct pk_cursor in, unsi
         reader->inflated.used = 0;
         PK_TRY(pk_expansion_add(reader->object->expansion, plain_size, offset));
         PK_TRY(pk_zlib_inflate(packed, plain_size, offset, &reader->inflated));
-        in = section_cursor(reader, pk_sink_bytes(&reader->inflated));
+        in = pk_section_cursor(reader->object, pk_sink_bytes(&reader->inflated));
     }
     PK_TRY(take_file_names(reader, &in, count, version >= FIRST_WITH_DIRECTORY, &unit));
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&covmap->units, unit) &&
@@ -90,7 +82,8 @@ static pk_error *take_file_list(struct reader *reader, struct pk_cursor in, unsi
 }
 
 static pk_error *read_units(struct reader *reader, struct pk_span bytes) {
-    for (struct pk_cursor in = section_cursor(reader, bytes); has_next(&in); skip_padding(&in)) {
+    for (struct pk_cursor in = pk_section_cursor(reader->object, bytes); has_next(&in);
+         skip_padding(&in)) {
         pk_take_u32(&in);
         uint32_t list_size = pk_take_u32(&in);
         pk_take_u32(&in);
@@ -110,10 +103,8 @@ static pk_error *read_units(struct reader *reader, struct pk_span bytes) {
 
 static pk_error *read_names(struct reader *reader, struct pk_span bytes, unsigned threads) {
     struct pk_covmap *covmap = reader->covmap;
-    struct pk_cursor in = section_cursor(reader, bytes);
-    uint64_t size = 0;
-    PK_TRY(pk_name_chunks_measure(in, &size));
-    PK_TRY(pk_expansion_add(reader->object->expansion, size, 0));
+    struct pk_cursor in = pk_section_cursor(reader->object, bytes);
+    PK_TRY(pk_object_admit_name_chunks(reader->object, in));
     PK_TRY_ALLOC(covmap->used_buffers < covmap->name_buffers.count ||
                  PK_ARRAY_PUSH(&covmap->name_buffers, (struct pk_sink){0}));
     struct pk_sink *buffer = &covmap->name_buffers.items[covmap->used_buffers++];
@@ -146,7 +137,8 @@ static pk_error *read_functions(struct reader *reader, struct pk_span bytes) {
     if (!reader->function_of_name)
         PK_TRY_ALLOC(reader->function_of_name = pk_allocate_zeroed(
                          reader->covmap->names.count - reader->first_name, sizeof(uint32_t)));
-    for (struct pk_cursor in = section_cursor(reader, bytes); has_next(&in); skip_padding(&in)) {
+    for (struct pk_cursor in = pk_section_cursor(reader->object, bytes); has_next(&in);
+         skip_padding(&in)) {
         uint32_t name = pk_name_list_find(&reader->covmap->names, pk_take_u64(&in));
         uint32_t size = pk_take_u32(&in);
         struct pk_function_mapping function = {name, .hash = pk_take_u64(&in)};

@@ -1,15 +1,12 @@
 #include "formats/coverage/paths.h"
 
+#include "model/names/canonical.h"
 #include "support/text/lines.h"
-
-static bool is_separator(char byte) {
-    return byte == '/' || byte == '\\';
-}
 
 /* Windows paths count too, since a program may have been built there. */
 static bool is_absolute(struct pk_span path) {
-    return (path.size && is_separator(path.data[0])) ||
-           (path.size > 2 && path.data[1] == ':' && is_separator(path.data[2]));
+    return (path.size && pk_is_slash(path.data[0])) ||
+           (path.size > 2 && path.data[1] == ':' && pk_is_slash(path.data[2]));
 }
 
 struct builder {
@@ -60,8 +57,8 @@ struct pk_span pk_remap_source_path(struct pk_arena *arena, struct pk_strings re
         /* Every relative path is below the current directory. */
         if (pk_span_is(from, ".") && !is_absolute(path))
             return pk_resolve_source_path(arena, to, path);
-        from.size -= from.size && is_separator(from.data[from.size - 1]);
-        if (path.size > from.size && is_separator(path.data[from.size]) &&
+        from.size -= from.size && pk_is_slash(from.data[from.size - 1]);
+        if (path.size > from.size && pk_is_slash(path.data[from.size]) &&
             memcmp(path.data, from.data, from.size) == 0)
             return pk_resolve_source_path(arena, to, pk_span_from(path, from.size + 1));
     }

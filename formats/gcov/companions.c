@@ -81,13 +81,6 @@ static pk_error *list_candidates(struct search *search, const struct pk_gcov_uni
     return NULL;
 }
 
-static bool has_graphs(const struct pk_gcov_unit *unit) {
-    PK_EACH_GCOV_RECORD (record, unit)
-        if (!record->graph)
-            return false;
-    return true;
-}
-
 /* Gives the fault of the first candidate, unless another fits. */
 static pk_error *apply_candidates(struct search *search, struct pk_gcov_unit *unit) {
     pk_error *first = NULL;
@@ -129,9 +122,9 @@ static pk_error *apply_notes(struct search *search, bool needed,
     size_t fitting = 0, unfit = 0;
     pk_error *first = NULL;
     PK_EACH_GCOV_UNIT (unit, gcov) {
-        pk_error *error = has_graphs(unit) ? NULL : list_candidates(search, unit);
+        pk_error *error = pk_gcov_has_graphs(unit) ? NULL : list_candidates(search, unit);
         bool is_fatal = is_strict || error;
-        if (!error && !has_graphs(unit))
+        if (!error && !pk_gcov_has_graphs(unit))
             error = search->candidates.count ? apply_candidates(search, unit)
                     : needed                 ? missing_notes(search, unit)
                                              : NULL;
@@ -144,7 +137,7 @@ static pk_error *apply_notes(struct search *search, bool needed,
                              pk_error_code_of(error) == PK_ERROR_NEEDS_INPUT;
             return is_misfit ? pk_error_with_fault(error, PK_FAULT_GCNO_UNUSED) : error;
         }
-        fitting += has_graphs(unit);
+        fitting += pk_gcov_has_graphs(unit);
         if (error && !unfit++)
             first = error;
         else

@@ -1,6 +1,7 @@
 #include "formats/heap/raw.h"
 
 #include "support/io/cursor.h"
+#include "support/map.h"
 
 #include <inttypes.h>
 
@@ -22,10 +23,7 @@ struct stack {
     struct pk_span addresses;
 };
 
-struct stack_table {
-    PK_ARRAY(struct stack) list;
-    struct pk_id_index by_id;
-};
+typedef PK_MAP(struct stack) stack_table;
 
 static pk_error *read_segments(struct pk_raw_heap *raw, struct pk_cursor in, unsigned version) {
     bool has_ids = version >= PK_RAW_HEAP_BUILD_IDS_SINCE;
@@ -47,23 +45,15 @@ static pk_error *read_segments(struct pk_raw_heap *raw, struct pk_cursor in, uns
     return pk_cursor_check(&in, "the segments");
 }
 
-static const struct stack *find_stack(const struct stack_table *stacks, uint64_t id) {
-    PK_EACH_CANDIDATE (at, &stacks->by_id, id)
-        if (stacks->list.items[at].id == id)
-            return &stacks->list.items[at];
-    return NULL;
-}
-
-static pk_error *read_stacks(struct stack_table *stacks, struct pk_cursor in) {
+static pk_error *read_stacks(stack_table *stacks, struct pk_cursor in) {
     for (size_t left = pk_cursor_admit(&in, pk_take_u64(&in), 2 * sizeof(uint64_t)); left; left--) {
         uint64_t offset = pk_cursor_offset(&in);
         struct stack stack = {pk_take_u64(&in)};
         stack.addresses = pk_take_array(&in, pk_take_u64(&in), sizeof(uint64_t));
         PK_TRY(pk_cursor_check(&in, "the call stacks"));
-        if (find_stack(stacks, stack.id))
+        if (PK_MAP_FIND(stacks, stack.id) != PK_NONE)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset, "two call stacks have one id");
-        PK_TRY_ALLOC(pk_index_add(&stacks->by_id, stack.id, stacks->list.count) &&
-                     PK_ARRAY_PUSH(&stacks->list, stack));
+        PK_TRY_ALLOC(PK_MAP_ADD(stacks, stack));
     }
     return pk_cursor_check(&in, "the call stacks");
 }
@@ -138,19 +128,19 @@ static pk_error *add_context(struct pk_raw_heap *raw, const struct pk_raw_contex
 }
 
 static pk_error *read_blocks(struct pk_raw_heap *raw, struct pk_cursor in, unsigned version,
-                             const struct stack_table *stacks) {
+                             const stack_table *stacks) {
     for (size_t left = pk_cursor_admit(&in, pk_take_u64(&in), sizeof(uint64_t)); left; left--) {
         uint64_t offset = pk_cursor_offset(&in);
         struct pk_raw_context context = {pk_take_u64(&in), (uint32_t)raw->dumps.count - 1};
         PK_TRY(read_block(raw, &in, version, &context));
-        const struct stack *stack = find_stack(stacks, context.id);
-        if (!stack)
+        uint32_t stack = PK_MAP_FIND(stacks, context.id);
+        if (stack == PK_NONE)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
                                       "the call stack %" PRIu64 " is missing", context.id);
-        if (stack->addresses.size > PK_HEAP_MAX_DEPTH * sizeof(uint64_t))
+        context.addresses = stacks->items[stack].addresses;
+        if (context.addresses.size > PK_HEAP_MAX_DEPTH * sizeof(uint64_t))
             return pk_error_at_offset(PK_ERROR_LIMIT, offset,
                                       "a call stack has more than %d frames", PK_HEAP_MAX_DEPTH);
-        context.addresses = stack->addresses;
         PK_TRY(add_context(raw, &context));
     }
     return pk_cursor_check(&in, "the measurements");
@@ -179,12 +169,11 @@ static pk_error *read_dump(struct pk_raw_heap *raw, struct pk_cursor *in) {
         sections[i] = pk_take_section(in, bounds[i + 1] - bounds[i]);
     PK_TRY(pk_cursor_check(in, "the dump"));
     PK_TRY(read_segments(raw, sections[SEGMENTS], (unsigned)version));
-    struct stack_table stacks = {0};
+    stack_table stacks = {0};
     pk_error *error = read_stacks(&stacks, sections[STACKS]);
     if (!error)
         error = read_blocks(raw, sections[BLOCKS], (unsigned)version, &stacks);
-    PK_ARRAY_FREE(&stacks.list);
-    pk_index_release(&stacks.by_id);
+    PK_MAP_FREE(&stacks);
     return error;
 }
 

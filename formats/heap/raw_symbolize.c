@@ -4,8 +4,10 @@
 #include "model/names/canonical.h"
 #include "object/elf/frames.h"
 #include "support/io/cursor.h"
+#include "support/map.h"
 #include "support/os/file.h"
 #include "support/sort.h"
+#include "support/text/lines.h"
 
 /* Where a process had the program's code, and how far that was from the addresses in the file. */
 struct placement {
@@ -25,8 +27,7 @@ struct job {
     const char *program;
     bool has_object;
     struct placement *placements; /* for each dump */
-    PK_ARRAY(uint64_t) addresses; /* each once, as first met */
-    struct pk_id_index by_address;
+    PK_MAP(uint64_t) addresses;   /* each once, as first met */
     struct pk_keyed *sorted;
     struct site *sites;       /* for each address */
     PK_ARRAY(uint32_t) steps; /* the addresses of all contexts; PK_NONE ends each */
@@ -37,10 +38,10 @@ struct job {
 /* Old versions have no build ids, so the mapping is known by its size and place. */
 static bool maps_code(const struct pk_raw_segment *segment, struct pk_code_segment code) {
     enum { PAGE = 4096 };
-    uint64_t lead = code.address % PAGE;
-    return segment->offset == code.offset - lead &&
-           segment->end - segment->start == (lead + code.size + PAGE - 1) / PAGE * PAGE &&
-           (code.moves || segment->start == code.address - lead);
+    uint64_t in_page = code.address % PAGE;
+    return segment->offset == code.offset - in_page &&
+           segment->end - segment->start == (in_page + code.size + PAGE - 1) / PAGE * PAGE &&
+           (code.moves || segment->start == code.address - in_page);
 }
 
 static pk_error *place(const struct job *job, const struct pk_object *object,
@@ -70,16 +71,9 @@ static pk_error *place(const struct job *job, const struct pk_object *object,
 }
 
 static pk_error *add_step(struct job *job, uint64_t address) {
-    uint32_t id = PK_NONE;
-    PK_EACH_CANDIDATE (at, &job->by_address, address)
-        if (job->addresses.items[at] == address)
-            id = at;
-    if (id == PK_NONE) {
-        id = (uint32_t)job->addresses.count;
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->addresses, address) &&
-                     pk_index_add(&job->by_address, address, id));
-    }
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->steps, id));
+    uint32_t id;
+    PK_TRY_ALLOC(PK_MAP_INTERN(&job->addresses, address, &id, address) &&
+                 PK_ARRAY_PUSH(&job->steps, id));
     return NULL;
 }
 
@@ -100,10 +94,8 @@ static pk_error *list_addresses(struct job *job) {
 
 /* The runtime's malloc and operator new are no part of the program's stacks. */
 static bool is_runtime(const char *path) {
-    struct pk_span file = pk_span_of(pk_base_name(path));
-    return pk_span_is(file, "memprof_malloc_linux.cpp") ||
-           pk_span_is(file, "memprof_new_delete.cpp") ||
-           pk_span_is(file, "memprof_interceptors.cpp");
+    return pk_is_among(pk_span_of(pk_base_name(path)),
+                       "memprof_malloc_linux.cpp memprof_new_delete.cpp memprof_interceptors.cpp");
 }
 
 static pk_error *add_frame(size_t index, const struct pk_source_frame *source, void *arg) {
@@ -172,10 +164,8 @@ static pk_error *add_allocation(struct job *job, size_t index, const uint32_t *s
         info.values[PK_HEAP_HISTOGRAM] = index;
     for (uint32_t i = 0; i < innermost->count; i++) {
         struct pk_heap_function *function;
-        struct pk_heap_allocation allocation;
         PK_TRY(pk_heap_add_function(heap, function_at(job, innermost, i), &function));
-        PK_TRY(pk_heap_pack_allocation(job->profile, stack, &info, &allocation));
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&function->allocations, allocation));
+        PK_TRY(pk_heap_add_allocation(job->profile, function, stack, &info));
     }
     return NULL;
 }
@@ -249,13 +239,9 @@ static pk_error *run(struct job *job, const struct pk_read_options *options) {
     PK_TRY(find_program(job, options));
     PK_TRY_ALLOC(job->placements = pk_arena_allocate(&job->arena, job->raw->dumps.count,
                                                      sizeof *job->placements));
-    struct pk_source source = {0};
-    PK_TRY(pk_source_open(&source, job->program));
-    pk_error *error = pk_each_object(&source, symbolize, job);
-    if (!error && !job->has_object)
-        error = pk_error_advise(pk_error_new(PK_ERROR_UNRECOGNIZED, "not a program"),
-                                "name the linked program or library");
-    PK_TRY(pk_source_finish(&source, error));
+    PK_TRY(pk_each_object_at(job->program, symbolize, job));
+    if (!job->has_object)
+        return pk_error_in_file(pk_not_an_object(), job->program);
     return build(job);
 }
 
@@ -267,10 +253,9 @@ pk_error *pk_raw_heap_symbolize(struct pk_raw_heap *raw, const struct pk_read_op
     /* The compilers that wrote these, up to LLVM 18, read only the first form of the section. */
     profile->heap.has_version = profile->meta.version < PK_RAW_HEAP_HISTOGRAMS_SINCE;
     pk_error *error = run(&job, options);
-    PK_ARRAY_FREE(&job.addresses);
+    PK_MAP_FREE(&job.addresses);
     PK_ARRAY_FREE(&job.steps);
     PK_ARRAY_FREE(&job.frames);
-    pk_index_release(&job.by_address);
     pk_arena_release(&job.arena);
     return error;
 }

@@ -1,15 +1,13 @@
 #include "formats/disk_table.h"
 #include "formats/heap/data_access.h"
 #include "formats/heap/section_layout.h"
+#include "support/map.h"
 #include "support/sort.h"
 
 #include <inttypes.h>
 
 /* Maps the ids in the file to those in the profile. */
-struct id_map {
-    PK_ARRAY(struct pk_keyed) pairs;
-    struct pk_id_index index;
-};
+typedef PK_MAP(struct pk_keyed) id_map;
 
 struct reader {
     pk_profile *profile;
@@ -19,8 +17,8 @@ struct reader {
     size_t field_count;
     uint32_t fields;
 
-    struct id_map frame_ids, stack_ids; /* up to version 2 */
-    PK_ARRAY(uint32_t) frames;          /* from version 3 */
+    id_map frame_ids, stack_ids; /* up to version 2 */
+    PK_ARRAY(uint32_t) frames;   /* from version 3 */
     struct pk_span stack_array;
     uint32_t *stack_from; /* for each of its elements, the stack that starts with that frame */
     PK_ARRAY(uint32_t) path;
@@ -31,28 +29,19 @@ static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
                               cause);
 }
 
-static uint32_t map_find(const struct id_map *map, uint64_t key) {
-    PK_EACH_CANDIDATE (at, &map->index, key)
-        if (map->pairs.items[at].key == key)
-            return at;
-    return PK_NONE;
-}
-
-static pk_error *map_add(const struct pk_cursor *in, struct id_map *map, uint64_t key,
-                         uint32_t id) {
-    if (map_find(map, key) != PK_NONE)
+static pk_error *map_add(const struct pk_cursor *in, id_map *map, uint64_t key, uint32_t id) {
+    if (PK_MAP_FIND(map, key) != PK_NONE)
         return malformed(in, "an id is defined twice");
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&map->pairs, (struct pk_keyed){key, id}) &&
-                 pk_index_add(&map->index, key, map->pairs.count - 1));
+    PK_TRY_ALLOC(PK_MAP_ADD(map, (struct pk_keyed){key, id}));
     return NULL;
 }
 
-static pk_error *take_id(struct pk_cursor *in, const struct id_map *map, uint32_t *id) {
-    uint32_t at = map_find(map, pk_take_u64(in));
+static pk_error *take_id(struct pk_cursor *in, const id_map *map, uint32_t *id) {
+    uint32_t at = PK_MAP_FIND(map, pk_take_u64(in));
     PK_TRY(pk_cursor_check(in, "a heap record"));
     if (at == PK_NONE)
         return malformed(in, "a frame or a call stack is missing");
-    *id = (uint32_t)map->pairs.items[at].value;
+    *id = (uint32_t)map->items[at].value;
     return NULL;
 }
 
@@ -192,17 +181,15 @@ static pk_error *read_stack_item(struct pk_cursor *in, uint64_t hash, void *arg)
 
 static pk_error *read_allocation(struct pk_cursor *in, struct reader *reader,
                                  struct pk_heap_function *function) {
-    struct pk_heap_allocation allocation = {0};
-    PK_TRY(read_stack(in, reader, &allocation.stack));
+    uint32_t stack = PK_NONE;
+    PK_TRY(read_stack(in, reader, &stack));
     struct pk_heap_info info = {.fields = reader->fields};
     for (size_t i = 0; i < reader->field_count; i++) {
         unsigned id = reader->schema[i];
         info.values[id] =
             pk_heap_fields[id].size == sizeof(uint64_t) ? pk_take_u64(in) : pk_take_u32(in);
     }
-    PK_TRY(pk_heap_pack_allocation(reader->profile, allocation.stack, &info, &allocation));
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&function->allocations, allocation));
-    return NULL;
+    return pk_heap_add_allocation(reader->profile, function, stack, &info);
 }
 
 static pk_error *read_call(struct pk_cursor *in, struct reader *reader,
@@ -276,11 +263,6 @@ static pk_error *read_arrays(struct pk_cursor *in, struct reader *reader) {
     return pk_data_access_read(in, &reader->profile->heap);
 }
 
-static void release_map(struct id_map *map) {
-    PK_ARRAY_FREE(&map->pairs);
-    pk_index_release(&map->index);
-}
-
 pk_error *pk_heap_section_read(struct pk_cursor *in, pk_profile *profile) {
     struct reader reader = {.profile = profile};
     PK_TRY(read_header(in, &reader));
@@ -288,8 +270,8 @@ pk_error *pk_heap_section_read(struct pk_cursor *in, pk_profile *profile) {
     profile->heap.has_version = true;
     profile->heap.version = reader.version;
     pk_error *error = reader.version < 3 ? read_tables(in, &reader) : read_arrays(in, &reader);
-    release_map(&reader.frame_ids);
-    release_map(&reader.stack_ids);
+    PK_MAP_FREE(&reader.frame_ids);
+    PK_MAP_FREE(&reader.stack_ids);
     PK_ARRAY_FREE(&reader.frames);
     PK_ARRAY_FREE(&reader.path);
     free(reader.stack_from);

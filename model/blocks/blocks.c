@@ -228,3 +228,12 @@ pk_error *pk_blocks_append_run(pk_profile *profile, struct pk_span command) {
     PK_TRY_ALLOC(command.data && PK_ARRAY_PUSH(&profile->blocks.runs, command));
     return NULL;
 }
+
+uint64_t pk_block_function_weight(const struct pk_block_function *function) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < function->block_count; i++) {
+        uint64_t count = pk_block_executions(function, i);
+        total = pk_saturating_add(total, count == PK_UNKNOWN ? 0 : count);
+    }
+    return total;
+}

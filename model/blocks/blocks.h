@@ -102,6 +102,8 @@ bool pk_block_factor(const struct pk_block_function *function, enum pk_block_sca
                      double *factor);
 /* The executions of a block, measured or estimated, or PK_UNKNOWN. */
 uint64_t pk_block_executions(const struct pk_block_function *function, size_t position);
+/* The sum of those that are known. */
+uint64_t pk_block_function_weight(const struct pk_block_function *function);
 
 /* Whether it holds bare integers from a CSV, which can be counts or a compiler's frequencies. */
 bool pk_blocks_may_be_counts(const struct pk_blocks *blocks);

@@ -109,6 +109,13 @@ bool pk_gcov_same_records(const struct pk_gcov_unit *a, const struct pk_gcov_uni
     return same;
 }
 
+bool pk_gcov_has_graphs(const struct pk_gcov_unit *unit) {
+    PK_EACH_GCOV_RECORD (record, unit)
+        if (!record->graph)
+            return false;
+    return true;
+}
+
 struct pk_weight pk_gcov_weigh_arcs(const struct pk_gcov_counters *arcs) {
     struct pk_weight weight = {0};
     for (size_t i = 0; arcs->values && i < arcs->count; i++) {
@@ -168,14 +175,8 @@ pk_error *pk_gcov_borrow_names(pk_profile *profile, const pk_profile *lender, si
 }
 
 uint64_t pk_gcov_weight(const pk_profile *profile, const struct pk_gcov_record *record) {
-    if (!profile->gcov.is_solved)
-        return pk_gcov_weigh_arcs(&record->data.counters[PK_GCOV_ARCS]).total;
-    uint64_t total = 0;
-    for (size_t i = 0; i < record->graph->block_count; i++) {
-        uint64_t count = pk_block_executions(record->graph, i);
-        total = pk_saturating_add(total, count == PK_UNKNOWN ? 0 : count);
-    }
-    return total;
+    return profile->gcov.is_solved ? pk_block_function_weight(record->graph)
+                                   : pk_gcov_weigh_arcs(&record->data.counters[PK_GCOV_ARCS]).total;
 }
 
 uint64_t pk_gcov_unit_weight(const pk_profile *profile, const struct pk_gcov_unit *unit) {

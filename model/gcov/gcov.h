@@ -156,6 +156,7 @@ pk_error *pk_gcov_check_filter(const pk_profile *profile, pk_name_test *test, vo
  * rest to `*nameless`. The caller settles. */
 pk_error *pk_gcov_borrow_names(pk_profile *profile, const pk_profile *lender, size_t *nameless);
 
+bool pk_gcov_has_graphs(const struct pk_gcov_unit *unit);
 size_t pk_gcov_counted_arcs(const struct pk_block_function *graph);
 /* Whether they have the same functions with the same counters. */
 bool pk_gcov_same_records(const struct pk_gcov_unit *a, const struct pk_gcov_unit *b);

@@ -107,14 +107,7 @@ bool pk_gcov_is_tail(const char *a, const char *b) {
 char *pk_gcov_sibling_path(struct pk_arena *arena, const char *path, const char *extension) {
     struct pk_span stem = pk_span_of(path);
     stem.size -= pk_span_ends_with(stem, ".zst") ? strlen(".zst") : 0;
-    const char *dot = NULL;
-    for (const char *at = pk_base_name(path); at < stem.data + stem.size; at++)
-        dot = *at == '.' ? at : dot;
-    stem.size = dot ? (size_t)(dot - stem.data) : stem.size;
-    char *sibling = pk_arena_allocate(arena, stem.size + strlen(extension) + 1, 1);
-    if (sibling) {
-        memcpy(sibling, stem.data, stem.size);
-        memcpy(sibling + stem.size, extension, strlen(extension) + 1);
-    }
-    return sibling;
+    const char *dot = pk_span_last(stem, '.');
+    stem.size = dot && dot >= pk_base_name(path) ? (size_t)(dot - stem.data) : stem.size;
+    return pk_arena_format(arena, "%.*s%s", (int)stem.size, stem.data, extension);
 }

@@ -1,13 +1,10 @@
 #include "model/gcov/summaries.h"
 
 uint64_t pk_gcov_largest_arc(const struct pk_gcov_unit *unit) {
-    int64_t largest = 0;
-    PK_EACH_GCOV_RECORD (record, unit) {
-        const struct pk_gcov_counters *arcs = &record->data.counters[PK_GCOV_ARCS];
-        for (size_t i = 0; arcs->values && i < arcs->count; i++)
-            largest = PK_MAX(largest, arcs->values[i]);
-    }
-    return (uint64_t)largest;
+    struct pk_weight weight = {0};
+    PK_EACH_GCOV_RECORD (record, unit)
+        pk_weight_add(&weight, pk_gcov_weigh_arcs(&record->data.counters[PK_GCOV_ARCS]));
+    return weight.max;
 }
 
 uint64_t pk_gcov_runs(const struct pk_gcov_object *object) {
@@ -143,7 +140,7 @@ static void count_arcs(const struct pk_gcov_unit *unit, struct pk_gcov_summary *
     PK_EACH_GCOV_RECORD (record, unit) {
         const struct pk_gcov_counters *arcs = &record->data.counters[PK_GCOV_ARCS];
         for (size_t i = 0; i < arcs->count; i++) {
-            uint64_t value = (uint64_t)PK_MAX(pk_gcov_value(arcs, i), 0);
+            uint64_t value = pk_gcov_arc_weight(arcs, i);
             program->counters++;
             program->sum_all = add_up_to(INT64_MAX, program->sum_all, value, 1);
             add_to_histogram(histogram, (struct pk_gcov_bucket){0, 1, value, value});

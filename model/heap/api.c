@@ -129,13 +129,10 @@ pk_error *pk_heap_add_context(pk_profile *profile, const struct pk_heap_context 
                                 pk_heap_fields[id].name);
     }
     struct pk_heap_function *function;
-    struct pk_heap_allocation allocation;
     uint32_t stack;
     PK_TRY(add_place(profile, context->function, context->frames, context->frame_count, &stack,
                      &function));
-    PK_TRY(pk_heap_pack_allocation(profile, stack, &info, &allocation));
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&function->allocations, allocation));
-    return NULL;
+    return pk_heap_add_allocation(profile, function, stack, &info);
 }
 
 pk_error *pk_heap_add_call_site(pk_profile *profile, const struct pk_heap_call_site *site) {

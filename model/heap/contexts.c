@@ -1,4 +1,5 @@
 /* Allocation contexts as a compiler judges them. */
+#include "model/amount.h"
 #include "model/profile.h"
 
 #define COLD_DENSITY 0.05F           /* accesses per byte and second */
@@ -12,8 +13,7 @@ uint64_t pk_heap_estimate_density(const struct pk_heap_allocation *allocation) {
     double bytes = (double)PK_MAX(info.values[PK_HEAP_TOTAL_SIZE], 1);
     double lifetimes = PK_MAX((double)info.values[PK_HEAP_TOTAL_LIFETIME], PK_MAX(count, 1));
     double accesses = (double)info.values[PK_HEAP_TOTAL_ACCESSES];
-    double sum = count * (100 * accesses / bytes) * (1000 * count / lifetimes);
-    return sum < 0x1p64 ? (uint64_t)sum : UINT64_MAX;
+    return pk_count_of(count * (100 * accesses / bytes) * (1000 * count / lifetimes));
 }
 
 /* In single precision, like clang, so that both agree at the thresholds. */

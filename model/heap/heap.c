@@ -121,6 +121,14 @@ pk_error *pk_heap_pack_allocation(pk_profile *profile, uint32_t stack,
     return NULL;
 }
 
+pk_error *pk_heap_add_allocation(pk_profile *profile, struct pk_heap_function *function,
+                                 uint32_t stack, const struct pk_heap_info *info) {
+    struct pk_heap_allocation allocation;
+    PK_TRY(pk_heap_pack_allocation(profile, stack, info, &allocation));
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&function->allocations, allocation));
+    return NULL;
+}
+
 struct pk_heap_info pk_heap_info_of(const struct pk_heap_allocation *allocation) {
     struct pk_heap_info info = {.fields = allocation->fields};
     const uint64_t *values = allocation->values;

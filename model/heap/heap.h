@@ -140,6 +140,9 @@ pk_error *pk_heap_add_stack(struct pk_heap *heap, const uint32_t *frames, size_t
 /* Finds or makes it. `*function` is valid until the next call. */
 pk_error *pk_heap_add_function(struct pk_heap *heap, pk_name_id name,
                                struct pk_heap_function **function);
+pk_error *pk_heap_add_allocation(pk_profile *profile, struct pk_heap_function *function,
+                                 uint32_t stack, const struct pk_heap_info *info);
+/* For an allocation that has no function yet. */
 pk_error *pk_heap_pack_allocation(pk_profile *profile, uint32_t stack,
                                   const struct pk_heap_info *info, struct pk_heap_allocation *out);
 /* Appends a call, unless one of the function's first `known` calls has this stack. */

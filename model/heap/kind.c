@@ -61,13 +61,12 @@ static pk_error *merge_function(pk_profile *into, const struct pk_heap_function 
     struct pk_heap_function *function;
     PK_TRY(pk_heap_add_function(&into->heap, step->names[from->name], &function));
     for (size_t i = 0; i < from->allocations.count; i++) {
-        struct pk_heap_allocation allocation = from->allocations.items[i];
-        struct pk_heap_info info = pk_heap_info_of(&allocation);
+        const struct pk_heap_allocation *allocation = &from->allocations.items[i];
+        struct pk_heap_info info = pk_heap_info_of(allocation);
         if (step->weight > 1)
             apply_weight(&info, step->weight);
-        PK_TRY(pk_heap_pack_allocation(into, mapped_stack(stacks, allocation.stack), &info,
-                                       &allocation));
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&function->allocations, allocation));
+        PK_TRY(
+            pk_heap_add_allocation(into, function, mapped_stack(stacks, allocation->stack), &info));
     }
     size_t known = function->calls.count, at;
     for (size_t i = 0; i < from->calls.count; i++) {

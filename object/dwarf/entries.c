@@ -215,13 +215,11 @@ pk_error *pk_dwarf_each_entry(struct pk_object *object, pk_dwarf_visit *visit, v
 /* A method's symbol is on its declaration. Other declarations are of functions that are called. */
 static pk_error *add_function(struct pk_dwarf *dwarf, const struct pk_dwarf_entry *entry,
                               void *names) {
-    const struct pk_dwarf_value *symbol = &entry->values[PK_AT_LINKAGE_NAME];
     if (entry->tag != PK_TAG_SUBPROGRAM ||
-        (entry->values[PK_AT_IS_DECLARATION].form && !symbol->form))
+        (entry->values[PK_AT_IS_DECLARATION].form && !entry->values[PK_AT_LINKAGE_NAME].form))
         return NULL;
     struct pk_span name;
-    PK_TRY(pk_dwarf_string(dwarf, symbol->form ? symbol : &entry->values[PK_AT_NAME], &name));
-    PK_TRY(pk_expansion_add(dwarf->object->expansion, name.size, 0));
+    PK_TRY(pk_dwarf_symbol(dwarf, entry, &name));
     PK_TRY_ALLOC(!name.size || pk_names_add(names, name) != PK_NONE);
     return NULL;
 }

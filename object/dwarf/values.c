@@ -1,7 +1,9 @@
 /* The forms in which DWARF stores a value. */
 #include "object/dwarf/values.h"
 
-static size_t size_of_number(const struct pk_dwarf *dwarf, uint64_t form) {
+size_t pk_dwarf_form_size(const struct pk_dwarf *dwarf, uint64_t form) {
+    if (form >= FORM_STRING_INDEX_1 && form <= FORM_ADDRESS_INDEX_4)
+        return (size_t)(form - FORM_STRING_INDEX_1) % 4 + 1;
     switch (form) {
     case FORM_FLAG_PRESENT:
     case FORM_IMPLICIT_CONSTANT:
@@ -38,12 +40,6 @@ static size_t size_of_number(const struct pk_dwarf *dwarf, uint64_t form) {
     default:
         return SIZE_MAX;
     }
-}
-
-size_t pk_dwarf_form_size(const struct pk_dwarf *dwarf, uint64_t form) {
-    if (form >= FORM_STRING_INDEX_1 && form <= FORM_ADDRESS_INDEX_4)
-        return (size_t)(form - FORM_STRING_INDEX_1) % 4 + 1;
-    return size_of_number(dwarf, form);
 }
 
 static uint64_t number_in(struct pk_span bytes, enum pk_byte_order order) {

@@ -5,6 +5,7 @@
 
 #include "object/elf/libelf.h"
 #include "support/os/library.h"
+#include "support/sort.h"
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -47,26 +48,14 @@ static pk_error *unreadable(const struct symbolizer *dw) {
         "build it with -gmlt -fdebug-info-for-profiling, and leave it unstripped");
 }
 
-static size_t first_from(const struct symbolizer *dw, uint64_t address) {
-    size_t low = 0;
-    for (size_t high = dw->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (dw->addresses[middle] < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Gives the wanted addresses in the entry's code to `scope`, unless that is PK_NONE. A linker
  * leaves what it discards at address 0. */
 static pk_error *claim(struct symbolizer *dw, Dwarf_Die *entry, uint32_t scope, bool *holds_any) {
     Dwarf_Addr base, start, end;
     *holds_any = false;
     for (ptrdiff_t at = 0; (at = dw->dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
-        for (size_t i = first_from(dw, start); start && i < dw->count && dw->addresses[i] < end;
-             i++) {
+        for (size_t i = PK_COUNT_BELOW(dw->addresses, dw->count, start);
+             start && i < dw->count && dw->addresses[i] < end; i++) {
             *holds_any = true;
             if (scope == PK_NONE)
                 return NULL;
@@ -175,11 +164,6 @@ static pk_error *search_units(struct symbolizer *dw, Dwarf *dwarf) {
     return status < 0 ? unreadable(dw) : NULL;
 }
 
-static void store_u64(char *place, uint64_t value) {
-    for (size_t i = 0; i < sizeof value; i++)
-        place[i] = (char)(value >> 8 * i);
-}
-
 /* libdw would write to the file to decompress a section, and in Debian 12 lacks zstd. So it gets a
  * copy of the file whose section table leads to the plain bytes. `image` stays empty if no section
  * is compressed. */
@@ -198,9 +182,9 @@ static pk_error *decompress(struct pk_object *object, struct pk_sink *image) {
         pk_put_span(image, plain);
         PK_TRY_ALLOC(!image->error);
         char *header = image->data + file.e_shoff + i * sizeof(Elf64_Shdr);
-        store_u64(header + offsetof(Elf64_Shdr, sh_flags), 0);
-        store_u64(header + offsetof(Elf64_Shdr, sh_offset), offset);
-        store_u64(header + offsetof(Elf64_Shdr, sh_size), plain.size);
+        pk_store_u64(header + offsetof(Elf64_Shdr, sh_flags), 0, object->order);
+        pk_store_u64(header + offsetof(Elf64_Shdr, sh_offset), offset, object->order);
+        pk_store_u64(header + offsetof(Elf64_Shdr, sh_size), plain.size, object->order);
     }
     return NULL;
 }

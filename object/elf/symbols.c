@@ -174,8 +174,7 @@ pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
         &pointers->by_section[is_linked ? 0 : from.section - object->sections];
     if (!is_linked && !relocations->list.count)
         PK_TRY(pk_object_relocations(object, from.section, relocations));
-    struct pk_cursor in = pk_cursor_over(from.section->stored, object->order);
-    in.nested = true;
+    struct pk_cursor in = pk_section_cursor(object, from.section->stored);
     pk_cursor_seek(&in, from.offset);
     uint64_t value = object->pointer_size == 8 ? pk_take_u64(&in) : pk_take_u32(&in);
     PK_TRY(pk_cursor_check(&in, "a pointer"));

@@ -29,6 +29,10 @@ static inline size_t pk_cursor_left(const struct pk_cursor *in) {
     return (size_t)(in->end - in->at);
 }
 
+static inline struct pk_span pk_cursor_rest(const struct pk_cursor *in) {
+    return (struct pk_span){in->at, pk_cursor_left(in)};
+}
+
 static inline uint64_t pk_cursor_offset(const struct pk_cursor *in) {
     return (uint64_t)(in->at - in->origin);
 }

@@ -40,10 +40,8 @@ char *pk_unique_word(struct pk_arena *arena) {
     static atomic_uint calls;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    char word[80];
-    snprintf(word, sizeof word, "%llx.%lx.%lx.%x", (unsigned long long)now.tv_sec,
-             (unsigned long)now.tv_nsec, (unsigned long)getpid(), calls++);
-    return pk_arena_string(arena, pk_span_of(word));
+    return pk_arena_format(arena, "%llx.%lx.%lx.%x", (unsigned long long)now.tv_sec,
+                           (unsigned long)now.tv_nsec, (unsigned long)getpid(), calls++);
 }
 
 bool pk_is_link(const char *path) {

@@ -46,6 +46,14 @@ static inline struct pk_span pk_split(struct pk_span *rest, char separator) {
     return piece;
 }
 
+/* Whether `word` is one of those in `list`, which blanks separate. */
+static inline bool pk_is_among(struct pk_span word, const char *list) {
+    for (struct pk_span rest = pk_span_of(list); rest.size;)
+        if (pk_span_equal(word, pk_split(&rest, ' ')))
+            return true;
+    return false;
+}
+
 /* The next line, without trailing blanks; false at the end. */
 static inline bool pk_lines_next(struct pk_lines *lines, struct pk_span *line) {
     if (!lines->rest.size)

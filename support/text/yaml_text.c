@@ -20,14 +20,11 @@ static bool skip_one_of(struct pk_span *text, const char *bytes) {
 
 /* Whether YAML would read the unquoted text as null, a truth value or a number. */
 static bool is_keyword_or_number(struct pk_span text) {
-    static const char *const keywords[] = {"null", "Null",  "NULL",  "~",     "true", "True",
-                                           "TRUE", "false", "False", "FALSE", ".nan", ".NaN",
-                                           ".NAN", ".inf",  ".Inf",  ".INF"};
-    for (size_t i = 0; i < PK_COUNT_OF(keywords); i++)
-        if (pk_span_is(text, keywords[i]))
-            return true;
     uint64_t value;
-    if (pk_parse_prefixed(text, &value))
+    if (pk_is_among(
+            text,
+            "null Null NULL ~ true True TRUE false False FALSE .nan .NaN .NAN .inf .Inf .INF") ||
+        pk_parse_prefixed(text, &value))
         return true;
     skip_one_of(&text, "+-");
     bool digits = skip_digits(&text);
@@ -39,20 +36,9 @@ static bool is_keyword_or_number(struct pk_span text) {
     return digits && !text.size;
 }
 
-/* YAML takes two printable characters for line breaks, and refuses or drops three more. */
-static size_t literal_size(struct pk_span text) {
-    static const char *const special[] = {"\xe2\x80\xa8", "\xe2\x80\xa9", "\xef\xbb\xbf",
-                                          "\xef\xbf\xbe", "\xef\xbf\xbf"};
-    size_t size = pk_printable_size(text);
-    for (size_t i = 0; size == 3 && i < PK_COUNT_OF(special); i++)
-        if (pk_span_starts_with(text, special[i]))
-            return 0;
-    return size;
-}
-
 bool pk_yaml_can_quote(struct pk_span text) {
     while (text.size) {
-        size_t size = (unsigned char)text.data[0] < 0x80 ? 1 : literal_size(text);
+        size_t size = (unsigned char)text.data[0] < 0x80 ? 1 : pk_printable_size(text);
         if (!size)
             return false;
         text = pk_span_from(text, size);
@@ -66,7 +52,7 @@ void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text) {
     for (size_t at = pk_needs_no_escape(text) ? text.size : 0; at < text.size;) {
         char byte = text.data[at];
         size_t size = byte >= ' ' && byte <= '~' ? byte != '"' && byte != '\\'
-                                                 : literal_size(pk_span_from(text, at));
+                                                 : pk_printable_size(pk_span_from(text, at));
         if (size) {
             at += size;
             continue;

@@ -49,7 +49,8 @@ def check(make, target, *flags, release=22):
     assert report.applying == 100 and not report["build"]["by_names_only"]
     edited = compile_for(target, *flags, release=release, edit="if (hook(steps) > 9) hook(1);")
     report = validate(profile, "--against", make(edited))
-    assert report.functions("stale-functions") == ["walk"]
+    rule = "coverage-mismatch" if "-fcoverage-mapping" in flags else "stale-functions"
+    assert report.functions(rule) == ["walk"]
     assert report.applying == pytest.approx(200 / 3, abs=0.01)
     return report
 

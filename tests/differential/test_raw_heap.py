@@ -133,7 +133,7 @@ def test_the_wrong_program_is_refused(release):
     record(release=release)
     run("strip", "program", "-o", "stripped")
     run(tool("clang-22"), "-g", "-Wl,--build-id", write("other.c", "int main() {}"), "-o", "other")
-    for program, cause in [("other", "did not write this profile"), ("main.cc", "not a program"),
+    for program, cause in [("other", "did not write this profile"), ("main.cc", "or a program"),
                            ("stripped", "debug information cannot be read")]:
         assert cause in profkit("merge", "raw", "--binary", program, "-o", "out", status=1).err
     assert "--binary" in profkit("merge", "raw", "-o", "out", status=1).err

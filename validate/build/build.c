@@ -213,7 +213,9 @@ static pk_error *take_file(struct reader *reader, struct pk_inventory_file *file
             "give objects, archives, a program, a graph file, or a profile of the new build");
     else if (file->source.bytes.size && !(reader->kinds & PK_SAMPLES))
         error = pk_each_object(&file->source, read_map, reader);
-    return pk_source_finish(&file->source, error);
+    /* The check of coverage mappings reads the code again. */
+    return file->state ? pk_source_verdict(&file->source, error)
+                       : pk_source_finish(&file->source, error);
 }
 
 static pk_error *list_without_symbol(const pk_profile *profile, const struct pk_code *code,

@@ -60,9 +60,12 @@ struct pk_matching {
 
 /* The caller sets `subject`, and releases the matching even after a failure. */
 pk_error *pk_look_up_all(struct pk_matching *matching);
-/* After pk_find_renames: changes the outcome of absent functions that the build may have after all.
- */
+/* Pairs absent lookups with functions that have no profile, and updates both. */
+pk_error *pk_find_renames(struct pk_matching *matching);
+/* After that, changes the outcome of absent functions that the build may have after all. */
 void pk_excuse_absent(struct pk_matching *matching);
+/* Whether two symbols are declared alike, apart from being static. */
+bool pk_differ_in_linkage_only(struct pk_span a, struct pk_span b);
 void pk_matching_release(struct pk_matching *matching);
 
 /* The name as far as the build can show it: symbols have no file. */

@@ -42,11 +42,12 @@ static pk_error *list_functions(struct side *side, const struct pk_names *names)
     return NULL;
 }
 
-static size_t run_length(const struct pk_keyed *items, size_t start, size_t count, uint64_t key) {
-    size_t end = start;
+/* Finds the items with this key among sorted ones, and gives their number. */
+static size_t find_run(const struct pk_keyed *items, size_t count, uint64_t key, size_t *start) {
+    size_t end = *start = PK_COUNT_BELOW(items, count, key);
     while (end < count && items[end].key == key)
         end++;
-    return end - start;
+    return end - *start;
 }
 
 /* The key of a vote is the two modules. */
@@ -55,11 +56,8 @@ static pk_error *collect_votes(const struct side *old, const struct side *final,
     size_t at = 0, namesakes = 0;
     for (size_t i = 0; i < old->functions.count; i++) {
         struct pk_keyed function = old->functions.items[i];
-        while (at < final->functions.count && final->functions.items[at].key < function.key)
-            at++;
         if (!i || function.key != old->functions.items[i - 1].key)
-            namesakes =
-                run_length(final->functions.items, at, final->functions.count, function.key);
+            namesakes = find_run(final->functions.items, final->functions.count, function.key, &at);
         for (size_t j = 0; namesakes <= MOST_NAMESAKES && j < namesakes; j++)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(
                 votes,
@@ -173,13 +171,10 @@ static pk_error *follow_numbers(const struct pk_names *names, const struct pk_na
     pk_error *error = list_numbered(names, &old);
     if (!error)
         error = list_numbered(symbols, &final);
-    for (size_t i = 0, at = 0, count; !error && i < old.count; i += count) {
-        uint64_t key = old.items[i].key;
-        while (at < final.count && final.items[at].key < key)
-            at++;
-        count = run_length(old.items, i, old.count, key);
-        for (size_t j = run_length(final.items, at, final.count, key) == count ? 0 : count;
-             j < count; j++)
+    for (size_t i = 0, at, count; !error && i < old.count; i += count) {
+        count = find_run(old.items, old.count, old.items[i].key, &i);
+        bool as_many = find_run(final.items, final.count, old.items[i].key, &at) == count;
+        for (size_t j = 0; as_many && j < count; j++)
             out[old.items[i + j].value] =
                 pk_link_time_suffix(pk_name_text(symbols, (pk_name_id) final.items[at + j].value));
     }

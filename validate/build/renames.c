@@ -1,4 +1,5 @@
-#include "validate/build/renames.h"
+/* Recognising, among the functions of a build, those that a profile has under another name. */
+#include "validate/build/matching.h"
 
 #include "model/names/demangle.h"
 #include "model/names/pairing.h"

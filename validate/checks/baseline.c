@@ -1,5 +1,7 @@
 /* Whether the training still does the work that it did for an earlier profile. */
 #include "model/names/pairing.h"
+#include "support/map.h"
+#include "support/sort.h"
 #include "validate/checks/checks.h"
 
 /* Gives, for each name of the baseline, the largest count that the function has now. */
@@ -8,31 +10,29 @@ static pk_error *find_current_counts(const struct pk_subject *subject, const str
     const struct pk_names *names[] = {&old->profile->names, &subject->profile->names};
     uint64_t *keys[] = {pk_function_keys(names[0], PK_SAME_FUNCTION),
                         pk_function_keys(names[1], PK_SAME_FUNCTION)};
-    uint64_t *by_key = pk_allocate_zeroed(names[1]->entries.count, sizeof *by_key);
-    struct pk_names known = {0}; /* the keys of this profile, as GUIDs */
-    bool sound = keys[0] && keys[1] && by_key;
-    pk_error *error = sound ? pk_pair_keys(names, keys) : NULL;
-    for (pk_name_id id = 0; sound && id < names[1]->entries.count; id++) {
-        pk_name_id key = pk_names_add_guid(&known, keys[1][id]);
-        if ((sound = key != PK_NONE))
-            by_key[key] = PK_MAX(by_key[key], subject->weights[id].max);
+    PK_MAP(struct pk_keyed) largest = {0}; /* by the keys of this profile */
+    bool has_memory = keys[0] && keys[1];
+    pk_error *error = has_memory ? pk_pair_keys(names, keys) : NULL;
+    for (uint32_t id = 0, at; has_memory && id < names[1]->entries.count; id++) {
+        has_memory = PK_MAP_INTERN(&largest, keys[1][id], &at, (struct pk_keyed){keys[1][id]});
+        if (has_memory)
+            largest.items[at].value = PK_MAX(largest.items[at].value, subject->weights[id].max);
     }
-    for (pk_name_id id = 0; sound && id < names[0]->entries.count; id++) {
-        pk_name_id key = pk_names_find_guid(&known, keys[0][id]);
-        current[id] = key == PK_NONE ? 0 : by_key[key];
+    for (pk_name_id id = 0; has_memory && id < names[0]->entries.count; id++) {
+        uint32_t at = PK_MAP_FIND(&largest, keys[0][id]);
+        current[id] = at == PK_NONE ? 0 : largest.items[at].value;
     }
-    pk_names_release(&known);
-    free(by_key);
+    PK_MAP_FREE(&largest);
     free(keys[0]);
     free(keys[1]);
-    return sound || error ? error : pk_error_no_memory();
+    return has_memory || error ? error : pk_error_no_memory();
 }
 
 /* Reports the baseline's hot functions whose largest count is now from `least` to `most`. */
 static void check_hot_functions(const struct pk_subject *subject, const struct pk_subject *old,
                                 const uint64_t *current, enum pk_rule_id rule, uint64_t least,
                                 uint64_t most) {
-    uint64_t was_hot = PK_MAX(pk_summary_threshold(&old->summary, PK_HOT_CUTOFF), 1);
+    uint64_t was_hot = pk_hot_count(old);
     uint64_t hot = 0, lost = 0;
     for (pk_name_id id = 0; id < old->profile->names.entries.count; id++) {
         uint64_t total = old->weights[id].max >= was_hot ? old->weights[id].total : 0;
@@ -62,7 +62,7 @@ static void check_hot_functions(const struct pk_subject *subject, const struct p
 /* Pairing all names is slow, and mostly not needed. */
 static bool hot_names_stay_warm(const struct pk_subject *subject, const struct pk_subject *old,
                                 uint64_t cold) {
-    uint64_t was_hot = PK_MAX(pk_summary_threshold(&old->summary, PK_HOT_CUTOFF), 1);
+    uint64_t was_hot = pk_hot_count(old);
     for (pk_name_id id = 0; id < old->profile->names.entries.count; id++) {
         if (old->weights[id].max < was_hot)
             continue;
@@ -76,7 +76,7 @@ static bool hot_names_stay_warm(const struct pk_subject *subject, const struct p
 
 static pk_error *compare_functions(const struct pk_subject *subject, const struct pk_subject *old) {
     /* Where the two thresholds meet, the compiler takes that count for hot. */
-    uint64_t hot = PK_MAX(pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), 1);
+    uint64_t hot = pk_hot_count(subject);
     uint64_t cold = PK_MIN(pk_summary_threshold(&subject->summary, PK_COLD_CUTOFF), hot - 1);
     if (hot_names_stay_warm(subject, old, cold))
         return NULL;

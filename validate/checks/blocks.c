@@ -10,12 +10,8 @@ enum { FEWEST_FOR_A_VOTE = 10, RELATIVE_MAJORITY_PERCENT = 90 };
 
 struct pk_finding_details pk_block_finding(const struct pk_subject *subject, enum pk_rule_id rule,
                                            const struct pk_block_record *record) {
-    uint64_t weight = 0;
-    for (size_t i = 0; i < record->data.block_count; i++) {
-        uint64_t count = pk_block_executions(&record->data, i);
-        weight = pk_saturating_add(weight, count == PK_UNKNOWN ? 0 : count);
-    }
-    return (struct pk_finding_details){rule, pk_subject_name(subject, record->name), weight};
+    return (struct pk_finding_details){rule, pk_subject_name(subject, record->name),
+                                       pk_block_function_weight(&record->data)};
 }
 
 static const char *end_of(const struct pk_subject *subject,

@@ -25,6 +25,9 @@ struct pk_finding_details pk_name_finding(const struct pk_subject *subject, enum
                                           pk_name_id name);
 struct pk_finding_details pk_renaming(const struct pk_subject *subject, enum pk_rule_id rule,
                                       pk_name_id name, struct pk_span new_name);
+/* The same for one record. */
+struct pk_finding_details pk_record_finding(const struct pk_subject *subject, enum pk_rule_id rule,
+                                            const struct pk_record *record);
 struct pk_finding_details pk_block_finding(const struct pk_subject *subject, enum pk_rule_id rule,
                                            const struct pk_block_record *record);
 bool pk_frequency_is_near(double value, double expected);
@@ -36,6 +39,9 @@ void pk_check_negative_edges(const struct pk_subject *subject,
 pk_error *pk_check_maps_within(const struct pk_subject *subject, const uint64_t *entries);
 /* The target or the build's compiler, if it would put the counts on the wrong edges; else NULL. */
 const struct pk_target *pk_misreading_compiler(const struct pk_subject *subject);
+struct pk_matching;
+/* Reports the functions whose counts a build will not use, each with its cause. */
+void pk_report_losses(const struct pk_matching *matching, const struct pk_build_fit *fit);
 /* Counts one function of the profile. */
 void pk_fit_add(struct pk_build_fit *fit, uint64_t weight, bool applies);
 /* The severity of stale or unmatched functions that hold this share of the counts. */

@@ -28,7 +28,7 @@ pk_error *pk_check_coverage(const struct pk_subject *subject) {
         /* llvm-cov reads whatever it is given, even a program that a newer one replaces. */
         if (file->state == PK_CODE_READ ||
             (file->state == PK_CODE_PASSED_OVER && file->listed->is_named))
-            files[count++] = (struct pk_listed_file){file->listed->path, file->listed->is_named};
+            files[count++] = pk_listed_again(file);
     }
     struct pk_subject sum = *subject;
     pk_error *error = pk_coverage_read(&coverage, files, count);

@@ -15,9 +15,7 @@ static void note_entry(struct entries *entries, const struct pk_record *record, 
     const struct pk_subject *subject = entries->subject;
     uint64_t weight = count ? 0 : pk_record_weight(&record->data);
     if (weight)
-        pk_add_finding(subject,
-                       PK_FINDING(ENTRY_COUNT_ZERO, .name = pk_subject_name(subject, record->name),
-                                  .counts = weight),
+        pk_add_finding(subject, pk_record_finding(subject, PK_RULE_ENTRY_COUNT_ZERO, record),
                        "it was never entered, yet its counts add up to %" PRIu64, weight);
     if (pk_record_is_cs(subject->profile->counters.flags, &record->data))
         return;
@@ -30,9 +28,8 @@ static pk_error *solve(struct entries *entries, const struct pk_graphs *dump,
                        const struct pk_record *record, uint64_t *count) {
     const struct pk_subject *subject = entries->subject;
     struct pk_span name = pk_name_text(&subject->profile->names, record->name);
-    struct pk_finding_details details = {PK_RULE_FLOW_GRAPH_MISSING,
-                                         pk_subject_name(subject, record->name),
-                                         pk_record_weight(&record->data)};
+    struct pk_finding_details details =
+        pk_record_finding(subject, PK_RULE_FLOW_GRAPH_MISSING, record);
     const struct pk_graph *graph = name.data ? pk_graphs_find(dump, name, record->data.hash) : NULL;
     if (!graph || graph->counter_count > record->data.counter_count) {
         pk_add_finding(subject, details, "%s",
@@ -90,9 +87,7 @@ static pk_error *check_calls(const struct entries *entries) {
     for (pk_name_id id = 0; id < profile->names.entries.count; id++)
         if (calls[id] > entries->counts[id] &&
             (double)calls[id] > allowed * (double)entries->counts[id])
-            pk_add_finding(subject,
-                           PK_FINDING(ENTRY_COUNT_BELOW_CALLS, .name = pk_subject_name(subject, id),
-                                      .counts = subject->weights[id].total),
+            pk_add_finding(subject, pk_name_finding(subject, PK_RULE_ENTRY_COUNT_BELOW_CALLS, id),
                            "its entry count is %" PRIu64 ", and value sites record %" PRIu64
                            " calls",
                            entries->counts[id], calls[id]);

@@ -16,6 +16,12 @@ struct pk_finding_details pk_renaming(const struct pk_subject *subject, enum pk_
                                        .new_name = new_name};
 }
 
+struct pk_finding_details pk_record_finding(const struct pk_subject *subject, enum pk_rule_id rule,
+                                            const struct pk_record *record) {
+    return (struct pk_finding_details){rule, pk_subject_name(subject, record->name),
+                                       pk_record_weight(&record->data)};
+}
+
 static void check_bytes(const struct pk_subject *subject, pk_name_id id) {
     const struct pk_names *names = &subject->profile->names;
     struct pk_span text = pk_name_text(names, id);
@@ -54,10 +60,8 @@ static void check_records_are_named(const struct pk_subject *subject) {
         const struct pk_record *record = &profile->counters.records.items[id];
         const struct pk_name *name = pk_subject_name(subject, record->name);
         if (!name->length)
-            pk_add_finding(
-                subject,
-                PK_FINDING(NAME_EMPTY, .name = name, .counts = pk_record_weight(&record->data)),
-                "%s", name->text ? "a record has an empty name" : "only its MD5 is known");
+            pk_add_finding(subject, pk_record_finding(subject, PK_RULE_NAME_EMPTY, record), "%s",
+                           name->text ? "a record has an empty name" : "only its MD5 is known");
     }
 }
 

@@ -79,7 +79,7 @@ pk_error *pk_check_required(const struct pk_subject *subject) {
     size_t count = patterns->texts.entries.count;
     if (!count)
         return NULL;
-    uint64_t hot = PK_MAX(pk_summary_threshold(&subject->summary, PK_HOT_CUTOFF), 1);
+    uint64_t hot = pk_hot_count(subject);
     struct search search = {
         subject, patterns, subject->purpose == PK_FOR_PGO ? hot : 1,
         .task_count =

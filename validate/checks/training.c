@@ -31,7 +31,7 @@ pk_error *pk_check_training(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     const struct pk_summary *summary = &subject->summary;
     size_t records = subject->whole.part == PK_HEAP ? 0 : subject->whole.functions;
-    uint64_t hot = PK_MAX(pk_summary_threshold(summary, PK_HOT_CUTOFF), 1);
+    uint64_t hot = pk_hot_count(subject);
     bool is_blocks = profile->kinds & PK_BLOCKS;
     if (!records && (profile->kinds & PK_HEAP))
         return check_heap(subject);

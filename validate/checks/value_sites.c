@@ -25,9 +25,7 @@ static void check_sites(const struct pk_subject *subject, const struct pk_record
             if (!repeats_a_value(site++, pk_value_kinds[kind].target != PK_TARGET_INTEGER, &value))
                 continue;
             pk_add_finding(subject,
-                           PK_FINDING(FLOW_SITE_REPEATS_VALUE,
-                                      .name = pk_subject_name(subject, record->name),
-                                      .counts = pk_record_weight(&record->data)),
+                           pk_record_finding(subject, PK_RULE_FLOW_SITE_REPEATS_VALUE, record),
                            "%s site %" PRIu32 " lists the value %" PRIu64 " twice",
                            pk_value_kinds[kind].name, i, value);
             return;

@@ -117,13 +117,9 @@ static bool judge_function(struct judging *judging, const struct pk_subject *abo
 static bool check_version(const struct judging *judging, const struct pk_subject *about,
                           const struct pk_gcov_unit_match *unit) {
     const struct pk_gcov_unit *trained = unit->trained, *built = unit->built;
-    bool has_graphs = true;
     if (trained->object.version == built->object.version)
         return true;
-    PK_EACH_GCOV_RECORD (record, trained)
-        has_graphs &= record->graph != NULL;
-    PK_EACH_GCOV_RECORD (record, built)
-        has_graphs &= record->graph != NULL;
+    bool has_graphs = pk_gcov_has_graphs(trained) && pk_gcov_has_graphs(built);
     if (judging->reports)
         pk_add_finding(about,
                        PK_FINDING(GCDA_VERSION,

@@ -4,19 +4,10 @@
 #include "support/os/tree.h"
 #include "validate/gcov/checks.h"
 
-#define LOG(log, ...) (pk_put_format(log, __VA_ARGS__), pk_put_char(log, 0))
-
-static bool has_finding(const pk_validation *validation, enum pk_rule_id rule) {
-    for (size_t i = 0; i < validation->findings->list.count; i++)
-        if (validation->findings->list.items[i].rule == rule)
-            return true;
-    return false;
-}
-
 static pk_error *mend_files(const pk_validation *validation, pk_profile *profile) {
     struct pk_gcov *gcov = &profile->gcov;
-    bool adds_summaries = has_finding(validation, PK_RULE_GCDA_NO_SUMMARY);
-    bool zeroes_ranks = has_finding(validation, PK_RULE_GCDA_NEGATIVE_TIME);
+    bool adds_summaries = pk_has_finding(validation, PK_RULE_GCDA_NO_SUMMARY);
+    bool zeroes_ranks = pk_has_finding(validation, PK_RULE_GCDA_NEGATIVE_TIME);
     PK_EACH_GCOV_UNIT (unit, gcov) {
         if (adds_summaries && !pk_gcov_runs(&unit->object))
             unit->object.summary_count = 0;
@@ -29,7 +20,7 @@ static pk_error *mend_files(const pk_validation *validation, pk_profile *profile
     }
     if (adds_summaries)
         PK_TRY(pk_gcov_estimate_summaries(&profile->arena, gcov->units.items, gcov->units.count));
-    if (has_finding(validation, PK_RULE_GCDA_SUM_MAX_LOW))
+    if (pk_has_finding(validation, PK_RULE_GCDA_SUM_MAX_LOW))
         pk_gcov_raise_sum_max(gcov);
     return NULL;
 }
@@ -47,19 +38,19 @@ static void log_rekeying(const struct pk_gcov_match *match, const struct pk_gcov
         lost = pk_saturating_add(lost, is_dropped ? weight : 0);
         dropped += is_dropped;
     }
-    LOG(log, "carried %zu function%s; %zu of them and %zu call target%s got new keys",
-        done->carried, pk_plural(done->carried), done->rekeyed, done->targets,
-        pk_plural(done->targets));
+    PK_LOG(log, "carried %zu function%s; %zu of them and %zu call target%s got new keys",
+           done->carried, pk_plural(done->carried), done->rekeyed, done->targets,
+           pk_plural(done->targets));
     if (done->guessed)
-        LOG(log,
-            "paired %zu static function%s by control flow and place alone; with the old .gcno "
-            "files or program, names decide",
-            done->guessed, pk_plural(done->guessed));
+        PK_LOG(log,
+               "paired %zu static function%s by control flow and place alone; with the old .gcno "
+               "files or program, names decide",
+               done->guessed, pk_plural(done->guessed));
     if (dropped)
-        LOG(log,
-            "left out %zu function%s that the build has changed or lacks, with %.2f%% of the "
-            "counts",
-            dropped, pk_plural(dropped), pk_percent(lost, total));
+        PK_LOG(log,
+               "left out %zu function%s that the build has changed or lacks, with %.2f%% of the "
+               "counts",
+               dropped, pk_plural(dropped), pk_percent(lost, total));
 }
 
 pk_error *pk_repair_gcda(const pk_validation *validation, pk_profile **profile,
@@ -77,7 +68,7 @@ pk_error *pk_repair_gcda(const pk_validation *validation, pk_profile **profile,
         error = pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE,
                          "nothing was repaired, since no function can be carried to the build"),
-            has_finding(validation, PK_RULE_GCDA_VERSION)
+            pk_has_finding(validation, PK_RULE_GCDA_VERSION)
                 ? "between releases of gcc that takes the .gcno files of both builds"
                 : "train again");
     if (!error)

@@ -1,5 +1,5 @@
 /* The files that made up the build, for the text and the JSON output. */
-#include "validate/output/build_files.h"
+#include "validate/output/output.h"
 
 #include "validate/output/output.h"
 

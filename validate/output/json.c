@@ -1,5 +1,4 @@
 /* Findings for scripts. docs/validating.md describes the shape. */
-#include "validate/output/build_files.h"
 #include "validate/output/output.h"
 
 enum { SHAPE_VERSION = 1 };

@@ -1,5 +1,4 @@
 /* Findings for people: the verdict, then each rule with its worst cases and what to do. */
-#include "validate/output/build_files.h"
 #include "validate/output/output.h"
 
 enum { USUAL_TOP = 5, LONGEST_NAME = 160 };

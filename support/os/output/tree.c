@@ -206,9 +206,8 @@ static pk_error *move(struct job *job, const char *from, const char *to) {
 }
 
 static pk_error *set_aside(struct job *job, const char *path) {
-    char name[32];
-    snprintf(name, sizeof name, "old-%zu", job->moves.count);
-    return move(job, path, pk_path_join(&job->arena, job->stage, name));
+    return move(job, path,
+                pk_arena_format(&job->arena, "%s/old-%zu", job->stage, job->moves.count));
 }
 
 static pk_error *move_files_in(struct job *job) {
@@ -277,8 +276,7 @@ static void remove_folders(struct job *job) {
 }
 
 static bool make_stage(struct job *job, const char *folder) {
-    char *stage =
-        folder ? pk_path_join(&job->arena, folder, PK_OWN_FILE_PREFIX "tmp-XXXXXX") : NULL;
+    char *stage = pk_path_join(&job->arena, folder, PK_OWN_FILE_PREFIX "tmp-XXXXXX");
     errno = ENOMEM;
     return (job->stage = stage ? mkdtemp(stage) : NULL) != NULL;
 }

@@ -103,7 +103,7 @@ def test_stale_coverage_fails():
     app = profile(22, source, FRONT_END)
     same = [app, *build(source, *FRONT_END, name="same.o")]
     write(source, source.read_text().replace("if (n % 2 == 0)", "if (n > 0 && n % 2 == 0)"))
-    report = contrast("stale-functions", "error", [app, *build(source, *FRONT_END)], same)
+    report = contrast("coverage-mismatch", "error", [app, *build(source, *FRONT_END)], same)
     assert report["purpose"] == "coverage"
 
 

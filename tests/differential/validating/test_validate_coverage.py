@@ -68,6 +68,17 @@ def test_a_changed_function_is_an_error():
     report = contrast("coverage-mismatch", "error", words(["new"]), words(["user"]))
     assert listed(report) == ["_Z5twicei"] and mismatches(theirs(["new"])) == 1
     assert "_Z5twicei" in ours(["new"]).err
+    assert "stale-functions" not in report.rules()
+    policy = write("policy.yaml", "version: 1\nrules: {coverage-mismatch: note}\n")
+    lenient = validate(*words(["new"]), "--policy", policy)
+    assert lenient.functions("stale-functions") == ["_Z5twicei"]
+
+
+def test_a_program_is_read_once_and_so_may_be_a_pipe():
+    programs = inline_programs()
+    with open(programs[0], "rb") as program:
+        piped = profkit("validate", *words(["-", programs[1]]), stdin=program.read())
+    assert "coverage-harmless-mismatch" in piped.out
 
 
 def test_an_unused_copy_that_hides_counts_from_llvm_cov():

@@ -1,6 +1,5 @@
 /* How much of a profile a build will use, and how much of the build gets a profile. */
-#include "validate/build/renames.h"
-#include "validate/checks/against/losses.h"
+#include "validate/build/matching.h"
 #include "validate/checks/checks.h"
 
 /* A program also holds the runtime and the standard library, which nobody instruments. */

@@ -1,10 +1,10 @@
-#include "validate/checks/against/losses.h"
+/* Reporting the functions whose counts a build will not use, each with its cause. */
+#include "validate/build/matching.h"
 
 #include "formats/instr/releases.h"
 #include "model/counters/edge_order.h"
 #include "model/names/demangle.h"
 #include "model/names/identity.h"
-#include "validate/build/renames.h"
 #include "validate/checks/checks.h"
 
 /* An edit of the source seldom changes so many functions. */

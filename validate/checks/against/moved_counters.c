@@ -24,14 +24,6 @@ static const struct pk_graph *graph_for(const struct pk_subject *subject,
                : NULL;
 }
 
-static struct pk_finding_details details_of(const struct pk_subject *subject,
-                                            const struct pk_record *record) {
-    uint64_t weight = pk_counter_weight(&record->data).total;
-    return (struct pk_finding_details){PK_RULE_COUNTERS_MOVED,
-                                       pk_subject_name(subject, record->name), weight,
-                                       pk_percent(weight, subject->total)};
-}
-
 static pk_error *check_flow(const struct pk_subject *subject, const struct pk_record *record,
                             const struct pk_graph *graph) {
     struct pk_arena arena = {0};
@@ -43,7 +35,7 @@ static pk_error *check_flow(const struct pk_subject *subject, const struct pk_re
     pk_arena_release(&arena);
     if (deficit > 1 &&
         (double)deficit > least_deficit * (double)pk_counter_weight(&record->data).max)
-        pk_add_finding(subject, details_of(subject, record),
+        pk_add_finding(subject, pk_record_finding(subject, PK_RULE_COUNTERS_MOVED, record),
                        "an edge of the build's graph solves to -%" PRIu64
                        ", so its counters have probably moved",
                        deficit);
@@ -78,7 +70,8 @@ static void report_moved(const struct pk_subject *subject, const pk_profile *car
     for (size_t id = 0; moved && id < counters->records.count; id++) {
         if (!has_moved(subject, &counters->records.items[id], carried))
             continue;
-        struct pk_finding_details details = details_of(subject, &counters->records.items[id]);
+        struct pk_finding_details details =
+            pk_record_finding(subject, PK_RULE_COUNTERS_MOVED, &counters->records.items[id]);
         details.severity =
             pk_grade_loss(subject, PK_RULE_STALE_FUNCTIONS, pk_percent(moved, subject->total));
         pk_add_finding(subject, details, "it has the same hash, but its counters have moved");
