@@ -21,18 +21,24 @@ struct site {
     uint32_t listed_from; /* its frames from here on are call sites of their functions */
 };
 
+/* The first site has no frames, and stands for every address outside the binaries. */
+enum { OUTSIDE };
+
 struct job {
     struct pk_raw_heap *raw;
     pk_profile *profile;
+    PK_ARRAY(struct site) sites;
+    PK_ARRAY(uint32_t) steps; /* the sites of all contexts; PK_NONE ends each */
+    PK_ARRAY(uint32_t) frames;
+    struct pk_arena arena;
+
+    /* The program or library that is being read: */
     const char *program;
     bool has_object;
     struct placement *placements; /* for each dump */
     PK_MAP(uint64_t) addresses;   /* each once, as first met */
     struct pk_keyed *sorted;
-    struct site *sites;       /* for each address */
-    PK_ARRAY(uint32_t) steps; /* the addresses of all contexts; PK_NONE ends each */
-    PK_ARRAY(uint32_t) frames;
-    struct pk_arena arena;
+    uint32_t first_site; /* that of its first address */
 };
 
 /* Old versions have no build ids, so the mapping is known by its size and place. */
@@ -70,24 +76,36 @@ static pk_error *place(const struct job *job, const struct pk_object *object,
     return pk_error_with_fault(error, PK_FAULT_HEAP_PROGRAM_MISMATCH);
 }
 
-static pk_error *add_step(struct job *job, uint64_t address) {
+static pk_error *add_step(struct job *job, uint64_t address, uint32_t *step) {
     uint32_t id;
-    PK_TRY_ALLOC(PK_MAP_INTERN(&job->addresses, address, &id, address) &&
-                 PK_ARRAY_PUSH(&job->steps, id));
+    PK_TRY_ALLOC(PK_MAP_INTERN(&job->addresses, address, &id, address));
+    *step = job->first_site + id;
+    return NULL;
+}
+
+static pk_error *start_steps(struct job *job) {
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->sites, (struct site){0}));
+    for (size_t i = 0; i < job->raw->contexts.count; i++) {
+        size_t depth = job->raw->contexts.items[i].addresses.size / sizeof(uint64_t);
+        while (depth--)
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->steps, OUTSIDE));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->steps, PK_NONE));
+    }
     return NULL;
 }
 
 static pk_error *list_addresses(struct job *job) {
-    for (size_t i = 0; i < job->raw->contexts.count; i++) {
+    uint32_t *step = job->steps.items;
+    job->first_site = (uint32_t)job->sites.count;
+    for (size_t i = 0; i < job->raw->contexts.count; i++, step++) {
         const struct pk_raw_context *context = &job->raw->contexts.items[i];
         struct placement code = job->placements[context->dump];
         struct pk_cursor in = pk_cursor_over(context->addresses, PK_LITTLE_ENDIAN);
-        while (pk_cursor_left(&in)) {
+        for (; *step != PK_NONE; step++) {
             uint64_t address = pk_take_u64(&in);
             if (address >= code.start && address <= code.end)
-                PK_TRY(add_step(job, address - code.shift));
+                PK_TRY(add_step(job, address - code.shift, step));
         }
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->steps, PK_NONE));
     }
     return NULL;
 }
@@ -100,7 +118,7 @@ static bool is_runtime(const char *path) {
 
 static pk_error *add_frame(size_t index, const struct pk_source_frame *source, void *arg) {
     struct job *job = arg;
-    struct site *site = &job->sites[job->sorted[index].value];
+    struct site *site = &job->sites.items[job->first_site + job->sorted[index].value];
     if (!site->count) {
         site->first = (uint32_t)job->frames.count;
         site->is_dropped |= !*source->symbol || is_runtime(source->file);
@@ -130,8 +148,9 @@ static pk_error *symbolize(struct pk_object *object, void *arg) {
     size_t count = job->addresses.count;
     uint64_t *ascending = pk_arena_allocate(&job->arena, count, sizeof *ascending);
     job->sorted = pk_arena_allocate(&job->arena, count, 2 * sizeof *job->sorted);
-    job->sites = pk_arena_zeroed(&job->arena, count, sizeof *job->sites);
-    PK_TRY_ALLOC(ascending && job->sorted && job->sites);
+    PK_TRY_ALLOC(ascending && job->sorted);
+    for (size_t i = 0; i < count; i++)
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->sites, (struct site){0}));
     for (size_t i = 0; i < count; i++)
         job->sorted[i] = (struct pk_keyed){job->addresses.items[i], i};
     pk_sort_keyed_with(job->sorted, count, job->sorted + count);
@@ -151,7 +170,7 @@ static pk_error *add_allocation(struct job *job, size_t index, const uint32_t *s
     const struct site *innermost = NULL;
     uint32_t stack = PK_NONE;
     while (count--) {
-        const struct site *site = &job->sites[steps[count]];
+        const struct site *site = &job->sites.items[steps[count]];
         innermost = site->count ? site : innermost;
         for (uint32_t i = site->count; i--;)
             PK_TRY(pk_heap_push_frame(heap, job->frames.items[site->first + i], &stack));
@@ -206,8 +225,8 @@ static pk_error *build(struct job *job) {
     for (size_t i = 0; i < job->steps.count; i++) {
         if (steps[i] == PK_NONE) {
             from = 1;
-        } else if (job->sites[steps[i]].count) {
-            PK_TRY(add_calls(job, &job->sites[steps[i]], from));
+        } else if (job->sites.items[steps[i]].count) {
+            PK_TRY(add_calls(job, &job->sites.items[steps[i]], from));
             from = 0;
         }
     }
@@ -235,13 +254,42 @@ static pk_error *find_program(struct job *job, const struct pk_read_options *opt
     return pk_error_with_fault(error, PK_FAULT_RAW_MEMPROF);
 }
 
+static pk_error *read_binary(struct job *job, const char *path) {
+    job->program = path;
+    job->has_object = false;
+    pk_error *error = pk_each_object_at(path, symbolize, job);
+    PK_MAP_FREE(&job->addresses);
+    return error || job->has_object ? error : pk_error_in_file(pk_not_an_object(), path);
+}
+
+/* A merge can have the runs of several programs, so it is enough that one binary fits this run. */
+static pk_error *read_binaries(struct job *job, struct pk_strings more) {
+    const char *program = job->program, *fitting = NULL;
+    pk_error *mismatch = NULL, *error = NULL;
+    for (size_t i = 0; !error && i <= more.count; i++) {
+        error = read_binary(job, i ? more.items[i - 1] : program);
+        if (!error && !fitting)
+            fitting = job->program;
+        if (error && pk_error_details(error)->fault == PK_FAULT_HEAP_PROGRAM_MISMATCH) {
+            pk_error_free(mismatch);
+            mismatch = error;
+            error = NULL;
+        }
+    }
+    job->program = fitting;
+    if (!error && !fitting)
+        return mismatch;
+    pk_error_free(mismatch);
+    return error;
+}
+
 static pk_error *run(struct job *job, const struct pk_read_options *options) {
     PK_TRY(find_program(job, options));
     PK_TRY_ALLOC(job->placements = pk_arena_allocate(&job->arena, job->raw->dumps.count,
                                                      sizeof *job->placements));
-    PK_TRY(pk_each_object_at(job->program, symbolize, job));
-    if (!job->has_object)
-        return pk_error_in_file(pk_not_an_object(), job->program);
+    PK_TRY(start_steps(job));
+    PK_TRY(read_binaries(job, options->profiled_binary ? (struct pk_strings){0}
+                                                       : options->more_binaries));
     return build(job);
 }
 
@@ -253,7 +301,7 @@ pk_error *pk_raw_heap_symbolize(struct pk_raw_heap *raw, const struct pk_read_op
     /* The compilers that wrote these, up to LLVM 18, read only the first form of the section. */
     profile->heap.has_version = profile->meta.version < PK_RAW_HEAP_HISTOGRAMS_SINCE;
     pk_error *error = run(&job, options);
-    PK_MAP_FREE(&job.addresses);
+    PK_ARRAY_FREE(&job.sites);
     PK_ARRAY_FREE(&job.steps);
     PK_ARRAY_FREE(&job.frames);
     pk_arena_release(&job.arena);

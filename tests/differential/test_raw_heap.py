@@ -139,3 +139,25 @@ def test_the_wrong_program_is_refused(release):
     assert "--binary" in profkit("merge", "raw", "-o", "out", status=1).err
     assert "--profiled-binary" in profdata("merge", "raw", "-o", "out", status=1).err
     assert not Path("out").exists()
+
+
+def test_a_stack_has_the_frames_of_every_binary_that_is_named():
+    flags = [tool("clang++-22"), "-fmemory-profile", "-gmlt", "-fdebug-info-for-profiling",
+             "-fno-omit-frame-pointer", "-Wl,--build-id"]
+    write("lib.cc", 'extern "C" int *make() { return new int[10]; }\n')
+    write("main.cc", 'extern "C" int *make();\n'
+          "int main() { delete[] make(); delete[] new int[5]; }\n")
+    run(*flags, "-fPIC", "-shared", "lib.cc", "-o", "lib.so")
+    run(*flags, "main.cc", "./lib.so", "-o", "program")
+    run(*flags, "main.cc", "lib.cc", "-o", "other")
+    raw = rerun("raw")
+
+    def paths(*binaries, **options):
+        result = profkit("merge", raw, *(f"--binary={path}" for path in binaries), "--to=folded",
+                         **options)
+        return sorted(result.out.splitlines())
+
+    assert paths("program") == ["main 60"]
+    assert paths("program", "lib.so") == paths("other", "lib.so", "program") == [
+        "main 20", "main;make 40"]
+    assert not paths("other", "other", status=1)
