@@ -129,7 +129,7 @@ static struct function function_at(const struct comparison *comparison,
     const struct pk_program_record *own = &dated->records->list.items[id];
     struct pk_name name = dated->records->names.entries.items[own->name];
     const pk_profile *profile = comparison->profile;
-    pk_name_id in_profile = dated->records == &comparison->code->instrumented
+    pk_name_id in_profile = profile && dated->records == &comparison->code->instrumented
                                 ? pk_names_find_guid(&profile->names, name.guid)
                                 : PK_NONE;
     return (struct function){
@@ -191,8 +191,8 @@ static const struct dated_file *replacement_of(const struct comparison *comparis
         tally.changed + tally.is_main_changed + (dated->is_marked_old ? tally.same : 0);
     if (namesake && differs && tally.own <= allowed)
         return namesake;
-    if (tally.changed && tally.own <= tally.changed && tally.has_main && dated->file->is_linked &&
-        tally.changed_in->file->is_linked && has_main(tally.changed_in))
+    if (comparison->profile && tally.changed && tally.own <= tally.changed && tally.has_main &&
+        dated->file->is_linked && tally.changed_in->file->is_linked && has_main(tally.changed_in))
         return tally.changed_in;
     return NULL;
 }

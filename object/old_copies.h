@@ -18,7 +18,8 @@ struct pk_old_copies {
 };
 
 /* Marks each of `files` that a newer one replaces as passed over. `inventory` and `code` were read
- * from them, and the instrumented names have GUIDs. */
+ * from them, and the instrumented names have GUIDs. Without a profile, nothing tells an older build
+ * from a similar program, so only a file of the same name can replace another. */
 pk_error *pk_find_old_copies(struct pk_build_files *files, const struct pk_inventory *inventory,
                              const struct pk_code *code, const pk_profile *profile,
                              struct pk_old_copies *copies);

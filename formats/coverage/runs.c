@@ -89,11 +89,37 @@ static pk_error *mark_old_copies(const struct pk_coverage *coverage, struct pk_b
     if (!error && !pk_names_index_guids(&code.instrumented.names, coverage->threads))
         error = pk_error_no_memory();
     if (!error)
-        error = pk_find_old_copies(files, &inventory, &code, coverage->profile, &copies);
+        error = pk_find_old_copies(files, &inventory, &code, NULL, &copies);
     PK_ARRAY_FREE(&copies.outdated);
     pk_code_release(&code);
     pk_inventory_release(&inventory);
     return error;
+}
+
+/* A tracefile must not lose a source file that still exists. Cargo gives a program and the tests of
+ * its library the same name, so a program that never ran can look like their older build. */
+static pk_error *keep_needed(const struct pk_coverage *coverage, struct pk_listed_file *binaries) {
+    const struct pk_covered_function *functions = coverage->functions.items;
+    bool *is_settled = pk_allocate_zeroed(coverage->files.entries.count, sizeof *is_settled);
+    PK_TRY_ALLOC(is_settled);
+    /* An older build that ran stays too, or its counts would be lost. */
+    for (uint32_t id = 0; id < coverage->binaries.count; id++)
+        if (!is_idle(coverage, id))
+            binaries[id].passed_over = NULL;
+    for (size_t id = 0; id < coverage->functions.count; id++)
+        if (functions[id].regions.view_count &&
+            (functions[id].is_repeated || !binaries[functions[id].binary].passed_over))
+            is_settled[functions[id].regions.views->file] = true;
+    for (size_t id = 0; id < coverage->functions.count; id++) {
+        if (!functions[id].regions.view_count || is_settled[functions[id].regions.views->file])
+            continue;
+        pk_name_id file = functions[id].regions.views->file;
+        is_settled[file] = true;
+        if (pk_path_status(pk_name_of(&coverage->files, file).text).type)
+            binaries[functions[id].binary].passed_over = NULL;
+    }
+    free(is_settled);
+    return NULL;
 }
 
 pk_error *pk_coverage_pass_over_old_builds(const struct pk_coverage *coverage,
@@ -109,11 +135,12 @@ pk_error *pk_coverage_pass_over_old_builds(const struct pk_coverage *coverage,
     pk_error *error = list_binaries(coverage, files, &binaries);
     if (!error)
         error = mark_old_copies(coverage, &binaries);
+    if (!error)
+        error = keep_needed(coverage, binaries.list.items);
     struct pk_listed_file *file = files->list.items;
     for (uint32_t id = 0; !error && id < binaries.list.count; id++) {
         const struct pk_listed_file *binary = &binaries.list.items[id];
-        /* An older build that ran stays, or its counts would be lost. */
-        if (!binary->passed_over || !is_idle(coverage, id))
+        if (!binary->passed_over)
             continue;
         while (file->path != binary->path)
             file++;

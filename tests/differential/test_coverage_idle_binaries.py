@@ -1,11 +1,12 @@
 """Programs that made none of the runs do not distort a tracefile."""
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import run, write
-from tracefiles import build_and_run, line_counts, ours
+from harness import run, tool, write
+from tracefiles import build_and_run, line_counts, ours, parse
 
 
 def test_an_older_build_in_a_directory_adds_no_lines():
@@ -29,3 +30,24 @@ def test_a_program_that_never_ran_does_not_show_the_main_of_another(order):
     tracefile = ours(programs[::order]).out
     assert line_counts(tracefile, "ran.c") == {1: 1, 2: 1, 3: 1}
     assert line_counts(tracefile, "idle.c") == {1: 0, 2: 0, 3: 0}
+
+
+def test_cargo_leaves_old_tests_beside_a_program_of_the_same_name():
+    cargo = tool("cargo", optional=True)
+    library = ("pub fn f(x: u8) -> u8 { if x > 1 { 1 } else { 2 } }\n"
+               "#[test]\nfn t() { assert_eq!(f(2), 1); }\n")
+    write("src/main.rs", "fn main() { app::f(1); }\n")
+    for version, source in ((1, "pub fn gone() -> u8 {\n    1\n}\n" + library), (2, library)):
+        write("Cargo.toml", f'[package]\nname = "app"\nversion = "0.{version}.0"\n'
+              'edition = "2021"\n[[bin]]\nname = "app"\npath = "src/main.rs"\ntest = false\n')
+        write("src/lib.rs", source)
+        shutil.rmtree("runs", ignore_errors=True)
+        env = {"RUSTFLAGS": "-Cinstrument-coverage",
+               "LLVM_PROFILE_FILE": f"{Path.cwd()}/runs/%p.profraw"}
+        if version == 2:
+            run(cargo, "build", "--offline", env=env)
+        run(cargo, "test", "--offline", "--lib", env=env)
+    tracefile = ours(["target/debug/deps"]).out
+    assert "gone" not in tracefile and len(parse(tracefile)) == 2
+    assert line_counts(tracefile, "lib.rs") == {1: 1, 3: 1}
+    assert line_counts(tracefile, "main.rs") == {1: 0}
