@@ -40,9 +40,13 @@ struct pk_item {
     bool is_frame; /* `name` is an inlinee or a caller */
     enum { PK_PART_OF_RECORD, PK_PART_OF_PARENT, PK_PART_OF_NOTHING } part_of;
     bool has_name;
+    bool repeats; /* a target in inlined code whose executions another record holds too */
     struct pk_name name;
-    pk_name_id frame; /* of a frame, its name; of a counted item, that of the code it is in */
-    uint64_t key;     /* if it is counted, and the view has keys: the same in every profile */
+    bool has_target;   /* the kind knows the id of the name, which saves a look-up */
+    pk_name_id target; /* PK_NONE if the profile lacks the name */
+    pk_name_id
+        frame; /* of a frame, its name; of a counted item or an inlined target, that of its code */
+    uint64_t key; /* if it is counted, and the view has keys: the same in every profile */
     struct pk_amount count, allocations;
     const struct pk_block_place *code; /* may be NULL, like `file` and `note` */
     const char *file;
@@ -57,6 +61,7 @@ struct pk_item_walk {
     /* If not NULL, the walk may leave out what is neither within a frame of this name nor above
      * one. */
     const pk_name_id *focus;
+    bool named_only; /* the walk may leave out the items without a name */
 };
 
 /* The code of one function in a record: the record's own, or an inlined copy. */
@@ -115,7 +120,7 @@ struct pk_view_kind {
      * code first. It gives what `record` gives, since that takes the same walk. */
     struct pk_view_record (*each_copy)(const struct pk_view *view, size_t index,
                                        pk_copy_visit *visit, void *arg);
-    /* For the same kinds: whether a frame or target of the record is marked, by name id. It is far
+    /* Optional. Whether a frame or target of the record is marked, by name id. It is far
      * quicker than a walk over the items. */
     bool (*mentions)(const struct pk_view *view, size_t index, const bool *marked);
     /* Optional, both. Only a kind with `build_call_tree` has items that are frames. */

@@ -23,8 +23,6 @@ struct gathering {
     struct pk_callers *callers;
     uint32_t *last_holder; /* by name id; the record plus 1 */
     uint32_t record;
-    pk_name_id code; /* whose code the walk is in */
-    bool repeats;    /* other items hold the same executions */
     bool has_header;
     struct pk_view_record header; /* of the record, once it is needed */
     PK_ARRAY(pk_name_id) frames;  /* by depth */
@@ -68,15 +66,17 @@ static pk_error *take_item(struct gathering *at, const struct pk_item *item) {
         at->last_holder[item->frame] = at->record + 1;
         PK_TRY_ALLOC(
             PK_ARRAY_PUSH(&at->callers->holders, (struct pk_keyed){item->frame, at->record}));
-    } else if (item->has_name && !at->repeats) {
-        pk_name_id callee = pk_names_find_guid(&at->view->profile->names, item->name.guid);
-        if (is_wanted(at, callee) && !header_of(at)->repeats)
-            return pk_callers_add(
-                at->callers, (struct pk_caller){callee, at->code, PK_CALL_COUNTED, item->count});
-    } else if (!item->has_name && at->view->kind->each_copy) {
-        /* The targets of a line follow it. */
-        at->code = item->frame;
-        at->repeats = !item->counted;
+    } else if (item->has_name && !item->repeats) {
+        const struct pk_view *view = at->view;
+        pk_name_id callee = item->has_target
+                                ? item->target
+                                : pk_names_find_guid(&view->profile->names, item->name.guid);
+        pk_name_id caller =
+            view->kind->each_copy ? item->frame : view->kind->name(view, at->record);
+        /* With inlined code, each item says for itself whether it repeats. */
+        if (is_wanted(at, callee) && (view->kind->each_copy || !header_of(at)->repeats))
+            return pk_callers_add(at->callers,
+                                  (struct pk_caller){callee, caller, PK_CALL_COUNTED, item->count});
     }
     return NULL;
 }
@@ -94,10 +94,9 @@ static pk_error *walk_records(struct gathering *at) {
             !view->kind->mentions(view, at->record, at->selected))
             continue;
         at->has_header = false;
-        at->code = view->kind->name(view, at->record);
-        at->repeats = false;
-        at->last_holder[at->code] = at->record + 1;
-        view->kind->each_item(view, at->record, &(struct pk_item_walk){visit, at});
+        at->last_holder[view->kind->name(view, at->record)] = at->record + 1;
+        view->kind->each_item(view, at->record,
+                              &(struct pk_item_walk){visit, at, .named_only = true});
     }
     return at->error;
 }

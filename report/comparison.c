@@ -2,11 +2,14 @@
 
 #include "model/names/pairing.h"
 #include "support/os/parallel.h"
+#include "support/pipeline.h"
 
 #include <math.h>
 
 /* Below this, a difference between shares is an error of rounding. */
 #define PRECISION 1e-9
+
+enum { FUNCTIONS_OF_BATCH = 1024 };
 
 /* Items in a row that belong to one function. */
 struct stretch {
@@ -22,15 +25,25 @@ struct chained_items {
     uint32_t *last_stretch; /* by function; PK_NONE if it has none */
 };
 
+/* A run of the later profile's functions, which one thread compares. */
+struct batch {
+    const struct comparing *comparing;
+    double common; /* the sum of the smaller share of each item, or else of each function */
+    PK_ARRAY(struct pk_change) changes;
+    /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
+    PK_ARRAY(struct pk_keyed) items;
+    enum pk_side side;
+    bool out_of_memory;
+};
+
 struct comparing {
     struct pk_comparison *comparison;
     double item_totals[PK_SIDES];
-    double common; /* the sum of the smaller share of each item, or else of each function */
-    /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
-    PK_ARRAY(struct pk_keyed) items;
     struct chained_items chained[PK_SIDES]; /* zeroed if the kind has no inlined code */
-    enum pk_side side;
-    bool out_of_memory;
+    bool *met;                              /* by earlier function: the later profile has it too */
+    double common;
+    size_t batch_count;
+    struct batch batches[PK_PIPELINE_SLOTS];
 };
 
 static double rounded(double share) {
@@ -106,34 +119,33 @@ static pk_error *chain_items(struct comparing *comparing, enum pk_side side) {
 }
 
 static void collect(const struct pk_item *item, void *arg) {
-    struct comparing *comparing = arg;
+    struct batch *batch = arg;
     if (item->count.value > 0)
-        comparing->out_of_memory |=
-            !PK_ARRAY_PUSH(&comparing->items, entry_of(item->key, item, comparing->side));
+        batch->out_of_memory |=
+            !PK_ARRAY_PUSH(&batch->items, entry_of(item->key, item, batch->side));
 }
 
 /* Gives the weight that it added. */
-static double collect_side(struct comparing *comparing, enum pk_side side, uint32_t function) {
-    const struct pk_ranking *ranking = &comparing->comparison->rankings[side];
-    const struct chained_items *chained = &comparing->chained[side];
-    size_t first = comparing->items.count;
-    comparing->side = side;
+static double collect_side(struct batch *batch, enum pk_side side, uint32_t function) {
+    const struct pk_ranking *ranking = &batch->comparing->comparison->rankings[side];
+    const struct chained_items *chained = &batch->comparing->chained[side];
+    size_t first = batch->items.count;
+    batch->side = side;
     if (chained->last_stretch)
         for (uint32_t id = chained->last_stretch[function]; id != PK_NONE;
              id = chained->stretches.items[id].previous) {
             struct stretch stretch = chained->stretches.items[id];
             for (size_t i = stretch.first; i < stretch.first + stretch.count; i++)
-                comparing->out_of_memory |=
-                    !PK_ARRAY_PUSH(&comparing->items, chained->items.items[i]);
+                batch->out_of_memory |= !PK_ARRAY_PUSH(&batch->items, chained->items.items[i]);
         }
     else
         for (uint32_t record = ranking->functions.items[function].record; record != PK_NONE;
              record = ranking->next_record[record])
             ranking->view->kind->each_item(ranking->view, record,
-                                           &(struct pk_item_walk){collect, comparing, true});
+                                           &(struct pk_item_walk){collect, batch, true});
     double sum = 0;
-    for (size_t i = first; i < comparing->items.count; i++)
-        sum += fabs(weight_of(comparing->items.items[i]));
+    for (size_t i = first; i < batch->items.count; i++)
+        sum += fabs(weight_of(batch->items.items[i]));
     return sum;
 }
 
@@ -142,14 +154,18 @@ static double smaller_share(const double weights[PK_SIDES], const double totals[
                 pk_share(weights[PK_AFTER], totals[PK_AFTER]));
 }
 
-static pk_error *compare_items(struct comparing *comparing, struct pk_change *change) {
-    comparing->items.count = 0;
+static void compare_items(struct batch *batch, struct pk_change *change) {
+    batch->items.count = 0;
     double sums[PK_SIDES];
-    sums[PK_BEFORE] = collect_side(comparing, PK_BEFORE, change->functions[PK_BEFORE]);
-    sums[PK_AFTER] = collect_side(comparing, PK_AFTER, change->functions[PK_AFTER]);
-    size_t count = comparing->items.count;
-    PK_TRY_ALLOC(!comparing->out_of_memory && PK_ARRAY_RESERVE(&comparing->items, count + 1));
-    struct pk_keyed *items = comparing->items.items;
+    sums[PK_BEFORE] = collect_side(batch, PK_BEFORE, change->functions[PK_BEFORE]);
+    if (sums[PK_BEFORE] <= 0)
+        return;
+    sums[PK_AFTER] = collect_side(batch, PK_AFTER, change->functions[PK_AFTER]);
+    size_t count = batch->items.count;
+    batch->out_of_memory |= !PK_ARRAY_RESERVE(&batch->items, count + 1);
+    if (batch->out_of_memory)
+        return;
+    struct pk_keyed *items = batch->items.items;
     pk_sort_keyed_with(items, count, items + count);
     double similarity = 0;
     for (size_t start = 0, end = 0; start < count; start = end) {
@@ -158,12 +174,11 @@ static pk_error *compare_items(struct comparing *comparing, struct pk_change *ch
             double weight = weight_of(items[end]);
             weights[weight > 0 ? PK_AFTER : PK_BEFORE] += fabs(weight);
         }
-        comparing->common += smaller_share(weights, comparing->item_totals);
+        batch->common += smaller_share(weights, batch->comparing->item_totals);
         similarity += smaller_share(weights, sums);
     }
     if (sums[PK_BEFORE] > 0 && sums[PK_AFTER] > 0)
         change->similarity = rounded(similarity);
-    return NULL;
 }
 
 static bool is_reshaped(const struct pk_comparison *comparison, const struct pk_change *change) {
@@ -207,8 +222,8 @@ static bool classify(const struct pk_comparison *comparison, struct pk_change *c
     return change->weight > PRECISION * fmax(before, after);
 }
 
-static pk_error *compare_function(struct comparing *comparing, uint32_t before, uint32_t after) {
-    struct pk_comparison *comparison = comparing->comparison;
+static void compare_function(struct batch *batch, uint32_t before, uint32_t after) {
+    const struct pk_comparison *comparison = batch->comparing->comparison;
     struct pk_change change = {.functions = {before, after}, .similarity = -1};
     for (unsigned side = 0; side < PK_SIDES; side++) {
         const struct pk_ranking *ranking = &comparison->rankings[side];
@@ -216,35 +231,70 @@ static pk_error *compare_function(struct comparing *comparing, uint32_t before, 
             change.shares[side] = pk_share(
                 ranking->functions.items[change.functions[side]].own.value, ranking->own.value);
     }
-    double smaller = fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
     if (!comparison->by_items)
-        comparing->common += smaller;
+        batch->common += fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
     else if (before != PK_NONE && after != PK_NONE)
-        PK_TRY(compare_items(comparing, &change));
-    PK_TRY_ALLOC(!classify(comparison, &change) || PK_ARRAY_PUSH(&comparison->changes, change));
-    return NULL;
+        compare_items(batch, &change);
+    batch->out_of_memory |=
+        classify(comparison, &change) && !PK_ARRAY_PUSH(&batch->changes, change);
 }
 
-static pk_error *compare_functions(struct comparing *comparing) {
+static struct batch start_batch(const struct comparing *comparing, size_t slot) {
+    struct batch batch = comparing->batches[slot];
+    batch.comparing = comparing;
+    batch.common = 0;
+    batch.changes.count = 0;
+    return batch;
+}
+
+static void compare_batch(void *arg, size_t number, size_t slot) {
+    struct comparing *comparing = arg;
     const struct pk_ranking *before = &comparing->comparison->rankings[PK_BEFORE];
     const struct pk_ranking *after = &comparing->comparison->rankings[PK_AFTER];
-    bool *met = pk_allocate_zeroed(before->functions.count, sizeof *met);
-    PK_TRY_ALLOC(met);
-    pk_error *error = NULL;
-    for (uint32_t id = (uint32_t)after->functions.count; !error && id-- > 0;) {
+    struct batch batch = start_batch(comparing, slot);
+    uint32_t id = (uint32_t)(after->functions.count - number * FUNCTIONS_OF_BATCH);
+    for (uint32_t last = id - PK_MIN(id, FUNCTIONS_OF_BATCH); id-- > last;) {
         /* Profiles of one build mostly list their functions in one order. */
         uint64_t key = after->functions.items[id].key;
         bool in_place = id < before->functions.count && before->functions.items[id].key == key;
         uint32_t earlier = in_place ? id : pk_ranking_find(before, key);
         if (earlier != PK_NONE)
-            met[earlier] = true;
-        error = compare_function(comparing, earlier, id);
+            comparing->met[earlier] = true;
+        compare_function(&batch, earlier, id);
     }
-    for (uint32_t id = (uint32_t)before->functions.count; !error && id-- > 0;)
-        if (!met[id])
-            error = compare_function(comparing, id, PK_NONE);
-    free(met);
-    return error;
+    comparing->batches[slot] = batch;
+}
+
+static pk_error *add_batch(struct comparing *comparing, const struct batch *batch) {
+    struct pk_comparison *comparison = comparing->comparison;
+    PK_TRY_ALLOC(!batch->out_of_memory &&
+                 PK_ARRAY_RESERVE(&comparison->changes, batch->changes.count));
+    for (size_t i = 0; i < batch->changes.count; i++)
+        comparison->changes.items[comparison->changes.count++] = batch->changes.items[i];
+    comparing->common += batch->common;
+    return NULL;
+}
+
+static pk_error *add_batches(void *arg, struct pk_pipeline *pipeline) {
+    struct comparing *comparing = arg;
+    for (size_t left = comparing->batch_count; left; left--)
+        PK_TRY(add_batch(comparing, &comparing->batches[pk_pipeline_take(pipeline)]));
+    return NULL;
+}
+
+static pk_error *compare_functions(struct comparing *comparing) {
+    const struct pk_ranking *rankings = comparing->comparison->rankings;
+    size_t earlier_count = rankings[PK_BEFORE].functions.count;
+    PK_TRY_ALLOC(comparing->met = pk_allocate_zeroed(earlier_count, sizeof *comparing->met));
+    comparing->batch_count =
+        (rankings[PK_AFTER].functions.count + FUNCTIONS_OF_BATCH - 1) / FUNCTIONS_OF_BATCH;
+    PK_TRY(pk_pipeline_run(0, comparing->batch_count, compare_batch, add_batches, comparing));
+    struct batch *vanished = &comparing->batches[0];
+    *vanished = start_batch(comparing, 0);
+    for (uint32_t id = (uint32_t)earlier_count; id-- > 0;)
+        if (!comparing->met[id])
+            compare_function(vanished, id, PK_NONE);
+    return add_batch(comparing, vanished);
 }
 
 static pk_error *group_changes(struct pk_comparison *comparison) {
@@ -301,7 +351,11 @@ static pk_error *compare_views(struct pk_comparison *comparison) {
         comparing.item_totals[PK_BEFORE] > 0 && comparing.item_totals[PK_AFTER] > 0;
     if (!error)
         error = compare_functions(&comparing);
-    PK_ARRAY_FREE(&comparing.items);
+    free(comparing.met);
+    for (size_t slot = 0; slot < PK_PIPELINE_SLOTS; slot++) {
+        PK_ARRAY_FREE(&comparing.batches[slot].items);
+        PK_ARRAY_FREE(&comparing.batches[slot].changes);
+    }
     for (unsigned side = 0; side < PK_SIDES; side++) {
         PK_ARRAY_FREE(&comparing.chained[side].items);
         PK_ARRAY_FREE(&comparing.chained[side].stretches);

@@ -24,10 +24,12 @@ static bool grow(struct pk_id_index *index, size_t total) {
     size_t size = 16;
     while (size < 2 * total)
         size *= 2;
-    struct pk_id_index grown = {pk_allocate_zeroed(size, sizeof *grown.slots), index->count,
-                                size - 1};
+    struct pk_id_index grown = {pk_allocate(size, sizeof *grown.slots), index->count, size - 1};
     if (!grown.slots)
         return false;
+    /* A fresh page of calloc's that is read first and written later faults twice, and the second
+     * fault interrupts every other thread. */
+    memset(grown.slots, 0, size * sizeof *grown.slots);
     for (size_t i = 0; index->slots && i <= index->mask; i++)
         if (index->slots[i].id_plus_1)
             place(&grown, index->slots[i]);

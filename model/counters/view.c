@@ -73,8 +73,11 @@ static void walk_site(const struct pk_view *view, const struct pk_value_kind *ki
             item.what = "value";
             item.place = (struct pk_item_place){PK_PLACE_NUMBER, ranked[i].value};
         } else if (ranked[i].value) {
-            item.has_name = true;
-            item.name = pk_counters_target(view->profile, ranked[i].value);
+            const struct pk_names *names = &view->profile->names;
+            item.has_name = item.has_target = true;
+            item.target = pk_names_find_guid(names, ranked[i].value);
+            item.name = item.target == PK_NONE ? (struct pk_name){.guid = ranked[i].value}
+                                               : pk_name_of(names, item.target);
         } else {
             item.note = "not instrumented";
         }
@@ -96,7 +99,8 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
     struct pk_item item = {"counter", .place.style = PK_PLACE_NUMBER,
                            .counted = !repeats(view, data), .frame = record->name};
     uint64_t shape = shape_of(flags, data);
-    for (size_t i = 0; !pk_record_is_pseudo(data) && i < data->counter_count; i++) {
+    size_t count = walk->named_only || pk_record_is_pseudo(data) ? 0 : data->counter_count;
+    for (size_t i = 0; i < count; i++) {
         item.place.first = i;
         item.key = shape + i;
         item.count = pk_whole(data->counts[i]);

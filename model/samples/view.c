@@ -32,12 +32,18 @@ static struct pk_view_record each_copy(const struct pk_view *view, size_t index,
     const struct pk_sample_node *top = source->nodes;
     uint64_t total = top->total, max = 0;
     PK_EACH_COUNTED_NODE (node, top) {
-        uint64_t own_max = pk_line_weight(node).max;
-        max = PK_MAX(max, own_max);
-        if (visit)
-            visit(&(struct pk_copy){node->name, node->depth > 0, own_total(node), own_max}, arg);
-        PK_EACH_INLINEE (inlinee, node)
+        struct pk_copy copy = {node->name, node->depth > 0, node->total};
+        PK_EACH_SAMPLE_CELL (cell, node) {
+            uint64_t count = cell->count * (cell->kind == PK_CELL_BODY);
+            copy.max = PK_MAX(copy.max, count);
+        }
+        PK_EACH_INLINEE (inlinee, node) {
+            copy.own -= PK_MIN(copy.own, inlinee->total);
             total -= pk_sample_repeats(inlinee) ? PK_MIN(total, inlinee->total) : 0;
+        }
+        max = PK_MAX(max, copy.max);
+        if (visit)
+            visit(&copy, arg);
     }
     return (struct pk_view_record){.name = top->name,
                                    .has_hash = top->checksum != 0,
@@ -120,6 +126,8 @@ static void walk_cells(const struct node_walk *at, const struct pk_sample_node *
                            .frame = node->name};
     PK_EACH_SAMPLE_CELL (cell, node) {
         if (cell->kind == PK_CELL_BODY) {
+            if (at->walk->named_only)
+                continue;
             body.place = place_of(cell->place);
             body.key = pk_mix(key, cell->place);
             body.count = pk_whole(cell->count);
@@ -129,7 +137,11 @@ static void walk_cells(const struct node_walk *at, const struct pk_sample_node *
                                    depth + 1,
                                    .part_of = PK_PART_OF_NOTHING,
                                    .has_name = true,
+                                   .repeats = !at->counted,
                                    .name = pk_view_name(at->view, cell->name),
+                                   .has_target = true,
+                                   .target = cell->name,
+                                   .frame = node->name,
                                    .count = pk_whole(cell->count)};
             if (cell->kind == PK_CELL_VTABLE) {
                 item.what = "vtable";
