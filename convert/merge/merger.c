@@ -27,6 +27,7 @@ pk_error *pk_merger_new(const struct pk_merge_options *options, pk_merger **out)
     PK_TRY_ALLOC(merger);
     *merger = checked;
     merger->read.threads = merger->options.threads;
+    merger->queue.threads = merger->options.threads;
     merger->read.keep_repeats = false;
     merger->callbacks = (struct pk_input_callbacks){pk_merge_open, pk_merge_commit};
     pk_error *error = pk_guard_new(&merger->guard);

@@ -5,8 +5,11 @@
 #include "formats/gcov/gcov.h"
 #include "support/io/source.h"
 #include "support/os/output/pending.h"
+#include "support/os/parallel.h"
 #include "support/os/walk.h"
 #include "support/text/lines.h"
+
+enum { PATHS_PER_TASK = 128, LINES_AT_ONCE = 2048 };
 
 struct scan {
     struct pk_merge_queue *queue;
@@ -82,49 +85,92 @@ static const char *with_home(struct pk_arena *arena, const char *path) {
     return home ? pk_path_join(arena, home, path + 2) : path;
 }
 
-/* `path` is in the queue's arena. */
-static pk_error *add_kept_path(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
-    PK_TRY_ALLOC(path && (path = with_home(&queue->paths, path)));
-    if (strcmp(path, "-") != 0 && pk_path_status(path).type == PK_DIRECTORY)
-        return add_directory(queue, path, weight);
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&queue->inputs, (struct pk_queued_input){path, weight}));
+/* A file or a directory that was named. */
+struct named {
+    const char *path; /* in the queue's arena */
+    uint64_t weight;  /* 0 for a line that cannot be understood */
+    bool is_directory;
+    struct pk_span line; /* of a list, in the arena */
+    uint64_t line_number;
+};
+
+static bool is_directory(const char *path) {
+    return strcmp(path, "-") != 0 && pk_path_status(path).type == PK_DIRECTORY;
+}
+
+static pk_error *add_named(struct pk_merge_queue *queue, const struct named *named) {
+    const char *path = with_home(&queue->paths, named->path);
+    PK_TRY_ALLOC(path);
+    if (path == named->path ? named->is_directory : is_directory(path))
+        return add_directory(queue, path, named->weight);
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&queue->inputs, (struct pk_queued_input){path, named->weight}));
     return NULL;
 }
 
 pk_error *pk_queue_add_path(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
     if (!weight)
         return pk_error_new(PK_ERROR_USAGE, "input weight must be a positive integer");
-    return add_kept_path(queue, pk_arena_string(&queue->paths, pk_span_of(path)), weight);
+    PK_TRY_ALLOC(path = pk_arena_string(&queue->paths, pk_span_of(path)));
+    return add_named(queue, &(struct named){path, weight, is_directory(path)});
 }
 
 /* A comma separates a weight, unless the whole line is the name of a file. */
-static pk_error *add_line(struct pk_merge_queue *queue, struct pk_span line, uint64_t number) {
-    if (memchr(line.data, '\0', line.size))
-        return pk_error_at_line(PK_ERROR_MALFORMED, number, "this is not a list of files");
-    const char *whole = pk_arena_string(&queue->paths, line);
-    PK_TRY_ALLOC(whole);
-    if (!strchr(whole, ',') || pk_path_status(whole).type)
-        return add_kept_path(queue, whole, 1);
-    struct pk_span path = {whole, line.size};
-    uint64_t weight;
-    if (!pk_parse_decimal(pk_trim(pk_split(&path, ',')), &weight) || !weight || !path.size)
-        return pk_error_at_line(PK_ERROR_MALFORMED, number,
-                                "input weight must be a positive integer: '%.*s' is neither a file "
-                                "nor WEIGHT,PATH",
-                                PK_SPAN_ARGS(line));
-    return add_kept_path(queue, pk_trim(path).data, weight);
+static void examine_lines(void *lines, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++) {
+        struct named *named = (struct named *)lines + i;
+        struct pk_span rest = named->line;
+        if (strchr(named->path, ',') && !pk_path_status(named->path).type) {
+            if (!pk_parse_decimal(pk_trim(pk_split(&rest, ',')), &named->weight) || !rest.size)
+                named->weight = 0;
+            named->path = pk_trim(rest).data;
+        }
+        named->is_directory = named->weight && is_directory(named->path);
+    }
+}
+
+/* Asking about a small file is a third of the work of merging it, so all threads share that. */
+static pk_error *add_lines(struct pk_merge_queue *queue, struct named *lines, size_t count) {
+    pk_parallel_ranges(queue->threads, count, PATHS_PER_TASK, examine_lines, lines);
+    for (size_t i = 0; i < count; i++) {
+        if (!lines[i].weight)
+            return pk_error_at_line(PK_ERROR_MALFORMED, lines[i].line_number,
+                                    "input weight must be a positive integer: '%.*s' is neither a "
+                                    "file nor WEIGHT,PATH",
+                                    PK_SPAN_ARGS(lines[i].line));
+        PK_TRY(add_named(queue, &lines[i]));
+    }
+    return NULL;
+}
+
+/* `room` holds LINES_AT_ONCE. */
+static pk_error *add_list(struct pk_merge_queue *queue, struct pk_span text, struct named *room) {
+    struct pk_lines lines = pk_lines_over(text);
+    size_t count = 0;
+    for (struct pk_span line; pk_lines_next(&lines, &line);) {
+        line = pk_trim(line);
+        if (!line.size || line.data[0] == '#')
+            continue;
+        if (memchr(line.data, '\0', line.size)) {
+            PK_TRY(add_lines(queue, room, count));
+            return pk_error_at_line(PK_ERROR_MALFORMED, lines.number,
+                                    "this is not a list of files");
+        }
+        PK_TRY_ALLOC(line.data = pk_arena_string(&queue->paths, line));
+        room[count++] = (struct named){line.data, 1, false, line, lines.number};
+        if (count == LINES_AT_ONCE) {
+            PK_TRY(add_lines(queue, room, count));
+            count = 0;
+        }
+    }
+    return add_lines(queue, room, count);
 }
 
 pk_error *pk_queue_add_list(struct pk_merge_queue *queue, const char *list) {
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, list));
-    struct pk_lines lines = pk_lines_over(source.bytes);
-    pk_error *error = NULL;
-    for (struct pk_span line; !error && pk_lines_next(&lines, &line);) {
-        line = pk_trim(line);
-        if (line.size && line.data[0] != '#')
-            error = add_line(queue, line, lines.number);
-    }
+    struct named *room = pk_allocate(LINES_AT_ONCE, sizeof *room);
+    pk_error *error = room ? add_list(queue, source.bytes, room) : pk_error_no_memory();
+    free(room);
     return pk_source_finish(&source, error);
 }
 

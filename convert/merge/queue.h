@@ -29,6 +29,7 @@ struct pk_merge_queue {
     struct pk_arena paths;
     bool left_out_output;
     /* Settings: */
+    unsigned threads;
     const char *output; /* left out of directories; may be NULL */
     bool keep_unlisted; /* a directory that cannot be listed is an input, and not an error */
     const struct pk_listener *listener; /* hears of hidden inputs; may be NULL */

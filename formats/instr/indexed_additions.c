@@ -16,13 +16,6 @@ struct finder {
     pk_name_id guess;
 };
 
-static bool has_counts(struct pk_span counts) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < counts.size; i += WORD)
-        bits |= pk_load_u64(counts.data + i, PK_HOST_ORDER);
-    return bits;
-}
-
 /* Pseudo counts are a shape of their own, which only a count tells. So they are left for later. */
 static uint32_t find_record(const struct pk_counters *counters, pk_name_id name,
                             const struct pk_record_decoder *decoder) {
@@ -54,7 +47,8 @@ static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch
             PK_TRY_ALLOC(PK_ARRAY_RESERVE(&additions->list, 1));
             additions->list.items[additions->list.count] =
                 (struct pk_addition){bytes, record, only_counts};
-            additions->list.count += !only_counts || has_counts(bytes);
+            additions->list.count +=
+                !only_counts || !pk_counts_are_zero(bytes.data, data->counter_count);
             PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
         } while (batch->bodies[i].size);
     return NULL;

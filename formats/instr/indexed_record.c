@@ -39,7 +39,7 @@ static inline bool take_bitmaps(struct pk_record_decoder *decoder, struct pk_cur
     return true;
 }
 
-/* Other functions get only copies of the cursor, so that it can stay in registers. */
+/* Other functions get cursors of their own, so that this one can stay in registers. */
 pk_error *pk_record_decoder_take(struct pk_record_decoder *decoder, struct pk_span *body,
                                  const char *origin) {
     struct pk_cursor in = {body->data, body->data + body->size, origin, PK_LITTLE_ENDIAN, true};
@@ -61,8 +61,11 @@ pk_error *pk_record_decoder_take(struct pk_record_decoder *decoder, struct pk_sp
     if (decoder->version < PK_INDEXED_VALUES || pk_value_data_skip_empty(&in)) {
         memset(data->site_counts, 0, PK_VALUE_KIND_COUNT * sizeof *data->site_counts);
     } else {
-        struct pk_cursor values = in;
-        PK_TRY(pk_value_data_read(&values, &decoder->values, data->site_counts));
+        struct pk_cursor values = {in.at, in.end, origin, PK_LITTLE_ENDIAN, true};
+        struct pk_value_buffer *buffers[PK_VALUE_KIND_COUNT];
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            buffers[kind] = &decoder->values;
+        PK_TRY(pk_value_data_read(&values, buffers, data->site_counts));
         in.at = values.at;
     }
     *body = (struct pk_span){in.at, pk_cursor_left(&in)};

@@ -304,6 +304,7 @@ static pk_error *write_file(struct writer *writer, struct pk_sink *out) {
     PK_TRY(pk_parallel_tasks(threads, 2, prepare_entries, writer));
     PK_TRY(pk_parallel_tasks(threads, 1 + summary_count(writer), prepare, writer));
     PK_TRY(build_tail(writer));
+    pk_sink_expect(out, pk_sink_offset(&writer->tail));
     const uint64_t header[] = {
         PK_INDEXED_MAGIC,           writing->version | (uint64_t)writer->flags << PK_FLAGS_SHIFT,
         writer->order_mark,         0,

@@ -20,50 +20,79 @@ void pk_value_buffer_release(struct pk_value_buffer *buffer) {
     PK_ARRAY_FREE(&buffer->sites);
 }
 
-static pk_error *check(const struct pk_cursor *in) {
-    return pk_error_with_fault(pk_cursor_check(in, "value data"), PK_FAULT_VALUE_DATA_CUT);
+/* It takes a copy, so that the caller's cursor can stay in registers. */
+static pk_error *cut_short(struct pk_cursor in) {
+    return pk_error_with_fault(pk_cursor_error(&in, "value data"), PK_FAULT_VALUE_DATA_CUT);
 }
 
-static pk_error *read_sites(struct pk_cursor *block, struct pk_value_buffer *buffer,
-                            uint32_t site_count) {
+/* `lengths` is padded to 8 bytes. Taking eight at a time saves a branch that cannot be predicted.
+ */
+static inline uint64_t add_lengths(uint32_t *restrict to, const uint8_t *restrict lengths,
+                                   size_t count) {
+    uint64_t total = 0;
+    for (size_t start = 0; start < count; start += 8) {
+        uint64_t word = pk_load_u64(lengths + start, PK_LITTLE_ENDIAN) &
+                        UINT64_MAX >> 8 * (8 - PK_MIN(count - start, 8));
+        for (size_t i = 0; i < 8; i++)
+            total += to[start + i] = (uint8_t)(word >> 8 * i);
+    }
+    return total;
+}
+
+static inline pk_error *read_sites(struct pk_cursor *block, struct pk_value_buffer *buffer,
+                                   uint32_t site_count) {
     struct pk_span lengths = pk_take_bytes(block, site_count);
     pk_take_bytes(block, pk_padding_to_8(site_count));
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&buffer->lengths, lengths.size));
-    size_t total = 0;
-    for (size_t i = 0; i < lengths.size; i++)
-        total += buffer->lengths.items[buffer->lengths.count++] = (uint8_t)lengths.data[i];
-    const char *pair = pk_take_array(block, total, PAIR_SIZE).data;
-    PK_TRY(check(block));
+    if (pk_cursor_failed(block))
+        return cut_short(*block);
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&buffer->lengths, lengths.size + 8));
+    uint64_t total = add_lengths(buffer->lengths.items + buffer->lengths.count,
+                                 (const uint8_t *)lengths.data, lengths.size);
+    buffer->lengths.count += lengths.size;
+    struct pk_span pairs = pk_take_array(block, total, PAIR_SIZE);
+    if (pk_cursor_failed(block))
+        return cut_short(*block);
+    if (!total)
+        return NULL;
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&buffer->values, total));
-    for (; total; total--, pair += PAIR_SIZE)
-        buffer->values.items[buffer->values.count++] =
-            (struct pk_value){pk_load_u64(pair, block->order), pk_load_u64(pair + 8, block->order)};
+    struct pk_value *values = buffer->values.items + buffer->values.count;
+    buffer->values.count += (size_t)total;
+    memcpy(values, pairs.data, pairs.size);
+    for (size_t i = 0; block->order != PK_HOST_ORDER && i < total; i++)
+        values[i] = (struct pk_value){pk_load_u64(&values[i].value, block->order),
+                                      pk_load_u64(&values[i].count, block->order)};
     return NULL;
 }
 
-pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffer,
+pk_error *pk_value_data_read(struct pk_cursor *in,
+                             struct pk_value_buffer *const buffers[PK_VALUE_KIND_COUNT],
                              uint32_t site_counts[PK_VALUE_KIND_COUNT]) {
     memset(site_counts, 0, PK_VALUE_KIND_COUNT * sizeof *site_counts);
     uint64_t offset = pk_cursor_offset(in);
     uint32_t size = pk_take_u32(in), kinds = pk_take_u32(in);
-    PK_TRY(check(in));
+    if (pk_cursor_failed(in))
+        return cut_short(*in);
     if (size < BLOCK_HEADER || size % 8 || kinds > PK_VALUE_KIND_COUNT)
         return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
                                   "value data cannot have %" PRIu32 " bytes and %" PRIu32 " kinds",
                                   size, kinds);
-    struct pk_cursor block = pk_take_section(in, size - BLOCK_HEADER);
+    struct pk_span bytes = pk_take_bytes(in, size - BLOCK_HEADER);
+    if (pk_cursor_failed(in))
+        return cut_short(*in);
+    struct pk_cursor block = {bytes.data, bytes.data + bytes.size, in->origin, in->order, true};
     for (uint32_t least = 0; kinds; kinds--) {
         offset = pk_cursor_offset(&block);
         uint32_t kind = pk_take_u32(&block), site_count = pk_take_u32(&block);
-        PK_TRY(check(&block));
+        if (pk_cursor_failed(&block))
+            return cut_short(block);
         if (kind < least || kind >= PK_VALUE_KIND_COUNT)
             return pk_error_at_offset(PK_ERROR_MALFORMED, offset,
                                       "value kind %" PRIu32 " is unknown or out of order", kind);
-        PK_TRY(read_sites(&block, buffer, site_count));
+        PK_TRY(read_sites(&block, buffers[kind], site_count));
         site_counts[kind] = site_count;
         least = kind + 1;
     }
-    return check(&block);
+    return NULL;
 }
 
 uint64_t pk_value_data_size(const struct pk_record_data *data, uint64_t keeps) {

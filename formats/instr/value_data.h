@@ -22,8 +22,10 @@ static inline void pk_value_buffer_clear(struct pk_value_buffer *buffer) {
 struct pk_site *pk_value_buffer_sites(struct pk_value_buffer *buffer);
 void pk_value_buffer_release(struct pk_value_buffer *buffer);
 
-/* Appends one block's sites to the buffer, and says how many there are of each kind. */
-pk_error *pk_value_data_read(struct pk_cursor *in, struct pk_value_buffer *buffer,
+/* Appends one block's sites to the buffer of their kind, and says how many there are of each. The
+ * kinds may share a buffer. */
+pk_error *pk_value_data_read(struct pk_cursor *in,
+                             struct pk_value_buffer *const buffers[PK_VALUE_KIND_COUNT],
                              uint32_t site_counts[PK_VALUE_KIND_COUNT]);
 
 /* Passes over a block that has no sites, as most have. False if something else comes next. */

@@ -107,6 +107,7 @@ pk_error *pk_counters_replace(pk_profile *profile, size_t index,
     struct pk_record_data copy = *data;
     PK_TRY(copy_data(profile, &copy));
     record->data = copy;
+    counters->has_pseudo |= pk_record_is_pseudo(&copy);
     pk_profile_forget_summaries(profile);
     /* The first record of a name is found without its hash. */
     bool is_first = pk_counters_first_of_name(counters, record->name) == index;

@@ -15,8 +15,12 @@ static uint64_t shape_key_of(const struct pk_record *record) {
     return key;
 }
 
-static bool same_shape(const struct pk_record_data *a, const struct pk_record_data *b) {
-    return pk_same_sizes(a, b) && pk_record_is_pseudo(a) == pk_record_is_pseudo(b);
+/* Few profiles have pseudo counts, and looking for one would be a further cache miss. */
+static bool has_shape(const struct pk_counters *counters, uint32_t id,
+                      const struct pk_record_data *like) {
+    const struct pk_record_data *data = &counters->records.items[id].data;
+    return pk_same_sizes(data, like) &&
+           (counters->has_pseudo && pk_record_is_pseudo(data)) == pk_record_is_pseudo(like);
 }
 
 uint32_t pk_counters_find(const struct pk_counters *counters, pk_name_id name, uint64_t hash) {
@@ -34,7 +38,7 @@ static uint32_t find_conflicting(const struct pk_counters *counters, const struc
     PK_EACH_CANDIDATE (id, &counters->conflict_index, shape_key_of(like)) {
         const struct pk_record *record = &counters->records.items[id];
         if (record->name == like->name && record->data.hash == like->data.hash &&
-            same_shape(&record->data, &like->data))
+            has_shape(counters, id, &like->data))
             return id;
     }
     return PK_NONE;
@@ -42,7 +46,7 @@ static uint32_t find_conflicting(const struct pk_counters *counters, const struc
 
 uint32_t pk_counters_find_like(const struct pk_counters *counters, const struct pk_record *like) {
     uint32_t first = pk_counters_find(counters, like->name, like->data.hash);
-    if (first == PK_NONE || same_shape(&counters->records.items[first].data, &like->data))
+    if (first == PK_NONE || has_shape(counters, first, &like->data))
         return first;
     return find_conflicting(counters, like);
 }

@@ -8,6 +8,7 @@
 #define PK_MODEL_COUNTERS_COUNTERS_H
 
 #include "model/weight.h"
+#include "support/io/endian.h"
 #include <profkit/counters.h>
 
 /* As a first counter, the two largest values say "hot" and "warm"; real counts stop below them. */
@@ -55,7 +56,7 @@ struct pk_counters {
     struct pk_arena site_arena;        /* apart from the counts, so that both lie close together */
     bool keep_repeats;                 /* pk_counters_intern always makes a new record */
     bool has_conflicts;                /* some records share name and hash */
-    bool has_pseudo;                   /* some record was made with a pseudo count */
+    bool has_pseudo;                   /* some record has a pseudo count, or has had */
     bool has_overfull;                 /* some record is */
     uint64_t values_dropped_early;     /* past PK_WORKING_SITE_VALUES */
 
@@ -142,6 +143,14 @@ static inline bool pk_first_counter_is_entry(unsigned flags) {
     return !(flags & PK_IR_LEVEL) || (flags & (PK_ENTRY_FIRST | PK_FUNCTION_ENTRY_ONLY));
 }
 
+/* `counts` are 64-bit words that need not be aligned. */
+static inline bool pk_counts_are_zero(const void *counts, size_t count) {
+    uint64_t bits = 0;
+    for (size_t i = 0; i < count; i++)
+        bits |= pk_load_u64((const char *)counts + i * sizeof bits, PK_HOST_ORDER);
+    return !bits;
+}
+
 /* Every counter and bitmap byte is zero. */
 bool pk_record_never_ran(const struct pk_record_data *data);
 
@@ -152,11 +161,13 @@ static inline uint32_t pk_counters_first_of_name(const struct pk_counters *count
 }
 
 static inline void pk_record_prefetch(const struct pk_record *record) {
+    /* A record can touch three cache lines. */
     pk_prefetch(record);
+    pk_prefetch((const char *)record + sizeof *record / 2);
     pk_prefetch((const char *)(record + 1) - 1);
 }
 
-/* A look-up of a name is a chain of three cache misses. This starts the first. */
+/* A look-up of a name is a chain of two cache misses. This starts the first. */
 static inline void pk_counters_prefetch_name(const struct pk_counters *counters, pk_name_id name) {
     if (name < counters->first_of_name.count)
         pk_prefetch(&counters->first_of_name.items[name]);
@@ -180,14 +191,6 @@ static inline void pk_record_prefetch_values(const struct pk_record *record) {
     const struct pk_record_data *data = &record->data;
     for (size_t site = 0; data->sites && site < PK_MIN(pk_site_total(data), MOST_SITES); site++)
         pk_prefetch(data->sites[site].values);
-}
-
-/* A step later, its counters. */
-static inline void pk_counters_prefetch_counts(const struct pk_counters *counters,
-                                               pk_name_id name) {
-    uint32_t id = pk_counters_first_of_name(counters, name);
-    if (id != PK_NONE)
-        pk_record_prefetch_counts(&counters->records.items[id]);
 }
 
 /* The first record with this name and hash, or PK_NONE. */

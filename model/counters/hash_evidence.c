@@ -61,11 +61,15 @@ const char *pk_hash_generation_word(enum pk_hash_generation generation) {
 
 pk_error *pk_counters_mask_hashes(pk_profile *profile, const struct pk_merge_step *step) {
     struct pk_counters *counters = &profile->counters;
-    for (size_t id = 0; id < counters->records.count; id++)
+    uint64_t cleared = 0;
+    for (size_t id = 0; id < counters->records.count; id++) {
+        cleared |= counters->records.items[id].data.hash & PK_TOP_HASH_BITS;
         counters->records.items[id].data.hash &= ~PK_TOP_HASH_BITS;
+    }
     counters->saw_wide_hash = false;
     counters->producer.oldest_hashes = counters->producer.newest_hashes = PK_HASHES_LLVM_22;
     pk_profile_forget_summaries(profile);
-    PK_TRY(pk_counters_reindex(counters));
+    if (cleared)
+        PK_TRY(pk_counters_reindex(counters));
     return pk_counters_settle(profile, step);
 }

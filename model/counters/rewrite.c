@@ -15,6 +15,7 @@ void pk_counters_number(pk_profile *profile) {
 
 void pk_counters_mark(pk_profile *profile, size_t index, bool hot) {
     profile->counters.records.items[index].data.counts[0] = hot ? PK_PSEUDO_HOT : PK_PSEUDO_WARM;
+    profile->counters.has_pseudo = true;
 }
 
 void pk_counters_put_heaviest_first(pk_profile *profile) {

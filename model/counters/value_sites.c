@@ -3,7 +3,7 @@
  * since a value that is cold in each run can be the hottest of the sum. */
 #include "model/profile.h"
 
-enum { INSERTION_UP_TO = 16 };
+enum { INSERTION_UP_TO = 16, FEW_VALUES = 16 };
 
 static int by_value(const void *left, const void *right) {
     const struct pk_value *a = left, *b = right;
@@ -18,6 +18,8 @@ static int by_count(const void *left, const void *right) {
 /* With `stable`, equal values keep their order; a long list is not that exact in LLVM either. */
 static inline void sort_by_value(struct pk_value *values, size_t count, bool stable) {
     for (size_t i = 1; i < count; i++) {
+        if (values[i - 1].value < values[i].value)
+            continue;
         struct pk_value item = values[i];
         size_t place = i;
         for (; place > 0 && (stable ? values[place - 1].value > item.value
@@ -123,11 +125,10 @@ static void insert_values(struct pk_site *site, const struct pk_value *added, si
     }
 }
 
-/* A site with more values than a file holds is always ordered by value. */
-bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site *site,
-                   struct pk_value *values, size_t count, uint64_t weight) {
-    if (site->count <= PK_MAX_SITE_VALUES)
-        sort_by_value(site->values, site->count, false);
+/* These two add the values that have a partner in the site, which is ordered by value. They leave
+ * the others at the start of `values`, weighted and ordered by value, and give their number. */
+static size_t pair_many(struct pk_record *record, struct pk_site *site, struct pk_value *values,
+                        size_t count, uint64_t weight) {
     sort_by_value(values, count, true);
     size_t at = 0, unpaired = 0;
     for (size_t i = 0; i < count; i++) {
@@ -141,6 +142,40 @@ bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site
                 values[i].value, add_weighted(record, 0, values[i].count, weight)};
         }
     }
+    return unpaired;
+}
+
+/* The usual site is small. Sorting and searching would spend their time on mispredicted branches,
+ * so this compares each value with all, and keeps a bit for each partner that is taken. */
+static size_t pair_few(struct pk_record *record, struct pk_site *site, struct pk_value *values,
+                       size_t count, uint64_t weight) {
+    size_t unpaired = 0;
+    uint32_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t equal = 0;
+        for (size_t at = site->count; at-- > 0;)
+            equal = equal << 1 | (site->values[at].value == values[i].value);
+        if (equal &= ~taken) {
+            struct pk_value *partner = &site->values[__builtin_ctz(equal)];
+            partner->count = add_weighted(record, partner->count, values[i].count, weight);
+            taken |= equal & -equal;
+        } else {
+            values[unpaired++] = (struct pk_value){
+                values[i].value, add_weighted(record, 0, values[i].count, weight)};
+        }
+    }
+    sort_by_value(values, unpaired, true);
+    return unpaired;
+}
+
+/* A site with more values than a file holds is always ordered by value. */
+bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site *site,
+                   struct pk_value *values, size_t count, uint64_t weight) {
+    if (site->count <= PK_MAX_SITE_VALUES)
+        sort_by_value(site->values, site->count, false);
+    size_t unpaired = site->count <= FEW_VALUES && count <= FEW_VALUES
+                          ? pair_few(record, site, values, count, weight)
+                          : pair_many(record, site, values, count, weight);
     if (unpaired) {
         if (!make_room(&profile->counters.site_arena, site, site->count + unpaired))
             return false;
@@ -178,6 +213,8 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
     bool sound = true;
     for (size_t i = 0; sound && i < from->site_counts[kind]; i++) {
         const struct pk_site *site = &from->sites[first + i];
+        if (!site->count && !record->data.sites[into_first + i].count)
+            continue;
         struct pk_value usual[PK_MAX_SITE_VALUES];
         struct pk_value *copy =
             site->count <= PK_COUNT_OF(usual) ? usual : pk_allocate(site->count, sizeof *copy);

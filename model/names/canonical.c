@@ -1,5 +1,6 @@
 #include "model/names/canonical.h"
 
+#include "support/io/endian.h"
 #include "support/text/lines.h"
 
 enum number { NUMBERED = 1, BARE = 2 };
@@ -140,17 +141,24 @@ size_t pk_canonical_length(const char *name, size_t length, enum pk_suffix_polic
     return pk_canonical_name((struct pk_span){name, length}, policy).size;
 }
 
+/* Every name of a large profile is asked, so this looks at sixteen places at once, with no branch.
+ * The last "17h" that could start a hash is so far from the end that no block reaches past it. */
+static bool may_have_rust_hash(struct pk_span symbol) {
+    enum { LANES = 16 };
+    uint8_t found[LANES] = {0};
+    for (size_t at = 0; at + PK_RUST_HASH_SIZE <= symbol.size; at += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            found[lane] |=
+                (symbol.data[at + lane + 1] == '7') & (symbol.data[at + lane + 2] == 'h');
+    return pk_load_u64(found, PK_HOST_ORDER) | pk_load_u64(found + LANES / 2, PK_HOST_ORDER);
+}
+
 size_t pk_legacy_rust_size(struct pk_span symbol) {
-    if (!pk_span_starts_with(symbol, "_ZN"))
+    if (!pk_span_starts_with(symbol, "_ZN") || !may_have_rust_hash(symbol))
         return 0;
-    /* Every name of a large profile is asked, and memchr is much quicker to start than memmem. */
     for (size_t at = 3; at + PK_RUST_HASH_SIZE <= symbol.size; at++) {
-        const char *h = memchr(symbol.data + at + 2, 'h', symbol.size - PK_RUST_HASH_SIZE - at + 1);
-        if (!h)
-            break;
-        const char *hash = h - 2;
-        at = (size_t)(hash - symbol.data);
-        if (memcmp(hash, "17", 2) == 0 && hash[PK_RUST_HASH_SIZE - 1] == 'E' &&
+        const char *hash = symbol.data + at;
+        if (memcmp(hash, "17h", 3) == 0 && hash[PK_RUST_HASH_SIZE - 1] == 'E' &&
             strspn(hash + 3, "0123456789abcdef") == 16)
             return at + PK_RUST_HASH_SIZE;
     }

@@ -222,20 +222,27 @@ bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added,
     return add_many(names, added, count, count, are_adopted, ids);
 }
 
+/* It works on copies, since another thread may be writing beside the table. */
 bool pk_names_index_texts(struct pk_names *names) {
-    if (names->unindexed &&
-        !pk_index_reserve(&names->by_text, names->by_text.count + names->unindexed))
+    const struct pk_name *entries = names->entries.items;
+    size_t end = names->entries.count, first = end - names->unindexed;
+    if (first == end)
+        return true;
+    struct pk_id_index index = names->by_text;
+    if (!pk_index_reserve(&index, index.count + names->unindexed))
         return false;
-    for (size_t count; (count = PK_MIN(names->unindexed, BATCH)); names->unindexed -= count) {
-        pk_name_id first = (pk_name_id)(names->entries.count - names->unindexed);
+    for (; first < end; first += BATCH) {
+        size_t count = PK_MIN(end - first, BATCH);
         uint64_t keys[BATCH];
-        for (pk_name_id i = 0; i < count; i++) {
-            keys[i] = pk_hash_bytes(pk_name_text(names, first + i));
-            pk_index_prefetch(&names->by_text, keys[i]);
+        for (size_t i = 0; i < count; i++) {
+            keys[i] = pk_hash_bytes(text_of(&entries[first + i]));
+            pk_index_prefetch(&index, keys[i]);
         }
         for (size_t i = 0; i < count; i++)
-            pk_index_add(&names->by_text, keys[i], first + i);
+            pk_index_add(&index, keys[i], first + i);
     }
+    names->by_text = index;
+    names->unindexed = 0;
     return true;
 }
 

@@ -17,7 +17,8 @@ static pk_error *drain_to_zstd(void *arg, struct pk_span bytes) {
 
 static pk_error *fill(struct pk_output_file *file, void *arg) {
     struct output *output = arg;
-    output->file = (struct pk_sink){.drain = pk_output_file_write, .drain_arg = file};
+    output->file = (struct pk_sink){
+        .drain = pk_output_file_write, .expect = pk_output_file_expect, .drain_arg = file};
     struct pk_sink plain = {.drain = drain_to_zstd, .drain_arg = output};
     pk_error *error = output->produce(output->compress ? &plain : &output->file, output->arg);
     if (!error && output->compress)

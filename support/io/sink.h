@@ -16,6 +16,7 @@ struct pk_sink {
     uint64_t drained;
     enum pk_byte_order order;
     pk_error *(*drain)(void *arg, struct pk_span bytes);
+    void (*expect)(void *arg, uint64_t size); /* may be NULL */
     void *drain_arg;
     pk_error *error;
     char discard[PK_SINK_SMALL];
@@ -31,6 +32,12 @@ void pk_sink_fail(struct pk_sink *out, pk_error *error);
 
 static inline uint64_t pk_sink_offset(const struct pk_sink *out) {
     return out->drained + out->used;
+}
+
+/* A writer that knows its whole size says so first, since a file is then quicker to write. */
+static inline void pk_sink_expect(const struct pk_sink *out, uint64_t size) {
+    if (out->expect)
+        out->expect(out->drain_arg, size);
 }
 
 /* What a memory sink holds. */

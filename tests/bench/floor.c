@@ -43,6 +43,7 @@ static pk_error *visit_further(void *job, size_t index) {
 static pk_error *copy(struct pk_sink *out, void *path) {
     struct pk_source source = {0};
     PK_TRY(pk_source_open(&source, path));
+    pk_sink_expect(out, source.bytes.size);
     pk_put_span(out, source.bytes);
     return pk_source_finish(&source, NULL);
 }

@@ -52,7 +52,7 @@ static bool add_names(struct pk_raw_plan *plan, struct pk_names *names) {
     return sound;
 }
 
-/* The counts are added here, while the record is in the cache. */
+/* The counts are added here, while the records are in the cache. */
 static pk_error *add_records(const struct binding *binding) {
     struct pk_raw_plan *plan = binding->plan;
     struct pk_counters *counters = &binding->profile->counters;
@@ -61,10 +61,9 @@ static pk_error *add_records(const struct binding *binding) {
     PK_TRY_ALLOC(pk_counters_reserve(counters, plan->slot_count));
     for (size_t i = 0; i < plan->slot_count; i++) {
         struct pk_raw_slot *slot = &plan->slots[i];
-        if (i + (size_t)3 * AHEAD < plan->slot_count) {
-            pk_counters_prefetch_name(counters, slot[(size_t)3 * AHEAD].name);
-            pk_counters_prefetch(counters, slot[(size_t)2 * AHEAD].name);
-            pk_counters_prefetch_counts(counters, slot[AHEAD].name);
+        if (i + (size_t)2 * AHEAD < plan->slot_count) {
+            pk_counters_prefetch_name(counters, slot[(size_t)2 * AHEAD].name);
+            pk_counters_prefetch(counters, slot[AHEAD].name);
         }
         like.name = slot->name;
         like.data.hash = slot->hash;
@@ -76,14 +75,10 @@ static pk_error *add_records(const struct binding *binding) {
             like.data.site_counts[kind] = slot->site_counts[kind];
         slot->record = pk_counters_intern(binding->profile, &like);
         PK_TRY_ALLOC(slot->record != PK_NONE);
-        pk_raw_counts_add(binding->counts, slot, &counters->records.items[slot->record]);
+        if ((i + 1) % BATCH == 0 || i + 1 == plan->slot_count)
+            pk_raw_counts_scatter(binding->counts, plan, i - i % BATCH, i + 1, binding->profile);
     }
-    for (size_t i = 0; i < plan->site_groups.count; i++) {
-        struct pk_raw_site_group *group = &plan->site_groups.items[i];
-        const struct pk_raw_slot *slot = &plan->slots[group->slot];
-        group->record = slot->record;
-        group->sites = slot->is_alias ? NULL : counters->records.items[slot->record].data.sites;
-    }
+    PK_TRY_ALLOC(pk_raw_plan_bind_sites(plan, binding->profile));
     return NULL;
 }
 
@@ -128,50 +123,11 @@ static pk_error *add_counts(const struct pk_raw_run *run, pk_profile *profile, c
     }
     pk_error *error = NULL;
     if (run->plan->bound)
-        pk_raw_counts_scatter(&counts, run->plan, profile);
+        pk_raw_counts_scatter(&counts, run->plan, 0, run->plan->slot_count, profile);
     else
         error = bind(&(struct binding){run->plan, profile, origin, &counts}, run->plan->threads);
     free(sums);
     return error;
-}
-
-static size_t site_total(const struct pk_raw_site_group *group) {
-    size_t total = 0;
-    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
-        total += group->site_counts[kind];
-    return total;
-}
-
-static pk_error *add_values(struct pk_value_buffer *buffer, const struct pk_raw_run *run,
-                            pk_profile *profile, uint64_t weight) {
-    struct pk_raw_plan *plan = run->plan;
-    const struct pk_raw_site_group *groups = plan->site_groups.items;
-    struct pk_record *records = profile->counters.records.items;
-    const uint32_t *length = buffer->lengths.items + run->first_site;
-    size_t next_value = run->first_value;
-    for (size_t i = 0, last = plan->site_groups.count - 1; i <= last; i++) {
-        const struct pk_raw_site_group *group = &groups[i],
-                                       *soon = &groups[PK_MIN(i + AHEAD, last)];
-        pk_prefetch(groups[PK_MIN(i + (size_t)2 * AHEAD, last)].sites);
-        if (!plan->added_values)
-            pk_prefetch(&records[soon->record].seen);
-        else if (soon->sites)
-            pk_prefetch(soon->sites->values);
-        struct pk_record *record = &records[group->record];
-        for (size_t site = 0, sites = site_total(group); site < sites; site++) {
-            size_t count = *length++;
-            struct pk_value *values = count ? &buffer->values.items[next_value] : NULL;
-            next_value += count;
-            /* Adding no values still puts a site in order. */
-            if (group->sites && (count || group->sites[site].count))
-                PK_TRY_ALLOC((plan->added_values ? pk_site_merge : pk_site_add)(
-                    profile, record, &group->sites[site], values, count, weight));
-        }
-        if (!plan->added_values)
-            record->seen = true;
-    }
-    plan->added_values = true;
-    return NULL;
 }
 
 /* A block is uniform if nine in ten of its executions had every lane of the GPU's wave active. */
@@ -200,7 +156,7 @@ pk_error *pk_raw_run_apply(struct pk_raw_file *file, const struct pk_raw_run *ru
     if (!sums_later)
         PK_TRY(add_counts(run, profile, origin, step->weight));
     if (run->has_values)
-        PK_TRY(add_values(&file->values, run, profile, step->weight));
+        PK_TRY(pk_raw_add_values(file, run, profile, step->weight));
     if (frame->uniform.size)
         add_uniformity(run, profile);
     if (run->traced) {

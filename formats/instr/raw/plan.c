@@ -273,6 +273,7 @@ void pk_raw_planning_release(struct pk_raw_planning *planning) {
 
 size_t pk_raw_plan_footprint(const struct pk_raw_plan *plan) {
     return sizeof *plan + plan->model.names.size + plan->slot_count * sizeof *plan->slots +
+           (size_t)plan->site_total * sizeof(struct pk_raw_site) +
            plan->functions.index.mask * sizeof(struct pk_keyed);
 }
 
@@ -283,6 +284,8 @@ void pk_raw_plan_free(struct pk_raw_plan *plan) {
     free(plan->slots);
     pk_name_list_release(&plan->names);
     PK_ARRAY_FREE(&plan->site_groups);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        PK_ARRAY_FREE(&plan->sites[kind]);
     PK_ARRAY_FREE(&plan->slots_with_bitmaps);
     pk_address_index_release(&plan->functions);
     pk_sink_release(&plan->name_text);

@@ -58,12 +58,15 @@ struct pk_raw_slot {
     bool is_alias; /* a weak duplicate, whose counters are those of an earlier slot */
 };
 
-/* All that each run needs of a slot with value sites, so that it reads neither slot nor record. */
+/* These two hold all that a run needs for its values, so that it reads neither slot nor record. */
 struct pk_raw_site_group {
-    struct pk_site *sites; /* of the record, once the plan is bound; NULL for an alias */
     uint32_t slot;
-    uint32_t record;
     uint16_t site_counts[PK_VALUE_KIND_COUNT];
+};
+
+struct pk_raw_site {
+    struct pk_site *site; /* in the profile; NULL for an alias */
+    uint32_t record;
 };
 
 struct pk_address_index {
@@ -86,7 +89,8 @@ struct pk_raw_plan {
     struct pk_address_index functions; /* of the model's records, if any site holds call targets */
 
     bool bound;
-    bool added_values; /* so that its records have been `seen` */
+    PK_ARRAY(struct pk_raw_site) sites[PK_VALUE_KIND_COUNT]; /* in file order, once it is bound */
+    size_t runs_with_values;                                 /* that have been added */
     /* These fields are used until the plan is bound to a profile. */
     struct pk_name_list names;
     struct pk_sink name_text, vtable_name_text;
@@ -157,14 +161,15 @@ struct pk_raw_run {
     struct pk_raw_plan *plan;
     struct pk_raw_shift shift;
     bool has_values;
-    size_t first_site, first_value; /* in the file's buffer */
+    size_t first_site[PK_VALUE_KIND_COUNT],
+        first_value[PK_VALUE_KIND_COUNT]; /* in the file's buffers */
     size_t first_traced, traced;
 };
 
 /* Starts zeroed, and can be used for one file after another. */
 struct pk_raw_file {
     PK_ARRAY(struct pk_raw_run) runs;
-    struct pk_value_buffer values;
+    struct pk_value_buffer values[PK_VALUE_KIND_COUNT];
     PK_ARRAY(uint64_t) traced;
 };
 
@@ -179,6 +184,10 @@ void pk_raw_file_release(struct pk_raw_file *file);
 /* The parts of pk_raw_file_parse. */
 pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, struct pk_cursor *in,
                              const struct pk_reading *reading);
+/* The parts of pk_raw_run_apply. The first belongs to binding, and gives false without memory. */
+bool pk_raw_plan_bind_sites(struct pk_raw_plan *plan, const pk_profile *profile);
+pk_error *pk_raw_add_values(struct pk_raw_file *file, const struct pk_raw_run *run,
+                            pk_profile *profile, uint64_t weight);
 
 /* Refuses a file that does not fit the profile, before anything has changed. */
 pk_error *pk_raw_file_check(const struct pk_raw_file *file, const pk_profile *profile,
@@ -218,10 +227,8 @@ static inline struct pk_raw_counts pk_raw_counts_of(const struct pk_raw_sums *su
     return (struct pk_raw_counts){(const char *)sums->counters, sums->bitmaps, weight};
 }
 
-/* These two saturate. The second adds to all the records of a bound plan. */
-void pk_raw_counts_add(const struct pk_raw_counts *counts, const struct pk_raw_slot *slot,
-                       struct pk_record *record);
+/* Adds to the records of the slots [begin, end), which have been bound. It saturates. */
 void pk_raw_counts_scatter(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
-                           pk_profile *profile);
+                           size_t begin, size_t end, pk_profile *profile);
 
 #endif

@@ -79,7 +79,8 @@ static pk_error *check_names_size(const struct pk_raw_frame *frame,
 pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *reading,
                             pk_raw_planner *planner, void *arg) {
     file->runs.count = file->traced.count = 0;
-    pk_value_buffer_clear(&file->values);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        pk_value_buffer_clear(&file->values[kind]);
     struct pk_cursor in = pk_cursor_over(reading->bytes, PK_LITTLE_ENDIAN);
     size_t first_with_records = SIZE_MAX;
     uint64_t names_size = 0;
@@ -110,7 +111,8 @@ pk_error *pk_raw_file_parse(struct pk_raw_file *file, const struct pk_reading *r
 void pk_raw_file_release(struct pk_raw_file *file) {
     PK_ARRAY_FREE(&file->runs);
     PK_ARRAY_FREE(&file->traced);
-    pk_value_buffer_release(&file->values);
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        pk_value_buffer_release(&file->values[kind]);
 }
 
 static pk_error *plan_afresh(struct pk_raw_run *run, const struct pk_read_options *options,

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-enum { WORD = sizeof(uint64_t), AHEAD = 16 };
+enum { WORD = sizeof(uint64_t), BATCH = 128 };
 
 static pk_error *find_implausible(const struct pk_raw_run *run) {
     const struct pk_raw_frame *frame = &run->frame;
@@ -79,23 +79,32 @@ void pk_raw_sums_join(struct pk_raw_sums *sums, const struct pk_raw_sums *other,
     pk_raw_sums_add(sums, &frame, 1);
 }
 
-void pk_raw_counts_add(const struct pk_raw_counts *counts, const struct pk_raw_slot *slot,
-                       struct pk_record *record) {
-    if (!slot->is_alias)
-        pk_record_add_counts(record, counts->counters + slot->first_counter * WORD, counts->weight);
-    if (slot->bitmap_size)
-        pk_record_add_bitmap(record, counts->bitmaps + slot->first_bitmap_byte);
+/* Most functions never ran, and their records need not be touched. For the others, each pass starts
+ * to fetch what the next one needs. */
+static void scatter_batch(const struct pk_raw_counts *counts, const struct pk_raw_slot *slots,
+                          size_t count, struct pk_record *records) {
+    const struct pk_raw_slot *ran[BATCH];
+    size_t ran_count = 0;
+    for (const struct pk_raw_slot *slot = slots; slot < slots + count; slot++) {
+        ran[ran_count] = slot;
+        ran_count +=
+            !slot->is_alias &&
+            !pk_counts_are_zero(counts->counters + slot->first_counter * WORD, slot->counter_count);
+        if (slot->bitmap_size)
+            pk_record_add_bitmap(&records[slot->record], counts->bitmaps + slot->first_bitmap_byte);
+    }
+    for (size_t i = 0; i < ran_count; i++)
+        pk_record_prefetch(&records[ran[i]->record]);
+    for (size_t i = 0; i < ran_count; i++)
+        pk_record_prefetch_counts(&records[ran[i]->record]);
+    for (size_t i = 0; i < ran_count; i++)
+        pk_record_add_counts(&records[ran[i]->record],
+                             counts->counters + ran[i]->first_counter * WORD, counts->weight);
 }
 
 void pk_raw_counts_scatter(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
-                           pk_profile *profile) {
-    struct pk_record *records = profile->counters.records.items;
-    for (size_t i = 0; i < plan->slot_count; i++) {
-        const struct pk_raw_slot *slot = &plan->slots[i];
-        if (i + (size_t)2 * AHEAD < plan->slot_count) {
-            pk_record_prefetch(&records[slot[(size_t)2 * AHEAD].record]);
-            pk_record_prefetch_counts(&records[slot[AHEAD].record]);
-        }
-        pk_raw_counts_add(counts, slot, &records[slot->record]);
-    }
+                           size_t begin, size_t end, pk_profile *profile) {
+    for (; begin < end; begin += BATCH)
+        scatter_batch(counts, plan->slots + begin, PK_MIN(end - begin, BATCH),
+                      profile->counters.records.items);
 }

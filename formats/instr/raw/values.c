@@ -12,7 +12,6 @@ struct resolver {
     const struct pk_address_index *map;
     uint64_t slide;
     struct pk_address_index own_map;
-    PK_ARRAY(size_t) calls;   /* positions of call targets among the values */
     struct pk_keyed *vtables; /* start address and record number, sorted */
 };
 
@@ -72,19 +71,21 @@ static pk_error *prepare(struct resolver *resolver, struct pk_raw_shift shift) {
 }
 
 /* A look-up is two cache misses, so each has two earlier steps that only start a fetch. */
-static void resolve_calls(const struct resolver *resolver, struct pk_value *values) {
+static void resolve_calls(const struct resolver *resolver, struct pk_value *values, size_t count) {
     const struct pk_address_index *map = resolver->map;
-    const size_t *calls = resolver->calls.items;
-    uint64_t slide = resolver->slide;
-    for (size_t i = 0; i < resolver->calls.count; i++) {
-        if (i + (size_t)2 * AHEAD < resolver->calls.count) {
-            pk_index_prefetch(&map->index, values[calls[i + (size_t)2 * AHEAD]].value - slide);
-            uint32_t likely = pk_index_first(&map->index, values[calls[i + AHEAD]].value - slide);
-            pk_prefetch(&map->functions[likely == PK_NONE ? 0 : likely]);
+    uint32_t likely[AHEAD] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t address = values[i].value - resolver->slide;
+        uint32_t record = likely[i % AHEAD];
+        if (i + (size_t)2 * AHEAD < count) {
+            pk_index_prefetch(&map->index, values[i + (size_t)2 * AHEAD].value - resolver->slide);
+            uint32_t next = pk_index_first(&map->index, values[i + AHEAD].value - resolver->slide);
+            likely[i % AHEAD] = next == PK_NONE ? 0 : next;
+            pk_prefetch(&map->functions[likely[i % AHEAD]]);
         }
-        uint64_t *target = &values[calls[i]].value;
-        uint32_t record = *target ? record_at(map, *target - slide) : PK_NONE;
-        *target = record == PK_NONE ? 0 : map->functions[record].value;
+        if (map->functions[record].key != address || !address)
+            record = record_at(map, address);
+        values[i].value = record == PK_NONE || !values[i].value ? 0 : map->functions[record].value;
     }
 }
 
@@ -106,29 +107,32 @@ static uint64_t vtable_at(const struct resolver *resolver, uint64_t address) {
     return vtable_field(resolver->frame, (size_t)vtable.value, PK_RAW_VTABLE_GUID);
 }
 
-static pk_error *take_block(struct resolver *resolver, const struct pk_raw_site_group *group,
-                            struct pk_cursor *in, struct pk_value_buffer *buffer) {
-    uint64_t offset = pk_cursor_offset(in);
-    size_t site = buffer->lengths.count, value = buffer->values.count;
-    uint32_t site_counts[PK_VALUE_KIND_COUNT];
-    PK_TRY(pk_value_data_read(in, buffer, site_counts));
-    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
-        if (site_counts[kind] != group->site_counts[kind])
-            return pk_error_at_offset(
-                PK_ERROR_MALFORMED, offset, "the value data has %u %s sites, and its record %u",
-                (unsigned)site_counts[kind], pk_value_kinds[kind].name, group->site_counts[kind]);
-        size_t end = value;
-        for (size_t left = site_counts[kind]; left; left--)
-            end += buffer->lengths.items[site++];
-        enum pk_value_target target = pk_value_kinds[kind].target;
-        for (; target != PK_TARGET_INTEGER && value < end; value++) {
-            uint64_t *address = &buffer->values.items[value].value;
-            if (target == PK_TARGET_FUNCTION)
-                PK_TRY_ALLOC(PK_ARRAY_PUSH(&resolver->calls, value));
-            else
-                *address = vtable_at(resolver, *address);
-        }
-        value = end;
+static void resolve(const struct resolver *resolver, enum pk_value_target target,
+                    struct pk_value *values, size_t count) {
+    if (target == PK_TARGET_FUNCTION)
+        resolve_calls(resolver, values, count);
+    for (size_t i = 0; target == PK_TARGET_VTABLE && i < count; i++)
+        values[i].value = vtable_at(resolver, values[i].value);
+}
+
+static pk_error *take_blocks(const struct pk_raw_plan *plan, struct pk_cursor *in,
+                             struct pk_raw_file *file) {
+    enum { READ_AHEAD = 2048 };
+    struct pk_value_buffer *buffers[PK_VALUE_KIND_COUNT];
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        buffers[kind] = &file->values[kind];
+    for (size_t i = 0; i < plan->site_groups.count; i++) {
+        const uint16_t *declared = plan->site_groups.items[i].site_counts;
+        uint64_t offset = pk_cursor_offset(in);
+        uint32_t site_counts[PK_VALUE_KIND_COUNT];
+        if (pk_cursor_left(in) > (size_t)2 * READ_AHEAD)
+            pk_prefetch_span((struct pk_span){in->at + READ_AHEAD, 192});
+        PK_TRY(pk_value_data_read(in, buffers, site_counts));
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            if (site_counts[kind] != declared[kind])
+                return pk_error_at_offset(
+                    PK_ERROR_MALFORMED, offset, "the value data has %u %s sites, and its record %u",
+                    (unsigned)site_counts[kind], pk_value_kinds[kind].name, declared[kind]);
     }
     return NULL;
 }
@@ -148,8 +152,6 @@ static bool lacks_value_data(struct pk_span rest) {
 pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, struct pk_cursor *in,
                              const struct pk_reading *reading) {
     const struct pk_raw_plan *plan = run->plan;
-    run->first_site = file->values.lengths.count;
-    run->first_value = file->values.values.count;
     if (!plan->site_total)
         return NULL;
     struct pk_span rest = {in->at, pk_cursor_left(in)};
@@ -162,16 +164,21 @@ pk_error *pk_raw_take_values(struct pk_raw_file *file, struct pk_raw_run *run, s
         return NULL;
     }
     run->has_values = true;
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
+        run->first_site[kind] = file->values[kind].lengths.count;
+        run->first_value[kind] = file->values[kind].values.count;
+    }
+    PK_TRY(take_blocks(plan, in, file));
+    /* Zeros in the last block pass for values, or for sites that have none. */
+    PK_TRY(pk_check_zero_pages(reading->bytes, pk_cursor_offset(in) - sizeof(struct pk_value)));
     struct resolver resolver = {plan, &run->frame};
     pk_error *error = prepare(&resolver, run->shift);
-    for (size_t i = 0; !error && i < plan->site_groups.count; i++)
-        error = take_block(&resolver, &plan->site_groups.items[i], in, &file->values);
-    /* Zeros in the last block pass for values, or for sites that have none. */
-    if (!error)
-        error = pk_check_zero_pages(reading->bytes, pk_cursor_offset(in) - sizeof(struct pk_value));
-    if (!error)
-        resolve_calls(&resolver, file->values.values.items);
-    PK_ARRAY_FREE(&resolver.calls);
+    for (unsigned kind = 0; !error && kind < PK_VALUE_KIND_COUNT; kind++) {
+        size_t first = run->first_value[kind], end = file->values[kind].values.count;
+        if (first < end)
+            resolve(&resolver, pk_value_kinds[kind].target, file->values[kind].values.items + first,
+                    end - first);
+    }
     pk_address_index_release(&resolver.own_map);
     free(resolver.vtables);
     return error;

@@ -11,12 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000 };
+enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000, ALLOCATE_FROM = 1 << 20 };
 
 struct pk_output_file {
     const char *path;
     int fd;
     bool sync;
+    bool is_new;   /* it is a temporary file, which will get the name */
+    bool replaces; /* an older file has that name */
+    bool has_room; /* its blocks were allocated in advance */
     struct pk_held_signals signals;
 };
 
@@ -36,8 +39,31 @@ pk_error *pk_output_file_write(void *file, struct pk_span bytes) {
     return pk_signals_check(&output->signals, output->path);
 }
 
+/* Allocating the blocks at once saves a third of the time of writing them. It is only a hint, so a
+ * failure is left for the writes to find. Not posix_fallocate, which may write the whole file. */
+void pk_output_file_expect(void *file, uint64_t size) {
+    struct pk_output_file *output = file;
+    if (!output->is_new || size < ALLOCATE_FROM)
+        return;
+#if defined FALLOC_FL_KEEP_SIZE && defined SYNC_FILE_RANGE_WRITE
+    output->has_room = fallocate(output->fd, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) == 0;
+#endif
+}
+
+/* ext4 starts to write out a file that replaces another, so that a crash does not lose both. It
+ * does not if the blocks were allocated in advance. */
+static void start_writing_out(const struct pk_output_file *output) {
+    if (!output->has_room || !output->replaces)
+        return;
+#ifdef SYNC_FILE_RANGE_WRITE
+    sync_file_range(output->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 static pk_error *fill_and_close(struct pk_output_file *output, pk_output_filler *fill, void *arg) {
     pk_error *error = fill(output, arg);
+    if (!error)
+        start_writing_out(output);
     if (!error && output->sync && fsync(output->fd) != 0)
         error = pk_error_system(errno, "write", output->path);
     if (close(output->fd) != 0 && !error)
@@ -172,6 +198,8 @@ static pk_error *replace(struct pk_output_file *output, bool exists, pk_output_f
         return pk_error_system(errno, "create", output->path);
     if (exists)
         pk_copy_permissions(destination, output->fd);
+    output->is_new = true;
+    output->replaces = exists;
     pk_error *error = fill_and_close(output, fill, arg);
     /* A writer may have read further files. */
     if (!error)

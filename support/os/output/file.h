@@ -21,6 +21,8 @@ typedef pk_error *pk_output_filler(struct pk_output_file *file, void *arg);
 pk_error *pk_output_file_make(const char *path, pk_output_filler *fill, void *arg);
 /* For the filler; `file` is the pk_output_file. */
 pk_error *pk_output_file_write(void *file, struct pk_span bytes);
+/* Says how large the file will be. */
+void pk_output_file_expect(void *file, uint64_t size);
 
 /* Writes all of `bytes`; `path` is for the error. */
 pk_error *pk_file_write(int fd, struct pk_span bytes, const char *path);
