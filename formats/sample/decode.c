@@ -4,18 +4,31 @@
 
 #include <inttypes.h>
 
-/* Most numbers take one or two bytes. */
+/* Of four bytes, the first number. `last_bytes` has the top bit of each byte that ends one. */
+static inline uint32_t first_number(uint32_t word, uint32_t last_bytes) {
+    word &= last_bytes ^ (last_bytes - 1);
+    return (word & 0x7f) | (word >> 1 & 0x3f80) | (word >> 2 & 0x1fc000) | (word >> 3 & 0xfe00000);
+}
+
+/* The size of a count cannot be predicted, so numbers of up to four bytes take no branch on it. */
 static inline uint64_t take_number(struct pk_cursor *in) {
-    if (PK_UNLIKELY(pk_cursor_left(in) < 2 || (in->at[0] & in->at[1] & 0x80)))
+    uint32_t word = pk_cursor_left(in) < 4 ? UINT32_MAX : pk_load_u32(in->at, PK_LITTLE_ENDIAN);
+    uint32_t last_bytes = ~word & 0x80808080U;
+    if (PK_UNLIKELY(!last_bytes))
         return pk_take_uleb(in);
-    uint64_t first = (uint8_t)in->at[0], more = first >> 7;
-    uint64_t value = (first & 0x7f) | ((uint64_t)(uint8_t)in->at[1] << 7 & -more);
-    in->at += 1 + more;
-    return value;
+    in->at += __builtin_ctz(last_bytes) / 8 + 1;
+    return first_number(word, last_bytes);
+}
+
+/* For numbers that are nearly always below 128. */
+static inline uint64_t take_small(struct pk_cursor *in) {
+    if (PK_UNLIKELY(!pk_cursor_left(in) || (*in->at & 0x80)))
+        return pk_take_uleb(in);
+    return (uint8_t)*in->at++;
 }
 
 static inline size_t take_count(struct pk_cursor *in, size_t least_size) {
-    return pk_cursor_admit(in, take_number(in), least_size);
+    return pk_cursor_admit(in, take_small(in), least_size);
 }
 
 static PK_MAKES_ERROR pk_error *out_of_range(const struct pk_cursor *in, const char *what,
@@ -34,7 +47,7 @@ static PK_MAKES_ERROR pk_error *bad_name_index(const struct pk_cursor *in, uint6
 }
 
 static inline pk_error *take_place(struct pk_cursor *in, uint64_t *place) {
-    uint64_t offset = take_number(in), discriminator = take_number(in);
+    uint64_t offset = take_small(in), discriminator = take_number(in);
     *place = PK_SAMPLE_PLACE(offset, discriminator);
     if (offset > PK_SAMPLE_MAX_OFFSET)
         return out_of_range(in, "line offset", offset, PK_SAMPLE_MAX_OFFSET + 1);
@@ -112,6 +125,7 @@ pk_error *pk_decode_names(struct pk_sample_decoder *decoder, struct pk_cursor *i
         PK_TRY_ALLOC(id != PK_NONE);
         decoder->names.items[decoder->names.count++] = id;
     }
+    pk_samples_note_name_order(decoder->reader.profile);
     return pk_cursor_check(in, "the name table");
 }
 
@@ -179,13 +193,44 @@ static inline pk_error *take_named_counts(struct pk_sample_decoder *decoder, str
     return NULL;
 }
 
+/* Most lines have a small offset, no discriminator or a short one, and no call. This takes such
+ * lines up to the first other one, and gives their number. It needs no check of each byte. */
+static inline size_t take_plain_lines(struct pk_cursor *in, struct pk_sample_cell *cells,
+                                      size_t most) {
+    const char *at = in->at;
+    size_t count = 0;
+    for (; count < most && in->end - at >= 8; count++) {
+        uint64_t word = pk_load_u64(at, PK_LITTLE_ENDIAN), last_bytes = ~word & 0x8080808080808080;
+        uint64_t long_discriminator = word >> 15 & 1, shift = 16 + 8 * long_discriminator;
+        uint32_t number = (uint32_t)(word >> shift), number_ends = (uint32_t)(last_bytes >> shift);
+        if ((word & 0x80) | (word >> 23 & long_discriminator) | !number_ends)
+            break;
+        unsigned end = (unsigned)shift + (unsigned)__builtin_ctz(number_ends) + 1;
+        if ((uint8_t)(word >> end))
+            break;
+        uint64_t discriminator = (word >> 8 & 0x7f) | (word >> 9 & 0x3f80 & -long_discriminator);
+        cells[count] = (struct pk_sample_cell){PK_SAMPLE_PLACE(word & 0x7f, discriminator),
+                                               first_number(number, number_ends)};
+        at += end / 8 + 1;
+    }
+    in->at = at;
+    return count;
+}
+
 static pk_error *take_body(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                            struct pk_sample_node *node) {
+    struct pk_sample_draft *draft = &decoder->reader.builder.draft;
     node->total = take_number(in);
     for (size_t left = take_count(in, 4); left; left--) {
+        PK_TRY_ALLOC(PK_ARRAY_RESERVE(&draft->cells, left));
+        size_t plain = take_plain_lines(in, draft->cells.items + draft->cells.count, left);
+        draft->cells.count += plain;
+        node->cell_count += (uint32_t)plain;
+        if (!(left -= plain))
+            break;
         uint64_t place;
         PK_TRY(take_place(in, &place));
-        pk_draft_cell(&decoder->reader.builder.draft, place, PK_CELL_BODY, 0, take_number(in));
+        pk_draft_cell(draft, place, PK_CELL_BODY, 0, take_number(in));
         PK_TRY(take_named_counts(decoder, in, place, PK_CELL_TARGET));
     }
     return NULL;

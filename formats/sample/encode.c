@@ -66,26 +66,54 @@ pk_error *pk_encode_names(const struct pk_sample_encoder *encoder, struct pk_sin
     return NULL;
 }
 
-static void put_body(struct pk_sample_encoder *encoder, const struct pk_sample_node *node,
+/* As pk_put_uleb, into room for ten bytes. The size of a number cannot be predicted, so those of up
+ * to four bytes take no branch on it. */
+static inline char *store_number(char *to, uint64_t value) {
+    for (; PK_UNLIKELY(value >> 28); value >>= 7)
+        *to++ = (char)(value | 0x80);
+    uint32_t rest = (uint32_t)value;
+    unsigned more = (unsigned)(rest >= 1 << 7) + (rest >= 1 << 14) + (rest >= 1 << 21);
+    rest += rest & ~0x7fU;
+    rest += rest & ~0x7fffU;
+    rest += rest & ~0x7fffffU;
+    pk_store_u32(to, rest | 0x808080U >> (24 - 8 * more), PK_LITTLE_ENDIAN);
+    return to + more + 1;
+}
+
+static inline char *store_place(char *to, uint64_t place) {
+    return store_number(store_number(to, PK_SAMPLE_OFFSET(place)), PK_SAMPLE_DISCRIMINATOR(place));
+}
+
+static void put_node(struct pk_sample_encoder *encoder, const struct pk_sample_node *node,
                      struct pk_sink *out) {
-    pk_put_uleb(out, node->total);
-    pk_put_uleb(out, pk_sample_line_count(node));
-    PK_EACH_SAMPLE_CELL (cell, node) {
+    enum { MOST_FOR_A_CELL = 24, MOST_FOR_THE_REST = 48 };
+    size_t room = (size_t)node->cell_count * MOST_FOR_A_CELL + MOST_FOR_THE_REST;
+    char *start = pk_sink_claim(out, room), *to = start;
+    if (out->error)
+        return;
+    const uint32_t *name_index = encoder->name_index;
+    if (node->depth)
+        to = store_number(store_place(to, node->place), name_index[node->name]);
+    to = store_number(store_number(to, node->total), pk_sample_line_count(node));
+    for (const struct pk_sample_cell *cell = node->cells, *end = cell + node->cell_count;
+         cell < end; cell++) {
         if (cell->kind != PK_CELL_BODY)
             continue;
+        to = store_number(store_place(to, cell->place), cell->count);
         size_t count = pk_sample_target_count(node, cell);
-        pk_encode_place(out, cell->place);
-        pk_put_uleb(out, cell->count);
-        pk_put_uleb(out, count);
-        if (count && !pk_sample_targets_by_count(cell + 1, count, &encoder->targets))
+        to = store_number(to, count);
+        if (count > 1 && !pk_sample_targets_by_count(cell + 1, count, &encoder->targets)) {
             pk_sink_fail(out, pk_error_no_memory());
-        for (size_t i = 0; count && i < encoder->targets.count; i++) {
-            const struct pk_sample_cell *target = cell + 1 + encoder->targets.items[i].value;
-            pk_put_uleb(out, encoder->name_index[target->name]);
-            pk_put_uleb(out, target->count);
+            return;
         }
+        for (size_t i = 0; i < count; i++) {
+            const struct pk_sample_cell *target =
+                cell + 1 + (count > 1 ? encoder->targets.items[i].value : 0);
+            to = store_number(store_number(to, name_index[target->name]), target->count);
+        }
+        cell += count;
     }
-    pk_put_uleb(out, node->inlinee_count);
+    out->used -= room - (size_t)(store_number(to, node->inlinee_count) - start);
 }
 
 static bool starts_vtables(const struct pk_sample_node *node, const struct pk_sample_cell *cell) {
@@ -117,11 +145,7 @@ void pk_encode_function(struct pk_sample_encoder *encoder, uint32_t record, stru
     pk_put_uleb(out, encoder->key_index[record]);
     uint32_t open[PK_SAMPLE_MAX_DEPTH + 1];
     for (uint32_t i = 0; i < top->size; i++) {
-        if (i) {
-            pk_encode_place(out, top[i].place);
-            pk_put_uleb(out, encoder->name_index[top[i].name]);
-        }
-        put_body(encoder, &top[i], out);
+        put_node(encoder, &top[i], out);
         open[top[i].depth] = i;
         uint32_t next_depth = i + 1 < top->size ? top[i + 1].depth : 0;
         for (uint32_t depth = top[i].depth + 1; encoder->vtables && depth-- > next_depth;)

@@ -13,11 +13,15 @@ const struct pk_listener *pk_sample_auditor(const struct pk_reading *reading) {
     return reading->options->audit ? &reading->options->listener : NULL;
 }
 
-pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t context,
-                                  uint64_t head) {
+void pk_sample_reader_note_key(struct pk_sample_reader *reader, uint32_t context) {
     const struct pk_sample_context *key = &reader->profile->samples.contexts.items[context];
     if (key->record != PK_NONE && !reader->repeats++)
         reader->first_repeat = key->name;
+}
+
+pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t context,
+                                  uint64_t head) {
+    pk_sample_reader_note_key(reader, context);
     return pk_sample_commit(&reader->builder, context, head);
 }
 

@@ -24,6 +24,8 @@ struct pk_sample_reader {
 
 struct pk_sample_reader pk_sample_reader_start(const struct pk_reading *reading,
                                                pk_profile *profile);
+/* Counts a repeat if the context has a record already. */
+void pk_sample_reader_note_key(struct pk_sample_reader *reader, uint32_t context);
 /* Adds the builder's draft as a record of the file. */
 pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t context, uint64_t head);
 /* Unless `outcome` is an error, completes the profile and applies the read options. */

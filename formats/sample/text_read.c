@@ -1,11 +1,9 @@
 /* Reads sample text. A line in the first column starts a record, and a line indented by n spaces
  * belongs to the n-th open function. */
-#include "formats/sample/sample_formats.h"
-
-#include "support/text/lines.h"
+#include "formats/sample/text.h"
 
 struct parser {
-    struct pk_sample_reader reader;
+    struct pk_sample_reader *reader;
     struct pk_lines lines;
     uint32_t context;
     uint64_t head;
@@ -112,11 +110,11 @@ static pk_name_id note_name(struct parser *parser, struct pk_span name) {
 }
 
 static pk_error *end_record(struct parser *parser) {
-    struct pk_sample_draft *draft = &parser->reader.builder.draft;
+    struct pk_sample_draft *draft = &parser->reader->builder.draft;
     if (!parser->depth)
         return NULL;
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&parser->ids, parser->names.count + 1) && parser->ids.items &&
-                 pk_names_add_all(&parser->reader.profile->names, parser->names.items,
+                 pk_names_add_all(&parser->reader->profile->names, parser->names.items,
                                   parser->names.count, 0, parser->ids.items));
     parser->names.count = 0;
     for (size_t i = 0; i < draft->nodes.count; i++)
@@ -125,12 +123,12 @@ static pk_error *end_record(struct parser *parser) {
     for (size_t i = 0; i < draft->cells.count; i++)
         if (draft->cells.items[i].kind != PK_CELL_BODY)
             draft->cells.items[i].name = parser->ids.items[draft->cells.items[i].name];
-    return pk_sample_reader_commit(&parser->reader, parser->context, parser->head);
+    return pk_sample_reader_commit(parser->reader, parser->context, parser->head);
 }
 
 static pk_error *open_function(struct parser *parser, uint64_t place, pk_name_id name,
                                uint64_t total) {
-    struct pk_sample_draft *draft = &parser->reader.builder.draft;
+    struct pk_sample_draft *draft = &parser->reader->builder.draft;
     if (parser->depth > PK_SAMPLE_MAX_DEPTH)
         return at_this_line(parser, pk_sample_too_deep());
     parser->open[parser->depth] = (uint32_t)draft->nodes.count;
@@ -140,7 +138,7 @@ static pk_error *open_function(struct parser *parser, uint64_t place, pk_name_id
 }
 
 static pk_error *read_key(struct parser *parser, struct pk_span key) {
-    pk_profile *profile = parser->reader.profile;
+    pk_profile *profile = parser->reader->profile;
     bool bracketed = key.data[0] == '[';
     if (profile->samples.contexts.count &&
         bracketed != !!(profile->samples.flags & PK_SAMPLE_CONTEXTS))
@@ -167,12 +165,12 @@ static pk_error *read_header(struct parser *parser, struct pk_span line) {
     PK_TRY(at_this_line(parser, read_key(parser, key)));
     parser->depth = 0;
     return open_function(
-        parser, 0, parser->reader.profile->samples.contexts.items[parser->context].name, total);
+        parser, 0, parser->reader->profile->samples.contexts.items[parser->context].name, total);
 }
 
 static pk_error *read_metadata(struct parser *parser, struct pk_span line) {
     struct pk_sample_node *node =
-        &parser->reader.builder.draft.nodes.items[parser->open[parser->depth - 1]];
+        &parser->reader->builder.draft.nodes.items[parser->open[parser->depth - 1]];
     struct pk_span rest = line, word = pk_split(&rest, ':');
     uint64_t value;
     bool numeric = pk_parse_decimal(pk_trim(rest), &value);
@@ -182,7 +180,7 @@ static pk_error *read_metadata(struct parser *parser, struct pk_span line) {
         node->attributes = (uint32_t)value;
     else if (!pk_span_is(line, "!Flat"))
         return expected(parser, "'!CFGChecksum: N', '!Attributes: N' or '!Flat'", line);
-    parser->reader.profile->samples.flags |= pk_sample_flags_implied_by(node);
+    parser->reader->profile->samples.flags |= pk_sample_flags_implied_by(node);
     return NULL;
 }
 
@@ -202,14 +200,14 @@ static pk_error *read_named_counts(struct parser *parser, uint64_t place,
         }
         pk_name_id id = note_name(parser, name);
         PK_TRY_ALLOC(id != PK_NONE);
-        pk_draft_cell(&parser->reader.builder.draft, place, kind, id, count);
+        pk_draft_cell(&parser->reader->builder.draft, place, kind, id, count);
     }
     return NULL;
 }
 
 /* Cells go to the last node of the draft, so a function that resumes after an inlinee repeats. */
 static pk_error *resume_function(struct parser *parser) {
-    struct pk_sample_draft *draft = &parser->reader.builder.draft;
+    struct pk_sample_draft *draft = &parser->reader->builder.draft;
     if (parser->open[parser->depth - 1] + 1 == draft->nodes.count)
         return NULL;
     struct pk_sample_node node = draft->nodes.items[parser->open[--parser->depth]];
@@ -231,7 +229,7 @@ static pk_error *read_counts(struct parser *parser, struct pk_span line) {
     bool numeric = take_number(&rest, &count);
     if (numeric && (!rest.size || pk_is_blank(rest.data[0]))) {
         PK_TRY(resume_function(parser));
-        pk_draft_cell(&parser->reader.builder.draft, place, PK_CELL_BODY, 0, count);
+        pk_draft_cell(&parser->reader->builder.draft, place, PK_CELL_BODY, 0, count);
         return rest.size ? read_named_counts(parser, place, PK_CELL_TARGET, rest) : NULL;
     }
     if (pk_span_starts_with(name, "vtables ")) {
@@ -264,7 +262,7 @@ static pk_error *read_body_line(struct parser *parser, size_t indent, struct pk_
     return NULL;
 }
 
-static pk_error *read_lines(struct parser *parser) {
+static pk_error *read_lines(struct parser *parser, bool until_repeat) {
     for (struct pk_span line; pk_lines_next(&parser->lines, &line);) {
         /* Files that were joined end to end have a byte order mark each. */
         while (pk_has_bom(line))
@@ -282,21 +280,19 @@ static pk_error *read_lines(struct parser *parser) {
             return pk_error_with_fault(
                 expected(parser, "NAME:TOTAL:HEAD in the first column", line),
                 PK_FAULT_BAD_SAMPLE_HEADER);
+        if (!indent && until_repeat && parser->reader->repeats)
+            break;
         PK_TRY(indent ? read_body_line(parser, indent, rest) : read_header(parser, line));
     }
     return end_record(parser);
 }
 
-pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *profile) {
-    struct parser parser = {.reader = pk_sample_reader_start(reading, profile),
-                            .lines = pk_lines_over(reading->bytes)};
-    if (pk_has_bom(reading->bytes))
-        pk_diagnose(
-            pk_sample_auditor(reading), PK_WARN(PK_FAULT_TEXT_BOM, .file = reading->path),
-            "the file starts with a byte order mark, which clang takes for part of the first "
-            "function's name");
-    pk_error *error = read_lines(&parser);
+pk_error *pk_sample_text_parse(struct pk_sample_reader *reader, struct pk_lines *lines,
+                               bool until_repeat) {
+    struct parser parser = {reader, *lines};
+    pk_error *error = read_lines(&parser, until_repeat);
+    *lines = parser.lines;
     PK_ARRAY_FREE(&parser.names);
     PK_ARRAY_FREE(&parser.ids);
-    return pk_sample_reader_finish(&parser.reader, error);
+    return error;
 }

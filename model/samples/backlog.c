@@ -3,11 +3,6 @@
 /* An addition waits if its record is this many times as large. */
 enum { DISPROPORTION = 8 };
 
-static size_t size_of(const struct pk_sample_record *record) {
-    const struct pk_sample_node *last = record->nodes + record->nodes->size - 1;
-    return (size_t)((const char *)(last->cells + last->cell_count) - (const char *)record->nodes);
-}
-
 static bool has_additions(const struct pk_sample_backlog *backlog, uint32_t context) {
     PK_EACH_CANDIDATE (id, &backlog->contexts, context)
         if (id == context)
@@ -42,14 +37,22 @@ pk_error *pk_sample_include_or_defer(struct pk_sample_builder *builder, uint32_t
     struct pk_sample_backlog *backlog = &samples->backlog;
     struct pk_sample_part part = {record->nodes, record->head, true};
     uint32_t index = samples->contexts.items[context].record;
-    if (!builder->combiner.step.will_settle || index == PK_NONE ||
-        samples->records.items[index].footprint < PK_SAMPLE_FOOTPRINT)
+    if (index == PK_NONE)
         return pk_sample_include(builder, context, part);
+    struct pk_sample_record *sum = &samples->records.items[index];
+    size_t size = sum->footprint < PK_SAMPLE_FOOTPRINT ? 0 : pk_sample_record_size(sum);
     /* Where checksums differ the first stays, so nothing may overtake what is waiting. */
-    if (has_additions(backlog, context))
+    if (size && has_additions(backlog, context))
         return defer(builder, context, &part);
-    size_t size = size_of(&samples->records.items[index]);
-    if (size / DISPROPORTION < size_of(record))
+    bool is_small = size / DISPROPORTION >= pk_sample_record_size(record);
+    if (!is_small && pk_sample_add_in_place(sum, record, &builder->combiner.step))
+        return NULL;
+    /* Unless keys can meet, nothing else is coming, and both records are in the cache now. */
+    if (!is_small && !builder->combiner.step.renamed)
+        return pk_sample_replace(
+            builder, context,
+            (struct pk_sample_part[]){{sum->nodes, sum->head, .sorted = true}, part}, 2);
+    if (!is_small || !builder->combiner.step.will_settle)
         return pk_sample_include(builder, context, part);
     PK_TRY_ALLOC(pk_index_add(&backlog->contexts, context, context));
     backlog->records_size += size;

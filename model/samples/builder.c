@@ -5,18 +5,25 @@ pk_error *pk_sample_too_deep(void) {
                         PK_SAMPLE_MAX_DEPTH);
 }
 
-static pk_error *store(struct pk_samples *samples, uint32_t context,
+static pk_error *store(struct pk_sample_builder *builder, uint32_t context,
                        const struct pk_sample_draft *sorted, uint64_t head) {
+    struct pk_samples *samples = &builder->profile->samples;
     struct pk_sample_context *key = &samples->contexts.items[context];
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(&samples->records, 1));
-    bool is_new = key->record == PK_NONE;
+    bool is_new = key->record == PK_NONE, in_arena = is_new && builder->fills_arena;
+    struct pk_sample_record *record =
+        &samples->records.items[is_new ? samples->records.count : key->record];
     size_t size = pk_draft_size(sorted);
-    void *block = pk_reallocate(is_new ? NULL : samples->records.items[key->record].nodes, size, 1);
+    /* realloc would hold the lock of another thread's heap for long, if that made the record. */
+    void *block = in_arena ? pk_arena_allocate(&samples->arena, size, 1) : pk_allocate(size, 1);
     PK_TRY_ALLOC(block);
     if (is_new)
         key->record = (uint32_t)samples->records.count++;
-    samples->records.items[key->record] = (struct pk_sample_record){
-        pk_draft_pack(sorted, block), head, context, (uint32_t)PK_MIN(size, PK_SAMPLE_FOOTPRINT)};
+    else
+        pk_sample_record_release(record);
+    *record = (struct pk_sample_record){pk_draft_pack(sorted, block), head, context,
+                                        (uint32_t)PK_MIN(size, PK_SAMPLE_FOOTPRINT) |
+                                            (in_arena ? PK_SAMPLE_IN_ARENA : 0)};
     return NULL;
 }
 
@@ -25,7 +32,7 @@ pk_error *pk_sample_replace(struct pk_sample_builder *builder, uint32_t context,
     struct pk_samples *samples = &builder->profile->samples;
     struct pk_sample_combiner *combiner = &builder->combiner;
     PK_TRY(pk_sample_combine(combiner, samples->contexts.items[context].name, parts, count));
-    return store(samples, context, &combiner->result, combiner->head);
+    return store(builder, context, &combiner->result, combiner->head);
 }
 
 pk_error *pk_sample_include(struct pk_sample_builder *builder, uint32_t context,
@@ -33,6 +40,19 @@ pk_error *pk_sample_include(struct pk_sample_builder *builder, uint32_t context,
     PK_TRY_ALLOC(
         PK_ARRAY_PUSH(&builder->waiting, (struct pk_keyed){context, builder->parts.count}) &&
         PK_ARRAY_PUSH(&builder->parts, part));
+    return NULL;
+}
+
+pk_error *pk_sample_adopt(struct pk_sample_builder *builder, uint32_t context,
+                          struct pk_sample_record *record) {
+    struct pk_samples *samples = &builder->profile->samples;
+    if (samples->contexts.items[context].record != PK_NONE)
+        return pk_sample_include(builder, context,
+                                 (struct pk_sample_part){record->nodes, record->head});
+    record->context = context;
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&samples->records, *record));
+    samples->contexts.items[context].record = (uint32_t)samples->records.count - 1;
+    record->nodes = NULL;
     return NULL;
 }
 
@@ -46,7 +66,7 @@ pk_error *pk_sample_commit(struct pk_sample_builder *builder, uint32_t context, 
         draft->nodes.items->name = samples->contexts.items[context].name;
         draft->nodes.items->place = 0;
         PK_TRY(pk_sample_sort_in_place(builder->profile, draft)
-                   ? store(samples, context, draft, head)
+                   ? store(builder, context, draft, head)
                    : pk_sample_replace(builder, context, &(struct pk_sample_part){top, head}, 1));
         count -= top->size;
         head = 0;
@@ -116,6 +136,7 @@ pk_error *pk_samples_use_md5(pk_profile *profile) {
     if (profile->samples.flags & PK_SAMPLE_MD5)
         return NULL;
     profile->samples.flags |= PK_SAMPLE_MD5;
+    profile->samples.names_in_order = 0;
     PK_TRY_ALLOC(pk_names_index_guids(&profile->names, 1));
     return pk_samples_mask_discriminators(profile, UINT32_MAX, NULL);
 }

@@ -21,6 +21,9 @@ struct pk_sample_builder {
     PK_ARRAY(struct pk_sample_part) parts, group;
     PK_ARRAY(struct pk_keyed) waiting; /* context -> index in `parts` */
     struct pk_arena drafts;
+    /* New records go into the profile's arena. That is faster than malloc on several threads, but a
+     * record that is rebuilt or dropped later does not give its memory back. */
+    bool fills_arena;
 };
 
 /* `step` may be NULL. */
@@ -41,6 +44,10 @@ pk_error *pk_sample_commit_alone(struct pk_sample_builder *builder, uint32_t con
 /* Adds a tree that stays as it is until the builder finishes, and is not in one of its records. */
 pk_error *pk_sample_include(struct pk_sample_builder *builder, uint32_t context,
                             struct pk_sample_part part);
+/* Takes over a record of another profile, whose names are already this one's. If the context has a
+ * record, the other one is included instead, and stays with its owner. */
+pk_error *pk_sample_adopt(struct pk_sample_builder *builder, uint32_t context,
+                          struct pk_sample_record *record);
 /* Makes a record from these parts alone, in place of any that the context has. */
 pk_error *pk_sample_replace(struct pk_sample_builder *builder, uint32_t context,
                             const struct pk_sample_part *parts, size_t count);

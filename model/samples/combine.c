@@ -17,11 +17,20 @@ static int compare_names(const pk_profile *profile, pk_name_id a, pk_name_id b) 
     return pk_span_compare(pk_name_text(names, a), pk_name_text(names, b));
 }
 
+void pk_samples_note_name_order(pk_profile *profile) {
+    size_t *count = &profile->samples.names_in_order;
+    while (*count < profile->names.entries.count &&
+           (!*count || compare_names(profile, (pk_name_id)*count - 1, (pk_name_id)*count) < 0))
+        ++*count;
+}
+
 static inline bool precedes(const pk_profile *profile, const cell *a, const cell *b) {
     if (a->place != b->place)
         return a->place < b->place;
     if (a->kind != b->kind)
         return a->kind < b->kind;
+    if (PK_MAX(a->name, b->name) < profile->samples.names_in_order)
+        return a->name < b->name;
     return a->name != b->name && compare_names(profile, a->name, b->name) < 0;
 }
 
@@ -76,29 +85,57 @@ static bool sort_cells(struct pk_sample_combiner *combiner, cell *cells, size_t 
     return true;
 }
 
+/* Moves a cell back among those of its node, which begin at `first`. False if it repeats, is far
+ * from its place, or belongs before the first, which gave the estimate. */
+static bool settle_cell(const pk_profile *profile, const cell *first, cell *at) {
+    enum { MOST_STEPS = 16 };
+    const cell moved = *at;
+    for (int steps = 0; steps < MOST_STEPS && at > first + 1 && precedes(profile, &moved, at - 1);
+         steps++, at--)
+        *at = at[-1];
+    *at = moved;
+    return precedes(profile, at - 1, at);
+}
+
+/* Nodes are short, and their ends cannot be predicted. So one loop over all cells, without
+ * branches, first lists those that do not plainly follow the cell before. */
+static bool sort_nearly_sorted_cells(const pk_profile *profile, struct pk_sample_draft *draft) {
+    enum { BATCH = 256 };
+    cell *cells = draft->cells.items;
+    const struct pk_sample_node *node = draft->nodes.items;
+    for (size_t next = 1, total = draft->cells.count; next < total;) {
+        size_t doubtful[BATCH], count = 0;
+        for (size_t end = PK_MIN(next + BATCH, total); next < end; next++) {
+            doubtful[count] = next;
+            count += (cells[next].place < cells[next - 1].place) |
+                     ((cells[next].place == cells[next - 1].place) &
+                      (cells[next].kind <= cells[next - 1].kind));
+        }
+        for (size_t i = 0; i < count; i++) {
+            cell *at = cells + doubtful[i];
+            while (at >= node->cells + node->cell_count)
+                node++;
+            if (at > node->cells && (at->place != at[-1].place || at->kind != at[-1].kind ||
+                                     !settle_cell(profile, node->cells, at)))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool pk_sample_sort_in_place(const pk_profile *profile, struct pk_sample_draft *draft) {
     const struct pk_sample_node *top = draft->nodes.items;
     if (top->size != draft->nodes.count)
         return false;
-    cell *cells = draft->cells.items;
     PK_EACH_SAMPLE_NODE (node, top) {
-        /* The estimate was taken from the first line. */
-        uint64_t first =
-            node->cell_count && cells->kind == PK_CELL_BODY ? cells->place : UINT64_MAX;
-        if (node->cell_count && (take_run(profile, cells, 0, node->cell_count) < node->cell_count ||
-                                 cells->place != first || cells->kind != PK_CELL_BODY))
-            return false;
-        for (size_t i = 1; i < node->cell_count; i++)
-            if (same_key(&cells[i - 1], &cells[i]))
-                return false;
-        cells += node->cell_count;
         const struct pk_sample_node *next = node + node->size;
-        if (next < top + top->size && next->depth == node->depth &&
-            !precedes(profile, &(cell){node->place, 0, node->name},
-                      &(cell){next->place, 0, next->name}))
+        if ((node->cell_count && node->cells->kind != PK_CELL_BODY) ||
+            (next < top + top->size && next->depth == node->depth &&
+             !precedes(profile, &(cell){node->place, 0, node->name},
+                       &(cell){next->place, 0, next->name})))
             return false;
     }
-    return true;
+    return sort_nearly_sorted_cells(profile, draft);
 }
 
 static inline uint64_t add(struct pk_sample_combiner *combiner, uint64_t sum, uint64_t count,
@@ -147,6 +184,8 @@ static pk_error *pour_cells(struct pk_sample_combiner *combiner, const struct pk
     uint64_t mask = ~(uint64_t)combiner->dropped_bits;
     cell *known_end = cells->items + cells->count, *next = known_end - known, *to = known_end;
     for (const cell *from = node->cells, *end = from + node->cell_count; from < end; from++) {
+        if (combiner->lines_only && from->kind != PK_CELL_BODY)
+            continue;
         cell added = {from->place & mask, add(combiner, 0, from->count, weight),
                       names && from->kind != PK_CELL_BODY ? names[from->name] : from->name,
                       from->kind};
@@ -205,7 +244,7 @@ static pk_error *combine_next(struct pk_sample_combiner *combiner,
     }
     cell *added = cells->items + first_cell;
     sum->cell_count = first->cell_count;
-    if (!parts[key.count >> 32].sorted || cells->count - first_cell > first->cell_count) {
+    if (!parts[key.count >> 32].sorted || cells->count - first_cell != first->cell_count) {
         PK_TRY_ALLOC(sort_cells(combiner, added, cells->count - first_cell));
         sum->cell_count = add_up_repeats(combiner, added, cells->count - first_cell);
         cells->count = first_cell + sum->cell_count;

@@ -35,6 +35,18 @@ pk_error *pk_sample_context_add(struct pk_samples *samples, uint32_t caller, uin
     return NULL;
 }
 
+pk_error *pk_sample_contexts_add_all(struct pk_samples *into, const struct pk_samples *from,
+                                     const pk_name_id *names, uint32_t *ids) {
+    PK_TRY_ALLOC(pk_index_reserve(&into->context_index, from->contexts.count));
+    for (size_t i = 0; i < from->contexts.count; i++) {
+        const struct pk_sample_context *context = &from->contexts.items[i];
+        PK_TRY(pk_sample_context_add(into,
+                                     context->caller == PK_NONE ? PK_NONE : ids[context->caller],
+                                     context->place, names[context->name], &ids[i]));
+    }
+    return NULL;
+}
+
 void pk_sample_context_chain(const struct pk_samples *samples, uint32_t id, uint32_t *chain,
                              size_t count) {
     for (; count; id = samples->contexts.items[id].caller)

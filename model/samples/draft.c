@@ -13,8 +13,7 @@ struct pk_sample_node *pk_draft_copy(struct pk_sample_draft *draft, uint32_t dep
     return copy;
 }
 
-/* The count of the first line, or of the inlinees there if they come no later. */
-static uint64_t estimate(const struct pk_sample_node *node) {
+uint64_t pk_sample_estimate(const struct pk_sample_node *node) {
     uint32_t first = 0;
     while (first < node->cell_count && node->cells[first].kind != PK_CELL_BODY)
         first++;
@@ -45,7 +44,7 @@ pk_error *pk_draft_link(struct pk_sample_draft *draft) {
              size += node[size].size)
             node->inlinee_count++;
         node->size = size;
-        node->estimate = estimate(node);
+        node->estimate = pk_sample_estimate(node);
     }
     return NULL;
 }

@@ -43,6 +43,8 @@ struct pk_sample_node *pk_draft_copy(struct pk_sample_draft *draft, uint32_t dep
                                      const struct pk_sample_node *node);
 /* Fills in every node's `cells`, `size`, `inlinee_count` and `estimate`. */
 pk_error *pk_draft_link(struct pk_sample_draft *draft);
+/* The count of the first line, or the estimates of the inlinees there if they come no later. */
+uint64_t pk_sample_estimate(const struct pk_sample_node *node);
 /* The bytes that a linked draft takes as one block, and that block, made in `memory`. */
 size_t pk_draft_size(const struct pk_sample_draft *draft);
 struct pk_sample_node *pk_draft_pack(const struct pk_sample_draft *draft, void *memory);
@@ -55,6 +57,12 @@ static inline void pk_draft_clear(struct pk_sample_draft *draft) {
 /* Tools write one tree without repeats, sorted except for its call targets. If this linked draft is
  * such a tree, this sorts the targets and gives true. Otherwise it has to be combined. */
 bool pk_sample_sort_in_place(const pk_profile *profile, struct pk_sample_draft *draft);
+
+/* Adds a record of another profile, under the step's `names` and `weight`. Gives false, with
+ * nothing changed, if it has a line, inlinee or checksum that `record` lacks, or if a count
+ * overflows. */
+bool pk_sample_add_in_place(struct pk_sample_record *record, const struct pk_sample_record *added,
+                            const struct pk_merge_step *step);
 
 /* A linked tree that is to be added to a record. */
 struct pk_sample_part {
@@ -72,6 +80,7 @@ struct pk_sample_combiner {
     struct pk_merge_step step;
     const char *origin;    /* the file that warnings name; may be NULL */
     uint32_t dropped_bits; /* of discriminators */
+    bool lines_only;       /* leaves out call targets and vtables */
     bool join_attributes;  /* of all parts; otherwise those of the first stay */
 
     struct pk_sample_draft result;

@@ -64,7 +64,7 @@ static uint64_t uses(const pk_profile *profile) {
                          : samples->symbols.entries.count ? PK_USES_SYMBOL_LIST
                                                           : 0);
     for (size_t i = 0; i < samples->records.count; i++) {
-        const struct pk_sample_record *record = &samples->records.items[i];
+        const struct pk_sample_record *record = pk_sample_record_at(samples, i);
         if (profile->names.textless && !all_frames_have_text(profile, record->context))
             features |= PK_USES_SAMPLE_GUIDS;
         PK_EACH_SAMPLE_NODE (node, record->nodes)

@@ -78,18 +78,29 @@ static pk_error *merge_flags(pk_profile *into, const pk_profile *from,
     return NULL;
 }
 
+/* Finding a record takes three steps through memory, so each is started one record earlier. */
+static void prefetch_sums(const struct pk_samples *into, const struct pk_samples *from,
+                          const uint32_t *ids, size_t index) {
+    if (index + 3 >= from->records.count)
+        return;
+    const struct pk_sample_record *added = &from->records.items[index];
+    const struct pk_sample_context *contexts = into->contexts.items;
+    uint32_t next = contexts[ids[added[1].context]].record;
+    uint32_t after_next = contexts[ids[added[2].context]].record;
+    pk_prefetch(&contexts[ids[added[3].context]]);
+    if (after_next != PK_NONE)
+        pk_prefetch(&into->records.items[after_next]);
+    if (next != PK_NONE)
+        pk_sample_prefetch(&into->records.items[next]);
+}
+
 static pk_error *include_records(struct pk_sample_builder *builder, const struct pk_samples *from,
                                  const pk_name_id *names, uint32_t *ids) {
     struct pk_samples *into = &builder->profile->samples;
-    PK_TRY_ALLOC(pk_index_reserve(&into->context_index, from->contexts.count));
-    for (size_t i = 0; i < from->contexts.count; i++) {
-        const struct pk_sample_context *context = &from->contexts.items[i];
-        PK_TRY(pk_sample_context_add(into,
-                                     context->caller == PK_NONE ? PK_NONE : ids[context->caller],
-                                     context->place, names[context->name], &ids[i]));
-    }
+    PK_TRY(pk_sample_contexts_add_all(into, from, names, ids));
     for (size_t i = 0; i < from->records.count; i++) {
         const struct pk_sample_record *record = &from->records.items[i];
+        prefetch_sums(into, from, ids, i);
         PK_TRY(pk_sample_include_or_defer(builder, ids[record->context], record));
     }
     return NULL;

@@ -13,14 +13,15 @@ const struct pk_sample_cell *pk_sample_cells_at(const struct pk_sample_node *nod
     return low < node->cell_count && node->cells[low].place == place ? &node->cells[low] : NULL;
 }
 
+/* A body cell has the name 0, and adds nothing to it. */
 static void note_names(const struct pk_sample_node *top, uint8_t *uses) {
-    PK_EACH_SAMPLE_NODE (node, top) {
+    static const uint8_t use_of[] = {
+        [PK_CELL_TARGET] = PK_NAMES_TARGET, [PK_CELL_VTABLE] = PK_NAMES_VTABLE};
+    PK_EACH_SAMPLE_NODE (node, top)
         uses[node->name] |= node == top ? PK_NAMES_KEY : PK_NAMES_INLINEE;
-        PK_EACH_SAMPLE_CELL (cell, node)
-            if (cell->kind != PK_CELL_BODY)
-                uses[cell->name] |=
-                    cell->kind == PK_CELL_TARGET ? PK_NAMES_TARGET : PK_NAMES_VTABLE;
-    }
+    for (const struct pk_sample_cell *cell = top->cells, *end = pk_sample_cells_end(top);
+         cell < end; cell++)
+        uses[cell->name] |= use_of[cell->kind];
 }
 
 pk_error *pk_samples_name_uses(const pk_profile *profile, uint8_t **uses) {
@@ -36,8 +37,17 @@ pk_error *pk_samples_name_uses(const pk_profile *profile, uint8_t **uses) {
             calls_a_record[context->caller] = 1;
     }
     for (size_t i = 0; i < samples->records.count; i++)
-        note_names(samples->records.items[i].nodes, *uses);
+        note_names(pk_sample_record_at(samples, i)->nodes, *uses);
     return NULL;
+}
+
+void pk_sample_renumber_names(struct pk_sample_record *record, const pk_name_id *names) {
+    struct pk_sample_node *top = record->nodes;
+    for (struct pk_sample_node *node = top; node < top + top->size; node++)
+        node->name = names[node->name];
+    struct pk_sample_cell *cell = (struct pk_sample_cell *)top->cells;
+    for (const struct pk_sample_cell *end = pk_sample_cells_end(top); cell < end; cell++)
+        cell->name = names[cell->name] & -(uint32_t)(cell->kind != PK_CELL_BODY);
 }
 
 pk_error *pk_samples_intern_symbol(pk_profile *profile, struct pk_span name) {
@@ -56,7 +66,7 @@ void pk_samples_keep(struct pk_samples *samples, const bool *keep) {
         if (keep[i])
             samples->records.items[kept++] = record;
         else
-            free(record.nodes);
+            pk_sample_record_release(&record);
     }
     samples->records.count = kept;
 }
@@ -71,10 +81,11 @@ void pk_sample_backlog_release(struct pk_sample_backlog *backlog) {
 void pk_samples_release(struct pk_samples *samples) {
     pk_sample_backlog_release(&samples->backlog);
     for (size_t i = 0; i < samples->records.count; i++)
-        free(samples->records.items[i].nodes);
+        pk_sample_record_release(&samples->records.items[i]);
     PK_ARRAY_FREE(&samples->records);
     PK_ARRAY_FREE(&samples->contexts);
     pk_index_release(&samples->context_index);
+    pk_arena_release(&samples->arena);
     pk_names_release(&samples->symbols);
     *samples = (struct pk_samples){0};
 }

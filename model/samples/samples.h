@@ -49,7 +49,9 @@ struct pk_samples {
     PK_ARRAY(struct pk_sample_context) contexts;
     struct pk_id_index context_index;
     PK_ARRAY(struct pk_sample_record) records; /* each owns one block: its nodes, then its cells */
-    struct pk_names symbols;                   /* never renamed */
+    struct pk_arena arena;                     /* of the blocks that do not come from malloc */
+    size_t names_in_order;   /* the name ids below this ascend as their names do */
+    struct pk_names symbols; /* never renamed */
     struct pk_sample_file file;
     unsigned afdo_version; /* of the first gcc-afdo input, those for GCC first; 0 if none was */
     bool for_clang;        /* some input was in a binary format that only LLVM reads */
@@ -88,6 +90,24 @@ static inline bool pk_samples_are_for_gcc(const struct pk_samples *samples) {
 #define PK_EACH_SAMPLE_CELL(cell, node)                                                            \
     for (const struct pk_sample_cell *(cell) = (node)->cells;                                      \
          (cell) < (node)->cells + (node)->cell_count; (cell)++)
+
+/* A record's `footprint` is its size up to PK_SAMPLE_FOOTPRINT, and a flag in the lowest bit. */
+enum { PK_SAMPLE_FOOTPRINT = 4096, PK_SAMPLE_IN_ARENA = 1, PK_CACHE_LINE = 64 };
+
+/* The cells of a node and of all below it lie in a row, from its own `cells` up to here. */
+static inline const struct pk_sample_cell *pk_sample_cells_end(const struct pk_sample_node *node) {
+    return node[node->size - 1].cells + node[node->size - 1].cell_count;
+}
+
+static inline size_t pk_sample_record_size(const struct pk_sample_record *record) {
+    return (size_t)((const char *)pk_sample_cells_end(record->nodes) - (const char *)record->nodes);
+}
+
+static inline void pk_sample_record_release(struct pk_sample_record *record) {
+    if (!(record->footprint & PK_SAMPLE_IN_ARENA))
+        free(record->nodes);
+    record->nodes = NULL;
+}
 
 /* Whether this inlinee's samples are in its function's own record too. */
 static inline bool pk_sample_repeats(const struct pk_sample_node *node) {
@@ -143,11 +163,17 @@ static inline size_t pk_sample_target_count(const struct pk_sample_node *node,
 const struct pk_sample_cell *pk_sample_cells_at(const struct pk_sample_node *node, uint64_t place);
 
 /* Records lie scattered, so a loop over them fetches the start of the next one meanwhile. */
-enum { PK_SAMPLE_FOOTPRINT = 4096, PK_CACHE_LINE = 64 };
-
 static inline void pk_sample_prefetch(const struct pk_sample_record *record) {
     for (uint32_t offset = 0; offset < record->footprint; offset += PK_CACHE_LINE)
         pk_prefetch((const char *)record->nodes + offset);
+}
+
+/* The record at `index`, for a loop that goes through them all. */
+static inline const struct pk_sample_record *pk_sample_record_at(const struct pk_samples *samples,
+                                                                 size_t index) {
+    if (index + 1 < samples->records.count)
+        pk_sample_prefetch(&samples->records.items[index + 1]);
+    return &samples->records.items[index];
 }
 
 /* The record at `position` of `order`, for a loop that goes through them all. */
@@ -179,6 +205,9 @@ uint32_t pk_sample_context_find(const struct pk_samples *samples, uint32_t calle
                                 pk_name_id name);
 pk_error *pk_sample_context_add(struct pk_samples *samples, uint32_t caller, uint64_t place,
                                 pk_name_id name, uint32_t *id);
+/* Adds every context of `from`, whose names `names` translates, and gives their `ids`. */
+pk_error *pk_sample_contexts_add_all(struct pk_samples *into, const struct pk_samples *from,
+                                     const pk_name_id *names, uint32_t *ids);
 /* Fills `chain` with the last `count` frames of a context, outermost first. */
 void pk_sample_context_chain(const struct pk_samples *samples, uint32_t id, uint32_t *chain,
                              size_t count);
@@ -229,6 +258,12 @@ enum pk_sample_name_use {
 };
 /* Gives, for each name id, how it is used. The caller frees `*uses`. */
 pk_error *pk_samples_name_uses(const pk_profile *profile, uint8_t **uses);
+
+/* Call it after adding a table of names, which is usually sorted, to spare comparing their texts.
+ */
+void pk_samples_note_name_order(pk_profile *profile);
+/* Gives a record the ids that its names have in another table. */
+void pk_sample_renumber_names(struct pk_sample_record *record, const pk_name_id *names);
 
 pk_error *pk_samples_intern_symbol(pk_profile *profile, struct pk_span name);
 void pk_samples_drop_symbols(pk_profile *profile);

@@ -2,15 +2,36 @@
 #include "model/summary.h"
 #include "model/samples/draft.h"
 
+/* As pk_summary_add, without branches: neither the kind nor the size of a cell can be predicted. */
+static void add_lines(struct pk_summary_builder *builder, const struct pk_sample_cell *cell,
+                      const struct pk_sample_cell *end) {
+    if (!PK_ARRAY_RESERVE(&builder->large, (size_t)(end - cell) + 1)) {
+        builder->out_of_memory = true;
+        return;
+    }
+    uint64_t *large = builder->large.items + builder->large.count;
+    for (; cell < end; cell++) {
+        uint64_t count = *large = cell->count;
+        bool is_line = cell->kind == PK_CELL_BODY, is_small = count < PK_SMALL_COUNTS;
+        builder->small[count % PK_SMALL_COUNTS] += is_line & is_small;
+        large += is_line & !is_small;
+    }
+    builder->large.count = (size_t)(large - builder->large.items);
+}
+
 static void add_function(struct pk_summary_builder *builder, const struct pk_sample_node *top,
                          uint64_t head) {
     builder->summary.functions++;
     builder->summary.max_function_count = PK_MAX(builder->summary.max_function_count, head);
-    PK_EACH_COUNTED_NODE (node, top) {
-        PK_EACH_SAMPLE_CELL (cell, node)
-            if (cell->kind == PK_CELL_BODY)
-                pk_summary_add(builder, cell->count);
+    const struct pk_sample_cell *start = top->cells;
+    for (const struct pk_sample_node *node = top; node < top + top->size; node++) {
+        if (pk_sample_repeats(node)) {
+            add_lines(builder, start, node->cells);
+            start = pk_sample_cells_end(node);
+            node += node->size - 1;
+        }
     }
+    add_lines(builder, start, pk_sample_cells_end(top));
 }
 
 /* Record indexes by function and, within one, hottest first: its checksum is the one that counts.
@@ -30,7 +51,8 @@ static pk_error *add_merged_contexts(const pk_profile *profile,
     size_t count = profile->samples.records.count;
     struct pk_keyed *items = pk_allocate(count, 2 * sizeof *items);
     struct pk_sample_part *parts = pk_allocate(count, sizeof *parts);
-    struct pk_sample_combiner combiner = {.profile = profile, .step.lossy = true};
+    struct pk_sample_combiner combiner = {
+        .profile = profile, .step.lossy = true, .lines_only = true};
     if (!items || !parts) {
         free(items);
         free(parts);
@@ -66,7 +88,8 @@ pk_error *pk_samples_summarize_at(const pk_profile *profile, const uint64_t *per
         }
     } else {
         for (size_t i = 0; i < samples->records.count; i++)
-            add_function(&builder, samples->records.items[i].nodes, samples->records.items[i].head);
+            add_function(&builder, pk_sample_record_at(samples, i)->nodes,
+                         samples->records.items[i].head);
     }
     return pk_summary_finish_at(&builder, per_million, cutoff_count, out);
 }

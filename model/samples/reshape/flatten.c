@@ -55,10 +55,8 @@ pk_error *pk_samples_flatten(pk_profile *profile, const struct pk_merge_step *st
             pk_sample_prefetch(record + 1);
         error = contexts ? pk_reshaping_shorten(&reshaping, record, 1)
                          : flatten_record(&reshaping.builder, record->nodes, uncovered);
-        if (!contexts) {
-            free(record->nodes);
-            record->nodes = NULL;
-        }
+        if (!contexts)
+            pk_sample_record_release(record);
     }
     free(uncovered);
     PK_TRY(pk_reshaping_finish(&reshaping, error));

@@ -37,7 +37,7 @@ pk_error *pk_reshaping_shorten(struct pk_reshaping *reshaping,
 pk_error *pk_reshaping_finish(struct pk_reshaping *reshaping, pk_error *outcome) {
     outcome = pk_sample_builder_finish(&reshaping->builder, outcome);
     for (size_t i = 0; i < reshaping->count; i++)
-        free(reshaping->records[i].nodes);
+        pk_sample_record_release(&reshaping->records[i]);
     free(reshaping->records);
     return outcome;
 }
