@@ -16,6 +16,7 @@ void pk_profile_free(pk_profile *profile) {
         kind->release(profile);
     pk_names_release(&profile->names);
     pk_arena_release(&profile->arena);
+    pk_arena_release(&profile->site_arena);
     free(profile);
 }
 

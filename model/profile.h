@@ -19,6 +19,7 @@ struct pk_meta {
 struct pk_profile {
     unsigned kinds;
     struct pk_arena arena;
+    struct pk_arena site_arena; /* value sites, which a merge visits apart from the counts */
     struct pk_names names;
     struct pk_meta meta;
 #define PK_PART(name) struct pk_##name name;

@@ -71,8 +71,7 @@ static bool allocate_arrays(pk_profile *profile, struct pk_record_data *data) {
     size_t sites = pk_site_total(data);
     data->counts = pk_arena_zeroed(arena, data->counter_count, sizeof *data->counts);
     data->bitmap = data->bitmap_size ? pk_arena_zeroed(arena, data->bitmap_size, 1) : NULL;
-    data->sites =
-        sites ? pk_arena_zeroed(&profile->counters.site_arena, sites, sizeof *data->sites) : NULL;
+    data->sites = sites ? pk_arena_zeroed(&profile->site_arena, sites, sizeof *data->sites) : NULL;
     data->uniformity =
         data->uniformity_size ? pk_arena_allocate(arena, data->uniformity_size, 1) : NULL;
     if (data->uniformity)

@@ -53,7 +53,6 @@ struct pk_counters {
     PK_ARRAY(uint32_t) first_of_name;  /* most names have one record; PK_NONE if none */
     struct pk_id_index index;          /* by name and hash: the first record of each further hash */
     struct pk_id_index conflict_index; /* by name, hash and shape: the later ones */
-    struct pk_arena site_arena;        /* apart from the counts, so that both lie close together */
     bool keep_repeats;                 /* pk_counters_intern always makes a new record */
     bool has_conflicts;                /* some records share name and hash */
     bool has_pseudo;                   /* some record has a pseudo count, or has had */

@@ -90,8 +90,6 @@ static void release(pk_profile *profile) {
     PK_ARRAY_FREE(&counters->first_of_name);
     PK_ARRAY_FREE(&counters->binary_ids);
     PK_ARRAY_FREE(&counters->vtable_names);
-    /* Like the counts, the sites last as long as the profile. */
-    pk_arena_adopt(&profile->arena, &counters->site_arena);
     pk_index_release(&counters->index);
     pk_index_release(&counters->conflict_index);
     pk_index_release(&counters->binary_id_index);

@@ -177,7 +177,7 @@ bool pk_site_merge(pk_profile *profile, struct pk_record *record, struct pk_site
                           ? pair_few(record, site, values, count, weight)
                           : pair_many(record, site, values, count, weight);
     if (unpaired) {
-        if (!make_room(&profile->counters.site_arena, site, site->count + unpaired))
+        if (!make_room(&profile->site_arena, site, site->count + unpaired))
             return false;
         insert_values(site, values, unpaired);
         if (site->count <= PK_MAX_SITE_VALUES)
@@ -196,7 +196,7 @@ bool pk_site_add(pk_profile *profile, struct pk_record *record, struct pk_site *
                  struct pk_value *values, size_t count, uint64_t weight) {
     if (record->seen)
         return pk_site_merge(profile, record, site, values, count, weight);
-    if (!make_room(&profile->counters.site_arena, site, count))
+    if (!make_room(&profile->site_arena, site, count))
         return false;
     for (size_t i = 0; i < count; i++)
         site->values[i] =
