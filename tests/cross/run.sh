@@ -28,7 +28,7 @@ libraries=/usr/$compiler/lib:$sysroot/usr/lib/$multiarch:$sysroot/lib/$multiarch
 
 # shellcheck disable=SC2086
 cmake -S . -B "$work/build" --log-level=WARNING -DPROFKIT_TESTS=ON -DPROFKIT_INSTALL=OFF \
-    -DCMAKE_SYSTEM_test_the_program_survives_each_failed_allocation=Linux -DCMAKE_C_COMPILER="$compiler-gcc" \
+    -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER="$compiler-gcc" \
     -DCMAKE_PREFIX_PATH="$sysroot/usr" -DCMAKE_LIBRARY_PATH="$sysroot/usr/lib/$multiarch" \
     -DCMAKE_EXE_LINKER_FLAGS="-Wl,-rpath-link,$libraries" ${PROFKIT_CMAKE:-}
 cmake --build "$work/build" --target profkit_cli print_blocks --parallel "$cores"
