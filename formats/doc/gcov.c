@@ -157,8 +157,7 @@ static struct pk_gcov_counters read_counters(struct reader *reader) {
             count = pk_yaml_u32(in);
         reader->zeros += count;
         /* A small counter takes three bytes here and eight in a .gcda, whose YAML has to read. */
-        if (reader->zeros >
-            PK_GCOV_FREE_ZEROS + (uint64_t)pk_yaml_size(in) * 3 * PK_GCOV_ZEROS_PER_BYTE)
+        if (reader->zeros > pk_gcov_zeros_allowed((uint64_t)pk_yaml_size(in) * 3))
             pk_yaml_fail(in, pk_yaml_line(in), "it states far more zeros than its size allows");
         return (struct pk_gcov_counters){NULL, count};
     }

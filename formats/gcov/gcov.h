@@ -9,7 +9,7 @@ enum pk_match pk_gcda_probe(struct pk_span bytes);
 pk_error *pk_gcda_read(const struct pk_reading *reading, pk_profile *profile);
 pk_error *pk_gcda_write(const pk_profile *profile, const struct pk_writing *writing,
                         struct pk_sink *out);
-void pk_gcda_put(struct pk_sink *out, const struct pk_gcov_unit *unit, bool in_stream);
+void pk_gcda_put(struct pk_sink *out, const struct pk_gcov_unit *unit);
 
 /* A stream is what __gcov_info_to_gcda gives on a system without files: paths and .gcda files. */
 enum pk_match pk_gcfn_probe(struct pk_span bytes);

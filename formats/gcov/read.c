@@ -265,8 +265,7 @@ static struct reader start_reader(const struct pk_reading *reading, pk_profile *
     profile->kinds = PK_GCOV;
     return (struct reader){&profile->arena,
                            {pk_gcov_cursor(reading->bytes)},
-                           PK_GCOV_FREE_ZEROS +
-                               (uint64_t)pk_stored_size(reading) * PK_GCOV_ZEROS_PER_BYTE};
+                           pk_gcov_zeros_allowed(pk_stored_size(reading))};
 }
 
 static struct pk_span path_in_tree(const struct pk_reading *reading) {

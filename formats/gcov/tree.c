@@ -22,7 +22,7 @@ struct tree_writer {
 
 static pk_error *put_file(struct pk_sink *out, size_t index, void *arg) {
     struct tree_writer *writer = arg;
-    pk_gcda_put(out, &writer->gcov->units.items[index], false);
+    pk_gcda_put(out, &writer->gcov->units.items[index]);
     writer->sizes[index] = pk_sink_offset(out);
     return NULL;
 }

@@ -48,8 +48,9 @@ static void put_summary(struct pk_sink *out, const struct pk_gcov_unit *unit,
     put_histogram(out, summary);
 }
 
-static void put_counters(struct pk_sink *out, const struct pk_gcov_unit *unit, unsigned kind,
-                         const struct pk_gcov_counters *counters) {
+/* This and the functions that call it return the number of zeros that are stated and not stored. */
+static uint64_t put_counters(struct pk_sink *out, const struct pk_gcov_unit *unit, unsigned kind,
+                             const struct pk_gcov_counters *counters) {
     uint32_t length = length_of(unit, 2 * (size_t)counters->count);
     bool left_out = !counters->values && unit->release >= PK_GCC(11, 0);
     pk_put_u32(out, PK_GCOV_COUNTERS_TAG + kind * PK_GCOV_KIND_STEP);
@@ -59,27 +60,30 @@ static void put_counters(struct pk_sink *out, const struct pk_gcov_unit *unit, u
     else
         for (size_t i = 0; !left_out && i < counters->count; i++)
             put_counter(out, (uint64_t)pk_gcov_value(counters, i));
+    return left_out ? counters->count : 0;
 }
 
-static void put_function(struct pk_sink *out, const struct pk_gcov_unit *unit,
-                         const struct pk_gcov_function *function) {
+static uint64_t put_function(struct pk_sink *out, const struct pk_gcov_unit *unit,
+                             const struct pk_gcov_function *function) {
     pk_put_u32(out, PK_GCOV_FUNCTION_TAG);
     pk_put_u32(out, length_of(unit, function->is_placeholder ? 0 : 3));
     if (function->is_placeholder)
-        return;
+        return 0;
     pk_put_u32(out, function->ident);
     pk_put_u32(out, function->lineno_checksum);
     pk_put_u32(out, function->cfg_checksum);
+    uint64_t zeros = 0;
     for (unsigned kind = 0; function->kinds >> kind; kind++)
         if (pk_gcov_has_kind(function, kind))
-            put_counters(out, unit, kind, &function->counters[kind]);
+            zeros += put_counters(out, unit, kind, &function->counters[kind]);
+    return zeros;
 }
 
 static enum pk_byte_order order_of(const struct pk_gcov_unit *unit) {
     return unit->object.big_endian ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;
 }
 
-void pk_gcda_put(struct pk_sink *out, const struct pk_gcov_unit *unit, bool in_stream) {
+static uint64_t put_unit(struct pk_sink *out, const struct pk_gcov_unit *unit, bool in_stream) {
     const struct pk_gcov_object *object = &unit->object;
     bool is_implied = object->summary_estimated && pk_gcov_runs(object) == 1;
     size_t summaries = in_stream && is_implied ? 0 : object->summary_count;
@@ -91,14 +95,27 @@ void pk_gcda_put(struct pk_sink *out, const struct pk_gcov_unit *unit, bool in_s
         pk_put_u32(out, object->checksum);
     for (size_t i = 0; !object->summary_last && i < summaries; i++)
         put_summary(out, unit, &object->summaries[i]);
+    uint64_t zeros = 0;
     for (size_t i = 0; i < object->function_count; i++)
-        put_function(out, unit, &unit->records[i].data);
+        zeros += put_function(out, unit, &unit->records[i].data);
     for (size_t i = 0; object->summary_last && i < summaries; i++)
         put_summary(out, unit, &object->summaries[i]);
     if (object->trailer_size && !in_stream)
         pk_put_bytes(out, object->trailer, object->trailer_size);
     else if (in_stream || pk_gcda_needs_end_mark(unit))
         pk_put_u32(out, 0);
+    return zeros;
+}
+
+/* An output can be smaller than its input, and so pass the limit that the reader has. */
+static void check_zeros(struct pk_sink *out, uint64_t zeros) {
+    if (zeros > pk_gcov_zeros_allowed(pk_sink_offset(out)))
+        pk_sink_fail(out, pk_error_new(PK_ERROR_LIMIT, "it would state far more counters than a "
+                                                       "file of its size can have"));
+}
+
+void pk_gcda_put(struct pk_sink *out, const struct pk_gcov_unit *unit) {
+    check_zeros(out, put_unit(out, unit, false));
 }
 
 /* Files that were named one by one may be runs of one object under different names. */
@@ -134,7 +151,7 @@ pk_error *pk_gcda_write(const pk_profile *profile, const struct pk_writing *writ
             pk_diagnose(&writing->options->listener,
                         PK_INFORM(PK_FAULT_PROVENANCE_DROPPED, .file = NULL),
                         "one file cannot have the object's several names; left out");
-        pk_gcda_put(out, profile->gcov.units.items, false);
+        pk_gcda_put(out, profile->gcov.units.items);
         return NULL;
     }
     pk_profile *sum;
@@ -145,7 +162,7 @@ pk_error *pk_gcda_write(const pk_profile *profile, const struct pk_writing *writ
                     PK_INFORM(PK_FAULT_PROVENANCE_DROPPED, .file = NULL),
                     "the %zu files have different names, and are added up as runs of one object",
                     originals);
-        pk_gcda_put(out, sum->gcov.units.items, false);
+        pk_gcda_put(out, sum->gcov.units.items);
     }
     pk_profile_free(sum);
     return error;
@@ -157,6 +174,7 @@ pk_error *pk_gcfn_write(const pk_profile *profile, const struct pk_writing *writ
     if (!profile->gcov.units.count)
         return pk_error_new(PK_ERROR_IMPOSSIBLE, "a stream cannot be empty");
     out->order = order_of(profile->gcov.units.items);
+    uint64_t zeros = 0;
     PK_EACH_GCOV_UNIT (unit, &profile->gcov) {
         size_t size = strlen(unit->object.path), step = pk_gcov_length_unit(unit->release);
         pk_put_u32(out, PK_GCFN_MAGIC);
@@ -164,7 +182,8 @@ pk_error *pk_gcfn_write(const pk_profile *profile, const struct pk_writing *writ
         pk_put_u32(out, (uint32_t)(size / step + 1));
         pk_put_text(out, unit->object.path);
         pk_put_repeated(out, 0, step - size % step);
-        pk_gcda_put(out, unit, true);
+        zeros += put_unit(out, unit, true);
     }
+    check_zeros(out, zeros);
     return NULL;
 }

@@ -81,6 +81,11 @@ static unsigned release_of(const struct pk_writing *writing) {
 
 pk_error *pk_text_negotiate(const pk_profile *profile, struct pk_writing *writing) {
     PK_TRY(check_target(profile, writing, 1, UINT32_MAX));
+    if ((profile->counters.flags & (PK_CONTEXT_SENSITIVE | PK_IR_LEVEL)) == PK_CONTEXT_SENSITIVE)
+        return pk_error_advise(
+            pk_error_new(PK_ERROR_IMPOSSIBLE,
+                         "text cannot express a context-sensitive front-end profile"),
+            "no compiler makes one, so the flags of the input are probably damaged");
     unsigned release = writing->options->llvm ? writing->options->llvm : PK_NEWEST_RELEASE;
     writing->keeps = pk_release_features(release) &
                      ~(uint64_t)(PK_USES_BINARY_IDS | PK_USES_ENTRY_ONLY | PK_USES_UNIFORMITY);

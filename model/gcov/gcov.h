@@ -19,10 +19,12 @@ enum {
     PK_GCOV_MAX_SUMMARIES = 4096,
     PK_GCOV_MAX_COUNTERS = (1 << 28) - 1, /* of a record, whose length is a signed word */
     PK_GCOV_LABEL_PATH = 256,             /* the bytes of its path that a label keeps */
-    /* An input may state this many zeros without storing them, and more for each of its bytes. */
-    PK_GCOV_FREE_ZEROS = 1 << 18,
-    PK_GCOV_ZEROS_PER_BYTE = 256,
 };
+
+/* How many zeros a file of this size may state without storing them. */
+static inline uint64_t pk_gcov_zeros_allowed(uint64_t size) {
+    return (1 << 18) + size * 256;
+}
 
 struct pk_gcov_record {
     struct pk_gcov_function data;

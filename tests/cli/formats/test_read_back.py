@@ -1,9 +1,10 @@
 """What profkit writes, it reads."""
+import json
 from pathlib import Path
 
 import pytest
 
-from harness import profkit, write
+from harness import CORPUS, profkit, write
 
 
 def test_a_very_repetitive_output_stays_within_the_limit_on_expansion():
@@ -33,3 +34,27 @@ def test_a_profile_without_functions_reads_back(source, form):
 def test_a_table_without_rows_is_not_written():
     assert "needs a row" in profkit("convert", write("in", BLOCKS), "--function=none", "-o",
                                     "out.csv", status=1).err
+
+
+def test_no_output_passes_the_limit_on_zeros_that_are_not_stored():
+    """The stream would lack the old bytes that follow the end mark of this .gcda."""
+    source = CORPUS / "regressions/gcda/many-zeros-come-first"
+    assert "far more counters" in profkit("convert", source, "--to=gcfn", "-o", "out", status=1).err
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("form", ["text", "raw", "indexed"])
+def test_each_set_of_flags_is_kept_or_its_loss_is_reported(form):
+    words = ["loop-entries", "ir", "context-sensitive", "entry-first", "byte-coverage",
+             "function-entry-only"]
+    kept = 0
+    for bits in range(1 << len(words)):
+        flags = [word for place, word in enumerate(words) if bits >> place & 1]
+        write("in.yaml", f"profkit: 1\ncounters:\n  flags: [{', '.join(flags)}]\n"
+                         "  functions: [{name: f, hash: 1, counts: [1]}]\n")
+        result = profkit("convert", "in.yaml", "--to", form, "-o", "out", status=None)
+        if result.returncode == 0 and "left out" not in result.err:
+            back = json.loads(profkit("convert", "out", "--to=json", "-o", "-").out)
+            assert back["counters"].get("flags", []) == flags
+            kept += 1
+    assert kept >= 24
