@@ -11,7 +11,7 @@ Usage: ./build.sh [COMMAND]
   demo                     build, then merge, convert and validate files from corpus/
   test [PYTEST OPTION]...  build and run all tests
   bench [PATTERN]          time profkit beside llvm-profdata-22
-  fuzz [TARGET] [SECONDS]  fuzz one parser, or all of them, with AFL++
+  fuzz [TARGET] [LENGTH]   fuzz one parser or all, for seconds (60) or inputs (20000x)
   cross TARGET [OPTION]... build for aarch64, s390x or i386, and test under qemu-user
   package                  build Debian packages, a tarball and a static executable
   need PACKAGE...          only install these packages, if they are missing

@@ -13,8 +13,10 @@ static const char usage[] =
     "       fuzz replay                  run every seed and regression\n"
     "       fuzz seed TARGET DIRECTORY   write the target's seeds\n"
     "       fuzz run TARGET [FILE]...    run these files, or those of AFL++\n"
-    "       fuzz nudge TARGET SECONDS LAST FILE...\n"
-    "                                    run slight changes of the files; LAST gets each in turn\n";
+    "       fuzz sweep TARGET FILE...    run each file with many choices of options\n"
+    "       fuzz nudge TARGET LENGTH LAST FILE...\n"
+    "                                    run slight changes of the files; LAST gets each in turn.\n"
+    "                                    LENGTH is in seconds, or with an x after it, in inputs\n";
 
 /* A regression may depend on the options, which the table of formats renumbers as it grows. */
 enum { SEED_CHOICES = 4, REGRESSION_CHOICES = 200 };
@@ -96,13 +98,14 @@ static int run_files(const struct fuzz_target *target, char **paths) {
     return 0;
 }
 
-static int nudge_files(const struct fuzz_target *target, long seconds, const char *last,
+static int nudge_files(const struct fuzz_target *target, const char *length, const char *last,
                        char **paths, size_t count) {
     int fd = open(last, O_WRONLY | O_CREAT, 0666);
     const char *seed = getenv("PROFKIT_FUZZ_SEED");
     srandom(seed ? (unsigned)strtoul(seed, NULL, 10) : (unsigned)getpid());
-    size_t runs = 0;
-    for (time_t end = time(NULL) + seconds; time(NULL) < end; runs++) {
+    char *unit;
+    size_t runs = 0, limit = strtoul(length, &unit, 10);
+    for (time_t start = time(NULL); (*unit ? runs : (size_t)(time(NULL) - start)) < limit; runs++) {
         struct pk_sink input = {0};
         fuzz_append_file(&input, paths[runs % count]);
         fuzz_nudge(&input);
@@ -121,13 +124,28 @@ struct tally {
     size_t seeds;
 };
 
+static void sweep(const struct fuzz_target *target, struct pk_span bytes, const char *name,
+                  size_t choices) {
+    /* The last line names the input that failed. */
+    fprintf(stderr, "%s %s\n", target->name, name);
+    for (size_t i = 0; i < choices; i++)
+        fuzz_run(target, bytes, choice_for(bytes) + i);
+}
+
+static int sweep_files(const struct fuzz_target *target, char **paths) {
+    for (; *paths; paths++) {
+        struct pk_sink input = {0};
+        fuzz_append_file(&input, *paths);
+        sweep(target, pk_sink_bytes(&input), *paths, REGRESSION_CHOICES);
+        pk_sink_release(&input);
+    }
+    return 0;
+}
+
 static void replay_seed(struct pk_span bytes, const char *origin, void *arg) {
     struct tally *tally = arg;
-    /* The last line names the input that failed. */
-    fprintf(stderr, "%s %s\n", tally->target.name, origin + strlen(PK_CORPUS "/"));
-    size_t choices = strstr(origin, "/regressions/") ? REGRESSION_CHOICES : SEED_CHOICES;
-    for (size_t i = 0; i < choices; i++)
-        fuzz_run(&tally->target, bytes, choice_for(bytes) + i);
+    sweep(&tally->target, bytes, origin + strlen(PK_CORPUS "/"),
+          strstr(origin, "/regressions/") ? REGRESSION_CHOICES : SEED_CHOICES);
     tally->seeds++;
 }
 
@@ -166,8 +184,10 @@ int main(int count, char **arguments) {
         if (strcmp(command, "run") == 0)
             return count > 3 ? run_files(&tally.target, arguments + 3)
                              : serve_fuzzer(&tally.target);
+        if (count > 3 && strcmp(command, "sweep") == 0)
+            return sweep_files(&tally.target, arguments + 3);
         if (count > 5 && strcmp(command, "nudge") == 0)
-            return nudge_files(&tally.target, atol(arguments[3]), arguments[4], arguments + 5,
+            return nudge_files(&tally.target, arguments[3], arguments[4], arguments + 5,
                                (size_t)count - 5);
         if (count == 4 && strcmp(command, "seed") == 0) {
             tally.directory = arguments[3];

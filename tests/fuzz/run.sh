@@ -1,17 +1,18 @@
 #!/bin/bash
-# Usage: run.sh [TARGET|all] [SECONDS]
-# Fuzzes for SECONDS a target, two targets at a time, and fails if one crashes or hangs. Each run
-# goes on from the inputs that earlier runs found. PROFKIT_FUZZ_SEED fixes the random choices.
+# Usage: run.sh [TARGET|all] [SECONDS|INPUTSx]
+# Fuzzes each target for that long, two targets at a time, and fails if one crashes or hangs. Each
+# run goes on from the inputs that earlier runs found. PROFKIT_FUZZ_SEED fixes the random choices.
+# A length such as 20000x counts inputs, so that the speed of the machine does not choose them.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 wanted=${1:-all}
-seconds=${2:-60}
+length=${2:-60}
 build=${PROFKIT_FUZZ_BUILD:-build-fuzz}
 fuzz=$build/tests/fuzz/fuzz
 hang_seconds=10
 export PROFKIT_FUZZ_SEED=${PROFKIT_FUZZ_SEED:-$RANDOM}
 
-export AFL_QUIET=1 AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_FAST_CAL=1 AFL_AUTORESUME=1
+export LC_ALL=C AFL_QUIET=1 AFL_NO_UI=1 AFL_NO_AFFINITY=1 AFL_SKIP_CPUFREQ=1 AFL_FAST_CAL=1 AFL_AUTORESUME=1
 export AFL_I_DONT_CARE_ABOUT_MISSING_CRASHES=1
 # Trimming would take most of a short run, and little can be cut from a binary profile.
 export AFL_DISABLE_TRIM=1
@@ -26,7 +27,7 @@ compile() {
 dictionary() { # target, seed directory
     cat tests/fuzz/dictionaries/common.dict
     [ ! -f "tests/fuzz/dictionaries/$1.dict" ] || cat "tests/fuzz/dictionaries/$1.dict"
-    cat "$2"/* | LC_ALL=C grep -aoE '[A-Za-z_.][A-Za-z_.-]{3,30}:? ?' | sort | uniq -c | sort -rn |
+    cat "$2"/* | grep -aoE '[A-Za-z_.][A-Za-z_.-]{3,30}:? ?' | sort | uniq -c | sort -rn |
         sed -nE '1,150s/^ *[0-9]+ (.*)/"\1"/p'
 }
 
@@ -35,16 +36,16 @@ fails() { # target, input
     ! (ulimit -t $hang_seconds && "$fuzz" run "$1" "$2" >/dev/null; exit) 2>"$2.log"
 }
 
-# A third of the time, and a minute at most: without feedback it soon finds all that it will.
 nudge() { # target, work directory
-    ulimit -t $((nudge_seconds + hang_seconds))
-    "$fuzz" nudge "$1" "$nudge_seconds" "$2/last" "$2"/seeds/*
+    ulimit -t $((longest_nudge + hang_seconds))
+    "$fuzz" nudge "$1" "$nudge_length" "$2/last" "$2"/seeds/*
 }
 
 afl() { # target, work directory
+    # shellcheck disable=SC2086
     ASAN_OPTIONS=abort_on_error=1:symbolize=0:detect_leaks=0:malloc_context_size=0 \
-        afl-fuzz -i "$2/seeds" -o "$2/afl" -x "$2/dictionary" -V $((seconds - nudge_seconds)) \
-        -s "$PROFKIT_FUZZ_SEED" -p explore -t 2000 -G 32768 -- "$fuzz" run "$1"
+        afl-fuzz -i "$2/seeds" -o "$2/afl" -x "$2/dictionary" $afl_options \
+        -s "$PROFKIT_FUZZ_SEED" -t 2000 -G 32768 -- "$fuzz" run "$1"
 }
 
 fuzz_target() {
@@ -72,6 +73,9 @@ fuzz_target() {
         if fails "$target" "$input"; then
             printf '%s FAILED. To reproduce:\n  %s run %s %s\n' "$target" "$fuzz" "$target" "$input"
             head -n 20 "$input.log"
+            # The log may be all that is left of a run in CI.
+            echo "The input, for 'base64 -d | gunzip':"
+            gzip -c <"$input" | base64
             return 1
         fi
         rm "$input" "$input.log"
@@ -82,14 +86,22 @@ fuzz_target() {
 
 compile
 targets=$("$fuzz" list)
-if [ "$wanted" != all ] && ! grep -qxF -- "$wanted" <<<"$targets" || [[ ! $seconds =~ ^[1-9][0-9]*$ ]]; then
-    printf 'Usage: ./build.sh fuzz [TARGET|all] [SECONDS]\nThe targets are:\n%s\n' "$targets" >&2
+if [ "$wanted" != all ] && ! grep -qxF -- "$wanted" <<<"$targets" || [[ ! $length =~ ^[1-9][0-9]*x?$ ]]; then
+    printf 'Usage: ./build.sh fuzz [TARGET|all] [SECONDS|INPUTSx]\nThe targets are:\n%s\n' "$targets" >&2
     exit 2
 fi
 [ "$wanted" = all ] || targets=$wanted
-nudge_seconds=$((seconds < 180 ? seconds / 3 : 60))
+# Nudging gets a third, and a minute at most: without feedback it soon finds all that it will.
+if [[ $length == *x ]]; then
+    nudge_length=$((${length%x} / 3))x longest_nudge=$((60 + ${length%x} / 100))
+    # Unlike the other schedules, this one does not weigh inputs by their time.
+    afl_options="-E $((${length%x} - ${nudge_length%x})) -p rare"
+else
+    nudge_length=$((length < 180 ? length / 3 : 60)) longest_nudge=60
+    afl_options="-V $((length - nudge_length)) -p explore"
+fi
 echo "PROFKIT_FUZZ_SEED=$PROFKIT_FUZZ_SEED"
-export build fuzz seconds hang_seconds nudge_seconds
+export build fuzz hang_seconds nudge_length longest_nudge afl_options
 export -f dictionary fails nudge afl fuzz_target
 # shellcheck disable=SC2016
 xargs -P 2 -n 1 bash -euc 'fuzz_target "$1"' - <<<"$targets" || exit 1
