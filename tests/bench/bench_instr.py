@@ -45,25 +45,25 @@ def cases(work):
         return lambda: one_binary(work, *shape)
 
     drop_in = (PROFDATA, "merge", "--llvm=22")
-    yield merging(work, "coverage: 200 runs of 20,000 functions, `--sparse`", 20,
+    yield merging(work, "coverage: 200 runs of 20,000 functions, `--sparse`", 28,
                   runs(20_000, 200, "coverage"), ["--sparse"])
-    yield merging(work, "coverage, through `profkit-profdata`", 20,
+    yield merging(work, "coverage, through `profkit-profdata`", 28,
                   runs(20_000, 200, "coverage"), ["--sparse"], drop_in)
-    pgo = merging(work, "IR PGO: 24 runs of 120,000 functions, value sites in 15%", 15,
+    pgo = merging(work, "IR PGO: 24 runs of 120,000 functions, value sites in 15%", 20,
                   runs(120_000, 24, "ir"))
     yield from (pgo, floor_of(pgo, work))
-    yield merging(work, "IR PGO, through the library", 15, runs(120_000, 24, "ir"),
+    yield merging(work, "IR PGO, through the library", 20, runs(120_000, 24, "ir"),
                   ours=[BUILD / "tests/library_merge"])
-    yield merging(work, "5,000 runs of 150 functions", 10, runs(150, 5000, "coverage"))
-    binaries = merging(work, "40 binaries that share functions, 15,000 each", 5,
+    yield merging(work, "5,000 runs of 150 functions", 20, runs(150, 5000, "coverage"))
+    binaries = merging(work, "40 binaries that share functions, 15,000 each", 6,
                        lambda: many_binaries(work, 40, 15_000, 1, "coverage"))
     yield from (binaries, floor_of(binaries, work))
-    yield merging(work, "one raw file of 120,000 functions to indexed", 4, runs(120_000, 1, "ir"))
-    yield merging(work, "8 indexed files of 120,000 functions", 4,
+    yield merging(work, "one raw file of 120,000 functions to indexed", 6, runs(120_000, 1, "ir"))
+    yield merging(work, "8 indexed files of 120,000 functions", 7,
                   lambda: indexed_files(work, 120_000, 8))
-    yield merging(work, "indexed to text, 120,000 functions", 4,
+    yield merging(work, "indexed to text, 120,000 functions", 6,
                   lambda: indexed_files(work, 120_000, 1), ["--text"])
-    yield merging(work, "text to indexed, 120,000 functions", 4, lambda: as_text(work))
+    yield merging(work, "text to indexed, 120,000 functions", 6, lambda: as_text(work))
     tiny = merging(work, "one tiny file, start-up included", 10, runs(20, 1, "coverage"))
     yield from (tiny, floor_of(tiny, work))
     yield merging(work, "weighted: 100 runs of 20,000 functions", 8,

@@ -57,7 +57,17 @@ def _peak_mib(command, work):
     return int(report.read_text().split()[-1]) / 1024
 
 
-def measure(case, work, rounds):
+def _in_build(command, build):
+    """The same command for another build of profkit, as a list that is empty if that fails."""
+    program = Path(command[0])
+    if not build or program not in (PROFKIT, PROFDATA):
+        return []
+    words = [str(word) for word in (build.resolve() / program.name, *command[1:])]
+    result = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return [] if result.returncode else [words]
+
+
+def measure(case, work, rounds, baseline=None):
     """A row of the table: medians of alternating runs, after one run that warms the cache."""
     if case.prepare:
         case.prepare()
@@ -66,13 +76,15 @@ def measure(case, work, rounds):
     peaks = [_peak_mib(command, work) for command in commands]
     if case.check:
         case.check()
-    samples = [[_seconds(command) for command in commands] for _ in range(rounds)]
+    older = _in_build(case.ours, baseline)
+    samples = [[_seconds(command) for command in commands + older] for _ in range(rounds)]
     times = [statistics.median(column) for column in zip(*samples)]
     ours = [f"{times[0] * 1000:.1f} ms", f"{peaks[0]:.0f} MiB"]
     speed = [f"{case.size() / times[0] / 1e6:.0f} MB/s"] if case.size else []
+    gain = [f"{times[-1] / times[0]:.2f}x" if older else ""] if baseline else []
     if not case.peers:
-        return [case.name, *ours, "", "", ", ".join(speed), ""]
+        return [case.name, *ours, "", "", ", ".join(speed), "", *gain]
     best = min(range(1, len(commands)), key=times.__getitem__)
     return [case.name, *ours, f"{times[best] * 1000:.0f} ms", f"{peaks[best]:.0f} MiB",
             ", ".join([f"{times[best] / times[0]:.1f}x", *speed]),
-            f"{case.target:g}x" if case.target else ""]
+            f"{case.target:g}x" if case.target else "", *gain]
