@@ -1,5 +1,6 @@
 #include "model/counters/hash_evidence.h"
 
+#include "model/names/canonical.h"
 #include "model/names/identity.h"
 
 /* Up to ten control constructs are packed into the hash, six bits each; more go through MD5. */
@@ -15,6 +16,14 @@ static bool is_packing(uint64_t hash) {
     return true;
 }
 
+/* rustc puts no file before a name and no suffix after it, so its ends rule most names out. */
+static bool is_from_rustc(struct pk_span name) {
+    bool ends_in_hash =
+        name.size > PK_RUST_HASH_SIZE &&
+        pk_span_starts_with(pk_span_from(name, name.size - PK_RUST_HASH_SIZE), "17h");
+    return (ends_in_hash || pk_span_starts_with(name, "_R")) && pk_is_rust_name(name);
+}
+
 bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, bool from_raw) {
     bool wide = hash & PK_TOP_HASH_BITS;
     bool narrow = !wide && (from_raw || hash >= LEAST_DIGEST) && !is_packing(hash);
@@ -26,7 +35,6 @@ bool pk_hash_evidence_note(struct pk_hash_evidence *evidence, uint64_t hash, boo
 struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile) {
     const struct pk_counters *counters = &profile->counters;
     struct pk_hash_evidence evidence = {0};
-
     for (size_t id = 0; !(counters->flags & PK_IR_LEVEL) && id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
         uint64_t hash = record->data.hash, masked = hash & ~PK_TOP_HASH_BITS;
@@ -35,7 +43,7 @@ struct pk_hash_evidence pk_hash_evidence_of(const pk_profile *profile) {
         evidence.twins += hash != masked && masked >= LEAST_DIGEST &&
                           pk_counters_find(counters, record->name, masked) != PK_NONE;
         evidence.from_rust =
-            evidence.from_rust || pk_is_rust_name(pk_name_text(&profile->names, record->name));
+            evidence.from_rust || is_from_rustc(pk_name_text(&profile->names, record->name));
     }
     return evidence;
 }

@@ -116,6 +116,18 @@ static void each_item(const struct pk_view *view, size_t index, const struct pk_
                       walk);
 }
 
+static bool mentions(const struct pk_view *view, size_t index, const bool *marked) {
+    const struct pk_record_data *data = &view->profile->counters.records.items[index].data;
+    for (size_t site = 0, sites = pk_site_total(data); site < sites; site++)
+        for (size_t i = 0; i < data->sites[site].count; i++) {
+            pk_name_id id =
+                pk_names_find_guid(&view->profile->names, data->sites[site].values[i].value);
+            if (id != PK_NONE && marked[id])
+                return true;
+        }
+    return false;
+}
+
 static pk_error *describe(const struct pk_view *view, struct pk_description *out) {
     const struct pk_counters *counters = &view->profile->counters;
     unsigned flags = counters->flags;
@@ -148,4 +160,5 @@ const struct pk_view_kind pk_view_counters = {
     .record = record_at,
     .each_item = each_item,
     .describe = describe,
+    .mentions = mentions,
 };

@@ -101,10 +101,6 @@ pk_name_id pk_names_add_from(struct pk_names *names, const struct pk_names *from
     return add_text(names, pk_name_text(from, id), id < from->with_guids ? &name->guid : NULL);
 }
 
-void pk_names_prefetch(const struct pk_names *names, struct pk_span text) {
-    pk_index_prefetch(&names->by_text, pk_hash_bytes(text));
-}
-
 static struct pk_span text_of(const struct pk_name *name) {
     return (struct pk_span){name->text, name->length};
 }

@@ -44,8 +44,6 @@ bool pk_names_add_all(struct pk_names *names, const struct pk_name *added, size_
 bool pk_names_add_unindexed(struct pk_names *names, const struct pk_name *added, size_t count,
                             bool are_adopted, pk_name_id *ids);
 bool pk_names_index_texts(struct pk_names *names);
-/* Starts fetching what adding this name will need. */
-void pk_names_prefetch(const struct pk_names *names, struct pk_span text);
 
 /* These give false when memory runs out. */
 bool pk_names_reserve(struct pk_names *names, size_t total);

@@ -1,5 +1,8 @@
 /* The hottest counters, lines, blocks or allocations of the whole program. */
 #include "report/show/show.h"
+#include "support/os/parallel.h"
+
+enum { RECORDS_PER_PART = 16384 };
 
 /* Items are large, so only their positions are ranked, and the hottest are fetched afterwards. */
 struct selection {
@@ -165,18 +168,44 @@ static pk_error *print_hottest(struct selection *selection) {
     return error;
 }
 
+static void select_part(void *arg, size_t begin, size_t end) {
+    struct selection *parts = arg;
+    struct selection part =
+        parts[begin / RECORDS_PER_PART]; /* a copy, as parts share cache lines */
+    const struct pk_view *view = part.showing->ranking->view;
+    for (uint64_t record = begin; record < end; record++) {
+        part.next = record << 32;
+        view->kind->each_item(view, (size_t)record,
+                              &(struct pk_item_walk){add_candidate, &part, true});
+    }
+    keep_hottest(&part);
+    parts[begin / RECORDS_PER_PART] = part;
+}
+
+static void join_part(struct selection *all, struct selection *part) {
+    all->seen += part->seen;
+    all->total += part->total;
+    all->out_of_memory |= part->out_of_memory;
+    for (size_t i = 0; i < part->entries.count; i++)
+        all->out_of_memory |= !PK_ARRAY_PUSH(&all->entries, part->entries.items[i]);
+    PK_ARRAY_FREE(&part->entries);
+}
+
 pk_error *pk_show_blocks(const struct pk_showing *showing) {
-    const struct pk_view *view = showing->ranking->view;
-    struct selection selection = {
+    size_t records = showing->ranking->view->record_count, count = records / RECORDS_PER_PART + 1;
+    struct selection all = {
         showing, .limit = pk_rows_shown(showing->printer, showing->top, PK_SCREENFUL, SIZE_MAX / 2),
         .worst_key = UINT64_MAX};
-    for (uint64_t record = 0; record < view->record_count; record++) {
-        selection.next = record << 32;
-        view->kind->each_item(view, (size_t)record,
-                              &(struct pk_item_walk){add_candidate, &selection, true});
-    }
-    keep_hottest(&selection);
-    pk_error *error = selection.out_of_memory ? pk_error_no_memory() : print_hottest(&selection);
-    PK_ARRAY_FREE(&selection.entries);
+    struct selection *parts = pk_allocate(count, sizeof *parts);
+    PK_TRY_ALLOC(parts);
+    for (size_t i = 0; i < count; i++)
+        parts[i] = all;
+    pk_parallel_ranges(0, records, RECORDS_PER_PART, select_part, parts);
+    for (size_t i = 0; i < count; i++)
+        join_part(&all, &parts[i]);
+    free(parts);
+    keep_hottest(&all);
+    pk_error *error = all.out_of_memory ? pk_error_no_memory() : print_hottest(&all);
+    PK_ARRAY_FREE(&all.entries);
     return error;
 }

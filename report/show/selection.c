@@ -13,7 +13,7 @@ struct selecting {
     bool *selected;
 };
 
-enum { NAMES_PER_TASK = 16384 };
+enum { NAMES_PER_TASK = 4096 };
 
 /* A signature pasted from a ranking is full of characters that mean something in an expression. */
 static bool is_spelled_out(struct pk_strings patterns, struct pk_span name) {
