@@ -8,18 +8,9 @@ static pk_error *wrong_program(const char *cause, const char *advice) {
     return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE, "%s", cause), advice);
 }
 
-/* Each object that defines an inline or weak function describes the one copy that was linked. */
-static bool is_repeat(const struct pk_correlation *out, const struct pk_id_index *seen,
-                      uint64_t offset) {
-    PK_EACH_CANDIDATE (at, seen, offset)
-        if (out->functions.items[at].counter_offset == offset)
-            return true;
-    return false;
-}
-
 static pk_error *add_functions(const struct pk_program_records *records,
                                const struct pk_section *counters, const struct pk_section *bitmaps,
-                               struct pk_id_index *seen, struct pk_correlation *out) {
+                               struct pk_correlation *out) {
     for (size_t i = 0; i < records->list.count; i++) {
         const struct pk_program_record *record = &records->list.items[i];
         struct pk_correlated_function function = {
@@ -32,16 +23,16 @@ static pk_error *add_functions(const struct pk_program_records *records,
             .bitmap_size = record->bitmap_size,
             .declaration = record->declaration,
         };
-        /* The linker gives what it discards an address outside the section. */
+        /* The linker gives what it discards an address outside the section. Each object that
+         * defines an inline or weak function describes the one copy that was linked. */
         if (!record->correlated || function.counter_offset >= counters->size ||
-            is_repeat(out, seen, function.counter_offset))
+            PK_MAP_FIND(&out->functions, function.counter_offset) != PK_NONE)
             continue;
         if (!function.name.data)
             return pk_error_new(PK_ERROR_MALFORMED,
                                 "it lacks the name of the function 0x%016" PRIx64,
                                 pk_name_guid(&records->names, record->name));
-        PK_TRY_ALLOC(pk_index_add(seen, function.counter_offset, out->functions.count) &&
-                     PK_ARRAY_PUSH(&out->functions, function));
+        PK_TRY_ALLOC(PK_MAP_ADD(&out->functions, function));
     }
     return NULL;
 }
@@ -62,15 +53,13 @@ static pk_error *correlate(struct pk_object *object, bool from_debug_info, unsig
         return NULL;
 
     struct pk_program_records records = {.wants_declarations = out->wants_declarations};
-    struct pk_id_index seen = {0};
     pk_error *error = from_debug_info ? pk_program_records_add_dwarf(&records, object)
                                       : pk_program_records_add(&records, object, raw_version);
     if (!error)
         error = add_functions(&records, counters,
-                              pk_object_find_role(object, PK_SECTION_BITMAPS, NULL), &seen, out);
+                              pk_object_find_role(object, PK_SECTION_BITMAPS, NULL), out);
     pk_arena_adopt(&out->arena, &records.names.arena);
     pk_program_records_release(&records);
-    pk_index_release(&seen);
     if (error || out->functions.count)
         return error;
     if (from_debug_info)
@@ -152,6 +141,6 @@ pk_error *pk_correlation_read(const char *program, bool from_debug_info, unsigne
 }
 
 void pk_correlation_release(struct pk_correlation *correlation) {
-    PK_ARRAY_FREE(&correlation->functions);
+    PK_MAP_FREE(&correlation->functions);
     pk_arena_release(&correlation->arena);
 }

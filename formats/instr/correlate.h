@@ -4,11 +4,12 @@
 #define PK_FORMATS_INSTR_CORRELATE_H
 
 #include "object/records.h"
+#include "support/map.h"
 
 struct pk_correlated_function {
+    uint64_t counter_offset; /* bytes into the counter section; not checked against a profile */
     struct pk_span name;
     uint64_t hash;
-    uint64_t counter_offset; /* bytes into the counter section; not checked against a profile */
     uint64_t bitmap_offset;
     uint32_t counter_count;
     uint32_t bitmap_size;
@@ -23,7 +24,7 @@ struct pk_correlation {
     bool (*wrote_profile)(const struct pk_correlation *slice, const void *arg);
     const void *arg;
     bool wants_only_identity; /* set by the caller, so that no function is read */
-    PK_ARRAY(struct pk_correlated_function) functions;
+    PK_MAP(struct pk_correlated_function) functions;
     struct pk_span build_id;       /* empty if the program has none */
     uint64_t counter_section_size; /* of __llvm_prf_cnts */
     struct pk_arena arena;

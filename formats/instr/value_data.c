@@ -54,7 +54,7 @@ static inline pk_error *read_sites(struct pk_cursor *block, struct pk_value_buff
         return cut_short(*block);
     if (!total)
         return NULL;
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&buffer->values, total));
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&buffer->values, (size_t)total));
     struct pk_value *values = buffer->values.items + buffer->values.count;
     buffer->values.count += (size_t)total;
     memcpy(values, pairs.data, pairs.size);

@@ -157,13 +157,10 @@ pk_error *pk_counters_add_record(pk_profile *profile, const struct pk_record *fr
 }
 
 bool pk_record_never_ran(const struct pk_record_data *data) {
-    for (size_t i = 0; i < data->counter_count; i++)
-        if (data->counts[i])
-            return false;
     for (size_t i = 0; i < data->bitmap_size; i++)
         if (data->bitmap[i])
             return false;
-    return true;
+    return pk_counts_are_zero(data->counts, data->counter_count);
 }
 
 bool pk_counters_reserve(struct pk_counters *counters, size_t total) {

@@ -22,10 +22,8 @@ static const struct clone {
 };
 
 static size_t last_index(struct pk_span text, char byte) {
-    size_t index = text.size;
-    while (index && text.data[index - 1] != byte)
-        index--;
-    return index ? index - 1 : SIZE_MAX;
+    const char *last = pk_span_last(text, byte);
+    return last ? (size_t)(last - text.data) : SIZE_MAX;
 }
 
 /* Colons also occur in Objective-C selectors, C++ scopes and drive letters. */

@@ -8,13 +8,6 @@ struct pk_cached_chunk {
     struct pk_chunk_content content;
 };
 
-static uint32_t find(const struct pk_chunk_cache *cache, uint64_t digest) {
-    PK_EACH_CANDIDATE (id, &cache->by_digest, digest)
-        if (cache->chunks.items[id].digest == digest)
-            return id;
-    return PK_NONE;
-}
-
 static bool same_chunk(const struct pk_name_chunk *a, const struct pk_name_chunk *b) {
     return a->size == b->size && a->packed == b->packed && pk_span_equal(a->payload, b->payload);
 }
@@ -26,11 +19,11 @@ struct pk_chunk_content pk_chunk_cache_meet(struct pk_chunk_cache *cache,
         return (struct pk_chunk_content){0};
     struct pk_cached_chunk known = {pk_hash_bytes(chunk->payload)};
     pthread_mutex_lock(&cache->lock);
-    uint32_t id = find(cache, known.digest);
+    uint32_t id = PK_MAP_FIND(&cache->chunks, known.digest);
     if (id != PK_NONE)
         known = cache->chunks.items[id];
-    else if (cache->chunks.count < MOST_CHUNKS && PK_ARRAY_PUSH(&cache->chunks, known))
-        pk_index_add(&cache->by_digest, known.digest, cache->chunks.count - 1);
+    else if (cache->chunks.count < MOST_CHUNKS)
+        (void)PK_MAP_ADD(&cache->chunks, known);
     pthread_mutex_unlock(&cache->lock);
     if (!known.content.text)
         *ticket = id;
@@ -67,8 +60,7 @@ void pk_chunk_cache_keep(struct pk_chunk_cache *cache, uint32_t ticket,
 }
 
 void pk_chunk_cache_release(struct pk_chunk_cache *cache) {
-    PK_ARRAY_FREE(&cache->chunks);
-    pk_index_release(&cache->by_digest);
+    PK_MAP_FREE(&cache->chunks);
     pk_arena_release(&cache->arena);
     pthread_mutex_destroy(&cache->lock);
 }

@@ -6,6 +6,7 @@
 
 #include "model/names/names.h"
 #include "support/io/name_chunks.h"
+#include "support/map.h"
 
 #include <pthread.h>
 
@@ -19,8 +20,7 @@ struct pk_chunk_content {
 /* Starts zeroed, but for the lock. */
 struct pk_chunk_cache {
     pthread_mutex_t lock;
-    PK_ARRAY(struct pk_cached_chunk) chunks;
-    struct pk_id_index by_digest;
+    PK_MAP(struct pk_cached_chunk) chunks;
     struct pk_arena arena;
 };
 

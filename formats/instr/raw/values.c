@@ -1,6 +1,7 @@
 /* The value sites of one run, with addresses turned into GUIDs. */
 #include "formats/instr/raw/raw.h"
 #include "formats/zero_tail.h"
+#include "support/map.h"
 
 /* Without value data, nothing else bounds the number of sites that records declare. */
 enum { MOST_SITES_PER_BYTE = 4, AHEAD = 32 };
@@ -16,10 +17,7 @@ struct resolver {
 };
 
 static uint32_t record_at(const struct pk_address_index *map, uint64_t address) {
-    PK_EACH_CANDIDATE (id, &map->index, address)
-        if (map->functions[id].key == address)
-            return id;
-    return PK_NONE;
+    return pk_map_find(&map->index, map->functions, sizeof *map->functions, address);
 }
 
 /* Where identical functions were folded into one address, the first record stands for it. */

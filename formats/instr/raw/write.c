@@ -2,6 +2,7 @@
 #include "formats/instr/raw/raw.h"
 #include "formats/instr/releases.h"
 #include "support/io/name_chunks.h"
+#include "support/map.h"
 
 enum { FIRST_ADDRESS = 0x1000, ADDRESS_STEP = 8, SECTION_GAP = 0x10000 };
 
@@ -13,8 +14,7 @@ struct writer {
     uint64_t header[PK_RAW_HEADER_FIELDS];
     uint32_t *record_of_name; /* its first */
     uint64_t *timestamps;     /* for each record */
-    PK_ARRAY(uint64_t) vtables;
-    struct pk_id_index vtable_index;
+    PK_MAP(uint64_t) vtables;
     struct pk_sink binary_ids, names, vtable_names;
     bool loses_targets, loses_counts, loses_traces;
 };
@@ -28,19 +28,13 @@ static uint32_t record_of(const struct writer *writer, uint64_t guid) {
     return name == PK_NONE ? PK_NONE : writer->record_of_name[name];
 }
 
-static uint32_t vtable_of(const struct writer *writer, uint64_t guid) {
-    PK_EACH_CANDIDATE (id, &writer->vtable_index, guid)
-        if (writer->vtables.items[id] == guid)
-            return id;
-    return PK_NONE;
-}
-
-static uint64_t encode_value(unsigned kind, uint64_t value, void *writer) {
+static uint64_t encode_value(unsigned kind, uint64_t value, void *arg) {
+    const struct writer *writer = arg;
     enum pk_value_target target = pk_value_kinds[kind].target;
     if (target == PK_TARGET_INTEGER)
         return value;
-    uint32_t position =
-        target == PK_TARGET_FUNCTION ? record_of(writer, value) : vtable_of(writer, value);
+    uint32_t position = target == PK_TARGET_FUNCTION ? record_of(writer, value)
+                                                     : PK_MAP_FIND(&writer->vtables, value);
     return position == PK_NONE ? 0 : address_of(position);
 }
 
@@ -55,8 +49,7 @@ static pk_error *survey_targets(struct writer *writer, const struct pk_record_da
                 continue;
             writer->loses_targets |= target == PK_TARGET_FUNCTION;
             if (target == PK_TARGET_VTABLE)
-                PK_TRY_ALLOC(pk_index_add(&writer->vtable_index, guid, writer->vtables.count) &&
-                             PK_ARRAY_PUSH(&writer->vtables, guid));
+                PK_TRY_ALLOC(PK_MAP_ADD(&writer->vtables, guid));
         }
     }
     return NULL;
@@ -256,8 +249,7 @@ pk_error *pk_raw_write(const pk_profile *profile, const struct pk_writing *writi
         put_file(&writer, out);
     free(writer.record_of_name);
     free(writer.timestamps);
-    PK_ARRAY_FREE(&writer.vtables);
-    pk_index_release(&writer.vtable_index);
+    PK_MAP_FREE(&writer.vtables);
     pk_sink_release(&names);
     pk_sink_release(&writer.names);
     pk_sink_release(&writer.vtable_names);
