@@ -32,7 +32,7 @@ def watched(**settings):
     """The environment for tests/faults/watch_calls.c."""
     library = BUILD / "tests/faults/libwatch_calls.so"
     if not library.exists():
-        pytest.skip("the library that watches system calls is built on Linux only")
+        pytest.skip("the library that watches system calls needs a native build on Linux")
     return {**os.environ, "LD_PRELOAD": str(library),
             "ASAN_OPTIONS": "exitcode=99:verify_asan_link_order=0",
             **{name: str(value) for name, value in settings.items()}}
