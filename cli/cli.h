@@ -54,7 +54,7 @@ struct cli {
     unsigned llvm;      /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
     bool reads_samples; /* llvm-profdata has other messages under --sample */
     struct pk_strings arguments; /* those of the command, as they were typed */
-    struct given_option *given;  /* a list, the latest first */
+    struct given_option *given;  /* a list, in the same order */
     struct arena_block *arena;
 };
 

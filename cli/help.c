@@ -18,13 +18,11 @@ void cli_print_wrapped(const char *text, int column, int indent) {
     putchar('\n');
 }
 
-static void print_row(const struct option_row *row, const char *names) {
+static void print_row(const struct cli *cli, const struct option_row *row) {
     int column = printf(" ");
-    for (const char *separator = ""; *names; separator = ",") {
-        int length = (int)strcspn(names, "|");
-        column += printf("%s %s%.*s", separator, length > 1 ? "--" : "-", length, names);
-        names += length + (names[length] == '|');
-    }
+    const char *names = option_names(cli, row), *separator = "";
+    for (struct word name; next_word(&names, "|", &name); separator = ",")
+        column += printf("%s %s%.*s", separator, dashes_of(name), name.length, name.text);
     if (row->argument)
         column += printf(row->implied ? "[=%s]" : " %s", row->argument);
     if (column >= HELP_COLUMN) {
@@ -35,59 +33,32 @@ static void print_row(const struct option_row *row, const char *names) {
     cli_print_wrapped(row->help, HELP_COLUMN + 1, HELP_COLUMN + 1);
 }
 
-static bool is_listed(const struct cli *cli, const struct option_row *row) {
-    return option_names(cli, row) && row->help;
-}
-
-/* Whether `word`, which ends at a space, is the first name of the row. */
-static bool names_row(const struct cli *cli, const struct option_row *row, const char *word) {
-    const char *names = option_names(cli, row);
-    size_t length = strcspn(word, " ");
-    return strcspn(names, "|") == length && strncmp(names, word, length) == 0;
-}
-
-static const char *after_word(const char *words) {
-    words += strcspn(words, " ");
-    return words + (*words == ' ');
-}
-
-static bool is_common(const struct cli *cli, const struct option_row *row) {
-    for (const char *word = cli->command->common; word && *word; word = after_word(word))
-        if (names_row(cli, row, word))
-            return true;
-    return false;
-}
-
 static void print_common_options(const struct cli *cli) {
     puts("\nCommon options:");
-    for (const char *word = cli->command->common; *word; word = after_word(word))
-        for (const struct option_use *use = cli->command->options; use->group; use++)
-            for (const struct option_row *row = use->group->rows;
-                 row < use->group->rows + use->group->count; row++)
-                if (is_listed(cli, row) && names_row(cli, row, word))
-                    print_row(row, option_names(cli, row));
+    const char *common = cli->command->common;
+    for (struct word name; next_word(&common, " ", &name);)
+        for (struct option_walk walk = {0}; next_listed_option(cli, &walk);)
+            if (has_word(option_names(cli, walk.row), "|", name))
+                print_row(cli, walk.row);
 }
 
-static void print_other_options(const struct cli *cli, const struct option_group *group) {
-    bool titled = false;
-    for (size_t i = 0; i < group->count; i++) {
-        const struct option_row *row = &group->rows[i];
-        if (!is_listed(cli, row) || is_common(cli, row))
+static void print_other_options(const struct cli *cli) {
+    const struct option_group *titled = NULL;
+    for (struct option_walk walk = {0}; next_listed_option(cli, &walk);) {
+        if (has_word(cli->command->common, " ", first_name(option_names(cli, walk.row))))
             continue;
-        if (!titled)
-            printf("\n%s:\n", group->title);
-        titled = true;
-        print_row(row, option_names(cli, row));
+        if (walk.group != titled)
+            printf("\n%s:\n", walk.group->title);
+        titled = walk.group;
+        print_row(cli, walk.row);
     }
 }
 
 static void print_examples(const struct cli *cli) {
     puts("\nExamples:");
-    for (const char *line = cli->command->examples; *line;) {
-        int length = (int)strcspn(line, "\n");
-        printf("  %s %s %.*s\n", cli->program, cli->command->name, length, line);
-        line += length + (line[length] == '\n');
-    }
+    const char *examples = cli->command->examples;
+    for (struct word line; next_word(&examples, "\n", &line);)
+        printf("  %s %s %.*s\n", cli->program, cli->command->name, line.length, line.text);
 }
 
 void print_command_help(const struct cli *cli, bool all) {
@@ -107,13 +78,11 @@ void print_command_help(const struct cli *cli, bool all) {
         puts("\nOPTIONS:");
     if (command->common)
         print_common_options(cli);
-    if (has_short_help(cli) && !all) {
+    if (has_short_help(cli) && !all)
         printf("\n'%s %s --help-all' also lists the options for\n%s.\n", cli->program,
                command->name, command->others);
-        return;
-    }
-    for (const struct option_use *use = command->options; use && use->group; use++)
-        print_other_options(cli, use->group);
+    else
+        print_other_options(cli);
 }
 
 void print_program_help(const struct cli *cli, FILE *stream) {

@@ -45,31 +45,15 @@ static const struct remedy {
     [PK_REMEDY_SKIP_BAD_INPUTS] = {"merge", "skip-bad"},
 };
 
-static bool has_name(const char *names, const char *name) {
-    size_t length = strlen(name);
-    for (const char *at = names; at && (at = strstr(at, name)); at++)
-        if ((at == names || at[-1] == '|') && (!at[length] || at[length] == '|'))
-            return true;
-    return false;
-}
-
-/* The names that the running command has for a native option, or NULL. */
-static const char *own_names(const struct cli *cli, const char *option) {
-    const struct option_use *use = cli->command ? cli->command->options : NULL;
-    for (; use && use->group; use++)
-        for (size_t i = 0; i < use->group->count; i++)
-            if (has_name(use->group->rows[i].native, option))
-                return option_names(cli, &use->group->rows[i]);
-    return NULL;
-}
-
 const char *cli_remedy_words(const struct cli *cli, enum pk_remedy id,
                              char words[REMEDY_WORDS_SIZE]) {
     const struct remedy *remedy = &remedies[id];
     const char *special = cli->dialect->remedy_words ? cli->dialect->remedy_words[id] : NULL;
     if (special || !remedy->command)
         return special;
-    const char *names = remedy->option ? own_names(cli, remedy->option) : NULL;
+    const struct option_row *row =
+        remedy->option ? find_option(cli->command, remedy->option) : NULL;
+    const char *names = row ? option_names(cli, row) : NULL;
     const char *name = names && cli->dialect->id != DIALECT_NATIVE ? names : remedy->option;
     snprintf(words, REMEDY_WORDS_SIZE, "%s%s%s%.*s%s%s", names ? "" : "profkit ",
              names ? "" : remedy->command,

@@ -149,7 +149,7 @@ const struct option_use merge_options[] = {
 
 void merge_request_prepare(const struct cli *cli, void *arg) {
     struct merge_request *request = arg;
-    request->extension_decides = request->warn_of_idle_options = true;
+    request->extension_decides = request->warn_of_ignored_options = true;
     request->write.llvm = cli->llvm;
 }
 

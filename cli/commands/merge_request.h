@@ -4,7 +4,6 @@
 
 #include "cli/commands/input_request.h"
 #include "cli/options/block_options.h"
-#include "cli/options/coverage_options.h"
 #include "cli/options/heap_options.h"
 #include "cli/options/sample_options.h"
 
@@ -23,7 +22,7 @@ struct merge_request {
     bool name_every_fault;  /* read all inputs before failing for a bad one */
     bool list_inputs;       /* and merge nothing */
     bool extension_decides; /* the output's extension can choose the format */
-    bool warn_of_idle_options;
+    bool warn_of_ignored_options;
     unsigned retries_left; /* for a consuming merge that meets a late writer */
     bool quiet;            /* no progress and no closing line */
 
@@ -40,8 +39,6 @@ struct merge_request {
     struct pk_coverage_options coverage;
 };
 
-/* It fills a pk_rename_options. */
-extern const struct option_group rename_options;
 extern const struct option_use convert_options[], merge_options[];
 
 /* `arg` is a merge_request. */

@@ -6,9 +6,9 @@
 #include <string.h>
 
 struct request {
+    struct show_request report; /* first, for show_request_prepare */
     struct pk_rebase_options rebase;
     struct pk_write_options write;
-    struct show_request report;
     const char *output;
     double min_matched; /* in percent */
 };
@@ -60,10 +60,6 @@ static const struct option_group group = {"Options", rows, COUNT_OF(rows)};
 static const struct option_group report_group = {"Report", report_rows, COUNT_OF(report_rows)};
 static const struct option_use options[] = {{&group, 0}, {&report_group, 0}, {0}};
 
-static void prepare(const struct cli *cli, void *request) {
-    show_request_prepare(cli, &((struct request *)request)->report);
-}
-
 /* Estimates never replace the measured profile. */
 static int check(const struct cli *cli, const struct request *request, struct pk_strings operands) {
     if (operands.count != 1)
@@ -89,7 +85,7 @@ static pk_error *write_results(struct cli *cli, struct request *request, pk_reba
     request->write.lossy = request->rebase.lossy;
     request->write.listener = cli_listener(cli);
     pk_error *error =
-        pk_write_file(pk_rebased_profile(rebased), request->output, &request->write, NULL);
+        pk_write_file(pk_rebased_profile(rebased), request->output, SIZED(&request->write), NULL);
     /* The report might name the new profile by another path. */
     if (!error)
         error = pk_input_guard_add(request->output);
@@ -101,14 +97,12 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     int status = check(cli, request, operands);
     if (status)
         return status;
-    request->rebase.size = sizeof request->rebase;
-    request->write.size = sizeof request->write;
     request->rebase.listener = cli_listener(cli);
     pk_profile *profile = NULL;
     pk_rebased *rebased = NULL;
     pk_error *error = show_request_read(cli, &request->report, operands.items[0], &profile);
     if (!error)
-        error = pk_rebase(profile, &request->rebase, &rebased);
+        error = pk_rebase(profile, SIZED(&request->rebase), &rebased);
     pk_profile_free(profile);
     if (!error)
         error = write_results(cli, request, rebased);
@@ -135,6 +129,6 @@ const struct command rebase_command = {
                 "app.profdata --from v1.graph --onto v2.graph -o new.profdata --min-matched 90",
     .options = options,
     .request_size = sizeof(struct request),
-    .prepare = prepare,
+    .prepare = show_request_prepare,
     .run = run,
 };

@@ -37,11 +37,6 @@ static void retract_page(const struct request *request, const char *reason) {
     pk_error_free(pk_retract_html(request->common.output, reason, &html));
 }
 
-static int fail(const struct cli *cli, const struct request *request, pk_error *error) {
-    retract_page(request, pk_error_message(error));
-    return cli_fail(cli, error);
-}
-
 static pk_error *write_html(const struct cli *cli, const struct request *request,
                             struct pk_strings operands, const pk_validation *validation) {
     const char *pair[] = {request->validate.options.baseline, operands.items[0]};
@@ -103,9 +98,11 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     pk_error *error = pk_validate_files(operands, &request->validate.options, &validation);
     if (!error)
         error = write_html(cli, request, operands, validation);
-    status = error ? fail(cli, request, error) : give_verdict(cli, request, validation);
+    if (error)
+        retract_page(request, pk_error_message(error));
+    status = error ? cli_fail(cli, error) : give_verdict(cli, request, validation);
     pk_validation_free(validation);
-    validate_request_release(&request->validate);
+    pk_policy_free(request->validate.policy);
     return status;
 }
 

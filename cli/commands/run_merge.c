@@ -130,8 +130,8 @@ static int write_result(struct cli *cli, struct merge_request *request, pk_merge
     unsigned kinds_read = pk_profile_kinds(profile);
     if (!error)
         error = convert(request, profile);
-    if (!error && request->warn_of_idle_options)
-        options_warn_of_idle(cli, kinds_read | pk_profile_kinds(profile), write->format);
+    if (!error && request->warn_of_ignored_options)
+        options_warn_of_ignored(cli, kinds_read | pk_profile_kinds(profile), write->format);
     if (!error)
         error = pk_merger_write(merger, profile, write, written);
     if (error && pk_error_details(error)->fault == PK_FAULT_INPUT_IN_USE &&

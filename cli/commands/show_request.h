@@ -1,4 +1,4 @@
-/* What `show`, `diff` and `report` share: how profiles are read, and how the listing looks. */
+/* What the reporting commands share: how profiles are read, and how the listing looks. */
 #ifndef CLI_COMMANDS_SHOW_REQUEST_H
 #define CLI_COMMANDS_SHOW_REQUEST_H
 

@@ -122,7 +122,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
     int status = validate_request_attach(cli, &request->validate, &request->read);
     if (!status)
         status = validate(cli, request, operands);
-    validate_request_release(&request->validate);
+    pk_policy_free(request->validate.policy);
     return status;
 }
 

@@ -10,12 +10,12 @@ static void print_names(const struct cli *cli, const struct option_row *row, con
 static void print_command(const struct cli *cli) {
     printf("    %s)\n        options='--help%s", cli->command->name,
            has_short_help(cli) ? " --help-all" : "");
-    for (struct option_walk walk = {0}; next_option(cli, &walk);) {
+    for (struct option_walk walk = {0}; next_listed_option(cli, &walk);) {
         putchar(' ');
         print_names(cli, walk.row, " ");
     }
     fputs("'\n        case $previous in\n", stdout);
-    for (struct option_walk walk = {0}; next_option(cli, &walk);) {
+    for (struct option_walk walk = {0}; next_listed_option(cli, &walk);) {
         if (!has_choices(walk.row))
             continue;
         fputs("        ", stdout);

@@ -42,7 +42,7 @@ static void print_command(const struct cli *cli) {
     if (command->details)
         put_between(".PP\n", command->details, "\n");
     const struct option_group *titled = NULL;
-    for (struct option_walk walk = {0}; next_option(cli, &walk); titled = walk.group) {
+    for (struct option_walk walk = {0}; next_listed_option(cli, &walk); titled = walk.group) {
         if (walk.group != titled)
             put_between(".PP\n", walk.group->title, ":\n");
         print_option(cli, walk.row);

@@ -3,26 +3,6 @@
 
 #include <string.h>
 
-bool next_word(const char **list, const char *separator, struct word *word) {
-    if (!*list)
-        return false;
-    *list += strspn(*list, separator);
-    *word = (struct word){*list, (int)strcspn(*list, separator)};
-    *list += word->length;
-    return word->length > 0;
-}
-
-bool next_option(const struct cli *cli, struct option_walk *walk) {
-    const struct option_use *uses = cli->command->options;
-    for (; uses && (walk->group = uses[walk->use].group); walk->use++, walk->next = 0)
-        while (walk->next < walk->group->count) {
-            walk->row = &walk->group->rows[walk->next++];
-            if (option_names(cli, walk->row) && walk->row->help)
-                return true;
-        }
-    return false;
-}
-
 bool has_choices(const struct option_row *row) {
     return row->argument && (row->choices || row->set == set_format);
 }

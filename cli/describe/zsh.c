@@ -35,7 +35,7 @@ static void print_command(const struct cli *cli) {
            cli->command->name);
     if (has_short_help(cli))
         puts("            '--help-all[show every option]' \\");
-    for (struct option_walk walk = {0}; next_option(cli, &walk);) {
+    for (struct option_walk walk = {0}; next_listed_option(cli, &walk);) {
         const char *names = option_names(cli, walk.row);
         for (struct word name; next_word(&names, "|", &name);)
             print_option(walk.row, name);

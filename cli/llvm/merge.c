@@ -8,7 +8,7 @@ static void prepare(const struct cli *cli, void *arg) {
     struct merge_request *request = arg;
     merge_request_prepare(cli, request);
     request->output = "-";
-    request->extension_decides = request->warn_of_idle_options = false;
+    request->extension_decides = request->warn_of_ignored_options = false;
     request->quiet = true;
     request->merge.add_found_output = true;
     request->write.lossy = true;
@@ -17,7 +17,7 @@ static void prepare(const struct cli *cli, void *arg) {
     request->counters.keep_hashes = true;
 }
 
-static void warn_of_ignored_options(const struct cli *cli, const struct merge_request *request) {
+static void warn_of_extbinary_options(const struct cli *cli, const struct merge_request *request) {
     const struct sample_request *samples = &request->samples;
 #define IGNORED(option) option " is ignored. Specify -extbinary to enable it"
     const char *const warnings[] = {
@@ -71,7 +71,7 @@ static int run(struct cli *cli, void *arg, struct pk_strings operands) {
         return cli_input_error(cli, "%s", refusal);
     bool samples = request->read.kinds == PK_SAMPLES;
     if (samples && request->encoding != ENCODING_DEFAULT && request->encoding != ENCODING_EXT)
-        warn_of_ignored_options(cli, request);
+        warn_of_extbinary_options(cli, request);
     /* Scripts retry without the inputs that a failed merge of counters has named. */
     request->name_every_fault = !samples;
     request->merge.allow_no_input = !samples || request->failure_mode != FAIL_ON_ANY;

@@ -25,17 +25,6 @@ static void put_advice(const struct cli *cli, const struct pk_error_details *fau
     cli_put_remedy(cli, fault->remedy, 0);
 }
 
-/* Scripts take the two numbers from these words. */
-static void put_raw_versions(uint64_t found) {
-    const struct pk_format_info *format;
-    for (size_t i = 0; (format = pk_format_at(i)); i++)
-        if (strcmp(format->name, "raw") == 0)
-            fprintf(stderr,
-                    "Profile uses raw profile format version = %" PRIu64
-                    "; expected version = %s: ",
-                    found, format->reads);
-}
-
 /* `step` names what llvm-profdata was doing, where it says that in place of the file. */
 static void put_fault(const struct cli *cli, const char *label, const char *step,
                       const struct pk_error_details *fault) {
@@ -66,8 +55,11 @@ static void put_fault(const struct cli *cli, const char *label, const char *step
     cli_put_part(file_first ? NULL : fault->file);
     if (row->number_first)
         fprintf(stderr, "%" PRIu64 ": ", fault->number);
+    /* Scripts take the two numbers from these words. */
     if (fault->fault == PK_FAULT_RAW_VERSION_UNKNOWN)
-        put_raw_versions(fault->number);
+        fprintf(stderr,
+                "Profile uses raw profile format version = %" PRIu64 "; expected version = %s: ",
+                fault->number, format_named("raw")->reads);
     cli_put_escaped(stderr, fault->cause);
     if (fault->code && fault->function) {
         fputs(", in ", stderr);

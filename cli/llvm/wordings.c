@@ -108,12 +108,11 @@ static const struct wording wordings[] = {
 };
 
 const struct wording *wording_for(const struct pk_error_details *fault) {
-    static const struct wording ours_alone = {.counters = ""};
+    static const struct wording no_words = {.counters = ""};
     for (const struct wording *row = wordings; row < wordings + COUNT_OF(wordings); row++)
         if ((!row->fault || row->fault == fault->fault) &&
             (!row->code || row->code == fault->code) &&
-
             (!row->number || row->number == fault->number))
             return row;
-    return &ours_alone;
+    return &no_words;
 }

@@ -1,4 +1,5 @@
-#include "cli/options/coverage_options.h"
+/* The options of `convert` and `merge` that concern tracefiles. */
+#include "cli/options/options.h"
 
 #include <string.h>
 

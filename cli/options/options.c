@@ -15,6 +15,7 @@ struct parser {
     unsigned kinds[MAX_NAMES];
     char letters[2 * MAX_NAMES + 3];
     int count;
+    struct given_option **next_given;
 };
 
 static OPTION_SETTER(show_help) {
@@ -33,9 +34,9 @@ static void add_row(struct parser *parser, const struct option_row *row, unsigne
                     void *field) {
     const char *names = option_names(parser->cli, row);
     bool required = row->argument && !row->implied;
-    while (names && *names && parser->count < MAX_NAMES) {
-        size_t length = strcspn(names, "|");
-        char *name = memcpy(cli_allocate(parser->cli, length + 1), names, length);
+    for (struct word word; parser->count < MAX_NAMES && next_word(&names, "|", &word);) {
+        size_t length = (size_t)word.length;
+        char *name = memcpy(cli_allocate(parser->cli, length + 1), word.text, length);
         parser->rows[parser->count] = row;
         parser->fields[parser->count] = field;
         parser->kinds[parser->count] = row->kinds ? row->kinds : group_kinds;
@@ -48,7 +49,6 @@ static void add_row(struct parser *parser, const struct option_row *row, unsigne
             end[0] = name[0];
             end[1] = required ? ':' : '\0';
         }
-        names += length + (names[length] == '|');
     }
 }
 
@@ -79,7 +79,7 @@ static int find_entry(const struct parser *parser, int code, const char *word) {
     return -1;
 }
 
-static int apply(const struct parser *parser, int entry, const char *value) {
+static int apply(struct parser *parser, int entry, const char *value) {
     const struct option_row *row = parser->rows[entry];
     const char *name = parser->longs[entry].name;
     if (!row->argument && row->implied) {
@@ -89,10 +89,9 @@ static int apply(const struct parser *parser, int entry, const char *value) {
             return status;
         value = NULL;
     }
-    struct given_option *given = cli_allocate(parser->cli, sizeof *given);
-    *given = (struct given_option){name,  parser->kinds[entry], row->format, row,
-                                   value, parser->cli->given};
-    parser->cli->given = given;
+    struct given_option *given = *parser->next_given = cli_allocate(parser->cli, sizeof *given);
+    *given = (struct given_option){name, parser->kinds[entry], row, value};
+    parser->next_given = &given->next;
     return row->set(parser->cli, row, name, value ? value : row->implied, parser->fields[entry]);
 }
 
@@ -100,14 +99,14 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
                   struct pk_strings *operands) {
     struct parser *parser = cli_allocate(cli, sizeof *parser);
     parser->cli = cli;
+    parser->next_given = &cli->given;
     cli->arguments = (struct pk_strings){(const char *const *)argv + 1, (size_t)argc - 1};
     /* '-' keeps operands in place whatever POSIXLY_CORRECT says; ':' silences getopt. */
     memcpy(parser->letters, "-:", 2);
     add_row(parser, &help_row, 0, NULL);
-    for (const struct option_use *use = cli->command->options; use && use->group; use++)
-        for (size_t i = 0; i < use->group->count; i++)
-            add_row(parser, &use->group->rows[i], use->group->kinds,
-                    (char *)request + use->offset + use->group->rows[i].offset);
+    for (struct option_walk walk = {0}; next_option(cli->command, &walk);)
+        add_row(parser, walk.row, walk.group->kinds,
+                (char *)request + cli->command->options[walk.use].offset + walk.row->offset);
     for (;;) {
         const char *word = optind < argc ? argv[optind] : "";
         int code = getopt_long_only(argc, argv, parser->letters, parser->longs, NULL);
@@ -129,12 +128,12 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
     return 0;
 }
 
-void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format) {
+void options_warn_of_ignored(struct cli *cli, unsigned kinds, const char *format) {
     for (const struct given_option *option = cli->given; option; option = option->next) {
         char text[160];
-        if (option->format && strcmp(option->format, format) != 0)
+        if (option->row->format && strcmp(option->row->format, format) != 0)
             snprintf(text, sizeof text, "--%s has no effect: it is for %s, and the output is %s",
-                     option->name, option->format, format);
+                     option->name, option->row->format, format);
         else if (option->kinds && !(option->kinds & kinds))
             snprintf(text, sizeof text, "--%s has no effect on this kind of profile", option->name);
         else

@@ -4,6 +4,8 @@
 
 #include "cli/cli.h"
 
+#include <string.h>
+
 struct option_row;
 
 /* Stores `value`, which is NULL if none was given, in `field`. Gives 0, or the exit code after
@@ -43,13 +45,44 @@ struct option_use {
 };
 
 struct given_option {
-    const char *name;
+    const char *name; /* as it was typed */
     unsigned kinds;
-    const char *format;
     const struct option_row *row;
     const char *value; /* may be NULL */
     struct given_option *next;
 };
+
+/* One of the words that a table separates with '|' or blanks, or one line of a text. */
+struct word {
+    const char *text;
+    int length;
+};
+
+/* Takes the next word that is not empty from `*list`, which may be NULL. */
+bool next_word(const char **list, const char *separator, struct word *word);
+bool has_word(const char *list, const char *separator, struct word wanted);
+
+static inline struct word first_name(const char *names) {
+    return (struct word){names, (int)strcspn(names, "|")};
+}
+
+static inline const char *dashes_of(struct word name) {
+    return name.length > 1 ? "--" : "-";
+}
+
+/* Starts zeroed. */
+struct option_walk {
+    size_t use, next;
+    const struct option_group *group;
+    const struct option_row *row;
+};
+
+/* Steps to the next option of `command`, which may be NULL. */
+bool next_option(const struct command *command, struct option_walk *walk);
+/* The same for the options of `cli->command` that --help lists. */
+bool next_listed_option(const struct cli *cli, struct option_walk *walk);
+/* The row that has this native name, or NULL. */
+const struct option_row *find_option(const struct command *command, const char *name);
 
 option_setter set_bool;     /* bool */
 option_setter set_unsigned; /* unsigned */
@@ -63,8 +96,8 @@ option_setter set_input;    /* const char *: a path that no output may replace *
 option_setter add_input;    /* struct pk_strings: the same */
 option_setter set_nothing;  /* accepted, and needs no action */
 
-/* It fills a pk_read_options. */
-extern const struct option_group debug_file_options;
+/* These fill a pk_read_options, a pk_rename_options and a pk_coverage_options. */
+extern const struct option_group debug_file_options, rename_options, coverage_options;
 
 /* Reads the options of `cli->command` from argv[1] on. Gives 0, an exit code, or OPTIONS_DONE once
  * it has printed help or the version. */
@@ -76,7 +109,7 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
 const struct pk_format_info *format_named(const char *name);
 
 /* Warns of each given option that concerns neither these kinds nor this output format. */
-void options_warn_of_idle(struct cli *cli, unsigned kinds, const char *format);
+void options_warn_of_ignored(struct cli *cli, unsigned kinds, const char *format);
 
 /* The row's names in the current dialect, or NULL. */
 static inline const char *option_names(const struct cli *cli, const struct option_row *row) {

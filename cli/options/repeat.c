@@ -1,6 +1,5 @@
 #include "cli/options/repeat.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static void put_quoted(FILE *stream, const char *word) {
@@ -25,16 +24,6 @@ static bool decides_result(const struct option_row *row) {
     return strcmp(row->native, "output|o") != 0 && strcmp(row->native, "jobs|j") != 0;
 }
 
-static bool has_option(const struct command *command, const struct option_row *row) {
-    for (const struct option_use *use = command->options; use->group; use++)
-        for (size_t i = 0; i < use->group->count; i++) {
-            const char *names = use->group->rows[i].native;
-            if (names && strcmp(names, row->native) == 0)
-                return true;
-        }
-    return false;
-}
-
 static void put_option(FILE *stream, const struct given_option *option) {
     const char *name = option->row->native;
     fprintf(stream, " --%.*s", (int)strcspn(name, "|"), name);
@@ -47,31 +36,22 @@ static void put_option(FILE *stream, const struct given_option *option) {
 
 char *repeat_as(const struct cli *cli, const struct command *command, struct pk_strings operands,
                 const char *ending) {
-    size_t count = 0, size;
-    for (const struct given_option *option = cli->given; option; option = option->next)
-        count++;
-    struct given_option *options = calloc(count + 1, sizeof *options);
     char *text = NULL;
-    FILE *stream = options ? open_memstream(&text, &size) : NULL;
-    if (!stream) {
-        free(options);
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
         return NULL;
-    }
-    size_t position = count;
-    for (const struct given_option *option = cli->given; option; option = option->next)
-        options[--position] = *option;
     fprintf(stream, "%s %s", cli->program, command->name);
     /* Options follow, so "--" cannot protect a file whose name starts with a dash. */
     for (size_t i = 0; i < operands.count; i++) {
         fputs(operands.items[i][0] == '-' && operands.items[i][1] ? " ./" : " ", stream);
         put_quoted(stream, operands.items[i]);
     }
-    for (size_t i = 0; i < count; i++)
-        if (decides_result(options[i].row) && has_option(command, options[i].row))
-            put_option(stream, &options[i]);
+    for (const struct given_option *option = cli->given; option; option = option->next)
+        if (decides_result(option->row) && find_option(command, option->name))
+            put_option(stream, option);
     fputs(ending, stream);
     fclose(stream);
-    free(options);
     return text;
 }
 

@@ -41,7 +41,3 @@ int validate_request_attach(struct cli *cli, struct validate_request *request,
         request->options.llvm = cli->llvm;
     return 0;
 }
-
-void validate_request_release(struct validate_request *request) {
-    pk_policy_free(request->policy);
-}

@@ -13,10 +13,9 @@ struct validate_request {
 /* Fills a validate_request: --for, --llvm, --against, --baseline, --graph, --policy, --strict. */
 extern const struct option_group validate_options;
 
-/* Reads the policy and completes `request->options`; `read` may be NULL. Gives 0 or an exit code.
- * Release the request after the validation. */
+/* Completes `request->options`, and reads the policy, which the caller frees. Gives 0 or an exit
+ * code. */
 int validate_request_attach(struct cli *cli, struct validate_request *request,
                             struct pk_read_options *read);
-void validate_request_release(struct validate_request *request);
 
 #endif
