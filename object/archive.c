@@ -1,7 +1,6 @@
 /* The objects in a file: itself, the members of an archive, or the slices of a universal file. */
-#include "object/object.h"
+#include "object/readers.h"
 
-#include "support/io/cursor.h"
 #include "support/os/file.h"
 #include "support/text/lines.h"
 
@@ -131,15 +130,15 @@ static bool is_universal(struct pk_span bytes) {
 
 static pk_error *next_slice(struct container *file, struct member *member) {
     struct pk_cursor *in = &file->in;
-    bool is_wide = in->origin[3] & 1;
+    unsigned width = in->origin[3] & 1 ? 8 : 4;
     if (!pk_cursor_offset(in))
         file->slices_left = (uint32_t)pk_take_u64(in);
     if (!file->slices_left--)
         return pk_cursor_check(in, "the universal file");
     pk_take_u64(in);
-    uint64_t offset = is_wide ? pk_take_u64(in) : pk_take_u32(in);
-    uint64_t size = is_wide ? pk_take_u64(in) : pk_take_u32(in);
-    pk_take_bytes(in, is_wide ? 8 : 4);
+    uint64_t offset = pk_take_word(in, width);
+    uint64_t size = pk_take_word(in, width);
+    pk_take_bytes(in, width);
     struct pk_cursor slice = *in;
     pk_cursor_seek(&slice, offset);
     *member = (struct member){pk_span_of("slice"), pk_take_bytes(&slice, size)};

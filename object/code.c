@@ -103,7 +103,7 @@ static pk_error *take_set(struct pk_names *names, struct pk_names *more) {
 }
 
 static pk_error *add_own_code(struct pk_code *code, struct pk_object *object, unsigned kinds) {
-    size_t hashes = code->instrumented.list.count + code->probed.list.count;
+    size_t hashes = pk_code_hash_count(code);
     struct pk_toolchain toolchain = {.is_linked = object->type != PK_OBJECT_RELOCATABLE};
     code->is_linked |= toolchain.is_linked;
     code->has_coverage_map |= pk_object_find_role(object, PK_SECTION_COVERAGE_MAP, NULL) != NULL;
@@ -116,8 +116,7 @@ static pk_error *add_own_code(struct pk_code *code, struct pk_object *object, un
     if (kinds & PK_SAMPLES)
         PK_TRY(read_probes(&code->probed, object));
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&code->toolchains, toolchain));
-    code->is_stripped |=
-        object->is_stripped && code->instrumented.list.count + code->probed.list.count == hashes;
+    code->is_stripped |= object->is_stripped && pk_code_hash_count(code) == hashes;
     return NULL;
 }
 
@@ -139,10 +138,9 @@ static pk_error *add_embedded_bitcode(struct pk_code *code, struct pk_object *ob
 /* The machine code of a fat object has the same records as its bitcode. Without records, the
  * bitcode can add the functions that the machine code has inlined. */
 pk_error *pk_code_add_object(struct pk_code *code, struct pk_object *object, unsigned kinds) {
-    size_t hashes = code->instrumented.list.count + code->probed.list.count;
+    size_t hashes = pk_code_hash_count(code);
     PK_TRY(add_own_code(code, object, kinds));
-    if (object->type != PK_OBJECT_RELOCATABLE ||
-        code->instrumented.list.count + code->probed.list.count > hashes)
+    if (object->type != PK_OBJECT_RELOCATABLE || pk_code_hash_count(code) > hashes)
         return NULL;
     PK_EACH_SECTION (section, object, PK_SECTION_BITCODE)
         PK_TRY(add_embedded_bitcode(code, object, section, kinds));
@@ -182,7 +180,7 @@ pk_error *pk_code_take(struct pk_code *code, struct pk_code *more) {
 bool pk_code_index_guids(struct pk_code *code, unsigned threads) {
     return pk_names_index_guids(&code->instrumented.names, threads) &&
            pk_names_index_guids(&code->probed.names, threads) &&
-           (pk_code_has_hashes(code) || (pk_names_index_guids(&code->defined.names, threads) &&
+           (pk_code_hash_count(code) || (pk_names_index_guids(&code->defined.names, threads) &&
                                          pk_names_index_guids(&code->mentioned, threads)));
 }
 

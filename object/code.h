@@ -43,8 +43,8 @@ pk_error *pk_code_take(struct pk_code *code, struct pk_code *more);
 bool pk_code_index_guids(struct pk_code *code, unsigned threads);
 void pk_code_release(struct pk_code *code);
 
-static inline bool pk_code_has_hashes(const struct pk_code *code) {
-    return code->instrumented.list.count || code->probed.list.count;
+static inline size_t pk_code_hash_count(const struct pk_code *code) {
+    return code->instrumented.list.count + code->probed.list.count;
 }
 
 #endif

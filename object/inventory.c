@@ -20,10 +20,6 @@ struct file_reader {
     const struct batch *batch;
 };
 
-static bool is_mixed_layout(const pk_error *error) {
-    return error && pk_error_details(error)->fault == PK_FAULT_MIXED_RAW_LAYOUT;
-}
-
 static pk_error *read_object(struct pk_object *object, void *arg) {
     const struct file_reader *reader = arg;
     struct pk_inventory_file *file = reader->file;
@@ -46,7 +42,7 @@ static pk_error *read_file(void *arg, size_t index) {
                                    &(struct file_reader){file, code, batch});
         error = pk_source_verdict(&file->source, error);
     }
-    if (error && !is_mixed_layout(error)) {
+    if (error && pk_error_details(error)->fault != PK_FAULT_MIXED_RAW_LAYOUT) {
         if (file->listed->is_named || pk_error_code_of(error) == PK_ERROR_NO_MEMORY)
             return error;
         /* A broken zstd file is hardly code, but a file that cannot be opened may be. */

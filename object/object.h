@@ -5,11 +5,8 @@
 #define PK_OBJECT_OBJECT_H
 
 #include "model/names/names.h"
-#include "support/arena.h"
-#include "support/array.h"
 #include "support/io/compress.h"
 #include "support/io/cursor.h"
-#include "support/io/endian.h"
 #include "support/io/source.h"
 
 /* What a section holds. Each format has its own names for these; readers.c lists them. */

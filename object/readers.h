@@ -3,7 +3,6 @@
 #define PK_OBJECT_READERS_H
 
 #include "object/object.h"
-#include "support/io/cursor.h"
 
 extern const struct pk_object_format pk_object_bitcode, pk_object_macho, pk_object_coff,
     pk_object_pe, pk_object_wasm;

@@ -35,20 +35,14 @@ static unsigned llvm_of_rustc(unsigned release) {
 }
 
 static void note(struct pk_toolchain *toolchain, enum pk_compiler compiler, unsigned release) {
-    if (!release || compiler < toolchain->compiler)
+    if (!release || compiler < toolchain->compiler ||
+        (compiler == toolchain->compiler && release <= toolchain->release))
         return;
-    unsigned llvm = compiler == PK_CLANG   ? release
-                    : compiler == PK_RUSTC ? llvm_of_rustc(release)
-                                           : 0;
-    if (compiler == toolchain->compiler && release <= toolchain->release) {
-        toolchain->other_llvm = llvm == toolchain->llvm ? toolchain->other_llvm : llvm;
-        return;
-    }
-    toolchain->other_llvm =
-        compiler == toolchain->compiler && llvm != toolchain->llvm ? toolchain->llvm : 0;
     toolchain->compiler = compiler;
     toolchain->release = release;
-    toolchain->llvm = llvm;
+    toolchain->llvm = compiler == PK_CLANG   ? release
+                      : compiler == PK_RUSTC ? llvm_of_rustc(release)
+                                             : 0;
 }
 
 void pk_find_compiler(struct pk_span text, struct pk_toolchain *toolchain) {

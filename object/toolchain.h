@@ -12,13 +12,12 @@ struct pk_toolchain {
     enum pk_compiler compiler;
     unsigned release;     /* the major number; for rustc, the one after "1." */
     unsigned llvm;        /* the LLVM release inside the compiler */
-    unsigned other_llvm;  /* a second release that built parts of a linked file */
     uint64_t raw_version; /* the version word of its raw profiles, flags included */
     bool is_instrumented;
     bool is_linked;
 };
 
-/* Fills in the first four fields. */
+/* Fills in the first three fields. */
 pk_error *pk_object_find_compiler(struct pk_object *object, struct pk_toolchain *toolchain);
 /* The same, from a text that holds the compiler's --version line. */
 void pk_find_compiler(struct pk_span text, struct pk_toolchain *toolchain);

@@ -132,7 +132,7 @@ pk_error *pk_policy_read_file(const char *path, pk_policy **out) {
     *out = NULL;
     PK_TRY(pk_source_open_text(&source, path));
     pk_error *error = pk_source_finish(&source, parse(source.bytes, out));
-    if (!error && *out && !((*out)->path = pk_arena_string(&(*out)->arena, pk_span_of(path))))
+    if (!error && *out && !((*out)->path = strdup(path)))
         error = pk_error_no_memory();
     return conclude(error, out);
 }
@@ -142,6 +142,6 @@ void pk_policy_free(pk_policy *policy) {
         return;
     pk_patterns_release(&policy->ignored);
     pk_patterns_release(&policy->required);
-    pk_arena_release(&policy->arena);
+    free(policy->path);
     free(policy);
 }

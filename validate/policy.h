@@ -13,8 +13,7 @@ struct pk_policy {
     bool has_threshold[PK_THRESHOLD_COUNT];
     double thresholds[PK_THRESHOLD_COUNT];
     struct pk_patterns ignored, required;
-    const char *path; /* NULL if it was read from memory */
-    struct pk_arena arena;
+    char *path; /* NULL if it was read from memory */
 };
 
 #endif

@@ -46,7 +46,7 @@ static enum pk_rule_id rule_of_code(enum pk_error_code code) {
     }
 }
 
-static struct pk_subject about_file(const struct pk_subject *subject, const char *file) {
+struct pk_subject pk_about_file(const struct pk_subject *subject, const char *file) {
     struct pk_subject about = *subject;
     if (file)
         about.file = pk_validation_text(subject->validation, "%s", file);
@@ -58,18 +58,18 @@ pk_error *pk_add_fault_finding_as(const struct pk_subject *subject, enum pk_rule
     const struct pk_error_details *details = fault ? pk_error_details(fault) : NULL;
     if (!fault || details->code == PK_ERROR_NO_MEMORY || details->code == PK_ERROR_USAGE)
         return fault;
-    struct pk_name name = {details->function, details->function ? strlen(details->function) : 0};
     struct pk_finding_details finding = {rule, .line = details->line};
     /* The function goes into the message: ignoring it must not hide a file that is lost whole. */
-    const char *where =
-        name.text ? pk_validation_text(subject->validation, "%.200s: ", name.text) : "";
+    const char *where = details->function
+                            ? pk_validation_text(subject->validation, "%.200s: ", details->function)
+                            : "";
     if (details->offset != PK_NO_OFFSET && details->offset && !details->line)
         where = pk_validation_text(subject->validation, "offset %" PRIu64 ": %s", details->offset,
                                    where);
     /* The rule has general advice of its own, and a validation accepts no loss. */
     const char *advice = details->code == PK_ERROR_LOSSY ? NULL : pk_error_own_advice(fault);
     finding.remedy = advice ? details->remedy : PK_REMEDY_NONE;
-    struct pk_subject about = about_file(subject, details->file);
+    struct pk_subject about = pk_about_file(subject, details->file);
     pk_add_finding(&about, finding, "%s%s%s%s", where, details->cause, advice ? "; " : "",
                    advice ? advice : "");
     pk_error_free(fault);
@@ -97,7 +97,7 @@ static void receive(const struct pk_diagnostic *diagnostic, void *arg) {
                                          .remedy = diagnostic->remedy};
     if (pk_rules[rule].repair && !loses_data)
         finding.repair = rule == PK_RULE_TEXT_KIND_MISSING ? PK_MARK_IR : PK_REWRITE;
-    struct pk_subject about = about_file(subject, diagnostic->file);
+    struct pk_subject about = pk_about_file(subject, diagnostic->file);
     pk_add_finding(&about, finding, "%s", diagnostic->message);
     subject->validation->findings->lost_data |= loses_data;
 }

@@ -78,7 +78,8 @@ struct pk_subject {
     bool is_sum;
     bool all_raw, any_raw;
     bool from_directory;
-    bool from_memory; /* one profile that the caller handed over, so it has no file */
+    bool from_memory;         /* one profile that the caller handed over, so it has no file */
+    struct pk_arena *scratch; /* released when the check that is running ends */
     /* From pk_subject_weigh on: */
     struct pk_summary summary;
     struct pk_weights whole;   /* its totals are those that `show` gives */
@@ -120,6 +121,8 @@ bool pk_is_wanted(const pk_validation *validation, enum pk_rule_id rule,
 pk_error *pk_rank_findings(pk_validation *validation);
 
 enum pk_rule_id pk_rule_of_fault(enum pk_fault fault, enum pk_rule_id otherwise);
+/* The subject, with a copy of `file` in place of its own unless that is NULL. */
+struct pk_subject pk_about_file(const struct pk_subject *subject, const char *file);
 /* Turns the diagnostics of readers and merges into findings. */
 struct pk_listener pk_subject_listener(struct pk_subject *subject);
 /* Takes over `fault` and makes it a finding, unless it is no fault of the input. */
@@ -163,6 +166,16 @@ static inline double pk_threshold(const struct pk_subject *subject, enum pk_thre
 static inline const struct pk_name *pk_subject_name(const struct pk_subject *subject,
                                                     pk_name_id id) {
     return &subject->profile->names.entries.items[id];
+}
+
+/* A zeroed array that lasts until the check ends. NULL without memory. */
+static inline void *pk_scratch(const struct pk_subject *subject, size_t count, size_t size) {
+    return pk_arena_zeroed(subject->scratch, count, size);
+}
+
+/* The same, with an item for each name of the profile. */
+static inline void *pk_scratch_by_name(const struct pk_subject *subject, size_t size) {
+    return pk_scratch(subject, subject->profile->names.entries.count, size);
 }
 
 /* The least count that is hot. */

@@ -128,7 +128,7 @@ static struct pk_abbreviation_field take_field(struct pk_bitstream *stream) {
 }
 
 /* An array comes last but for the field of its elements, which must take some bits. */
-static void define_abbreviation(struct pk_bitstream *stream, struct pk_abbreviations *into) {
+static void define_abbreviation(struct pk_bitstream *stream, pk_abbreviations *into) {
     uint64_t count = take_vbr(stream, 5);
     if (!count || count > MAX_FIELDS || stream->fields.count > UINT32_MAX)
         count = fail(stream);
@@ -144,7 +144,7 @@ static void define_abbreviation(struct pk_bitstream *stream, struct pk_abbreviat
         fail_unless_allocated(stream, PK_ARRAY_PUSH(&stream->fields, field));
     }
     if (!stream->failed)
-        fail_unless_allocated(stream, PK_ARRAY_PUSH(&into->list, abbreviation));
+        fail_unless_allocated(stream, PK_ARRAY_PUSH(into, abbreviation));
 }
 
 static void skip_block(struct pk_bitstream *stream, const struct pk_bit_block *outer,
@@ -164,8 +164,8 @@ static void skip_block(struct pk_bitstream *stream, const struct pk_bit_block *o
 
 static void take_record(struct pk_bitstream *stream, const struct pk_bit_block *block,
                         uint64_t id) {
-    static const struct pk_abbreviations none;
-    const struct pk_abbreviations *shared =
+    static const pk_abbreviations none;
+    const pk_abbreviations *shared =
         block->id <= PK_MAX_BLOCK_ID ? &stream->shared[block->id] : &none;
     uint64_t index = id - FIRST_ABBREVIATION;
     stream->operands.count = 0;
@@ -173,10 +173,10 @@ static void take_record(struct pk_bitstream *stream, const struct pk_bit_block *
     if (id == PLAIN_RECORD) {
         stream->code = take_vbr(stream, 6);
         take_array(stream, (struct pk_abbreviation_field){VBR, 6});
-    } else if (index < shared->list.count) {
-        take_abbreviated(stream, shared->list.items[index]);
-    } else if (index - shared->list.count < block->own.list.count) {
-        take_abbreviated(stream, block->own.list.items[index - shared->list.count]);
+    } else if (index < shared->count) {
+        take_abbreviated(stream, shared->items[index]);
+    } else if (index - shared->count < block->own.count) {
+        take_abbreviated(stream, block->own.items[index - shared->count]);
     } else {
         fail(stream);
     }
@@ -188,7 +188,7 @@ static uint64_t take_entry_id(struct pk_bitstream *stream, const struct pk_bit_b
 }
 
 static void read_block_info(struct pk_bitstream *stream, struct pk_bit_block *block) {
-    struct pk_abbreviations *target = &block->own;
+    pk_abbreviations *target = &block->own;
     pk_bits_enter(stream, block);
     for (uint64_t id; (id = take_entry_id(stream, block)) != END_BLOCK;) {
         if (id == DEFINE_ABBREVIATION) {
@@ -239,18 +239,18 @@ void pk_bits_enter(struct pk_bitstream *stream, const struct pk_bit_block *block
 void pk_bits_leave(struct pk_bitstream *stream, struct pk_bit_block *block) {
     if (!stream->failed)
         stream->at = block->end;
-    PK_ARRAY_FREE(&block->own.list);
+    PK_ARRAY_FREE(&block->own);
 }
 
 void pk_bits_forget_abbreviations(struct pk_bitstream *stream) {
     stream->fields.count = 0;
     for (size_t id = 0; id <= PK_MAX_BLOCK_ID; id++)
-        stream->shared[id].list.count = 0;
+        stream->shared[id].count = 0;
 }
 
 void pk_bits_release(struct pk_bitstream *stream) {
     for (size_t id = 0; id <= PK_MAX_BLOCK_ID; id++)
-        PK_ARRAY_FREE(&stream->shared[id].list);
+        PK_ARRAY_FREE(&stream->shared[id]);
     PK_ARRAY_FREE(&stream->fields);
     PK_ARRAY_FREE(&stream->operands);
 }

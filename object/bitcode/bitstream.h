@@ -14,9 +14,7 @@ struct pk_abbreviation {
     uint32_t first, count;
 };
 
-struct pk_abbreviations {
-    PK_ARRAY(struct pk_abbreviation) list;
-};
+typedef PK_ARRAY(struct pk_abbreviation) pk_abbreviations;
 
 /* Starts zeroed, but for `bytes`. */
 struct pk_bitstream {
@@ -24,7 +22,7 @@ struct pk_bitstream {
     uint64_t at; /* in bits */
     bool failed, out_of_memory;
     PK_ARRAY(struct pk_abbreviation_field) fields;
-    struct pk_abbreviations shared[PK_MAX_BLOCK_ID + 1]; /* by block id, from the BLOCKINFO block */
+    pk_abbreviations shared[PK_MAX_BLOCK_ID + 1]; /* by block id, from the BLOCKINFO block */
 
     /* The last record. */
     uint64_t code;
@@ -36,7 +34,7 @@ struct pk_bit_block {
     uint64_t id;
     uint64_t start, end; /* in bits */
     unsigned id_width;
-    struct pk_abbreviations own;
+    pk_abbreviations own;
 };
 
 enum pk_bit_entry { PK_BITS_END, PK_BITS_BLOCK, PK_BITS_RECORD };

@@ -72,10 +72,7 @@ static pk_error *put_descriptor(const struct probe_reader *reader, const struct 
         if (!node || node->operands[0] >= module->values.count)
             return bad_metadata(module);
         struct pk_bitcode_value value = module->values.items[node->operands[0]];
-        char bytes[8];
-        pk_store_u64(bytes, value.kind == PK_VALUE_INTEGER ? value.number : 0,
-                     module->object->order);
-        pk_put_span(out, (struct pk_span){bytes, sizeof bytes});
+        pk_put_u64(out, value.kind == PK_VALUE_INTEGER ? value.number : 0);
     }
     struct pk_span name = module->metadata_strings.items[descriptor->operands[2] - 1];
     PK_TRY(pk_bitcode_spend(module, name.size));
@@ -87,7 +84,7 @@ static pk_error *put_descriptor(const struct probe_reader *reader, const struct 
 static pk_error *add_probe_section(const struct probe_reader *reader) {
     struct pk_object *object = reader->module->object;
     const struct pk_bitstream *stream = reader->module->stream;
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->buffers, (struct pk_sink){0}));
+    PK_TRY_ALLOC(PK_ARRAY_PUSH(&object->buffers, (struct pk_sink){.order = object->order}));
     struct pk_sink *out = &object->buffers.items[object->buffers.count - 1];
     for (size_t i = 0; i < stream->operands.count; i++)
         PK_TRY(put_descriptor(reader, node_at(reader, stream->operands.items[i]), out));

@@ -241,7 +241,7 @@ static pk_error *read_module(struct reader *reader, struct pk_bit_block *block) 
     }
     for (size_t i = 0; !error && !stream->failed && i < reader->variables.count; i++)
         error = add_variable(module, reader->variables.items[i]);
-    PK_ARRAY_FREE(&module->constants.own.list);
+    PK_ARRAY_FREE(&module->constants.own);
     PK_ARRAY_FREE(&module->types);
     PK_ARRAY_FREE(&module->values);
     PK_ARRAY_FREE(&module->metadata_strings);
@@ -262,7 +262,7 @@ static bool next_top_block(struct pk_bitstream *stream, struct pk_bit_block *blo
         return false;
     stream->at = file.end - (uint64_t)rest.size * 8;
     stream->failed |= pk_bits_next(stream, &file, block) != PK_BITS_BLOCK;
-    PK_ARRAY_FREE(&file.own.list);
+    PK_ARRAY_FREE(&file.own);
     return !stream->failed;
 }
 

@@ -53,6 +53,12 @@ struct pk_dwarf_abbreviation {
     bool has_children;
 };
 
+struct pk_dwarf_file {
+    struct pk_span name;
+    uint64_t directory;
+};
+typedef PK_ARRAY(struct pk_dwarf_file) pk_dwarf_files;
+
 struct pk_dwarf {
     struct pk_object *object;
     struct pk_dwarf_section info, abbreviations, strings, string_offsets, line_strings, addresses;
@@ -66,15 +72,9 @@ struct pk_dwarf {
     PK_ARRAY(struct pk_dwarf_abbreviation) table;
     PK_ARRAY(struct pk_dwarf_field) fields;
 
-    struct pk_dwarf_section lines; /* read when a file's name is first asked for */
-    const char *files_of;          /* the unit that `files` belong to */
-    PK_ARRAY(struct pk_dwarf_file) directories;
-    PK_ARRAY(struct pk_dwarf_file) files;
-};
-
-struct pk_dwarf_file {
-    struct pk_span name;
-    uint64_t directory;
+    struct pk_span lines; /* read when a file's name is first asked for */
+    const char *files_of; /* the unit that `files` belong to */
+    pk_dwarf_files directories, files;
 };
 
 /* Visits each function, each variable that has children, and each annotation, in file order. */

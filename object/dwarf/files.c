@@ -3,17 +3,11 @@
 
 #include "support/os/file.h"
 
-static pk_error *add(struct pk_dwarf *dwarf, bool is_file, struct pk_dwarf_file file) {
-    PK_TRY_ALLOC(is_file ? PK_ARRAY_PUSH(&dwarf->files, file)
-                         : PK_ARRAY_PUSH(&dwarf->directories, file));
-    return NULL;
-}
-
 /* Before version 5 a list ends with an empty name, and counts from 1. */
-static pk_error *read_old_list(struct pk_dwarf *dwarf, struct pk_cursor *in, bool of_files) {
+static pk_error *read_old_list(struct pk_cursor *in, bool of_files, pk_dwarf_files *list) {
     struct pk_dwarf_file file = {pk_span_of("")};
     do {
-        PK_TRY(add(dwarf, of_files, file));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(list, file));
         file.name = pk_take_string(in);
         if (of_files && file.name.size) {
             file.directory = pk_take_uleb(in);
@@ -25,7 +19,7 @@ static pk_error *read_old_list(struct pk_dwarf *dwarf, struct pk_cursor *in, boo
 }
 
 /* From version 5 on a list starts with its columns, each a content and a form. */
-static pk_error *read_list(struct pk_dwarf *dwarf, struct pk_cursor *in, bool of_files) {
+static pk_error *read_list(struct pk_dwarf *dwarf, struct pk_cursor *in, pk_dwarf_files *list) {
     enum { PATH = 1, DIRECTORY = 2 };
     unsigned column_count = pk_take_u8(in);
     const struct pk_cursor first_column = *in;
@@ -43,7 +37,7 @@ static pk_error *read_list(struct pk_dwarf *dwarf, struct pk_cursor *in, bool of
             else if (content == DIRECTORY)
                 file.directory = value.number;
         }
-        PK_TRY(add(dwarf, of_files, file));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(list, file));
     }
     return NULL;
 }
@@ -56,9 +50,9 @@ static pk_error *read_header(struct pk_dwarf *dwarf) {
     dwarf->files.count = dwarf->directories.count = 0;
     if (!section || !offset->form)
         return NULL;
-    if (!dwarf->lines.bytes.data)
-        PK_TRY(pk_object_section_bytes(dwarf->object, section, &dwarf->lines.bytes));
-    struct pk_cursor all = pk_cursor_over(dwarf->lines.bytes, dwarf->object->order);
+    if (!dwarf->lines.data)
+        PK_TRY(pk_object_section_bytes(dwarf->object, section, &dwarf->lines));
+    struct pk_cursor all = pk_cursor_over(dwarf->lines, dwarf->object->order);
     pk_cursor_seek(&all, offset->number);
     unsigned offset_size;
     struct pk_cursor in = pk_dwarf_take_unit(&all, &offset_size);
@@ -68,8 +62,10 @@ static pk_error *read_header(struct pk_dwarf *dwarf) {
     PK_TRY(pk_dwarf_spend(dwarf, pk_cursor_left(&in)));
     pk_take_bytes(&in, version >= 4 ? 5 : 4);           /* how lines advance */
     pk_take_bytes(&in, (uint8_t)(pk_take_u8(&in) - 1)); /* the sizes of operations */
-    for (int of_files = 0; of_files < 2; of_files++)
-        PK_TRY((version >= 5 ? read_list : read_old_list)(dwarf, &in, of_files));
+    PK_TRY(version >= 5 ? read_list(dwarf, &in, &dwarf->directories)
+                        : read_old_list(&in, false, &dwarf->directories));
+    PK_TRY(version >= 5 ? read_list(dwarf, &in, &dwarf->files)
+                        : read_old_list(&in, true, &dwarf->files));
     return pk_cursor_failed(&in) ? pk_dwarf_malformed() : NULL;
 }
 

@@ -76,7 +76,7 @@ static pk_error *check_length(struct pk_span bytes) {
     bool big = bytes.size > DATA && bytes.data[DATA] == 2;
     struct pk_cursor in = pk_cursor_over(bytes, big ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN);
     pk_take_bytes(&in, ENTRY_POINT + (wide ? 16 : 8));
-    uint64_t table = wide ? pk_take_u64(&in) : pk_take_u32(&in);
+    uint64_t table = pk_take_word(&in, wide ? 8 : 4);
     pk_take_bytes(&in, FIELDS_BEFORE_TABLE_SHAPE);
     size_t entry_size = pk_take_u16(&in), entries = pk_take_u16(&in);
     pk_take_u16(&in);
@@ -105,7 +105,10 @@ static struct pk_span find_build_id(const struct pk_object *object) {
 static pk_error *open_elf(struct pk_object *object) {
     PK_TRY(check_length(object->bytes));
     GElf_Ehdr file;
-    if (!(object->elf = pk_elf_open_memory(object->bytes)) || !gelf_getehdr(object->elf, &file))
+    errno = 0; /* for pk_elf_last_error */
+    elf_version(EV_CURRENT);
+    object->elf = elf_memory((char *)object->bytes.data, object->bytes.size);
+    if (!object->elf || !gelf_getehdr(object->elf, &file))
         return pk_elf_last_error();
     object->pointer_size = file.e_ident[EI_CLASS] == ELFCLASS64 ? 8 : 4;
     object->order = file.e_ident[EI_DATA] == ELFDATA2MSB ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN;

@@ -9,7 +9,6 @@
 
 #include "model/gcov/sites.h"
 #include "object/elf/elf.h"
-#include "support/io/cursor.h"
 
 enum { LONGEST_PATH = 4096 };
 

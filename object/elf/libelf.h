@@ -3,6 +3,7 @@
 #define PK_OBJECT_ELF_LIBELF_H
 
 #include "object/elf/elf.h"
+#include "object/readers.h"
 
 #include <errno.h>
 #include <gelf.h>
@@ -17,16 +18,10 @@ static inline pk_error *pk_elf_damaged(enum pk_error_code code, const char *what
                            "build or copy it again");
 }
 
+/* libelf keeps its error codes private, so errno tells a failed allocation from damage. */
 static inline pk_error *pk_elf_last_error(void) {
     return errno == ENOMEM ? pk_error_no_memory()
                            : pk_elf_damaged(PK_ERROR_MALFORMED, elf_errmsg(-1));
-}
-
-/* libelf keeps its error codes private, so errno tells a failed allocation from damage. */
-static inline Elf *pk_elf_open_memory(struct pk_span bytes) {
-    errno = 0;
-    elf_version(EV_CURRENT);
-    return elf_memory((char *)bytes.data, bytes.size);
 }
 
 static inline Elf_Scn *pk_elf_section(const struct pk_object *object,

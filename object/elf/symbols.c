@@ -1,23 +1,18 @@
 /* The symbols and relocations of an ELF file. */
 #include "object/elf/elf.h"
 
-static int compare_relocations(const void *a, const void *b) {
-    const struct pk_relocation *left = a, *right = b;
-    return PK_COMPARE(left->offset, right->offset);
-}
+#include "support/sort.h"
 
 const struct pk_relocation *pk_relocation_at(const struct pk_relocations *relocations,
                                              uint64_t offset) {
-    if (!relocations->list.count)
-        return NULL;
-    return bsearch(&(struct pk_relocation){.offset = offset}, relocations->list.items,
-                   relocations->list.count, sizeof(struct pk_relocation), compare_relocations);
+    const struct pk_relocation *items = relocations->list.items;
+    size_t at = PK_COUNT_BELOW(items, relocations->list.count, offset);
+    return at < relocations->list.count && items[at].offset == offset ? &items[at] : NULL;
 }
 
 #if PK_HAVE_ELF
 
 #include "object/elf/libelf.h"
-#include "support/io/cursor.h"
 
 #include <limits.h>
 
@@ -84,14 +79,43 @@ pk_error *pk_elf_load_symbols(struct pk_object *object) {
     return NULL;
 }
 
-static bool get_relocation(Elf_Data *data, size_t index, bool has_addend, GElf_Rela *entry) {
-    if (has_addend)
-        return gelf_getrela(data, (int)index, entry);
-    GElf_Rel plain;
-    if (!gelf_getrel(data, (int)index, &plain))
-        return false;
-    *entry = (GElf_Rela){.r_offset = plain.r_offset, .r_info = plain.r_info};
-    return true;
+static int compare_relocations(const void *a, const void *b) {
+    const struct pk_relocation *left = a, *right = b;
+    return PK_COMPARE(left->offset, right->offset);
+}
+
+static void sort_relocations(struct pk_relocations *relocations) {
+    struct pk_relocation *items = relocations->list.items;
+    for (size_t i = 1; i < relocations->list.count; i++)
+        if (items[i - 1].offset > items[i].offset) {
+            qsort(items, relocations->list.count, sizeof *items, compare_relocations);
+            return;
+        }
+}
+
+/* In a linked file only the relative ones matter: they name no symbol, and the addend is the
+ * address. */
+static pk_error *add_relocations(const struct pk_object *object, const struct pk_section *table,
+                                 struct pk_relocations *out) {
+    bool has_addend = table->type == SHT_RELA, is_linked = object->type == PK_OBJECT_LINKED;
+    Elf_Data *data;
+    size_t count = 0;
+    PK_TRY(load_table(object, table, has_addend ? ELF_T_RELA : ELF_T_REL, &data, &count));
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&out->list, count));
+    for (int i = 0; i < (int)count; i++) {
+        GElf_Rela entry = {0};
+        GElf_Rel plain;
+        if (has_addend ? !gelf_getrela(data, i, &entry) : !gelf_getrel(data, i, &plain))
+            return pk_elf_last_error();
+        entry = has_addend ? entry : (GElf_Rela){plain.r_offset, plain.r_info};
+        uint32_t symbol = (uint32_t)GELF_R_SYM(entry.r_info);
+        if (!is_linked && symbol >= object->symbol_count)
+            return pk_elf_damaged(PK_ERROR_MALFORMED, "a relocation has no symbol");
+        if (!is_linked || !symbol)
+            out->list.items[out->list.count++] =
+                (struct pk_relocation){entry.r_offset, entry.r_addend, symbol, has_addend};
+    }
+    return NULL;
 }
 
 pk_error *pk_object_relocations(struct pk_object *object, const struct pk_section *section,
@@ -104,47 +128,17 @@ pk_error *pk_object_relocations(struct pk_object *object, const struct pk_sectio
         return pk_error_advise(
             pk_error_new(PK_ERROR_VERSION, "compact relocations (CREL) are not read"),
             "use the linked program, or build without -Wa,--crel");
-    bool has_addend = table->type == SHT_RELA;
-    Elf_Data *data;
-    size_t count = 0;
     PK_TRY(pk_object_load_symbols(object));
-    PK_TRY(load_table(object, table, has_addend ? ELF_T_RELA : ELF_T_REL, &data, &count));
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&out->list, count));
-    for (size_t i = 0; i < count; i++) {
-        GElf_Rela entry;
-        if (!get_relocation(data, i, has_addend, &entry))
-            return pk_elf_last_error();
-        if (GELF_R_SYM(entry.r_info) >= object->symbol_count)
-            return pk_elf_damaged(PK_ERROR_MALFORMED, "a relocation has no symbol");
-        out->list.items[out->list.count++] = (struct pk_relocation){
-            entry.r_offset, entry.r_addend, (uint32_t)GELF_R_SYM(entry.r_info), has_addend};
-    }
-    bool is_sorted = true;
-    for (size_t i = 1; i < count; i++)
-        is_sorted &= out->list.items[i - 1].offset <= out->list.items[i].offset;
-    if (!is_sorted)
-        qsort(out->list.items, count, sizeof *out->list.items, compare_relocations);
+    PK_TRY(add_relocations(object, table, out));
+    sort_relocations(out);
     return NULL;
 }
 
-/* Only relative relocations matter: those that name no symbol, and hold the address as addend. */
 static pk_error *load_dynamic_relocations(struct pk_object *object, struct pk_relocations *out) {
-    for (size_t id = 1; id < object->section_count; id++) {
-        Elf_Data *data = NULL;
-        size_t count = 0;
+    for (size_t id = 1; id < object->section_count; id++)
         if (object->sections[id].type == SHT_RELA)
-            PK_TRY(load_table(object, &object->sections[id], ELF_T_RELA, &data, &count));
-        for (size_t i = 0; i < count; i++) {
-            GElf_Rela entry;
-            if (!get_relocation(data, i, true, &entry))
-                return pk_elf_last_error();
-            PK_TRY_ALLOC(GELF_R_SYM(entry.r_info) ||
-                         PK_ARRAY_PUSH(&out->list, (struct pk_relocation){
-                                                       entry.r_offset, entry.r_addend, 0, true}));
-        }
-    }
-    if (out->list.count)
-        qsort(out->list.items, out->list.count, sizeof *out->list.items, compare_relocations);
+            PK_TRY(add_relocations(object, &object->sections[id], out));
+    sort_relocations(out);
     return NULL;
 }
 
@@ -176,7 +170,7 @@ pk_error *pk_follow_pointer(struct pk_pointers *pointers, struct pk_place from,
         PK_TRY(pk_object_relocations(object, from.section, relocations));
     struct pk_cursor in = pk_section_cursor(object, from.section->stored);
     pk_cursor_seek(&in, from.offset);
-    uint64_t value = object->pointer_size == 8 ? pk_take_u64(&in) : pk_take_u32(&in);
+    uint64_t value = pk_take_word(&in, object->pointer_size);
     PK_TRY(pk_cursor_check(&in, "a pointer"));
     const struct pk_relocation *relocation =
         pk_relocation_at(relocations, (is_linked ? from.section->address : 0) + from.offset);

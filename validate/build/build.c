@@ -67,11 +67,27 @@ static pk_error *read_map(struct pk_object *object, void *arg) {
     return NULL;
 }
 
+static pk_error *add_record(struct pk_program_records *into, pk_name_id name, uint64_t hash,
+                            uint32_t counter_count, const uint32_t *site_counts) {
+    PK_TRY(pk_program_records_push(into, name, hash, counter_count));
+    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+        into->list.items[into->list.count - 1].site_counts[kind] = (uint16_t)site_counts[kind];
+    return NULL;
+}
+
 /* The first profile gives up its table of names, which is quicker than a copy. */
 static pk_error *take_records(const struct reader *reader, pk_profile *profile) {
-    struct pk_program_records *into = &reader->build->code.instrumented;
+    struct pk_build *build = reader->build;
     const struct pk_counters *counters = &profile->counters;
-    reader->build->edge_order |= pk_counters_edge_order(profile);
+    build->edge_order |= pk_counters_edge_order(profile);
+    if (!counters->records.count)
+        return NULL;
+    *(counters->flags & PK_IR_LEVEL ? &build->is_ir : &build->is_front_end) = true;
+    const struct pk_toolchain toolchain = {.raw_version = counters->producer.raw_version,
+                                           .is_instrumented = true};
+    PK_TRY_ALLOC(!toolchain.raw_version || PK_ARRAY_PUSH(&build->code.toolchains, toolchain));
+    PK_TRY(compare_layouts(reader, counters->flags));
+    struct pk_program_records *into = &build->code.instrumented;
     bool is_first = !into->names.entries.count;
     if (is_first) {
         struct pk_names none = into->names;
@@ -82,19 +98,8 @@ static pk_error *take_records(const struct reader *reader, pk_profile *profile) 
         const struct pk_record *record = &counters->records.items[id];
         pk_name_id name = is_first ? record->name
                                    : pk_names_add_from(&into->names, &profile->names, record->name);
-        PK_TRY(pk_program_records_push(into, name, record->data.hash, record->data.counter_count));
-        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
-            into->list.items[into->list.count - 1].site_counts[kind] =
-                (uint16_t)record->data.site_counts[kind];
-    }
-    if (counters->records.count) {
-        const struct pk_toolchain toolchain = {.raw_version = counters->producer.raw_version,
-                                               .is_instrumented = true};
-        PK_TRY_ALLOC(!toolchain.raw_version ||
-                     PK_ARRAY_PUSH(&reader->build->code.toolchains, toolchain));
-        *(counters->flags & PK_IR_LEVEL ? &reader->build->is_ir : &reader->build->is_front_end) =
-            true;
-        PK_TRY(compare_layouts(reader, counters->flags));
+        PK_TRY(add_record(into, name, record->data.hash, record->data.counter_count,
+                          record->data.site_counts));
     }
     return NULL;
 }
@@ -135,17 +140,6 @@ static pk_error *read_profile(const struct reader *reader, const struct pk_sourc
     return error;
 }
 
-static pk_error *take_graph(struct pk_program_records *into, const struct pk_graphs *graphs,
-                            const struct pk_graph *graph) {
-    PK_TRY(pk_program_records_push(into,
-                                   pk_names_add_from(&into->names, &graphs->names, graph->name),
-                                   graph->hash, graph->counter_count + graph->select_count));
-    for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
-        into->list.items[into->list.count - 1].site_counts[kind] =
-            (uint16_t)graph->site_counts[kind];
-    return NULL;
-}
-
 /* A graph file stands for the instrumented objects of a build. */
 static pk_error *read_graphs(const struct reader *reader, struct pk_span bytes) {
     struct pk_build *build = reader->build;
@@ -156,8 +150,13 @@ static pk_error *read_graphs(const struct reader *reader, struct pk_span bytes) 
     struct pk_graphs *graphs = build->graphs;
     size_t known = graphs->list.count;
     PK_TRY(pk_graph_file_parse(graphs, bytes));
-    for (size_t i = known; i < graphs->list.count; i++)
-        PK_TRY(take_graph(&build->code.instrumented, graphs, &graphs->list.items[i]));
+    struct pk_program_records *into = &build->code.instrumented;
+    for (size_t i = known; i < graphs->list.count; i++) {
+        const struct pk_graph *graph = &graphs->list.items[i];
+        PK_TRY(add_record(into, pk_names_add_from(&into->names, &graphs->names, graph->name),
+                          graph->hash, graph->counter_count + graph->select_count,
+                          graph->site_counts));
+    }
     struct pk_toolchain toolchain = {.raw_version = (uint64_t)graphs->flags << PK_FLAGS_SHIFT |
                                                     graphs->raw_version,
                                      .is_instrumented = true};
@@ -237,7 +236,7 @@ static pk_error *list_without_symbol(const pk_profile *profile, const struct pk_
 static pk_error *look_for_inlined(const struct reader *reader) {
     struct pk_build *build = reader->build;
     unsigned threads = reader->validation->read.threads;
-    if (pk_code_has_hashes(&build->code))
+    if (pk_code_hash_count(&build->code))
         return NULL;
     PK_TRY_ALLOC(pk_names_index_guids(&build->code.defined.names, threads));
     struct pk_wanted wanted = {0};
@@ -358,24 +357,23 @@ pk_error *pk_build_read(pk_validation *validation) {
     return check_usable(&reader);
 }
 
-struct pk_blind_spot pk_build_blind_spot(const struct pk_build *build, struct pk_span name,
+struct pk_doubt pk_why_build_cannot_tell(const struct pk_build *build, struct pk_span name,
                                          bool is_unrelated) {
     const struct pk_code *code = &build->code;
     if (build->unread_file)
-        return (struct pk_blind_spot){build->unread_file, " was not read"};
-    if (pk_code_has_hashes(code)) {
+        return (struct pk_doubt){build->unread_file, " was not read"};
+    if (pk_code_hash_count(code)) {
         bool has_symbol = name.data && pk_names_find(&code->defined.names, name) != PK_NONE;
-        return (struct pk_blind_spot){"", has_symbol ? "the build has it without counters or probes"
-                                                     : NULL};
+        return (struct pk_doubt){"",
+                                 has_symbol ? "the build has it without counters or probes" : NULL};
     }
     if (build->stripped_file)
-        return (struct pk_blind_spot){build->stripped_file, " is stripped"};
+        return (struct pk_doubt){build->stripped_file, " is stripped"};
     bool is_described =
         !code->lacks_debug_info && (code->has_mangled_descriptions || !pk_is_mangled(name));
     /* A profile that stands for the build lists its inlined functions too. */
     bool is_gone = is_described || is_unrelated || !code->toolchains.count;
-    return (struct pk_blind_spot){"",
-                                  is_gone ? NULL : "it has no symbol but may have been inlined"};
+    return (struct pk_doubt){"", is_gone ? NULL : "it has no symbol but may have been inlined"};
 }
 
 void pk_build_free(struct pk_build *build) {

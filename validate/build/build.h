@@ -31,17 +31,17 @@ pk_error *pk_build_explain_unreadable(const pk_validation *validation);
 
 /* Why the build could have a function although it was not found. The reason follows the file's
  * name, which may be empty; it is NULL if the function is gone. */
-struct pk_blind_spot {
+struct pk_doubt {
     const char *file, *reason;
 };
 /* `is_unrelated` says that the build seems to be of another program than the profile. */
-struct pk_blind_spot pk_build_blind_spot(const struct pk_build *build, struct pk_span name,
+struct pk_doubt pk_why_build_cannot_tell(const struct pk_build *build, struct pk_span name,
                                          bool is_unrelated);
 
 void pk_build_free(struct pk_build *build);
 
 static inline bool pk_build_lists_functions(const struct pk_build *build) {
-    return pk_code_has_hashes(&build->code) || build->code.defined.list.count;
+    return pk_code_hash_count(&build->code) || build->code.defined.list.count;
 }
 
 #endif

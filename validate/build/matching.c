@@ -35,8 +35,9 @@ static uint32_t find_function(const struct pk_matching *matching, pk_name_id nam
 /* Gives the stages of the build. */
 static pk_error *index_build(struct pk_matching *matching, unsigned *stages) {
     const struct pk_program_records *build = matching->build;
-    matching->names = pk_allocate(build->names.entries.count, sizeof *matching->names);
-    matching->states = pk_allocate_zeroed(build->list.count, 1);
+    matching->names =
+        pk_scratch(matching->subject, build->names.entries.count, sizeof *matching->names);
+    matching->states = pk_scratch(matching->subject, build->list.count, 1);
     PK_TRY_ALLOC(matching->names && matching->states);
     for (size_t id = 0; id < build->names.entries.count; id++)
         matching->names[id] = (struct pk_name_state){PK_NONE};
@@ -124,11 +125,9 @@ static pk_error *index_without_uniq(struct pk_matching *matching, const struct p
         if (!suffix.size)
             continue;
         name.size = (size_t)(suffix.data - name.data);
-        pk_name_id cut = pk_names_add_guid(&matching->without_uniq, pk_md5_low(name));
-        PK_TRY_ALLOC(
-            cut < matching->with_uniq.count ||
-            (cut != PK_NONE &&
-             PK_ARRAY_PUSH(&matching->with_uniq, names == &matching->build->names ? id : PK_NONE)));
+        struct pk_keyed cut = {pk_md5_low(name), names == &matching->build->names ? id : PK_NONE};
+        PK_TRY_ALLOC(PK_MAP_FIND(&matching->without_uniq, cut.key) != PK_NONE ||
+                     PK_MAP_ADD(&matching->without_uniq, cut));
     }
     return NULL;
 }
@@ -214,9 +213,9 @@ static void look_up_samples(struct pk_matching *matching, struct pk_lookup *look
         lookup->outcome = PK_NEVER_SOUGHT;
         return;
     }
-    pk_name_id cut = pk_names_find_guid(&matching->without_uniq, own->guid);
+    uint32_t cut = PK_MAP_FIND(&matching->without_uniq, own->guid);
     if (name == PK_NONE && cut != PK_NONE)
-        name = matching->with_uniq.items[cut];
+        name = (pk_name_id)matching->without_uniq.items[cut].value;
     /* GCC cuts the names of the profile too. */
     if (name == PK_NONE && for_gcc && text.data)
         name = find_name(matching, lookup, pk_name_stem(pk_symbol_of(text)));
@@ -277,7 +276,6 @@ static pk_error *follow_promotions(struct pk_matching *matching) {
             follow_promotion(matching, lookup, &index, finals[lookup->name]);
     }
     pk_index_release(&index);
-    free(finals);
     return error;
 }
 
@@ -315,7 +313,7 @@ static bool is_unrelated(const struct pk_matching *matching) {
 }
 
 /* A function without a symbol may have been inlined everywhere, as static ones often are. */
-void pk_excuse_absent(struct pk_matching *matching) {
+void pk_reconsider_absent(struct pk_matching *matching) {
     matching->is_unrelated = is_unrelated(matching);
     for (size_t id = 0; id < matching->lookups.count; id++) {
         struct pk_lookup *lookup = &matching->lookups.items[id];
@@ -326,9 +324,9 @@ void pk_excuse_absent(struct pk_matching *matching) {
         if (!matching->has_hashes &&
             ((is_static && !matching->is_unrelated) || is_mentioned(matching, own)))
             lookup->outcome = PK_APPLIES;
-        else if (pk_build_blind_spot(matching->subject->validation->build,
-                                     (struct pk_span){own->text, own->length},
-                                     matching->is_unrelated)
+        else if (pk_why_build_cannot_tell(matching->subject->validation->build,
+                                          (struct pk_span){own->text, own->length},
+                                          matching->is_unrelated)
                      .reason)
             lookup->outcome = PK_CANNOT_TELL;
     }
@@ -382,10 +380,7 @@ pk_error *pk_look_up_all(struct pk_matching *matching) {
 
 void pk_matching_release(struct pk_matching *matching) {
     PK_ARRAY_FREE(&matching->lookups);
-    free(matching->names);
-    free(matching->states);
     pk_index_release(&matching->functions);
-    pk_names_release(&matching->without_uniq);
-    PK_ARRAY_FREE(&matching->with_uniq);
+    PK_MAP_FREE(&matching->without_uniq);
     pk_sink_release(&matching->spelling);
 }

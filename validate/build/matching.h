@@ -4,6 +4,8 @@
 #define PK_VALIDATE_BUILD_MATCHING_H
 
 #include "model/names/canonical.h"
+#include "support/map.h"
+#include "support/sort.h"
 #include "validate/build/build.h"
 
 enum pk_outcome {
@@ -52,9 +54,9 @@ struct pk_matching {
 
     struct pk_name_state *names;  /* for each name of the build */
     struct pk_id_index functions; /* by name and hash: all but the first of each name */
-    struct pk_names without_uniq; /* the build's names, as clang cuts them for some profiles */
-    PK_ARRAY(pk_name_id)
-    with_uniq; /* for each of those; PK_NONE if only debug information has it */
+    /* The GUID of a name without its `.__uniq.N` -> the build's name, or PK_NONE if only debug
+     * information has it. */
+    PK_MAP(struct pk_keyed) without_uniq;
     struct pk_sink spelling;
 };
 
@@ -63,7 +65,7 @@ pk_error *pk_look_up_all(struct pk_matching *matching);
 /* Pairs absent lookups with functions that have no profile, and updates both. */
 pk_error *pk_find_renames(struct pk_matching *matching);
 /* After that, changes the outcome of absent functions that the build may have after all. */
-void pk_excuse_absent(struct pk_matching *matching);
+void pk_reconsider_absent(struct pk_matching *matching);
 /* Whether two symbols are declared alike, apart from being static. */
 bool pk_differ_in_linkage_only(struct pk_span a, struct pk_span b);
 void pk_matching_release(struct pk_matching *matching);

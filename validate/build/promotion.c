@@ -1,6 +1,7 @@
 #include "validate/build/promotion.h"
 
 #include "model/names/identity.h"
+#include "support/map.h"
 #include "support/sort.h"
 #include "support/text/lines.h"
 
@@ -8,22 +9,24 @@
 enum { MOST_NAMESAKES = 16, MOST_ROUNDS = 4 };
 
 struct module {
+    uint64_t key; /* the hash of its suffix */
     struct pk_span suffix;
     uint32_t counterpart; /* PK_NONE until it is known */
     size_t best_votes, ties;
 };
 
-struct side {
-    struct pk_names suffixes;
-    PK_ARRAY(struct module) modules;     /* by suffix */
-    PK_ARRAY(struct pk_keyed) functions; /* hash of the name without its suffix -> module */
-};
-
 typedef PK_ARRAY(struct pk_keyed) keyed_list;
+/* The key of a vote is two modules, and its value the number of names that they share. */
+typedef PK_MAP(struct pk_keyed) vote_map;
+
+struct side {
+    PK_MAP(struct module) modules;
+    keyed_list functions; /* hash of the name without its suffix -> module */
+};
 
 static struct pk_span thin_suffix(struct pk_span name) {
     struct pk_span suffix = pk_link_time_suffix(name);
-    return pk_span_starts_with(suffix, ".llvm.") ? suffix : (struct pk_span){0};
+    return pk_span_starts_with(suffix, ".llvm.") ? suffix : pk_span_of("");
 }
 
 static pk_error *list_functions(struct side *side, const struct pk_names *names) {
@@ -31,12 +34,11 @@ static pk_error *list_functions(struct side *side, const struct pk_names *names)
         struct pk_span name = pk_name_text(names, id), suffix = thin_suffix(name);
         if (!suffix.size)
             continue;
-        pk_name_id module = pk_names_add(&side->suffixes, suffix);
+        struct module module = {pk_hash_bytes(suffix), suffix, PK_NONE};
         uint64_t key = pk_hash_bytes((struct pk_span){name.data, name.size - suffix.size});
-        PK_TRY_ALLOC(module != PK_NONE &&
-                     (module < side->modules.count ||
-                      PK_ARRAY_PUSH(&side->modules, (struct module){suffix, PK_NONE})) &&
-                     PK_ARRAY_PUSH(&side->functions, (struct pk_keyed){key, module}));
+        uint32_t at;
+        PK_TRY_ALLOC(PK_MAP_INTERN(&side->modules, module.key, &at, module) &&
+                     PK_ARRAY_PUSH(&side->functions, (struct pk_keyed){key, at}));
     }
     PK_TRY_ALLOC(pk_sort_keyed(side->functions.items, side->functions.count));
     return NULL;
@@ -50,27 +52,19 @@ static size_t find_run(const struct pk_keyed *items, size_t count, uint64_t key,
     return end - *start;
 }
 
-/* The key of a vote is the two modules. */
-static pk_error *collect_votes(const struct side *old, const struct side *final,
-                               keyed_list *votes) {
+static pk_error *collect_votes(const struct side *old, const struct side *final, vote_map *votes) {
     size_t at = 0, namesakes = 0;
     for (size_t i = 0; i < old->functions.count; i++) {
         struct pk_keyed function = old->functions.items[i];
         if (!i || function.key != old->functions.items[i - 1].key)
             namesakes = find_run(final->functions.items, final->functions.count, function.key, &at);
-        for (size_t j = 0; namesakes <= MOST_NAMESAKES && j < namesakes; j++)
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(
-                votes,
-                (struct pk_keyed){function.value << 32 | final->functions.items[at + j].value, 1}));
+        for (size_t j = 0; namesakes <= MOST_NAMESAKES && j < namesakes; j++) {
+            uint64_t pair = function.value << 32 | final->functions.items[at + j].value;
+            uint32_t vote;
+            PK_TRY_ALLOC(PK_MAP_INTERN(votes, pair, &vote, (struct pk_keyed){pair}));
+            votes->items[vote].value++;
+        }
     }
-    PK_TRY_ALLOC(pk_sort_keyed(votes->items, votes->count));
-    size_t kept = 0;
-    for (size_t i = 0; i < votes->count; i++)
-        if (kept && votes->items[kept - 1].key == votes->items[i].key)
-            votes->items[kept - 1].value++;
-        else
-            votes->items[kept++] = votes->items[i];
-    votes->count = kept;
     return NULL;
 }
 
@@ -82,7 +76,7 @@ static void count_votes(struct module *module, size_t votes) {
 /* A module of the profile and one of the final program are the same if no other has as many
  * functions in common with either. A pair that is settled may break other ties in the next round.
  */
-static void pair_best(struct side *old, struct side *final, const keyed_list *votes) {
+static void pair_best(struct side *old, struct side *final, const vote_map *votes) {
     enum { RESET, COUNT, PAIR };
     for (int pass = RESET; pass <= PAIR; pass++)
         for (size_t i = 0; i < votes->count; i++) {
@@ -107,20 +101,19 @@ static void pair_best(struct side *old, struct side *final, const keyed_list *vo
 static pk_error *pair_modules(struct side *old, struct side *final) {
     for (uint32_t id = 0; id < old->modules.count; id++) {
         struct module *module = &old->modules.items[id];
-        if ((module->counterpart = pk_names_find(&final->suffixes, module->suffix)) != PK_NONE)
+        if ((module->counterpart = PK_MAP_FIND(&final->modules, module->key)) != PK_NONE)
             final->modules.items[module->counterpart].counterpart = id;
     }
-    keyed_list votes = {0};
+    vote_map votes = {0};
     pk_error *error = collect_votes(old, final, &votes);
     for (int round = 0; !error && round < MOST_ROUNDS; round++)
         pair_best(old, final, &votes);
-    PK_ARRAY_FREE(&votes);
+    PK_MAP_FREE(&votes);
     return error;
 }
 
 static void release(struct side *side) {
-    pk_names_release(&side->suffixes);
-    PK_ARRAY_FREE(&side->modules);
+    PK_MAP_FREE(&side->modules);
     PK_ARRAY_FREE(&side->functions);
 }
 
@@ -133,10 +126,9 @@ static pk_error *follow_modules(const struct pk_names *names, const struct pk_na
     if (!error)
         error = pair_modules(&old, &final);
     for (pk_name_id id = 0; !error && old.modules.count && id < names->entries.count; id++) {
-        struct pk_span suffix = thin_suffix(pk_name_text(names, id));
-        uint32_t counterpart =
-            suffix.size ? old.modules.items[pk_names_find(&old.suffixes, suffix)].counterpart
-                        : PK_NONE;
+        uint32_t at =
+            PK_MAP_FIND(&old.modules, pk_hash_bytes(thin_suffix(pk_name_text(names, id))));
+        uint32_t counterpart = at == PK_NONE ? PK_NONE : old.modules.items[at].counterpart;
         if (counterpart != PK_NONE)
             out[id] = final.modules.items[counterpart].suffix;
     }
@@ -186,7 +178,7 @@ static pk_error *follow_numbers(const struct pk_names *names, const struct pk_na
 pk_error *pk_find_final_suffixes(const struct pk_subject *subject, struct pk_span **out) {
     const struct pk_names *names = &subject->profile->names;
     const struct pk_build *build = subject->validation->build;
-    PK_TRY_ALLOC(*out = pk_allocate_zeroed(names->entries.count, sizeof **out));
+    PK_TRY_ALLOC(*out = pk_scratch_by_name(subject, sizeof **out));
     if (!build || !build->code.promoted.entries.count)
         return NULL;
     PK_TRY(follow_modules(names, &build->code.promoted, *out));

@@ -8,7 +8,7 @@
 #include "validate/build/build.h"
 
 /* Gives, for each name of the profile that has such a suffix, the one that it has in the
- * final program; an empty one if the build does not show that. The caller frees `*out`. */
+ * final program; an empty one if the build does not show that. `*out` is scratch memory. */
 pk_error *pk_find_final_suffixes(const struct pk_subject *subject, struct pk_span **out);
 
 #endif

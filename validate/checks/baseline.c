@@ -80,15 +80,12 @@ static pk_error *compare_functions(const struct pk_subject *subject, const struc
     uint64_t cold = PK_MIN(pk_summary_threshold(&subject->summary, PK_COLD_CUTOFF), hot - 1);
     if (hot_names_stay_warm(subject, old, cold))
         return NULL;
-    uint64_t *current = pk_allocate_zeroed(old->profile->names.entries.count, sizeof *current);
+    uint64_t *current = pk_scratch(subject, old->profile->names.entries.count, sizeof *current);
     PK_TRY_ALLOC(current);
-    pk_error *error = find_current_counts(subject, old, current);
-    if (!error) {
-        check_hot_functions(subject, old, current, PK_RULE_BASELINE_REGRESSION, 0, 0);
-        check_hot_functions(subject, old, current, PK_RULE_BASELINE_HOT_TURNS_COLD, 1, cold);
-    }
-    free(current);
-    return error;
+    PK_TRY(find_current_counts(subject, old, current));
+    check_hot_functions(subject, old, current, PK_RULE_BASELINE_REGRESSION, 0, 0);
+    check_hot_functions(subject, old, current, PK_RULE_BASELINE_HOT_TURNS_COLD, 1, cold);
+    return NULL;
 }
 
 static pk_error *compare(const struct pk_subject *subject, struct pk_subject *old) {
@@ -117,7 +114,8 @@ pk_error *pk_check_baseline(const struct pk_subject *subject) {
     pk_profile *copies[2] = {NULL, NULL};
     pk_error *error = pk_profiles_align(pair, copies);
     struct pk_subject old = {validation, path, pair[1]};
-    struct pk_subject aligned = {validation, subject->file, pair[0], subject->purpose};
+    struct pk_subject aligned = {validation, subject->file, pair[0], subject->purpose,
+                                 .scratch = subject->scratch};
     if (!error && copies[0])
         error = pk_subject_weigh(&aligned);
     if (!error)

@@ -9,12 +9,19 @@ static const struct check {
 #include "validate/rules/all.def"
 };
 
-static pk_error *run_stage(enum pk_stage stage, const struct pk_subject *subject) {
-    for (const struct check *check = checks; check < checks + PK_COUNT_OF(checks); check++)
+static pk_error *run_stage(enum pk_stage stage, const struct pk_subject *given) {
+    struct pk_arena scratch = {0};
+    struct pk_subject subject = *given;
+    subject.scratch = &scratch;
+    pk_error *error = NULL;
+    for (const struct check *check = checks; !error && check < checks + PK_COUNT_OF(checks);
+         check++) {
         if (check->stage == stage &&
-            (check->kinds == PK_ANY_KIND || (check->kinds & subject->profile->kinds)))
-            PK_TRY(check->run(subject));
-    return NULL;
+            (check->kinds == PK_ANY_KIND || (check->kinds & subject.profile->kinds)))
+            error = check->run(&subject);
+        pk_arena_release(&scratch);
+    }
+    return error;
 }
 
 pk_error *pk_check_file(struct pk_subject *subject) {

@@ -4,9 +4,7 @@
 #include "validate/checks/checks.h"
 
 static void add_problem(const struct pk_coverage_problem *problem, void *arg) {
-    struct pk_subject about = *(const struct pk_subject *)arg;
-    if (problem->file)
-        about.file = pk_validation_text(about.validation, "%s", problem->file);
+    struct pk_subject about = pk_about_file(arg, problem->file);
     pk_add_finding(
         &about,
         (struct pk_finding_details){pk_rule_of_fault(problem->fault, PK_RULE_COVERAGE_LOST),
@@ -20,7 +18,7 @@ pk_error *pk_check_coverage(const struct pk_subject *subject) {
         (subject->profile->counters.flags & PK_IR_LEVEL))
         return NULL;
     struct pk_coverage coverage = {subject->profile, .threads = subject->validation->read.threads};
-    struct pk_listed_file *files = pk_allocate(build->inventory.files.count, sizeof *files);
+    struct pk_listed_file *files = pk_scratch(subject, build->inventory.files.count, sizeof *files);
     PK_TRY_ALLOC(files);
     size_t count = 0;
     for (size_t i = 0; i < build->inventory.files.count; i++) {
@@ -35,6 +33,5 @@ pk_error *pk_check_coverage(const struct pk_subject *subject) {
     if (!error)
         error = pk_coverage_each_problem(&coverage, add_problem, &sum);
     pk_coverage_release(&coverage);
-    free(files);
     return error;
 }

@@ -69,7 +69,7 @@ static pk_error *find_entries(struct entries *entries, const struct pk_graphs *d
 static pk_error *check_calls(const struct entries *entries) {
     const struct pk_subject *subject = entries->subject;
     const pk_profile *profile = subject->profile;
-    uint64_t *calls = pk_allocate_zeroed(profile->names.entries.count, sizeof *calls);
+    uint64_t *calls = pk_scratch_by_name(subject, sizeof *calls);
     PK_TRY_ALLOC(calls);
     for (size_t id = 0; id < profile->counters.records.count; id++) {
         const struct pk_record_data *data = &profile->counters.records.items[id].data;
@@ -91,42 +91,30 @@ static pk_error *check_calls(const struct entries *entries) {
                            "its entry count is %" PRIu64 ", and value sites record %" PRIu64
                            " calls",
                            entries->counts[id], calls[id]);
-    free(calls);
     return NULL;
-}
-
-static pk_error *check_entries(struct entries *entries) {
-    const struct pk_subject *subject = entries->subject;
-    struct pk_strings graphs = subject->validation->options.graphs;
-    struct pk_graphs dump = {0};
-    pk_error *error = graphs.count ? pk_graphs_read_for(&dump, graphs, subject->profile) : NULL;
-    if (!error)
-        error = find_entries(entries, graphs.count ? &dump : NULL);
-    pk_graphs_release(&dump);
-    if (error || (subject->profile->counters.flags & PK_BYTE_COVERAGE))
-        return error;
-    PK_TRY(check_calls(entries));
-    return pk_check_maps_within(subject, entries->counts);
 }
 
 pk_error *pk_check_entry_counts(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
-    bool has_graphs = subject->validation->options.graphs.count;
-    if (has_graphs)
+    struct pk_strings graphs = subject->validation->options.graphs;
+    if (graphs.count)
         PK_TRY(pk_graph_check_profile(profile));
     /* rustc places its coverage counters as it likes. */
     if (!profile->counters.records.count ||
-        (!has_graphs && (!pk_first_counter_is_entry(profile->counters.flags) ||
-                         pk_hash_evidence_of(profile).from_rust)))
+        (!graphs.count && (!pk_first_counter_is_entry(profile->counters.flags) ||
+                           pk_hash_evidence_of(profile).from_rust)))
         return NULL;
-    size_t count = profile->names.entries.count;
-    struct entries entries = {subject, pk_allocate(count, sizeof(uint64_t)),
-                              pk_allocate_zeroed(count, sizeof(bool))};
-    bool allocated = entries.counts && entries.has_record;
-    if (allocated)
-        memset(entries.counts, 0xff, count * sizeof(uint64_t));
-    pk_error *error = allocated ? check_entries(&entries) : pk_error_no_memory();
-    free(entries.counts);
-    free(entries.has_record);
-    return error;
+    struct entries entries = {subject, pk_scratch_by_name(subject, sizeof(uint64_t)),
+                              pk_scratch_by_name(subject, sizeof(bool))};
+    PK_TRY_ALLOC(entries.counts && entries.has_record);
+    memset(entries.counts, 0xff, profile->names.entries.count * sizeof(uint64_t));
+    struct pk_graphs dump = {0};
+    pk_error *error = graphs.count ? pk_graphs_read_for(&dump, graphs, profile) : NULL;
+    if (!error)
+        error = find_entries(&entries, graphs.count ? &dump : NULL);
+    pk_graphs_release(&dump);
+    if (error || (profile->counters.flags & PK_BYTE_COVERAGE))
+        return error;
+    PK_TRY(check_calls(&entries));
+    return pk_check_maps_within(subject, entries.counts);
 }

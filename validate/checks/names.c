@@ -79,9 +79,8 @@ pk_error *pk_check_names(const struct pk_subject *subject) {
         if (profile->counters.flags & PK_IR_LEVEL)
             check_delimiter(subject, id, &room);
     }
+    check_records_are_named(subject);
     pk_error *error = pk_sink_finish(&room);
     pk_sink_release(&room);
-    PK_TRY(error);
-    check_records_are_named(subject);
-    return NULL;
+    return error;
 }

@@ -23,11 +23,11 @@ pk_error *pk_check_records(const struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;
     const struct pk_counters *counters = &profile->counters;
     pk_name_id main_name = pk_names_find(&profile->names, pk_span_of("main"));
-    size_t mains = 0, idle = 0;
+    size_t mains = 0, never_ran = 0;
     for (uint32_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
         mains += record->name == main_name && !pk_record_is_cs(counters->flags, &record->data);
-        idle += !subject->weights[record->name].max;
+        never_ran += !subject->weights[record->name].max;
         if (subject->weights[record->name].max > PK_PLAUSIBLE_COUNT || record->raw_version)
             check_range(subject, id);
     }
@@ -37,7 +37,7 @@ pk_error *pk_check_records(const struct pk_subject *subject) {
     else if (counters->binary_ids.count > (counters->flags & PK_CONTEXT_SENSITIVE ? 2 : 1))
         pk_add_finding(subject, PK_FINDING(MULTIPLE_BINARIES, .name = NULL), "it has %zu build ids",
                        counters->binary_ids.count);
-    if (counters->records.count && !idle && !subject->all_raw &&
+    if (counters->records.count && !never_ran && !subject->all_raw &&
         (double)counters->records.count >= pk_threshold(subject, PK_SPARSE_FUNCTIONS))
         pk_add_finding(subject, PK_FINDING(SPARSE_PROFILE, .name = NULL),
                        "all of its %zu functions ran", counters->records.count);

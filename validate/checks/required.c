@@ -84,14 +84,14 @@ pk_error *pk_check_required(const struct pk_subject *subject) {
         subject, patterns, subject->purpose == PK_FOR_PGO ? hot : 1,
         .task_count =
             PK_MIN(subject->profile->names.entries.count / NAMES_IN_A_TASK + 1, MOST_TASKS)};
-    PK_TRY_ALLOC(search.hottest = pk_allocate(search.task_count * count, sizeof *search.hottest));
+    PK_TRY_ALLOC(search.hottest =
+                     pk_scratch(subject, search.task_count * count, sizeof *search.hottest));
     memset(search.hottest, 0xff, search.task_count * count * sizeof *search.hottest);
     bool all_match = false;
-    pk_error *error = run_search(&search, true, &all_match);
-    if (!error && !all_match)
-        error = run_search(&search, false, &all_match);
-    for (pk_name_id pattern = 0; !error && pattern < count; pattern++)
+    PK_TRY(run_search(&search, true, &all_match));
+    if (!all_match)
+        PK_TRY(run_search(&search, false, &all_match));
+    for (pk_name_id pattern = 0; pattern < count; pattern++)
         report(&search, pattern);
-    free(search.hottest);
-    return error;
+    return NULL;
 }

@@ -21,9 +21,8 @@ static bool is_first_report(const struct sample_check *check, const struct pk_sa
     uint8_t *reported = &check->functions[node->name].reported;
     bool known = *reported & fact;
     *reported |= fact;
-    *details = (struct pk_finding_details){rule, pk_subject_name(check->subject, node->name),
-                                           check->subject->weights[node->name].total,
-                                           .severity = PK_WARNING};
+    *details = pk_name_finding(check->subject, rule, node->name);
+    details->severity = PK_WARNING;
     return !known;
 }
 
@@ -114,9 +113,8 @@ static void count_contexts(const struct pk_subject *subject) {
 
 pk_error *pk_check_samples(const struct pk_subject *subject) {
     const struct pk_samples *samples = &subject->profile->samples;
-    struct sample_check check = {
-        subject, pk_allocate_zeroed(subject->profile->names.entries.count, sizeof(struct function)),
-        pk_threshold(subject, PK_TOTAL_PARTS_PERCENT) / 100};
+    struct sample_check check = {subject, pk_scratch_by_name(subject, sizeof(struct function)),
+                                 pk_threshold(subject, PK_TOTAL_PARTS_PERCENT) / 100};
     PK_TRY_ALLOC(check.functions);
     for (size_t id = 0; id < samples->records.count; id++)
         PK_EACH_SAMPLE_NODE (node, samples->records.items[id].nodes) {
@@ -128,6 +126,5 @@ pk_error *pk_check_samples(const struct pk_subject *subject) {
         count_contexts(subject);
     else
         count_heads(&check);
-    free(check.functions);
     return NULL;
 }

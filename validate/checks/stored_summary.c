@@ -2,44 +2,33 @@
 #include "formats/instr/instr.h"
 #include "validate/checks/checks.h"
 
-struct field {
-    const char *name;
-    size_t offset;
-    bool is_maximum;
-};
-
-static const struct field fields[] = {
-    {"number of functions", offsetof(struct pk_summary, functions)},
-    {"number of counts", offsetof(struct pk_summary, counts)},
-    {"total", offsetof(struct pk_summary, total)},
-    {"largest count", offsetof(struct pk_summary, max_count), true},
-    {"largest function count", offsetof(struct pk_summary, max_function_count), true},
-    {"largest internal count", offsetof(struct pk_summary, max_internal_count), true},
-};
-
-static uint64_t value_of(const struct pk_summary *summary, const struct field *field) {
-    uint64_t value;
-    memcpy(&value, (const char *)summary + field->offset, sizeof value);
-    return value;
-}
-
 /* Gives the number of differences, and reports them if there is a subject. */
 static size_t compare(const struct pk_subject *subject, const struct pk_summary *stored,
                       const struct pk_summary *actual) {
     bool sampled = subject && (subject->profile->kinds & PK_SAMPLES);
     struct pk_finding_details details = {.severity = sampled ? PK_WARNING : PK_ERROR,
                                          .repair = PK_REWRITE};
+    const struct field {
+        const char *name;
+        uint64_t stored, actual;
+        bool is_maximum;
+    } fields[] = {
+        {"number of functions", stored->functions, actual->functions},
+        {"number of counts", stored->counts, actual->counts},
+        {"total", stored->total, actual->total},
+        {"largest count", stored->max_count, actual->max_count, true},
+        {"largest function count", stored->max_function_count, actual->max_function_count, true},
+        {"largest internal count", stored->max_internal_count, actual->max_internal_count, true},
+    };
     size_t differences = 0;
     for (const struct field *field = fields; field < fields + PK_COUNT_OF(fields); field++) {
-        if (value_of(stored, field) == value_of(actual, field))
-            continue;
-        differences++;
+        differences += field->stored != field->actual;
         details.rule =
             field->is_maximum ? PK_RULE_ENTRY_COUNT_SUMMARY_MAX : PK_RULE_SUMMARY_MISMATCH;
-        if (subject)
+        if (subject && field->stored != field->actual)
             pk_add_finding(subject, details,
                            "the summary's %s is %" PRIu64 ", but the records give %" PRIu64,
-                           field->name, value_of(stored, field), value_of(actual, field));
+                           field->name, field->stored, field->actual);
     }
     details.rule = PK_RULE_SUMMARY_MISMATCH;
     for (size_t i = 0; !differences && i < stored->cutoff_count; i++) {

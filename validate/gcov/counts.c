@@ -98,10 +98,10 @@ static pk_error *check_unit(const struct pk_subject *subject, const struct pk_gc
 }
 
 /* The copies of an inline function that the linker discards hold zeros, and are no news. */
-static pk_error *check_idle_functions(const struct pk_subject *subject) {
+static pk_error *check_never_ran(const struct pk_subject *subject) {
     const struct pk_gcov *gcov = &subject->profile->gcov;
-    size_t count = gcov->functions.count, idle = 0, distinct = 0;
-    struct pk_keyed *functions = pk_allocate(count, 2 * sizeof *functions);
+    size_t count = gcov->functions.count, never_ran = 0, distinct = 0;
+    struct pk_keyed *functions = pk_scratch(subject, count, 2 * sizeof *functions);
     PK_TRY_ALLOC(functions);
     for (size_t i = 0; i < count; i++) {
         const struct pk_gcov_function *function =
@@ -113,12 +113,11 @@ static pk_error *check_idle_functions(const struct pk_subject *subject) {
     for (size_t i = 0; i < count; i++)
         if (!i || functions[i].key >> 1 != functions[i - 1].key >> 1) {
             distinct++;
-            idle += functions[i].key & 1;
+            never_ran += functions[i].key & 1;
         }
-    free(functions);
-    if (idle && idle < distinct)
+    if (never_ran && never_ran < distinct)
         pk_add_finding(subject, PK_FINDING(GCDA_NEVER_RAN, .name = NULL),
-                       "%zu of its %zu functions never ran", idle, distinct);
+                       "%zu of its %zu functions never ran", never_ran, distinct);
     return NULL;
 }
 
@@ -132,5 +131,5 @@ pk_error *pk_check_gcda_counts(const struct pk_subject *subject) {
     if (tally.full_lists)
         pk_add_finding(subject, PK_FINDING(GCDA_LIST_FULL, .name = NULL),
                        "%zu of its %zu lists of values were full", tally.full_lists, tally.sites);
-    return error ? error : check_idle_functions(subject);
+    return error ? error : check_never_ran(subject);
 }

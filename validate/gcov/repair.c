@@ -4,7 +4,7 @@
 #include "support/os/tree.h"
 #include "validate/gcov/checks.h"
 
-static pk_error *mend_files(const pk_validation *validation, pk_profile *profile) {
+static pk_error *repair_files(const pk_validation *validation, pk_profile *profile) {
     struct pk_gcov *gcov = &profile->gcov;
     bool adds_summaries = pk_has_finding(validation, PK_RULE_GCDA_NO_SUMMARY);
     bool zeroes_ranks = pk_has_finding(validation, PK_RULE_GCDA_NEGATIVE_TIME);
@@ -55,7 +55,7 @@ static void log_rekeying(const struct pk_gcov_match *match, const struct pk_gcov
 
 pk_error *pk_repair_gcda(const pk_validation *validation, pk_profile **profile,
                          struct pk_sink *log) {
-    PK_TRY(mend_files(validation, *profile));
+    PK_TRY(repair_files(validation, *profile));
     if (!validation->gcda_build)
         return NULL;
     struct pk_gcov_match match;

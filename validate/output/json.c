@@ -34,6 +34,23 @@ static void put_group(struct pk_doc *doc, const struct pk_finding_group *group, 
     pk_doc_end_map(doc);
 }
 
+static void put_build_files(struct pk_doc *doc, const struct pk_validation_result *result) {
+    static const char *const uses[] = {"read", "passed-over", "unread"};
+    pk_doc_list(doc, "files", PK_DOC_LINES);
+    for (size_t i = 0; i < result->build_file_count; i++) {
+        const struct pk_build_file *file = &result->build_files[i];
+        pk_doc_map(doc, NULL, PK_DOC_INLINE);
+        pk_doc_word(doc, "path", file->path);
+        if (file->format)
+            pk_doc_word(doc, "format", file->format);
+        pk_doc_word(doc, "use", uses[file->use]);
+        if (file->reason)
+            pk_doc_word(doc, "reason", file->reason);
+        pk_doc_end_map(doc);
+    }
+    pk_doc_end_list(doc);
+}
+
 static void put_fit(struct pk_doc *doc, const struct pk_validation_result *result) {
     const struct pk_build_fit *fit = result->fit;
     pk_doc_map(doc, "build", PK_DOC_LINES);
@@ -49,7 +66,7 @@ static void put_fit(struct pk_doc *doc, const struct pk_validation_result *resul
     pk_doc_bool(doc, "by_names_only", fit->by_names_only);
     pk_doc_bool(doc, "needs_other_version", fit->is_blocked);
     pk_doc_percent(doc, "unknown_percent", fit->unknown_percent);
-    pk_doc_build_files(doc, result);
+    put_build_files(doc, result);
     pk_doc_end_map(doc);
 }
 

@@ -15,9 +15,4 @@ void pk_doc_percent(struct pk_doc *doc, const char *key, double percent);
 /* Rounding never makes it 0% or 100%. */
 void pk_put_percent(struct pk_sink *out, double percent);
 
-/* The verdict's lines on what the build cannot tell, and on what it is made of. */
-void pk_put_build_summary(struct pk_sink *out, const struct pk_validation_result *result);
-/* The key "files". */
-void pk_doc_build_files(struct pk_doc *doc, const struct pk_validation_result *result);
-
 #endif

@@ -91,6 +91,61 @@ static void put_group(const struct page *page, const struct pk_validation_result
         put_remark(page, "help", group->remedy);
 }
 
+static void put_formats(struct pk_sink *out, const struct pk_validation_result *result) {
+    enum { MAX_FORMATS = 16 };
+    const char *formats[MAX_FORMATS];
+    size_t counts[MAX_FORMATS] = {0}, known = 0;
+    for (size_t i = 0; i < result->build_file_count; i++) {
+        const struct pk_build_file *file = &result->build_files[i];
+        size_t at = 0;
+        if (file->use != PK_BUILD_FILE_READ || !file->format)
+            continue;
+        while (at < known && strcmp(formats[at], file->format) != 0)
+            at++;
+        if (at == MAX_FORMATS)
+            continue;
+        formats[at] = file->format;
+        known = PK_MAX(known, at + 1);
+        counts[at]++;
+    }
+    for (size_t at = 0; at < known; at++) {
+        pk_put_text(out, at ? ", " : " (");
+        if (known > 1)
+            pk_put_format(out, "%zu ", counts[at]);
+        pk_put_text(out, formats[at]);
+    }
+    pk_put_text(out, known ? ")" : "");
+}
+
+/* What the build cannot tell, and what it is made of. */
+static void put_build_summary(struct pk_sink *out, const struct pk_validation_result *result) {
+    size_t counts[PK_BUILD_FILE_UNREAD + 1] = {0};
+    const char *read_path = "";
+    for (size_t i = 0; i < result->build_file_count; i++) {
+        counts[result->build_files[i].use]++;
+        if (result->build_files[i].use == PK_BUILD_FILE_READ)
+            read_path = result->build_files[i].path;
+    }
+    if (result->fit && result->fit->unknown_percent > 0) {
+        pk_put_text(out, "  cannot tell for ");
+        pk_put_percent(out, result->fit->unknown_percent);
+        pk_put_text(out, " of the counts\n");
+    }
+    if (!counts[PK_BUILD_FILE_READ])
+        return;
+    pk_put_text(out, "  the build is ");
+    if (counts[PK_BUILD_FILE_READ] == 1)
+        pk_put_escaped(out, pk_span_of(read_path), PK_STYLE_TEXT);
+    else
+        pk_put_format(out, "%zu files", counts[PK_BUILD_FILE_READ]);
+    put_formats(out, result);
+    for (int use = PK_BUILD_FILE_PASSED_OVER; use <= PK_BUILD_FILE_UNREAD; use++)
+        if (counts[use])
+            pk_put_format(out, "; %zu file%s %s", counts[use], pk_plural(counts[use]),
+                          use == PK_BUILD_FILE_UNREAD ? "not read" : "passed over");
+    pk_put_char(out, '\n');
+}
+
 static void put_verdict(const struct page *page, const struct pk_validation_result *result) {
     struct pk_sink *out = page->out;
     enum pk_severity tone = !result->passed ? PK_ERROR : result->warnings ? PK_WARNING : 0;
@@ -121,7 +176,7 @@ static void put_verdict(const struct page *page, const struct pk_validation_resu
             pk_put_format(out, ", whose counts add up to %" PRIu64, result->counts);
         pk_put_char(out, '\n');
     }
-    pk_put_build_summary(out, result);
+    put_build_summary(out, result);
     for (size_t i = 0; i < result->unchecked.count; i++) {
         pk_put_text(out, "  not checked: ");
         put(page, NULL, result->unchecked.items[i]);

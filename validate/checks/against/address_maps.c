@@ -1,37 +1,30 @@
 /* Comparing a profile with the basic-block address maps of a build. */
 #include "model/blocks/pairs.h"
 #include "model/names/identity.h"
+#include "support/map.h"
+#include "support/sort.h"
 #include "validate/build/build.h"
 #include "validate/checks/checks.h"
 
-/* Static functions may share a symbol. The sum of their entries is still an upper bound. */
-static pk_error *entries_by_symbol(const struct pk_subject *subject, const uint64_t *entries,
-                                   struct pk_names *symbols, uint64_t *sums) {
-    const struct pk_names *names = &subject->profile->names;
-    for (pk_name_id id = 0; id < names->entries.count; id++) {
-        pk_name_id symbol =
-            pk_names_add_guid(symbols, pk_function_key(pk_name_of(names, id), PK_SAME_SYMBOL));
-        PK_TRY_ALLOC(symbol != PK_NONE);
-        sums[symbol] = pk_saturating_add(sums[symbol], entries[id]);
-    }
-    return NULL;
-}
+/* The entry counts by symbol. Static functions may share one, and their sum is still a bound. */
+typedef PK_MAP(struct pk_keyed) entry_sums;
 
 static void check_map_within(const struct pk_subject *subject, const pk_profile *map,
-                             const struct pk_names *symbols, const uint64_t *sums) {
+                             const entry_sums *sums) {
     double allowed = 1 + pk_threshold(subject, PK_MAP_EXCESS_PERCENT) / 100;
     for (size_t id = 0; id < map->blocks.records.count; id++) {
         const struct pk_block_record *record = &map->blocks.records.items[id];
-        pk_name_id symbol = pk_names_find_guid(symbols, pk_name_guid(&map->names, record->name));
+        uint32_t at = PK_MAP_FIND(sums, pk_name_guid(&map->names, record->name));
         uint64_t mapped = record->data.entry_count;
-        if (symbol == PK_NONE || mapped == PK_UNKNOWN || sums[symbol] == PK_UNKNOWN ||
-            (double)mapped <= allowed * (double)sums[symbol] + (sums[symbol] > 0))
+        uint64_t sum = at == PK_NONE ? PK_UNKNOWN : sums->items[at].value;
+        if (mapped == PK_UNKNOWN || sum == PK_UNKNOWN ||
+            (double)mapped <= allowed * (double)sum + (sum > 0))
             continue;
         pk_add_finding(subject,
                        PK_FINDING(ENTRY_COUNT_MAP_EXCEEDS_PROFILE,
                                   .name = &map->names.entries.items[record->name]),
-                       "its entry count is %" PRIu64 ", and %" PRIu64 " in %s", sums[symbol],
-                       mapped, pk_profile_origin(map));
+                       "its entry count is %" PRIu64 ", and %" PRIu64 " in %s", sum, mapped,
+                       pk_profile_origin(map));
     }
 }
 
@@ -39,15 +32,17 @@ pk_error *pk_check_maps_within(const struct pk_subject *subject, const uint64_t 
     const struct pk_build *build = subject->validation->build;
     if (!build || !build->maps.count)
         return NULL;
-    struct pk_names symbols = {0};
-    uint64_t *sums = pk_allocate_zeroed(subject->profile->names.entries.count, sizeof *sums);
-    PK_TRY_ALLOC(sums);
-    pk_error *error = entries_by_symbol(subject, entries, &symbols, sums);
-    for (size_t i = 0; !error && i < build->maps.count; i++)
-        check_map_within(subject, build->maps.items[i], &symbols, sums);
-    pk_names_release(&symbols);
-    free(sums);
-    return error;
+    entry_sums sums = {0};
+    bool has_memory = true;
+    for (uint32_t id = 0, at; has_memory && id < subject->profile->names.entries.count; id++) {
+        uint64_t symbol = pk_function_key(*pk_subject_name(subject, id), PK_SAME_SYMBOL);
+        if ((has_memory = PK_MAP_INTERN(&sums, symbol, &at, (struct pk_keyed){symbol})))
+            sums.items[at].value = pk_saturating_add(sums.items[at].value, entries[id]);
+    }
+    for (size_t i = 0; has_memory && i < build->maps.count; i++)
+        check_map_within(subject, build->maps.items[i], &sums);
+    PK_MAP_FREE(&sums);
+    return has_memory ? NULL : pk_error_no_memory();
 }
 
 /* The best that any of the maps offers a function. */
@@ -120,15 +115,13 @@ static void compare_with_map(const struct pk_subject *subject, const struct pk_b
 /* Counts that were measured before inlining only bound those of a map. */
 static pk_error *bound_maps(const struct pk_subject *subject) {
     const struct pk_blocks *blocks = &subject->profile->blocks;
-    uint64_t *entries = pk_allocate_zeroed(subject->profile->names.entries.count, sizeof *entries);
+    uint64_t *entries = pk_scratch_by_name(subject, sizeof *entries);
     PK_TRY_ALLOC(entries);
     for (size_t id = 0; id < blocks->records.count; id++) {
         const struct pk_block_record *record = &blocks->records.items[id];
         entries[record->name] = pk_saturating_add(entries[record->name], record->data.entry_count);
     }
-    pk_error *error = pk_check_maps_within(subject, entries);
-    free(entries);
-    return error;
+    return pk_check_maps_within(subject, entries);
 }
 
 pk_error *pk_check_address_maps(const struct pk_subject *subject) {
@@ -138,14 +131,12 @@ pk_error *pk_check_address_maps(const struct pk_subject *subject) {
         return NULL;
     if (blocks->records.items[0].data.id_space != PK_IDS_MACHINE)
         return bound_maps(subject);
-    struct counterpart *best = pk_allocate_zeroed(blocks->records.count, sizeof *best);
+    struct counterpart *best = pk_scratch(subject, blocks->records.count, sizeof *best);
     PK_TRY_ALLOC(best);
-    pk_error *error = NULL;
-    for (size_t i = 0; !error && i < build->maps.count; i++)
-        error = pair_with(subject->profile, build->maps.items[i], best);
+    for (size_t i = 0; i < build->maps.count; i++)
+        PK_TRY(pair_with(subject->profile, build->maps.items[i], best));
     enum pk_severity if_absent = measure_fit(subject, best);
-    for (size_t id = 0; !error && id < blocks->records.count; id++)
+    for (size_t id = 0; id < blocks->records.count; id++)
         compare_with_map(subject, &blocks->records.items[id], best[id], if_absent);
-    free(best);
-    return error;
+    return NULL;
 }

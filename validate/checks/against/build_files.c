@@ -13,14 +13,12 @@ static void report_outdated(const struct pk_subject *subject) {
         pk_percent(total, subject->total) < pk_threshold(subject, PK_STALE_WARNING_PERCENT);
     for (size_t i = 0; i < build->old_copies.outdated.count; i++) {
         const struct pk_outdated *outdated = &build->old_copies.outdated.items[i];
-        const struct pk_record *record = &records[outdated->record];
-        uint64_t weight = pk_record_weight(&record->data);
-        if (weight)
-            pk_add_finding(
-                subject,
-                PK_FINDING(BUILD_HAS_TWO_VERSIONS, .name = pk_subject_name(subject, record->name),
-                           .counts = weight, .severity = is_minor ? PK_NOTE : 0),
-                "its counts fit %s, but not the newer %s", outdated->older, outdated->newer);
+        struct pk_finding_details details =
+            pk_record_finding(subject, PK_RULE_BUILD_HAS_TWO_VERSIONS, &records[outdated->record]);
+        details.severity = is_minor ? PK_NOTE : 0;
+        if (details.counts)
+            pk_add_finding(subject, details, "its counts fit %s, but not the newer %s",
+                           outdated->older, outdated->newer);
     }
 }
 

@@ -164,13 +164,13 @@ static void report_renamed(const struct losses *losses, const struct pk_lookup *
 
 static void report_unknown(const struct losses *losses, struct pk_finding_details details) {
     const struct pk_subject *subject = losses->matching->subject;
-    struct pk_blind_spot spot = pk_build_blind_spot(
+    struct pk_doubt doubt = pk_why_build_cannot_tell(
         subject->validation->build, (struct pk_span){details.name->text, details.name->length},
         losses->matching->is_unrelated);
     if (losses->fit->unknown_percent < pk_threshold(subject, PK_UNMATCHED_WARNING_PERCENT))
         details.severity = PK_NOTE;
     if (details.counts)
-        pk_add_finding(subject, details, "cannot tell, since %s%s", spot.file, spot.reason);
+        pk_add_finding(subject, details, "cannot tell, since %s%s", doubt.file, doubt.reason);
 }
 
 void pk_report_losses(const struct pk_matching *matching, const struct pk_build_fit *fit) {

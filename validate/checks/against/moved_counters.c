@@ -78,14 +78,23 @@ static void report_moved(const struct pk_subject *subject, const pk_profile *car
     }
 }
 
-/* `*is_done` stays false unless the graphs of the training are at hand, and belong to the profile.
- */
-static pk_error *compare_graphs(const struct pk_subject *subject, struct pk_graphs *trained,
-                                bool *is_done) {
+static pk_error *check_flows(const struct pk_subject *subject) {
+    const struct pk_counters *counters = &subject->profile->counters;
+    for (size_t id = 0; id < counters->records.count; id++) {
+        const struct pk_graph *graph = graph_for(subject, &counters->records.items[id]);
+        if (graph)
+            PK_TRY(check_flow(subject, &counters->records.items[id], graph));
+    }
+    return NULL;
+}
+
+/* Only the flow is left to check if the graphs of the training lack their blocks, or do not belong
+ * to the profile. */
+static pk_error *compare_graphs(const struct pk_subject *subject, struct pk_graphs *trained) {
     PK_TRY(pk_graphs_read_for(trained, subject->validation->options.graphs, subject->profile));
     for (size_t i = 0; i < trained->list.count; i++)
         if (!trained->list.items[i].blocks)
-            return NULL;
+            return check_flows(subject);
     const struct pk_rebase_options options = {sizeof options, .from_graphs = trained,
                                               .onto_graphs = subject->validation->build->graphs,
                                               .lossy = true};
@@ -93,12 +102,11 @@ static pk_error *compare_graphs(const struct pk_subject *subject, struct pk_grap
     pk_error *error = pk_rebase(subject->profile, &options, &rebased);
     if (error && pk_error_code_of(error) == PK_ERROR_INCOMPATIBLE) {
         pk_error_free(error);
-        return NULL;
+        return check_flows(subject);
     }
     PK_TRY(error);
     report_moved(subject, pk_rebased_profile(rebased));
     pk_rebased_free(rebased);
-    *is_done = true;
     return NULL;
 }
 
@@ -110,14 +118,8 @@ pk_error *pk_check_moved_counters(const struct pk_subject *subject) {
     if (!build || !build->graphs || (counters->flags & COUNTING) != build->graphs->flags)
         return NULL;
     struct pk_graphs trained = {0};
-    bool is_done = false;
-    pk_error *error = subject->validation->options.graphs.count
-                          ? compare_graphs(subject, &trained, &is_done)
-                          : NULL;
+    pk_error *error = subject->validation->options.graphs.count ? compare_graphs(subject, &trained)
+                                                                : check_flows(subject);
     pk_graphs_release(&trained);
-    for (size_t id = 0; !error && !is_done && id < counters->records.count; id++) {
-        const struct pk_graph *graph = graph_for(subject, &counters->records.items[id]);
-        error = graph ? check_flow(subject, &counters->records.items[id], graph) : NULL;
-    }
     return error;
 }

@@ -39,12 +39,11 @@ pk_error *pk_check_promoted_statics(const struct pk_subject *subject) {
         if (pk_record_is_cs(counters->flags, &counters->records.items[id].data))
             total = pk_saturating_add(total, pk_record_weight(&counters->records.items[id].data));
     struct pk_span *finals = NULL;
-    pk_error *error = pk_find_final_suffixes(subject, &finals);
-    for (size_t id = 0; !error && id < counters->records.count; id++) {
+    PK_TRY(pk_find_final_suffixes(subject, &finals));
+    for (size_t id = 0; id < counters->records.count; id++) {
         const struct pk_record *record = &counters->records.items[id];
         if (pk_record_is_cs(counters->flags, &record->data))
             check_record(subject, record, finals[record->name], total);
     }
-    free(finals);
-    return error;
+    return NULL;
 }
