@@ -193,7 +193,9 @@ static pk_error *keep_unit(pk_profile *build, const struct pk_gcov_unit *unit) {
 
 static pk_error *scan_section(struct scan *scan, const struct pk_section *section,
                               const char *origin, size_t *found) {
-    for (struct pk_place place = {section}; holds(place, 4);
+    /* A linker may start a section at any address, and align only what is in it. */
+    uint64_t start = aligned(scan, section->address) - section->address;
+    for (struct pk_place place = {section, start}; holds(place, 4);
          place.offset += scan->object->pointer_size) {
         uint32_t version = word_at(scan, place, 0);
         unsigned release = pk_gcov_release(version);
@@ -220,8 +222,10 @@ pk_error *pk_elf_add_gcov_units(struct pk_object *object, const char *origin, pk
          i++) {
         const struct pk_section *section = &object->sections[i];
         struct pk_span name = pk_span_of(section->name);
+        /* Some code models keep small or large variables apart. */
         if (!section->compressed &&
-            (pk_span_starts_with(name, ".data") || pk_span_starts_with(name, ".sdata")))
+            (pk_span_starts_with(name, ".data") || pk_span_starts_with(name, ".sdata") ||
+             pk_span_starts_with(name, ".ldata")))
             error = scan_section(&scan, section, origin, found);
     }
     pk_pointers_release(&scan.pointers);

@@ -67,11 +67,14 @@ static void check_version(const struct pk_subject *about, const struct pk_gcov_u
                           const struct pk_gcov_unit *usual) {
     const struct pk_validate_options *options = &about->validation->options;
     unsigned major = unit->release / 100, minor = unit->release % 100;
-    if (options->gcc && options->gcc != major)
+    const pk_profile *build = about->validation->gcda_build;
+    /* A build of the stated release reports the same, and can offer a repair. */
+    bool is_reported = build && build->gcov.units.items[0].release / 100 == options->gcc;
+    if (options->gcc && options->gcc != major && !is_reported)
         pk_add_finding(
             about, PK_FINDING(GCDA_VERSION, .counts = pk_gcov_unit_weight(about->profile, unit)),
             "it is from GCC %u.%u, not from GCC %u", major, minor, options->gcc);
-    else if (!options->gcc && unit->object.version != usual->object.version)
+    else if (!options->gcc && !build && unit->object.version != usual->object.version)
         pk_add_finding(
             about, PK_FINDING(GCDA_VERSION, .counts = pk_gcov_unit_weight(about->profile, unit)),
             "it is from GCC %u.%u, and %s from GCC %u.%u", major, minor, usual->object.path,
@@ -89,8 +92,7 @@ pk_error *pk_check_gcda_files(const struct pk_subject *subject) {
         PK_TRY(check_idents(&about, unit));
         without_values += !check_kinds(&about, unit) && unit->object.function_count;
         check_summary(&about, unit);
-        if (!subject->validation->gcda_build)
-            check_version(&about, unit, usual);
+        check_version(&about, unit, usual);
         if (unit->object.checksum && unit->object.checksum != pk_gcov_unit_checksum(unit))
             pk_add_finding(&about, PK_FINDING(GCDA_CHECKSUM, .name = NULL),
                            "its checksum is 0x%08" PRIx32

@@ -65,6 +65,19 @@ def test_every_form_of_a_build_serves_a_repair(against):
     assert against == "notes" or len(files_of("fixed")) == 3
 
 
+def test_a_build_of_another_release_does_not_excuse_the_tree():
+    build = Build(12, "old").instrument().train(into="trained")
+    same = ["trained", "--against", "trained"]
+    contrast("gcda-version", "error", [*same, "--gcc=11"], [*same, "--gcc=12"])
+    assert "gcda-version" in validate("trained", "--against", build.program, "--gcc=11").rules()
+
+
+def test_a_code_model_with_large_data():
+    flags = ["-mcmodel=medium", "-mlarge-data-threshold=16"]
+    build = Build(12, "old", flags=flags).instrument().train()
+    assert validate(build.root, "--against", build.program).applying == 100
+
+
 def test_static_functions_that_change_places_keep_their_own_counts():
     def swapped(name, text):
         lines = text.splitlines(keepends=True)
