@@ -19,7 +19,7 @@ static pk_error *read_records(struct pk_program_records *records, struct pk_obje
     if (error && pk_error_code_of(error) == PK_ERROR_MALFORMED)
         return pk_error_with_fault(error, PK_FAULT_MIXED_RAW_LAYOUT);
     PK_TRY(error);
-    if ((flags & PK_FLAG_DEBUG_INFO) && object->type != PK_OBJECT_RELOCATABLE)
+    if (flags & PK_FLAG_DEBUG_INFO)
         PK_TRY(pk_program_records_add_dwarf(records, object));
     discount_timestamps(records, before, flags);
     toolchain->is_instrumented = records->list.count > before;

@@ -50,7 +50,7 @@ pk_error *pk_program_raw_version(struct pk_object *object, uint64_t *word);
  * that is not instrumented adds nothing. */
 pk_error *pk_program_records_add(struct pk_program_records *records, struct pk_object *object,
                                  unsigned raw_version);
-/* Adds the records of -profile-correlate=debug-info, from a linked program. */
+/* Adds the records of -profile-correlate=debug-info. */
 pk_error *pk_program_records_add_dwarf(struct pk_program_records *records,
                                        struct pk_object *object);
 void pk_program_records_release(struct pk_program_records *records);

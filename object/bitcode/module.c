@@ -20,7 +20,7 @@ enum {
     MODULE_VARIABLE = 7,
     MODULE_FUNCTION = 8,
     MODULE_ALIAS = 14,
-    MODULE_INDIRECT_FUNCTION = 15,
+    MODULE_INDIRECT_FUNCTION = 18,
 };
 
 /* The section that the functions are said to be in. */

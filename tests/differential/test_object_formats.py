@@ -73,6 +73,24 @@ def test_objects(target, flags):
     check(str, target, *flags)
 
 
+def test_bitcode_with_an_indirect_function():
+    """It takes a number among the values, as the constants of the records do."""
+    profile = indexed("app", true_functions(LINUX, *GENERATE), ":ir")
+    header = write("ifunc.h", "static void *choose(void) { return 0; }\n"
+                              'int chosen(void) __attribute__((ifunc("choose")));')
+    built = compile_for(LINUX, *GENERATE, "-flto", "-include", header)
+    assert validate(profile, "--against", built).applying == 100
+
+
+@pytest.mark.parametrize("target", [LINUX, "i386-linux-gnu", MACOS])
+def test_objects_whose_records_are_in_debug_information(target):
+    profile = indexed("app", true_functions(target, *GENERATE, "-mllvm", "-disable-vp"), ":ir")
+    edited = compile_for(target, *GENERATE, *DEBUG_INFO, edit="if (hook(steps) > 9) hook(1);")
+    report = validate(profile, "--against", edited)
+    assert report.functions("stale-functions") == ["walk"]
+    assert report.applying == pytest.approx(200 / 3, abs=0.01)
+
+
 def link_macos(*objects, arch="arm64"):
     run(tool("ld64.lld-22"), "-arch", arch, "-platform_version", "macos", "13", "13", "-dylib",
         "-undefined", "dynamic_lookup", *objects, "-o", "k.dylib")
