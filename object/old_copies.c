@@ -28,7 +28,7 @@ struct comparison {
     struct pk_old_copies *copies;
     PK_ARRAY(struct dated_file) files;
     key_map stems;
-    key_map versions;  /* a name and a hash */
+    key_map versions;  /* a name, with a hash or with only its stage */
     key_map functions; /* whatever their hash, suffix and directory */
     key_map trained;   /* likewise, if the profile has some newer version */
 };
@@ -124,6 +124,13 @@ struct function {
     uint32_t record; /* of the profile's counters, or PK_NONE */
 };
 
+/* The two stages of context-sensitive PGO each have a record of a function, and neither replaces
+ * the other. */
+static uint64_t stage_of(const struct comparison *comparison, const struct pk_program_record *own) {
+    const pk_profile *profile = comparison->profile;
+    return profile && (profile->counters.flags & PK_IR_LEVEL) ? own->hash & PK_CS_HASH_BIT : 0;
+}
+
 static struct function function_at(const struct comparison *comparison,
                                    const struct dated_file *dated, size_t id) {
     const struct pk_program_record *own = &dated->records->list.items[id];
@@ -133,7 +140,8 @@ static struct function function_at(const struct comparison *comparison,
                                 ? pk_names_find_guid(&profile->names, name.guid)
                                 : PK_NONE;
     return (struct function){
-        name.text ? pk_function_key(name, PK_SAME_ACROSS_BUILDS) : name.guid,
+        pk_mix(name.text ? pk_function_key(name, PK_SAME_ACROSS_BUILDS) : name.guid,
+               stage_of(comparison, own)),
         pk_mix(own->name, own->hash),
         name.text && pk_span_is((struct pk_span){name.text, name.length}, "main"),
         in_profile == PK_NONE ? PK_NONE
@@ -203,7 +211,8 @@ static pk_error *note_outdated(struct comparison *comparison, const struct dated
         const struct pk_program_record *own = &dated->records->list.items[id];
         if (map_find(&comparison->versions, pk_mix(own->name, own->hash)))
             continue;
-        const struct dated_file *newer = map_find(&comparison->versions, pk_mix(own->name, 0));
+        const struct dated_file *newer =
+            map_find(&comparison->versions, pk_mix(own->name, stage_of(comparison, own)));
         struct function function =
             newer ? function_at(comparison, dated, id) : (struct function){.record = PK_NONE};
         if (function.record == PK_NONE || map_find(&comparison->trained, function.key) ||
@@ -226,7 +235,7 @@ static pk_error *remember(struct comparison *comparison, const struct dated_file
             continue;
         struct function function = function_at(comparison, dated, id);
         PK_TRY(map_add(&comparison->versions, function.version, dated));
-        PK_TRY(map_add(&comparison->versions, pk_mix(own->name, 0), dated));
+        PK_TRY(map_add(&comparison->versions, pk_mix(own->name, stage_of(comparison, own)), dated));
         PK_TRY(map_add(&comparison->functions, function.key, dated));
         if (function.record != PK_NONE)
             PK_TRY(map_add(&comparison->trained, function.key, dated));

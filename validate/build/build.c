@@ -3,7 +3,6 @@
 #include "formats/block/address_map.h"
 #include "formats/graph/file.h"
 #include "model/names/canonical.h"
-#include "model/names/demangle.h"
 
 struct reader {
     pk_validation *validation;
@@ -12,21 +11,22 @@ struct reader {
     const char *path;
 };
 
-static bool covers_blocks(unsigned flags) {
-    return (flags & (PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY)) == PK_BYTE_COVERAGE;
+/* The option that makes counters single bytes, which also leaves selects out of the hash. */
+static const char *coverage_option(unsigned flags) {
+    return flags & PK_FUNCTION_ENTRY_ONLY ? "-pgo-function-entry-coverage" : "-pgo-block-coverage";
 }
 
 static pk_error *compare_layouts(const struct reader *reader, unsigned flags) {
-    enum { LAYOUT = PK_LOOP_ENTRIES | PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY };
+    enum { COVERAGE = PK_BYTE_COVERAGE | PK_FUNCTION_ENTRY_ONLY };
     unsigned trained = reader->validation->profile->counters.flags;
-    reader->build->has_other_layout |= ((flags ^ trained) & LAYOUT) != 0;
-    if (!(flags & trained & PK_IR_LEVEL) || covers_blocks(flags) == covers_blocks(trained))
+    reader->build->has_other_layout |= ((flags ^ trained) & (PK_LOOP_ENTRIES | COVERAGE)) != 0;
+    if (!(flags & trained & PK_IR_LEVEL) || !((flags ^ trained) & COVERAGE))
         return NULL;
-    return pk_error_advise(
-        pk_error_new(PK_ERROR_INCOMPATIBLE,
-                     "only the %s is made with -pgo-block-coverage, which changes every hash",
-                     covers_blocks(flags) ? "build" : "profile"),
-        "give a build that has the flags of the training");
+    return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE,
+                                        "only the %s is made with %s, which changes the hashes",
+                                        flags & COVERAGE ? "build" : "profile",
+                                        coverage_option(flags & COVERAGE ? flags : trained)),
+                           "give a build that has the flags of the training");
 }
 
 static pk_error *note_instrumentation(const struct reader *reader,
@@ -194,10 +194,10 @@ static pk_error *take_file(struct reader *reader, struct pk_inventory_file *file
                                               : PK_BUILD_FILE_READ;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&validation->paths, reader->path) &&
                  PK_ARRAY_PUSH(&build->listing, entry));
-    if (file->fault && !build->unread_file && !file->listed->passed_over)
-        build->unread_file = reader->path;
-    if (file->is_stripped && !build->stripped_file)
-        build->stripped_file = reader->path;
+    if (file->fault && !build->unread && !file->listed->passed_over)
+        build->unread = pk_validation_text(validation, "%s was not read", reader->path);
+    if (file->is_stripped && !build->stripped)
+        build->stripped = pk_validation_text(validation, "%s is stripped", reader->path);
     if (file->state == PK_CODE_READ && file->fault) {
         pk_error *fault = file->fault;
         file->fault = NULL;
@@ -299,7 +299,7 @@ static pk_error *check_usable(const struct reader *reader) {
     if (is_blocks)
         return refuse(reader, "has no address map", PK_REMEDY_NONE,
                       "build with -fbasic-block-address-map");
-    if (build->stripped_file)
+    if (build->stripped)
         return refuse(reader, "is stripped, so it cannot tell which functions it has",
                       PK_REMEDY_CHOOSE_BUILD,
                       "give its objects, or the program from before it was stripped");
@@ -355,25 +355,6 @@ pk_error *pk_build_read(pk_validation *validation) {
     validation->result.build_file_count = build->listing.count;
     PK_TRY_ALLOC(pk_code_index_guids(&build->code, validation->read.threads));
     return check_usable(&reader);
-}
-
-struct pk_doubt pk_why_build_cannot_tell(const struct pk_build *build, struct pk_span name,
-                                         bool is_unrelated) {
-    const struct pk_code *code = &build->code;
-    if (build->unread_file)
-        return (struct pk_doubt){build->unread_file, " was not read"};
-    if (pk_code_hash_count(code)) {
-        bool has_symbol = name.data && pk_names_find(&code->defined.names, name) != PK_NONE;
-        return (struct pk_doubt){"",
-                                 has_symbol ? "the build has it without counters or probes" : NULL};
-    }
-    if (build->stripped_file)
-        return (struct pk_doubt){build->stripped_file, " is stripped"};
-    bool is_described =
-        !code->lacks_debug_info && (code->has_mangled_descriptions || !pk_is_mangled(name));
-    /* A profile that stands for the build lists its inlined functions too. */
-    bool is_gone = is_described || is_unrelated || !code->toolchains.count;
-    return (struct pk_doubt){"", is_gone ? NULL : "it has no symbol but may have been inlined"};
 }
 
 void pk_build_free(struct pk_build *build) {

@@ -11,7 +11,7 @@ struct pk_build {
     struct pk_inventory inventory;
     PK_ARRAY(struct pk_build_file) listing; /* the files that hold code or a profile */
     struct pk_old_copies old_copies;
-    const char *unread_file, *stripped_file; /* the first of each; NULL if there is none */
+    const char *unread, *stripped; /* a clause about the first such file, or NULL */
 
     struct pk_code code;           /* with GUIDs */
     PK_ARRAY(pk_profile *) maps;   /* block profiles */
@@ -28,15 +28,6 @@ pk_error *pk_build_read(pk_validation *validation);
 /* For when no profile could be read: reports each file of the build whose records have several
  * layouts, since that is why its raw profiles are unreadable. */
 pk_error *pk_build_explain_unreadable(const pk_validation *validation);
-
-/* Why the build could have a function although it was not found. The reason follows the file's
- * name, which may be empty; it is NULL if the function is gone. */
-struct pk_doubt {
-    const char *file, *reason;
-};
-/* `is_unrelated` says that the build seems to be of another program than the profile. */
-struct pk_doubt pk_why_build_cannot_tell(const struct pk_build *build, struct pk_span name,
-                                         bool is_unrelated);
 
 void pk_build_free(struct pk_build *build);
 

@@ -293,45 +293,6 @@ static void note_mismatches(struct pk_matching *matching) {
     }
 }
 
-static bool is_mentioned(const struct pk_matching *matching, const struct pk_name *name) {
-    return pk_names_find_guid(&matching->subject->validation->build->code.mentioned, name->guid) !=
-           PK_NONE;
-}
-
-static bool is_unrelated(const struct pk_matching *matching) {
-    bool lacks_external = false;
-    for (size_t id = 0; id < matching->lookups.count; id++) {
-        const struct pk_lookup *lookup = &matching->lookups.items[id];
-        const struct pk_name *own = pk_subject_name(matching->subject, lookup->name);
-        struct pk_span spelling = pk_lookup_spelling(matching, lookup);
-        if (lookup->outcome == PK_ABSENT && !is_mentioned(matching, own))
-            lacks_external |= spelling.size == own->length;
-        else if (!spelling.data || !pk_span_is(spelling, "main"))
-            return false;
-    }
-    return lacks_external;
-}
-
-/* A function without a symbol may have been inlined everywhere, as static ones often are. */
-void pk_reconsider_absent(struct pk_matching *matching) {
-    matching->is_unrelated = is_unrelated(matching);
-    for (size_t id = 0; id < matching->lookups.count; id++) {
-        struct pk_lookup *lookup = &matching->lookups.items[id];
-        const struct pk_name *own = pk_subject_name(matching->subject, lookup->name);
-        bool is_static = pk_lookup_spelling(matching, lookup).size < own->length;
-        if (lookup->outcome != PK_ABSENT)
-            continue;
-        if (!matching->has_hashes &&
-            ((is_static && !matching->is_unrelated) || is_mentioned(matching, own)))
-            lookup->outcome = PK_APPLIES;
-        else if (pk_why_build_cannot_tell(matching->subject->validation->build,
-                                          (struct pk_span){own->text, own->length},
-                                          matching->is_unrelated)
-                     .reason)
-            lookup->outcome = PK_CANNOT_TELL;
-    }
-}
-
 /* A lookup is a chain of three cache misses. This finds the names of a batch first, and starts
  * fetching what follows from them, so that the misses overlap. */
 static void prefetch_batch(const struct pk_matching *matching, size_t begin, size_t end) {

@@ -28,6 +28,7 @@ struct pk_lookup {
     enum pk_outcome outcome;
     uint32_t counterpart; /* in the build's list; PK_NONE if none is known */
     bool is_certain;      /* no other function could be the counterpart */
+    const char *doubt;    /* for PK_CANNOT_TELL: why the build could have it all the same */
 };
 
 /* What is known of a function of the build. */
@@ -65,7 +66,7 @@ pk_error *pk_look_up_all(struct pk_matching *matching);
 /* Pairs absent lookups with functions that have no profile, and updates both. */
 pk_error *pk_find_renames(struct pk_matching *matching);
 /* After that, changes the outcome of absent functions that the build may have after all. */
-void pk_reconsider_absent(struct pk_matching *matching);
+pk_error *pk_reconsider_absent(struct pk_matching *matching);
 /* Whether two symbols are declared alike, apart from being static. */
 bool pk_differ_in_linkage_only(struct pk_span a, struct pk_span b);
 void pk_matching_release(struct pk_matching *matching);

@@ -101,6 +101,14 @@ def test_two_variants_that_are_both_trained():
     assert report.applying == 100 and not report.rules("note").get("build-file-passed-over")
 
 
+@pytest.mark.parametrize("first, second", [("first", "second"), ("one/app", "two/app")])
+def test_the_second_stage_does_not_replace_the_first(first, second):
+    profile = trained(build(f"out/{first}", *IR, age=60))
+    build(f"out/{second}", f"-fprofile-use={profile}", "-fcs-profile-generate")
+    report = validate(profile, "--against", "out")
+    assert report.applying == 100 and not report.rules()
+
+
 def test_a_program_that_is_older_than_its_object():
     profile = trained(build("out/app", *IR, age=60))
     build("out/k.o", *IR, "-c", "-flto", edit=EDIT)
@@ -161,6 +169,22 @@ def test_what_an_ordinary_program_cannot_show(flags, cause):
     assert report.functions("build-cannot-tell") == ["hot"]
     assert cause in report.messages("build-cannot-tell")
     assert report["verdict"].startswith("cannot tell")
+
+
+@pytest.mark.parametrize("inlining", ["", "-Dnoinline=always_inline"])
+def test_static_functions_of_a_part_without_instrumentation(inlining):
+    library = SOURCE.replace(', visibility("hidden")))', ")) static").split("int main")[0]
+    main = write("main.c", "int api(int); int main(int argc, char **argv) { api(argc << 16); }")
+    profile = trained(build("app", *IR, main, source=library))
+    clang(22, "-O2", *IR, "-c", main, "-o", write("out/main.o", ""))
+    build("out/k.o", "-c", *inlining.split(), source=library)
+    report = validate(profile, "--against", "out")
+    assert report.rules() == {"build-cannot-tell": "warning"}
+    assert sorted(report.functions("build-cannot-tell")) == ["api", "k.c;hot"]
+    # A namesake that has counters of its own is another function.
+    os.remove("out/k.o")
+    clang(22, "-O2", *IR, "-c", write("other.c", library.replace("EDIT", EDIT)), "-o", "out/o.o")
+    assert validate(profile, "--against", "out").functions("unmatched-functions") == ["k.c;hot"]
 
 
 def test_the_thread_count_never_shows():

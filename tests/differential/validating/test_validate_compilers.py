@@ -91,11 +91,16 @@ def test_another_way_of_counting_is_not_stale(flags):
         assert report.applying == 100 and not report.rules(), (app, against)
 
 
-def test_block_coverage_has_hashes_of_its_own():
-    source, flags = fetch("words.c"), [*IR, "-ftemporal-profile", "-mllvm", "-pgo-block-coverage"]
+@pytest.mark.parametrize("option, more", [("-pgo-block-coverage", ["-ftemporal-profile"]),
+                                          ("-pgo-function-entry-coverage", [])])
+def test_byte_coverage_has_hashes_of_its_own(option, more):
+    source, flags = fetch("words.c"), [*IR, *more, "-mllvm", option]
     app = profile(22, source, flags)
     assert validate(app, *build(source, *flags)).applying == 100
-    assert "-pgo-block-coverage" in profkit("validate", app, *build(source, *IR), status=1).err
+    assert f"profile is made with {option}" in profkit(
+        "validate", app, *build(source, *IR), status=1).err
+    assert f"build is made with {option}" in profkit(
+        "validate", profile(22, source), *build(source, *flags), status=1).err
 
 
 def test_stale_coverage_fails():

@@ -119,7 +119,7 @@ static pk_error *compare_with_build(struct pk_matching *matching) {
     const struct pk_subject *subject = matching->subject;
     PK_TRY(pk_look_up_all(matching));
     PK_TRY(pk_find_renames(matching));
-    pk_reconsider_absent(matching);
+    PK_TRY(pk_reconsider_absent(matching));
     bool is_usable = !kinds_differ(subject);
     struct pk_build_fit fit = measure(matching, is_usable);
     if (fit.functions)

@@ -162,15 +162,13 @@ static void report_renamed(const struct losses *losses, const struct pk_lookup *
         pk_add_finding(subject, details, "the build calls it '%.*s'", PK_SPAN_ARGS(now));
 }
 
-static void report_unknown(const struct losses *losses, struct pk_finding_details details) {
+static void report_unknown(const struct losses *losses, const struct pk_lookup *lookup,
+                           struct pk_finding_details details) {
     const struct pk_subject *subject = losses->matching->subject;
-    struct pk_doubt doubt = pk_why_build_cannot_tell(
-        subject->validation->build, (struct pk_span){details.name->text, details.name->length},
-        losses->matching->is_unrelated);
     if (losses->fit->unknown_percent < pk_threshold(subject, PK_UNMATCHED_WARNING_PERCENT))
         details.severity = PK_NOTE;
     if (details.counts)
-        pk_add_finding(subject, details, "cannot tell, since %s%s", doubt.file, doubt.reason);
+        pk_add_finding(subject, details, "cannot tell, since %s", lookup->doubt);
 }
 
 void pk_report_losses(const struct pk_matching *matching, const struct pk_build_fit *fit) {
@@ -192,7 +190,7 @@ void pk_report_losses(const struct pk_matching *matching, const struct pk_build_
                                    ? "it is not in the build"
                                    : "the compiler does not look it up under this name");
         } else if (details.rule == PK_RULE_BUILD_CANNOT_TELL) {
-            report_unknown(&losses, details);
+            report_unknown(&losses, lookup, details);
         } else if (details.rule != PK_RULE_COUNT) {
             report_renamed(&losses, lookup, details);
         }
