@@ -53,8 +53,7 @@ struct cli {
     const struct command *command; /* NULL until one is chosen */
     unsigned llvm;      /* the release in the program's name, else in PROFKIT_LLVM, else 0 */
     bool reads_samples; /* llvm-profdata has other messages under --sample */
-    struct pk_strings arguments; /* those of the command, as they were typed */
-    struct given_option *given;  /* a list, in the same order */
+    struct given_option *given; /* a list, in the order in which they were typed */
     struct arena_block *arena;
 };
 

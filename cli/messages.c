@@ -7,7 +7,7 @@
 enum { SHOWN_REPEATS = 10 };
 
 /* There is one standard error, so there is one table. */
-static size_t times_heard[PK_FAULT_COUNT][PK_ERROR];
+static size_t times_seen[PK_FAULT_COUNT][PK_ERROR];
 static const char *id_of[PK_FAULT_COUNT];
 
 /* Each ignored option is another one that the user typed, so all of those are shown. */
@@ -16,19 +16,19 @@ static bool is_left_out(const struct pk_diagnostic *diagnostic) {
         return false;
     id_of[diagnostic->fault] = diagnostic->id;
     return diagnostic->fault != PK_FAULT_OPTION_IGNORED &&
-           ++times_heard[diagnostic->fault][diagnostic->severity] > SHOWN_REPEATS;
+           ++times_seen[diagnostic->fault][diagnostic->severity] > SHOWN_REPEATS;
 }
 
 void cli_count_repeats(const struct cli *cli) {
     for (size_t fault = 0; fault < PK_FAULT_COUNT; fault++)
         for (enum pk_severity severity = PK_NOTE; severity < PK_ERROR; severity++) {
-            size_t heard = times_heard[fault][severity];
-            times_heard[fault][severity] = 0;
-            if (heard <= SHOWN_REPEATS)
+            size_t seen = times_seen[fault][severity];
+            times_seen[fault][severity] = 0;
+            if (seen <= SHOWN_REPEATS)
                 continue;
             char text[160];
             snprintf(text, sizeof text, "%zu more of this kind (%s), %zu in all",
-                     heard - SHOWN_REPEATS, id_of[fault], heard);
+                     seen - SHOWN_REPEATS, id_of[fault], seen);
             cli->dialect->print_diagnostic(
                 cli, &(struct pk_diagnostic){.severity = severity, .message = text});
         }

@@ -3,7 +3,7 @@
 #include "support/os/parallel.h"
 #include <stdatomic.h>
 
-/* Files repeat each other's names, so they join the sum in batches, and memory follows the sum. */
+/* Files repeat each other's names. Merging them in batches keeps few copies in memory. */
 enum { BATCH = 64, OPEN_PROGRAMS = 32 };
 
 struct batch {

@@ -183,9 +183,10 @@ static bool has_main(const struct dated_file *dated) {
     return false;
 }
 
-/* A file of the same name replaces it if no more of its functions are its alone than have changed.
- * If the name says that it is old, it is enough that they share half. Under another name, both have
- * to be programs, and some function besides `main` has to have changed. */
+/* A newer file of the same name replaces this one, unless the functions that only this one has
+ * outnumber those that have changed. If its name says that it is old, it is enough that they share
+ * half. Under another name, both have to be programs, and some function besides `main` has to have
+ * changed. */
 static const struct dated_file *replacement_of(const struct comparison *comparison,
                                                const struct dated_file *dated) {
     if (!dated->file->is_linked && !dated->file->is_archive)
@@ -205,7 +206,7 @@ static const struct dated_file *replacement_of(const struct comparison *comparis
     return NULL;
 }
 
-/* What is left may be a leftover or a second variant, so it is only reported. */
+/* An older version of a function may be a leftover or a second variant, so it is only reported. */
 static pk_error *note_outdated(struct comparison *comparison, const struct dated_file *dated) {
     for (size_t id = dated->range.begin; id < dated->range.end; id++) {
         const struct pk_program_record *own = &dated->records->list.items[id];

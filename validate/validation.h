@@ -154,10 +154,6 @@ pk_error *pk_read_inputs(pk_validation *validation, struct pk_subject *sum,
 /* Fills in `summary`, `total` and `weights`, which the caller frees. */
 pk_error *pk_subject_weigh(struct pk_subject *subject);
 
-/* Visits the counts that the summary is made of. `record` is an index among those of its kind. */
-typedef void pk_count_visit(uint32_t record, pk_name_id name, uint64_t count, void *arg);
-pk_error *pk_each_count(const pk_profile *profile, pk_count_visit *visit, void *arg);
-
 static inline double pk_threshold(const struct pk_subject *subject, enum pk_threshold_id id) {
     const pk_policy *policy = subject->validation->options.policy;
     return policy->has_threshold[id] ? policy->thresholds[id] : pk_thresholds[id].value;

@@ -1,26 +1,5 @@
 /* The model's weights, as the checks use them. */
-#include "model/view.h"
-#include "validate/checks/checks.h"
-
-struct count_walk {
-    pk_count_visit *visit;
-    void *arg;
-    uint32_t record;
-};
-
-static void visit_item(const struct pk_item *item, void *arg) {
-    const struct count_walk *walk = arg;
-    walk->visit(walk->record, item->frame, item->count.whole, walk->arg);
-}
-
-pk_error *pk_each_count(const pk_profile *profile, pk_count_visit *visit, void *arg) {
-    struct pk_view view;
-    PK_TRY(pk_view_open(profile, false, &view));
-    for (struct count_walk walk = {visit, arg}; walk.record < view.record_count; walk.record++)
-        view.kind->each_item(&view, walk.record, &(struct pk_item_walk){visit_item, &walk, true});
-    pk_view_release(&view);
-    return NULL;
-}
+#include "validate/validation.h"
 
 pk_error *pk_subject_weigh(struct pk_subject *subject) {
     const pk_profile *profile = subject->profile;

@@ -36,12 +36,6 @@ static OPTION_SETTER(set_min_counters) {
     return status;
 }
 
-static OPTION_SETTER(set_zero_share) {
-    struct pk_supplement_options *options = field;
-    options->has_zero_share = true;
-    return set_double(cli, row, name, value, &options->zero_share);
-}
-
 static const struct option_row merging_rows[] = {
     {"consume", NULL, .set = set_bool, AT(merge.consume),
      .help = "add to the output if it exists, and delete the inputs that were added; safe beside "
@@ -116,8 +110,9 @@ static const struct option_row counter_rows[] = {
     {"supplement-min-counters", "suppl-min-size-threshold", "N", .set = set_min_counters,
      AT(supplement.min_counters),
      .help = "leave functions with fewer counters as they are (default: 10)"},
-    {"supplement-zero-share", "zero-counter-threshold", "SHARE", .set = set_zero_share,
-     AT(supplement),
+    {"supplement-zero-share", "zero-counter-threshold", "SHARE", .set = set_double,
+     AT(supplement.zero_share),
+     .given_offset = offsetof(struct merge_request, supplement.has_zero_share),
      .help = "if a larger share of its counters is zero, only mark a function as warm or hot "
              "(default: 0.7)"},
     {"supplement-cold-count", "instr-prof-cold-threshold", "N", .set = set_u64,

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_FILES_TO_REPEAT = 6 };
 enum color { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 struct request {
@@ -51,31 +52,6 @@ static const struct option_use options[] = {{&validate_options, AT(validate)},
                                             {&block_read_options, AT(blocks)},
                                             {0}};
 
-/* This command again, with --fix. The caller frees it; NULL without memory. */
-static char *fix_command(const struct cli *cli, const struct request *request,
-                         struct pk_strings operands, const pk_profile *profile) {
-    enum { MOST_WORDS = 6 };
-    bool is_awkward = operands.count + request->validate.options.against.count > MOST_WORDS;
-    /* No option can follow "--". */
-    for (size_t i = 0; i < cli->arguments.count; i++)
-        is_awkward |= strcmp(cli->arguments.items[i], "--") == 0;
-    char *text = NULL;
-    size_t size;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
-    if (is_awkward) {
-        fputs("repeat this command with", stream);
-    } else {
-        fprintf(stream, "%s validate", cli->program);
-        for (size_t i = 0; i < cli->arguments.count; i++)
-            put_shell_word(stream, cli->arguments.items[i]);
-    }
-    fputs(validate_fix_words(profile), stream);
-    fclose(stream);
-    return text;
-}
-
 static bool wants_color(enum color color) {
     const char *no_color = getenv("NO_COLOR"), *terminal = getenv("TERM");
     if (color != COLOR_AUTO)
@@ -92,11 +68,15 @@ static int validate(struct cli *cli, const struct request *request, struct pk_st
     pk_error *refusal = request->fix
                             ? pk_validation_fix(validation, request->output, request->lossy, &fixed)
                             : NULL;
-    char *command = request->fix
-                        ? NULL
-                        : fix_command(cli, request, operands, pk_validation_profile(validation));
+    const char *fix = validate_fix_words(pk_validation_profile(validation));
+    char *command = repeat_as(cli, &validate_command, operands, fix), brief[64];
+    snprintf(brief, sizeof brief, "repeat this command with%s", fix);
+    bool is_long = operands.count + request->validate.options.against.count > MOST_FILES_TO_REPEAT;
     struct pk_findings_options how = {sizeof how, request->format, request->top,
-                                      wants_color(request->color), command};
+                                      wants_color(request->color),
+                                      request->fix ? NULL
+                                      : is_long    ? brief
+                                                   : command};
     const pk_validation *shown = fixed ? fixed : validation;
     if (!refusal || pk_error_details(refusal)->code != PK_ERROR_USAGE)
         error = pk_validation_write(shown, "-", &how);

@@ -19,20 +19,9 @@ struct listing_request {
 };
 
 #define AT(field) .offset = offsetof(struct listing_request, field)
+#define NOTED_IN(field) .given_offset = offsetof(struct listing_request, field)
 #define BOTH(name) (name), (name)
 #define SWITCH(field) .set = set_bool, AT(field)
-
-static OPTION_SETTER(set_hot_count) {
-    struct pk_hot_choice *hot = field;
-    hot->has_count = true;
-    return set_u64(cli, row, name, value, &hot->count);
-}
-
-static OPTION_SETTER(set_overlap_cutoff) {
-    struct pk_llvm_overlap_options *options = field;
-    options->has_value_cutoff = true;
-    return set_u64(cli, row, name, value, &options->value_cutoff);
-}
 
 static OPTION_SETTER(add_cutoffs) {
     struct pk_llvm_show_options *options = field;
@@ -66,8 +55,8 @@ static const struct option_row common_rows[] = {
      .help = "the program behind a correlated raw profile or a raw heap profile"},
     {"hot-cutoff", "profile-summary-cutoff-hot", "N", .set = set_unsigned, AT(hot.cutoff),
      .help = "the hot counts make up N millionths of all (default: 990000)"},
-    {"hot-count", "profile-summary-hot-count", "N", .set = set_hot_count, AT(hot),
-     .help = "counts from N on are hot"},
+    {"hot-count", "profile-summary-hot-count", "N", .set = set_u64, AT(hot.count),
+     NOTED_IN(hot.has_count), .help = "counts from N on are hot"},
     {NULL, "profile-summary-cutoff-cold|profile-summary-cold-count", "N", .set = set_nothing},
     {NULL, "generate-merged-base-profiles|extbinary-write-vtable-type-prof", .set = set_nothing},
 };
@@ -117,7 +106,8 @@ static const struct option_row sample_rows[] = {
 static const struct option_row overlap_rows[] = {
     {BOTH("cs"), SWITCH(overlap.context_sensitive),
      .help = "compare the context-sensitive counters, and not the others"},
-    {BOTH("value-cutoff"), "N", .set = set_overlap_cutoff, AT(overlap),
+    {BOTH("value-cutoff"), "N", .set = set_u64, AT(overlap.value_cutoff),
+     NOTED_IN(overlap.has_value_cutoff),
      .help = "list the functions with a count of at least N in TEST"},
     {BOTH("similarity-cutoff"), "N", .set = set_u64, AT(overlap.similarity_cutoff),
      .help = "list the sampled functions whose similarity is below N millionths"},

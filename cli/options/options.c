@@ -92,6 +92,8 @@ static int apply(struct parser *parser, int entry, const char *value) {
     struct given_option *given = *parser->next_given = cli_allocate(parser->cli, sizeof *given);
     *given = (struct given_option){name, parser->kinds[entry], row, value};
     parser->next_given = &given->next;
+    if (row->given_offset)
+        *(bool *)((char *)parser->fields[entry] - row->offset + row->given_offset) = true;
     return row->set(parser->cli, row, name, value ? value : row->implied, parser->fields[entry]);
 }
 
@@ -100,7 +102,6 @@ int options_parse(struct cli *cli, int argc, char **argv, void *request,
     struct parser *parser = cli_allocate(cli, sizeof *parser);
     parser->cli = cli;
     parser->next_given = &cli->given;
-    cli->arguments = (struct pk_strings){(const char *const *)argv + 1, (size_t)argc - 1};
     /* '-' keeps operands in place whatever POSIXLY_CORRECT says; ':' silences getopt. */
     memcpy(parser->letters, "-:", 2);
     add_row(parser, &help_row, 0, NULL);

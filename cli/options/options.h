@@ -25,6 +25,7 @@ struct option_row {
     const char *implied;  /* makes the argument optional; for a switch, the value that it sets */
     option_setter *set;
     size_t offset;       /* of the field, within the group's struct */
+    size_t given_offset; /* likewise, of a bool that says that it was given; 0 for none */
     const char *choices; /* for set_choice: words separated by '|'; an empty one is not offered */
     const char *help;    /* NULL hides the option */
     unsigned kinds;      /* of profile that it concerns; 0: those of its group */

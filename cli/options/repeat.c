@@ -15,11 +15,6 @@ static void put_quoted(FILE *stream, const char *word) {
     fputs(quote, stream);
 }
 
-void put_shell_word(FILE *stream, const char *word) {
-    fputc(' ', stream);
-    put_quoted(stream, word);
-}
-
 static bool decides_result(const struct option_row *row) {
     return strcmp(row->native, "output|o") != 0 && strcmp(row->native, "jobs|j") != 0;
 }

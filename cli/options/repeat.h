@@ -4,9 +4,6 @@
 
 #include "cli/options/options.h"
 
-/* A blank and the word. */
-void put_shell_word(FILE *stream, const char *word);
-
 /* `command` with these operands, with each given option that it has too (but for -o and -j), and
  * with `ending` as it is. The caller frees it; NULL without memory. */
 char *repeat_as(const struct cli *cli, const struct command *command, struct pk_strings operands,

@@ -9,12 +9,6 @@ static OPTION_SETTER(set_positive) {
                                         : cli_usage_error(cli, "--%s must be at least 1", name);
 }
 
-static OPTION_SETTER(set_cold_count) {
-    struct pk_sample_convert_options *options = field;
-    options->has_cold_count = true;
-    return set_u64(cli, row, name, value, &options->cold_count);
-}
-
 /* llvm-profdata's last pass keeps every bit, which is our default. */
 static OPTION_SETTER(set_fs_pass) {
     int status = set_choice(cli, row, name, value, field);
@@ -74,7 +68,8 @@ static const struct option_row rows[] = {
      .help = "drop contexts that are, or remain, cold"},
     {"cold-frames", "sample-frame-depth-for-cold-context", "N", .set = set_positive,
      AT(convert.cold_frames), .help = "keep N frames of a cold context (default: 1)"},
-    {"cold-count", "profile-summary-cold-count", "N", .set = set_cold_count, AT(convert),
+    {"cold-count", "profile-summary-cold-count", "N", .set = set_u64, AT(convert.cold_count),
+     .given_offset = offsetof(struct sample_request, convert.has_cold_count),
      .help = "a context with a total below N is cold; the default comes from the summary"},
     {"cold-cutoff", "profile-summary-cutoff-cold", "N", .set = set_positive,
      AT(convert.cold_cutoff),

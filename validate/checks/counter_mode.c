@@ -3,7 +3,8 @@
 #include "model/counters/hash_evidence.h"
 #include "validate/checks/checks.h"
 
-/* An older clang leaves the top four bits of this many digests clear once in a million. */
+/* Before clang 22, the chance that this many hashes all have their top four bits clear is one in a
+ * million. */
 enum { DIGESTS_TO_REPORT = 5 };
 
 static void find_wide_hashes(const struct pk_subject *subject) {

@@ -1,5 +1,6 @@
 /* Hot and cold are shares of the total, so a few outliers can push all other code below both. */
 #include "model/summary.h"
+#include "model/view.h"
 #include "validate/checks/checks.h"
 
 /* Below LEAST_HOT_REST the rest did no real work, and the outlier is simply the program's loop. */
@@ -11,33 +12,38 @@ struct peak {
     pk_name_id name;
 };
 
-static void note_peak(uint32_t record, pk_name_id name, uint64_t count, void *arg) {
-    struct peak *peaks = arg;
-    size_t place = MOST_OUTLIERS + 1;
-    for (; place && peaks[place - 1].count < count; place--)
-        if (place <= MOST_OUTLIERS)
-            peaks[place] = peaks[place - 1];
-    if (place <= MOST_OUTLIERS)
-        peaks[place] = (struct peak){count, record, name};
-}
-
-struct rest {
-    struct pk_summary_builder builder;
-    uint64_t limit;
+struct walk {
+    uint32_t record;
+    struct peak peaks[MOST_OUTLIERS + 1];
+    uint64_t limit; /* of the counts that make up the rest */
+    struct pk_summary_builder rest;
 };
 
-static void add_to_rest(uint32_t record, pk_name_id name, uint64_t count, void *arg) {
-    (void)record, (void)name;
-    struct rest *rest = arg;
-    if (count <= rest->limit)
-        pk_summary_add(&rest->builder, count);
+static void note_peak(const struct pk_item *item, void *arg) {
+    struct walk *walk = arg;
+    size_t place = MOST_OUTLIERS + 1;
+    for (; place && walk->peaks[place - 1].count < item->count.whole; place--)
+        if (place <= MOST_OUTLIERS)
+            walk->peaks[place] = walk->peaks[place - 1];
+    if (place <= MOST_OUTLIERS)
+        walk->peaks[place] = (struct peak){item->count.whole, walk->record, item->frame};
 }
 
-static pk_error *summarize_up_to(const pk_profile *profile, uint64_t limit,
-                                 struct pk_summary *out) {
-    struct rest rest = {.limit = limit};
-    PK_TRY(pk_each_count(profile, add_to_rest, &rest));
-    return pk_summary_finish(&rest.builder, out);
+static void add_to_rest(const struct pk_item *item, void *arg) {
+    struct walk *walk = arg;
+    if (item->count.whole <= walk->limit)
+        pk_summary_add(&walk->rest, item->count.whole);
+}
+
+/* Visits the counts that the summary is made of. */
+static pk_error *each_count(const pk_profile *profile,
+                            void (*visit)(const struct pk_item *, void *), struct walk *walk) {
+    struct pk_view view;
+    PK_TRY(pk_view_open(profile, false, &view));
+    for (; walk->record < view.record_count; walk->record++)
+        view.kind->each_item(&view, walk->record, &(struct pk_item_walk){visit, walk, true});
+    pk_view_release(&view);
+    return NULL;
 }
 
 static void report(const struct pk_subject *subject, const struct peak *peaks, size_t outliers,
@@ -76,15 +82,18 @@ pk_error *pk_check_dominance(const struct pk_subject *subject) {
     const struct pk_summary *summary = &subject->summary;
     if (summary->max_count > PK_PLAUSIBLE_COUNT || !few_hold_half(summary))
         return NULL;
-    struct peak peaks[MOST_OUTLIERS + 1] = {0};
-    PK_TRY(pk_each_count(subject->profile, note_peak, peaks));
+    struct walk all = {0};
+    PK_TRY(each_count(subject->profile, note_peak, &all));
+    const struct peak *peaks = all.peaks;
     double factor = pk_threshold(subject, PK_DOMINANT_FACTOR);
     for (size_t outliers = 1; outliers <= MOST_OUTLIERS; outliers++) {
         uint64_t next = peaks[outliers].count, least = peaks[outliers - 1].count;
         if (least == next || (double)least < factor * (double)next)
             continue;
         struct pk_summary rest;
-        PK_TRY(summarize_up_to(subject->profile, next, &rest));
+        struct walk below = {.limit = next};
+        PK_TRY(each_count(subject->profile, add_to_rest, &below));
+        PK_TRY(pk_summary_finish(&below.rest, &rest));
         uint64_t hot = pk_summary_threshold(&rest, PK_HOT_CUTOFF);
         if (hot >= LEAST_HOT_REST &&
             (double)pk_summary_threshold(summary, PK_HOT_CUTOFF) >= factor * (double)hot) {

@@ -2,63 +2,56 @@
 #include "support/os/parallel.h"
 #include "validate/checks/checks.h"
 
+#include <stdatomic.h>
+
 /* Compilers call an inlined copy hot by its total, and anything else by its largest count. */
 static uint64_t heat_of(const struct pk_subject *subject, pk_name_id name) {
     struct pk_weight weight = subject->weights[name];
     return subject->profile->kinds & PK_SAMPLES ? PK_MAX(weight.total, weight.max) : weight.max;
 }
 
-enum { NAMES_IN_A_TASK = 4096, MOST_TASKS = 16 };
-
 struct search {
     const struct pk_subject *subject;
     const struct pk_patterns *patterns;
     uint64_t needed;
-    bool among_hot; /* or among the others */
-    size_t task_count;
-    pk_name_id *hottest; /* for each task and pattern; PK_NONE if no function matches */
+    bool among_hot;              /* or among the others */
+    _Atomic pk_name_id *hottest; /* for each pattern; PK_NONE if no function matches */
 };
 
 struct candidate {
-    const struct pk_subject *subject;
-    pk_name_id *hottest; /* for each pattern */
+    const struct search *search;
     pk_name_id name;
 };
 
 static void keep_hotter(pk_name_id pattern, void *arg) {
     const struct candidate *candidate = arg;
-    pk_name_id *best = &candidate->hottest[pattern];
-    if (*best == PK_NONE ||
-        heat_of(candidate->subject, candidate->name) > heat_of(candidate->subject, *best))
-        *best = candidate->name;
+    const struct search *search = candidate->search;
+    uint64_t heat = heat_of(search->subject, candidate->name);
+    for (pk_name_id best = search->hottest[pattern];
+         best == PK_NONE || heat > heat_of(search->subject, best);)
+        if (atomic_compare_exchange_weak(&search->hottest[pattern], &best, candidate->name))
+            break;
 }
 
-static pk_error *search_part(void *arg, size_t task) {
+static void search_names(void *arg, size_t begin, size_t end) {
     const struct search *search = arg;
-    const struct pk_subject *subject = search->subject;
-    size_t count = subject->profile->names.entries.count, part = count / search->task_count + 1;
-    pk_name_id *hottest = search->hottest + task * search->patterns->texts.entries.count;
-    for (pk_name_id id = (pk_name_id)(task * part); id < PK_MIN((task + 1) * part, count); id++)
-        if ((heat_of(subject, id) >= search->needed) == search->among_hot)
-            pk_patterns_match(search->patterns, pk_subject_name(subject, id), keep_hotter,
-                              &(struct candidate){subject, hottest, id});
-    return NULL;
+    for (pk_name_id id = (pk_name_id)begin; id < end; id++)
+        if ((heat_of(search->subject, id) >= search->needed) == search->among_hot)
+            pk_patterns_match(search->patterns, pk_subject_name(search->subject, id), keep_hotter,
+                              &(struct candidate){search, id});
 }
 
-/* Leaves the result in the first task's part of `hottest`. */
-static pk_error *run_search(struct search *search, bool among_hot, bool *all_match) {
-    size_t count = search->patterns->texts.entries.count;
+/* Gives whether every pattern has a match. */
+static bool run_search(struct search *search, bool among_hot) {
+    enum { NAMES_IN_A_TASK = 4096 };
     search->among_hot = among_hot;
-    PK_TRY(pk_parallel_tasks(search->subject->validation->read.threads, search->task_count,
-                             search_part, search));
-    for (size_t i = count; i < search->task_count * count; i++)
-        if (search->hottest[i] != PK_NONE)
-            keep_hotter((pk_name_id)(i % count),
-                        &(struct candidate){search->subject, search->hottest, search->hottest[i]});
-    *all_match = true;
-    for (size_t i = 0; i < count; i++)
-        *all_match &= search->hottest[i] != PK_NONE;
-    return NULL;
+    pk_parallel_ranges(search->subject->validation->read.threads,
+                       search->subject->profile->names.entries.count, NAMES_IN_A_TASK, search_names,
+                       search);
+    for (size_t i = 0; i < search->patterns->texts.entries.count; i++)
+        if (search->hottest[i] == PK_NONE)
+            return false;
+    return true;
 }
 
 static void report(const struct search *search, pk_name_id pattern) {
@@ -77,20 +70,15 @@ static void report(const struct search *search, pk_name_id pattern) {
 pk_error *pk_check_required(const struct pk_subject *subject) {
     const struct pk_patterns *patterns = &subject->validation->options.policy->required;
     size_t count = patterns->texts.entries.count;
+    struct search search = {subject, patterns,
+                            subject->purpose == PK_FOR_PGO ? pk_hot_count(subject) : 1};
     if (!count)
         return NULL;
-    uint64_t hot = pk_hot_count(subject);
-    struct search search = {
-        subject, patterns, subject->purpose == PK_FOR_PGO ? hot : 1,
-        .task_count =
-            PK_MIN(subject->profile->names.entries.count / NAMES_IN_A_TASK + 1, MOST_TASKS)};
-    PK_TRY_ALLOC(search.hottest =
-                     pk_scratch(subject, search.task_count * count, sizeof *search.hottest));
-    memset(search.hottest, 0xff, search.task_count * count * sizeof *search.hottest);
-    bool all_match = false;
-    PK_TRY(run_search(&search, true, &all_match));
-    if (!all_match)
-        PK_TRY(run_search(&search, false, &all_match));
+    PK_TRY_ALLOC(search.hottest = pk_scratch(subject, count, sizeof *search.hottest));
+    for (size_t i = 0; i < count; i++)
+        search.hottest[i] = PK_NONE;
+    if (!run_search(&search, true))
+        run_search(&search, false);
     for (pk_name_id pattern = 0; pattern < count; pattern++)
         report(&search, pattern);
     return NULL;

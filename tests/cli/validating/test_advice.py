@@ -91,4 +91,5 @@ def test_the_offered_repair_keeps_every_option():
                f"--graph={CORPUS}/block/demo22.cfg.txt",
                "--baseline", f"{CORPUS}/block/demo22.profdata"]
     offer = shlex.split(re.search(r"= fix: (.*)", profkit(*command, status=1).out)[1])
-    assert offer == ["profkit", *command, "--fix", "-o", "fixed.profdata"]
+    words = [part for word in command for part in word.split("=")]
+    assert offer == ["profkit", *words, "--fix", "-o", "fixed.profdata"]

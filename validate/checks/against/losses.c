@@ -13,7 +13,7 @@ enum { FEWEST_WIDELY_STALE = 3, WIDELY_STALE_PERCENT = 10 };
 struct losses {
     const struct pk_matching *matching;
     const struct pk_build_fit *fit;
-    /* Those of hashes that differ, and of names that the compiler does not find. */
+    /* For functions whose hash differs, and for those that the compiler does not find by name. */
     enum pk_severity stale_severity, name_severity;
     const char *stale_cause;
 };
