@@ -18,20 +18,6 @@ static pk_error *measure(const pk_profile *profile, const struct pk_conversion *
     return error;
 }
 
-static pk_error *keep_hottest(pk_profile *profile, size_t count) {
-    struct pk_sample_order order;
-    PK_TRY(pk_sample_order_make(profile, 1, &order));
-    bool *keep = pk_allocate_zeroed(profile->samples.records.count, sizeof *keep);
-    for (size_t i = 0; keep && i < count; i++)
-        keep[order.standard[i]] = true;
-    if (keep)
-        pk_samples_keep(&profile->samples, keep);
-    pk_sample_order_release(&order);
-    pk_error *error = keep ? NULL : pk_error_no_memory();
-    free(keep);
-    return error;
-}
-
 /* Cold records are small, so the share of records dropped has to exceed the share of bytes. The
  * rule is llvm-profdata's, which makes the outputs the same. */
 static pk_error *meet_size_limit(pk_profile *profile, const struct pk_conversion *conversion,
@@ -51,7 +37,7 @@ static pk_error *meet_size_limit(pk_profile *profile, const struct pk_conversion
                     PK_FAULT_SIZE_LIMIT_TOO_LOW),
                 "raise the size limit");
         count = PK_MIN(PK_MAX(wanted, 1), count - 1);
-        PK_TRY(keep_hottest(profile, count));
+        PK_TRY(pk_samples_keep_hottest(profile, count));
     }
     if (count < before)
         pk_diagnose(&conversion->options->listener, PK_INFORM(PK_FAULT_SIZE_LIMIT, .file = NULL),
@@ -63,13 +49,14 @@ static pk_error *meet_size_limit(pk_profile *profile, const struct pk_conversion
 pk_error *pk_step_size_limit(pk_profile *profile, const struct pk_conversion *conversion) {
     struct pk_sample_convert_options options;
     pk_options_load(&options, sizeof options, conversion->options->samples);
+    if (!options.size_limit)
+        return NULL;
     if (!(profile->kinds & PK_SAMPLES)) {
-        if (options.size_limit)
-            pk_diagnose(&conversion->options->listener, PK_WARN(PK_FAULT_SIZE_LIMIT, .file = NULL),
-                        "the size limit is ignored, since only sample profiles can be cut to fit");
+        pk_diagnose(&conversion->options->listener, PK_WARN(PK_FAULT_SIZE_LIMIT, .file = NULL),
+                    "the size limit is ignored, since only sample profiles can be cut to fit");
         return NULL;
     }
-    if (options.size_limit && !conversion->format)
-        return pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
-    return options.size_limit ? meet_size_limit(profile, conversion, options.size_limit) : NULL;
+    return conversion->format
+               ? meet_size_limit(profile, conversion, options.size_limit)
+               : pk_error_new(PK_ERROR_USAGE, "a size limit needs a target to measure");
 }

@@ -1,7 +1,7 @@
 #include "formats/sample/afdo.h"
 
+#include "formats/sample/binary.h"
 #include "formats/zero_tail.h"
-#include "support/io/cursor.h"
 
 #include <inttypes.h>
 
@@ -172,13 +172,8 @@ static pk_error *read_names(struct afdo_reader *afdo) {
 }
 
 static pk_error *look_up(const struct afdo_reader *afdo, uint64_t index, pk_name_id *name) {
-    PK_TRY(pk_cursor_check(&afdo->in, "a function"));
-    if (index >= afdo->names.count)
-        return pk_error_with_fault(
-            pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(&afdo->in),
-                               "name index %" PRIu64 " is out of range: it must be below %zu",
-                               index, afdo->names.count),
-            PK_FAULT_BAD_NAME_INDEX);
+    if (pk_cursor_failed(&afdo->in) || index >= afdo->names.count)
+        return pk_bad_name_index(&afdo->in, index, afdo->names.count);
     *name = afdo->names.items[index];
     return NULL;
 }

@@ -30,10 +30,6 @@ enum pk_section_type {
     PK_SECTION_COMPOSITE, /* functions whose samples come in typed blocks */
 };
 
-static inline bool pk_section_has_functions(const struct pk_sample_section *section) {
-    return section->type == PK_SECTION_FUNCTIONS || section->type == PK_SECTION_COMPOSITE;
-}
-
 #define PK_SECTION_COMPRESSED (UINT64_C(1) << 0)
 #define PK_SECTION_FLAT (UINT64_C(1) << 1)
 #define PK_SUMMARY_PARTIAL (UINT64_C(1) << 32)
@@ -80,6 +76,8 @@ struct pk_sample_decoder {
     } open[PK_SAMPLE_MAX_DEPTH + 1];
 };
 
+/* If the cursor has failed, that is the error. */
+PK_MAKES_ERROR pk_error *pk_bad_name_index(const struct pk_cursor *in, uint64_t index, size_t end);
 pk_error *pk_decode_start(struct pk_sample_decoder *decoder, struct pk_cursor *in,
                           const char *magic);
 pk_error *pk_decode_summary(struct pk_sample_decoder *decoder, struct pk_cursor *in);

@@ -40,8 +40,7 @@ static PK_MAKES_ERROR pk_error *out_of_range(const struct pk_cursor *in, const c
                               value, end);
 }
 
-static PK_MAKES_ERROR pk_error *bad_name_index(const struct pk_cursor *in, uint64_t index,
-                                               size_t end) {
+pk_error *pk_bad_name_index(const struct pk_cursor *in, uint64_t index, size_t end) {
     return pk_error_with_fault(out_of_range(in, "name index", index, end),
                                pk_cursor_failed(in) ? PK_FAULT_NONE : PK_FAULT_BAD_NAME_INDEX);
 }
@@ -60,7 +59,7 @@ static inline pk_error *take_name(const struct pk_sample_decoder *decoder, struc
                                   pk_name_id *name) {
     uint64_t index = take_number(in);
     if (index >= decoder->names.count)
-        return bad_name_index(in, index, decoder->names.count);
+        return pk_bad_name_index(in, index, decoder->names.count);
     *name = decoder->names.items[index];
     return NULL;
 }
@@ -173,7 +172,7 @@ static pk_error *take_key(struct pk_sample_decoder *decoder, struct pk_cursor *i
     *index = take_number(in);
     if (*index >= end || pk_cursor_failed(in))
         return listed ? out_of_range(in, "context index", *index, end)
-                      : bad_name_index(in, *index, end);
+                      : pk_bad_name_index(in, *index, end);
     if (decoder->keys == PK_KEYS_ARE_SPELLED_CONTEXTS)
         return parse_spelled_context(decoder, (size_t)*index, context);
     if (!listed)

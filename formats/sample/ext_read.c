@@ -11,7 +11,6 @@ struct ext_reader {
     struct pk_sample_decoder decoder;
     const struct pk_reading *reading;
     struct pk_samples *samples;
-    bool before_llvm_14; /* contexts are spelled out, and metadata has no inlinees */
     bool has_functions;
     uint64_t inflated;
     struct pk_sink plain;
@@ -32,7 +31,7 @@ static pk_error *read_summary(struct ext_reader *ext, struct pk_cursor *in, uint
     ext->decoder.vtables = flags & PK_SUMMARY_VTABLES;
     if (flags & PK_SUMMARY_CONTEXTS)
         ext->decoder.keys =
-            ext->before_llvm_14 ? PK_KEYS_ARE_SPELLED_CONTEXTS : PK_KEYS_ARE_CONTEXTS;
+            ext->samples->file.before_llvm_14 ? PK_KEYS_ARE_SPELLED_CONTEXTS : PK_KEYS_ARE_CONTEXTS;
     return pk_decode_summary(&ext->decoder, in);
 }
 
@@ -101,7 +100,7 @@ static pk_error *read_functions(struct ext_reader *ext, struct pk_cursor *in, ui
 }
 
 static pk_error *read_metadata(struct ext_reader *ext, struct pk_cursor *in, uint64_t flags) {
-    bool nested = ext->decoder.keys == PK_KEYS_ARE_NAMES && !ext->before_llvm_14;
+    bool nested = ext->decoder.keys == PK_KEYS_ARE_NAMES && !ext->samples->file.before_llvm_14;
     if (flags & PK_METADATA_CHECKSUMS)
         ext->samples->flags |= PK_SAMPLE_PROBES;
     for (bool known; pk_cursor_left(in); ext->orphaned_metadata += !known)
@@ -245,13 +244,15 @@ static pk_error *read_table(struct ext_reader *ext, struct pk_cursor *in) {
         sections[i].flags = pk_take_u64(in);
         sections[i].offset = pk_take_u64(in);
         sections[i].size = pk_take_u64(in);
-        functions += pk_section_has_functions(&sections[i]);
-        ext->has_functions |= pk_section_has_functions(&sections[i]) && sections[i].size;
+        if (sections[i].type == PK_SECTION_FUNCTIONS || sections[i].type == PK_SECTION_COMPOSITE) {
+            functions++;
+            ext->has_functions |= sections[i].size > 0;
+        }
         contexts += sections[i].type == PK_SECTION_CONTEXTS;
     }
     PK_TRY(pk_cursor_check(in, "the section table"));
-    ext->before_llvm_14 = !contexts && functions == 1;
-    ext->samples->file = (struct pk_sample_file){sections, count, ext->reading->bytes.size};
+    ext->samples->file = (struct pk_sample_file){sections, count, .has_context_table = contexts > 0,
+                                                 .before_llvm_14 = !contexts && functions == 1};
     return check_extents(&ext->samples->file, in);
 }
 

@@ -21,21 +21,17 @@ static const char *section_obstacle(const struct pk_sample_file *file,
 }
 
 static const char *ext_obstacle(const struct pk_samples *samples, unsigned release) {
-    size_t context_tables = 0, function_sections = 0;
-    for (size_t i = 0; i < samples->file.section_count; i++) {
-        const struct pk_sample_section *section = &samples->file.sections[i];
-        const char *obstacle = section_obstacle(&samples->file, section, release);
+    const struct pk_sample_file *file = &samples->file;
+    for (size_t i = 0; i < file->section_count; i++) {
+        const char *obstacle = section_obstacle(file, &file->sections[i], release);
         if (obstacle)
             return obstacle;
-        context_tables += section->type == PK_SECTION_CONTEXTS;
-        function_sections += pk_section_has_functions(section);
     }
     if (release < FIRST_WITH_EXT)
         return "the sample-ext format";
     if (release < FIRST_WITH_CONTEXT_TABLE)
-        return context_tables ? "the sample-ext layout of LLVM 14 and later" : NULL;
-    bool has_old_layout = !context_tables && function_sections == 1;
-    return has_old_layout && (samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PROBES))
+        return file->has_context_table ? "the sample-ext layout of LLVM 14 and later" : NULL;
+    return file->before_llvm_14 && (samples->flags & (PK_SAMPLE_CONTEXTS | PK_SAMPLE_PROBES))
                ? "the contexts and probes of LLVM 13's sample-ext layout"
                : NULL;
 }

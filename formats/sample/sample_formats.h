@@ -4,6 +4,7 @@
 
 #include "formats/format.h"
 #include "model/samples/builder.h"
+#include "support/text/lines.h"
 
 enum pk_match pk_sample_text_probe(struct pk_span bytes);
 pk_error *pk_sample_text_read(const struct pk_reading *reading, pk_profile *profile);
@@ -30,6 +31,9 @@ void pk_sample_reader_note_key(struct pk_sample_reader *reader, uint32_t context
 pk_error *pk_sample_reader_commit(struct pk_sample_reader *reader, uint32_t context, uint64_t head);
 /* Unless `outcome` is an error, completes the profile and applies the read options. */
 pk_error *pk_sample_reader_finish(struct pk_sample_reader *reader, pk_error *outcome);
+/* Reads whole records to the end of `lines`. With `until_repeat`, it stops once a key repeats. */
+pk_error *pk_sample_text_parse(struct pk_sample_reader *reader, struct pk_lines *lines,
+                               bool until_repeat);
 /* The listener for faults that stop no reader. It is NULL unless the options ask for an audit. */
 const struct pk_listener *pk_sample_auditor(const struct pk_reading *reading);
 

@@ -3,7 +3,7 @@
  *
  * A piece with a fault, a warning or a repeated key is thrown away, and that reader goes on from
  * there alone. So every message is the one that a single pass gives. */
-#include "formats/sample/text.h"
+#include "formats/sample/sample_formats.h"
 
 #include "support/os/parallel.h"
 
@@ -51,8 +51,8 @@ static pk_error *read_piece(void *arg, size_t index) {
     struct piece *piece = &pieces->items[index];
     if (!index)
         return pk_sample_text_parse(pieces->reader, &piece->lines, false);
-    bool is_odd = false;
-    struct pk_read_options options = {.listener = {note_diagnostic, &is_odd}};
+    bool needs_rereading = false;
+    struct pk_read_options options = {.listener = {note_diagnostic, &needs_rereading}};
     struct pk_reading reading = {.options = &options};
     pk_error *error = pk_profile_new(0, &piece->profile);
     if (!error) {
@@ -60,9 +60,9 @@ static pk_error *read_piece(void *arg, size_t index) {
         reader.builder.fills_arena = true;
         error = pk_sample_builder_finish(&reader.builder,
                                          pk_sample_text_parse(&reader, &piece->lines, true));
-        is_odd |= reader.repeats > 0;
+        needs_rereading |= reader.repeats > 0;
     }
-    if (error || is_odd) {
+    if (error || needs_rereading) {
         pk_error_free(error);
         pk_profile_free(piece->profile);
         piece->profile = NULL;

@@ -1,6 +1,6 @@
 /* Reads sample text. A line in the first column starts a record, and a line indented by n spaces
  * belongs to the n-th open function. */
-#include "formats/sample/text.h"
+#include "formats/sample/sample_formats.h"
 
 struct parser {
     struct pk_sample_reader *reader;

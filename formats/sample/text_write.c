@@ -3,7 +3,6 @@
 
 #include "support/io/foreign.h"
 #include "support/io/ordered_output.h"
-#include "support/text/lines.h"
 
 enum { RECORDS_PER_RANGE = 128 };
 
@@ -85,7 +84,7 @@ static void start_line(struct pk_sink *out, uint32_t indent, uint64_t place) {
 }
 
 static void put_named_count(struct printer *printer, pk_name_id name, uint64_t count) {
-    pk_put_sample_name(printer->out, printer->profile, name);
+    pk_put_name_or_guid(printer->out, &printer->profile->names, name);
     pk_put_char(printer->out, ':');
     pk_put_decimal(printer->out, count);
 }
@@ -142,8 +141,20 @@ static void put_metadata(struct pk_sink *out, uint32_t indent, const char *label
     pk_put_char(out, '\n');
 }
 
-static void close_function(struct printer *printer, const struct pk_sample_node *node,
+static void open_function(void *arg, const struct pk_sample_node *node,
+                          const struct pk_sample_node *parent) {
+    struct printer *printer = arg;
+    if (parent) {
+        start_line(printer->out, node->depth, node->place);
+        put_named_count(printer, node->name, node->total);
+        pk_put_char(printer->out, '\n');
+    }
+    put_lines(printer, node);
+}
+
+static void close_function(void *arg, const struct pk_sample_node *node,
                            const struct pk_sample_node *parent) {
+    struct printer *printer = arg;
     if (!parent || (printer->keeps & PK_USES_INLINEE_METADATA)) {
         if (printer->profile->samples.flags & PK_SAMPLE_PROBES)
             put_metadata(printer->out, node->depth + 1, "!CFGChecksum: ", node->checksum);
@@ -170,19 +181,7 @@ static void put_record(struct printer *printer, const struct pk_sample_record *r
     pk_put_char(out, ':');
     pk_put_decimal(out, record->head);
     pk_put_char(out, '\n');
-    uint32_t open[PK_SAMPLE_MAX_DEPTH + 1];
-    for (uint32_t i = 0; i < top->size; i++) {
-        if (i) {
-            start_line(out, top[i].depth, top[i].place);
-            put_named_count(printer, top[i].name, top[i].total);
-            pk_put_char(out, '\n');
-        }
-        put_lines(printer, &top[i]);
-        open[top[i].depth] = i;
-        uint32_t next_depth = i + 1 < top->size ? top[i + 1].depth : 0;
-        for (uint32_t depth = top[i].depth + 1; depth-- > next_depth;)
-            close_function(printer, &top[open[depth]], depth ? &top[open[depth - 1]] : NULL);
-    }
+    pk_sample_walk(top, open_function, close_function, printer);
     if (printer->mark_flat && top->size == 1)
         pk_put_text(out, " !Flat\n");
 }

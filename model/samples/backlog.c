@@ -1,14 +1,8 @@
-#include "model/samples/backlog.h"
+/* Putting off small additions to large records; see struct pk_sample_backlog. */
+#include "model/samples/builder.h"
 
 /* An addition waits if its record is this many times as large. */
 enum { DISPROPORTION = 8 };
-
-static bool has_additions(const struct pk_sample_backlog *backlog, uint32_t context) {
-    PK_EACH_CANDIDATE (id, &backlog->contexts, context)
-        if (id == context)
-            return true;
-    return false;
-}
 
 static pk_error *defer(struct pk_sample_builder *builder, uint32_t context,
                        const struct pk_sample_part *part) {
@@ -42,7 +36,7 @@ pk_error *pk_sample_include_or_defer(struct pk_sample_builder *builder, uint32_t
     struct pk_sample_record *sum = &samples->records.items[index];
     size_t size = sum->footprint < PK_SAMPLE_FOOTPRINT ? 0 : pk_sample_record_size(sum);
     /* Where checksums differ the first stays, so nothing may overtake what is waiting. */
-    if (size && has_additions(backlog, context))
+    if (size && PK_MAP_FIND(&backlog->contexts, context) != PK_NONE)
         return defer(builder, context, &part);
     bool is_small = size / DISPROPORTION >= pk_sample_record_size(record);
     if (!is_small && pk_sample_add_in_place(sum, record, &builder->combiner.step))
@@ -54,7 +48,7 @@ pk_error *pk_sample_include_or_defer(struct pk_sample_builder *builder, uint32_t
             (struct pk_sample_part[]){{sum->nodes, sum->head, .sorted = true}, part}, 2);
     if (!is_small || !builder->combiner.step.will_settle)
         return pk_sample_include(builder, context, part);
-    PK_TRY_ALLOC(pk_index_add(&backlog->contexts, context, context));
+    PK_TRY_ALLOC(PK_MAP_ADD(&backlog->contexts, context));
     backlog->records_size += size;
     return defer(builder, context, &part);
 }

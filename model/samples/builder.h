@@ -44,7 +44,10 @@ pk_error *pk_sample_commit_alone(struct pk_sample_builder *builder, uint32_t con
 /* Adds a tree that stays as it is until the builder finishes, and is not in one of its records. */
 pk_error *pk_sample_include(struct pk_sample_builder *builder, uint32_t context,
                             struct pk_sample_part part);
-/* Takes over a record of another profile, whose names are already this one's. If the context has a
+/* Adds a record of another profile to a context, now or in pk_samples_settle. */
+pk_error *pk_sample_include_or_defer(struct pk_sample_builder *builder, uint32_t context,
+                                     const struct pk_sample_record *record);
+/* Takes over a record that is not in the profile, and has its name ids. If the context has a
  * record, the other one is included instead, and stays with its owner. */
 pk_error *pk_sample_adopt(struct pk_sample_builder *builder, uint32_t context,
                           struct pk_sample_record *record);

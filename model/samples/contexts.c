@@ -47,13 +47,25 @@ pk_error *pk_sample_contexts_add_all(struct pk_samples *into, const struct pk_sa
     return NULL;
 }
 
+void pk_sample_contexts_find_all(const struct pk_samples *in, const struct pk_samples *from,
+                                 const pk_name_id *names, uint32_t *ids) {
+    for (size_t i = 0; i < from->contexts.count; i++) {
+        const struct pk_sample_context *context = &from->contexts.items[i];
+        uint32_t caller = context->depth ? ids[context->caller] : PK_NONE;
+        ids[i] = context->depth && caller == PK_NONE
+                     ? PK_NONE
+                     : pk_sample_context_find(in, caller, context->place, names[context->name]);
+    }
+}
+
 void pk_sample_context_chain(const struct pk_samples *samples, uint32_t id, uint32_t *chain,
                              size_t count) {
     for (; count; id = samples->contexts.items[id].caller)
         chain[--count] = id;
 }
 
-bool pk_sample_place_parse(struct pk_span text, uint64_t *place) {
+/* Reads "3" or "3.1". */
+static bool parse_place(struct pk_span text, uint64_t *place) {
     struct pk_span rest = text, first = pk_split(&rest, '.');
     uint64_t offset, discriminator = 0;
     if (!pk_parse_decimal(first, &offset) ||
@@ -85,7 +97,7 @@ pk_error *pk_sample_context_parse(pk_profile *profile, struct pk_span text, uint
         struct pk_span frame = take_frame(&text, &last), rest = frame, name = pk_split(&rest, ':');
         uint64_t next_place = 0;
         /* A caller without a place calls from offset 0. */
-        bool sound = name.size == frame.size || (!last && pk_sample_place_parse(rest, &next_place));
+        bool sound = name.size == frame.size || (!last && parse_place(rest, &next_place));
         if (!name.size || !sound)
             return pk_error_new(PK_ERROR_MALFORMED, "bad frame '%.*s' in a context: expected %s",
                                 PK_SPAN_ARGS(frame),
@@ -107,10 +119,6 @@ void pk_put_name_or_guid(struct pk_sink *out, const struct pk_names *names, pk_n
         pk_put_decimal(out, pk_name_guid(names, name));
 }
 
-void pk_put_sample_name(struct pk_sink *out, const pk_profile *profile, pk_name_id name) {
-    pk_put_name_or_guid(out, &profile->names, name);
-}
-
 void pk_put_sample_place(struct pk_sink *out, uint64_t place) {
     pk_put_decimal(out, PK_SAMPLE_OFFSET(place));
     if (PK_SAMPLE_DISCRIMINATOR(place)) {
@@ -130,6 +138,6 @@ void pk_put_sample_context(struct pk_sink *out, const pk_profile *profile, uint3
             pk_put_sample_place(out, contexts[chain[i]].place);
             pk_put_text(out, " @ ");
         }
-        pk_put_sample_name(out, profile, contexts[chain[i]].name);
+        pk_put_name_or_guid(out, &profile->names, contexts[chain[i]].name);
     }
 }

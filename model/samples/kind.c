@@ -10,8 +10,6 @@ static bool all_frames_have_text(const pk_profile *profile, uint32_t id) {
 /* A context is tested as its text, or if that is not known as its last function. */
 static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     struct pk_samples *samples = &profile->samples;
-    bool *keep = pk_allocate(samples->records.count, sizeof *keep);
-    PK_TRY_ALLOC(keep);
     struct pk_sink text = {0};
     for (size_t i = 0; i < samples->records.count; i++) {
         uint32_t id = samples->records.items[i].context;
@@ -22,10 +20,10 @@ static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
             pk_put_char(&text, '\0');
             key = (struct pk_name){text.data, text.used - 1};
         }
-        keep[i] = text.error || test(&key, arg);
+        if (!text.error && !test(&key, arg))
+            pk_sample_record_release(&samples->records.items[i]);
     }
-    pk_samples_keep(samples, keep);
-    free(keep);
+    pk_samples_remove_released(samples);
     pk_error *error = pk_sink_finish(&text);
     pk_sink_release(&text);
     return error;

@@ -1,5 +1,5 @@
 /* Adding one sample profile to another, and comparing two. */
-#include "model/samples/backlog.h"
+#include "model/samples/builder.h"
 
 static const struct {
     unsigned flag;
@@ -123,7 +123,10 @@ pk_error *pk_samples_merge(pk_profile *into, const pk_profile *from,
     pk_error *error = include_records(&builder, &from->samples, step->names, ids);
     free(ids);
     PK_TRY(pk_sample_builder_finish(&builder, error));
-    return pk_sample_backlog_is_due(&into->samples.backlog) ? pk_samples_settle(into, step) : NULL;
+    /* Waiting this long spreads the cost of a rebuild over as many added bytes, and bounds memory.
+     */
+    const struct pk_sample_backlog *backlog = &into->samples.backlog;
+    return backlog->size > backlog->records_size ? pk_samples_settle(into, step) : NULL;
 }
 
 static bool same_tree(const struct pk_sample_node *a, const struct pk_sample_node *b) {
@@ -142,14 +145,7 @@ static bool same_tree(const struct pk_sample_node *a, const struct pk_sample_nod
 static pk_error *compare_records(const struct pk_samples *a, struct pk_sample_combiner *to_b,
                                  uint32_t *ids, bool *equal) {
     const struct pk_samples *b = &to_b->profile->samples;
-    for (size_t i = 0; i < a->contexts.count; i++) {
-        const struct pk_sample_context *context = &a->contexts.items[i];
-        uint32_t caller = context->depth ? ids[context->caller] : PK_NONE;
-        ids[i] = context->depth && caller == PK_NONE
-                     ? PK_NONE
-                     : pk_sample_context_find(b, caller, context->place,
-                                              to_b->step.names[context->name]);
-    }
+    pk_sample_contexts_find_all(b, a, to_b->step.names, ids);
     for (size_t i = 0; *equal && i < a->records.count; i++) {
         const struct pk_sample_record *record = &a->records.items[i];
         uint32_t id = ids[record->context];

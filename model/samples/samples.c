@@ -2,15 +2,8 @@
 #include "model/profile.h"
 
 const struct pk_sample_cell *pk_sample_cells_at(const struct pk_sample_node *node, uint64_t place) {
-    size_t low = 0, high = node->cell_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (node->cells[middle].place < place)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < node->cell_count && node->cells[low].place == place ? &node->cells[low] : NULL;
+    size_t at = PK_COUNT_BELOW(node->cells, node->cell_count, place);
+    return at < node->cell_count && node->cells[at].place == place ? &node->cells[at] : NULL;
 }
 
 /* A body cell has the name 0, and adds nothing to it. */
@@ -58,22 +51,30 @@ void pk_samples_drop_symbols(pk_profile *profile) {
     pk_names_release(&profile->samples.symbols);
 }
 
-void pk_samples_keep(struct pk_samples *samples, const bool *keep) {
+void pk_samples_remove_released(struct pk_samples *samples) {
     uint32_t kept = 0;
     for (size_t i = 0; i < samples->records.count; i++) {
         struct pk_sample_record record = samples->records.items[i];
-        samples->contexts.items[record.context].record = keep[i] ? kept : PK_NONE;
-        if (keep[i])
+        samples->contexts.items[record.context].record = record.nodes ? kept : PK_NONE;
+        if (record.nodes)
             samples->records.items[kept++] = record;
-        else
-            pk_sample_record_release(&record);
     }
     samples->records.count = kept;
 }
 
+pk_error *pk_samples_keep_hottest(pk_profile *profile, size_t count) {
+    struct pk_sample_order order;
+    PK_TRY(pk_sample_order_make(profile, 1, &order));
+    for (size_t i = count; i < profile->samples.records.count; i++)
+        pk_sample_record_release(&profile->samples.records.items[order.standard[i]]);
+    pk_samples_remove_released(&profile->samples);
+    pk_sample_order_release(&order);
+    return NULL;
+}
+
 void pk_sample_backlog_release(struct pk_sample_backlog *backlog) {
     PK_ARRAY_FREE(&backlog->additions);
-    pk_index_release(&backlog->contexts);
+    PK_MAP_FREE(&backlog->contexts);
     pk_arena_release(&backlog->arena);
     *backlog = (struct pk_sample_backlog){0};
 }

@@ -8,6 +8,7 @@
 
 #include "model/weight.h"
 #include "support/io/sink.h"
+#include "support/map.h"
 #include "support/sort.h"
 #include <profkit/samples.h>
 
@@ -20,7 +21,8 @@ struct pk_sample_section {
 struct pk_sample_file {
     const struct pk_sample_section *sections; /* in table order; NULL unless it was extbinary */
     size_t section_count;
-    uint64_t size;
+    bool has_context_table;
+    bool before_llvm_14; /* contexts are spelled out, and metadata has no inlinees */
     bool uniq_flag;
     bool joined_name_tables; /* its names were read from several tables as one list */
 };
@@ -36,7 +38,7 @@ struct pk_sample_addition {
  * take quadratic time. */
 struct pk_sample_backlog {
     PK_ARRAY(struct pk_sample_addition) additions;
-    struct pk_id_index contexts; /* that have additions */
+    PK_MAP(uint64_t) contexts; /* that have additions */
     struct pk_arena arena;
     size_t size, records_size; /* in bytes: of the additions, and of the records they are for */
 };
@@ -90,6 +92,23 @@ static inline bool pk_samples_are_for_gcc(const struct pk_samples *samples) {
 #define PK_EACH_SAMPLE_CELL(cell, node)                                                            \
     for (const struct pk_sample_cell *(cell) = (node)->cells;                                      \
          (cell) < (node)->cells + (node)->cell_count; (cell)++)
+
+/* `parent` is NULL for the first node of a record. */
+typedef void pk_sample_node_visit(void *arg, const struct pk_sample_node *node,
+                                  const struct pk_sample_node *parent);
+
+/* Enters each node before its inlinees, and leaves it after them. */
+static inline void pk_sample_walk(const struct pk_sample_node *top, pk_sample_node_visit *enter,
+                                  pk_sample_node_visit *leave, void *arg) {
+    uint32_t open[PK_SAMPLE_MAX_DEPTH + 1];
+    for (uint32_t i = 0; i < top->size; i++) {
+        uint32_t depth = top[i].depth, next_depth = i + 1 < top->size ? top[i + 1].depth : 0;
+        open[depth] = i;
+        enter(arg, &top[i], depth ? &top[open[depth - 1]] : NULL);
+        for (depth++; depth-- > next_depth;)
+            leave(arg, &top[open[depth]], depth ? &top[open[depth - 1]] : NULL);
+    }
+}
 
 /* A record's `footprint` is its size up to PK_SAMPLE_FOOTPRINT, and a flag in the lowest bit. */
 enum { PK_SAMPLE_FOOTPRINT = 4096, PK_SAMPLE_IN_ARENA = 1, PK_CACHE_LINE = 64 };
@@ -208,17 +227,17 @@ pk_error *pk_sample_context_add(struct pk_samples *samples, uint32_t caller, uin
 /* Adds every context of `from`, whose names `names` translates, and gives their `ids`. */
 pk_error *pk_sample_contexts_add_all(struct pk_samples *into, const struct pk_samples *from,
                                      const pk_name_id *names, uint32_t *ids);
+/* The same without adding; a context that `in` lacks gets PK_NONE. */
+void pk_sample_contexts_find_all(const struct pk_samples *in, const struct pk_samples *from,
+                                 const pk_name_id *names, uint32_t *ids);
 /* Fills `chain` with the last `count` frames of a context, outermost first. */
 void pk_sample_context_chain(const struct pk_samples *samples, uint32_t id, uint32_t *chain,
                              size_t count);
 /* Adds the context that "main:3.1 @ f" stands for. A syntax error has no place yet. */
 pk_error *pk_sample_context_parse(pk_profile *profile, struct pk_span text, uint32_t *id);
-/* Reads "3" or "3.1". */
-bool pk_sample_place_parse(struct pk_span text, uint64_t *place);
 
 /* A name without a text is put as its GUID, in decimal. */
 void pk_put_name_or_guid(struct pk_sink *out, const struct pk_names *names, pk_name_id name);
-void pk_put_sample_name(struct pk_sink *out, const pk_profile *profile, pk_name_id name);
 void pk_put_sample_place(struct pk_sink *out, uint64_t place);
 /* "main:3.1 @ f", without brackets. */
 void pk_put_sample_context(struct pk_sink *out, const pk_profile *profile, uint32_t id);
@@ -267,8 +286,9 @@ void pk_sample_renumber_names(struct pk_sample_record *record, const pk_name_id 
 
 pk_error *pk_samples_intern_symbol(pk_profile *profile, struct pk_span name);
 void pk_samples_drop_symbols(pk_profile *profile);
-/* Drops the records whose `keep` is false. */
-void pk_samples_keep(struct pk_samples *samples, const bool *keep);
+/* Closes the gaps that pk_sample_record_release has left among the records. */
+void pk_samples_remove_released(struct pk_samples *samples);
+pk_error *pk_samples_keep_hottest(pk_profile *profile, size_t count);
 /* Clears discriminator bits outside `mask` in every record, and adds up places that meet. */
 pk_error *pk_samples_mask_discriminators(pk_profile *profile, uint32_t mask,
                                          const struct pk_merge_step *step);

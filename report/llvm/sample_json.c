@@ -82,8 +82,9 @@ static size_t level_of(const struct pk_sample_node *node) {
     return 1 + (size_t)4 * node->depth;
 }
 
-static void open_node(struct pk_sample_printer *printer, const struct pk_sample_node *node,
+static void open_node(void *arg, const struct pk_sample_node *node,
                       const struct pk_sample_node *parent) {
+    struct pk_sample_printer *printer = arg;
     struct pk_sink *out = printer->out;
     size_t level = level_of(node);
     if (parent) {
@@ -100,8 +101,9 @@ static void open_node(struct pk_sample_printer *printer, const struct pk_sample_
         put_member(out, level + 1, "\"callsites\": [");
 }
 
-static void close_node(struct pk_sample_printer *printer, const struct pk_sample_node *node,
+static void close_node(void *arg, const struct pk_sample_node *node,
                        const struct pk_sample_node *parent) {
+    struct pk_sample_printer *printer = arg;
     size_t level = level_of(node);
     if (node->inlinee_count)
         put_line(printer->out, level + 1, "]");

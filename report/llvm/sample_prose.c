@@ -14,7 +14,7 @@ static void start_line(struct pk_sink *out, const struct pk_sample_node *node, u
 }
 
 static void put_named_count(struct pk_sample_printer *printer, const struct pk_sample_cell *cell) {
-    pk_put_sample_name(printer->out, printer->profile, cell->name);
+    pk_put_name_or_guid(printer->out, &printer->profile->names, cell->name);
     pk_put_figure(printer->out, ":", cell->count, "");
 }
 
@@ -58,13 +58,14 @@ static void put_body(struct pk_sample_printer *printer, const struct pk_sample_n
     pk_put_text(out, "}\n");
 }
 
-static void open_node(struct pk_sample_printer *printer, const struct pk_sample_node *node,
+static void open_node(void *arg, const struct pk_sample_node *node,
                       const struct pk_sample_node *parent) {
+    struct pk_sample_printer *printer = arg;
     struct pk_sink *out = printer->out;
     if (parent) {
         start_line(out, parent, node->place);
         pk_put_text(out, "inlined callee: ");
-        pk_put_sample_name(out, printer->profile, node->name);
+        pk_put_name_or_guid(out, &printer->profile->names, node->name);
     } else {
         pk_put_text(out, "Function: ");
         if (printer->record->context != PK_NONE)
@@ -73,9 +74,7 @@ static void open_node(struct pk_sample_printer *printer, const struct pk_sample_
     pk_put_text(out, ": ");
     if (node->checksum)
         pk_put_figure(out, "CFG checksum ", node->checksum, "\n");
-    size_t lines = 0;
-    PK_EACH_SAMPLE_CELL (cell, node)
-        lines += cell->kind == PK_CELL_BODY;
+    size_t lines = pk_sample_line_count(node);
     pk_put_figure(out, "", node->total, ", ");
     pk_put_figure(out, "", parent ? 0 : printer->record->head, ", ");
     pk_put_figure(out, "", lines, " sampled lines\n");
@@ -91,8 +90,9 @@ static void open_node(struct pk_sample_printer *printer, const struct pk_sample_
         pk_put_text(out, "No inlined callsites in this function\n");
 }
 
-static void close_node(struct pk_sample_printer *printer, const struct pk_sample_node *node,
+static void close_node(void *arg, const struct pk_sample_node *node,
                        const struct pk_sample_node *parent) {
+    struct pk_sample_printer *printer = arg;
     if (node->inlinee_count) {
         indent(printer->out, node, 0);
         pk_put_text(printer->out, "}\n");

@@ -36,7 +36,7 @@ static inline void pk_put_name_of_guid(struct pk_sink *out, const pk_profile *pr
         pk_put_span(out, pk_name_text(&profile->names, name));
 }
 
-/* Prints sample records in one syntax. `parent` is NULL for the first node of a record. */
+/* Prints sample records in one syntax. */
 struct pk_sample_printer {
     const pk_profile *profile;
     struct pk_sink *out;
@@ -45,10 +45,7 @@ struct pk_sample_printer {
 };
 
 struct pk_sample_syntax {
-    void (*open)(struct pk_sample_printer *printer, const struct pk_sample_node *node,
-                 const struct pk_sample_node *parent);
-    void (*close)(struct pk_sample_printer *printer, const struct pk_sample_node *node,
-                  const struct pk_sample_node *parent);
+    pk_sample_node_visit *open, *close; /* their argument is the printer */
 };
 extern const struct pk_sample_syntax pk_sample_prose, pk_sample_json;
 

@@ -160,15 +160,8 @@ static void match_keys(struct comparison *comparison) {
             (base->samples.flags & PK_SAMPLE_MD5)
                 ? pk_names_find_guid(&base->names, pk_name_guid(&test->names, id))
                 : pk_names_find(&base->names, pk_name_text(&test->names, id));
-    for (size_t id = 0; id < test->samples.contexts.count; id++) {
-        const struct pk_sample_context *context = &test->samples.contexts.items[id];
-        uint32_t caller = context->depth ? comparison->contexts[context->caller] : PK_NONE;
-        comparison->contexts[id] =
-            context->depth && caller == PK_NONE
-                ? PK_NONE
-                : pk_sample_context_find(&base->samples, caller, context->place,
-                                         comparison->names[context->name]);
-    }
+    pk_sample_contexts_find_all(&base->samples, &test->samples, comparison->names,
+                                comparison->contexts);
 }
 
 static void compare_profiles(struct comparison *comparison) {

@@ -19,30 +19,15 @@ static pk_error *find_threshold(const pk_profile *profile,
 /* Warm records go back as they are. */
 static pk_error *merge_cold(pk_profile *profile, uint64_t cold, size_t frames,
                             const struct pk_merge_step *step) {
-    struct pk_samples *samples = &profile->samples;
     struct pk_reshaping reshaping;
     pk_error *error = pk_reshaping_start(&reshaping, profile, step);
     for (size_t i = 0; !error && i < reshaping.count; i++) {
         struct pk_sample_record *record = &reshaping.records[i];
-        if (record->nodes->total < cold) {
-            error = pk_reshaping_shorten(&reshaping, record, frames);
-            continue;
-        }
-        samples->contexts.items[record->context].record = (uint32_t)samples->records.count;
-        samples->records.items[samples->records.count++] = *record;
-        record->nodes = NULL;
+        error = record->nodes->total < cold
+                    ? pk_reshaping_shorten(&reshaping, record, frames)
+                    : pk_sample_adopt(&reshaping.builder, record->context, record);
     }
     return pk_reshaping_finish(&reshaping, error);
-}
-
-static pk_error *trim_cold(struct pk_samples *samples, uint64_t cold) {
-    bool *keep = pk_allocate(samples->records.count, sizeof *keep);
-    PK_TRY_ALLOC(keep);
-    for (size_t i = 0; i < samples->records.count; i++)
-        keep[i] = samples->records.items[i].nodes->total >= cold;
-    pk_samples_keep(samples, keep);
-    free(keep);
-    return NULL;
 }
 
 pk_error *pk_samples_cut_cold(pk_profile *profile, const struct pk_sample_convert_options *options,
@@ -56,5 +41,9 @@ pk_error *pk_samples_cut_cold(pk_profile *profile, const struct pk_sample_conver
     PK_TRY(find_threshold(profile, options, &cold));
     if (options->merge_cold)
         PK_TRY(merge_cold(profile, cold, PK_MAX(options->cold_frames, 1), step));
-    return options->trim_cold ? trim_cold(&profile->samples, cold) : NULL;
+    for (size_t i = 0; options->trim_cold && i < profile->samples.records.count; i++)
+        if (profile->samples.records.items[i].nodes->total < cold)
+            pk_sample_record_release(&profile->samples.records.items[i]);
+    pk_samples_remove_released(&profile->samples);
+    return NULL;
 }
