@@ -17,7 +17,7 @@ pk_error *pk_callers_add(struct pk_callers *callers, struct pk_caller call) {
     return NULL;
 }
 
-struct gathering {
+struct search {
     const struct pk_view *view;
     const bool *selected;
     struct pk_callers *callers;
@@ -29,11 +29,11 @@ struct gathering {
     pk_error *error;
 };
 
-static bool is_wanted(const struct gathering *at, pk_name_id name) {
+static bool is_wanted(const struct search *at, pk_name_id name) {
     return name != PK_NONE && (!at->selected || at->selected[name]);
 }
 
-static const struct pk_view_record *header_of(struct gathering *at) {
+static const struct pk_view_record *header_of(struct search *at) {
     if (!at->has_header)
         at->header = at->view->kind->record(at->view, at->record);
     at->has_header = true;
@@ -41,7 +41,7 @@ static const struct pk_view_record *header_of(struct gathering *at) {
 }
 
 /* In a record with inlined code, a frame is called by the one above it. */
-static pk_error *add_frame(struct gathering *at, const struct pk_item *item) {
+static pk_error *add_frame(struct search *at, const struct pk_item *item) {
     const struct pk_view *view = at->view;
     bool is_inlinee = item->count.form;
     at->frames.count = item->depth;
@@ -57,7 +57,7 @@ static pk_error *add_frame(struct gathering *at, const struct pk_item *item) {
                                              is_inlinee ? item->count : header_of(at)->total});
 }
 
-static pk_error *take_item(struct gathering *at, const struct pk_item *item) {
+static pk_error *take_item(struct search *at, const struct pk_item *item) {
     if (item->is_frame) {
         if (at->view->kind->each_copy)
             PK_TRY(add_frame(at, item));
@@ -82,12 +82,12 @@ static pk_error *take_item(struct gathering *at, const struct pk_item *item) {
 }
 
 static void visit(const struct pk_item *item, void *arg) {
-    struct gathering *at = arg;
+    struct search *at = arg;
     if (!at->error)
         at->error = take_item(at, item);
 }
 
-static pk_error *walk_records(struct gathering *at) {
+static pk_error *walk_records(struct search *at) {
     const struct pk_view *view = at->view;
     for (; !at->error && at->record < view->record_count; at->record++) {
         if (at->selected && view->kind->mentions &&
@@ -101,7 +101,7 @@ static pk_error *walk_records(struct gathering *at) {
     return at->error;
 }
 
-static pk_error *add_stacks(const struct gathering *at) {
+static pk_error *add_stacks(const struct search *at) {
     struct pk_call_tree tree = {0};
     pk_error *error = at->view->kind->build_call_tree(at->view, &tree);
     for (size_t id = tree.frames.count; !error && id-- > 0;) {
@@ -136,7 +136,7 @@ static pk_error *sort_calls(struct pk_callers *callers) {
 
 pk_error *pk_callers_gather(const struct pk_view *view, const bool *selected,
                             struct pk_callers *callers) {
-    struct gathering at = {
+    struct search at = {
         view, selected, callers,
         pk_allocate_zeroed(view->profile->names.entries.count, sizeof *at.last_holder)};
     PK_TRY_ALLOC(at.last_holder);
@@ -157,20 +157,8 @@ void pk_callers_release(struct pk_callers *callers) {
     callers->order = NULL;
 }
 
-static size_t count_below(const struct pk_keyed *items, size_t count, uint64_t key) {
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (items[middle].key < key)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 static struct pk_keyed_range range_of(const struct pk_keyed *items, size_t count, uint64_t key) {
-    size_t first = count_below(items, count, key), end = count_below(items, count, key + 1);
+    size_t first = PK_COUNT_BELOW(items, count, key), end = PK_COUNT_BELOW(items, count, key + 1);
     return (struct pk_keyed_range){first < end ? items + first : NULL, end - first};
 }
 

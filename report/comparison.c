@@ -2,7 +2,6 @@
 
 #include "model/names/pairing.h"
 #include "support/os/parallel.h"
-#include "support/pipeline.h"
 
 #include <math.h>
 
@@ -25,25 +24,24 @@ struct chained_items {
     uint32_t *last_stretch; /* by function; PK_NONE if it has none */
 };
 
-/* A run of the later profile's functions, which one thread compares. */
-struct batch {
-    const struct comparing *comparing;
-    double common; /* the sum of the smaller share of each item, or else of each function */
-    PK_ARRAY(struct pk_change) changes;
-    /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
-    PK_ARRAY(struct pk_keyed) items;
-    enum pk_side side;
-    bool out_of_memory;
-};
-
 struct comparing {
     struct pk_comparison *comparison;
     double item_totals[PK_SIDES];
     struct chained_items chained[PK_SIDES]; /* zeroed if the kind has no inlined code */
     bool *met;                              /* by earlier function: the later profile has it too */
-    double common;
-    size_t batch_count;
-    struct batch batches[PK_PIPELINE_SLOTS];
+    struct batch *batches;
+};
+
+/* Functions that one thread compares. */
+struct batch {
+    const struct comparing *comparing;
+    double common; /* the sum of the smaller share of each item, or else of each function */
+    struct pk_change *changes; /* has room for one for each function */
+    size_t change_count;
+    /* The items of one function. A `value` is an item's weight, negated on the earlier side. */
+    PK_ARRAY(struct pk_keyed) items;
+    enum pk_side side;
+    bool out_of_memory;
 };
 
 static double rounded(double share) {
@@ -177,7 +175,7 @@ static void compare_items(struct batch *batch, struct pk_change *change) {
         batch->common += smaller_share(weights, batch->comparing->item_totals);
         similarity += smaller_share(weights, sums);
     }
-    if (sums[PK_BEFORE] > 0 && sums[PK_AFTER] > 0)
+    if (sums[PK_AFTER] > 0)
         change->similarity = rounded(similarity);
 }
 
@@ -235,24 +233,17 @@ static void compare_function(struct batch *batch, uint32_t before, uint32_t afte
         batch->common += fmin(change.shares[PK_BEFORE], change.shares[PK_AFTER]);
     else if (before != PK_NONE && after != PK_NONE)
         compare_items(batch, &change);
-    batch->out_of_memory |=
-        classify(comparison, &change) && !PK_ARRAY_PUSH(&batch->changes, change);
+    if (classify(comparison, &change))
+        batch->changes[batch->change_count++] = change;
 }
 
-static struct batch start_batch(const struct comparing *comparing, size_t slot) {
-    struct batch batch = comparing->batches[slot];
-    batch.comparing = comparing;
-    batch.common = 0;
-    batch.changes.count = 0;
-    return batch;
-}
-
-static void compare_batch(void *arg, size_t number, size_t slot) {
+static pk_error *compare_batch(void *arg, size_t number) {
     struct comparing *comparing = arg;
     const struct pk_ranking *before = &comparing->comparison->rankings[PK_BEFORE];
     const struct pk_ranking *after = &comparing->comparison->rankings[PK_AFTER];
-    struct batch batch = start_batch(comparing, slot);
-    uint32_t id = (uint32_t)(after->functions.count - number * FUNCTIONS_OF_BATCH);
+    size_t done = number * FUNCTIONS_OF_BATCH;
+    struct batch batch = {comparing, .changes = comparing->comparison->changes.items + done};
+    uint32_t id = (uint32_t)(after->functions.count - done);
     for (uint32_t last = id - PK_MIN(id, FUNCTIONS_OF_BATCH); id-- > last;) {
         /* Profiles of one build mostly list their functions in one order. */
         uint64_t key = after->functions.items[id].key;
@@ -262,39 +253,34 @@ static void compare_batch(void *arg, size_t number, size_t slot) {
             comparing->met[earlier] = true;
         compare_function(&batch, earlier, id);
     }
-    comparing->batches[slot] = batch;
+    PK_ARRAY_FREE(&batch.items);
+    comparing->batches[number] = batch;
+    return batch.out_of_memory ? pk_error_no_memory() : NULL;
 }
 
-static pk_error *add_batch(struct comparing *comparing, const struct batch *batch) {
-    struct pk_comparison *comparison = comparing->comparison;
-    PK_TRY_ALLOC(!batch->out_of_memory &&
-                 PK_ARRAY_RESERVE(&comparison->changes, batch->changes.count));
-    for (size_t i = 0; i < batch->changes.count; i++)
-        comparison->changes.items[comparison->changes.count++] = batch->changes.items[i];
-    comparing->common += batch->common;
-    return NULL;
-}
-
-static pk_error *add_batches(void *arg, struct pk_pipeline *pipeline) {
-    struct comparing *comparing = arg;
-    for (size_t left = comparing->batch_count; left; left--)
-        PK_TRY(add_batch(comparing, &comparing->batches[pk_pipeline_take(pipeline)]));
-    return NULL;
-}
-
+/* Batches are added up in order, so that the number of threads changes no rounding. */
 static pk_error *compare_functions(struct comparing *comparing) {
-    const struct pk_ranking *rankings = comparing->comparison->rankings;
-    size_t earlier_count = rankings[PK_BEFORE].functions.count;
-    PK_TRY_ALLOC(comparing->met = pk_allocate_zeroed(earlier_count, sizeof *comparing->met));
-    comparing->batch_count =
-        (rankings[PK_AFTER].functions.count + FUNCTIONS_OF_BATCH - 1) / FUNCTIONS_OF_BATCH;
-    PK_TRY(pk_pipeline_run(0, comparing->batch_count, compare_batch, add_batches, comparing));
-    struct batch *vanished = &comparing->batches[0];
-    *vanished = start_batch(comparing, 0);
-    for (uint32_t id = (uint32_t)earlier_count; id-- > 0;)
+    struct pk_comparison *comparison = comparing->comparison;
+    size_t before = comparison->rankings[PK_BEFORE].functions.count;
+    size_t after = comparison->rankings[PK_AFTER].functions.count;
+    size_t count = (after + FUNCTIONS_OF_BATCH - 1) / FUNCTIONS_OF_BATCH;
+    PK_TRY_ALLOC((comparing->met = pk_allocate_zeroed(before, sizeof *comparing->met)) &&
+                 (comparing->batches = pk_allocate(count, sizeof *comparing->batches)) &&
+                 PK_ARRAY_RESERVE(&comparison->changes, before + after));
+    PK_TRY(pk_parallel_tasks(0, count, compare_batch, comparing));
+    struct batch all = {comparing, .changes = comparison->changes.items};
+    for (const struct batch *batch = comparing->batches; count--; batch++) {
+        memmove(all.changes + all.change_count, batch->changes,
+                batch->change_count * sizeof *all.changes);
+        all.change_count += batch->change_count;
+        all.common += batch->common;
+    }
+    for (uint32_t id = (uint32_t)before; id-- > 0;)
         if (!comparing->met[id])
-            compare_function(vanished, id, PK_NONE);
-    return add_batch(comparing, vanished);
+            compare_function(&all, id, PK_NONE);
+    comparison->changes.count = all.change_count;
+    comparison->similarity = rounded(all.common);
+    return NULL;
 }
 
 static pk_error *group_changes(struct pk_comparison *comparison) {
@@ -352,16 +338,12 @@ static pk_error *compare_views(struct pk_comparison *comparison) {
     if (!error)
         error = compare_functions(&comparing);
     free(comparing.met);
-    for (size_t slot = 0; slot < PK_PIPELINE_SLOTS; slot++) {
-        PK_ARRAY_FREE(&comparing.batches[slot].items);
-        PK_ARRAY_FREE(&comparing.batches[slot].changes);
-    }
+    free(comparing.batches);
     for (unsigned side = 0; side < PK_SIDES; side++) {
         PK_ARRAY_FREE(&comparing.chained[side].items);
         PK_ARRAY_FREE(&comparing.chained[side].stretches);
         free(comparing.chained[side].last_stretch);
     }
-    comparison->similarity = rounded(comparing.common);
     return error;
 }
 

@@ -45,7 +45,7 @@ static void fill_function(void *arg, size_t row, struct pk_cell *cells) {
     *cells++ = pk_cell_whole(weights[PK_CARRIED_DROPPED]);
     *cells++ = pk_cell_text(ways[function->outcome].id);
     *cells++ = pk_cell_text(function->file);
-    *cells++ = function->line ? pk_cell_whole(function->line) : pk_cell_none();
+    *cells++ = pk_cell_line(function->line);
     *cells++ = pk_cell_text(function->name);
     *cells++ = pk_cell_text(function->old_name);
     *cells = pk_printer_name(&request->printer,

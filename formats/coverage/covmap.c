@@ -2,6 +2,7 @@
 
 #include "formats/coverage/paths.h"
 #include "formats/coverage/regions.h"
+#include "support/map.h"
 
 #include <inttypes.h>
 
@@ -33,10 +34,8 @@ static bool has_next(struct pk_cursor *in) {
 }
 
 static uint32_t find_unit(const struct reader *reader, uint64_t digest) {
-    PK_EACH_CANDIDATE (id, &reader->units, digest)
-        if (reader->covmap->units.items[id].digest == digest)
-            return id;
-    return PK_NONE;
+    const struct pk_translation_unit *units = reader->covmap->units.items;
+    return pk_map_find(&reader->units, units, sizeof *units, digest);
 }
 
 static pk_error *take_file_names(struct reader *reader, struct pk_cursor *in, uint64_t count,

@@ -37,8 +37,8 @@ static void finish_lines(const struct sweep *sweep, uint32_t next) {
         sweep->visit(sweep->line + 1, next, sweep->last.count, sweep->arg);
 }
 
-static void cross(struct sweep *sweep, pk_position position, struct boundary boundary,
-                  bool is_gap) {
+static void cross_boundary(struct sweep *sweep, pk_position position, struct boundary boundary,
+                           bool is_gap) {
     if (!sweep->has_begun || pk_line_of(position) != sweep->line) {
         finish_lines(sweep, pk_line_of(position));
         sweep->line = pk_line_of(position);
@@ -63,11 +63,11 @@ static void enter(struct sweep *sweep, pk_position position, const struct pk_reg
     bool changes_nothing = sweep->has_begun && !is_start && !last->is_start &&
                            last->is_code == is_code && last->count == boundary.count;
     if (!changes_nothing)
-        cross(sweep, position, boundary, region->kind == PK_REGION_GAP);
+        cross_boundary(sweep, position, boundary, region->kind == PK_REGION_GAP);
 }
 
 static void leave_code(struct sweep *sweep, pk_position position, bool is_start) {
-    cross(sweep, position, (struct boundary){.is_start = is_start}, false);
+    cross_boundary(sweep, position, (struct boundary){.is_start = is_start}, false);
 }
 
 static const struct pk_region *innermost(const struct pk_line_counter *counter) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* What the profile has under one name. */
-struct name_account {
+struct name_status {
     uint64_t unplaced; /* the counts of records that no binary maps */
     uint32_t owner;    /* a binary that maps one of its records, or PK_NONE */
     bool is_stale;     /* some binary has compiled it with a hash that the profile lacks */
@@ -14,14 +14,14 @@ struct name_account {
 struct audit {
     const struct pk_coverage *coverage;
     const struct pk_counters *counters;
-    struct name_account *names;
+    struct name_status *names;
     pk_coverage_problem_visit *visit;
     void *arg;
 };
 
 PK_PRINTF(3, 4)
-static void tell(const struct audit *audit, struct pk_coverage_problem problem, const char *format,
-                 ...) {
+static void report(const struct audit *audit, struct pk_coverage_problem problem,
+                   const char *format, ...) {
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
@@ -41,54 +41,54 @@ static uint64_t weight_of(const struct audit *audit, uint32_t record) {
                : pk_counter_weight(&audit->counters->records.items[record].data).total;
 }
 
-static void open_accounts(const struct audit *audit) {
+static void gather_statuses(const struct audit *audit) {
     const struct pk_coverage *coverage = audit->coverage;
     for (size_t id = 0; id < coverage->profile->names.entries.count; id++)
-        audit->names[id] = (struct name_account){.owner = PK_NONE};
+        audit->names[id] = (struct name_status){.owner = PK_NONE};
     for (uint32_t id = 0; id < audit->counters->records.count; id++) {
-        struct name_account *account = &audit->names[audit->counters->records.items[id].name];
-        account->owner = PK_MIN(account->owner, coverage->record_uses[id].binary);
+        struct name_status *status = &audit->names[audit->counters->records.items[id].name];
+        status->owner = PK_MIN(status->owner, coverage->record_uses[id].binary);
         if (coverage->record_uses[id].binary == PK_NONE)
-            account->unplaced = pk_saturating_add(account->unplaced, weight_of(audit, id));
+            status->unplaced = pk_saturating_add(status->unplaced, weight_of(audit, id));
     }
     for (size_t i = 0; i < coverage->mismatches.count; i++)
         audit->names[coverage->mismatches.items[i].name].is_stale |=
             !coverage->mismatches.items[i].is_unused_copy;
 }
 
-static void tell_harmless(const struct audit *audit, const struct pk_mismatch *mismatch,
-                          struct pk_coverage_problem problem) {
+static void report_harmless(const struct audit *audit, const struct pk_mismatch *mismatch,
+                            struct pk_coverage_problem problem) {
     uint32_t owner = audit->names[mismatch->name].owner;
     if (mismatch->is_unused_copy && owner != PK_NONE)
-        tell(audit, problem, "this binary does not use it; %s does, and has its counts",
-             binary_path(audit, owner));
+        report(audit, problem, "this binary does not use it; %s does, and has its counts",
+               binary_path(audit, owner));
     else if (mismatch->is_unused_copy)
-        tell(audit, problem, "this binary does not use it; a binary that was not given does");
+        report(audit, problem, "this binary does not use it; a binary that was not given does");
     else if (owner != PK_NONE)
-        tell(audit, problem, "it never ran in this binary; the function of that name in %s did",
-             binary_path(audit, owner));
+        report(audit, problem, "it never ran in this binary; the function of that name in %s did",
+               binary_path(audit, owner));
     else
-        tell(audit, problem, "it has changed since the runs, in which it was never called");
+        report(audit, problem, "it has changed since the runs, in which it was never called");
 }
 
 static void audit_mismatch(const struct audit *audit, const struct pk_mismatch *mismatch) {
-    const struct name_account *account = &audit->names[mismatch->name];
+    const struct name_status *status = &audit->names[mismatch->name];
     struct pk_name name = pk_name_of(&audit->coverage->profile->names, mismatch->name);
     struct pk_coverage_problem problem = {PK_FAULT_COVERAGE_HARMLESS_MISMATCH,
                                           binary_path(audit, mismatch->binary), &name};
-    if (!mismatch->is_unused_copy && account->unplaced) {
+    if (!mismatch->is_unused_copy && status->unplaced) {
         problem.fault =
             mismatch->is_unnoticed ? PK_FAULT_COVERAGE_LOST : PK_FAULT_COVERAGE_MISMATCH;
-        problem.counts = account->unplaced;
-        tell(audit, problem, "the runs have another version of it, whose counts fit no binary%s",
-             mismatch->is_unnoticed ? "; llvm-cov shows it as never run" : "");
+        problem.counts = status->unplaced;
+        report(audit, problem, "the runs have another version of it, whose counts fit no binary%s",
+               mismatch->is_unnoticed ? "; llvm-cov shows it as never run" : "");
     } else if (!mismatch->is_unnoticed) {
-        tell_harmless(audit, mismatch, problem);
-    } else if (mismatch->is_unused_copy && account->owner != PK_NONE &&
-               account->owner > mismatch->binary) {
+        report_harmless(audit, mismatch, problem);
+    } else if (mismatch->is_unused_copy && status->owner != PK_NONE &&
+               status->owner > mismatch->binary) {
         problem.fault = PK_FAULT_COVERAGE_HIDDEN_BY_LLVM_COV;
-        tell(audit, problem, "this binary does not use it, and may hide its counts in %s",
-             binary_path(audit, account->owner));
+        report(audit, problem, "this binary does not use it, and may hide its counts in %s",
+               binary_path(audit, status->owner));
     }
 }
 
@@ -105,17 +105,17 @@ static void audit_function(const struct audit *audit, const struct pk_covered_fu
         return;
     if (regions->lacks_counters) {
         problem.counts = weight_of(audit, function->record);
-        tell(audit, problem, "its record has the same hash, and too few counters");
+        report(audit, problem, "its record has the same hash, and too few counters");
         return;
     }
     if (regions->negative_count) {
         problem.fault = PK_FAULT_COVERAGE_NEGATIVE_COUNT;
-        tell(audit, problem,
-             "%" PRIu32 " of its counts %s negative, first -%" PRIu64 " at %.*s:%" PRIu32
-             ":%" PRIu32,
-             regions->negative_count, regions->negative_count == 1 ? "is" : "are", regions->deficit,
-             PK_SPAN_ARGS(file_of(audit, function, regions->negative_view)),
-             pk_line_of(regions->negative_start), (uint32_t)regions->negative_start);
+        report(audit, problem,
+               "%" PRIu32 " of its counts %s negative, first -%" PRIu64 " at %.*s:%" PRIu32
+               ":%" PRIu32,
+               regions->negative_count, regions->negative_count == 1 ? "is" : "are",
+               regions->deficit, PK_SPAN_ARGS(file_of(audit, function, regions->negative_view)),
+               pk_line_of(regions->negative_start), (uint32_t)regions->negative_start);
     }
     const struct pk_coverage *coverage = audit->coverage;
     const struct pk_covered_function *first =
@@ -123,12 +123,13 @@ static void audit_function(const struct audit *audit, const struct pk_covered_fu
     if (function->is_variant) {
         problem.fault = PK_FAULT_COVERAGE_HIDDEN_BY_LLVM_COV;
         problem.counts = weight_of(audit, function->record);
-        tell(audit, problem, "an earlier binary has another version of it, and only that is shown");
+        report(audit, problem,
+               "an earlier binary has another version of it, and only that is shown");
     } else if (first->regions.entry && first->regions.views->file != regions->views->file &&
                regions->entry->count) {
         problem.fault = PK_FAULT_COVERAGE_SHARED_RECORD;
-        tell(audit, problem, "the functions in %.*s and %.*s have one name and hash",
-             PK_SPAN_ARGS(file_of(audit, first, 0)), PK_SPAN_ARGS(file_of(audit, function, 0)));
+        report(audit, problem, "the functions in %.*s and %.*s have one name and hash",
+               PK_SPAN_ARGS(file_of(audit, first, 0)), PK_SPAN_ARGS(file_of(audit, function, 0)));
     }
 }
 
@@ -137,8 +138,8 @@ static void audit_binaries(const struct audit *audit) {
     for (size_t id = 0; id < coverage->binaries.count; id++) {
         const struct pk_covered_binary *binary = &coverage->binaries.items[id];
         if (binary->is_linked && !binary->has_run)
-            tell(audit, (struct pk_coverage_problem){PK_FAULT_BINARY_WITHOUT_RUN, binary->path},
-                 "no run in the profile was made by this build of it");
+            report(audit, (struct pk_coverage_problem){PK_FAULT_BINARY_WITHOUT_RUN, binary->path},
+                   "no run in the profile was made by this build of it");
     }
 }
 
@@ -171,11 +172,11 @@ static void audit_runs(const struct audit *audit) {
         struct pk_coverage_problem problem = {
             PK_FAULT_RUN_WITHOUT_BINARY, origin ? origin : profile->meta.origin, &busiest, total};
         if (count == 1)
-            tell(audit, problem, "it ran, and is in none of the binaries");
+            report(audit, problem, "it ran, and is in none of the binaries");
         else if (count)
-            tell(audit, problem,
-                 "it is the busiest of %zu functions that ran and are in none of the binaries",
-                 count);
+            report(audit, problem,
+                   "it is the busiest of %zu functions that ran and are in none of the binaries",
+                   count);
     }
 }
 
@@ -186,7 +187,7 @@ pk_error *pk_coverage_each_problem(const struct pk_coverage *coverage,
                           pk_allocate(profile->names.entries.count, sizeof *audit.names), visit,
                           arg};
     PK_TRY_ALLOC(audit.names);
-    open_accounts(&audit);
+    gather_statuses(&audit);
     for (size_t i = 0; i < coverage->mismatches.count; i++)
         audit_mismatch(&audit, &coverage->mismatches.items[i]);
     for (size_t i = 0; i < coverage->functions.count; i++)

@@ -87,7 +87,7 @@ static bool sort_cells(struct pk_sample_combiner *combiner, cell *cells, size_t 
 
 /* Moves a cell back among those of its node, which begin at `first`. False if it repeats, is far
  * from its place, or belongs before the first, which gave the estimate. */
-static bool settle_cell(const pk_profile *profile, const cell *first, cell *at) {
+static bool insert_cell(const pk_profile *profile, const cell *first, cell *at) {
     enum { MOST_STEPS = 16 };
     const cell moved = *at;
     for (int steps = 0; steps < MOST_STEPS && at > first + 1 && precedes(profile, &moved, at - 1);
@@ -116,7 +116,7 @@ static bool sort_nearly_sorted_cells(const pk_profile *profile, struct pk_sample
             while (at >= node->cells + node->cell_count)
                 node++;
             if (at > node->cells && (at->place != at[-1].place || at->kind != at[-1].kind ||
-                                     !settle_cell(profile, node->cells, at)))
+                                     !insert_cell(profile, node->cells, at)))
                 return false;
         }
     }
@@ -177,8 +177,8 @@ static pk_error *drop_for_checksum(const struct pk_sample_combiner *combiner,
 
 /* Appends the cells of `node`. Two runs of one program have mostly the same lines, so a cell that
  * is next among the last `known` ones is added there, which spares sorting it in. */
-static pk_error *pour_cells(struct pk_sample_combiner *combiner, const struct pk_sample_node *node,
-                            const pk_name_id *names, uint64_t weight, size_t known) {
+static pk_error *add_cells(struct pk_sample_combiner *combiner, const struct pk_sample_node *node,
+                           const pk_name_id *names, uint64_t weight, size_t known) {
     pk_sample_cells *cells = &combiner->result.cells;
     PK_TRY_ALLOC(PK_ARRAY_RESERVE(cells, (size_t)node->cell_count + 1));
     uint64_t mask = ~(uint64_t)combiner->dropped_bits;
@@ -203,9 +203,9 @@ static pk_error *pour_cells(struct pk_sample_combiner *combiner, const struct pk
 }
 
 /* Adds a node of part `index` to `sum`, and pushes its inlinees on the stack. */
-static pk_error *pour(struct pk_sample_combiner *combiner, struct pk_sample_node *sum,
-                      const struct pk_sample_part *part, uint64_t index,
-                      const struct pk_sample_node *node, size_t known_cells) {
+static pk_error *add_node(struct pk_sample_combiner *combiner, struct pk_sample_node *sum,
+                          const struct pk_sample_part *part, uint64_t index,
+                          const struct pk_sample_node *node, size_t known_cells) {
     if (sum->checksum && node->checksum && sum->checksum != node->checksum)
         return drop_for_checksum(combiner, sum, node->checksum, part->origin);
     const pk_name_id *names = part->foreign ? combiner->step.names : NULL;
@@ -222,7 +222,7 @@ static pk_error *pour(struct pk_sample_combiner *combiner, struct pk_sample_node
             (cell){inlinee->place & ~(uint64_t)combiner->dropped_bits,
                    index << 32 | (uint64_t)(inlinee - part->top),
                    names ? names[inlinee->name] : inlinee->name, sum->depth + 1};
-    return pour_cells(combiner, node, names, weight, known_cells);
+    return add_cells(combiner, node, names, weight, known_cells);
 }
 
 /* Makes one node of the equal entries on top of the stack, and puts its inlinees in their place. */
@@ -237,10 +237,9 @@ static pk_error *combine_next(struct pk_sample_combiner *combiner,
     while (start && same_key(&waiting->items[start - 1], &key)) {
         uint64_t source = waiting->items[--start].count;
         const struct pk_sample_part *part = &parts[source >> 32];
-        /* Only the second node is matched against the sum's cells. Matching all would be quadratic.
-         */
+        /* Matching every node against the sum's cells would be quadratic, so only the second is. */
         size_t known = end - start == 2 ? cells->count - first_cell : 0;
-        PK_TRY(pour(combiner, sum, part, source >> 32, part->top + (uint32_t)source, known));
+        PK_TRY(add_node(combiner, sum, part, source >> 32, part->top + (uint32_t)source, known));
     }
     cell *added = cells->items + first_cell;
     sum->cell_count = first->cell_count;

@@ -51,7 +51,7 @@ bool pk_sample_add_in_place(struct pk_sample_record *record, const struct pk_sam
                             const struct pk_merge_step *step) {
     struct addition addition = {step->names, step->weight};
     if (!add_tree(&addition, record, added) || addition.overflowed) {
-        /* The sums have wrapped, so the negative weight takes back exactly what was added. */
+        /* Sums wrap here, so the same walk with the negated weight undoes the addition. */
         add_tree(&(struct addition){step->names, -step->weight}, record, added);
         return false;
     }

@@ -2,10 +2,10 @@
 
 #include "support/os/parallel.h"
 
-enum { LEAST_RECORDS_OF_SHARE = 4096, SHARES_OF_THREAD = 8 };
+enum { LEAST_RECORDS_OF_CHUNK = 4096, CHUNKS_OF_THREAD = 8 };
 
 /* What one task gathers, from consecutive places. */
-struct share {
+struct chunk {
     const struct pk_counter_listing *listing;
     size_t begin, end;
     uint64_t entries;
@@ -49,14 +49,14 @@ static bool add_hot(struct pk_counter_tally *tally, uint64_t key, struct pk_span
 }
 
 static pk_error *add_record(void *arg, struct pk_span name, const struct pk_record_data *data) {
-    struct share *share = arg;
-    const struct pk_counter_listing *listing = share->listing;
+    struct chunk *chunk = arg;
+    const struct pk_counter_listing *listing = chunk->listing;
     const struct pk_llvm_show_options *options = listing->options;
-    struct pk_counter_tally *tally = &share->tally;
+    struct pk_counter_tally *tally = &chunk->tally;
     if (data->counter_count && !pk_record_is_pseudo(data) &&
         pk_record_is_cs(listing->flags, data) ==
             ((listing->flags & PK_IR_LEVEL) && options->context_sensitive))
-        pk_summary_add_function(&share->builder, data->counts, data->counter_count);
+        pk_summary_add_function(&chunk->builder, data->counts, data->counter_count);
     enum pk_treatment treatment = pk_treatment_of(listing, name, data);
     tally->below_cutoff += treatment == PK_LIST_BELOW_CUTOFF;
     tally->shown += treatment == PK_LIST_PSEUDO || treatment == PK_LIST_IN_FULL;
@@ -68,14 +68,14 @@ static pk_error *add_record(void *arg, struct pk_span name, const struct pk_reco
     return NULL;
 }
 
-static pk_error *tally_share(void *shares, size_t index) {
-    struct share *share = (struct share *)shares + index;
-    return pk_listing_visit(share->listing, share->begin, share->end, add_record, share,
-                            &share->entries);
+static pk_error *tally_chunk(void *chunks, size_t index) {
+    struct chunk *chunk = (struct chunk *)chunks + index;
+    return pk_listing_visit(chunk->listing, chunk->begin, chunk->end, add_record, chunk,
+                            &chunk->entries);
 }
 
 /* Releases `later`, even when memory runs out. */
-static bool absorb(struct share *first, struct share *later) {
+static bool absorb(struct chunk *first, struct chunk *later) {
     struct pk_counter_tally *sum = &first->tally, *part = &later->tally;
     first->entries += later->entries;
     pk_summary_absorb(&first->builder, &later->builder);
@@ -93,33 +93,33 @@ static bool absorb(struct share *first, struct share *later) {
 pk_error *pk_tally_counters(const struct pk_counter_listing *listing,
                             struct pk_counter_tally *tally) {
     const struct pk_llvm_show_options *options = listing->options;
-    size_t most = (size_t)SHARES_OF_THREAD * pk_thread_count(options->read->threads);
-    size_t wanted = PK_MIN(listing->record_count / LEAST_RECORDS_OF_SHARE, listing->place_count);
+    size_t most = (size_t)CHUNKS_OF_THREAD * pk_thread_count(options->read->threads);
+    size_t wanted = PK_MIN(listing->record_count / LEAST_RECORDS_OF_CHUNK, listing->place_count);
     size_t count = PK_MIN(wanted, most);
     if (!count)
         count = 1;
     size_t places = listing->place_count / count;
     *tally = (struct pk_counter_tally){0};
-    struct share *shares = pk_allocate_zeroed(count, sizeof *shares);
-    PK_TRY_ALLOC(shares);
+    struct chunk *chunks = pk_allocate_zeroed(count, sizeof *chunks);
+    PK_TRY_ALLOC(chunks);
     for (size_t i = 0; i < count; i++) {
-        shares[i].listing = listing;
-        shares[i].begin = i * places;
-        shares[i].end = i + 1 < count ? (i + 1) * places : listing->place_count;
-        shares[i].builder.without_cutoffs = !options->detailed_summary && !options->hot_functions;
+        chunks[i].listing = listing;
+        chunks[i].begin = i * places;
+        chunks[i].end = i + 1 < count ? (i + 1) * places : listing->place_count;
+        chunks[i].builder.without_cutoffs = !options->detailed_summary && !options->hot_functions;
     }
-    pk_error *error = pk_parallel_tasks(options->read->threads, count, tally_share, shares);
+    pk_error *error = pk_parallel_tasks(options->read->threads, count, tally_chunk, chunks);
     for (size_t i = 1; i < count; i++)
-        shares->builder.out_of_memory |= !absorb(shares, &shares[i]);
+        chunks->builder.out_of_memory |= !absorb(chunks, &chunks[i]);
     if (!error && listing->file)
-        error = pk_disk_table_check_count(&listing->file->table, shares->entries);
-    *tally = shares->tally;
+        error = pk_disk_table_check_count(&listing->file->table, chunks->entries);
+    *tally = chunks->tally;
     if (!error)
         error =
-            pk_summary_finish_at(&shares->builder, options->cutoff_count ? options->cutoffs : NULL,
+            pk_summary_finish_at(&chunks->builder, options->cutoff_count ? options->cutoffs : NULL,
                                  options->cutoff_count, &tally->summary);
-    PK_ARRAY_FREE(&shares->builder.large);
-    free(shares);
+    PK_ARRAY_FREE(&chunks->builder.large);
+    free(chunks);
     return error;
 }
 

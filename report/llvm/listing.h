@@ -23,6 +23,13 @@ static inline void pk_put_figure(struct pk_sink *out, const char *before, uint64
     pk_put_text(out, after);
 }
 
+static inline void pk_put_name(struct pk_sink *out, const char *before, struct pk_span name,
+                               const char *after) {
+    pk_put_text(out, before);
+    pk_put_span(out, name);
+    pk_put_text(out, after);
+}
+
 /* With the per cent sign. */
 void pk_put_percentage(struct pk_sink *out, double percent, int decimals);
 /* Moves to a column of the line that began at `line_start`, by at least one blank. */

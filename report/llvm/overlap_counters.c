@@ -6,11 +6,6 @@ struct lister {
     struct pk_sink functions; /* held back, since nothing is listed if a profile counts nothing */
 };
 
-static void put_label(struct pk_sink *out, const char *before, const char *family) {
-    pk_put_text(out, before);
-    pk_put_text(out, family);
-}
-
 static void put_sum(struct pk_sink *out, const char *label, double sum) {
     if (sum < 0x1p64)
         pk_put_figure(out, label, (uint64_t)sum, "\n");
@@ -19,30 +14,30 @@ static void put_sum(struct pk_sink *out, const char *label, double sum) {
 }
 
 static void put_family(struct pk_sink *out, const struct pk_counter_overlap *overlap,
-                       const char *family, const struct pk_count_shares *shares) {
-    put_label(out, "  ", family);
+                       struct pk_span family, const struct pk_count_shares *shares) {
+    pk_put_name(out, "  ", family, "");
     pk_put_share(out, " profile overlap: ", shares->common);
     if (overlap->mismatched) {
-        put_label(out, "  Mismatched count percentage (", family);
+        pk_put_name(out, "  Mismatched count percentage (", family, "");
         pk_put_share(out, "): ", shares->mismatched);
     }
     if (overlap->test_only) {
-        put_label(out, "  Percentage of ", family);
+        pk_put_name(out, "  Percentage of ", family, "");
         pk_put_share(out, " profile only in test_profile: ", shares->test_only);
     }
-    put_label(out, "  ", family);
+    pk_put_name(out, "  ", family, "");
     put_sum(out, " profile base count sum: ", shares->base_sum);
-    put_label(out, "  ", family);
+    pk_put_name(out, "  ", family, "");
     put_sum(out, " profile test count sum: ", shares->test_sum);
 }
 
 static void put_shares(struct pk_sink *out, const struct pk_counter_overlap *overlap) {
     static const char *const families[PK_VALUE_KIND_COUNT] = {"IndirectCall", "MemOP", "VTable"};
-    put_family(out, overlap, "Edge", &overlap->shares.edges);
+    put_family(out, overlap, pk_span_of("Edge"), &overlap->shares.edges);
     for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++) {
         const struct pk_count_shares *shares = &overlap->shares.values[kind];
         if (shares->base_sum > 0 || shares->test_sum > 0)
-            put_family(out, overlap, families[kind], shares);
+            put_family(out, overlap, pk_span_of(families[kind]), shares);
     }
 }
 
@@ -56,8 +51,7 @@ static void put_function(const struct pk_counter_pair *pair, void *arg) {
         !pk_overlap_asks_for(options, name))
         return;
     struct pk_sink *out = &lister->functions;
-    pk_put_text(out, "Function level:\n  Function: ");
-    pk_put_span(out, name);
+    pk_put_name(out, "Function level:\n  Function: ", name, "");
     pk_put_figure(out, " (Hash=", record->data.hash, ")\n");
     pk_put_figure(out, "  # of edge counters overlap: ", record->data.counter_count, "\n");
     put_shares(out, &(struct pk_counter_overlap){.shares = pair->shares});

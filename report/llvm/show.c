@@ -9,30 +9,27 @@
 struct job {
     pk_profile *profile;
     const struct pk_llvm_show_options *options;
-    pk_show_part *part;
-};
-
-static pk_error *show_heap(pk_profile *profile, const struct pk_llvm_show_options *options,
-                           struct pk_sink *out) {
-    if (options->syntax == PK_LISTING_JSON)
-        return pk_error_new(PK_ERROR_USAGE, "JSON output is not supported for MemProf");
-    PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
-    return pk_heap_yaml_print(profile, out);
-}
-
-static pk_error *produce(struct pk_sink *out, void *arg) {
-    const struct job *job = arg;
-    return job->part(job->profile, job->options, out);
-}
-
-struct counter_job {
+    /* For counters: */
     struct pk_counter_listing listing;
     struct pk_counter_tally tally;
     const struct pk_source *source; /* NULL if the records are in the model */
 };
 
+static pk_error *produce_heap(struct pk_sink *out, void *arg) {
+    const struct job *job = arg;
+    if (job->options->syntax == PK_LISTING_JSON)
+        return pk_error_new(PK_ERROR_USAGE, "JSON output is not supported for MemProf");
+    PK_TRY_ALLOC(pk_names_index_guids(&job->profile->names, job->options->read->threads));
+    return pk_heap_yaml_print(job->profile, out);
+}
+
+static pk_error *produce_samples(struct pk_sink *out, void *arg) {
+    const struct job *job = arg;
+    return pk_show_samples(job->profile, job->options, out);
+}
+
 static pk_error *produce_counters(struct pk_sink *out, void *arg) {
-    struct counter_job *job = arg;
+    struct job *job = arg;
     pk_error *error = pk_list_counters(&job->listing, &job->tally, out);
     pk_error *change = job->source ? pk_source_verdict(job->source, NULL) : NULL;
     if (change)
@@ -51,7 +48,7 @@ static pk_error *show_counters(pk_profile *profile, struct pk_destination to,
                             options->syntax == PK_LISTING_JSON ? "JSON" : "YAML");
     if (finds_names_by_guid(options))
         PK_TRY_ALLOC(pk_names_index_guids(&profile->names, options->read->threads));
-    struct counter_job job = {pk_counter_listing_of(profile, NULL, options)};
+    struct job job = {.listing = pk_counter_listing_of(profile, NULL, options)};
     pk_error *error = pk_tally_counters(&job.listing, &job.tally);
     if (!error)
         error = pk_listing_write(to, options->escape, produce_counters, &job);
@@ -77,7 +74,7 @@ static pk_error *stream_counters(const struct pk_source *source, struct pk_desti
     outline->meta.row = format;
     outline->counters.keep_repeats = true;
     struct pk_indexed_pass file;
-    struct counter_job job = {.source = source};
+    struct job job = {.source = source};
     if (!(error = pk_indexed_open(&reading, outline, &file))) {
         job.listing = pk_counter_listing_of(outline, &file, options);
         error = pk_source_verdict(source, pk_tally_counters(&job.listing, &job.tally));
@@ -118,7 +115,7 @@ static pk_error *show(const char *input, struct pk_destination to,
     PK_TRY(pk_listing_read_source(&source, &read, &job.profile));
     /* pk_listing_read has refused the kinds that llvm-profdata does not know. */
     unsigned kinds = job.profile->kinds & (read.kinds ? read.kinds : PK_ALL_KINDS);
-    job.part = (kinds & PK_SAMPLES) ? pk_show_samples : show_heap;
+    pk_output_writer *produce = (kinds & PK_SAMPLES) ? produce_samples : produce_heap;
     error = (kinds & PK_COUNTERS) ? show_counters(job.profile, to, &loaded)
                                   : pk_listing_write(to, loaded.escape, produce, &job);
     pk_profile_free(job.profile);

@@ -4,10 +4,10 @@
 
 #include "report/llvm/listing.h"
 
-typedef pk_error *pk_show_part(pk_profile *profile, const struct pk_llvm_show_options *options,
-                               struct pk_sink *out);
-
-pk_show_part pk_show_samples, pk_show_hot_samples;
+pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options *options,
+                          struct pk_sink *out);
+pk_error *pk_show_hot_samples(const pk_profile *profile, const struct pk_llvm_show_options *options,
+                              struct pk_sink *out);
 void pk_show_sections(const struct pk_sample_file *file, struct pk_sink *out);
 pk_error *pk_show_raw_heap(struct pk_span bytes, struct pk_destination to,
                            const struct pk_llvm_show_options *options);

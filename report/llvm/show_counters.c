@@ -27,13 +27,6 @@ static const struct {
      "Statistics for memory intrinsic calls sizes profile:\n"},
 };
 
-static inline void put_name(struct pk_sink *out, const char *before, struct pk_span name,
-                            const char *after) {
-    pk_put_text(out, before);
-    pk_put_span(out, name);
-    pk_put_text(out, after);
-}
-
 static inline void put_hex_digits(struct pk_sink *out, uint64_t value, size_t digits) {
     for (char *to = pk_sink_claim(out, digits); digits; value >>= 4)
         to[--digits] = "0123456789abcdef"[value & 15];
@@ -49,7 +42,7 @@ static void put_heading(struct lister *lister, struct pk_span name,
                         const struct pk_record_data *data) {
     struct pk_sink *out = lister->out;
     put_title(lister);
-    put_name(out, "  ", name, ":\n    Hash: 0x");
+    pk_put_name(out, "  ", name, ":\n    Hash: 0x");
     put_hex_digits(out, data->hash, 16);
     pk_put_figure(out, "\n    Counters: ", data->counter_count, "");
 }
@@ -92,7 +85,7 @@ static void put_below_cutoff(struct pk_sink *out, struct pk_span name,
     uint64_t sum = 0;
     for (size_t i = 0; i < data->counter_count; i++)
         sum += data->counts[i];
-    put_name(out, "  ", name, ": (Max = ");
+    pk_put_name(out, "  ", name, ": (Max = ");
     pk_put_decimal(out, pk_largest_count(data));
     pk_put_figure(out, " Sum = ", sum, ")\n");
 }
@@ -106,7 +99,7 @@ static pk_error *put_record(void *arg, struct pk_span name, const struct pk_reco
     } else if (treatment == PK_LIST_AS_TEXT) {
         pk_text_show_record(lister->listing->profile, name, data, out);
     } else if (treatment == PK_LIST_NAME_ONLY) {
-        put_name(out, "", name, "\n");
+        pk_put_name(out, "", name, "\n");
     } else if (treatment == PK_LIST_BELOW_CUTOFF && lister->listing->options->below_cutoff) {
         put_below_cutoff(out, name, data);
     } else if (treatment == PK_LIST_PSEUDO) {
@@ -166,7 +159,7 @@ static pk_error *put_hottest(struct lister *lister, const struct pk_summary *sum
         pk_put_figure(lister->out, "Top ", options->top,
                       " functions with the largest internal block counts: \n");
     for (size_t i = 0; i < count && i < options->top; i++) {
-        put_name(lister->out, "  ", names[items[i].value], "");
+        pk_put_name(lister->out, "  ", names[items[i].value], "");
         pk_put_figure(lister->out, ", max count = ", ~items[i].key, "\n");
     }
     if (!options->hot_functions)
@@ -180,7 +173,7 @@ static pk_error *put_hottest(struct lister *lister, const struct pk_summary *sum
     uint64_t threshold = pk_hot_threshold(summary, options->hot);
     pk_put_figure(lister->out, "# Hot count threshold: ", threshold, "\n");
     for (size_t i = 0; i < count && ~items[i].key >= threshold; i++)
-        put_name(lister->out, "", names[items[i].value], "\n");
+        pk_put_name(lister->out, "", names[items[i].value], "\n");
     return NULL;
 }
 

@@ -56,7 +56,7 @@ static void put_row(const pk_profile *profile, const struct pk_sample_record *re
     pk_put_char(out, '\n');
 }
 
-pk_error *pk_show_hot_samples(pk_profile *profile, const struct pk_llvm_show_options *options,
+pk_error *pk_show_hot_samples(const pk_profile *profile, const struct pk_llvm_show_options *options,
                               struct pk_sink *out) {
     struct pk_summary summary;
     PK_TRY(pk_summary_as_read(profile, &summary));

@@ -37,8 +37,7 @@ static void put_allocation(const struct listing *listing,
     put_frames(listing->profile, allocation->stack, "", out);
     pk_put_text(out, "      MemInfoBlock:\n");
     for (unsigned id = 1; id <= PK_HEAP_LAST_FIELD; id++) {
-        pk_put_text(out, "        ");
-        pk_put_text(out, pk_heap_fields[id].llvm_name);
+        pk_put_name(out, "        ", pk_span_of(pk_heap_fields[id].llvm_name), "");
         pk_put_figure(out, ": ", info.values[id], "\n");
     }
     for (uint64_t i = 0, count = info.values[PK_HEAP_HISTOGRAM_SIZE]; i < count; i++)

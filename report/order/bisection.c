@@ -39,23 +39,23 @@ struct plan {
 };
 
 /* What a thread uses for one part after another. */
-struct workshop {
+struct workspace {
     const float *savings; /* of having so many items with one feature on one side */
     /* The features of LANES items at a time, interleaved, and padded with one that gains nothing.
      * A sum of floats must keep its order, so the only way to hurry is to add several at once. */
     PK_ARRAY(uint32_t) lanes;
     struct pk_twister twister;
     /* Three levels of the tree are seeded together: a part, its halves and their halves. */
-    struct family {
+    struct seed_group {
         uint32_t number;
         pk_seeded_words states[PK_SEEDS_AT_ONCE];
-    } families[LEVELS / 3];
+    } seed_groups[LEVELS / 3];
     struct plan plans[ROUNDS];
 };
 
 struct split {
     struct part part;
-    struct workshop *shop;
+    struct workspace *space;
     uint8_t *sides;
     uint64_t digest;
     uint8_t *counted_sides;      /* as `on_right` has them; it is brought up to date on demand */
@@ -82,7 +82,7 @@ static void renumber(struct pk_order_item *item, const uint32_t *numbers) {
 }
 
 /* A feature that one item has, or all, says nothing about where to cut. */
-static bool tells(const struct part *part, uint32_t holders) {
+static bool is_useful(const struct part *part, uint32_t holders) {
     return holders > 1 && holders < part->count;
 }
 
@@ -92,26 +92,26 @@ static bool needs_renumbering(const struct part *part) {
     uint64_t size = 0, waste = 0;
     for (uint32_t i = 0; i < part->feature_count; i++) {
         size += part->totals[i];
-        waste += tells(part, part->totals[i]) ? 0 : part->totals[i] + COST_OF_A_FEATURE;
+        waste += is_useful(part, part->totals[i]) ? 0 : part->totals[i] + COST_OF_A_FEATURE;
     }
     return waste * USUAL_ROUNDS >= 2 * size;
 }
 
-static pk_error *keep_telling_features(struct split *split) {
+static pk_error *keep_useful_features(struct split *split) {
     struct part *part = &split->part;
     uint32_t *numbers = split->totals = part->totals;
     if (!needs_renumbering(part)) {
         PK_TRY_ALLOC(NEW(split, idle, part->feature_count));
         for (uint32_t i = 0; i < part->feature_count; i++) {
             split->idle[split->idle_count] = i;
-            split->idle_count += !tells(part, numbers[i]) & (numbers[i] > 0);
+            split->idle_count += !is_useful(part, numbers[i]) & (numbers[i] > 0);
         }
         return NULL;
     }
     PK_TRY_ALLOC(NEW(split, totals, part->feature_count + 1));
     uint32_t kept = 0;
     for (uint32_t i = 0; i < part->feature_count; i++) {
-        bool stays = tells(part, numbers[i]);
+        bool stays = is_useful(part, numbers[i]);
         split->totals[kept] = numbers[i];
         numbers[i] = stays ? kept : PK_NONE;
         kept += stays;
@@ -135,8 +135,8 @@ static pk_error *lay_out_lanes(struct split *split) {
     size_t size = 0;
     for (uint32_t i = 0; i < part->count; i += LANES)
         size += (size_t)LANES * part->items[split->by_length[i].value].feature_count;
-    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&split->shop->lanes, size + 1));
-    uint32_t *row = split->shop->lanes.items;
+    PK_TRY_ALLOC(PK_ARRAY_RESERVE(&split->space->lanes, size + 1));
+    uint32_t *row = split->space->lanes.items;
     for (uint32_t first = 0; first < part->count; first += LANES) {
         size_t rows = part->items[split->by_length[first].value].feature_count;
         for (size_t i = 0; i < rows * LANES; i++)
@@ -152,7 +152,7 @@ static pk_error *lay_out_lanes(struct split *split) {
 }
 
 static void weigh_features(struct split *split) {
-    const float *savings = split->shop->savings;
+    const float *savings = split->space->savings;
     for (uint32_t i = 0; i < split->part.feature_count; i++) {
         const float *left = savings + (split->totals[i] - split->on_right[i]);
         const float *right = savings + split->on_right[i];
@@ -168,7 +168,7 @@ static void weigh_features(struct split *split) {
 
 static void weigh_items(struct split *split) {
     const struct part *part = &split->part;
-    const uint32_t *row = split->shop->lanes.items;
+    const uint32_t *row = split->space->lanes.items;
     for (uint32_t first = 0; first < part->count; first += LANES) {
         const struct pk_keyed *group = split->by_length + first;
         uint32_t used = PK_MIN(LANES, part->count - first);
@@ -187,8 +187,8 @@ static void weigh_items(struct split *split) {
 
 /* Writes the item at `end`, and keeps it only if the best of the other side could make up for it.
  */
-static struct pk_keyed *nominate(struct pk_keyed *end, const float *gains, uint32_t item,
-                                 float best) {
+static struct pk_keyed *add_candidate(struct pk_keyed *end, const float *gains, uint32_t item,
+                                      float best) {
     uint32_t bits;
     memcpy(&bits, &gains[item], sizeof bits);
     *end = (struct pk_keyed){bits ^ ((bits >> 31) - 1) >> 1, item};
@@ -237,13 +237,13 @@ static size_t rank(struct split *split) {
     for (uint32_t i = 0; i < sizes[LEFT]; i++) {
         uint32_t is_misplaced = split->sides[i] == RIGHT;
         const uint32_t choice[] = {i, members[LEFT][sizes[LEFT] - 1 - misplaced]};
-        ends[LEFT] = nominate(ends[LEFT], split->gains, choice[is_misplaced], best[RIGHT]);
+        ends[LEFT] = add_candidate(ends[LEFT], split->gains, choice[is_misplaced], best[RIGHT]);
         misplaced += is_misplaced;
     }
     for (uint32_t i = sizes[LEFT]; i < count; i++) {
         uint32_t is_misplaced = split->sides[i] == LEFT;
         const uint32_t choice[] = {i, (members[RIGHT] - 1)[misplaced]};
-        ends[RIGHT] = nominate(ends[RIGHT], split->gains, choice[is_misplaced], best[LEFT]);
+        ends[RIGHT] = add_candidate(ends[RIGHT], split->gains, choice[is_misplaced], best[LEFT]);
         misplaced -= is_misplaced;
     }
     for (int side = LEFT; side <= RIGHT; side++) {
@@ -274,14 +274,14 @@ static void count_sides(struct split *split) {
  * memory. */
 static const struct plan *plan_round(struct split *split) {
     for (size_t i = split->plan_count; i-- > 0;)
-        if (split->shop->plans[i].digest == split->digest &&
-            memcmp(split->shop->plans[i].sides, split->sides, split->part.count) == 0)
-            return &split->shop->plans[i];
+        if (split->space->plans[i].digest == split->digest &&
+            memcmp(split->space->plans[i].sides, split->sides, split->part.count) == 0)
+            return &split->space->plans[i];
     count_sides(split);
     weigh_features(split);
     weigh_items(split);
     size_t candidates = rank(split);
-    struct plan *plan = &split->shop->plans[split->plan_count++];
+    struct plan *plan = &split->space->plans[split->plan_count++];
     *plan = (struct plan){split->digest,
                           pk_arena_copy(&split->arena, split->sides, split->part.count, 1),
                           pk_arena_allocate(&split->arena, candidates, sizeof *plan->pairs)};
@@ -302,7 +302,7 @@ static bool exchange(struct split *split, const struct plan *plan) {
     bool moved = false;
     for (size_t i = 0; i < plan->pair_count; i++) {
         for (int side = LEFT; side <= RIGHT; side++) {
-            bool moves = (float)pk_twister_draw(&split->shop->twister) * 0x1p-32F > (float)0.1;
+            bool moves = (float)pk_twister_draw(&split->space->twister) * 0x1p-32F > (float)0.1;
             split->sides[plan->pairs[i][side]] ^= moves;
             split->digest ^= moves * pk_scramble(plan->pairs[i][side]);
             moved |= moves;
@@ -311,19 +311,19 @@ static bool exchange(struct split *split, const struct plan *plan) {
     return moved;
 }
 
-static void start_twister(struct workshop *shop, uint32_t number) {
+static void start_twister(struct workspace *space, uint32_t number) {
     uint32_t level = 31 - (uint32_t)__builtin_clz(number), generation = level % 3;
     uint32_t n = number >> generation;
-    struct family *family = &shop->families[level / 3];
-    if (family->number != n)
+    struct seed_group *seed_group = &space->seed_groups[level / 3];
+    if (seed_group->number != n)
         pk_twister_seed((uint32_t[]){n, 2 * n, 2 * n + 1, 4 * n, 4 * n + 1, 4 * n + 2, 4 * n + 3},
-                        family->states);
-    family->number = n;
-    pk_twister_start(&shop->twister, family->states[number - ((n - 1) << generation) - 1]);
+                        seed_group->states);
+    seed_group->number = n;
+    pk_twister_start(&space->twister, seed_group->states[number - ((n - 1) << generation) - 1]);
 }
 
 static pk_error *bisect(struct split *split, struct part *halves) {
-    PK_TRY(keep_telling_features(split));
+    PK_TRY(keep_useful_features(split));
     struct part part = split->part;
     if (!part.feature_count)
         return NULL;
@@ -343,7 +343,7 @@ static pk_error *bisect(struct split *split, struct part *halves) {
     PK_TRY(lay_out_lanes(split));
     for (uint32_t i = (part.count + 1) / 2; i < part.count; i++)
         split->sides[i] = RIGHT;
-    start_twister(split->shop, part.number);
+    start_twister(split->space, part.number);
     for (int round = 0; round < ROUNDS; round++) {
         const struct plan *plan = plan_round(split);
         PK_TRY_ALLOC(plan);
@@ -366,9 +366,9 @@ static pk_error *bisect(struct split *split, struct part *halves) {
     return NULL;
 }
 
-/* Ends the part's life. Two items are in order as they are. */
-static pk_error *divide(struct part part, struct workshop *shop, struct part *halves) {
-    struct split split = {part, shop};
+/* Frees the part's totals. A part of two items is not divided. */
+static pk_error *divide(struct part part, struct workspace *space, struct part *halves) {
+    struct split split = {part, space};
     halves[LEFT] = halves[RIGHT] = (struct part){0};
     pk_error *error = part.count > 2 && !(part.number >> LEVELS) ? bisect(&split, halves) : NULL;
     pk_arena_release(&split.arena);
@@ -377,14 +377,14 @@ static pk_error *divide(struct part part, struct workshop *shop, struct part *ha
 }
 
 /* Depth first, so that the features of a small part stay in the cache. */
-static pk_error *finish(struct part whole, struct workshop *shop) {
+static pk_error *finish(struct part whole, struct workspace *space) {
     struct part waiting[LEVELS + 3] = {whole};
     pk_error *error = NULL;
     for (size_t count = 1; count--;) {
         if (error || !waiting[count].totals) {
             free(waiting[count].totals);
         } else {
-            error = divide(waiting[count], shop, waiting + count);
+            error = divide(waiting[count], space, waiting + count);
             count += 2;
         }
     }
@@ -416,16 +416,16 @@ static bool take_part(struct queue *queue, struct part *part) {
 static pk_error *work(void *arg, size_t thread) {
     (void)thread;
     struct queue *queue = arg;
-    struct workshop shop = {queue->savings};
+    struct workspace space = {queue->savings};
     pk_error *error = NULL;
     for (struct part part; take_part(queue, &part);) {
         struct part halves[2] = {0};
         if (error)
             free(part.totals);
         else if (part.number >> SHARED_LEVELS)
-            error = finish(part, &shop);
+            error = finish(part, &space);
         else
-            error = divide(part, &shop, halves);
+            error = divide(part, &space, halves);
         pthread_mutex_lock(&queue->lock);
         for (int side = LEFT; side <= RIGHT; side++)
             if (halves[side].totals)
@@ -434,7 +434,7 @@ static pk_error *work(void *arg, size_t thread) {
         pthread_cond_broadcast(&queue->changed);
         pthread_mutex_unlock(&queue->lock);
     }
-    PK_ARRAY_FREE(&shop.lanes);
+    PK_ARRAY_FREE(&space.lanes);
     return error;
 }
 

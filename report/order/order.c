@@ -1,6 +1,6 @@
 /* An order of functions for the linker, from temporal traces. A trace is cut into periods, each
  * twice as long as the last. A function has a feature for each period by whose end it had run. */
-#include "report/llvm/show.h"
+#include "report/llvm/listing.h"
 #include "report/order/bisection.h"
 #include "support/options.h"
 #include "support/os/parallel.h"
@@ -217,13 +217,9 @@ static pk_error *put_order(struct pk_sink *out, void *arg) {
         bool has_text = pk_name_text(names, id).size;
         struct pk_span name = has_text ? pk_name_text(names, id) : pk_span_of(""), symbol = name;
         struct pk_span file = pk_split(&symbol, ';');
-        if (symbol.size && file.size) {
-            pk_put_text(out, "# ");
-            pk_put_span(out, file);
-            pk_put_char(out, '\n');
-        }
-        pk_put_span(out, symbol.size ? symbol : name);
-        pk_put_char(out, '\n');
+        if (symbol.size && file.size)
+            pk_put_name(out, "# ", file, "\n");
+        pk_put_name(out, "", symbol.size ? symbol : name, "\n");
     }
     return NULL;
 }

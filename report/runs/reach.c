@@ -1,5 +1,6 @@
 /* The functions and blocks that only one run reaches. */
 #include "report/runs/runs.h"
+#include "support/map.h"
 
 #define SEVERAL (PK_NONE - 1)
 
@@ -13,8 +14,7 @@ struct reach {
     struct pk_runs *runs;
     uint8_t *once, *twice; /* by chunk: the blocks that at least so many runs reach */
     uint32_t *owners;      /* by block; set for those that one run reaches */
-    PK_ARRAY(struct function) functions;
-    struct pk_id_index index;
+    PK_MAP(struct function) functions;
     PK_ARRAY(struct pk_keyed) sole; /* for each such block, the run's rank and the function */
 };
 
@@ -30,23 +30,12 @@ static void find_owners(struct reach *reach) {
         }
 }
 
-static struct function *find_function(const struct reach *reach, uint64_t key) {
-    PK_EACH_CANDIDATE (id, &reach->index, key)
-        if (reach->functions.items[id].key == key)
-            return &reach->functions.items[id];
-    return NULL;
-}
-
 static pk_error *add_block(struct reach *reach, uint64_t key, uint32_t owner) {
-    struct function *known = find_function(reach, key);
-    size_t id = known ? (size_t)(known - reach->functions.items) : reach->functions.count;
-    if (!known) {
-        PK_TRY_ALLOC(
-            pk_index_add(&reach->index, key, id) &&
-            PK_ARRAY_PUSH(&reach->functions, (struct function){key, owner, {.guid = key}}));
-    }
-    if (known && known->owner != owner)
-        known->owner = SEVERAL;
+    uint32_t id;
+    PK_TRY_ALLOC(
+        PK_MAP_INTERN(&reach->functions, key, &id, (struct function){key, owner, {.guid = key}}));
+    if (reach->functions.items[id].owner != owner)
+        reach->functions.items[id].owner = SEVERAL;
     reach->runs->reached_blocks++;
     PK_TRY_ALLOC(owner == SEVERAL ||
                  PK_ARRAY_PUSH(&reach->sole, (struct pk_keyed){(uint64_t)owner << 32 | id}));
@@ -56,9 +45,9 @@ static pk_error *add_block(struct reach *reach, uint64_t key, uint32_t owner) {
 static void name_gcov_functions(struct reach *reach, const pk_profile *sum) {
     PK_EACH_GCOV_UNIT (unit, &sum->gcov)
         PK_EACH_GCOV_RECORD (record, unit) {
-            struct function *function = find_function(reach, pk_gcov_function_key(unit, record));
-            if (function && record->name != PK_NONE)
-                function->name = pk_name_of(&sum->names, record->name);
+            uint32_t id = PK_MAP_FIND(&reach->functions, pk_gcov_function_key(unit, record));
+            if (id != PK_NONE && record->name != PK_NONE)
+                reach->functions.items[id].name = pk_name_of(&sum->names, record->name);
         }
 }
 
@@ -116,8 +105,7 @@ pk_error *pk_find_sole_reach(struct pk_runs *runs) {
     free(reach.once);
     free(reach.twice);
     free(reach.owners);
-    PK_ARRAY_FREE(&reach.functions);
+    PK_MAP_FREE(&reach.functions);
     PK_ARRAY_FREE(&reach.sole);
-    pk_index_release(&reach.index);
     return error;
 }

@@ -196,13 +196,13 @@ static void apply_weight(struct pk_run_counts *run, uint64_t weight) {
 /* `members` are the inputs of one group. */
 static pk_error *add_up(struct reading *reading, const struct pk_keyed *members, size_t count,
                         struct pk_run_counts *group) {
+    if (count == 1) {
+        *group = reading->runs[members->value];
+        reading->runs[members->value].chunks = NULL;
+        return NULL;
+    }
     for (size_t i = 0; i < count; i++) {
-        struct pk_run_counts *run = &reading->runs[members[i].value];
-        if (count == 1) {
-            *group = *run;
-            run->chunks = NULL;
-            return NULL;
-        }
+        const struct pk_run_counts *run = &reading->runs[members[i].value];
         PK_EACH_CHUNK (chunk, run)
             PK_EACH_LANE (lane)
                 if (chunk->reached >> lane & 1)
@@ -238,8 +238,9 @@ static pk_error *form_groups(struct reading *reading, const struct pk_merge_queu
     return error;
 }
 
-/* False if the layout described no record. */
-static bool set_counters_aside(struct pk_training *training) {
+/* Where blocks or regions say what was reached, counters give only the weights. False if the layout
+ * described no record. */
+static bool unmark_counters(struct pk_training *training) {
     bool any = false;
     for (size_t run = 0; run < training->run_count; run++)
         for (size_t i = 0; i < training->runs[run].chunk_count; i++) {
@@ -268,7 +269,7 @@ static pk_error *read_all(struct reading *reading, pk_merger *merger,
     PK_TRY(error);
     PK_TRY(pk_group_inputs(merger, options->by, reading->left_out, &reading->training->groups));
     PK_TRY(form_groups(reading, &merger->queue));
-    if (pk_code_layout_is_known(&reading->layout) && set_counters_aside(reading->training))
+    if (pk_code_layout_is_known(&reading->layout) && unmark_counters(reading->training))
         reading->training->reached = reading->layout.graphs ? "blocks" : "regions";
     return NULL;
 }

@@ -246,25 +246,18 @@ static void choose(struct choice *choice) {
 
 pk_error *pk_find_smallest_set(struct pk_runs *runs) {
     size_t count = runs->training.run_count, blocks = runs->training.chunk_count * PK_LANES;
-    struct choice choice = {runs,
-                            runs->training.runs,
-                            count,
-                            blocks,
-                            pk_allocate_zeroed(blocks, sizeof *choice.wanted),
-                            pk_allocate_zeroed(blocks, sizeof *choice.chosen),
-                            pk_allocate_zeroed(blocks, sizeof *choice.reachers),
-                            pk_allocate_zeroed(runs->training.chunk_count, 1),
-                            .members = pk_allocate(count, sizeof *choice.members),
-                            .gains = pk_allocate(count, sizeof *choice.gains)};
+    struct pk_arena arena = {0};
+    struct choice choice = {runs, runs->training.runs, count, blocks};
+    choice.wanted = pk_arena_zeroed(&arena, blocks, sizeof *choice.wanted);
+    choice.chosen = pk_arena_zeroed(&arena, blocks, sizeof *choice.chosen);
+    choice.reachers = pk_arena_zeroed(&arena, blocks, sizeof *choice.reachers);
+    choice.covered = pk_arena_zeroed(&arena, runs->training.chunk_count, 1);
+    choice.members = pk_arena_allocate(&arena, count, sizeof *choice.members);
+    choice.gains = pk_arena_allocate(&arena, count, sizeof *choice.gains);
     bool allocated = choice.wanted && choice.chosen && choice.reachers && choice.covered &&
                      choice.members && choice.gains;
     if (allocated)
         choose(&choice);
-    free(choice.wanted);
-    free(choice.chosen);
-    free(choice.reachers);
-    free(choice.covered);
-    free(choice.members);
-    free(choice.gains);
+    pk_arena_release(&arena);
     return allocated ? NULL : pk_error_no_memory();
 }

@@ -2,11 +2,6 @@
 
 enum { SCREENFUL = 10 };
 
-struct rolling {
-    struct pk_rollup *rollup;
-    struct pk_id_index index; /* of the functions of the profile */
-};
-
 static struct pk_span path_of_row(const struct pk_rollup *rollup, const char *file) {
     struct pk_span path = pk_span_of(file ? file : "");
     const char *slash = pk_span_last(path, '/');
@@ -24,27 +19,27 @@ static bool is_same_name(struct pk_name a, struct pk_name b) {
 }
 
 /* The copies that several objects have of one function count as one. */
-static pk_error *add(struct rolling *rolling, struct pk_placed_function added,
+static pk_error *add(struct pk_rollup *rollup, struct pk_name name, struct pk_place place, bool ran,
                      struct pk_amount weight) {
-    struct pk_rollup *rollup = rolling->rollup;
-    added.row = pk_names_add(&rollup->paths, path_of_row(rollup, added.place.file));
-    PK_TRY_ALLOC(added.row != PK_NONE &&
-                 (added.row < rollup->rows.count ||
+    pk_name_id row = pk_names_add(&rollup->paths, path_of_row(rollup, place.file));
+    PK_TRY_ALLOC(row != PK_NONE &&
+                 (row < rollup->rows.count ||
                   PK_ARRAY_PUSH(&rollup->rows, (struct pk_rollup_row){pk_whole(0)})));
-    pk_amount_add(&rollup->rows.items[added.row].total, weight);
-    struct pk_span file = pk_span_of(added.place.file ? added.place.file : "");
-    uint64_t key = pk_mix(added.name.text ? pk_hash_bytes(text_of(added.name)) : added.name.guid,
-                          pk_hash_bytes(file));
-    PK_EACH_CANDIDATE (id, &rolling->index, key) {
+    pk_amount_add(&rollup->rows.items[row].total, weight);
+    struct pk_span file = pk_span_of(place.file ? place.file : "");
+    uint64_t key =
+        pk_mix(name.text ? pk_hash_bytes(text_of(name)) : name.guid, pk_hash_bytes(file));
+    PK_EACH_CANDIDATE (id, &rollup->index, key) {
         struct pk_placed_function *known = &rollup->functions.items[id];
-        if (is_same_name(known->name, added.name) &&
+        if (is_same_name(known->name, name) &&
             pk_span_is(file, known->place.file ? known->place.file : "")) {
-            known->ran |= added.ran;
+            known->ran |= ran;
             return NULL;
         }
     }
-    PK_TRY_ALLOC(pk_index_add(&rolling->index, key, rollup->functions.count) &&
-                 PK_ARRAY_PUSH(&rollup->functions, added));
+    PK_TRY_ALLOC(
+        pk_index_add(&rollup->index, key, rollup->functions.count) &&
+        PK_ARRAY_PUSH(&rollup->functions, (struct pk_placed_function){name, place, row, ran}));
     return NULL;
 }
 
@@ -53,33 +48,27 @@ static bool may_have_run(const struct pk_view *view, struct pk_amount total) {
     return !total.form || total.value > 0 || view->part == PK_HEAP;
 }
 
-static pk_error *add_functions(struct rolling *rolling, const struct pk_places *places) {
-    const struct pk_ranking *ranking = rolling->rollup->ranking;
+static pk_error *add_functions(struct pk_rollup *rollup, const struct pk_places *places) {
+    const struct pk_ranking *ranking = rollup->ranking;
     const struct pk_view *view = ranking->view;
     for (size_t id = 0; view->kind->each_copy && id < ranking->functions.count; id++) {
         const struct pk_ranked *function = &ranking->functions.items[id];
-        PK_TRY(add(rolling,
-                   (struct pk_placed_function){
-                       pk_view_name(view, function->name), pk_place_of_name(places, function->name),
-                       .ran = function->own.value + function->total.value + function->entry.value +
-                                  function->max.value >
-                              0},
-                   function->own));
+        bool ran = function->own.value + function->total.value + function->entry.value +
+                       function->max.value >
+                   0;
+        PK_TRY(add(rollup, pk_view_name(view, function->name),
+                   pk_place_of_name(places, function->name), ran, function->own));
     }
     for (size_t i = 0; !view->kind->each_copy && i < view->record_count; i++) {
         struct pk_view_record record = view->kind->record(view, i);
-        PK_TRY(add(rolling,
-                   (struct pk_placed_function){pk_view_name(view, record.name),
-                                               pk_place_of_record(places, i),
-                                               .ran = may_have_run(view, record.total)},
+        PK_TRY(add(rollup, pk_view_name(view, record.name), pk_place_of_record(places, i),
+                   may_have_run(view, record.total),
                    record.repeats ? (struct pk_amount){0} : record.total));
     }
-    for (size_t id = 0; id < rolling->rollup->functions.count; id++)
-        rolling->rollup->placed += rolling->rollup->functions.items[id].place.file != NULL;
+    for (size_t id = 0; id < rollup->functions.count; id++)
+        rollup->placed += rollup->functions.items[id].place.file != NULL;
     for (size_t i = 0; i < places->absent.count; i++)
-        PK_TRY(add(rolling,
-                   (struct pk_placed_function){places->absent.items[i].name,
-                                               places->absent.items[i].place},
+        PK_TRY(add(rollup, places->absent.items[i].name, places->absent.items[i].place, false,
                    pk_whole(0)));
     return NULL;
 }
@@ -126,12 +115,9 @@ static pk_error *sort_all(struct pk_rollup *rollup, pk_name_id *ranks) {
 pk_error *pk_rollup_make(const struct pk_ranking *ranking, const struct pk_places *places,
                          bool by_directory, struct pk_rollup *rollup) {
     *rollup = (struct pk_rollup){ranking, by_directory};
-    struct rolling rolling = {rollup};
-    pk_error *error = add_functions(&rolling, places);
-    pk_index_release(&rolling.index);
-    PK_TRY(error);
+    PK_TRY(add_functions(rollup, places));
     pk_name_id *ranks = pk_allocate(rollup->rows.count, sizeof *ranks);
-    error = ranks ? sort_all(rollup, ranks) : pk_error_no_memory();
+    pk_error *error = ranks ? sort_all(rollup, ranks) : pk_error_no_memory();
     free(ranks);
     return error;
 }
@@ -141,6 +127,7 @@ void pk_rollup_release(struct pk_rollup *rollup) {
     PK_ARRAY_FREE(&rollup->rows);
     PK_ARRAY_FREE(&rollup->functions);
     PK_ARRAY_FREE(&rollup->never_ran);
+    pk_index_release(&rollup->index);
     free(rollup->order);
     *rollup = (struct pk_rollup){0};
 }

@@ -29,6 +29,7 @@ struct pk_rollup {
     struct pk_keyed *order; /* each `value` is a row; the heaviest first, then by path */
     size_t rows_that_ran;
     PK_ARRAY(struct pk_placed_function) functions;
+    struct pk_id_index index;            /* of `functions`, by name and file */
     PK_ARRAY(struct pk_keyed) never_ran; /* each `value` is a function; by row, then by line */
     size_t placed;                       /* how many of the profile's functions have a file */
 };
