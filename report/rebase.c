@@ -58,11 +58,8 @@ static void print_functions(struct request *request) {
         {"outcome"},        {"file", "file", true},  {"line", "line"},       {"name"},
         {"old_name"},       {NULL, "function", true}};
     size_t count = request->rebased->functions.count;
-    size_t shown = pk_rows_shown(&request->printer, request->options.top, SCREENFUL, count);
-    pk_print_table(
-        &request->printer, "retrain",
-        &(struct pk_table){columns, PK_COUNT_OF(columns), shown, fill_function, request});
-    pk_print_rest(&request->printer, count - shown);
+    struct pk_table table = {columns, PK_COUNT_OF(columns), count, fill_function, request};
+    pk_print_top_rows(&request->printer, "retrain", table, request->options.top, SCREENFUL);
 }
 
 static void print_text(struct request *request) {

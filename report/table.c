@@ -208,6 +208,14 @@ void pk_print_rest(struct pk_printer *printer, size_t count) {
     pk_put_format(printer->out, words ? " more (%s)\n" : " more\n", words);
 }
 
+void pk_print_top_rows(struct pk_printer *printer, const char *key, struct pk_table table,
+                       uint64_t top, size_t screenful) {
+    size_t count = table.row_count;
+    table.row_count = pk_rows_shown(printer, top, screenful, count);
+    pk_print_table(printer, key, &table);
+    pk_print_rest(printer, count - table.row_count);
+}
+
 void pk_printer_start(struct pk_printer *printer) {
     if (printer->style == PK_STYLE_JSON || printer->style == PK_STYLE_PAGE)
         printer->doc = pk_doc_start(printer->out, true);

@@ -37,6 +37,9 @@ struct pk_table {
 
 /* Text leaves out the columns that are empty in every row. In JSON it is a list under `key`. */
 void pk_print_table(struct pk_printer *printer, const char *key, const struct pk_table *table);
+/* Only as many rows as pk_rows_shown allows, followed by pk_print_rest. */
+void pk_print_top_rows(struct pk_printer *printer, const char *key, struct pk_table table,
+                       uint64_t top, size_t screenful);
 /* The two halves of a CSV table. */
 void pk_print_csv_header(struct pk_printer *printer, const struct pk_table *table);
 void pk_print_rows(struct pk_printer *printer, const struct pk_table *table);

@@ -87,11 +87,9 @@ static pk_error *decode_function(const struct pk_coverage *coverage,
             &coverage->profile->counters.records.items[function->record].data;
         counters = (struct pk_counter_values){data->counts, data->counter_count};
     }
-    struct pk_cursor in = pk_cursor_over(function->encoded, PK_LITTLE_ENDIAN);
-    in.nested = true;
     struct pk_function_regions *regions = &function->regions;
-    pk_error *error =
-        pk_regions_decode(decoder, in, function->unit_file_count, counters, arena, regions);
+    pk_error *error = pk_regions_decode(decoder, function->encoded, function->unit_file_count,
+                                        counters, arena, regions);
     for (uint32_t i = 0; !error && i < regions->view_count; i++)
         regions->views[i].file = function->unit_files[regions->views[i].file];
     pk_error_in_function(error, (struct pk_span){function->name.text, function->name.length});

@@ -224,10 +224,11 @@ static pk_error *keep_arrays(const struct pk_region_decoder *decoder, struct pk_
     return NULL;
 }
 
-pk_error *pk_regions_decode(struct pk_region_decoder *decoder, struct pk_cursor in,
+pk_error *pk_regions_decode(struct pk_region_decoder *decoder, struct pk_span encoded,
                             size_t file_count, struct pk_counter_values counters,
                             struct pk_arena *arena, struct pk_function_regions *out) {
-    struct decoding decoding = {decoder, in, out};
+    struct decoding decoding = {decoder, pk_cursor_over(encoded, PK_LITTLE_ENDIAN), out};
+    decoding.in.nested = true;
     *out = (struct pk_function_regions){0};
     decoder->regions.count = decoder->branches.count = 0;
     PK_TRY(take_files(&decoding, file_count, arena));

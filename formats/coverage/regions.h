@@ -66,9 +66,8 @@ struct pk_region_decoder {
     PK_ARRAY(struct pk_view_state) views;
 };
 
-/* `in` covers the encoded mapping, and the translation unit has `file_count` file names. The arrays
- * of `out` are in `arena`. */
-pk_error *pk_regions_decode(struct pk_region_decoder *decoder, struct pk_cursor in,
+/* The translation unit has `file_count` file names. The arrays of `out` are in `arena`. */
+pk_error *pk_regions_decode(struct pk_region_decoder *decoder, struct pk_span encoded,
                             size_t file_count, struct pk_counter_values counters,
                             struct pk_arena *arena, struct pk_function_regions *out);
 void pk_region_decoder_release(struct pk_region_decoder *decoder);

@@ -53,13 +53,9 @@ static pk_error *add_merged_contexts(const pk_profile *profile,
     struct pk_sample_part *parts = pk_allocate(count, sizeof *parts);
     struct pk_sample_combiner combiner = {
         .profile = profile, .step.lossy = true, .lines_only = true};
-    if (!items || !parts) {
-        free(items);
-        free(parts);
-        return pk_error_no_memory();
-    }
-    pk_error *error = NULL;
-    group_by_function(&profile->samples, items);
+    pk_error *error = items && parts ? NULL : pk_error_no_memory();
+    if (!error)
+        group_by_function(&profile->samples, items);
     for (size_t start = 0, end = 0; !error && start < count; start = end) {
         for (; end < count && items[end].key == items[start].key; end++) {
             struct pk_sample_record record = profile->samples.records.items[items[end].value];

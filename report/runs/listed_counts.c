@@ -89,7 +89,7 @@ static pk_error *add_regions(struct listing *at, const struct pk_record *record,
     struct pk_function_regions regions = {0};
     if (mapping)
         PK_TRY(pk_regions_decode(
-            &at->decoder, pk_cursor_over(mapping->encoded, PK_LITTLE_ENDIAN),
+            &at->decoder, mapping->encoded,
             at->layout->covmap.units.items[mapping->unit].file_count,
             (struct pk_counter_values){record->data.counts, record->data.counter_count}, arena,
             &regions));

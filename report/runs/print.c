@@ -69,11 +69,8 @@ static void print_rows(struct listing *listing, uint64_t top) {
         {"twin", "nearest twin"},
     };
     size_t count = listing->runs->training.run_count;
-    size_t rows = pk_rows_shown(listing->printer, top, SCREENFUL, count);
-    pk_print_table(
-        listing->printer, "runs",
-        &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill_run, listing, true});
-    pk_print_rest(listing->printer, count - rows);
+    struct pk_table table = {columns, PK_COUNT_OF(columns), count, fill_run, listing, true};
+    pk_print_top_rows(listing->printer, "runs", table, top, SCREENFUL);
 }
 
 static void fill_sole(void *arg, size_t row, struct pk_cell *cells) {
@@ -92,11 +89,8 @@ static void print_sole(struct listing *listing, uint64_t top) {
                                                {"demangled"},        {"blocks", "blocks"},
                                                {"whole", "whole"},   {NULL, "function"}};
     size_t count = listing->runs->sole.count;
-    size_t rows = pk_rows_shown(listing->printer, top, SCREENFUL / 2, count);
-    pk_print_table(
-        listing->printer, "only",
-        &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill_sole, listing, true});
-    pk_print_rest(listing->printer, count - rows);
+    struct pk_table table = {columns, PK_COUNT_OF(columns), count, fill_sole, listing, true};
+    pk_print_top_rows(listing->printer, "only", table, top, SCREENFUL / 2);
 }
 
 static void print_kept(const struct listing *listing, size_t rows) {

@@ -79,8 +79,8 @@ static pk_error *place_function(struct mapper *mapper, const struct pk_function_
     struct pk_counter_values marks = {count ? mapper->marks.items : NULL,
                                       PK_MIN(count, 1U << INDEX_BITS)};
     struct pk_function_regions regions = {0};
-    PK_TRY(pk_regions_decode(&mapper->decoder, pk_cursor_over(mapping->encoded, PK_LITTLE_ENDIAN),
-                             unit->file_count, marks, arena, &regions));
+    PK_TRY(pk_regions_decode(&mapper->decoder, mapping->encoded, unit->file_count, marks, arena,
+                             &regions));
     if (!regions.entry)
         return NULL;
     PK_TRY(pk_declarations_add_path(&places->declarations, pk_span_of(""),

@@ -163,10 +163,9 @@ static void print_rows(struct listing listing, size_t count, uint64_t top) {
                                         {"functions", "functions"},
                                         {"never_ran", "never ran"},
                                         {NULL, word}};
-    size_t rows = pk_rows_shown(listing.printer, top, SCREENFUL, count);
-    pk_print_table(listing.printer, listing.rollup->by_directory ? "directories" : "files",
-                   &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill_row, &listing});
-    pk_print_rest(listing.printer, count - rows);
+    const char *key = listing.rollup->by_directory ? "directories" : "files";
+    struct pk_table table = {columns, PK_COUNT_OF(columns), count, fill_row, &listing};
+    pk_print_top_rows(listing.printer, key, table, top, SCREENFUL);
 }
 
 static void fill_function(void *arg, size_t row, struct pk_cell *cells) {
@@ -185,11 +184,8 @@ static void print_functions(struct listing listing, uint64_t top) {
     static const struct pk_column columns[] = {
         {"name"}, {"demangled"}, {"file", "file", true}, {"line", "line"}, {NULL, "function"}};
     size_t count = listing.rollup->never_ran.count;
-    size_t rows = pk_rows_shown(listing.printer, top, SCREENFUL, count);
-    pk_print_table(
-        listing.printer, "never_ran",
-        &(struct pk_table){columns, PK_COUNT_OF(columns), rows, fill_function, &listing, true});
-    pk_print_rest(listing.printer, count - rows);
+    struct pk_table table = {columns, PK_COUNT_OF(columns), count, fill_function, &listing, true};
+    pk_print_top_rows(listing.printer, "never_ran", table, top, SCREENFUL);
 }
 
 void pk_print_rollup(struct pk_printer *printer, const struct pk_rollup *rollup, uint64_t top) {
