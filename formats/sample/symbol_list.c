@@ -3,8 +3,9 @@
 
 pk_error *pk_decode_symbols(const struct pk_reading *reading, struct pk_cursor *in, bool md5,
                             struct pk_names *symbols) {
-    const struct pk_sample_read_options *options = reading->options->samples;
-    size_t wanted = options && options->limits_symbols ? options->max_symbols : SIZE_MAX;
+    struct pk_sample_read_options options;
+    pk_options_load(&options, sizeof options, reading->options->samples);
+    size_t wanted = options.limits_symbols ? options.max_symbols : SIZE_MAX;
     for (size_t i = 0; pk_cursor_left(in); i++) {
         uint64_t guid = md5 ? pk_take_u64(in) : 0;
         struct pk_span name = md5 ? (struct pk_span){0} : pk_take_string(in);

@@ -12,7 +12,7 @@ void pk_show_sections(const struct pk_sample_file *file, struct pk_sink *out);
 pk_error *pk_show_raw_heap(struct pk_span bytes, struct pk_destination to,
                            const struct pk_llvm_show_options *options);
 /* Sorted, one a line. */
-pk_error *pk_show_names(const struct pk_names *names, struct pk_sink *out);
+pk_error *pk_show_names(const struct pk_names *names, unsigned threads, struct pk_sink *out);
 
 /* Statistics of the listed sites of one kind. Starts zeroed. */
 struct pk_site_statistics {

@@ -9,6 +9,7 @@
 struct job {
     struct pk_correlation correlation;
     struct pk_llvm_show_options options;
+    struct pk_read_options read;
 };
 
 static void put_optional(struct pk_sink *out, const char *key, const char *text) {
@@ -38,12 +39,13 @@ static pk_error *put_yaml(struct pk_sink *out, void *arg) {
     return NULL;
 }
 
-static pk_error *put_names(const struct pk_correlation *correlation, struct pk_sink *out) {
+static pk_error *put_names(const struct job *job, struct pk_sink *out) {
+    const struct pk_correlation *correlation = &job->correlation;
     struct pk_names names = {0};
     bool sound = true;
     for (size_t i = 0; sound && i < correlation->functions.count; i++)
         sound = pk_names_add(&names, correlation->functions.items[i].name) != PK_NONE;
-    pk_error *error = sound ? pk_show_names(&names, out) : pk_error_no_memory();
+    pk_error *error = sound ? pk_show_names(&names, job->read.threads, out) : pk_error_no_memory();
     pk_names_release(&names);
     return error;
 }
@@ -51,7 +53,7 @@ static pk_error *put_names(const struct pk_correlation *correlation, struct pk_s
 static pk_error *put_text(struct pk_sink *out, void *arg) {
     const struct job *job = arg;
     if (job->options.symbols)
-        PK_TRY(put_names(&job->correlation, out));
+        PK_TRY(put_names(job, out));
     if (job->options.detailed_summary)
         pk_put_format(out, "Counters section size: 0x%" PRIx64 " bytes\n",
                       job->correlation.counter_section_size);
@@ -63,6 +65,7 @@ static pk_error *show_program(const char *program, struct pk_destination to,
                               const struct pk_llvm_show_options *options) {
     struct job job = {.correlation.wants_declarations = true};
     PK_TRY(PK_TAKE_OPTIONS(&job.options, options));
+    PK_TRY(pk_take_read_options(&job.read, job.options.read));
     if (job.options.syntax == PK_LISTING_JSON)
         return pk_error_new(PK_ERROR_USAGE,
                             "JSON output is not supported for debug info correlation");

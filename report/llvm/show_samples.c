@@ -72,12 +72,12 @@ static void put_one(const pk_profile *profile, struct pk_span function, struct p
     PK_ARRAY_FREE(&printer.targets);
 }
 
-pk_error *pk_show_names(const struct pk_names *names, struct pk_sink *out) {
+pk_error *pk_show_names(const struct pk_names *names, unsigned threads, struct pk_sink *out) {
     size_t count = names->entries.count;
     pk_name_id *order = pk_allocate(count, sizeof *order);
     for (pk_name_id id = 0; order && id < count; id++)
         order[id] = id;
-    bool sorted = order && pk_names_sort(names, order, count, 0);
+    bool sorted = order && pk_names_sort(names, order, count, threads);
     for (size_t i = 0; sorted && i < count; i++) {
         pk_put_name_or_guid(out, names, order[i]);
         pk_put_char(out, '\n');
@@ -111,7 +111,7 @@ pk_error *pk_show_samples(pk_profile *profile, const struct pk_llvm_show_options
         put_one(profile, pk_span_of(options->function), out);
     if (options->symbols) {
         pk_put_text(out, "======== Dump profile symbol list ========\n");
-        PK_TRY(pk_show_names(&profile->samples.symbols, out));
+        PK_TRY(pk_show_names(&profile->samples.symbols, options->read->threads, out));
     }
     if (options->detailed_summary) {
         struct pk_summary summary;

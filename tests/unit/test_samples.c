@@ -2,8 +2,11 @@
 
 #include "model/names/canonical.h"
 #include "support/array.h"
-#include <profkit/io.h>
-#include <profkit/samples.h>
+#include "tests/unit/scratch.h"
+
+#include <errno.h>
+#include <profkit/profkit.h>
+#include <pthread.h>
 
 static const char nested[] = "main:90:1\n 1: 1\n 2.3: 40 f:30 g:10\n 3: h:49\n  1: 20\n"
                              "  2: f:29\n   0: 29\nf:300:30\n 0: 300\n";
@@ -184,6 +187,51 @@ UNIT_TEST(an_audit_reports_what_only_a_reader_sees) {
     pk_profile_free(profile);
 }
 
+static pk_profile *with_symbols(unsigned count) {
+    pk_profile *profile = parse(nested);
+    for (char name[32]; count--;) {
+        snprintf(name, sizeof name, "%u_symbol_%u", count % 16, count);
+        assert_ok(pk_samples_add_symbol(profile, name));
+    }
+    return profile;
+}
+
+UNIT_TEST(an_older_struct_sets_no_limit_on_symbols) {
+    pk_profile *profile = with_symbols(3), *read;
+    struct pk_span bytes = encode(profile, &(struct encoding){.format = "sample-ext"});
+    struct pk_sample_read_options older = {offsetof(struct pk_sample_read_options, max_symbols),
+                                           .limits_symbols = true};
+    struct pk_read_options options = {sizeof options, .samples = &older};
+    assert_ok(pk_read_memory(bytes.data, bytes.size, &options, &read));
+    assert_true(equal(profile, read));
+    free((void *)bytes.data);
+    pk_profile_free(read);
+    pk_profile_free(profile);
+}
+
+static unsigned threads_wanted;
+
+/* Takes the place of the C library's. The caller then does the thread's work. */
+int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*start)(void *),
+                   void *arg) {
+    (void)thread, (void)how, (void)start, (void)arg;
+    threads_wanted++;
+    return EAGAIN;
+}
+
+UNIT_TEST(a_listing_of_symbols_keeps_to_its_threads) {
+    pk_profile *profile = with_symbols(20000);
+    assert_ok(pk_write_file(profile, "in.afdo", NULL, NULL));
+    for (unsigned threads = 1; threads <= 2; threads++) {
+        struct pk_read_options read = {sizeof read, .threads = threads};
+        struct pk_llvm_show_options options = {sizeof options, &read, .symbols = true};
+        threads_wanted = 0;
+        assert_ok(pk_llvm_show("in.afdo", "listing", &options));
+        assert_int_equal(threads_wanted > 0, threads > 1);
+    }
+    pk_profile_free(profile);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(policies_cut_their_suffixes),
@@ -191,6 +239,8 @@ int main(void) {
         cmocka_unit_test(a_cut_file_is_truncated_or_whole),
         cmocka_unit_test(a_damaged_file_is_refused_or_round_trips),
         cmocka_unit_test(an_audit_reports_what_only_a_reader_sees),
+        cmocka_unit_test(an_older_struct_sets_no_limit_on_symbols),
+        SCRATCH_TEST(a_listing_of_symbols_keeps_to_its_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
