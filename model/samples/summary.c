@@ -5,7 +5,7 @@
 /* As pk_summary_add, without branches: neither the kind nor the size of a cell can be predicted. */
 static void add_lines(struct pk_summary_builder *builder, const struct pk_sample_cell *cell,
                       const struct pk_sample_cell *end) {
-    if (!PK_ARRAY_RESERVE(&builder->large, (size_t)(end - cell) + 1)) {
+    if (!PK_ARRAY_RESERVE(&builder->large, (size_t)(end - cell) + 1) || !builder->large.items) {
         builder->out_of_memory = true;
         return;
     }
@@ -53,9 +53,13 @@ static pk_error *add_merged_contexts(const pk_profile *profile,
     struct pk_sample_part *parts = pk_allocate(count, sizeof *parts);
     struct pk_sample_combiner combiner = {
         .profile = profile, .step.lossy = true, .lines_only = true};
-    pk_error *error = items && parts ? NULL : pk_error_no_memory();
-    if (!error)
-        group_by_function(&profile->samples, items);
+    if (!items || !parts) {
+        free(items);
+        free(parts);
+        return pk_error_no_memory();
+    }
+    pk_error *error = NULL;
+    group_by_function(&profile->samples, items);
     for (size_t start = 0, end = 0; !error && start < count; start = end) {
         for (; end < count && items[end].key == items[start].key; end++) {
             struct pk_sample_record record = profile->samples.records.items[items[end].value];

@@ -212,6 +212,7 @@ UNIT_TEST(an_older_struct_sets_no_limit_on_symbols) {
 static unsigned threads_wanted;
 
 /* Takes the place of the C library's. The caller then does the thread's work. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*start)(void *),
                    void *arg) {
     (void)thread, (void)how, (void)start, (void)arg;
