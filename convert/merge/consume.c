@@ -121,7 +121,8 @@ static pk_error *queue_hidden_inputs(pk_merger *merger) {
         const struct pk_journal_entry *entry = &journal->entries.items[i];
         struct pk_queued_input input = {
             entry->path, entry->weight, entry->name_length > 0,
-            entry->name_length ? (uint32_t)(strlen(entry->path) - entry->name_length) : 0,
+            .root_length =
+                entry->name_length ? (uint32_t)(strlen(entry->path) - entry->name_length) : 0,
             .hidden_path = entry->hidden_path};
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&merger->queue.inputs, input));
     }

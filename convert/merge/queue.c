@@ -42,7 +42,7 @@ static pk_error *add_found(struct pk_walk_entry *entry, void *arg) {
         (entry->skip || entry->type == PK_DIRECTORY || entry->type == PK_SPECIAL_FILE))
         return NULL;
     scan->found.path = entry->path;
-    scan->found.list_errno = entry->list_errno;
+    scan->found.list_errno = (int16_t)entry->list_errno;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&scan->queue->inputs, scan->found));
     return NULL;
 }
@@ -72,7 +72,8 @@ static pk_error *keep_gcc_tree(struct pk_merge_queue *queue, size_t first) {
 
 static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, uint64_t weight) {
     uint32_t root_length = (uint32_t)pk_root_length(path);
-    struct scan scan = {queue, {NULL, weight, true, root_length}, pk_path_status(queue->output)};
+    struct scan scan = {
+        queue, {NULL, weight, true, .root_length = root_length}, pk_path_status(queue->output)};
     size_t first = queue->inputs.count;
     PK_TRY(pk_walk_whole_trees(path, pk_is_gcda_path, &queue->paths, add_found, &scan));
     return keep_gcc_tree(queue, first);

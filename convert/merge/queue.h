@@ -9,9 +9,9 @@ struct pk_queued_input {
     const char *path;
     uint64_t weight;
     bool found;              /* in a directory, so it need not be a profile */
+    int16_t list_errno;      /* `path` is a directory that cannot be listed */
     uint32_t root_length;    /* of that directory's part of `path`, with the slash */
     uint32_t run_length;     /* of the end of that part which is the folder of a GCC run, or 0 */
-    int list_errno;          /* `path` is a directory that cannot be listed */
     uint32_t share;          /* its place in the queue's `shares` plus 1, or 0 */
     const char *hidden_path; /* where the file is, if a merge has taken its name away; else NULL */
     const pk_profile *profile; /* in place of a file; else NULL */

@@ -48,10 +48,11 @@ ln -sf profkit "$work/profkit-profdata"
 ln -sf build/CMakeCache.txt "$work"
 
 # Left out are the tests that link or load the library on this machine, that of the page's script,
-# and those whose limits on address space and open files leave no room for qemu.
+# and those whose limits on memory and open files leave no room for qemu.
 pytest=$(command -v pytest-3 || command -v pytest)
 PROFKIT_BUILD=$work "$pytest" tests/cli --numprocesses "$cores" \
     --ignore tests/cli/test_install.py --ignore tests/cli/test_released_api.py \
     --ignore tests/cli/test_page.py --ignore tests/cli/test_limits.py \
     --deselect cli/merging/test_stored_output.py::test_a_good_input_is_not_skipped_for_want \
+    --deselect cli/test_faults.py::test_many_inputs_need_few_descriptors \
     --deselect cli/test_faults.py::test_the_program_survives_each_failed_allocation "$@"
