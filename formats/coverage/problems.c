@@ -159,19 +159,27 @@ static void audit_runs(const struct audit *audit) {
     for (uint32_t id = 0; id < audit->counters->records.count;) {
         const char *origin = records[id].origin;
         uint64_t total = 0, most = 0;
-        size_t count = 0;
+        size_t count = 0, with_mapped_name = 0;
         struct pk_name busiest = {0};
         for (; id < audit->counters->records.count && records[id].origin == origin; id++) {
             uint64_t weight = is_from_other_binary(audit, id) ? weight_of(audit, id) : 0;
             total = pk_saturating_add(total, weight);
             count += weight > 0;
+            with_mapped_name +=
+                weight && (audit->coverage->name_uses[records[id].name] & PK_NAME_IS_MAPPED);
             if (weight > most)
                 busiest = pk_name_of(&profile->names, records[id].name);
             most = PK_MAX(most, weight);
         }
         struct pk_coverage_problem problem = {
             PK_FAULT_RUN_WITHOUT_BINARY, origin ? origin : profile->meta.origin, &busiest, total};
-        if (count == 1)
+        /* Such a function may be in a binary that was given, without its mapping. */
+        if (count && with_mapped_name == count)
+            report(audit, problem,
+                   "%s, and the binaries map only another function of the same name; either a "
+                   "program was not given, or its linker kept one mapping for two functions",
+                   count == 1 ? "it ran" : "it is the busiest of several that ran");
+        else if (count == 1)
             report(audit, problem, "it ran, and is in none of the binaries");
         else if (count)
             report(audit, problem,

@@ -154,6 +154,18 @@ def test_both_versions_of_a_function_count():
     assert counts[1] == 2 and counts[4] == 1
 
 
+def test_a_mapping_that_the_linker_dropped_is_explained():
+    write("a/util.c", "static int f(int x) { return x; }\nint a(void) { return f(0); }\n")
+    write("b/util.c", "static int f(int x) {\n return x ? 1 : 0;\n}\n"
+          "int a(void);\nint main(void) { return a() + f(0); }\n")
+    programs = [build_and_run(22, "a/util.c", "b/util.c")]
+    result = ours(programs)
+    assert result.out == theirs(programs).out and 2 not in line_counts(result.out, "b/util.c")
+    assert "util.c:f: it ran, and the binaries map only another function" in result.err
+    result = ours([build_and_run(22, "a/util.c", "b/util.c", "-funique-internal-linkage-names")])
+    assert line_counts(result.out, "b/util.c")[2] == 1 and not result.err
+
+
 def test_genhtml_accepts_it():
     programs = corpus_programs()
     ours(programs, "-o", "coverage.info")
