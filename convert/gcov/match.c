@@ -51,11 +51,21 @@ static void take(struct pk_gcov_match *match, struct pk_gcov_unit_match *unit,
     match->is_taken[unit->trained - tree->units.items] = true;
 }
 
+/* The best of several candidates. `unit` is PK_NONE if two are equally good. */
+struct choice {
+    uint64_t score;
+    uint32_t unit;
+};
+
 struct search {
     struct pk_gcov_match *match;
     const char **paths;                            /* plain ones, by unit of the tree */
     struct pk_file_status *files;                  /* likewise */
     struct pk_id_index by_file, by_name, by_ident; /* they give units */
+    /* By unit of the tree: */
+    struct choice *choices;     /* among the objects whose best match it is */
+    uint32_t *shared;           /* 1 plus the idents that it shares with the current object, or 0 */
+    PK_ARRAY(uint32_t) touched; /* the units where that is not 0 */
 };
 
 static const struct pk_gcov_unit *find_in_place(const struct search *search, const char *path) {
@@ -125,10 +135,6 @@ static pk_error *look_as_gcc_does(struct search *search, struct pk_gcov_unit_mat
     return NULL;
 }
 
-static uint64_t key_of_name(const char *plain_path) {
-    return pk_hash_bytes(pk_span_of(pk_base_name(plain_path)));
-}
-
 static size_t holders(const struct pk_id_index *index, uint64_t key, uint32_t *ids) {
     size_t count = 0;
     PK_EACH_CANDIDATE (id, index, key) {
@@ -160,31 +166,26 @@ static pk_error *index_free_units(struct search *search) {
             continue;
         PK_TRY_ALLOC(search->paths[i] =
                          pk_gcov_plain_path(&search->match->arena, unit->object.path));
-        PK_TRY_ALLOC(add_unless_common(&search->by_name, key_of_name(search->paths[i]), i) &&
-                     add_unless_common(&search->by_name, key_of_tail(search->paths[i]), i));
+        PK_TRY_ALLOC(
+            add_unless_common(&search->by_name, pk_gcov_file_name_key(search->paths[i]), i) &&
+            add_unless_common(&search->by_name, key_of_tail(search->paths[i]), i));
         PK_EACH_GCOV_RECORD (record, unit)
             PK_TRY_ALLOC(add_unless_common(&search->by_ident, record->data.ident, i));
     }
     return NULL;
 }
 
-struct offer {
-    uint64_t score;
-    uint32_t built, trained;
-};
+static void consider(struct choice *best, uint64_t score, uint32_t unit) {
+    if (score >= best->score)
+        *best = (struct choice){score, score > best->score ? unit : PK_NONE};
+}
 
-struct offers {
-    PK_ARRAY(struct offer) list;
-    PK_ARRAY(uint32_t) touched;
-    uint32_t *shared; /* by unit of the tree: the idents that it has in common with this object */
-};
-
-static pk_error *count_holders(struct offers *offers, const struct pk_id_index *index, uint64_t key,
+static pk_error *count_holders(struct search *search, const struct pk_id_index *index, uint64_t key,
                                uint32_t worth) {
     uint32_t ids[MOST_CANDIDATES];
     for (size_t i = holders(index, key, ids); i-- > 0;) {
-        PK_TRY_ALLOC(offers->shared[ids[i]] || PK_ARRAY_PUSH(&offers->touched, ids[i]));
-        offers->shared[ids[i]] = PK_MAX(offers->shared[ids[i]], 1) + worth;
+        PK_TRY_ALLOC(search->shared[ids[i]] || PK_ARRAY_PUSH(&search->touched, ids[i]));
+        search->shared[ids[i]] = PK_MAX(search->shared[ids[i]], 1) + worth;
     }
     return NULL;
 }
@@ -234,56 +235,45 @@ static uint64_t score_of(const struct pk_gcov_unit *built, size_t publics, const
            PK_MIN(components, 1000) << 1 | 1;
 }
 
-static pk_error *make_offers(struct search *search, size_t index, struct offers *offers) {
+static pk_error *choose_for_object(struct search *search, uint32_t index) {
     struct pk_gcov_match *match = search->match;
     const struct pk_gcov_unit *built = match->units[index].built;
     const char *path = pk_gcov_plain_path(&match->arena, built->object.path);
     PK_TRY_ALLOC(path);
-    PK_TRY(count_holders(offers, &search->by_name, key_of_name(path), 0));
-    PK_TRY(count_holders(offers, &search->by_name, key_of_tail(path), 0));
+    PK_TRY(count_holders(search, &search->by_name, pk_gcov_file_name_key(path), 0));
+    PK_TRY(count_holders(search, &search->by_name, key_of_tail(path), 0));
     PK_EACH_GCOV_RECORD (record, built)
-        PK_TRY(count_holders(offers, &search->by_ident, record->data.ident, 1));
+        PK_TRY(count_holders(search, &search->by_ident, record->data.ident, 1));
     size_t publics = public_functions(match->build, built);
-    struct offer best = {0, (uint32_t)index};
-    while (offers->touched.count) {
-        uint32_t id = offers->touched.items[--offers->touched.count];
+    struct choice best = {0, PK_NONE};
+    while (search->touched.count) {
+        uint32_t id = search->touched.items[--search->touched.count];
         uint64_t score = score_of(built, publics, path, &match->tree->gcov.units.items[id],
-                                  search->paths[id], offers->shared[id] - 1);
-        offers->shared[id] = 0;
-        if (score >= best.score)
-            best.trained = score > best.score ? id : PK_NONE;
-        best.score = PK_MAX(best.score, score);
+                                  search->paths[id], search->shared[id] - 1);
+        search->shared[id] = 0;
+        consider(&best, score, id);
     }
-    PK_TRY_ALLOC(!best.score || best.trained == PK_NONE || PK_ARRAY_PUSH(&offers->list, best));
+    if (best.unit != PK_NONE)
+        consider(&search->choices[best.unit], best.score, index);
     return NULL;
 }
 
-static int by_unit_then_best_first(const void *a, const void *b) {
-    const struct offer *x = a, *y = b;
-    return x->trained != y->trained ? PK_COMPARE(x->trained, y->trained)
-                                    : PK_COMPARE(y->score, x->score);
-}
-
 /* A pair is made only where each is the other's one best match. */
-static pk_error *pair_moved_units(struct search *search, struct offers *offers) {
+static pk_error *pair_moved_units(struct search *search) {
     struct pk_gcov_match *match = search->match;
     const struct pk_gcov *tree = &match->tree->gcov;
     PK_TRY(index_free_units(search));
-    PK_TRY_ALLOC(offers->shared =
-                     pk_arena_zeroed(&match->arena, tree->units.count, sizeof(uint32_t)));
-    for (size_t i = 0; i < match->count; i++)
+    search->shared = pk_arena_zeroed(&match->arena, tree->units.count, sizeof *search->shared);
+    search->choices = pk_arena_zeroed(&match->arena, tree->units.count, sizeof *search->choices);
+    PK_TRY_ALLOC(search->shared && search->choices);
+    for (uint32_t i = 0; i < match->count; i++)
         if (!match->units[i].trained)
-            PK_TRY(make_offers(search, i, offers));
-    const struct offer *list = offers->list.items;
-    if (offers->list.count)
-        qsort(offers->list.items, offers->list.count, sizeof *list, by_unit_then_best_first);
-    for (size_t i = 0; i < offers->list.count; i++) {
-        bool is_best = !i || list[i - 1].trained != list[i].trained;
-        if (!is_best ||
-            (i + 1 < offers->list.count && !by_unit_then_best_first(&list[i], &list[i + 1])))
+            PK_TRY(choose_for_object(search, i));
+    PK_EACH_GCOV_UNIT (trained, tree) {
+        struct choice best = search->choices[trained - tree->units.items];
+        if (!best.score || best.unit == PK_NONE)
             continue;
-        struct pk_gcov_unit_match *unit = &match->units[list[i].built];
-        const struct pk_gcov_unit *trained = &tree->units.items[list[i].trained];
+        struct pk_gcov_unit_match *unit = &match->units[best.unit];
         /* A .gcda that was named alone says nothing of where gcc will look. */
         bool has_no_place = unit->built->source == PK_GCOV_FROM_DATA &&
                             (unit->built->stands_alone || trained->stands_alone);
@@ -292,7 +282,7 @@ static pk_error *pair_moved_units(struct search *search, struct offers *offers) 
     return NULL;
 }
 
-static pk_error *match_units(struct search *search, struct offers *offers) {
+static pk_error *match_units(struct search *search) {
     struct pk_gcov_match *match = search->match;
     const struct pk_gcov *tree = &match->tree->gcov, *build = &match->build->gcov;
     struct pk_arena *arena = &match->arena;
@@ -316,7 +306,7 @@ static pk_error *match_units(struct search *search, struct offers *offers) {
         all_found &= unit->trained != NULL;
     }
     if (!all_found)
-        PK_TRY(pair_moved_units(search, offers));
+        PK_TRY(pair_moved_units(search));
     for (size_t i = 0; i < match->count; i++)
         if (match->units[i].trained)
             PK_TRY(pk_gcov_pair_functions(match, &match->units[i]));
@@ -327,13 +317,11 @@ pk_error *pk_gcov_match(const pk_profile *tree, const pk_profile *build,
                         struct pk_gcov_match *match) {
     *match = (struct pk_gcov_match){tree, build};
     struct search search = {match};
-    struct offers offers = {0};
-    pk_error *error = match_units(&search, &offers);
+    pk_error *error = match_units(&search);
     pk_index_release(&search.by_file);
     pk_index_release(&search.by_name);
     pk_index_release(&search.by_ident);
-    PK_ARRAY_FREE(&offers.list);
-    PK_ARRAY_FREE(&offers.touched);
+    PK_ARRAY_FREE(&search.touched);
     return error;
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/gcov/sites.h"
 #include "model/gcov/summaries.h"
+#include "support/map.h"
 #include "support/os/file.h"
 #include "support/sort.h"
 
@@ -12,23 +13,25 @@ struct rekeying {
     const struct pk_gcov_match *match;
     struct pk_gcov_rekeying *done;
     pk_profile *out;
-    PK_ARRAY(struct pk_keyed) idents; /* from old to new, sorted */
-    struct pk_arena scratch;          /* for one unit */
+    PK_MAP(struct pk_keyed) idents;     /* from old to new */
+    PK_MAP(struct pk_keyed) file_names; /* the hash of each, and how many objects can have it */
+    struct pk_arena scratch;            /* for one unit */
 };
 
-/* A call may lead into any object, so one table serves the whole program. */
-static pk_error *list_idents(struct rekeying *rekeying) {
-    const struct pk_gcov_match *match = rekeying->match;
-    for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
-         unit++)
-        for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++) {
-            uint32_t record = unit->partners[i].record, ident = unit->built->records[i].data.ident;
-            if (record != PK_NONE && unit->trained->records[record].data.ident != ident)
-                PK_TRY_ALLOC(PK_ARRAY_PUSH(
-                    &rekeying->idents,
-                    (struct pk_keyed){unit->trained->records[record].data.ident, ident}));
-        }
-    PK_TRY_ALLOC(pk_sort_keyed(rekeying->idents.items, rekeying->idents.count));
+/* A call may lead into any object, so one table of idents serves the whole program. */
+static pk_error *index_unit(struct rekeying *rekeying, const struct pk_gcov_unit_match *unit) {
+    uint32_t id;
+    for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++) {
+        uint32_t record = unit->partners[i].record, new = unit->built->records[i].data.ident;
+        uint32_t old = record == PK_NONE ? new : unit->trained->records[record].data.ident;
+        if (old != new)
+            PK_TRY_ALLOC(PK_MAP_INTERN(&rekeying->idents, old, &id, (struct pk_keyed){old, new}));
+    }
+    for (size_t i = 0; i < unit->names.count; i++) {
+        uint64_t key = pk_hash_bytes(pk_span_of(unit->names.items[i]));
+        PK_TRY_ALLOC(PK_MAP_INTERN(&rekeying->file_names, key, &id, (struct pk_keyed){key}));
+        rekeying->file_names.items[id].value++;
+    }
     return NULL;
 }
 
@@ -38,10 +41,9 @@ static void map_targets(struct rekeying *rekeying, unsigned release,
     for (size_t at = 0; rekeying->idents.count && release >= PK_GCC(8, 0) &&
                         pk_gcov_next_site(release, calls, &at, &site);)
         for (int64_t *pair = site.pairs; pair < site.pairs + 2 * site.pair_count; pair += 2) {
-            const struct pk_keyed *found =
-                pk_find_keyed(rekeying->idents.items, rekeying->idents.count, (uint64_t)pair[0]);
-            pair[0] = found ? (int64_t)found->value : pair[0];
-            rekeying->done->targets += found != NULL;
+            uint32_t id = PK_MAP_FIND(&rekeying->idents, (uint64_t)pair[0]);
+            pair[0] = id == PK_NONE ? pair[0] : (int64_t)rekeying->idents.items[id].value;
+            rekeying->done->targets += id != PK_NONE;
         }
 }
 
@@ -136,12 +138,9 @@ static pk_error *carry(struct rekeying *rekeying, const struct pk_gcov_unit_matc
         PK_TRY(convert_lists(arena, from, to, &function->counters[kind]));
     map_targets(rekeying, to, &function->counters[PK_GCOV_INDIRECT_CALL]);
     record->graph = built->graph;
-    if (built->is_named) {
-        record->name =
-            pk_names_add_from(&rekeying->out->names, &rekeying->match->build->names, built->name);
-        PK_TRY_ALLOC(record->name != PK_NONE);
-        record->is_named = true;
-    }
+    if (built->is_named)
+        PK_TRY(pk_gcov_set_name(rekeying->out, record,
+                                pk_name_text(&rekeying->match->build->names, built->name)));
     return NULL;
 }
 
@@ -193,15 +192,13 @@ static pk_error *carry_unit(struct rekeying *rekeying, const struct pk_gcov_unit
     return convert_summaries(&rekeying->scratch, trained, unit);
 }
 
-/* A further name is left out if it is one of another object's too, or else gcc might read the wrong
- * file. `names` is sorted, and has every name of every object. */
-static bool is_shared(const struct pk_keyed *names, size_t count, const char *name) {
-    const struct pk_keyed *found = pk_find_keyed(names, count, pk_hash_bytes(pk_span_of(name)));
-    return found && found + 1 < names + count && found[1].key == found->key;
+/* Such a name is not written as an alternative, since gcc might then read the wrong file. */
+static bool is_shared(const struct rekeying *rekeying, const char *name) {
+    uint32_t id = PK_MAP_FIND(&rekeying->file_names, pk_hash_bytes(pk_span_of(name)));
+    return id != PK_NONE && rekeying->file_names.items[id].value > 1;
 }
 
-static pk_error *add_built_unit(struct rekeying *rekeying, const struct pk_gcov_unit_match *match,
-                                const struct pk_keyed *names, size_t name_count) {
+static pk_error *add_built_unit(struct rekeying *rekeying, const struct pk_gcov_unit_match *match) {
     const struct pk_gcov_unit *trained = match->trained;
     bool *is_carried =
         pk_arena_zeroed(&rekeying->scratch, trained->object.function_count, sizeof(bool));
@@ -213,31 +210,10 @@ static pk_error *add_built_unit(struct rekeying *rekeying, const struct pk_gcov_
         rekeying->done->is_carried[next++] |= is_carried[record - trained->records];
     for (size_t i = 0; i < match->names.count; i++) {
         const char *name = match->names.items[i];
-        if ((i && is_shared(names, name_count, name)) ||
-            strlen(pk_base_name(name)) > LONGEST_FILE_NAME ||
+        if ((i && is_shared(rekeying, name)) || strlen(pk_base_name(name)) > LONGEST_FILE_NAME ||
             pk_gcov_find(&rekeying->out->gcov, name))
             continue;
         PK_TRY(pk_gcov_add_unit(rekeying->out, name, &unit, &(struct pk_merge_step){.weight = 1}));
-    }
-    return NULL;
-}
-
-static pk_error *add_built_units(struct rekeying *rekeying, struct pk_arena *arena) {
-    const struct pk_gcov_match *match = rekeying->match;
-    size_t count = 0;
-    for (size_t i = 0; i < match->count; i++)
-        count += match->units[i].names.count;
-    struct pk_keyed *names = pk_arena_allocate(arena, count, 2 * sizeof *names), *next = names;
-    PK_TRY_ALLOC(names);
-    for (size_t i = 0; i < match->count; i++)
-        for (size_t j = 0; j < match->units[i].names.count; j++)
-            *next++ = (struct pk_keyed){pk_hash_bytes(pk_span_of(match->units[i].names.items[j]))};
-    pk_sort_keyed_with(names, count, names + count);
-    for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
-         unit++) {
-        if (unit->trained)
-            PK_TRY(add_built_unit(rekeying, unit, names, count));
-        pk_arena_release(&rekeying->scratch);
     }
     return NULL;
 }
@@ -254,26 +230,30 @@ static pk_error *add_other_units(struct rekeying *rekeying) {
                                 &(struct pk_merge_step){.weight = 1}));
         PK_EACH_GCOV_RECORD (record, &out->units.items[out->units.count - 1]) {
             if (record->is_named)
-                PK_TRY_ALLOC(
-                    (record->name = pk_names_add_from(&rekeying->out->names, &match->tree->names,
-                                                      record->name)) != PK_NONE);
+                PK_TRY(pk_gcov_set_name(rekeying->out, record,
+                                        pk_name_text(&match->tree->names, record->name)));
             map_targets(rekeying, unit->release, &record->data.counters[PK_GCOV_INDIRECT_CALL]);
         }
     }
     return NULL;
 }
 
-static pk_error *rekey(struct rekeying *rekeying, struct pk_arena *arena) {
-    const pk_profile *tree = rekeying->match->tree;
+static pk_error *rekey(struct rekeying *rekeying) {
+    const struct pk_gcov_match *match = rekeying->match;
+    const pk_profile *tree = match->tree;
     PK_TRY_ALLOC(rekeying->done->is_carried =
                      pk_allocate_zeroed(tree->gcov.functions.count, sizeof(bool)));
     PK_TRY(pk_profile_note_origin(rekeying->out, &tree->meta));
-    PK_TRY(list_idents(rekeying));
-    PK_TRY(add_built_units(rekeying, arena));
+    for (size_t i = 0; i < match->count; i++)
+        PK_TRY(index_unit(rekeying, &match->units[i]));
+    for (size_t i = 0; i < match->count; i++) {
+        if (match->units[i].trained)
+            PK_TRY(add_built_unit(rekeying, &match->units[i]));
+        pk_arena_release(&rekeying->scratch);
+    }
     PK_TRY(add_other_units(rekeying));
     PK_TRY(pk_gcov_settle(rekeying->out));
-    PK_TRY_ALLOC(pk_names_index_guids(&rekeying->out->names, 1));
-    return NULL;
+    return pk_profile_index_guids(rekeying->out, 1);
 }
 
 pk_error *pk_gcov_rekey(const struct pk_gcov_match *match, struct pk_gcov_rekeying *done,
@@ -281,10 +261,9 @@ pk_error *pk_gcov_rekey(const struct pk_gcov_match *match, struct pk_gcov_rekeyi
     *done = (struct pk_gcov_rekeying){0};
     PK_TRY(pk_profile_new(PK_GCOV, out));
     struct rekeying rekeying = {match, done, *out};
-    struct pk_arena arena = {0};
-    pk_error *error = rekey(&rekeying, &arena);
-    PK_ARRAY_FREE(&rekeying.idents);
+    pk_error *error = rekey(&rekeying);
+    PK_MAP_FREE(&rekeying.idents);
+    PK_MAP_FREE(&rekeying.file_names);
     pk_arena_release(&rekeying.scratch);
-    pk_arena_release(&arena);
     return pk_profile_drop_on_error(error, out);
 }

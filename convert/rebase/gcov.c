@@ -38,13 +38,9 @@ static pk_error *take_graphs(pk_profile *tree, const pk_profile *build,
             continue;
         described++;
         if (built->is_named)
-            PK_TRY_ALLOC((record->name = pk_names_add_from(&tree->names, &build->names,
-                                                           built->name)) != PK_NONE);
-        record->is_named |= built->is_named;
-        if (record->graph || !built->graph)
-            continue;
-        record->graph = pk_arena_copy(&tree->arena, built->graph, 1, sizeof *record->graph);
-        PK_TRY_ALLOC(record->graph && pk_block_function_copy(&tree->arena, record->graph));
+            PK_TRY(pk_gcov_set_name(tree, record, pk_name_text(&build->names, built->name)));
+        if (!record->graph && built->graph)
+            PK_TRY_ALLOC(pk_gcov_set_graph(&tree->arena, record, built->graph));
     }
     PK_EACH_GCOV_RECORD (record, trained)
         functions++;
@@ -79,8 +75,7 @@ static pk_error *explain_by_old_build(struct job *job) {
                          job->options->from),
             job->tree->meta.origin);
     PK_TRY(pk_gcov_settle(job->tree));
-    PK_TRY_ALLOC(pk_names_index_guids(&job->tree->names, 1));
-    return NULL;
+    return pk_profile_index_guids(job->tree, 1);
 }
 
 static pk_error *account(const struct job *job, pk_rebased *rebased) {

@@ -2,19 +2,12 @@
 #include "model/gcov/sites.h"
 #include "support/text/lines.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 static const char end_mark[4];
 
 static void write_signed(struct pk_doc *doc, int64_t value) {
-    char text[24];
-    if (value >= 0) {
-        pk_doc_number(doc, NULL, (uint64_t)value);
-        return;
-    }
-    snprintf(text, sizeof text, "%" PRId64, value);
-    pk_doc_literal(doc, NULL, text);
+    pk_doc_value(doc, NULL);
+    pk_put_bytes(doc->out, "-", value < 0);
+    pk_put_decimal(doc->out, pk_gcov_magnitude(value));
 }
 
 static void write_counters(struct pk_doc *doc, const char *key,

@@ -39,9 +39,8 @@ static pk_error *add_symbols(struct builder *builder, struct pk_object *object) 
             continue;
         struct pk_span rest = pk_span_of(object->symbols[i].name), name = pk_split(&rest, '.');
         struct pk_gcov_record *record = &unit.records[unit.object.function_count++];
-        *record = (struct pk_gcov_record){
-            {pk_gcov_public_ident(name)}, pk_names_add(&build->names, name), .is_named = true};
-        PK_TRY_ALLOC(record->name != PK_NONE);
+        record->data.ident = pk_gcov_public_ident(name);
+        PK_TRY(pk_gcov_set_name(build, record, name));
     }
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&build->gcov.units, unit));
     return NULL;
@@ -55,13 +54,8 @@ static pk_error *add_object(struct pk_object *object, void *arg) {
     return !found && !builder->read_profile ? add_symbols(builder, object) : NULL;
 }
 
-static bool has_magic(struct pk_span bytes, uint32_t magic) {
-    struct pk_cursor in = pk_gcov_cursor(bytes);
-    return pk_take_u32(&in) == magic;
-}
-
 /* Objects are read at once. Other files wait, since they only fill in for objects. */
-static pk_error *sort_file(struct builder *builder, const char *path, bool found) {
+static pk_error *classify_file(struct builder *builder, const char *path, bool found) {
     struct pk_source source = {0};
     PK_TRY_ALLOC(builder->origin = pk_arena_string(&builder->build->arena, pk_span_of(path)));
     if (found && pk_is_gcda_path(path)) {
@@ -70,7 +64,7 @@ static pk_error *sort_file(struct builder *builder, const char *path, bool found
     }
     PK_TRY(pk_source_open(&source, path));
     pk_error *error = NULL;
-    bool is_notes = has_magic(source.bytes, PK_GCNO_MAGIC);
+    bool is_notes = pk_is_gcno(source.bytes);
     if (pk_holds_objects(source.bytes))
         error = pk_each_object(&source, add_object, builder);
     else if ((is_notes || !found) &&
@@ -79,12 +73,12 @@ static pk_error *sort_file(struct builder *builder, const char *path, bool found
     return pk_source_finish(&source, error);
 }
 
-static pk_error *sort_directory(struct builder *builder, const char *path) {
+static pk_error *classify_directory(struct builder *builder, const char *path) {
     struct pk_build_files files = {0};
     pk_error *error = pk_build_files_list(&files, (struct pk_strings){&path, 1});
     for (size_t i = 0; !error && i < files.list.count; i++)
         if (!files.list.items[i].passed_over)
-            error = sort_file(builder, files.list.items[i].path, true);
+            error = classify_file(builder, files.list.items[i].path, true);
     pk_build_files_release(&files);
     return error;
 }
@@ -101,25 +95,22 @@ static pk_error *imply_path(struct builder *builder, const struct pk_gcno *gcno,
     if (pk_path_status(directory).type == PK_DIRECTORY)
         pk_error_free(pk_real_path(arena, directory, &base));
     PK_TRY_ALLOC((real = pk_gcov_sibling_path(arena, real ? real : path, ".gcda")));
-    struct pk_sink spelled = {0};
+    const char *prefix = "";
     size_t shared = 0;
     if (base && real[0] == '/') {
         PK_TRY_ALLOC(base = pk_path_join(arena, base, ""));
         for (size_t i = 0; base[i] && base[i] == real[i]; i++)
             shared = base[i] == '/' ? i + 1 : shared;
-        pk_put_format(&spelled, "%s/", directory);
+        PK_TRY_ALLOC(prefix = pk_arena_format(arena, "%s/", directory));
         for (const char *at = base + shared; (at = strchr(at, '/')); at++)
-            pk_put_text(&spelled, "../");
+            PK_TRY_ALLOC(prefix = pk_arena_format(arena, "%s../", prefix));
     }
-    pk_put_text(&spelled, real + shared);
-    pk_error *error = pk_sink_finish(&spelled);
-    *implied = pk_arena_string(&builder->build->arena, pk_sink_bytes(&spelled));
-    pk_sink_release(&spelled);
-    return error || *implied ? error : pk_error_no_memory();
+    PK_TRY_ALLOC(*implied = pk_arena_format(&builder->build->arena, "%s%s", prefix, real + shared));
+    return NULL;
 }
 
-static uint64_t key_of_compilation(uint32_t stamp, const struct pk_gcov_function *any) {
-    return pk_mix(stamp, (uint64_t)any->ident << 32 | any->lineno_checksum);
+static uint64_t key_of_compilation(uint32_t stamp, uint64_t ident, uint32_t lineno_checksum) {
+    return pk_mix(stamp, ident << 32 | lineno_checksum);
 }
 
 /* Gives the .gcno to each unit that it fits. */
@@ -129,14 +120,15 @@ static pk_error *attach_notes(struct builder *builder, const struct pk_gcno *gcn
         const struct pk_gcov_unit *unit = &gcov->units.items[builder->indexed];
         PK_TRY_ALLOC(!unit->object.function_count ||
                      pk_index_add(&builder->by_compilation,
-                                  key_of_compilation(unit->object.stamp, &unit->records[0].data),
+                                  key_of_compilation(unit->object.stamp, unit->records->data.ident,
+                                                     unit->records->data.lineno_checksum),
                                   builder->indexed));
     }
     for (size_t i = 0; i < gcno->functions.count; i++) {
         const struct pk_gcno_function *function = &gcno->functions.items[i];
-        struct pk_gcov_function keys = {function->ident, function->lineno_checksum};
-        PK_EACH_CANDIDATE (id, &builder->by_compilation,
-                           key_of_compilation(gcno->file.stamp, &keys)) {
+        PK_EACH_CANDIDATE (
+            id, &builder->by_compilation,
+            key_of_compilation(gcno->file.stamp, function->ident, function->lineno_checksum)) {
             struct pk_gcov_unit *unit = &gcov->units.items[id];
             pk_error *error =
                 unit->records[0].graph ? NULL : pk_gcno_apply(gcno, NULL, builder->build, unit);
@@ -166,7 +158,8 @@ static pk_error *add_unit_of_notes(struct builder *builder, const struct pk_gcno
     for (size_t i = 0; i < count; i++) {
         const struct pk_gcno_function *function = &gcno->functions.items[i];
         unit.records[i].data = (struct pk_gcov_function){
-            function->ident, function->lineno_checksum, function->cfg_checksum, 1 << PK_GCOV_ARCS,
+            (uint32_t)function->ident, function->lineno_checksum, function->cfg_checksum,
+            1 << PK_GCOV_ARCS,
             .counters[PK_GCOV_ARCS].count = (uint32_t)pk_gcov_counted_arcs(&function->data)};
     }
     PK_TRY(pk_gcno_apply(gcno, path, build, &unit));
@@ -184,7 +177,7 @@ static pk_error *read_notes(struct builder *builder, const char *path) {
         error = attach_notes(builder, &gcno, &attached);
     if (!error && !attached)
         error = add_unit_of_notes(builder, &gcno, path);
-    pk_gcno_release(&gcno);
+    PK_MAP_FREE(&gcno.functions);
     pk_arena_release(&scratch);
     return pk_source_finish(&source, error);
 }
@@ -220,11 +213,11 @@ static pk_error *read_data(struct builder *builder, const char *path) {
 
 /* The object beside a .gcno knows its path and its value sites exactly. */
 static pk_error *read_file(struct builder *builder, const char *path) {
-    PK_TRY(sort_file(builder, path, false));
+    PK_TRY(classify_file(builder, path, false));
     const char *object = pk_gcov_sibling_path(&builder->arena, path, ".o");
     PK_TRY_ALLOC(object);
     return builder->notes.count && pk_path_status(object).type == PK_REGULAR_FILE
-               ? sort_file(builder, object, true)
+               ? classify_file(builder, object, true)
                : NULL;
 }
 
@@ -234,7 +227,7 @@ static pk_error *read_path(struct builder *builder, const char *path) {
     builder->notes.count = builder->data.count = 0;
     builder->has_objects = false;
     builder->root_length = is_directory ? pk_root_length(path) : 0;
-    PK_TRY(is_directory ? sort_directory(builder, path) : read_file(builder, path));
+    PK_TRY(is_directory ? classify_directory(builder, path) : read_file(builder, path));
     for (size_t i = 0; !builder->has_objects && i < builder->data.count; i++)
         PK_TRY(read_data(builder, builder->data.items[i]));
     for (size_t i = 0; i < builder->notes.count; i++)

@@ -34,18 +34,15 @@ static pk_error *consider(struct search *search, const char *path) {
     return NULL;
 }
 
-static uint64_t key_of_name(const char *path) {
-    return pk_hash_bytes(pk_span_of(pk_base_name(path)));
-}
-
 static pk_error *list_notes(struct pk_walk_entry *entry, void *arg) {
     struct search *search = arg;
     if (entry->type != PK_REGULAR_FILE || !pk_span_ends_with(pk_span_of(entry->path), ".gcno"))
         return NULL;
     const char *plain = pk_gcov_plain_path(&search->arena, entry->path);
-    PK_TRY_ALLOC(plain &&
-                 pk_index_add(&search->by_name, key_of_name(plain), search->listed.count) &&
-                 PK_ARRAY_PUSH(&search->listed, entry->path));
+    PK_TRY_ALLOC(
+        plain &&
+        pk_index_add(&search->by_name, pk_gcov_file_name_key(plain), search->listed.count) &&
+        PK_ARRAY_PUSH(&search->listed, entry->path));
     return NULL;
 }
 
@@ -53,7 +50,7 @@ static pk_error *consider_namesakes(struct search *search, const char *plain) {
     if (!search->is_listed)
         PK_TRY(pk_walk_directory(search->given, &search->arena, list_notes, search));
     search->is_listed = true;
-    PK_EACH_CANDIDATE (id, &search->by_name, key_of_name(plain))
+    PK_EACH_CANDIDATE (id, &search->by_name, pk_gcov_file_name_key(plain))
         PK_TRY(consider(search, search->listed.items[id]));
     return NULL;
 }

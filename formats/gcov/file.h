@@ -39,6 +39,10 @@ static inline struct pk_cursor pk_gcov_cursor(struct pk_span bytes) {
                           pk_span_starts_with(bytes, "g") ? PK_BIG_ENDIAN : PK_LITTLE_ENDIAN);
 }
 
+static inline bool pk_is_gcno(struct pk_span bytes) {
+    return pk_span_starts_with(bytes, "oncg") || pk_span_starts_with(bytes, "gcno");
+}
+
 /* Takes the header from `file->in`. */
 pk_error *pk_gcov_open(struct pk_gcov_file *file, uint32_t magic);
 pk_error *pk_gcov_next(struct pk_gcov_file *file, struct pk_gcov_entry *entry);

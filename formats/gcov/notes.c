@@ -22,11 +22,9 @@ static pk_error *malformed(const struct pk_cursor *in, const char *cause) {
 }
 
 /* NULL if there is none. */
-static struct pk_gcno_function *find_by_ident(const struct pk_gcno *gcno, uint32_t ident) {
-    PK_EACH_CANDIDATE (i, &gcno->by_ident, ident)
-        if (gcno->functions.items[i].ident == ident)
-            return &gcno->functions.items[i];
-    return NULL;
+static struct pk_gcno_function *find_by_ident(const struct pk_gcno *gcno, uint64_t ident) {
+    uint32_t at = PK_MAP_FIND(&gcno->functions, ident);
+    return at == PK_NONE ? NULL : &gcno->functions.items[at];
 }
 
 static pk_error *finish_function(struct parser *parser) {
@@ -50,8 +48,7 @@ static pk_error *finish_function(struct parser *parser) {
 static pk_error *start_function(struct parser *parser, struct pk_cursor *in) {
     struct pk_gcno *gcno = parser->gcno;
     PK_TRY(finish_function(parser));
-    struct pk_gcno_function function = {pk_block_function_in(PK_IDS_GCOV)};
-    function.ident = pk_take_u32(in);
+    struct pk_gcno_function function = {pk_take_u32(in), pk_block_function_in(PK_IDS_GCOV)};
     function.lineno_checksum = pk_take_u32(in);
     function.cfg_checksum = pk_take_u32(in);
     function.data.hash = pk_gcov_hash(function.lineno_checksum, function.cfg_checksum);
@@ -64,8 +61,7 @@ static pk_error *start_function(struct parser *parser, struct pk_cursor *in) {
     if (find_by_ident(gcno, function.ident))
         return malformed(in, "two functions have one ident");
     PK_TRY_ALLOC(function.data.file = pk_arena_string(parser->arena, parser->own_file));
-    PK_TRY_ALLOC(pk_index_add(&gcno->by_ident, function.ident, gcno->functions.count));
-    PK_TRY_ALLOC(PK_ARRAY_PUSH(&gcno->functions, function));
+    PK_TRY_ALLOC(PK_MAP_ADD(&gcno->functions, function));
     parser->function = &gcno->functions.items[gcno->functions.count - 1].data;
     parser->edges.count = parser->lines.count = 0;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&parser->edges, pk_edge_between(PK_OUTSIDE, 0)));
@@ -156,11 +152,6 @@ pk_error *pk_gcno_parse(struct pk_gcno *gcno, struct pk_span bytes, struct pk_ar
     return error;
 }
 
-void pk_gcno_release(struct pk_gcno *gcno) {
-    PK_ARRAY_FREE(&gcno->functions);
-    pk_index_release(&gcno->by_ident);
-}
-
 static const char *difference(const struct pk_gcno_function *function,
                               const struct pk_gcov_function *counted) {
     if (!function)
@@ -188,10 +179,8 @@ pk_error *pk_gcno_apply(const struct pk_gcno *gcno, const char *gcno_path, pk_pr
         if (!cause)
             cause = arcs > pk_cursor_offset(&gcno->file.in) ? "many functions have one ident"
                                                             : difference(function, &record->data);
-        if (function && !record->is_named && arcs <= pk_cursor_offset(&gcno->file.in)) {
-            PK_TRY_ALLOC((record->name = pk_names_add(&profile->names, function->name)) != PK_NONE);
-            record->is_named = true;
-        }
+        if (function && !record->is_named && arcs <= pk_cursor_offset(&gcno->file.in))
+            PK_TRY(pk_gcov_set_name(profile, record, function->name));
     }
     if (cause)
         return pk_error_advise(pk_error_new(PK_ERROR_INCOMPATIBLE, "it does not belong to %s: %s",
@@ -205,11 +194,9 @@ pk_error *pk_gcno_apply(const struct pk_gcno *gcno, const char *gcno_path, pk_pr
         return pk_error_new(PK_ERROR_TRUNCATED,
                             "truncated after a function: expected %zu of them, the file has %zu",
                             gcno->functions.count, unit->object.function_count);
-    PK_EACH_GCOV_RECORD (record, unit) {
-        const struct pk_block_function *graph = &find_by_ident(gcno, record->data.ident)->data;
-        record->graph = pk_arena_copy(&profile->arena, graph, 1, sizeof *graph);
-        PK_TRY_ALLOC(record->graph && pk_block_function_copy(&profile->arena, record->graph));
-    }
+    PK_EACH_GCOV_RECORD (record, unit)
+        PK_TRY_ALLOC(pk_gcov_set_graph(&profile->arena, record,
+                                       &find_by_ident(gcno, record->data.ident)->data));
     return NULL;
 }
 
@@ -220,7 +207,7 @@ pk_error *pk_gcno_apply_bytes(struct pk_span bytes, const char *gcno_path, pk_pr
     pk_error *error = pk_error_in_file(pk_gcno_parse(&gcno, bytes, &scratch), gcno_path);
     if (!error)
         error = pk_gcno_apply(&gcno, gcno_path, profile, unit);
-    pk_gcno_release(&gcno);
+    PK_MAP_FREE(&gcno.functions);
     pk_arena_release(&scratch);
     return pk_error_in_file(error, unit->origin ? unit->origin : unit->object.path);
 }

@@ -3,25 +3,25 @@
 #define PK_FORMATS_GCOV_NOTES_H
 
 #include "formats/gcov/file.h"
+#include "support/map.h"
 
 struct pk_gcno_function {
+    uint64_t ident;
     /* Arcs on the tree, and the entry and exit edges, are unknown. The others have the count 0. */
     struct pk_block_function data;
     struct pk_span name;
-    uint32_t ident, lineno_checksum, cfg_checksum;
+    uint32_t lineno_checksum, cfg_checksum;
 };
 
-/* Starts zeroed. */
+/* Starts zeroed. The caller frees `functions`. */
 struct pk_gcno {
     struct pk_gcov_file file;
     struct pk_span directory; /* in which gcc ran; empty before GCC 9 */
-    PK_ARRAY(struct pk_gcno_function) functions;
-    struct pk_id_index by_ident;
+    PK_MAP(struct pk_gcno_function) functions;
 };
 
 /* The functions' arrays go to `arena`, and the texts point into `bytes`. */
 pk_error *pk_gcno_parse(struct pk_gcno *gcno, struct pk_span bytes, struct pk_arena *arena);
-void pk_gcno_release(struct pk_gcno *gcno);
 
 /* Names the unit's functions, and gives them their graphs if the .gcno is of the same compilation.
  * If it is not, the error is PK_ERROR_INCOMPATIBLE, and the names stay. */

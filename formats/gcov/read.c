@@ -21,12 +21,8 @@ struct reader {
     int64_t *values; /* room for all that it stores */
 };
 
-static bool is_gcno(struct pk_span bytes) {
-    return pk_span_starts_with(bytes, "oncg") || pk_span_starts_with(bytes, "gcno");
-}
-
 enum pk_match pk_gcda_probe(struct pk_span bytes) {
-    if (is_gcno(bytes))
+    if (pk_is_gcno(bytes))
         return PK_MATCH_LAST_RESORT;
     enum pk_match match = pk_match_magic(bytes, pk_span_of(bytes.data[0] == 'g' ? "gcda" : "adcg"));
     if (match != PK_MATCH_CERTAIN)
@@ -287,7 +283,7 @@ static pk_error *finish_reading(const struct pk_reading *reading, pk_profile *pr
 }
 
 pk_error *pk_gcda_read(const struct pk_reading *reading, pk_profile *profile) {
-    if (is_gcno(reading->bytes))
+    if (pk_is_gcno(reading->bytes))
         return pk_error_new(PK_ERROR_UNRECOGNIZED,
                             "a .gcno has graphs but no counts, which are in its .gcda");
     struct reader reader = start_reader(reading, profile);

@@ -3,7 +3,7 @@
 #include "formats/gcov/gcov.h"
 #include "model/gcov/keys.h"
 
-/* A path in a stream or in YAML is anybody's word, so it must not lead out of the tree. */
+/* A path in a stream or in YAML is untrusted input, so it must not lead out of the tree. */
 static pk_error *place_in_tree(struct pk_arena *arena, const char *path, const char **placed) {
     bool escapes = false;
     PK_TRY_ALLOC(*placed = pk_gcov_resolve_path(arena, path, &escapes));

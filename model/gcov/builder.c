@@ -71,25 +71,18 @@ pk_error *pk_gcov_add_checked(pk_profile *profile, struct pk_gcov_unit *unit) {
     return pk_gcov_add_unit(profile, unit->object.path, unit, &(struct pk_merge_step){.weight = 1});
 }
 
-static pk_error *name_records(pk_profile *profile, struct pk_gcov_unit *unit,
-                              const struct pk_gcov_function *functions, const char *const *names) {
-    for (size_t i = 0; i < unit->object.function_count; i++) {
-        struct pk_gcov_record *record = &unit->records[i];
-        *record = (struct pk_gcov_record){functions[i], PK_NONE, .is_named = names && names[i]};
-        if (names && names[i])
-            PK_TRY_ALLOC((record->name = pk_names_add(&profile->names, pk_span_of(names[i]))) !=
-                         PK_NONE);
-    }
-    return NULL;
-}
-
 pk_error *pk_gcov_add(pk_profile *profile, const struct pk_gcov_object *object,
                       const struct pk_gcov_function *functions, const char *const *names) {
     PK_TRY(pk_profile_start_change(profile, PK_GCOV));
     struct pk_gcov_unit unit = {*object};
     size_t known = profile->gcov.units.count;
     PK_TRY_ALLOC(unit.records = pk_allocate(object->function_count, sizeof *unit.records));
-    pk_error *error = name_records(profile, &unit, functions, names);
+    pk_error *error = NULL;
+    for (size_t i = 0; !error && i < object->function_count; i++) {
+        unit.records[i] = (struct pk_gcov_record){functions[i], PK_NONE};
+        if (names && names[i])
+            error = pk_gcov_set_name(profile, &unit.records[i], pk_span_of(names[i]));
+    }
     if (!error)
         error = pk_gcov_add_checked(profile, &unit);
     free(unit.records);

@@ -55,6 +55,19 @@ pk_error *pk_gcov_adopt(pk_profile *profile, const struct pk_gcov_unit *unit) {
     return NULL;
 }
 
+pk_error *pk_gcov_set_name(pk_profile *profile, struct pk_gcov_record *record,
+                           struct pk_span name) {
+    record->name = pk_names_add(&profile->names, name);
+    record->is_named = record->name != PK_NONE;
+    return record->is_named ? NULL : pk_error_no_memory();
+}
+
+bool pk_gcov_set_graph(struct pk_arena *arena, struct pk_gcov_record *record,
+                       const struct pk_block_function *graph) {
+    record->graph = pk_arena_copy(arena, graph, 1, sizeof *graph);
+    return record->graph && pk_block_function_copy(arena, record->graph);
+}
+
 bool pk_gcov_record_copy(struct pk_arena *arena, struct pk_gcov_record *record) {
     for (unsigned kind = 0; kind < PK_GCOV_KIND_COUNT; kind++) {
         struct pk_gcov_counters *counters = &record->data.counters[kind];
@@ -65,9 +78,7 @@ bool pk_gcov_record_copy(struct pk_arena *arena, struct pk_gcov_record *record) 
                                       arena, counters->values, counters->count, sizeof(int64_t))))
             return false;
     }
-    return !record->graph ||
-           ((record->graph = pk_arena_copy(arena, record->graph, 1, sizeof *record->graph)) &&
-            pk_block_function_copy(arena, record->graph));
+    return !record->graph || pk_gcov_set_graph(arena, record, record->graph);
 }
 
 bool pk_gcov_object_copy(struct pk_arena *arena, struct pk_gcov_object *object) {
@@ -164,11 +175,9 @@ pk_error *pk_gcov_borrow_names(pk_profile *profile, const pk_profile *lender, si
         PK_EACH_GCOV_RECORD (record, unit) {
             const struct pk_gcov_record *known =
                 record->is_named ? NULL : pk_gcov_find_ident(&lender->gcov, record->data.ident);
-            if (known && known->is_named) {
-                record->name = pk_names_add_from(&profile->names, &lender->names, known->name);
-                PK_TRY_ALLOC(record->name != PK_NONE);
-                record->is_named = true;
-            }
+            if (known && known->is_named)
+                PK_TRY(
+                    pk_gcov_set_name(profile, record, pk_name_text(&lender->names, known->name)));
             *nameless += !record->is_named;
         }
     return NULL;

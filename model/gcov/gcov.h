@@ -122,6 +122,10 @@ pk_error *pk_gcov_adopt(pk_profile *profile, const struct pk_gcov_unit *unit);
 /* Replaces the arrays and strings with copies in `arena`. These give false without memory. */
 bool pk_gcov_record_copy(struct pk_arena *arena, struct pk_gcov_record *record);
 bool pk_gcov_object_copy(struct pk_arena *arena, struct pk_gcov_object *object);
+/* These give the record a copy. */
+bool pk_gcov_set_graph(struct pk_arena *arena, struct pk_gcov_record *record,
+                       const struct pk_block_function *graph);
+pk_error *pk_gcov_set_name(pk_profile *profile, struct pk_gcov_record *record, struct pk_span name);
 
 /* Refuses two units whose counters do not mean the same. */
 pk_error *pk_gcov_check_units(const pk_profile *profile, const struct pk_gcov_unit *older,

@@ -29,6 +29,10 @@ size_t pk_gcov_shared_components(const char *a, const char *b);
 /* Whether one plain path is the end of the other. */
 bool pk_gcov_is_tail(const char *a, const char *b);
 
+static inline uint64_t pk_gcov_file_name_key(const char *path) {
+    return pk_hash_bytes(pk_span_of(pk_base_name(path)));
+}
+
 static inline bool pk_gcov_is_mangled(const char *path) {
     return strchr(pk_base_name(path), '#') != NULL;
 }

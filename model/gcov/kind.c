@@ -44,14 +44,6 @@ static void retain_in_unit(struct pk_gcov_unit *unit, const bool *passes) {
     pk_gcov_give_end_mark(&unit->object);
 }
 
-static pk_error *retain_passing(pk_profile *profile, const bool *passes) {
-    struct pk_gcov *gcov = &profile->gcov;
-    PK_EACH_GCOV_UNIT (unit, gcov)
-        retain_in_unit(
-            unit, passes + (unit->is_copy ? &gcov->units.items[unit->twin] : unit)->first_function);
-    return pk_gcov_settle(profile);
-}
-
 static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     struct pk_gcov *gcov = &profile->gcov;
     bool *passes = pk_allocate(gcov->functions.count, sizeof *passes);
@@ -61,9 +53,11 @@ static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
             pk_name_of(&profile->names, pk_gcov_record_at(gcov, gcov->functions.items[i])->name);
         passes[i] = test(&name, arg);
     }
-    pk_error *error = retain_passing(profile, passes);
+    PK_EACH_GCOV_UNIT (unit, gcov)
+        retain_in_unit(
+            unit, passes + (unit->is_copy ? &gcov->units.items[unit->twin] : unit)->first_function);
     free(passes);
-    return error;
+    return pk_gcov_settle(profile);
 }
 
 /* The counters are arcs of a flow, so rounding them makes gcc refuse the function. */

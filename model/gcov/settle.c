@@ -31,43 +31,38 @@ pk_error *pk_gcov_solve(struct pk_arena *arena, const struct pk_gcov_counters *a
     return pk_flow_solve(arena, graph, &unsolved);
 }
 
-struct twins {
-    struct pk_arena scratch;
-    struct pk_keyed *units; /* sorted by pk_gcov_compilation_key */
-    const char **paths;     /* plain ones, by unit */
-};
-
-/* The one with the longest path, of which those of copies are tails, stands for all. */
-static void mark_group(struct pk_gcov *gcov, const struct twins *twins, size_t begin, size_t end) {
-    size_t best = (size_t)twins->units[begin].value;
-    for (size_t i = begin + 1; i < end; i++)
-        if (strlen(twins->paths[twins->units[i].value]) > strlen(twins->paths[best]))
-            best = (size_t)twins->units[i].value;
-    for (size_t i = begin; i < end; i++) {
-        size_t id = (size_t)twins->units[i].value;
+/* The unit with the longest path is the original. The path of a copy is a tail of that path. */
+static void mark_group(struct pk_gcov *gcov, const char **paths, const struct pk_keyed *group,
+                       size_t count) {
+    size_t best = (size_t)group[0].value;
+    for (size_t i = 1; i < count; i++)
+        if (strlen(paths[group[i].value]) > strlen(paths[best]))
+            best = (size_t)group[i].value;
+    for (size_t i = 0; i < count; i++) {
+        size_t id = (size_t)group[i].value;
         struct pk_gcov_unit *unit = &gcov->units.items[id];
-        unit->is_copy = id != best && pk_gcov_is_tail(twins->paths[id], twins->paths[best]) &&
+        unit->is_copy = id != best && pk_gcov_is_tail(paths[id], paths[best]) &&
                         pk_gcov_same_records(unit, &gcov->units.items[best]);
         unit->twin =
             unit->is_copy || (id != best && pk_gcov_has_stamp(unit)) ? (uint32_t)best : PK_NONE;
     }
 }
 
-static pk_error *find_twins(struct pk_gcov *gcov, struct twins *twins) {
+static pk_error *find_twins(struct pk_gcov *gcov, struct pk_arena *scratch) {
     size_t count = gcov->units.count;
-    twins->units = pk_arena_allocate(&twins->scratch, count, 2 * sizeof *twins->units);
-    twins->paths = pk_arena_allocate(&twins->scratch, count, sizeof *twins->paths);
-    PK_TRY_ALLOC(twins->units && twins->paths);
+    struct pk_keyed *units = pk_arena_allocate(scratch, count, 2 * sizeof *units);
+    const char **paths = pk_arena_allocate(scratch, count, sizeof *paths);
+    PK_TRY_ALLOC(units && paths);
     for (size_t i = 0; i < count; i++) {
         const struct pk_gcov_unit *unit = &gcov->units.items[i];
-        PK_TRY_ALLOC(twins->paths[i] = pk_gcov_plain_path(&twins->scratch, unit->object.path));
-        twins->units[i] = (struct pk_keyed){pk_gcov_compilation_key(unit, twins->paths[i]), i};
+        PK_TRY_ALLOC(paths[i] = pk_gcov_plain_path(scratch, unit->object.path));
+        units[i] = (struct pk_keyed){pk_gcov_compilation_key(unit, paths[i]), i};
     }
-    pk_sort_keyed_with(twins->units, count, twins->units + count);
+    pk_sort_keyed_with(units, count, units + count);
     for (size_t begin = 0, end = 0; begin < count; begin = end) {
-        while (end < count && twins->units[end].key == twins->units[begin].key)
+        while (end < count && units[end].key == units[begin].key)
             end++;
-        mark_group(gcov, twins, begin, end);
+        mark_group(gcov, paths, units + begin, end - begin);
     }
     return NULL;
 }
@@ -136,10 +131,10 @@ void pk_gcov_unsettle(pk_profile *profile) {
 }
 
 pk_error *pk_gcov_settle(pk_profile *profile) {
-    struct twins twins = {0};
+    struct pk_arena scratch = {0};
     pk_gcov_unsettle(profile);
-    pk_error *error = find_twins(&profile->gcov, &twins);
-    pk_arena_release(&twins.scratch);
+    pk_error *error = find_twins(&profile->gcov, &scratch);
+    pk_arena_release(&scratch);
     PK_TRY(error);
     for (size_t i = 0; i < profile->gcov.units.count; i++)
         PK_TRY(pk_gcov_list_functions(profile, i));
