@@ -122,19 +122,14 @@ static pk_error *sum_sites(const struct pk_body *first, const struct pk_cfg *cfg
     return NULL;
 }
 
-static void fill_counters(const struct pk_graph *graph, const uint64_t *edges,
-                          struct pk_record_data *record) {
-    for (size_t i = 0; i < graph->edge_count; i++)
-        if (graph->edges[i].counter < PK_GRAPH_NEVER)
-            record->counts[graph->edges[i].counter] = edges[i];
-}
-
 pk_error *pk_sum_bodies(const struct pk_body *first, bool is_balanced, struct pk_arena *scratch,
                         struct pk_arena *arena, struct pk_record_data *record) {
     const struct pk_graph *graph = first->graph;
     PK_TRY(pk_empty_record(graph, arena, record));
     if (is_balanced) {
-        fill_counters(graph, first->edges, record);
+        for (size_t i = 0; i < graph->edge_count; i++)
+            if (graph->edges[i].counter < PK_GRAPH_NEVER)
+                record->counts[graph->edges[i].counter] = first->edges[i];
         memcpy(record->counts + graph->counter_count, first->selects,
                graph->select_count * sizeof *first->selects);
         record->sites = first->sites;

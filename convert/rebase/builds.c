@@ -4,7 +4,7 @@
 
 pk_error *pk_link_builds(struct pk_linked_builds *builds, struct pk_arena *arena) {
     const struct pk_graphs *from = builds->from, *onto = builds->onto;
-    PK_TRY(pk_pair_functions(from, onto, builds->records, arena, &builds->pairs));
+    PK_TRY(pk_pair_functions(builds, arena));
     builds->old_names = pk_arena_nones(arena, onto->names.entries.count);
     builds->new_names = pk_arena_nones(arena, from->names.entries.count);
     builds->old_with_counts = pk_arena_nones(arena, from->names.entries.count);

@@ -25,7 +25,7 @@ static pk_error *find_renames(struct rebase *rebase) {
     for (size_t i = 0; i < onto->list.count; i++) {
         if (!pk_old_record(&rebase->builds, i))
             continue;
-        pk_name_id recorded = rebase->records.names[rebase->builds.pairs.old_function[i]];
+        pk_name_id recorded = rebase->records.names[rebase->builds.old_function[i]];
         struct pk_span was = pk_name_text(&rebase->profile->names, recorded);
         if (pk_names_find(&onto->names, was) == PK_NONE)
             rebase->new_guids[recorded] = pk_name_guid(&onto->names, onto->list.items[i].name);
@@ -90,8 +90,7 @@ static pk_error *add_function(struct rebase *rebase, size_t function) {
         entry.weights[PK_CARRIED_GUESSED] =
             part_of(pk_counter_weight(&record->data).total, record->guessed_share);
     if (pk_record_has_counts(pk_old_record(&rebase->builds, function))) {
-        account_for_old(rebase, rebase->builds.pairs.old_function[function], record->outcome,
-                        &entry);
+        account_for_old(rebase, rebase->builds.old_function[function], record->outcome, &entry);
         struct pk_span was =
             pk_name_text(&rebase->from->names, pk_old_graph(&rebase->builds, function)->name);
         entry.old_name = pk_span_is(was, entry.name) ? NULL : was.data;
@@ -219,8 +218,7 @@ static pk_error *run(struct rebase *rebase, const struct pk_rebase_options *opti
         PK_TRY(add_function(rebase, i));
     PK_TRY(account_for_vanished(rebase));
     PK_TRY(add_context_sensitive(rebase, &options->listener));
-    PK_TRY_ALLOC(pk_names_index_guids(&rebase->rebased->profile->names, 1));
-    return NULL;
+    return pk_profile_index_guids(rebase->rebased->profile, 1);
 }
 
 static pk_error *read_graphs(const char *path, pk_graphs **graphs) {

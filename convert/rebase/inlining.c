@@ -27,17 +27,13 @@ static uint32_t return_block(const struct pk_graph *graph) {
     return found;
 }
 
-static size_t site_count(const struct pk_graph *graph) {
-    return graph->select_count + pk_graph_value_site_count(graph);
-}
-
 /* Also adds its sizes to those of the whole graph, which are upper bounds until that is made. */
 static pk_error *add_part(struct pk_inlined *inlined, struct pk_inlined_part part,
                           struct pk_arena *arena) {
     part.callees = pk_arena_nones(arena, part.graph->call_count);
     part.blocks = pk_arena_nones(arena, part.graph->block_count);
     part.edges = pk_arena_nones(arena, part.graph->edge_count);
-    part.sites = pk_arena_nones(arena, site_count(part.graph));
+    part.sites = pk_arena_nones(arena, pk_graph_site_count(part.graph));
     PK_TRY_ALLOC(part.callees && part.blocks && part.edges && part.sites);
     inlined->parts[inlined->part_count++] = part;
     inlined->graph.block_count += part.graph->block_count;
@@ -204,7 +200,7 @@ pk_error *pk_inline_calls(const struct pk_graphs *graphs, uint32_t function,
     whole->blocks = pk_arena_allocate(arena, room, sizeof *whole->blocks);
     whole->edges = pk_arena_allocate(arena, whole->edge_count, sizeof *whole->edges);
     whole->tokens = pk_arena_allocate(arena, tokens, sizeof *whole->tokens);
-    whole->sites = pk_arena_allocate(arena, site_count(whole), sizeof *whole->sites);
+    whole->sites = pk_arena_allocate(arena, pk_graph_site_count(whole), sizeof *whole->sites);
     whole->calls = pk_arena_allocate(arena, whole->call_count, sizeof *whole->calls);
     PK_TRY_ALLOC(segments && lasts && whole->blocks && whole->edges && whole->tokens &&
                  whole->sites && whole->calls);

@@ -4,7 +4,7 @@
 
 enum { FEWEST_NODES_TO_REWRITE = 32 };
 
-/* A callee that fits its partner less than this may have traded code with its callers. */
+/* If a callee fits its partner less than this, code may have moved to or from its callers. */
 static const double good_fit = 0.8;
 /* Inlining brings in code that cannot match, so it may lower the fit a little and still be right.
  */
@@ -72,11 +72,11 @@ struct choice {
 
 static uint32_t choose_new_callee(const void *arg, pk_name_id callee) {
     const struct pk_program *program = ((const struct choice *)arg)->program;
-    uint32_t function = program->builds->pairs.first_new[callee];
+    uint32_t function = program->builds->first_new[callee];
     if (function == PK_NONE || program->callees[callee].has_variants)
         return PK_NONE;
     bool is_new = program->builds->old_names[callee] == PK_NONE;
-    return is_new || program->functions[function].has_traded_code ? function : PK_NONE;
+    return is_new || program->functions[function].may_have_moved_code ? function : PK_NONE;
 }
 
 /* A callee that is still there may have become the target of a new indirect call. */
@@ -164,7 +164,7 @@ static bool has_same_callees(const struct pk_linked_builds *builds, const struct
                              const struct pk_graph *new) {
     bool same = old->call_count == new->call_count;
     for (size_t i = 0; same && i < new->call_count; i++)
-        same = builds->pairs.first_new[new->calls[i].callee] == PK_NONE ||
+        same = builds->first_new[new->calls[i].callee] == PK_NONE ||
                builds->old_names[new->calls[i].callee] == old->calls[i].callee;
     return same;
 }
@@ -175,7 +175,7 @@ pk_error *pk_match_alone(struct pk_program *program, uint32_t function, struct p
                           *new = &builds->onto->list.items[function];
     struct pk_progress *own = &program->functions[function];
     bool is_identical =
-        builds->pairs.old_function[function] != PK_NONE && pk_graphs_are_identical(old, new);
+        builds->old_function[function] != PK_NONE && pk_graphs_are_identical(old, new);
     program->carried->has_changes |= !is_identical;
     if (!pk_record_has_counts(pk_old_record(builds, function)))
         return NULL;
@@ -183,7 +183,7 @@ pk_error *pk_match_alone(struct pk_program *program, uint32_t function, struct p
     if (own->is_exact)
         return NULL;
     struct attempt attempt;
-    PK_TRY(pk_inline_calls(builds->from, builds->pairs.old_function[function], NULL, NULL, scratch,
+    PK_TRY(pk_inline_calls(builds->from, builds->old_function[function], NULL, NULL, scratch,
                            &attempt.old));
     PK_TRY(pk_inline_calls(builds->onto, function, NULL, NULL, scratch, &attempt.new));
     PK_TRY(match(program, &attempt, scratch));
@@ -191,8 +191,8 @@ pk_error *pk_match_alone(struct pk_program *program, uint32_t function, struct p
     own->is_exact = attempt.carried.is_exact || is_identical;
     own->fit = fit_of(&attempt.carried);
     own->is_rewritten = is_rewritten(&attempt.carried);
-    own->has_traded_code = !own->is_exact && !own->is_rewritten && own->fit < good_fit &&
-                           !pk_body_is_mostly_loop(own->own);
+    own->may_have_moved_code = !own->is_exact && !own->is_rewritten && own->fit < good_fit &&
+                               !pk_body_is_mostly_loop(own->own);
     return NULL;
 }
 
@@ -210,8 +210,8 @@ pk_error *pk_match_with_callees(struct pk_program *program, uint32_t function,
         pk_inline_calls(builds->onto, function, choose_new_callee, &choice, scratch, &attempt.new));
     for (size_t i = 0; i < attempt.new.graph.call_count; i++)
         program->callees[attempt.new.graph.calls[i].callee].new_caller = program->visit;
-    PK_TRY(pk_inline_calls(builds->from, builds->pairs.old_function[function], choose_old_callee,
-                           &choice, scratch, &attempt.old));
+    PK_TRY(pk_inline_calls(builds->from, builds->old_function[function], choose_old_callee, &choice,
+                           scratch, &attempt.old));
     if (attempt.new.part_count == 1 && attempt.old.part_count == 1)
         return NULL;
     size_t work = attempt.old.graph.block_count + attempt.new.graph.block_count;

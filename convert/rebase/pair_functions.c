@@ -1,4 +1,6 @@
-#include "convert/rebase/pair_functions.h"
+/* Finding the functions of an old build again in a new one: by name, and then those that were
+ * renamed or moved by what is left of their names, by their callers and by their code. */
+#include "convert/rebase/builds.h"
 
 #include "convert/rebase/function/match_blocks.h"
 #include "model/names/demangle.h"
@@ -10,7 +12,7 @@ enum { OLD, NEW };
 enum { MAX_VARIANTS = 16, MAX_RARE_USES = 16, MAX_CANDIDATES = 4 };
 /* Smaller functions look alike by chance, so their code alone pairs them only if it is the same
  * and has a branch. */
-enum { FEWEST_TELLING_TOKENS = 12 };
+enum { FEWEST_DISTINCTIVE_TOKENS = 12 };
 
 static const double least_with_name = 0.3, least_with_caller = 0.5, least_alone = 0.6,
                     least_beside = 0.8;
@@ -24,8 +26,7 @@ struct side {
 
 struct pairer {
     struct side sides[2];
-    const struct pk_record_data *const *records;
-    struct pk_function_pairs *pairs;
+    struct pk_linked_builds *builds;
     struct pk_arena *arena;
     struct pk_keyed *keyed; /* room for the functions of both sides, twice */
     bool lacks_memory;
@@ -51,8 +52,8 @@ static uint64_t key_of(const struct pairer *pairer, int side, size_t function,
 
 static void join(struct pairer *pairer, uint32_t old, uint32_t new, bool is_uncertain) {
     pairer->sides[OLD].is_settled[old] = pairer->sides[NEW].is_settled[new] = true;
-    pairer->pairs->old_function[new] = old;
-    pairer->pairs->is_uncertain[new] = is_uncertain;
+    pairer->builds->old_function[new] = old;
+    pairer->builds->is_uncertain[new] = is_uncertain;
 }
 
 static const uint16_t *tokens_of(struct pairer *pairer, int side, size_t function) {
@@ -87,7 +88,7 @@ static void pair_with_variant(struct pairer *pairer, uint32_t first, uint32_t ne
     for (uint32_t old = first;
          old != PK_NONE && tried < MAX_VARIANTS && olds->next_of_name[first] != PK_NONE;
          old = olds->next_of_name[old], tried++) {
-        const struct pk_record_data *record = pairer->records[old];
+        const struct pk_record_data *record = pairer->builds->records[old];
         double score = (!record                       ? 0
                         : pk_record_never_ran(record) ? 2
                                                       : 4) +
@@ -154,7 +155,7 @@ static void pair_groups(struct pairer *pairer, struct grouping grouping) {
         for (uint32_t i = 0; i < count_of(pairer, side); i++) {
             const struct pk_graph *graph = graph_of(pairer, side, i);
             bool is_trivial =
-                graph->block_count == 1 && pk_graph_token_count(graph) < FEWEST_TELLING_TOKENS;
+                graph->block_count == 1 && pk_graph_token_count(graph) < FEWEST_DISTINCTIVE_TOKENS;
             if (pairer->sides[side].is_settled[i] || (!grouping.by_name && is_trivial))
                 continue;
             uint64_t key = (grouping.by_outline ? outline_of(name_of(pairer, side, i))
@@ -191,11 +192,11 @@ static void pair_callees(struct pairer *pairer) {
     struct pk_keyed *queue = pairer->keyed;
     size_t count = 0;
     for (uint32_t new = 0; new < count_of(pairer, NEW); new ++)
-        if (pairer->pairs->old_function[new] != PK_NONE)
+        if (pairer->builds->old_function[new] != PK_NONE)
             queue[count++].value = new;
     for (size_t next = 0; next < count; next++) {
         uint32_t caller = (uint32_t)queue[next].value,
-                 partner = pairer->pairs->old_function[caller];
+                 partner = pairer->builds->old_function[caller];
         size_t calls = graph_of(pairer, NEW, caller)->call_count;
         for (size_t i = 0; calls == graph_of(pairer, OLD, partner)->call_count && i < calls; i++) {
             uint32_t old = free_callee(pairer, OLD, partner, i);
@@ -205,7 +206,7 @@ static void pair_callees(struct pairer *pairer) {
                      key_of(pairer, NEW, new, PK_SAME_ACROSS_BUILDS) &&
                  similarity(pairer, old, new) < least_with_caller))
                 continue;
-            join(pairer, old, new, pairer->pairs->is_uncertain[caller]);
+            join(pairer, old, new, pairer->builds->is_uncertain[caller]);
             queue[count++].value = new;
         }
     }
@@ -216,7 +217,7 @@ static void pair_neighbors(struct pairer *pairer, bool forward) {
     uint32_t count = count_of(pairer, NEW), step = forward ? 1 : UINT32_MAX;
     for (uint32_t i = 1; i < count; i++) {
         uint32_t new = forward ? i : count - 1 - i,
-                 beside = pairer->pairs->old_function[new - step];
+                 beside = pairer->builds->old_function[new - step];
         uint32_t old = beside + step;
         if (beside == PK_NONE || old >= count_of(pairer, OLD) ||
             pairer->sides[OLD].is_settled[old] || pairer->sides[NEW].is_settled[new])
@@ -232,15 +233,16 @@ struct rare_tokens {
     uint32_t users[PK_TOKEN_VALUES][MAX_RARE_USES];
 };
 
-static bool is_telling(const struct pairer *pairer, int side, uint32_t function) {
+static bool is_distinctive(const struct pairer *pairer, int side, uint32_t function) {
     return !pairer->sides[side].is_settled[function] &&
-           pk_graph_token_count(graph_of(pairer, side, function)) >= FEWEST_TELLING_TOKENS;
+           pk_graph_token_count(graph_of(pairer, side, function)) >= FEWEST_DISTINCTIVE_TOKENS;
 }
 
 static void index_tokens(const struct pairer *pairer, struct rare_tokens *rare) {
     for (uint32_t old = 0; old < count_of(pairer, OLD); old++) {
         const struct pk_graph *graph = graph_of(pairer, OLD, old);
-        for (size_t i = 0; is_telling(pairer, OLD, old) && i < pk_graph_token_count(graph); i++) {
+        for (size_t i = 0; is_distinctive(pairer, OLD, old) && i < pk_graph_token_count(graph);
+             i++) {
             uint32_t *count = &rare->counts[graph->tokens[i]],
                      *users = rare->users[graph->tokens[i]];
             if (*count > MAX_RARE_USES || (*count && users[*count - 1] == old))
@@ -284,7 +286,7 @@ static pk_error *pair_similar(struct pairer *pairer, struct rare_tokens *rare) {
     index_tokens(pairer, rare);
     for (uint32_t new = 0; new < count_of(pairer, NEW); new ++) {
         struct pk_keyed best[MAX_CANDIDATES + 1];
-        size_t candidates = is_telling(pairer, NEW, new)
+        size_t candidates = is_distinctive(pairer, NEW, new)
                                 ? find_candidates(graph_of(pairer, NEW, new), rare, votes, best)
                                 : 0;
         for (size_t i = 0; i < candidates; i++) {
@@ -306,7 +308,7 @@ static pk_error *pair_similar(struct pairer *pairer, struct rare_tokens *rare) {
 static pk_error *pair_renamed(struct pairer *pairer) {
     bool is_any_left = false;
     for (uint32_t old = 0; old < count_of(pairer, OLD); old++) {
-        pairer->sides[OLD].is_settled[old] |= !pairer->records[old];
+        pairer->sides[OLD].is_settled[old] |= !pairer->builds->records[old];
         is_any_left |= !pairer->sides[OLD].is_settled[old];
     }
     if (!is_any_left)
@@ -350,18 +352,17 @@ static bool prepare_side(struct side *side, struct pk_arena *arena) {
     return true;
 }
 
-pk_error *pk_pair_functions(const struct pk_graphs *from, const struct pk_graphs *onto,
-                            const struct pk_record_data *const *records, struct pk_arena *arena,
-                            struct pk_function_pairs *pairs) {
-    struct pairer pairer = {{{from}, {onto}}, records, pairs, arena};
+pk_error *pk_pair_functions(struct pk_linked_builds *builds, struct pk_arena *arena) {
+    const struct pk_graphs *from = builds->from, *onto = builds->onto;
+    struct pairer pairer = {{{from}, {onto}}, builds, arena};
     pairer.keyed =
         pk_arena_allocate(arena, 2 * (from->list.count + onto->list.count), sizeof *pairer.keyed);
-    pairs->old_function = pk_arena_nones(arena, onto->list.count);
-    pairs->is_uncertain = pk_arena_zeroed(arena, onto->list.count, sizeof(bool));
-    PK_TRY_ALLOC(pairer.keyed && pairs->old_function && pairs->is_uncertain &&
+    builds->old_function = pk_arena_nones(arena, onto->list.count);
+    builds->is_uncertain = pk_arena_zeroed(arena, onto->list.count, sizeof(bool));
+    PK_TRY_ALLOC(pairer.keyed && builds->old_function && builds->is_uncertain &&
                  prepare_side(&pairer.sides[OLD], arena) &&
                  prepare_side(&pairer.sides[NEW], arena));
-    pairs->first_new = pairer.sides[NEW].first_of_name;
+    builds->first_new = pairer.sides[NEW].first_of_name;
     pair_by_name(&pairer);
     PK_TRY(pair_renamed(&pairer));
     PK_TRY_ALLOC(!pairer.lacks_memory);

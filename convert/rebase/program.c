@@ -46,12 +46,13 @@ static pk_error *conclude(struct pk_program *program, uint32_t function, struct 
     for (size_t i = 0; own->own && !own->is_duplicate && i < own->kept_count; i++)
         kept_shares[own->kept[i].old_function] += PK_MIN(own->own->factor, 1) * own->kept[i].share;
     if (own->is_exact)
-        kept_shares[builds->pairs.old_function[function]] = 1;
-    bool has_past = pk_record_has_counts(pk_old_record(builds, function));
-    result->outcome = own->is_exact && !builds->pairs.is_uncertain[function] ? PK_CARRIED_EXACTLY
-                      : has_past || kept > weight / 2                        ? PK_CARRIED_MATCHED
-                                                                             : PK_CARRIED_GUESSED;
-    if (!first || (!has_past && entries < 1) || (own->is_exact && is_identical(builds, function)))
+        kept_shares[builds->old_function[function]] = 1;
+    bool has_old_counts = pk_record_has_counts(pk_old_record(builds, function));
+    result->outcome = own->is_exact && !builds->is_uncertain[function] ? PK_CARRIED_EXACTLY
+                      : has_old_counts || kept > weight / 2            ? PK_CARRIED_MATCHED
+                                                                       : PK_CARRIED_GUESSED;
+    if (!first || (!has_old_counts && entries < 1) ||
+        (own->is_exact && is_identical(builds, function)))
         return keep_record(program, function, &result->data);
     result->guessed_share = weight > 0 && !own->is_exact ? 1 - kept / weight : 0;
     return pk_sum_bodies(first, own->is_balanced && !first->next, scratch, program->arena,
@@ -75,7 +76,7 @@ static pk_error *order_by_calls(const struct pk_linked_builds *builds, struct pk
                 (*order)[--first] = stack[--depth];
                 continue;
             }
-            uint32_t next = builds->pairs.first_new[graph->calls[calls_followed[caller]++].callee];
+            uint32_t next = builds->first_new[graph->calls[calls_followed[caller]++].callee];
             if (next != PK_NONE && calls_followed[next] == PK_NONE)
                 calls_followed[stack[depth++] = next] = 0;
         }
@@ -89,10 +90,10 @@ static pk_error *find_duplicates(struct pk_program *program) {
     PK_TRY_ALLOC(is_taken);
     for (size_t i = 0; i < builds->onto->list.count; i++) {
         pk_name_id name = builds->onto->list.items[i].name;
-        uint32_t old = builds->pairs.old_function[i];
-        program->callees[name].has_variants |= builds->pairs.first_new[name] != i;
+        uint32_t old = builds->old_function[i];
+        program->callees[name].has_variants |= builds->first_new[name] != i;
         if (!builds->has_run[name]) {
-            program->functions[i].is_duplicate = builds->pairs.first_new[name] != i;
+            program->functions[i].is_duplicate = builds->first_new[name] != i;
         } else if (old != PK_NONE) {
             program->functions[i].is_duplicate = is_taken[old];
             is_taken[old] = true;
@@ -136,6 +137,6 @@ pk_error *pk_carry_program(const struct pk_linked_builds *builds, struct pk_aren
     PK_TRY_ALLOC(carried->records && carried->kept_shares && program.functions && program.callees &&
                  program.is_withdrawn);
     pk_error *error = run(&program);
-    pk_precedents_release(&program.precedents);
+    PK_MAP_FREE(&program.precedents);
     return error;
 }

@@ -1,4 +1,4 @@
-/* Chooses the way to carry a profile by its kind, and closes the account. */
+/* Chooses the way to carry a profile by its kind, and orders the functions of the report. */
 #include "convert/rebase/rebased.h"
 
 #include "support/options.h"

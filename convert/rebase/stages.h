@@ -19,9 +19,9 @@ struct pk_progress {
     uint32_t kept_count;
     double fit; /* the share of counts that it and its partner have in common */
     bool is_exact, is_rewritten;
-    bool has_traded_code; /* perhaps, with its callers */
-    bool is_balanced;     /* its own body conserves flow as it is */
-    bool is_duplicate;    /* another copy of an inline function stands for it in the calls */
+    bool may_have_moved_code; /* to or from its callers */
+    bool is_balanced;         /* its own body conserves flow as it is */
+    bool is_duplicate;        /* another copy of an inline function stands for it in the calls */
 };
 
 /* What is known of a name of the new build. */
@@ -42,7 +42,7 @@ struct pk_program {
     uint32_t visit;     /* a new number for each function in each stage */
     size_t budget;      /* of blocks that are still to be matched with callees inlined */
     struct pk_evidence evidence;
-    struct pk_precedents precedents;
+    pk_precedents precedents;
     struct pk_token_table *tokens; /* NULL until the evidence is gathered */
 };
 
@@ -54,7 +54,7 @@ pk_stage pk_match_alone, pk_match_with_callees;
 /* These count the calls that have come and gone, and scale the bodies of the callees by them. */
 pk_stage pk_replace_calls, pk_follow_calls;
 
-/* Gives a function without a past its own body. */
+/* Gives a function without old counts its own body. */
 pk_error *pk_guess_body(struct pk_program *program, uint32_t function, uint64_t calls,
                         struct pk_arena *scratch);
 

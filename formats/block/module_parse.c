@@ -1,6 +1,8 @@
 #include "formats/block/module.h"
 
+#include "formats/graph/ir_instruction.h"
 #include "support/io/source.h"
+#include "support/map.h"
 #include "support/sort.h"
 #include "support/text/lines.h"
 
@@ -45,14 +47,17 @@ static struct pk_span take_token(struct pk_span *line) {
     return token;
 }
 
-static bool is_terminator(struct pk_span opcode) {
-    static const char *const opcodes[] = {"br",     "ret",        "switch",   "unreachable",
-                                          "invoke", "indirectbr", "resume",   "unwind",
-                                          "callbr", "cleanupret", "catchret", "catchswitch"};
-    for (size_t i = 0; i < PK_COUNT_OF(opcodes); i++)
-        if (pk_span_is(opcode, opcodes[i]))
+/* Consumes the tokens up to and with `word`; false if there is none. */
+static bool skip_past(struct pk_span *line, const char *word) {
+    for (struct pk_span token; (token = take_token(line)).size;)
+        if (pk_span_is(token, word))
             return true;
     return false;
+}
+
+static bool is_terminator(struct pk_span opcode) {
+    return pk_is_among(opcode, "br ret switch unreachable invoke indirectbr resume unwind callbr "
+                               "cleanupret catchret catchswitch");
 }
 
 static uint32_t find_block(const struct parser *parser, struct pk_span label) {
@@ -142,31 +147,19 @@ static pk_error *finish_function(struct parser *parser, pk_name_id name) {
     return pk_blocks_adopt(parser->profile, name, &function);
 }
 
-/* A quoted name writes odd bytes as a backslash and two hexadecimal digits. */
-static void put_unquoted(struct pk_sink *out, struct pk_span name) {
-    if (name.size >= 2 && name.data[0] == '"')
-        name = (struct pk_span){name.data + 1, name.size - 2};
-    for (size_t i = 0; i < name.size; i++) {
-        uint64_t byte = (uint8_t)name.data[i];
-        if (byte == '\\' && i + 1 < name.size && name.data[i + 1] == '\\') {
-            i++;
-        } else if (byte == '\\' && i + 2 < name.size) {
-            char digits[] = {'0', 'x', name.data[i + 1], name.data[i + 2]};
-            i += pk_parse_prefixed((struct pk_span){digits, sizeof digits}, &byte) ? 2 : 0;
-        }
-        pk_put_u8(out, (uint8_t)byte);
-    }
+static struct pk_span unquote(struct pk_span name, struct pk_sink *scratch) {
+    bool is_quoted = name.size >= 2 && name.data[0] == '"';
+    return is_quoted ? pk_ir_unescape((struct pk_span){name.data + 1, name.size - 2}, scratch)
+                     : name;
 }
 
 static pk_error *parse_definition(struct parser *parser, struct pk_span header) {
-    for (struct pk_span token; !pk_span_is(token = take_token(&header), "@");)
-        if (!token.size)
-            return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
-                                    "the definition has no name");
-    parser->name.used = 0;
-    put_unquoted(&parser->name, take_token(&header));
+    if (!skip_past(&header, "@"))
+        return pk_error_at_line(PK_ERROR_MALFORMED, parser->lines.number,
+                                "the definition has no name");
+    struct pk_span text = unquote(take_token(&header), &parser->name);
     PK_TRY(pk_sink_finish(&parser->name));
-    pk_name_id name = pk_names_add(&parser->profile->names, pk_sink_bytes(&parser->name));
+    pk_name_id name = pk_names_add(&parser->profile->names, text);
     parser->labels.count = parser->branches.count = 0;
     parser->terminated = true;
     parser->in_list = false;
@@ -209,53 +202,51 @@ pk_error *pk_module_parse(struct pk_span text, pk_profile *profile) {
 /* A definition ends in `!prof !7 {`, and a later line is `!7 = !{!"function_entry_count", i64 9}`.
  */
 struct entry_counts {
-    PK_ARRAY(struct pk_keyed) users, nodes; /* a node's number, with a name or with its count */
+    struct definition {
+        uint64_t node;
+        bool has_node;
+        size_t functions; /* of the dump */
+    } * by_name;
+    PK_MAP(struct pk_keyed) nodes; /* the number and the count of each */
     struct pk_sink name;
     bool knows_a_function;
 };
 
-/* Consumes the tokens up to and with `word`; false if there is none. */
-static bool skip_past(struct pk_span *line, const char *word) {
-    for (struct pk_span token; (token = take_token(line)).size;)
-        if (pk_span_is(token, word))
-            return true;
-    return false;
-}
-
-static pk_error *note_user(struct entry_counts *found, const struct pk_names *names,
-                           struct pk_span line) {
-    found->name.used = 0;
+static pk_error *note_definition(struct entry_counts *found, const struct pk_names *names,
+                                 struct pk_span line) {
     if (!skip_past(&line, "@"))
         return NULL;
-    put_unquoted(&found->name, take_token(&line));
+    struct pk_span text = unquote(take_token(&line), &found->name);
     PK_TRY(pk_sink_finish(&found->name));
-    pk_name_id name = pk_names_find(names, pk_sink_bytes(&found->name));
+    pk_name_id name = pk_names_find(names, text);
     found->knows_a_function |= name != PK_NONE;
     for (uint64_t node; name != PK_NONE && skip_past(&line, "!");)
         if (pk_span_is(take_token(&line), "prof") && skip_past(&line, "!") &&
             pk_parse_decimal(take_token(&line), &node))
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(&found->users, (struct pk_keyed){node, name}));
+            found->by_name[name] = (struct definition){node, true};
     return NULL;
 }
 
 /* A count of -1 means that it is not known, and is no decimal. */
 static pk_error *note_node(struct entry_counts *found, struct pk_span line) {
     uint64_t node, count;
+    uint32_t id;
     if (pk_parse_decimal(take_token(&line), &node) &&
         skip_past(&line, "\"function_entry_count\"") && skip_past(&line, "i64") &&
         pk_parse_decimal(take_token(&line), &count))
-        PK_TRY_ALLOC(PK_ARRAY_PUSH(&found->nodes, (struct pk_keyed){node, count}));
+        PK_TRY_ALLOC(PK_MAP_INTERN(&found->nodes, node, &id, (struct pk_keyed){node, count}));
     return NULL;
 }
 
 static pk_error *find_entry_counts(struct entry_counts *found, const struct pk_names *names,
                                    struct pk_span text) {
     PK_TRY(refuse_bitcode(text));
+    PK_TRY_ALLOC(found->by_name = pk_allocate_zeroed(names->entries.count, sizeof *found->by_name));
     struct pk_lines lines = pk_lines_over(text);
     for (struct pk_span line; pk_lines_next(&lines, &line);) {
         struct pk_span first = take_token(&line);
         if (pk_span_is(first, "define"))
-            PK_TRY(note_user(found, names, line));
+            PK_TRY(note_definition(found, names, line));
         else if (pk_span_is(first, "!"))
             PK_TRY(note_node(found, line));
     }
@@ -263,37 +254,20 @@ static pk_error *find_entry_counts(struct entry_counts *found, const struct pk_n
         return pk_error_advise(
             pk_error_new(PK_ERROR_INCOMPATIBLE, "it defines none of the dump's functions"),
             "give the IR that llc compiled, as text");
-    PK_TRY_ALLOC(pk_sort_keyed(found->users.items, found->users.count) &&
-                 pk_sort_keyed(found->nodes.items, found->nodes.count));
     return NULL;
 }
 
-static pk_error *apply_entry_counts(const struct entry_counts *found, pk_profile *profile) {
-    struct named {
-        uint64_t count;
-        bool known;
-        size_t functions;
-    } *by_name = pk_allocate_zeroed(profile->names.entries.count, sizeof *by_name);
-    PK_TRY_ALLOC(by_name);
-    for (size_t i = 0, at = 0; i < found->users.count; i++) {
-        struct pk_keyed user = found->users.items[i];
-        while (at < found->nodes.count && found->nodes.items[at].key < user.key)
-            at++;
-        if (at < found->nodes.count && found->nodes.items[at].key == user.key)
-            by_name[user.value] = (struct named){found->nodes.items[at].value, true};
-    }
-    struct pk_blocks *blocks = &profile->blocks;
+static void apply_entry_counts(const struct entry_counts *found, struct pk_blocks *blocks) {
     for (size_t i = 0; i < blocks->records.count; i++)
-        by_name[blocks->records.items[i].name].functions++;
+        found->by_name[blocks->records.items[i].name].functions++;
     /* Static functions of one name come from several modules, and nothing tells which is whose. */
     for (size_t i = 0; i < blocks->records.count; i++) {
         struct pk_block_record *record = &blocks->records.items[i];
-        struct named named = by_name[record->name];
-        if (named.known && named.functions == 1 && record->data.entry_count == PK_UNKNOWN)
-            record->data.entry_count = pk_known_count(named.count);
+        struct definition own = found->by_name[record->name];
+        uint32_t id = own.has_node ? PK_MAP_FIND(&found->nodes, own.node) : PK_NONE;
+        if (id != PK_NONE && own.functions == 1 && record->data.entry_count == PK_UNKNOWN)
+            record->data.entry_count = pk_known_count(found->nodes.items[id].value);
     }
-    free(by_name);
-    return NULL;
 }
 
 pk_error *pk_module_add_entry_counts(pk_profile *profile, const char *path) {
@@ -310,9 +284,9 @@ pk_error *pk_module_add_entry_counts(pk_profile *profile, const char *path) {
     pk_error *error =
         pk_source_finish(&source, find_entry_counts(&found, &profile->names, source.bytes));
     if (!error)
-        error = apply_entry_counts(&found, profile);
-    PK_ARRAY_FREE(&found.users);
-    PK_ARRAY_FREE(&found.nodes);
+        apply_entry_counts(&found, &profile->blocks);
+    free(found.by_name);
+    PK_MAP_FREE(&found.nodes);
     pk_sink_release(&found.name);
     return error;
 }

@@ -149,7 +149,7 @@ static void take_sites_and_calls(struct reader *reader, struct pk_graph *graph) 
     graph->select_count = take_count(reader, SITE_SIZE);
     for (unsigned kind = 0; kind < PK_STORED_VALUE_KINDS; kind++)
         graph->site_counts[kind] = take_count(reader, SITE_SIZE);
-    size_t sites = graph->select_count + pk_graph_value_site_count(graph);
+    size_t sites = pk_graph_site_count(graph);
     graph->sites = pk_arena_allocate(arena, sites, sizeof *graph->sites);
     if (!allocated(reader, graph->sites))
         return;

@@ -74,7 +74,7 @@ static void put_function(struct writer *writer, const struct pk_graph *graph) {
     pk_put_uleb(out, graph->select_count);
     for (unsigned kind = 0; kind < PK_STORED_VALUE_KINDS; kind++)
         pk_put_uleb(out, graph->site_counts[kind]);
-    for (size_t i = 0; i < graph->select_count + pk_graph_value_site_count(graph); i++) {
+    for (size_t i = 0; i < pk_graph_site_count(graph); i++) {
         pk_put_uleb(out, graph->sites[i].block);
         put_expression(out, graph->sites[i].value);
     }

@@ -227,19 +227,14 @@ static pk_error *start_function(struct parser *parser, struct pk_span definition
     parser->locals.count = parser->targets.count = 0;
     pk_index_release(&parser->local_index);
     parser->block_has_ended = true;
-    struct pk_span rest = definition;
-    struct pk_ir_lexeme next;
-    do
-        next = pk_ir_next(&rest);
-    while (next.kind && next.kind != PK_IR_GLOBAL);
+    struct pk_span rest = definition, symbol = pk_ir_next_global(&rest);
     struct pk_names *names = &parser->graphs->names;
-    function->graph =
-        (struct pk_graph){pk_ir_module_profile_name(&parser->module, next.text, names),
-                          .line = pk_ir_module_line(&parser->module, rest)};
+    function->graph = (struct pk_graph){pk_ir_module_profile_name(&parser->module, symbol, names),
+                                        .line = pk_ir_module_line(&parser->module, rest)};
     PK_TRY_ALLOC(function->graph.name != PK_NONE);
     PK_TRY(pk_ir_module_file(&parser->module, rest, names, &function->graph.file));
     /* A parameter is the last name before a comma or the closing parenthesis. */
-    while ((next = pk_ir_next(&rest)).kind)
+    for (struct pk_ir_lexeme next; (next = pk_ir_next(&rest)).kind;)
         if (next.kind == PK_IR_LOCAL &&
             (pk_span_starts_with(rest, ")") || pk_span_starts_with(rest, ",")) &&
             !find_local(parser, next.text))

@@ -142,7 +142,8 @@ static uint32_t root_of(struct builder *builder, uint32_t block) {
 }
 
 /* 0 for an ordinary edge, 1 for one that may have no place for a counter, 2 for one never seen. */
-static unsigned awkwardness(const struct builder *builder, const uint32_t *order, uint32_t number) {
+static unsigned counting_difficulty(const struct builder *builder, const uint32_t *order,
+                                    uint32_t number) {
     const struct pk_graph_edge *edge = &builder->graph.edges[number];
     if (edge->from == PK_OUTSIDE || edge->to == PK_OUTSIDE)
         return 0;
@@ -160,7 +161,8 @@ static void find_uncountable_edges(struct builder *builder, const uint32_t *orde
     for (unsigned round = 0; round <= 2; round++)
         for (uint32_t i = 0; i < graph->edge_count; i++) {
             struct pk_graph_edge *edge = &graph->edges[i];
-            if (edge->counter != PK_GRAPH_ON_TREE || awkwardness(builder, order, i) != round)
+            if (edge->counter != PK_GRAPH_ON_TREE ||
+                counting_difficulty(builder, order, i) != round)
                 continue;
             uint32_t from = root_of(builder, edge->from), to = root_of(builder, edge->to);
             if (from == to)

@@ -77,6 +77,45 @@ struct pk_ir_lexeme pk_ir_next(struct pk_span *rest) {
     return (struct pk_ir_lexeme){PK_IR_END, {rest->data, 0}};
 }
 
+struct pk_span pk_ir_next_global(struct pk_span *rest) {
+    struct pk_ir_lexeme next;
+    do
+        next = pk_ir_next(rest);
+    while (next.kind && next.kind != PK_IR_GLOBAL);
+    return next.text;
+}
+
+bool pk_ir_take_number(struct pk_span *rest, uint64_t *number) {
+    struct pk_span digits = {rest->data, 0};
+    while (digits.size < rest->size && pk_is_digit(rest->data[digits.size]))
+        digits.size++;
+    *rest = pk_span_from(*rest, digits.size);
+    return pk_parse_decimal(digits, number);
+}
+
+struct pk_span pk_ir_after(struct pk_span text, const char *key) {
+    const char *found = text.size ? memmem(text.data, text.size, key, strlen(key)) : NULL;
+    return found ? pk_span_from(text, (size_t)(found - text.data) + strlen(key))
+                 : (struct pk_span){0};
+}
+
+/* IR writes a backslash as two, and other special bytes as a backslash and two hex digits. */
+struct pk_span pk_ir_unescape(struct pk_span text, struct pk_sink *scratch) {
+    scratch->used = 0;
+    while (text.size) {
+        pk_put_span(scratch, pk_split(&text, '\\'));
+        uint64_t byte = '\\';
+        bool is_hex =
+            text.size >= 2 &&
+            pk_parse_prefixed((struct pk_span){(char[]){'0', 'x', text.data[0], text.data[1]}, 4},
+                              &byte);
+        if (text.size)
+            pk_put_u8(scratch, (uint8_t)byte);
+        text = pk_span_from(text, is_hex ? 2 : starts_with_byte(text, '\\'));
+    }
+    return pk_sink_bytes(scratch);
+}
+
 static uint32_t combine(uint32_t a, uint32_t b) {
     uint64_t mixed = ((uint64_t)a << 32 | b) * 0x9e3779b97f4a7c15 + 1;
     mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93;

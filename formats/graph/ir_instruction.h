@@ -4,7 +4,7 @@
 #ifndef PK_FORMATS_GRAPH_IR_INSTRUCTION_H
 #define PK_FORMATS_GRAPH_IR_INSTRUCTION_H
 
-#include "support/base.h"
+#include "support/io/sink.h"
 
 enum pk_ir_lexeme_kind {
     PK_IR_END,
@@ -22,6 +22,14 @@ struct pk_ir_lexeme {
 
 /* Takes the next lexeme that has a bearing on what an instruction does. Metadata ends the list. */
 struct pk_ir_lexeme pk_ir_next(struct pk_span *rest);
+/* Takes everything through the next global, and gives its name. */
+struct pk_span pk_ir_next_global(struct pk_span *rest);
+/* Takes the digits at the front. False if they are no number that fits. */
+bool pk_ir_take_number(struct pk_span *rest, uint64_t *number);
+/* What follows the first `key` in `text`; NULL data if there is none. */
+struct pk_span pk_ir_after(struct pk_span text, const char *key);
+/* Decodes a name or string into `scratch`, a memory sink that the caller checks. */
+struct pk_span pk_ir_unescape(struct pk_span text, struct pk_sink *scratch);
 
 enum { PK_IR_DEPTH = 4, PK_IR_MAX_TOKENS = 12 };
 

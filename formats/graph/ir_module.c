@@ -1,28 +1,12 @@
 #include "formats/graph/ir_module.h"
 
-#include "formats/graph/ir_instruction.h"
+#include "support/sort.h"
 
 enum { MAX_INLINE_DEPTH = 64, MAX_NODE_SIZE = 16 << 10 };
 
-struct pk_span pk_ir_after(struct pk_span text, const char *key) {
-    size_t size = strlen(key);
-    while (text.size >= size) {
-        const char *found = memchr(text.data, key[0], text.size - size + 1);
-        if (!found)
-            break;
-        text = pk_span_from(text, (size_t)(found - text.data));
-        if (memcmp(found, key, size) == 0)
-            return pk_span_from(text, size);
-        text = pk_span_from(text, 1);
-    }
-    return (struct pk_span){0};
-}
-
 static bool number_after(struct pk_span text, const char *key, uint64_t *number) {
-    struct pk_span rest = pk_ir_after(text, key), digits = {rest.data, 0};
-    while (digits.size < rest.size && pk_is_digit(rest.data[digits.size]))
-        digits.size++;
-    return pk_parse_decimal(digits, number);
+    struct pk_span rest = pk_ir_after(text, key);
+    return rest.data && pk_ir_take_number(&rest, number);
 }
 
 static struct pk_span string_after(struct pk_span text, const char *key) {
@@ -34,17 +18,10 @@ static struct pk_span string_after(struct pk_span text, const char *key) {
 static struct pk_span node_after(const struct pk_ir_module *module, struct pk_span text,
                                  const char *key) {
     uint64_t number = 0;
-    size_t low = 0, high = number_after(text, key, &number) ? module->nodes.count : 0;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (module->nodes.items[middle].number == number)
-            return module->nodes.items[middle].text;
-        if (module->nodes.items[middle].number < number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return (struct pk_span){0};
+    size_t count = number_after(text, key, &number) ? module->nodes.count : 0;
+    size_t at = PK_COUNT_BELOW(module->nodes.items, count, number);
+    return at < count && module->nodes.items[at].number == number ? module->nodes.items[at].text
+                                                                  : (struct pk_span){0};
 }
 
 /* Gives the global's number, or PK_NONE without memory. */
@@ -71,14 +48,6 @@ static pk_error *scan_variable(struct pk_ir_module *module, struct pk_span line)
     return NULL;
 }
 
-static struct pk_span first_global(struct pk_span line) {
-    struct pk_ir_lexeme next;
-    do
-        next = pk_ir_next(&line);
-    while (next.kind && next.kind != PK_IR_GLOBAL);
-    return next.text;
-}
-
 pk_error *pk_ir_module_scan(struct pk_ir_module *module, struct pk_span text) {
     struct pk_lines lines = {text};
     struct pk_span identification = {0};
@@ -91,13 +60,14 @@ pk_error *pk_ir_module_scan(struct pk_ir_module *module, struct pk_span text) {
                                       : pk_ir_after(line, "@llvm.instrprof.increment");
             if (!call.data)
                 continue;
+            call = pk_ir_after(call, "(");
             module->globals.items[unnamed_function].profile_name =
-                pk_names_find(&module->symbols, first_global(pk_ir_after(call, "(")));
+                pk_names_find(&module->symbols, pk_ir_next_global(&call));
             unnamed_function = PK_NONE;
         } else if (pk_span_starts_with(line, "@")) {
             PK_TRY(scan_variable(module, line));
         } else if (pk_span_starts_with(line, "define ")) {
-            unnamed_function = define_global(module, first_global(line), (struct pk_span){0});
+            unnamed_function = define_global(module, pk_ir_next_global(&line), (struct pk_span){0});
             PK_TRY_ALLOC(unnamed_function != PK_NONE);
         } else if (pk_span_starts_with(line, "declare void @llvm.instrprof.increment(")) {
             module->declares_counters = true;
@@ -124,26 +94,10 @@ uint32_t pk_ir_module_hash_global(const struct pk_ir_module *module, struct pk_s
     return id == PK_NONE ? pk_ir_hash_symbol(symbol) : module->globals.items[id].hash;
 }
 
-static unsigned hex_value(char digit) {
-    return (unsigned)(pk_is_digit(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10);
-}
-
-/* IR writes a backslash as two, and other awkward bytes as a backslash and two hex digits. */
 static pk_name_id intern_unescaped(struct pk_ir_module *module, struct pk_span text,
                                    struct pk_names *names) {
-    struct pk_sink *out = &module->unescaped;
-    out->used = 0;
-    while (text.size) {
-        pk_put_span(out, pk_split(&text, '\\'));
-        if (pk_span_starts_with(text, "\\")) {
-            pk_put_char(out, '\\');
-            text = pk_span_from(text, 1);
-        } else if (text.size >= 2) {
-            pk_put_u8(out, (uint8_t)(hex_value(text.data[0]) << 4 | hex_value(text.data[1])));
-            text = pk_span_from(text, 2);
-        }
-    }
-    return out->error ? PK_NONE : pk_names_add(names, pk_sink_bytes(out));
+    text = pk_ir_unescape(text, &module->unescaped);
+    return module->unescaped.error ? PK_NONE : pk_names_add(names, text);
 }
 
 pk_name_id pk_ir_module_profile_name(struct pk_ir_module *module, struct pk_span symbol,

@@ -2,8 +2,8 @@
 #ifndef PK_FORMATS_GRAPH_IR_MODULE_H
 #define PK_FORMATS_GRAPH_IR_MODULE_H
 
+#include "formats/graph/ir_instruction.h"
 #include "model/graph/graphs.h"
-#include "support/io/sink.h"
 #include "support/text/lines.h"
 
 struct pk_ir_global {
@@ -45,8 +45,5 @@ pk_error *pk_ir_module_file(struct pk_ir_module *module, struct pk_span definiti
                             struct pk_names *names, pk_name_id *file);
 /* As `expected` in struct pk_graph_block. */
 uint8_t pk_ir_module_expected_edge(const struct pk_ir_module *module, struct pk_span branch);
-
-/* What follows the first `key` in `text`; NULL data if there is none. */
-struct pk_span pk_ir_after(struct pk_span text, const char *key);
 
 #endif

@@ -1,7 +1,7 @@
 #include "formats/graph/read.h"
 
-#include "formats/block/graph_dump.h"
 #include "formats/graph/file.h"
+#include "formats/graph/graph_dump.h"
 #include "formats/graph/ir_dump.h"
 #include "support/io/foreign.h"
 #include "support/io/source.h"

@@ -2,14 +2,15 @@
  * order of the commands, so the number of threads never shows. */
 #include "formats/graph/compile_commands.h"
 #include "formats/graph/ir_dump.h"
-#include "formats/graph/ir_module.h"
+#include "formats/graph/ir_instruction.h"
 #include "formats/graph/read.h"
 #include "support/diag.h"
 #include "support/io/source.h"
 #include "support/options.h"
-#include "support/os/file.h"
 #include "support/os/parallel.h"
 #include "support/os/process.h"
+#include "support/os/tree.h"
+#include "support/text/lines.h"
 
 #include <pthread.h>
 
@@ -18,8 +19,7 @@ enum { MAX_SHOWN_LINES = 40 };
 struct unit {
     struct pk_graphs graphs;
     struct pk_diag_log output; /* of a compiler that failed */
-    pk_error *error;
-    bool is_done;
+    bool is_ready;             /* to be added */
 };
 
 struct run {
@@ -29,8 +29,6 @@ struct run {
     pthread_mutex_t lock; /* guards the rest */
     struct pk_graphs *graphs;
     size_t done, added;
-    size_t first_failed; /* later units need not run */
-    pk_error *error;
 };
 
 /* `*searched` is how much of the text is known to lack the heading of the second dump. */
@@ -97,61 +95,48 @@ static pk_error *compile(const struct pk_compile_command *command, struct unit *
     return error;
 }
 
-static void add_finished_units(struct run *run) {
-    for (; !run->error && run->added < run->commands.list.count && run->units[run->added].is_done;
-         run->added++) {
+static pk_error *add_ready_units(struct run *run) {
+    for (; run->added < run->commands.list.count && run->units[run->added].is_ready; run->added++) {
         struct unit *unit = &run->units[run->added];
-        pk_diag_log_flush(&unit->output, &run->options.listener);
-        run->error = unit->error ? unit->error : pk_graphs_merge(run->graphs, &unit->graphs);
-        unit->error = NULL;
-        pk_error_in_file(run->error, run->commands.list.items[run->added].file);
-        if (run->error)
-            run->first_failed = run->added;
+        unit->is_ready = false;
+        PK_TRY(pk_error_in_file(pk_graphs_merge(run->graphs, &unit->graphs),
+                                run->commands.list.items[run->added].file));
         pk_graphs_release(&unit->graphs);
     }
+    return NULL;
 }
 
 static pk_error *run_unit(void *arg, size_t index) {
     struct run *run = arg;
-    struct unit *unit = &run->units[index];
+    const struct pk_compile_command *command = &run->commands.list.items[index];
+    PK_TRY(pk_error_in_file(compile(command, &run->units[index]), command->file));
     pthread_mutex_lock(&run->lock);
-    bool is_needed = index < run->first_failed;
-    pthread_mutex_unlock(&run->lock);
-    if (!is_needed)
-        return NULL;
-    unit->error = compile(&run->commands.list.items[index], unit);
-    pthread_mutex_lock(&run->lock);
-    unit->is_done = true;
-    if (unit->error)
-        run->first_failed = PK_MIN(run->first_failed, index);
-    add_finished_units(run);
-    if (run->options.progress && !run->error)
+    run->units[index].is_ready = true;
+    pk_error *error = add_ready_units(run);
+    if (run->options.progress && !error)
         run->options.progress(++run->done, run->commands.list.count, run->options.listener.arg);
     pthread_mutex_unlock(&run->lock);
-    return NULL;
+    return error;
 }
 
+/* Adding stops at the first unit that failed, so only its output is shown. */
 static pk_error *run_all(struct run *run) {
-    size_t count = run->first_failed = run->commands.list.count;
+    size_t count = run->commands.list.count;
     PK_TRY_ALLOC(run->units = pk_allocate_zeroed(count, sizeof *run->units));
     pk_error *error = pk_parallel_tasks(run->options.threads, count, run_unit, run);
     for (size_t i = 0; i < count; i++) {
-        pk_error_free(run->units[i].error);
-        pk_diag_log_flush(&run->units[i].output, NULL);
+        pk_diag_log_flush(&run->units[i].output, i == run->added ? &run->options.listener : NULL);
         pk_graphs_release(&run->units[i].graphs);
     }
     free(run->units);
-    return error ? error : run->error;
+    return error;
 }
 
 /* `*path` may name the directory, and then becomes the file. */
 static pk_error *read_commands(struct pk_compile_commands *commands, const char **path) {
     if (pk_path_status(*path).type == PK_DIRECTORY)
         PK_TRY_ALLOC(*path = pk_path_from(*path, "compile_commands.json", &commands->arena));
-    const char *slash = strrchr(*path, '/');
-    const char *folder =
-        slash ? pk_arena_string(&commands->arena, (struct pk_span){*path, (size_t)(slash - *path)})
-              : ".";
+    const char *folder = pk_parent_directory(&commands->arena, *path);
     PK_TRY_ALLOC(folder);
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, *path));

@@ -66,7 +66,7 @@ static pk_error *add_copy(struct pk_graphs *into, const struct pk_graphs *from,
     if (pk_graphs_find_id(into, graph.name, graph.hash))
         return NULL;
     struct pk_arena *arena = &into->arena;
-    size_t sites = graph.select_count + pk_graph_value_site_count(&graph);
+    size_t sites = pk_graph_site_count(&graph);
     graph.tokens = pk_arena_copy(arena, graph.tokens, pk_graph_token_count(&graph), 2);
     graph.edges = pk_arena_copy(arena, graph.edges, graph.edge_count, sizeof *graph.edges);
     graph.blocks = pk_arena_copy(arena, graph.blocks, graph.block_count + 1, sizeof *graph.blocks);

@@ -108,6 +108,10 @@ static inline size_t pk_graph_value_site_count(const struct pk_graph *graph) {
     return count;
 }
 
+static inline size_t pk_graph_site_count(const struct pk_graph *graph) {
+    return graph->select_count + pk_graph_value_site_count(graph);
+}
+
 static inline size_t pk_graph_token_count(const struct pk_graph *graph) {
     return graph->blocks[graph->block_count].first_token;
 }

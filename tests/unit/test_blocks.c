@@ -1,10 +1,10 @@
 #include "unit.h"
 
 #include "formats/block/csv/number.h"
-#include "formats/block/graph_dump.h"
 #include "formats/block/module.h"
 #include "formats/gcov/gcov.h"
 #include "formats/gcov/notes.h"
+#include "formats/graph/graph_dump.h"
 #include "model/blocks/flow.h"
 #include "support/io/source.h"
 

@@ -89,7 +89,7 @@ pk_error *pk_cfg_make(const struct pk_graph *graph, struct pk_arena *arena, stru
         if (graph->edges[i].to != PK_OUTSIDE)
             states[graph->edges[i].to].predecessors++;
     }
-    for (size_t i = 0; i < graph->select_count + pk_graph_value_site_count(graph); i++)
+    for (size_t i = 0; i < pk_graph_site_count(graph); i++)
         states[graph->sites[i].block].has_site = true;
     for (size_t i = search(graph, states, order); i < blocks; i++) {
         cfg->node_of_block[order[i]] = cfg->node_count;

@@ -37,8 +37,8 @@ static uint32_t end_of(const struct network *network, uint32_t step) {
     return step & 1 ? network->arcs[step / 2].from : network->arcs[step / 2].to;
 }
 
-/* How much can take the step at its present cost. Going back towards the guess gives a refund. */
-static int64_t room_of(const struct network *network, uint32_t step, int64_t *cost) {
+/* How much can take the step at its present cost. A step towards the guess has a negative cost. */
+static int64_t residual_capacity(const struct network *network, uint32_t step, int64_t *cost) {
     const struct pk_flow_arc *arc = &network->arcs[step / 2];
     int64_t refundable = step & 1 ? arc->flow - arc->guess : arc->guess - arc->flow;
     if (refundable > 0) {
@@ -76,7 +76,7 @@ static void relax_steps(struct network *network, const struct vertex *from) {
         uint32_t step = network->steps[i], end = end_of(network, step);
         struct vertex *to = &network->vertices[end];
         int64_t cost;
-        if (to->settled_in == network->search || !room_of(network, step, &cost))
+        if (to->settled_in == network->search || !residual_capacity(network, step, &cost))
             continue;
         int64_t distance = from->distance + cost + from->potential - to->potential;
         if (to->seen_in == network->search && to->distance <= distance)
@@ -95,7 +95,7 @@ static bool is_junction(const struct network *network, uint32_t vertex) {
 }
 
 /* How much a vertex takes from this source. */
-static int64_t appetite(const struct network *network, uint32_t source, uint32_t vertex) {
+static int64_t demand_of(const struct network *network, uint32_t source, uint32_t vertex) {
     if (is_junction(network, vertex) && !is_junction(network, source))
         return network->vertices[source].excess;
     return PK_MAX(-network->vertices[vertex].excess, 0);
@@ -115,7 +115,7 @@ static bool search_from(struct network *network, uint32_t source) {
             continue;
         vertices[next].settled_in = network->search;
         network->settled[network->settled_count++] = next;
-        left -= appetite(network, source, next);
+        left -= demand_of(network, source, next);
         if (left > 0) {
             relax_steps(network, &vertices[next]);
             continue;
@@ -129,12 +129,12 @@ static bool search_from(struct network *network, uint32_t source) {
     return false;
 }
 
-/* Sends nothing if what was sent since the search has made the path dearer. */
-static void send(struct network *network, uint32_t source, uint32_t sink) {
+/* Sends nothing if what was sent since the search has raised the cost of the path. */
+static void augment(struct network *network, uint32_t source, uint32_t sink) {
     struct vertex *vertices = network->vertices;
-    int64_t amount = PK_MIN(vertices[source].excess, appetite(network, source, sink)), cost;
+    int64_t amount = PK_MIN(vertices[source].excess, demand_of(network, source, sink)), cost;
     for (uint32_t at = sink, from; amount && at != source; at = from, network->work++) {
-        int64_t room = room_of(network, vertices[at].reached_by, &cost);
+        int64_t room = residual_capacity(network, vertices[at].reached_by, &cost);
         from = end_of(network, vertices[at].reached_by ^ 1);
         amount =
             cost + vertices[from].potential == vertices[at].potential ? PK_MIN(amount, room) : 0;
@@ -156,12 +156,12 @@ static bool spread_excess(struct network *network, bool of_junctions) {
             if (network->work >= WORK_LIMIT || !search_from(network, source))
                 return false;
             for (size_t i = 1; i < network->settled_count && network->work < WORK_LIMIT; i++)
-                send(network, source, network->settled[i]);
+                augment(network, source, network->settled[i]);
         }
     return true;
 }
 
-/* Raises arcs so that the hub feeds every lack, or with `drains` takes every excess. */
+/* Raises arcs so that the hub supplies every deficit, or with `drains` takes every excess. */
 static void balance_along_tree(struct network *network, uint32_t hub, bool drains) {
     struct vertex *vertices = network->vertices;
     uint32_t *order = network->settled;

@@ -25,6 +25,8 @@ static const double likely_odds = 2000, loop_odds = 3, most_iterations = 10000,
 static const double most_guessed_rounds = 16, most_borrowed_rounds = 1000;
 static const float sure_confidence = 0.7F;
 
+enum exit_kind { RETURN, ANY_EXIT };
+
 struct node_estimate {
     double count, trust;
     double limit;       /* that its calls put on it */
@@ -35,8 +37,7 @@ struct node_estimate {
     double iterations;  /* of the loop that it heads, unless it is an anchor; else 1 */
     double reached;     /* the share of one iteration of some loop that comes here */
     uint32_t loop_end;  /* the last node that leads back to it, or 0 */
-    bool leads_out;     /* some path leaves the function */
-    bool returns;       /* some path leaves it normally */
+    bool reaches[2];    /* by enum exit_kind: some path leaves the function in that way */
 };
 
 struct arc_estimate {
@@ -52,7 +53,7 @@ struct estimator {
     struct arc_estimate *arcs;
     uint32_t *stack;        /* room for every node */
     float least_confidence; /* of a match whose old count is kept as a target */
-    double hottest_old;     /* of the old blocks; infinite for a function without a past */
+    double hottest_old;     /* of the old blocks; infinite for a new function */
 };
 
 static bool is_matched(const struct estimator *estimator, uint32_t node) {
@@ -65,28 +66,25 @@ static bool is_anchor(const struct estimator *estimator, uint32_t node) {
            estimator->match->confidence[node] >= estimator->least_confidence;
 }
 
-/* Marks the nodes that lead to a return, or with `any_exit` to any way out. */
-static void mark_ways_out(struct estimator *estimator, bool any_exit) {
+/* Marks the nodes that lead to such an exit. */
+static void mark_exits(struct estimator *estimator, enum exit_kind kind) {
     const struct pk_cfg *cfg = estimator->cfg;
     size_t depth = 0;
     for (uint32_t node = 0; node < cfg->node_count; node++) {
         uint8_t terminator = cfg->nodes[node].block->terminator;
-        if (terminator == PK_ENDS_IN_RETURN || (any_exit && terminator == PK_ENDS_ABNORMALLY))
+        if (terminator == PK_ENDS_IN_RETURN ||
+            (kind == ANY_EXIT && terminator == PK_ENDS_ABNORMALLY)) {
             estimator->stack[depth++] = node;
-    }
-    for (size_t i = 0; i < depth; i++) {
-        struct node_estimate *exit = &estimator->nodes[estimator->stack[i]];
-        *(any_exit ? &exit->leads_out : &exit->returns) = true;
+            estimator->nodes[node].reaches[kind] = true;
+        }
     }
     while (depth) {
         const struct pk_node *node = &cfg->nodes[estimator->stack[--depth]];
         for (size_t i = node->first_in; i < node[1].first_in; i++) {
             uint32_t from = cfg->arcs[cfg->arcs_in[i]].from;
-            bool *mark =
-                any_exit ? &estimator->nodes[from].leads_out : &estimator->nodes[from].returns;
-            if (!*mark)
+            if (!estimator->nodes[from].reaches[kind])
                 estimator->stack[depth++] = from;
-            *mark = true;
+            estimator->nodes[from].reaches[kind] = true;
         }
     }
 }
@@ -164,7 +162,7 @@ static bool share_as_before(struct estimator *estimator, uint32_t node, enum tru
 }
 
 static bool share_by_precedent(struct estimator *estimator, uint32_t node,
-                               const struct pk_precedents *precedents) {
+                               const pk_precedents *precedents) {
     const struct pk_node *own = &estimator->cfg->nodes[node];
     if (own->block->terminator != PK_ENDS_IN_BRANCH && own->block->terminator != PK_ENDS_IN_SWITCH)
         return false;
@@ -196,7 +194,7 @@ static double odds_of(const struct estimator *estimator, uint32_t node, uint32_t
     if (to == PK_OUTSIDE)
         return 1;
     if ((block->terminator == PK_ENDS_IN_INVOKE && position) ||
-        (estimator->nodes[node].returns && !estimator->nodes[to].returns))
+        (estimator->nodes[node].reaches[RETURN] && !estimator->nodes[to].reaches[RETURN]))
         return 0;
     if (block->expected)
         return block->expected == position + 1 ? likely_odds : 1;
@@ -243,7 +241,7 @@ static void find_loop_ends(struct estimator *estimator) {
  * back. Nested guesses multiply, so the loop may run only as often as something in it is known to
  * have.
  */
-static void study_loop(struct estimator *estimator, uint32_t header) {
+static void estimate_iterations(struct estimator *estimator, uint32_t header) {
     const struct pk_cfg *cfg = estimator->cfg;
     struct node_estimate *nodes = estimator->nodes;
     uint32_t end = nodes[header].loop_end;
@@ -278,7 +276,7 @@ static void find_iterations(struct estimator *estimator) {
         size_t work = cfg->nodes[end + 1].first_out - cfg->nodes[node].first_out;
         if (work <= budget) {
             budget -= work;
-            study_loop(estimator, node);
+            estimate_iterations(estimator, node);
         }
     }
 }
@@ -352,7 +350,7 @@ static size_t make_network(const struct estimator *estimator, double unit,
     out[count++] = priced(outside, 0, (double)cfg->entry_count / unit, ENTRY);
     /* An endless loop is left by exit or longjmp, for which the graph has no edge. */
     for (uint32_t node = 0; node < cfg->node_count; node++)
-        if (!estimator->nodes[node].leads_out)
+        if (!estimator->nodes[node].reaches[ANY_EXIT])
             out[count++] = priced(2 * node + 1, outside, 0, CARRIED);
     return count;
 }
@@ -395,8 +393,8 @@ static pk_error *estimate(struct estimator estimator, struct pk_arena *arena) {
     find_limits(&estimator);
     find_old_counts(&estimator);
     find_loop_ends(&estimator);
-    mark_ways_out(&estimator, false);
-    mark_ways_out(&estimator, true);
+    mark_exits(&estimator, RETURN);
+    mark_exits(&estimator, ANY_EXIT);
     for (uint32_t node = 0; node < estimator.cfg->node_count; node++)
         choose_shares(&estimator, node);
     find_iterations(&estimator);
@@ -430,7 +428,7 @@ pk_error *pk_estimate_counts(const struct pk_block_match *match, const struct pk
 pk_error *pk_conserve_flow(struct pk_cfg *cfg, struct pk_arena *arena) {
     struct estimator estimator = {.cfg = cfg};
     PK_TRY(start(&estimator, arena));
-    mark_ways_out(&estimator, true);
+    mark_exits(&estimator, ANY_EXIT);
     for (size_t i = 0; i < cfg->node_count; i++)
         estimator.nodes[i].count = (double)cfg->nodes[i].count;
     for (size_t i = 0; i < cfg->arc_count; i++)

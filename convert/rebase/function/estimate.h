@@ -7,7 +7,7 @@
 
 /* What is known besides the match. */
 struct pk_evidence {
-    const struct pk_precedents *in_function, *in_program;
+    const pk_precedents *in_function, *in_program;
     /* By the new build's names: how often that function was entered, or PK_UNKNOWN. */
     const uint64_t *entry_counts;
     const pk_name_id *new_names;  /* of the old functions, by old name; or PK_NONE */

@@ -20,7 +20,7 @@ bool pk_graphs_are_identical(const struct pk_graph *a, const struct pk_graph *b)
         if (a->blocks[i].first_token != b->blocks[i].first_token ||
             a->blocks[i].condition.shallow != b->blocks[i].condition.shallow)
             return false;
-    size_t sites = a->select_count + pk_graph_value_site_count(a);
+    size_t sites = pk_graph_site_count(a);
     return memcmp(a->edges, b->edges, a->edge_count * sizeof *a->edges) == 0 &&
            memcmp(a->tokens, b->tokens, pk_graph_token_count(a) * sizeof *a->tokens) == 0 &&
            memcmp(a->sites, b->sites, sites * sizeof *a->sites) == 0;
@@ -88,7 +88,7 @@ static void measure(const struct pk_block_match *match, struct pk_carried_functi
     carried->guessed_share = new_total > 0 ? 1 - kept / new_total : 0;
 }
 
-static pk_error *carry(const struct pk_function_job *job, struct pk_precedents *in_function,
+static pk_error *carry(const struct pk_function_job *job, pk_precedents *in_function,
                        struct pk_arena *arena, struct pk_carried_function *carried) {
     struct pk_evidence evidence = job->evidence;
     evidence.in_function = in_function;
@@ -121,8 +121,8 @@ static pk_error *carry(const struct pk_function_job *job, struct pk_precedents *
 
 pk_error *pk_carry_function(const struct pk_function_job *job, struct pk_arena *arena,
                             struct pk_carried_function *carried) {
-    struct pk_precedents in_function = {0};
+    pk_precedents in_function = {0};
     pk_error *error = carry(job, &in_function, arena, carried);
-    pk_precedents_release(&in_function);
+    PK_MAP_FREE(&in_function);
     return error;
 }

@@ -5,9 +5,9 @@
 #include "convert/rebase/function/estimate.h"
 
 struct pk_function_job {
-    const struct pk_graph *old, *new;    /* `old` is NULL for a function without a past */
+    const struct pk_graph *old, *new;    /* `old` is NULL for a new function */
     const struct pk_record_data *record; /* that fits `old`, and has real counts */
-    uint64_t entry_count;                /* of a function without a past */
+    uint64_t entry_count;                /* of a new function */
     struct pk_evidence evidence;         /* but for `in_function` */
     struct pk_token_table *tokens;
 };
@@ -16,7 +16,7 @@ struct pk_function_job {
 struct pk_carried_function {
     struct pk_record_data record;
     struct pk_cfg cfg;                   /* with the new counts */
-    struct pk_cfg old;                   /* without nodes for a function without a past */
+    struct pk_cfg old;                   /* without nodes for a new function */
     const uint32_t *old_node, *new_node; /* as in pk_block_match */
     bool is_exact;
     double kept_share;    /* of the old block counts */

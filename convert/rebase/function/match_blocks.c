@@ -154,7 +154,7 @@ static bool are_free(const struct matcher *matcher, uint32_t old, uint32_t new) 
            matcher->match->old_node[new] == PK_NONE;
 }
 
-/* `place` says how well the way to the pair fits. The far side of the pair has its say too. */
+/* `place` says how well the way to the pair fits. The neighbors beyond the pair count too. */
 static void consider(struct matcher *matcher, uint32_t old, uint32_t new, float place,
                      bool forward) {
     matcher->budget -= matcher->budget > 0;

@@ -13,24 +13,21 @@ static uint32_t site_label(unsigned kind) {
     return UINT32_MAX - 1 - 2 * kind;
 }
 
-static struct pk_precedent *find(const struct pk_precedents *precedents, uint64_t key) {
-    PK_EACH_CANDIDATE (i, &precedents->index, key)
-        if (precedents->list.items[i].key == key)
-            return &precedents->list.items[i];
-    return NULL;
+static struct pk_precedent *find(const pk_precedents *precedents, uint64_t key) {
+    uint32_t id = PK_MAP_FIND(precedents, key);
+    return id == PK_NONE ? NULL : &precedents->items[id];
 }
 
 /* NULL without memory. */
-static struct pk_precedent *intern(struct pk_precedents *precedents, uint64_t key) {
-    struct pk_precedent *found = find(precedents, key);
-    if (found || !PK_ARRAY_PUSH(&precedents->list, (struct pk_precedent){key, .least = 1}) ||
-        !pk_index_add(&precedents->index, key, precedents->list.count - 1))
-        return found;
-    return &precedents->list.items[precedents->list.count - 1];
+static struct pk_precedent *intern(pk_precedents *precedents, uint64_t key) {
+    uint32_t id;
+    return PK_MAP_INTERN(precedents, key, &id, (struct pk_precedent){key, .least = 1})
+               ? &precedents->items[id]
+               : NULL;
 }
 
 /* Of a two-way choice, only the outcome PK_LABEL_HOLDS is stored. */
-static pk_error *add_outcome(struct pk_precedents *precedents, struct pk_expression condition,
+static pk_error *add_outcome(pk_precedents *precedents, struct pk_expression condition,
                              uint32_t label, uint64_t taken, uint64_t total) {
     taken = PK_MIN(taken, total);
     if (label == PK_LABEL_FAILS)
@@ -49,7 +46,7 @@ static pk_error *add_outcome(struct pk_precedents *precedents, struct pk_express
     return NULL;
 }
 
-static pk_error *add_value_sites(struct pk_precedents *precedents, const struct pk_cfg *cfg,
+static pk_error *add_value_sites(pk_precedents *precedents, const struct pk_cfg *cfg,
                                  const struct pk_record_data *record) {
     const struct pk_graph *graph = cfg->graph;
     const struct pk_graph_site *site = graph->sites + graph->select_count;
@@ -69,7 +66,7 @@ static pk_error *add_value_sites(struct pk_precedents *precedents, const struct 
     return NULL;
 }
 
-pk_error *pk_precedents_add(struct pk_precedents *precedents, const struct pk_cfg *cfg,
+pk_error *pk_precedents_add(pk_precedents *precedents, const struct pk_cfg *cfg,
                             const struct pk_record_data *record) {
     for (size_t i = 0; i < cfg->arc_count; i++) {
         const struct pk_arc *arc = &cfg->arcs[i];
@@ -88,12 +85,7 @@ pk_error *pk_precedents_add(struct pk_precedents *precedents, const struct pk_cf
     return add_value_sites(precedents, cfg, record);
 }
 
-void pk_precedents_release(struct pk_precedents *precedents) {
-    PK_ARRAY_FREE(&precedents->list);
-    pk_index_release(&precedents->index);
-}
-
-double pk_precedent_share(const struct pk_precedents *precedents, struct pk_expression condition,
+double pk_precedent_share(const pk_precedents *precedents, struct pk_expression condition,
                           uint32_t label) {
     uint32_t stored = label == PK_LABEL_FAILS ? PK_LABEL_HOLDS : label;
     const struct pk_precedent *found = find(precedents, key_of(condition, true, stored));
@@ -106,12 +98,12 @@ double pk_precedent_share(const struct pk_precedents *precedents, struct pk_expr
     return label == PK_LABEL_FAILS ? 1 - share : share;
 }
 
-double pk_precedent_runs(const struct pk_precedents *precedents, struct pk_expression condition) {
+double pk_precedent_runs(const pk_precedents *precedents, struct pk_expression condition) {
     const struct pk_precedent *found = find(precedents, key_of(condition, true, PK_LABEL_HOLDS));
     return found ? found->total : 0;
 }
 
-const struct pk_precedent *pk_precedent_site(const struct pk_precedents *precedents,
+const struct pk_precedent *pk_precedent_site(const pk_precedents *precedents,
                                              struct pk_expression value, unsigned kind) {
     const struct pk_precedent *found = find(precedents, key_of(value, true, site_label(kind)));
     return found && found->site ? found : NULL;

@@ -5,6 +5,7 @@
 #define PK_CONVERT_REBASE_FUNCTION_PRECEDENTS_H
 
 #include "convert/rebase/function/cfg.h"
+#include "support/map.h"
 
 struct pk_precedent {
     uint64_t key;
@@ -14,22 +15,18 @@ struct pk_precedent {
 };
 
 /* Starts zeroed, and borrows the records. */
-struct pk_precedents {
-    PK_ARRAY(struct pk_precedent) list;
-    struct pk_id_index index;
-};
+typedef PK_MAP(struct pk_precedent) pk_precedents;
 
-pk_error *pk_precedents_add(struct pk_precedents *precedents, const struct pk_cfg *cfg,
+pk_error *pk_precedents_add(pk_precedents *precedents, const struct pk_cfg *cfg,
                             const struct pk_record_data *record);
-void pk_precedents_release(struct pk_precedents *precedents);
 
 /* The share of runs in which the arc of this label was taken; negative if there is no precedent. */
-double pk_precedent_share(const struct pk_precedents *precedents, struct pk_expression condition,
+double pk_precedent_share(const pk_precedents *precedents, struct pk_expression condition,
                           uint32_t label);
 /* How often this very condition was evaluated; 0 if it never was. */
-double pk_precedent_runs(const struct pk_precedents *precedents, struct pk_expression condition);
+double pk_precedent_runs(const pk_precedents *precedents, struct pk_expression condition);
 /* NULL if there is none. */
-const struct pk_precedent *pk_precedent_site(const struct pk_precedents *precedents,
+const struct pk_precedent *pk_precedent_site(const pk_precedents *precedents,
                                              struct pk_expression value, unsigned kind);
 
 /* The label of the outcome that a select's counter counts. */

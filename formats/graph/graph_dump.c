@@ -1,5 +1,6 @@
-#include "formats/block/graph_dump.h"
+#include "formats/graph/graph_dump.h"
 
+#include "formats/graph/ir_instruction.h"
 #include "support/text/lines.h"
 
 /* As in "Edge 1: 1-->4-*c  W=7205759402115072000". Node 0 is the outside. */
@@ -22,14 +23,6 @@ static bool take_text(struct pk_span *line, const char *text) {
     if (found)
         *line = pk_span_from(*line, strlen(text));
     return found;
-}
-
-static bool take_number(struct pk_span *line, uint64_t *number) {
-    struct pk_span digits = {line->data, 0};
-    while (digits.size < line->size && pk_is_digit(line->data[digits.size]))
-        digits.size++;
-    *line = pk_span_from(*line, digits.size);
-    return pk_parse_decimal(digits, number);
 }
 
 static pk_error *damaged(const struct parser *parser, enum pk_error_code code, const char *cause) {
@@ -84,16 +77,16 @@ static pk_error *finish_graph(struct parser *parser) {
 static pk_error *parse_edge(struct parser *parser, struct pk_span line) {
     struct printed_edge edge = {0};
     uint64_t number = 0, weight = 0;
-    bool sound = take_number(&line, &number) && take_text(&line, ": ") &&
-                 take_number(&line, &edge.from) && take_text(&line, "-->") &&
-                 take_number(&line, &edge.to);
+    bool sound = pk_ir_take_number(&line, &number) && take_text(&line, ": ") &&
+                 pk_ir_take_number(&line, &edge.from) && take_text(&line, "-->") &&
+                 pk_ir_take_number(&line, &edge.to);
     edge.removed = take_text(&line, "-");
     line = pk_trim(line);
     edge.off_tree = take_text(&line, "*");
     line = pk_trim(line);
     edge.critical = take_text(&line, "c");
     line = pk_trim(line);
-    if (!sound || !take_text(&line, "W=") || !take_number(&line, &weight))
+    if (!sound || !take_text(&line, "W=") || !pk_ir_take_number(&line, &weight))
         return damaged(parser, PK_ERROR_MALFORMED, "the edge cannot be read");
     if (parser->state != IN_EDGES || number != parser->edges.count)
         return damaged(parser, PK_ERROR_MALFORMED, "the edge is out of sequence");
@@ -107,12 +100,12 @@ static pk_error *start_graph(struct parser *parser, struct pk_span line) {
     if (parser->state != BETWEEN_GRAPHS)
         return damaged(parser, PK_ERROR_MALFORMED,
                        "another graph starts before this one has ended");
-    const char *end = memmem(line.data, line.size, before_hash, strlen(before_hash));
-    struct pk_span name = {line.data, end ? (size_t)(end - line.data) : line.size};
-    line = pk_span_from(line, name.size);
+    struct pk_span hash = pk_ir_after(line, before_hash);
     parser->graph = (struct pk_graph){.file = PK_NONE};
-    if (!take_text(&line, before_hash) || !take_number(&line, &parser->graph.hash))
+    if (!hash.data ||
+        !pk_ir_take_number(&(struct pk_span){hash.data, hash.size}, &parser->graph.hash))
         return damaged(parser, PK_ERROR_MALFORMED, "the function has no hash");
+    struct pk_span name = {line.data, line.size - hash.size - strlen(before_hash)};
     PK_TRY_ALLOC((parser->graph.name = pk_names_add(&parser->graphs->names, name)) != PK_NONE);
     parser->edges.count = 0;
     parser->state = BEFORE_EDGES;
@@ -126,7 +119,7 @@ static pk_error *parse_line(struct parser *parser, struct pk_span line) {
     if (take_text(&line, "Dump Function "))
         return start_graph(parser, line);
     if (take_text(&line, "Number of Edges: ")) {
-        if (parser->state != BEFORE_EDGES || !take_number(&line, &parser->stated_edges) ||
+        if (parser->state != BEFORE_EDGES || !pk_ir_take_number(&line, &parser->stated_edges) ||
             parser->stated_edges >= PK_NONE)
             return damaged(parser, PK_ERROR_MALFORMED, "the list of edges is out of place");
         parser->state = IN_EDGES;
