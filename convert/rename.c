@@ -95,14 +95,6 @@ static struct pk_span spell(const struct pk_name *name, void *arg) {
                                  : pk_canonical_name(text, speller->options.suffixes);
 }
 
-static void warn_of_idle_prefixes(const struct speller *speller,
-                                  const struct pk_listener *listener) {
-    if (speller->options.path_prefixes.count && !speller->prefix_replaced)
-        pk_diagnose(
-            listener, PK_WARN(PK_FAULT_PREFIX_UNUSED, .file = NULL),
-            "no static function has a path that starts with a given prefix, so none changes");
-}
-
 pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conversion) {
     struct speller speller = {.has_counters = profile->kinds & PK_COUNTERS};
     pk_options_load(&speller.options, sizeof speller.options, conversion->options->rename);
@@ -120,8 +112,10 @@ pk_error *pk_step_rename(pk_profile *profile, const struct pk_conversion *conver
         error = pk_profile_rename(profile, spell, &speller, &step, NULL);
     if (!error)
         error = pk_sink_finish(&speller.spelling);
-    if (!error)
-        warn_of_idle_prefixes(&speller, step.listener);
+    if (!error && speller.options.path_prefixes.count && !speller.prefix_replaced)
+        pk_diagnose(
+            step.listener, PK_WARN(PK_FAULT_PREFIX_UNUSED, .file = NULL),
+            "no static function has a path that starts with a given prefix, so none changes");
     pk_names_release(&speller.old_names);
     pk_names_release(&speller.new_names);
     PK_ARRAY_FREE(&speller.replacements);

@@ -49,22 +49,19 @@ static pk_error *join_function(pk_profile *dump, struct pk_block_function *rows,
     struct pk_block_function copy = *map;
     PK_TRY_ALLOC(pk_block_function_copy(&dump->arena, &copy));
     PK_TRY_ALLOC(pk_block_finder_fill(finder, rows));
+    size_t count = map->block_count;
+    copy.counts = rows->counts ? pk_arena_allocate(&dump->arena, count, sizeof(uint64_t)) : NULL;
+    copy.frequencies =
+        rows->frequencies ? pk_arena_allocate(&dump->arena, count, sizeof(double)) : NULL;
+    PK_TRY_ALLOC(!copy.counts == !rows->counts && !copy.frequencies == !rows->frequencies);
     /* The map's order is that of the code, even if the rows were sorted. */
-    for (size_t i = 0; i < map->block_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         uint32_t row = pk_block_finder_find(finder, map->ids[i]);
-        if (rows->counts && !copy.counts)
-            PK_TRY_ALLOC(copy.counts =
-                             pk_arena_allocate(&dump->arena, map->block_count, sizeof(uint64_t)));
-        if (rows->frequencies && !copy.frequencies)
-            PK_TRY_ALLOC(copy.frequencies =
-                             pk_arena_allocate(&dump->arena, map->block_count, sizeof(double)));
-        if (rows->counts)
+        if (copy.counts)
             copy.counts[i] = rows->counts[row];
-        else if (rows->frequencies)
+        else if (copy.frequencies)
             copy.frequencies[i] = rows->frequencies[row];
     }
-    if (!rows->counts)
-        copy.counts = NULL;
     copy.scale = rows->scale;
     if (rows->entry_count != PK_UNKNOWN)
         copy.entry_count = rows->entry_count;
@@ -101,8 +98,7 @@ static pk_error *read_map(const struct pk_read_options *options, pk_profile *map
     PK_TRY(pk_source_open(&source, options->binary));
     struct pk_reading reading = pk_reading_of(&source, options);
     PK_TRY(pk_source_finish(&source, pk_address_map_read(&reading, map)));
-    PK_TRY_ALLOC(pk_names_index_guids(&map->names, 1));
-    return NULL;
+    return pk_profile_index_guids(map, 1);
 }
 
 pk_error *pk_address_map_join(pk_profile *dump, const struct pk_read_options *options) {

@@ -1,4 +1,5 @@
 #include "formats/doc/schema.h"
+#include "model/blocks/pairs.h"
 
 static const char *const block_flag_words[] = {
     "returns", "tail-calls", "eh-pad", "falls-through", "indirect-branch", "starts-part", NULL};
@@ -82,19 +83,17 @@ pk_error *pk_doc_write_blocks(struct pk_doc *doc, const pk_profile *profile) {
     PK_DOC_EACH(doc, "runs", PK_DOC_LINES, i, blocks->runs.count) {
         pk_doc_text(doc, NULL, blocks->runs.items[i]);
     }
-    bool has_slots = false;
+    if (pk_blocks_have_slots(blocks))
+        pk_doc_map(doc, "slots", PK_DOC_LINES);
     for (unsigned kind = 0; kind < PK_SLOT_KIND_COUNT; kind++) {
         if (!blocks->slots[kind].counts)
             continue;
-        if (!has_slots)
-            pk_doc_map(doc, "slots", PK_DOC_LINES);
-        has_slots = true;
         pk_doc_list(doc, slot_words[kind], PK_DOC_INLINE);
         for (size_t i = 0; i < blocks->slots[kind].count; i++)
             write_count(doc, NULL, blocks->slots[kind].counts[i]);
         pk_doc_end_list(doc);
     }
-    if (has_slots)
+    if (pk_blocks_have_slots(blocks))
         pk_doc_end_map(doc);
     pk_doc_list(doc, "functions", PK_DOC_LINES);
     for (size_t i = 0; i < blocks->records.count; i++)
@@ -119,7 +118,7 @@ struct reader {
     PK_ARRAY(struct pk_edge) edges;
     PK_ARRAY(struct pk_block_line) lines;
     PK_ARRAY(struct reference) edge_ends, line_blocks;
-    struct pk_id_index positions;
+    struct pk_block_finder finder;
 };
 
 static uint64_t read_or_unknown(struct pk_yaml *in, uint64_t max) {
@@ -221,15 +220,10 @@ static void read_line(struct pk_yaml *in, struct reader *reader) {
     PK_DOC_PUSH(in, &reader->lines, line);
 }
 
-static uint32_t position_of(const struct reader *reader, uint64_t id) {
-    PK_EACH_CANDIDATE (at, &reader->positions, id)
-        if (reader->ids.items[at] == id)
-            return at;
-    return PK_NONE;
-}
-
 static uint32_t resolve(struct pk_yaml *in, const struct reader *reader, struct reference block) {
-    uint32_t position = block.id == PK_UNKNOWN ? PK_OUTSIDE : position_of(reader, block.id);
+    uint32_t position = block.id == PK_UNKNOWN
+                            ? PK_OUTSIDE
+                            : pk_block_finder_find(&reader->finder, (uint32_t)block.id);
     if (position == PK_NONE && block.id != PK_UNKNOWN)
         pk_yaml_fail(in, block.line, "the function has no block %u", (unsigned)block.id);
     return position;
@@ -237,15 +231,6 @@ static uint32_t resolve(struct pk_yaml *in, const struct reader *reader, struct 
 
 static void link_function(struct pk_yaml *in, struct reader *reader,
                           struct pk_block_function *function) {
-    for (size_t i = 0; (reader->edges.count || reader->lines.count) && i < reader->ids.count; i++)
-        if (position_of(reader, reader->ids.items[i]) == PK_NONE)
-            pk_yaml_allocated(in, pk_index_add(&reader->positions, reader->ids.items[i], i));
-    for (size_t i = 0; i < reader->edges.count; i++) {
-        reader->edges.items[i].from = resolve(in, reader, reader->edge_ends.items[2 * i]);
-        reader->edges.items[i].to = resolve(in, reader, reader->edge_ends.items[2 * i + 1]);
-    }
-    for (size_t i = 0; i < reader->lines.count; i++)
-        reader->lines.items[i].block = resolve(in, reader, reader->line_blocks.items[i]);
     function->block_count = (uint32_t)reader->ids.count;
     function->edge_count = (uint32_t)reader->edges.count;
     function->line_count = (uint32_t)reader->lines.count;
@@ -255,12 +240,20 @@ static void link_function(struct pk_yaml *in, struct reader *reader,
     function->places = reader->places.items;
     function->edges = reader->edges.items;
     function->lines = reader->lines.items;
+    if (reader->edges.count || reader->lines.count)
+        pk_yaml_allocated(in, pk_block_finder_fill(&reader->finder, function));
+    for (size_t i = 0; i < reader->edges.count; i++) {
+        reader->edges.items[i].from = resolve(in, reader, reader->edge_ends.items[2 * i]);
+        reader->edges.items[i].to = resolve(in, reader, reader->edge_ends.items[2 * i + 1]);
+    }
+    for (size_t i = 0; i < reader->lines.count; i++)
+        reader->lines.items[i].block = resolve(in, reader, reader->line_blocks.items[i]);
 }
 
 static void release_function(struct reader *reader) {
     pk_arena_release(&reader->arena);
     pk_sink_release(&reader->scratch);
-    pk_index_release(&reader->positions);
+    pk_block_finder_release(&reader->finder);
     void *arrays[] = {
         reader->ids.items,         reader->calls.items,     reader->counts.items,
         reader->frequencies.items, reader->places.items,    reader->edges.items,

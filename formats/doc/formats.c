@@ -15,8 +15,11 @@ static pk_doc_writer *const writers[] = {PK_KINDS(WRITER)};
 static pk_doc_reader *const readers[] = {PK_KINDS(READER)};
 enum { PART_COUNT = PK_COUNT_OF(writers), VERSION = PART_COUNT };
 
-static pk_error *write_document(const pk_profile *profile, struct pk_sink *out, bool json) {
-    struct pk_doc doc = pk_doc_start(out, json);
+static const struct pk_format json;
+
+static pk_error *write_document(const pk_profile *profile, const struct pk_writing *writing,
+                                struct pk_sink *out) {
+    struct pk_doc doc = pk_doc_start(out, writing->format == &json);
     pk_doc_number(&doc, keys[VERSION], SCHEMA_VERSION);
     for (unsigned part = 0; part < PART_COUNT; part++) {
         if (!(profile->kinds >> part & 1))
@@ -27,18 +30,6 @@ static pk_error *write_document(const pk_profile *profile, struct pk_sink *out, 
     }
     pk_doc_finish(&doc);
     return NULL;
-}
-
-static pk_error *write_yaml(const pk_profile *profile, const struct pk_writing *writing,
-                            struct pk_sink *out) {
-    (void)writing;
-    return write_document(profile, out, false);
-}
-
-static pk_error *write_json(const pk_profile *profile, const struct pk_writing *writing,
-                            struct pk_sink *out) {
-    (void)writing;
-    return write_document(profile, out, true);
 }
 
 static pk_error *negotiate(const pk_profile *profile, struct pk_writing *writing) {
@@ -124,7 +115,7 @@ static const struct pk_format yaml = {
     .probe = probe_yaml,
     .read = read_yaml,
     .negotiate = negotiate,
-    .write = write_yaml,
+    .write = write_document,
 };
 
 static const struct pk_format json = {
@@ -136,7 +127,7 @@ static const struct pk_format json = {
     .keeps = UINT64_MAX,
     .traits = PK_FORMAT_DOCUMENT,
     .negotiate = negotiate,
-    .write = write_json,
+    .write = write_document,
 };
 
 const struct pk_format *const pk_doc_formats[] = {&yaml, &json, &pk_format_folded, NULL};

@@ -22,7 +22,7 @@ static void write_stack(struct pk_doc *doc, const pk_profile *profile, uint32_t 
     const struct pk_heap *heap = &profile->heap;
     pk_doc_list(doc, "stack", PK_DOC_LINES);
     for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
-        struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[stack].frame];
+        struct pk_heap_frame frame = pk_heap_top(heap, stack);
         pk_doc_map(doc, NULL, PK_DOC_INLINE);
         pk_doc_name(doc, "function", &profile->names, frame.function);
         pk_doc_number(doc, "offset", frame.line_offset);
@@ -103,7 +103,7 @@ pk_error *pk_doc_write_heap(struct pk_doc *doc, const pk_profile *profile) {
     for (size_t i = 0; i < heap->functions.count; i++)
         write_function(doc, profile, &heap->functions.items[i]);
     pk_doc_end_list(doc);
-    if (heap->accesses.count || heap->cold_data.count)
+    if (pk_heap_has_data(heap))
         write_data(doc, heap);
     return NULL;
 }

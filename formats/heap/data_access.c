@@ -6,19 +6,17 @@
 enum { LEAST_RECORD_SIZE = 25, LOCATION_SIZE = 12 };
 
 /* Ids in the heap's `strings`, in file order. */
-struct strings {
-    PK_ARRAY(pk_name_id) ids;
-};
+typedef PK_ARRAY(pk_name_id) string_ids;
 
 /* One list holds the strings that records refer to, and after them the cold symbols. */
 static pk_error *split_strings(struct pk_span text, uint64_t referenced, uint64_t cold,
-                               uint64_t offset, struct pk_heap *heap, struct strings *strings) {
+                               uint64_t offset, struct pk_heap *heap, string_ids *strings) {
     uint64_t count = 0, expected = pk_saturating_add(referenced, cold);
     for (; text.size && count < expected; count++) {
         pk_name_id id = pk_names_add(&heap->strings, pk_split(&text, PK_NAME_SEPARATOR));
         PK_TRY_ALLOC(id != PK_NONE);
         if (count < referenced)
-            PK_TRY_ALLOC(PK_ARRAY_PUSH(&strings->ids, id));
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(strings, id));
         else
             PK_TRY(pk_heap_add_cold_data(heap, (struct pk_data_key){.symbol = id}));
     }
@@ -28,7 +26,7 @@ static pk_error *split_strings(struct pk_span text, uint64_t referenced, uint64_
     return NULL;
 }
 
-static pk_error *read_strings(struct pk_cursor *in, struct pk_heap *heap, struct strings *strings) {
+static pk_error *read_strings(struct pk_cursor *in, struct pk_heap *heap, string_ids *strings) {
     uint64_t offset = pk_cursor_offset(in);
     uint64_t referenced = pk_take_u64(in), cold = pk_take_u64(in), size = pk_take_u64(in);
     struct pk_cursor chunks = pk_take_section(in, size);
@@ -42,17 +40,17 @@ static pk_error *read_strings(struct pk_cursor *in, struct pk_heap *heap, struct
     return error;
 }
 
-static pk_error *string_at(const struct pk_cursor *in, const struct strings *strings,
-                           uint64_t index, pk_name_id *id) {
-    if (index >= strings->ids.count)
+static pk_error *string_at(const struct pk_cursor *in, const string_ids *strings, uint64_t index,
+                           pk_name_id *id) {
+    if (index >= strings->count)
         return pk_error_at_offset(PK_ERROR_MALFORMED, pk_cursor_offset(in),
                                   "a data access record refers to a string that is not there");
-    *id = strings->ids.items[index];
+    *id = strings->items[index];
     return NULL;
 }
 
 static pk_error *read_record(struct pk_cursor *in, struct pk_heap *heap,
-                             const struct strings *strings) {
+                             const string_ids *strings) {
     uint64_t id = pk_take_u64(in);
     bool is_hash = pk_take_u8(in);
     uint64_t count = pk_take_u64(in);
@@ -72,7 +70,7 @@ static pk_error *read_record(struct pk_cursor *in, struct pk_heap *heap,
     return NULL;
 }
 
-static pk_error *read_all(struct pk_cursor *in, struct pk_heap *heap, struct strings *strings) {
+static pk_error *read_all(struct pk_cursor *in, struct pk_heap *heap, string_ids *strings) {
     PK_TRY(read_strings(in, heap, strings));
     for (size_t left = pk_cursor_admit(in, pk_take_u64(in), sizeof(uint64_t)); left; left--)
         PK_TRY(pk_heap_add_cold_data(heap, (struct pk_data_key){PK_NONE, pk_take_u64(in)}));
@@ -82,9 +80,9 @@ static pk_error *read_all(struct pk_cursor *in, struct pk_heap *heap, struct str
 }
 
 pk_error *pk_data_access_read(struct pk_cursor *in, struct pk_heap *heap) {
-    struct strings strings = {0};
+    string_ids strings = {0};
     pk_error *error = read_all(in, heap, &strings);
-    PK_ARRAY_FREE(&strings.ids);
+    PK_ARRAY_FREE(&strings);
     return error;
 }
 

@@ -76,13 +76,6 @@ static pk_error *place(const struct job *job, const struct pk_object *object,
     return pk_error_with_fault(error, PK_FAULT_HEAP_PROGRAM_MISMATCH);
 }
 
-static pk_error *add_step(struct job *job, uint64_t address, uint32_t *step) {
-    uint32_t id;
-    PK_TRY_ALLOC(PK_MAP_INTERN(&job->addresses, address, &id, address));
-    *step = job->first_site + id;
-    return NULL;
-}
-
 static pk_error *start_steps(struct job *job) {
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&job->sites, (struct site){0}));
     for (size_t i = 0; i < job->raw->contexts.count; i++) {
@@ -103,8 +96,11 @@ static pk_error *list_addresses(struct job *job) {
         struct pk_cursor in = pk_cursor_over(context->addresses, PK_LITTLE_ENDIAN);
         for (; *step != PK_NONE; step++) {
             uint64_t address = pk_take_u64(&in);
-            if (address >= code.start && address <= code.end)
-                PK_TRY(add_step(job, address - code.shift, step));
+            if (address < code.start || address > code.end)
+                continue;
+            address -= code.shift;
+            PK_TRY_ALLOC(PK_MAP_INTERN(&job->addresses, address, step, address));
+            *step += job->first_site;
         }
     }
     return NULL;

@@ -6,7 +6,7 @@
 
 enum { ITEM_HEADER_SIZE = 32, STACK_ITEM_HEADER_SIZE = 24 };
 
-/* Stacks are indexed by their id plus 1, which makes the empty one 0. */
+/* The tables of stacks are indexed by pk_heap_slot. */
 struct writer {
     const pk_profile *profile;
     const struct pk_heap *heap;
@@ -25,10 +25,6 @@ struct writer {
     PK_ARRAY(uint32_t) path;
 };
 
-static uint32_t slot_of(uint32_t stack) {
-    return stack + 1;
-}
-
 static pk_error *place_frame(struct writer *writer, uint32_t stack) {
     uint32_t frame = writer->heap->stacks.items[stack].frame;
     if (!writer->frame_numbers[frame]) {
@@ -36,27 +32,28 @@ static pk_error *place_frame(struct writer *writer, uint32_t stack) {
         writer->frame_numbers[frame] = (uint32_t)writer->frames.count;
     }
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&writer->elements, writer->frame_numbers[frame] - 1));
-    writer->after_frame[slot_of(stack)] = (uint32_t)writer->elements.count;
+    writer->after_frame[pk_heap_slot(stack)] = (uint32_t)writer->elements.count;
     return NULL;
 }
 
 static pk_error *place_stack(struct writer *writer, uint32_t stack) {
-    if (writer->stack_numbers[slot_of(stack)])
+    if (writer->stack_numbers[pk_heap_slot(stack)])
         return NULL;
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&writer->stacks, stack));
-    writer->stack_numbers[slot_of(stack)] = (uint32_t)writer->stacks.count;
+    writer->stack_numbers[pk_heap_slot(stack)] = (uint32_t)writer->stacks.count;
     uint32_t shared = stack;
-    for (; shared != PK_NONE && !writer->after_frame[slot_of(shared)];
+    for (; shared != PK_NONE && !writer->after_frame[pk_heap_slot(shared)];
          shared = writer->heap->stacks.items[shared].caller)
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&writer->path, shared));
     if (shared != PK_NONE) {
-        uint32_t jump = writer->after_frame[slot_of(shared)] - (uint32_t)writer->elements.count - 1;
+        uint32_t jump =
+            writer->after_frame[pk_heap_slot(shared)] - (uint32_t)writer->elements.count - 1;
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&writer->elements, jump));
     }
     while (writer->path.count)
         PK_TRY(place_frame(writer, writer->path.items[--writer->path.count]));
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&writer->elements, pk_heap_depth(writer->heap, stack)));
-    writer->after_length[slot_of(stack)] = (uint32_t)writer->elements.count;
+    writer->after_length[pk_heap_slot(stack)] = (uint32_t)writer->elements.count;
     if (writer->elements.count > INT32_MAX)
         return pk_error_new(PK_ERROR_LIMIT, "the heap profile has too many call stacks");
     return NULL;
@@ -88,9 +85,10 @@ static void put_frame_ids(struct pk_sink *out, const struct writer *writer, uint
 
 static void put_stack(struct pk_sink *out, const struct writer *writer, uint32_t stack) {
     if (writer->plan.version > 2) {
-        pk_put_u32(out, (uint32_t)writer->elements.count - writer->after_length[slot_of(stack)]);
+        pk_put_u32(out,
+                   (uint32_t)writer->elements.count - writer->after_length[pk_heap_slot(stack)]);
     } else if (writer->plan.version == 2) {
-        pk_put_u64(out, writer->stack_numbers[slot_of(stack)]);
+        pk_put_u64(out, writer->stack_numbers[pk_heap_slot(stack)]);
     } else {
         pk_put_u64(out, pk_heap_depth(writer->heap, stack));
         put_frame_ids(out, writer, stack);
@@ -237,7 +235,7 @@ static pk_error *put_body(struct pk_sink *out, struct writer *writer) {
         PK_TRY(put_table(out, writer, &frame_table, writer->frames.count));
     if (version == 2)
         PK_TRY(put_table(out, writer, &stack_table, writer->stacks.count));
-    if (version < 4 || !(heap->accesses.count || heap->cold_data.count))
+    if (version < 4 || !pk_heap_has_data(heap))
         return NULL;
     writer->offsets[PK_HEAP_DATA_ACCESSES] = pk_sink_offset(out);
     return pk_data_access_write(heap, out);

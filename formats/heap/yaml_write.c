@@ -69,7 +69,7 @@ static void put_stack(struct printer *printer, const char *key, uint32_t stack) 
     put_line(printer, 6, key);
     pk_put_char(printer->out, ':');
     for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
-        struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[stack].frame];
+        struct pk_heap_frame frame = pk_heap_top(heap, stack);
         put_line(printer, 10, "- ");
         put_flow_item(printer, "{ ", "Function: ");
         put_guid(printer, frame.function);
@@ -183,10 +183,6 @@ static pk_error *put_data(struct printer *printer) {
     return error;
 }
 
-static bool has_data(const struct pk_heap *heap) {
-    return heap->accesses.count || heap->cold_data.count;
-}
-
 pk_error *pk_heap_yaml_print_summary(const pk_profile *profile, struct pk_sink *out) {
     struct pk_heap_summary summary;
     PK_TRY(pk_heap_summarize(profile, &summary));
@@ -200,7 +196,7 @@ pk_error *pk_heap_yaml_print_summary(const pk_profile *profile, struct pk_sink *
                   "#   Maximum hot context total size: 0\n",
                   summary.contexts, summary.cold_contexts, summary.max_cold_size,
                   summary.max_warm_size);
-    if (has_data(&profile->heap))
+    if (pk_heap_has_data(&profile->heap))
         pk_put_format(out,
                       "#   Num hot symbols and string literals: %" PRIu64 "\n"
                       "#   Num known cold symbols: %" PRIu64 "\n"
@@ -214,11 +210,11 @@ static pk_error *print(const pk_profile *profile, uint32_t fields, struct pk_sin
     PK_TRY(pk_heap_yaml_print_summary(profile, out));
     pk_put_text(out, "---");
     struct printer printer = {profile, out, fields};
-    if (heap->functions.count || !has_data(heap))
+    if (heap->functions.count || !pk_heap_has_data(heap))
         put_line(&printer, 0, heap->functions.count ? "HeapProfileRecords:" : "{}");
     for (size_t i = 0; i < heap->functions.count; i++)
         put_function(&printer, &heap->functions.items[i]);
-    if (has_data(heap))
+    if (pk_heap_has_data(heap))
         PK_TRY(put_data(&printer));
     pk_put_text(out, "\n...\n");
     return NULL;

@@ -15,8 +15,7 @@ const char *pk_block_scale_name(enum pk_block_scale scale) {
 static bool own_value(const struct pk_block_function *function, size_t position, double *value) {
     if (position >= function->block_count || function->scale == PK_SCALE_NONE)
         return false;
-    *value =
-        function->counts ? (double)function->counts[position] : function->frequencies[position];
+    *value = pk_block_own_value(function, position);
     return !function->counts || function->counts[position] != PK_UNKNOWN;
 }
 
@@ -106,6 +105,28 @@ bool pk_block_function_to_fractions(struct pk_arena *arena, struct pk_block_func
         function->frequencies[i] = (double)function->counts[i];
     function->counts = NULL;
     return true;
+}
+
+static void scale_count(uint64_t *count, struct pk_ratio ratio) {
+    if (*count != PK_UNKNOWN)
+        *count = pk_scaled(*count, ratio, PK_BLOCK_COUNT_CAP);
+}
+
+void pk_block_function_scale(struct pk_block_function *function, struct pk_ratio ratio) {
+    double factor = (double)ratio.numerator / (double)ratio.denominator;
+    scale_count(&function->entry_count, ratio);
+    for (size_t i = 0; i < function->block_count; i++) {
+        if (function->places)
+            scale_count(&function->places[i].post_link_count, ratio);
+        if (function->scale == PK_SCALE_ABSOLUTE && function->counts)
+            scale_count(&function->counts[i], ratio);
+        else if (function->scale == PK_SCALE_ABSOLUTE)
+            function->frequencies[i] = PK_MIN(function->frequencies[i] * factor, PK_FREQUENCY_CAP);
+    }
+    for (size_t i = 0; i < function->edge_count; i++) {
+        scale_count(&function->edges[i].count, ratio);
+        scale_count(&function->edges[i].deficit, ratio);
+    }
 }
 
 pk_error *pk_blocks_adopt(pk_profile *profile, pk_name_id name,

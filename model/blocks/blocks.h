@@ -7,6 +7,8 @@
 #define PK_MODEL_BLOCKS_BLOCKS_H
 
 #include "model/kind.h"
+#include "support/map.h"
+#include "support/sort.h"
 #include <profkit/blocks.h>
 
 #define PK_BLOCK_COUNT_CAP (PK_UNKNOWN - 1)
@@ -28,9 +30,8 @@ struct pk_slots {
 /* Chains of the functions that share a key, so that merging a small file need not scan a large
  * sum. It covers the first functions, as many as it has links, and exists only during a merge. */
 struct pk_block_chains {
-    struct pk_id_index by_key;
-    PK_ARRAY(struct pk_keyed) heads; /* a key and its latest function */
-    PK_ARRAY(uint32_t) links;        /* for each function, the one before it; or PK_NONE */
+    PK_MAP(struct pk_keyed) heads; /* a key and its latest function */
+    PK_ARRAY(uint32_t) links;      /* for each function, the one before it; or PK_NONE */
 };
 
 struct pk_blocks {
@@ -96,6 +97,14 @@ bool pk_block_function_number(struct pk_arena *arena, struct pk_block_function *
                               uint32_t block_count);
 /* Moves whole values to `frequencies`, all of which must be known. False without memory. */
 bool pk_block_function_to_fractions(struct pk_arena *arena, struct pk_block_function *function);
+
+/* Multiplies whatever counts executions. */
+void pk_block_function_scale(struct pk_block_function *function, struct pk_ratio ratio);
+
+/* A value as it is stored, of a function that has values. */
+static inline double pk_block_own_value(const struct pk_block_function *function, size_t position) {
+    return function->counts ? (double)function->counts[position] : function->frequencies[position];
+}
 
 /* What the function's own values are multiplied by to put them on `scale`; false if nothing is. */
 bool pk_block_factor(const struct pk_block_function *function, enum pk_block_scale scale,

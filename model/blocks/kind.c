@@ -18,27 +18,8 @@ static pk_error *retain(pk_profile *profile, pk_name_test *test, void *arg) {
     return NULL;
 }
 
-static void scale_count(uint64_t *count, struct pk_ratio ratio) {
-    if (*count != PK_UNKNOWN)
-        *count = pk_scaled(*count, ratio, PK_BLOCK_COUNT_CAP);
-}
-
 static pk_error *scale(pk_profile *profile, size_t index, struct pk_ratio ratio) {
-    struct pk_block_function *function = &profile->blocks.records.items[index].data;
-    double factor = (double)ratio.numerator / (double)ratio.denominator;
-    scale_count(&function->entry_count, ratio);
-    for (size_t i = 0; i < function->block_count; i++) {
-        if (function->places)
-            scale_count(&function->places[i].post_link_count, ratio);
-        if (function->scale == PK_SCALE_ABSOLUTE && function->counts)
-            scale_count(&function->counts[i], ratio);
-        else if (function->scale == PK_SCALE_ABSOLUTE)
-            function->frequencies[i] = PK_MIN(function->frequencies[i] * factor, PK_FREQUENCY_CAP);
-    }
-    for (size_t i = 0; i < function->edge_count; i++) {
-        scale_count(&function->edges[i].count, ratio);
-        scale_count(&function->edges[i].deficit, ratio);
-    }
+    pk_block_function_scale(&profile->blocks.records.items[index].data, ratio);
     return NULL;
 }
 

@@ -67,10 +67,11 @@ static pk_error *check_partners(const pk_profile *into, const pk_profile *from,
             continue;
         pk_error *error = pk_error_new(PK_ERROR_INCOMPATIBLE, "it has %s than in %s", what,
                                        pk_profile_origin(into));
-        other->scale != record->data.scale &&partners[i].same_ids
-            ? pk_error_suggest(error, PK_REMEDY_CHOOSE_INPUT_SCALE,
-                               "bring both to one scale, or state it")
-            : pk_error_advise(error, "block ids belong to one build, so merge only its profiles");
+        if (other->scale != record->data.scale && partners[i].same_ids)
+            pk_error_suggest(error, PK_REMEDY_CHOOSE_INPUT_SCALE,
+                             "bring both to one scale, or state it");
+        else
+            pk_error_advise(error, "block ids belong to one build, so merge only its profiles");
         return pk_error_in_function(error, pk_name_text(&from->names, record->name));
     }
     return NULL;
@@ -192,24 +193,6 @@ static pk_error *add_record(struct merging *merging, struct pk_block_record *rec
     return NULL;
 }
 
-static void multiply(struct pk_block_function *function, uint64_t weight) {
-    function->entry_count = add_counts(0, function->entry_count, weight);
-    for (size_t i = 0; i < function->block_count; i++) {
-        if (function->scale == PK_SCALE_ABSOLUTE && function->counts)
-            function->counts[i] = add_counts(0, function->counts[i], weight);
-        else if (function->scale == PK_SCALE_ABSOLUTE)
-            function->frequencies[i] =
-                PK_MIN(function->frequencies[i] * (double)weight, PK_FREQUENCY_CAP);
-        if (function->places)
-            function->places[i].post_link_count =
-                add_counts(0, function->places[i].post_link_count, weight);
-    }
-    for (size_t i = 0; i < function->edge_count; i++) {
-        function->edges[i].count = add_counts(0, function->edges[i].count, weight);
-        function->edges[i].deficit = add_counts(0, function->edges[i].deficit, weight);
-    }
-}
-
 static pk_error *merge_records(struct merging *merging, const struct pk_blocks *from,
                                const pk_name_id *names, const struct pk_block_partner *partners) {
     struct pk_blocks *into = &merging->into->blocks;
@@ -222,7 +205,7 @@ static pk_error *merge_records(struct merging *merging, const struct pk_blocks *
         }
         PK_TRY_ALLOC(pk_block_function_copy(&merging->into->arena, &record.data));
         if (merging->weight != 1)
-            multiply(&record.data, merging->weight);
+            pk_block_function_scale(&record.data, (struct pk_ratio){merging->weight, 1});
         record.name = names[record.name];
         record.weight = add_counts(0, record.weight, merging->weight);
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&into->records, record));

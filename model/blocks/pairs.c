@@ -18,19 +18,10 @@ bool pk_block_finder_fill(struct pk_block_finder *finder,
 
 uint32_t pk_block_finder_find(const struct pk_block_finder *finder, uint32_t id) {
     const struct pk_keyed *items = finder->by_id.items;
-    size_t low = 0, high = finder->by_id.count;
-    if (id < high && items[id].key == id)
-        return (uint32_t)items[id].value;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (items[middle].key == id)
-            return (uint32_t)items[middle].value;
-        if (items[middle].key < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return PK_NONE;
+    size_t count = finder->by_id.count;
+    const struct pk_keyed *found =
+        id < count && items[id].key == id ? &items[id] : pk_find_keyed(items, count, id);
+    return found ? (uint32_t)found->value : PK_NONE;
 }
 
 pk_error *pk_block_finder_check(const struct pk_block_finder *finder) {
@@ -49,21 +40,10 @@ static uint64_t source_key(pk_name_id name, const struct pk_block_function *func
     return pk_mix(pk_mix(name, function->first_line), pk_hash_bytes(pk_span_of(function->file)));
 }
 
-static uint32_t find_chain(const struct pk_block_chains *chains, uint64_t key) {
-    PK_EACH_CANDIDATE (id, &chains->by_key, key)
-        if (chains->heads.items[id].key == key)
-            return id;
-    return PK_NONE;
-}
-
 static bool link_next_function(struct pk_block_chains *chains, uint64_t key) {
-    uint32_t id = find_chain(chains, key);
-    if (id == PK_NONE) {
-        id = (uint32_t)chains->heads.count;
-        if (!PK_ARRAY_PUSH(&chains->heads, (struct pk_keyed){key, PK_NONE}) ||
-            !pk_index_add(&chains->by_key, key, id))
-            return false;
-    }
+    uint32_t id;
+    if (!PK_MAP_INTERN(&chains->heads, key, &id, (struct pk_keyed){key, PK_NONE}))
+        return false;
     uint32_t earlier = (uint32_t)chains->heads.items[id].value;
     chains->heads.items[id].value = chains->links.count;
     return PK_ARRAY_PUSH(&chains->links, earlier);
@@ -81,8 +61,7 @@ pk_error *pk_blocks_extend_index(struct pk_blocks *blocks) {
 }
 
 static void release_chains(struct pk_block_chains *chains) {
-    pk_index_release(&chains->by_key);
-    PK_ARRAY_FREE(&chains->heads);
+    PK_MAP_FREE(&chains->heads);
     PK_ARRAY_FREE(&chains->links);
     *chains = (struct pk_block_chains){0};
 }
@@ -184,8 +163,8 @@ static pk_error *follow_chains(struct pairing *pairing, bool by_source, struct p
         pk_name_id name = pairing->names[i];
         if (name == PK_NONE || (by_source && !function->file))
             continue;
-        uint32_t id =
-            find_chain(chains, by_source ? source_key(name, function) : hash_key(name, function));
+        uint32_t id = PK_MAP_FIND(&chains->heads, by_source ? source_key(name, function)
+                                                            : hash_key(name, function));
         if (id != PK_NONE)
             wanted[count++] = (struct pk_keyed){chains->heads.items[id].value};
     }

@@ -12,7 +12,7 @@ static size_t list_frames(const pk_profile *profile, uint32_t stack,
     const struct pk_heap *heap = &profile->heap;
     size_t count = 0;
     for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
-        struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[stack].frame];
+        struct pk_heap_frame frame = pk_heap_top(heap, stack);
         frames[count++] =
             (struct pk_heap_frame_info){pk_name_of(&profile->names, frame.function),
                                         frame.line_offset, frame.column, frame.inlined};

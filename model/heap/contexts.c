@@ -44,9 +44,9 @@ pk_error *pk_heap_summarize(const pk_profile *profile, struct pk_heap_summary *o
         for (size_t j = 0; j < heap->functions.items[i].allocations.count; j++) {
             const struct pk_heap_allocation *context =
                 &heap->functions.items[i].allocations.items[j];
-            if (!seen[(uint32_t)(context->stack + 1)])
+            if (!seen[pk_heap_slot(context->stack)])
                 count_context(out, context);
-            seen[(uint32_t)(context->stack + 1)] = true;
+            seen[pk_heap_slot(context->stack)] = true;
         }
     free(seen);
     return NULL;

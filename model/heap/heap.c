@@ -42,19 +42,19 @@ static uint64_t pair(uint32_t high, uint32_t low) {
     return (uint64_t)high << 32 | low;
 }
 
-/* Leaves in `at` the position of an item of `list` for which `matches` holds, or PK_NONE. */
-#define FIND(heap, list, key, at, matches)                                                         \
+/* Leaves in `at` the position of the item of `list` for which `matches` holds, and appends the last
+ * argument if there is none. It returns an error from the function that uses it. */
+#define INTERN(heap, list, key, at, matches, ...)                                                  \
     do {                                                                                           \
-        (at) = PK_NONE;                                                                            \
-        PK_EACH_CANDIDATE (found, &(heap)->positions, key) {                                       \
-            if (((at) = found) < (list).count && (matches))                                        \
+        uint64_t interned_key = (key);                                                             \
+        bool is_known = false;                                                                     \
+        PK_EACH_CANDIDATE (found, &(heap)->positions, interned_key)                                \
+            if ((is_known = ((at) = found) < (list).count && (matches)))                           \
                 break;                                                                             \
-            (at) = PK_NONE;                                                                        \
-        }                                                                                          \
+        (at) = is_known ? (at) : (uint32_t)(list).count;                                           \
+        PK_TRY_ALLOC(is_known || (PK_ARRAY_PUSH(&(list), __VA_ARGS__) &&                           \
+                                  pk_index_add(&(heap)->positions, interned_key, at)));            \
     } while (0)
-
-#define APPEND(heap, list, key, ...)                                                               \
-    (PK_ARRAY_PUSH(&(list), __VA_ARGS__) && pk_index_add(&(heap)->positions, key, (list).count - 1))
 
 static bool same_frame(struct pk_heap_frame a, struct pk_heap_frame b) {
     return a.function == b.function && a.line_offset == b.line_offset && a.column == b.column &&
@@ -64,11 +64,7 @@ static bool same_frame(struct pk_heap_frame a, struct pk_heap_frame b) {
 pk_error *pk_heap_add_frame(struct pk_heap *heap, struct pk_heap_frame frame, uint32_t *id) {
     uint64_t key =
         key_of(FRAMES, pair(frame.function, frame.inlined), pair(frame.line_offset, frame.column));
-    FIND(heap, heap->frames, key, *id, same_frame(heap->frames.items[*id], frame));
-    if (*id == PK_NONE) {
-        *id = (uint32_t)heap->frames.count;
-        PK_TRY_ALLOC(APPEND(heap, heap->frames, key, frame));
-    }
+    INTERN(heap, heap->frames, key, *id, same_frame(heap->frames.items[*id], frame), frame);
     return NULL;
 }
 
@@ -77,14 +73,10 @@ pk_error *pk_heap_push_frame(struct pk_heap *heap, uint32_t frame, uint32_t *sta
     if (top.depth > PK_HEAP_MAX_DEPTH)
         return pk_error_new(PK_ERROR_LIMIT, "a call stack has more than %d frames",
                             PK_HEAP_MAX_DEPTH);
-    uint64_t key = key_of(STACKS, frame, top.caller);
-    FIND(heap, heap->stacks, key, *stack,
-         heap->stacks.items[*stack].frame == frame &&
-             heap->stacks.items[*stack].caller == top.caller);
-    if (*stack == PK_NONE) {
-        *stack = (uint32_t)heap->stacks.count;
-        PK_TRY_ALLOC(APPEND(heap, heap->stacks, key, top));
-    }
+    INTERN(heap, heap->stacks, key_of(STACKS, frame, top.caller), *stack,
+           heap->stacks.items[*stack].frame == frame &&
+               heap->stacks.items[*stack].caller == top.caller,
+           top);
     return NULL;
 }
 
@@ -98,13 +90,9 @@ pk_error *pk_heap_add_stack(struct pk_heap *heap, const uint32_t *frames, size_t
 
 pk_error *pk_heap_add_function(struct pk_heap *heap, pk_name_id name,
                                struct pk_heap_function **function) {
-    uint64_t key = key_of(FUNCTIONS, name, 0);
     uint32_t at;
-    FIND(heap, heap->functions, key, at, heap->functions.items[at].name == name);
-    if (at == PK_NONE) {
-        at = (uint32_t)heap->functions.count;
-        PK_TRY_ALLOC(APPEND(heap, heap->functions, key, (struct pk_heap_function){.name = name}));
-    }
+    INTERN(heap, heap->functions, key_of(FUNCTIONS, name, 0), at,
+           heap->functions.items[at].name == name, (struct pk_heap_function){.name = name});
     *function = &heap->functions.items[at];
     return NULL;
 }
@@ -139,13 +127,12 @@ struct pk_heap_info pk_heap_info_of(const struct pk_heap_allocation *allocation)
 
 pk_error *pk_heap_add_call(struct pk_heap *heap, struct pk_heap_function *function, uint32_t stack,
                            size_t known, size_t *call) {
-    uint64_t key = key_of(CALLS, function->name, stack);
+    size_t end = function->calls.count;
     uint32_t at;
-    FIND(heap, function->calls, key, at, function->calls.items[at].stack == stack);
-    *call = at != PK_NONE && at < known ? at : function->calls.count;
-    if (at == PK_NONE)
-        PK_TRY_ALLOC(APPEND(heap, function->calls, key, (struct pk_heap_call){.stack = stack}));
-    else if (at >= known)
+    INTERN(heap, function->calls, key_of(CALLS, function->name, stack), at,
+           function->calls.items[at].stack == stack, (struct pk_heap_call){.stack = stack});
+    *call = at < known ? at : end;
+    if (at >= known && at < end)
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&function->calls, (struct pk_heap_call){.stack = stack}));
     return NULL;
 }
@@ -155,8 +142,7 @@ pk_error *pk_heap_add_callee(struct pk_heap *heap, struct pk_heap_function *func
     struct pk_heap_call *site = &function->calls.items[call];
     uint64_t key = key_of(CALLEES, pair(function->name, callee), call);
     uint32_t at;
-    FIND(heap, site->callees, key, at, site->callees.items[at] == callee);
-    PK_TRY_ALLOC(at != PK_NONE || APPEND(heap, site->callees, key, callee));
+    INTERN(heap, site->callees, key, at, site->callees.items[at] == callee, callee);
     return NULL;
 }
 
@@ -173,13 +159,9 @@ static pk_error *check_data(const struct pk_heap *heap, struct pk_data_key data)
 pk_error *pk_heap_add_access(struct pk_heap *heap, struct pk_data_key data, uint64_t count,
                              struct pk_data_access **access) {
     PK_TRY(check_data(heap, data));
-    uint64_t key = key_of(ACCESSES, data.hash, data.symbol);
     uint32_t at;
-    FIND(heap, heap->accesses, key, at, same_data(heap->accesses.items[at].key, data));
-    if (at == PK_NONE) {
-        at = (uint32_t)heap->accesses.count;
-        PK_TRY_ALLOC(APPEND(heap, heap->accesses, key, (struct pk_data_access){.key = data}));
-    }
+    INTERN(heap, heap->accesses, key_of(ACCESSES, data.hash, data.symbol), at,
+           same_data(heap->accesses.items[at].key, data), (struct pk_data_access){.key = data});
     *access = &heap->accesses.items[at];
     (*access)->count = pk_saturating_add((*access)->count, count);
     return NULL;
@@ -190,19 +172,18 @@ pk_error *pk_heap_add_location(struct pk_heap *heap, struct pk_data_access *acce
     uint64_t key = key_of(LOCATIONS, pair(location.file, location.line),
                           (uint64_t)(access - heap->accesses.items));
     uint32_t at;
-    FIND(heap, access->locations, key, at,
-         access->locations.items[at].file == location.file &&
-             access->locations.items[at].line == location.line);
-    PK_TRY_ALLOC(at != PK_NONE || APPEND(heap, access->locations, key, location));
+    INTERN(heap, access->locations, key, at,
+           access->locations.items[at].file == location.file &&
+               access->locations.items[at].line == location.line,
+           location);
     return NULL;
 }
 
 pk_error *pk_heap_add_cold_data(struct pk_heap *heap, struct pk_data_key data) {
     PK_TRY(check_data(heap, data));
-    uint64_t key = key_of(COLD_DATA, data.hash, data.symbol);
     uint32_t at;
-    FIND(heap, heap->cold_data, key, at, same_data(heap->cold_data.items[at], data));
-    PK_TRY_ALLOC(at != PK_NONE || APPEND(heap, heap->cold_data, key, data));
+    INTERN(heap, heap->cold_data, key_of(COLD_DATA, data.hash, data.symbol), at,
+           same_data(heap->cold_data.items[at], data), data);
     return NULL;
 }
 

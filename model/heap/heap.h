@@ -117,6 +117,19 @@ static inline uint32_t pk_heap_depth(const struct pk_heap *heap, uint32_t stack)
     return stack == PK_NONE ? 0 : heap->stacks.items[stack].depth;
 }
 
+/* For tables by stack, in which the empty stack comes first. */
+static inline uint32_t pk_heap_slot(uint32_t stack) {
+    return stack + 1;
+}
+
+static inline struct pk_heap_frame pk_heap_top(const struct pk_heap *heap, uint32_t stack) {
+    return heap->frames.items[heap->stacks.items[stack].frame];
+}
+
+static inline bool pk_heap_has_data(const struct pk_heap *heap) {
+    return heap->accesses.count || heap->cold_data.count;
+}
+
 uint64_t pk_heap_estimate_density(const struct pk_heap_allocation *allocation);
 
 /* An absent field is 0, except the density, which LLVM 15 lacks: 0 would make busy memory cold. */

@@ -131,7 +131,7 @@ static uint64_t function_digest(const pk_profile *profile, const struct pk_heap_
         const struct pk_heap_allocation *allocation = &function->allocations.items[i];
         struct pk_heap_info info = pk_heap_info_of(allocation);
         info.values[PK_HEAP_TOTAL_DENSITY] = pk_heap_value(allocation, PK_HEAP_TOTAL_DENSITY);
-        info.values[0] = stacks[(uint32_t)(allocation->stack + 1)];
+        info.values[0] = stacks[pk_heap_slot(allocation->stack)];
         allocations += pk_hash_bytes((struct pk_span){(char *)info.values, sizeof info.values});
     }
     for (size_t i = 0; i < function->calls.count; i++) {
@@ -139,7 +139,7 @@ static uint64_t function_digest(const pk_profile *profile, const struct pk_heap_
         uint64_t callees = 0;
         for (size_t j = 0; j < call->callees.count; j++)
             callees += DIGEST(pk_name_guid(&profile->names, call->callees.items[j]));
-        calls += DIGEST(stacks[(uint32_t)(call->stack + 1)], callees);
+        calls += DIGEST(stacks[pk_heap_slot(call->stack)], callees);
     }
     return DIGEST(pk_name_guid(&profile->names, function->name), allocations, calls);
 }
@@ -172,7 +172,7 @@ static pk_error *content_digest(const pk_profile *profile, uint64_t *sum) {
     PK_TRY_ALLOC(stacks);
     for (size_t i = 0; i < heap->stacks.count; i++) {
         struct pk_heap_frame frame = heap->frames.items[heap->stacks.items[i].frame];
-        stacks[i + 1] = DIGEST(stacks[(uint32_t)(heap->stacks.items[i].caller + 1)],
+        stacks[i + 1] = DIGEST(stacks[pk_heap_slot(heap->stacks.items[i].caller)],
                                pk_name_guid(&profile->names, frame.function), frame.line_offset,
                                frame.column, frame.inlined);
     }
@@ -219,7 +219,7 @@ static uint64_t uses(const pk_profile *profile) {
     used |= fields & ~PK_HEAP_HOT_COLD_FIELDS ? PK_USES_HEAP_DETAIL : 0;
     used |= fields & PK_HEAP_LLVM_16_FIELDS & ~PK_HEAP_LLVM_15_FIELDS ? PK_USES_HEAP_DENSITY : 0;
     used |= fields & ~PK_HEAP_LLVM_16_FIELDS ? PK_USES_HEAP_HISTOGRAM : 0;
-    return used | (heap->accesses.count || heap->cold_data.count ? PK_USES_DATA_ACCESSES : 0);
+    return used | (pk_heap_has_data(heap) ? PK_USES_DATA_ACCESSES : 0);
 }
 
 static const struct pk_feature features[] = {

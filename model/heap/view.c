@@ -3,15 +3,6 @@
 #include "model/view.h"
 #include "model/call_tree.h"
 
-/* The empty stack comes first. */
-static size_t slot_of(uint32_t stack) {
-    return (uint32_t)(stack + 1);
-}
-
-static struct pk_heap_frame top_of(const struct pk_heap *heap, uint32_t stack) {
-    return heap->frames.items[heap->stacks.items[stack].frame];
-}
-
 size_t pk_heap_function_count(const pk_profile *profile) {
     return profile->heap.functions.count;
 }
@@ -26,9 +17,9 @@ static pk_error *open_view(struct pk_view *view) {
         const struct pk_heap_function *function = &heap->functions.items[index];
         for (size_t i = 0; i < function->allocations.count; i++) {
             uint32_t stack = function->allocations.items[i].stack;
-            if (view->owners[slot_of(stack)] == PK_NONE ||
-                (stack != PK_NONE && top_of(heap, stack).function == function->name))
-                view->owners[slot_of(stack)] = index;
+            if (view->owners[pk_heap_slot(stack)] == PK_NONE ||
+                (stack != PK_NONE && pk_heap_top(heap, stack).function == function->name))
+                view->owners[pk_heap_slot(stack)] = index;
         }
     }
     return NULL;
@@ -36,7 +27,7 @@ static pk_error *open_view(struct pk_view *view) {
 
 static bool is_charged(const struct pk_view *view, size_t index,
                        const struct pk_heap_allocation *allocation) {
-    return view->owners[slot_of(allocation->stack)] == index;
+    return view->owners[pk_heap_slot(allocation->stack)] == index;
 }
 
 static struct pk_amount bytes_of(const struct pk_heap_allocation *allocation) {
@@ -62,17 +53,17 @@ static struct pk_view_record record_at(const struct pk_view *view, size_t index)
 static struct pk_item_place place_of(const struct pk_heap *heap, uint32_t stack) {
     if (stack == PK_NONE)
         return (struct pk_item_place){PK_PLACE_NONE};
-    return (struct pk_item_place){PK_PLACE_COLUMN, top_of(heap, stack).line_offset,
-                                  top_of(heap, stack).column};
+    return (struct pk_item_place){PK_PLACE_COLUMN, pk_heap_top(heap, stack).line_offset,
+                                  pk_heap_top(heap, stack).column};
 }
 
 static void walk_frames(const struct pk_view *view, uint32_t stack,
                         const struct pk_item_walk *walk) {
     const struct pk_heap *heap = &view->profile->heap;
     for (; stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
-        struct pk_item item =
-            pk_frame_item(view, "frame", 1, place_of(heap, stack), top_of(heap, stack).function);
-        item.note = top_of(heap, stack).inlined ? "inlined" : NULL;
+        struct pk_item item = pk_frame_item(view, "frame", 1, place_of(heap, stack),
+                                            pk_heap_top(heap, stack).function);
+        item.note = pk_heap_top(heap, stack).inlined ? "inlined" : NULL;
         pk_walk_to(walk, &item);
     }
 }
@@ -81,7 +72,7 @@ static uint64_t key_of(const struct pk_view *view, uint32_t stack) {
     const struct pk_heap *heap = &view->profile->heap;
     uint64_t key = 0;
     for (; view->keys && stack != PK_NONE; stack = heap->stacks.items[stack].caller) {
-        struct pk_heap_frame frame = top_of(heap, stack);
+        struct pk_heap_frame frame = pk_heap_top(heap, stack);
         key = pk_mix(pk_mix(key, view->keys[frame.function]),
                      (uint64_t)frame.line_offset << 32 | frame.column);
     }
@@ -121,15 +112,15 @@ static pk_error *build_call_tree(const struct pk_view *view, struct pk_call_tree
     frames[0] = PK_NONE;
     pk_error *error = NULL;
     for (uint32_t id = 0; !error && id < heap->stacks.count; id++)
-        error = pk_call_tree_add(tree, frames[slot_of(heap->stacks.items[id].caller)],
-                                 top_of(heap, id).function, top_of(heap, id).inlined,
-                                 &frames[slot_of(id)]);
+        error = pk_call_tree_add(tree, frames[pk_heap_slot(heap->stacks.items[id].caller)],
+                                 pk_heap_top(heap, id).function, pk_heap_top(heap, id).inlined,
+                                 &frames[pk_heap_slot(id)]);
     for (size_t index = 0; !error && index < heap->functions.count; index++)
         for (size_t i = 0; i < heap->functions.items[index].allocations.count; i++) {
             const struct pk_heap_allocation *allocation =
                 &heap->functions.items[index].allocations.items[i];
             if (allocation->stack != PK_NONE && is_charged(view, index, allocation))
-                tree->frames.items[frames[slot_of(allocation->stack)]].weight +=
+                tree->frames.items[frames[pk_heap_slot(allocation->stack)]].weight +=
                     bytes_of(allocation).value;
         }
     free(frames);

@@ -20,8 +20,7 @@ pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile);
 /* How the values of a whole table are written. */
 enum pk_csv_values {
     PK_CSV_BARE_INTEGERS,
-    PK_CSV_MARKED_ABSOLUTE, /* all with a plus sign, as the writer marks counts that look relative
-                             */
+    PK_CSV_MARKED_ABSOLUTE, /* the writer signs counts that would look relative */
     PK_CSV_WHOLE_NUMBERS,
     PK_CSV_FREQUENCIES, /* some have a fraction, or all are in LLVM's notation */
 };

@@ -24,10 +24,10 @@ struct open_function {
 /* What the rows so far reveal about the file's notation for numbers. */
 struct notation {
     char mark; /* 0 until a number has settled it */
-    struct doubt {
+    struct ambiguity {
         struct pk_span text; /* the first like 1,234 or 1.234 */
         uint64_t line;
-    } doubts[2];
+    } ambiguous[2];
     bool has_fraction;   /* so values are frequencies, not counts */
     bool has_decoration; /* some number is more than digits */
     size_t rows, printf_rows, signed_rows;
@@ -41,7 +41,7 @@ struct reader {
     struct open_function open;
     struct notation notation;
     struct pk_sink scratch;
-    PK_ARRAY(struct pk_keyed) headless; /* name and line of each function without a block 0 */
+    PK_ARRAY(struct pk_keyed) without_entry; /* name and line of each function without a block 0 */
 };
 
 #define REFUSE(reader, advice, ...)                                                                \
@@ -56,7 +56,7 @@ static pk_error *close_function(struct reader *reader) {
         return NULL;
     if (open->stamps[0] != open->stamp)
         PK_TRY_ALLOC(
-            PK_ARRAY_PUSH(&reader->headless, (struct pk_keyed){open->name, open->first_line}));
+            PK_ARRAY_PUSH(&reader->without_entry, (struct pk_keyed){open->name, open->first_line}));
     struct pk_block_function function = pk_block_function_in(PK_IDS_MACHINE);
     function.block_count = (uint32_t)open->ids.count;
     function.ids = open->ids.items;
@@ -145,9 +145,9 @@ static pk_error *note_notation(struct reader *reader, const struct pk_csv_number
     notation->printf_rows += text.size == PK_CSV_PRINTED_SIZE && text.data[8] == 'e';
     notation->signed_rows += text.data[0] == '+';
     if (PK_UNLIKELY(number->maybe_thousands)) {
-        struct doubt *doubt = &notation->doubts[number->mark == ','];
-        if (!doubt->line)
-            *doubt = (struct doubt){text, reader->lines.number};
+        struct ambiguity *ambiguity = &notation->ambiguous[number->mark == ','];
+        if (!ambiguity->line)
+            *ambiguity = (struct ambiguity){text, reader->lines.number};
     } else if (number->mark && number->mark != notation->mark) {
         if (notation->mark)
             return REFUSE(reader, "use one of them throughout",
@@ -212,12 +212,12 @@ static pk_error *check_notation(const struct reader *reader) {
     /* Semicolons come from the locales in which a point groups thousands. */
     int mark = notation->mark ? notation->mark : reader->separator == ';' ? 0 : '.';
     for (int comma = 0; comma <= 1; comma++) {
-        const struct doubt *doubt = &notation->doubts[comma];
-        if (doubt->line && mark != (comma ? ',' : '.'))
+        const struct ambiguity *ambiguity = &notation->ambiguous[comma];
+        if (ambiguity->line && mark != (comma ? ',' : '.'))
             return pk_error_advise(
-                pk_error_at_line(PK_ERROR_MALFORMED, doubt->line,
+                pk_error_at_line(PK_ERROR_MALFORMED, ambiguity->line,
                                  "'%.*s' could have a decimal mark or a thousands separator",
-                                 PK_SPAN_ARGS(doubt->text)),
+                                 PK_SPAN_ARGS(ambiguity->text)),
                 "save the numbers without thousands separators, or in exponent notation");
     }
     return NULL;
@@ -226,13 +226,14 @@ static pk_error *check_notation(const struct reader *reader) {
 /* Sorting a table scatters a function into pieces, of which only one has block 0. */
 static pk_error *check_order(const struct reader *reader) {
     const pk_profile *profile = reader->profile;
-    if (!reader->headless.count)
+    if (!reader->without_entry.count)
         return NULL;
     uint32_t *uses = pk_allocate_zeroed(profile->names.entries.count, sizeof *uses);
     PK_TRY_ALLOC(uses);
     for (size_t i = 0; i < profile->blocks.records.count; i++)
         uses[profile->blocks.records.items[i].name]++;
-    const struct pk_keyed *piece = reader->headless.items, *end = piece + reader->headless.count;
+    const struct pk_keyed *piece = reader->without_entry.items,
+                          *end = piece + reader->without_entry.count;
     while (piece < end && uses[piece->key] == 1)
         piece++;
     free(uses);
@@ -244,10 +245,6 @@ static pk_error *check_order(const struct reader *reader) {
     return pk_error_in_function(error, pk_name_text(&profile->names, (pk_name_id)piece->key));
 }
 
-static double value_at(const struct pk_block_function *function, size_t block) {
-    return function->frequencies ? function->frequencies[block] : (double)function->counts[block];
-}
-
 /* A spreadsheet's row of sums would pass for a function, but for its lack of a block 0. */
 static pk_error *check_no_total(const struct reader *reader) {
     const struct pk_blocks *blocks = &reader->profile->blocks;
@@ -255,10 +252,10 @@ static pk_error *check_no_total(const struct reader *reader) {
     if (last->data.block_count != 1 || !last->data.ids[0] ||
         !pk_csv_labels_total(pk_name_text(&reader->profile->names, last->name)))
         return NULL;
-    double sum = 0, total = value_at(&last->data, 0);
+    double sum = 0, total = pk_block_own_value(&last->data, 0);
     for (const struct pk_block_record *record = blocks->records.items; record < last; record++)
         for (size_t block = 0; block < record->data.block_count; block++)
-            sum += value_at(&record->data, block);
+            sum += pk_block_own_value(&record->data, block);
     /* The sum may be shown with only three digits. */
     if (sum <= total * 0.995 || sum >= total * 1.005)
         return NULL;
@@ -305,7 +302,7 @@ pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
     PK_ARRAY_FREE(&reader.open.ids);
     PK_ARRAY_FREE(&reader.open.counts);
     PK_ARRAY_FREE(&reader.open.frequencies);
-    PK_ARRAY_FREE(&reader.headless);
+    PK_ARRAY_FREE(&reader.without_entry);
     free(reader.open.stamps);
     pk_index_release(&reader.open.large_ids);
     pk_sink_release(&reader.scratch);

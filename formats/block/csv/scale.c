@@ -5,13 +5,10 @@
 
 #include <math.h>
 
-static double entry_value(const struct pk_block_function *function) {
-    return function->counts ? (double)function->counts[0] : function->frequencies[0];
-}
-
 static bool every_entry_is_1(const struct pk_blocks *blocks) {
     for (size_t i = 0; i < blocks->records.count; i++)
-        if (fabs(entry_value(&blocks->records.items[i].data) - 1) > PK_FREQUENCY_TOLERANCE)
+        if (fabs(pk_block_own_value(&blocks->records.items[i].data, 0) - 1) >
+            PK_FREQUENCY_TOLERANCE)
             return false;
     return true;
 }

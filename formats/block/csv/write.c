@@ -40,7 +40,7 @@ static bool has_rows(const struct pk_block_function *function, enum pk_block_sca
     return is_entry_only(function, scale) || pk_block_value(function, 0, scale, &value);
 }
 
-struct census {
+struct tally {
     size_t written;
     size_t valueless;      /* functions with nothing to write on any scale */
     size_t unscalable;     /* those whose values cannot be put on this one */
@@ -51,8 +51,8 @@ struct census {
     struct pk_span first_unscalable;
 };
 
-static pk_error *take_census(const pk_profile *profile, enum pk_block_scale scale,
-                             struct census *census) {
+static pk_error *tally_functions(const pk_profile *profile, enum pk_block_scale scale,
+                                 struct tally *tally) {
     for (size_t i = 0; i < profile->blocks.records.count; i++) {
         const struct pk_block_function *function = &profile->blocks.records.items[i].data;
         struct pk_span name = pk_name_text(&profile->names, profile->blocks.records.items[i].name);
@@ -64,15 +64,15 @@ static pk_error *take_census(const pk_profile *profile, enum pk_block_scale scal
                     PK_REMEDY_EXCLUDE_FUNCTION, "write YAML, or leave the function out"),
                 name);
         if (has_rows(function, scale)) {
-            census->written++;
-            census->any_entered |= function->entry_count != 0;
-            census->needs_entry_counts |= function->scale != scale;
+            tally->written++;
+            tally->any_entered |= function->entry_count != 0;
+            tally->needs_entry_counts |= function->scale != scale;
             for (size_t block = 0; function->counts && block < function->block_count; block++)
-                census->unknown_blocks += function->counts[block] == PK_UNKNOWN;
+                tally->unknown_blocks += function->counts[block] == PK_UNKNOWN;
         } else if (!has_rows(function, function->scale)) {
-            census->valueless++;
-        } else if (!census->unscalable++) {
-            census->first_unscalable = name;
+            tally->valueless++;
+        } else if (!tally->unscalable++) {
+            tally->first_unscalable = name;
         }
     }
     return NULL;
@@ -89,7 +89,7 @@ static bool lacks_row_0(const struct pk_block_function *function, enum pk_block_
 
 /* Only the row of block 0 tells a second function of one name from more rows of the first. */
 static pk_error *check_namesakes(const pk_profile *profile, enum pk_block_scale scale) {
-    enum { SEEN = 1, HEADLESS = 2 };
+    enum { SEEN = 1, WITHOUT_ENTRY = 2 };
     uint8_t *marks = pk_allocate_zeroed(profile->names.entries.count, sizeof *marks);
     PK_TRY_ALLOC(marks);
     pk_name_id clash = PK_NONE;
@@ -98,8 +98,8 @@ static pk_error *check_namesakes(const pk_profile *profile, enum pk_block_scale 
         if (!has_rows(&record->data, scale))
             continue;
         uint8_t earlier = marks[record->name];
-        marks[record->name] |= lacks_row_0(&record->data, scale) ? HEADLESS : SEEN;
-        if (earlier && (marks[record->name] & HEADLESS))
+        marks[record->name] |= lacks_row_0(&record->data, scale) ? WITHOUT_ENTRY : SEEN;
+        if (earlier && (marks[record->name] & WITHOUT_ENTRY))
             clash = record->name;
     }
     free(marks);
@@ -113,7 +113,7 @@ static pk_error *check_namesakes(const pk_profile *profile, enum pk_block_scale 
                                 pk_name_text(&profile->names, clash));
 }
 
-static pk_error *refuse_scale(const struct census *census, enum pk_block_scale scale) {
+static pk_error *refuse_scale(const struct tally *tally, enum pk_block_scale scale) {
     static const char *const causes[][2] = {
         [PK_SCALE_RELATIVE] = {"a function that never ran has no relative frequencies",
                                "write absolute counts, or drop it"},
@@ -123,17 +123,17 @@ static pk_error *refuse_scale(const struct census *census, enum pk_block_scale s
              "llc compiled, with its profile"},
         [PK_SCALE_UNSCALED] = {"only the compiler knows unscaled frequencies",
                                "choose the relative or the absolute scale"}};
-    enum pk_error_code code = census->written              ? PK_ERROR_LOSSY
+    enum pk_error_code code = tally->written               ? PK_ERROR_LOSSY
                               : scale == PK_SCALE_ABSOLUTE ? PK_ERROR_NEEDS_INPUT
                                                            : PK_ERROR_IMPOSSIBLE;
     pk_error *error = pk_error_new(code, "%s (%zu of %zu functions)", causes[scale][0],
-                                   census->unscalable, census->unscalable + census->written);
+                                   tally->unscalable, tally->unscalable + tally->written);
     enum pk_remedy remedy =
         scale == PK_SCALE_ABSOLUTE ? PK_REMEDY_GIVE_MODULE : PK_REMEDY_CHOOSE_SCALE;
-    if (scale == PK_SCALE_ABSOLUTE && census->of_address_map)
+    if (scale == PK_SCALE_ABSOLUTE && tally->of_address_map)
         pk_error_advise(error, "build with -mllvm -pgo-analysis-map=func-entry-count,bb-freq");
     return pk_error_in_function(pk_error_suggest(error, remedy, causes[scale][1]),
-                                census->first_unscalable);
+                                tally->first_unscalable);
 }
 
 pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing) {
@@ -148,32 +148,32 @@ pk_error *pk_csv_negotiate(const pk_profile *profile, struct pk_writing *writing
             "write llvmprof to keep the counters as they are, or give the whole program as it was "
             "before instrumentation");
     const char *source = profile->meta.format;
-    struct census census = {.of_address_map = source && strcmp(source, "bb-addr-map") == 0};
-    PK_TRY(take_census(profile, scale, &census));
+    struct tally tally = {.of_address_map = source && strcmp(source, "bb-addr-map") == 0};
+    PK_TRY(tally_functions(profile, scale, &tally));
     PK_TRY(check_namesakes(profile, scale));
-    if (census.unscalable && !census.written)
-        return refuse_scale(&census, scale);
-    if (census.unscalable)
-        PK_TRY(pk_accept_loss(refuse_scale(&census, scale), options->lossy, &options->listener));
-    if (census.valueless && !census.written)
+    if (tally.unscalable && !tally.written)
+        return refuse_scale(&tally, scale);
+    if (tally.unscalable)
+        PK_TRY(pk_accept_loss(refuse_scale(&tally, scale), options->lossy, &options->listener));
+    if (tally.valueless && !tally.written)
         return pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE, "%s has blocks but no frequencies",
                          pk_profile_origin(profile)),
             "build with clang 18 or later and -mllvm -pgo-analysis-map=func-entry-count,bb-freq");
-    if (!census.written)
+    if (!tally.written)
         return pk_error_advise(
             pk_error_new(PK_ERROR_IMPOSSIBLE, "no function is left, and a table needs a row"),
             "YAML holds an empty profile");
-    if (scale == PK_SCALE_ABSOLUTE && census.needs_entry_counts && !census.any_entered)
+    if (scale == PK_SCALE_ABSOLUTE && tally.needs_entry_counts && !tally.any_entered)
         return pk_error_suggest(
             pk_error_new(PK_ERROR_IMPOSSIBLE,
                          "every entry count is 0, as in a build without a profile"),
             PK_REMEDY_CHOOSE_SCALE, "build with -fprofile-use, or choose the relative scale");
-    if (census.valueless || census.unknown_blocks)
+    if (tally.valueless || tally.unknown_blocks)
         pk_diagnose(
             &options->listener, PK_WARN(PK_FAULT_COUNT_UNKNOWN, .file = profile->meta.origin),
             "%zu functions and %zu further blocks have no known count, so they have no rows",
-            census.valueless, census.unknown_blocks);
+            tally.valueless, tally.unknown_blocks);
     writing->keeps = scale == PK_SCALE_ABSOLUTE ? PK_USES_BLOCK_ENTRY_COUNTS : 0;
     return NULL;
 }
@@ -223,9 +223,7 @@ static void put_rows(const struct job *job, struct pk_sink *out, struct pk_span 
         if (job->signs_values)
             pk_put_char(out, '+');
         if (function->scale != scale) {
-            double value =
-                function->counts ? (double)function->counts[i] : function->frequencies[i];
-            value = PK_MIN(value * factor, PK_FREQUENCY_CAP);
+            double value = PK_MIN(pk_block_own_value(function, i) * factor, PK_FREQUENCY_CAP);
             pk_csv_put_frequency(out, value, digits_for_rescaled(value));
         } else if (function->counts) {
             put_count(out, function->counts[i], scale);
@@ -279,8 +277,7 @@ pk_error *pk_csv_write(const pk_profile *profile, const struct pk_writing *writi
         total += bytes;
         largest = PK_MAX(largest, bytes);
     }
-    /* Each thread buffers its output, so a huge function is written by one thread to save memory.
-     * */
+    /* Each thread buffers its output, so a huge function is written by one thread. */
     unsigned threads = largest > HUGE_FUNCTION_BYTES ? 1 : writing->options->threads;
     pk_put_in_parallel(out, threads, count, (size_t)(count * (uint64_t)RANGE_BYTES / total + 1),
                        put_functions, &job);
