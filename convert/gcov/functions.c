@@ -12,6 +12,7 @@
 
 enum {
     SEQUENCE_IDENTS = 1 << 20,
+    SHORTEST_SOURCE_PATH = sizeof "a.c",
     LONGEST_SOURCE_PATH = 400,
     SAMPLED_PAIRS = 24,
     SAMPLED_FUNCTIONS = 8,
@@ -148,28 +149,64 @@ static uint32_t unwind(const struct pairing *pairing, size_t trained, size_t bui
     return crc;
 }
 
+/* A function of the build that is near `built`, is in the same source file and has a sure partner;
+ * or PK_NONE. The new line checksums show that, as pair_by_checksums explains. */
+static uint32_t paired_neighbor(const struct pairing *pairing, size_t built) {
+    enum { NEIGHBORS = 8, NEAR_LINES = 1 << 13 };
+    const struct pk_gcov_record *records = pairing->records[BUILT];
+    if (!records[built].is_named)
+        return PK_NONE;
+    uint32_t own = pk_gcov_crc_undo_string(records[built].data.lineno_checksum,
+                                           name_of(pairing, BUILT, built));
+    for (size_t step = 1, tried = 0; step <= 2 * (size_t)SEARCH_WIDTH && tried < NEIGHBORS;
+         step++) {
+        size_t other = step % 2 ? built - step / 2 - 1 : built + step / 2;
+        if (other >= pairing->counts[BUILT] || !records[other].is_named ||
+            pairing->unit->partners[other].record == PK_NONE ||
+            pairing->unit->partners[other].is_guessed)
+            continue;
+        tried++;
+        uint32_t distance = own ^ pk_gcov_crc_undo_string(records[other].data.lineno_checksum,
+                                                          name_of(pairing, BUILT, other));
+        for (size_t size = 0; size < LONGEST_SOURCE_PATH; size++)
+            if ((distance = pk_gcov_crc_undo_byte(distance, 0)) < NEAR_LINES)
+                return (uint32_t)other;
+    }
+    return PK_NONE;
+}
+
 struct sample {
     uint32_t crc, trained, built;
+    uint32_t neighbor_crc; /* of a paired neighbor, with which a right pair agrees; else `crc` */
 };
 
 struct source_file {
     size_t path_size;
-    uint32_t crc; /* what unwinding gives for one of its functions */
+    struct sample sample; /* one of its functions */
     unsigned line_bits, votes;
+    bool is_ambiguous; /* another partner for that function had as many votes */
 };
 
 /* First come the pairs that are in question, and then those that are known. */
-static size_t take_samples(const struct pairing *pairing, size_t skip, struct sample *samples,
-                           size_t *open) {
+static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_flow,
+                           struct sample *samples, size_t *open) {
     size_t count = 0;
-    for (size_t j = skip; j < PK_MIN(pairing->free_counts[BUILT], skip + SAMPLED_FUNCTIONS); j++)
+    for (size_t j = skip; j < PK_MIN(pairing->free_counts[BUILT], skip + SAMPLED_FUNCTIONS); j++) {
+        uint32_t built = pairing->free[BUILT][j], neighbor = paired_neighbor(pairing, built);
         for (size_t i = skip; i < PK_MIN(pairing->free_counts[TRAINED], skip + SAMPLED_FUNCTIONS);
              i++) {
-            uint32_t trained = pairing->free[TRAINED][i], built = pairing->free[BUILT][j];
-            if (can_test(pairing, trained, built))
-                samples[count++] =
-                    (struct sample){unwind(pairing, trained, built, 0), trained, built};
+            uint32_t trained = pairing->free[TRAINED][i];
+            if (!can_test(pairing, trained, built) ||
+                !(any_flow || same_flow(pairing, trained, built)))
+                continue;
+            uint32_t crc = unwind(pairing, trained, built, 0);
+            samples[count++] = (struct sample){
+                crc, trained, built,
+                neighbor == PK_NONE
+                    ? crc
+                    : unwind(pairing, pairing->unit->partners[neighbor].record, neighbor, 0)};
         }
+    }
     *open = count;
     size_t near = pairing->free[BUILT][skip];
     for (size_t j = near - PK_MIN(near, SAMPLED_PAIRS / 2), seen = 0;
@@ -183,32 +220,52 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, struct sa
     return count;
 }
 
-/* One agreement in thousands of tries can be chance, so it counts only between near lines. */
-static unsigned votes_for(const struct sample *samples, size_t count, const struct sample *open,
-                          unsigned line_bits) {
-    enum { NEAR_LINES = 1 << 10 };
-    unsigned votes = 0;
-    uint32_t distance = 0;
-    for (const struct sample *other = samples; other < samples + count; other++)
-        if (!((other->crc ^ open->crc) >> line_bits) && other->trained != open->trained &&
-            other->built != open->built) {
-            votes++;
-            distance = other->crc ^ open->crc;
-        }
-    return votes == 1 && distance >= (count <= 4 ? 16U : 1U) * NEAR_LINES ? 0 : votes;
+/* How many samples agree with `own`; 0 if, among so many tries, they might do so by chance. Near
+ * lines are better evidence, and the functions of one line agree at any size of the path. */
+static unsigned votes_for(const struct sample *samples, size_t count, size_t open,
+                          const struct sample *own, unsigned line_bits) {
+    static const double most_chance = 0.003;
+    if ((own->crc ^ own->neighbor_crc) >> line_bits)
+        return 0;
+    unsigned votes = 0, contradicted = 0;
+    uint32_t nearest = UINT32_MAX, farthest = 0;
+    for (const struct sample *other = samples; other < samples + count; other++) {
+        uint32_t distance = other->crc ^ own->crc;
+        if (distance >> line_bits || other->trained == own->trained || other->built == own->built)
+            continue;
+        votes++;
+        contradicted += other < samples + open && (other->crc ^ other->neighbor_crc) >> line_bits;
+        nearest = PK_MIN(nearest, distance);
+        farthest = PK_MAX(farthest, distance);
+    }
+    double chance = (double)(open * LONGEST_SOURCE_PATH * count) * nearest / 0x1p32;
+    if (farthest > nearest)
+        chance *= (double)count * farthest / 0x1p32;
+    /* Functions that were all renamed alike agree with each other, but not with their neighbors.
+     * One neighbor can be mistaken. */
+    return chance < most_chance && contradicted < 2 ? votes : 0;
 }
 
-static struct source_file find_source_file(const struct pairing *pairing, size_t skip) {
+/* Two names of one length agree just as well if each is given the record of the other. */
+static struct source_file find_source_file(const struct pairing *pairing, size_t skip,
+                                           bool any_flow) {
     struct sample samples[SAMPLED_FUNCTIONS * SAMPLED_FUNCTIONS + SAMPLED_PAIRS];
-    size_t open, count = take_samples(pairing, skip, samples, &open);
+    size_t open, count = take_samples(pairing, skip, any_flow, samples, &open);
     struct source_file best = {.line_bits = 16};
     for (size_t size = 1; open && size <= LONGEST_SOURCE_PATH; size++) {
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             samples[i].crc = pk_gcov_crc_undo_byte(samples[i].crc, 0);
-        for (size_t i = 0; i < open; i++) {
-            unsigned votes = votes_for(samples, count, &samples[i], best.line_bits);
+            samples[i].neighbor_crc = pk_gcov_crc_undo_byte(samples[i].neighbor_crc, 0);
+        }
+        for (const struct sample *own = samples;
+             size >= SHORTEST_SOURCE_PATH && own < samples + open; own++) {
+            unsigned votes = votes_for(samples, count, open, own, best.line_bits);
+            bool conflicts =
+                (own->trained == best.sample.trained) != (own->built == best.sample.built);
             if (votes && votes >= best.votes)
-                best = (struct source_file){size, samples[i].crc, best.line_bits, votes};
+                best =
+                    (struct source_file){size, *own, best.line_bits, votes,
+                                         votes == best.votes && (conflicts || best.is_ambiguous)};
         }
     }
     /* An amalgamated source has more lines. */
@@ -227,9 +284,11 @@ static bool pair_in_file(struct pairing *pairing, struct source_file file) {
                 i < pairing->free_counts[TRAINED] ? pairing->free[TRAINED][i] : PK_NONE;
             if (trained == PK_NONE || pairing->is_taken[trained] ||
                 !can_test(pairing, trained, built) ||
-                (unwind(pairing, trained, built, file.path_size) ^ file.crc) >> file.line_bits)
+                (unwind(pairing, trained, built, file.path_size) ^ file.sample.crc) >>
+                    file.line_bits)
                 continue;
             pair(pairing, trained, built);
+            pairing->unit->partners[built].is_guessed = file.is_ambiguous;
             next = i;
             hits++;
             break;
@@ -247,41 +306,23 @@ static void pair_by_checksums(struct pairing *pairing) {
     for (int round = 0; round < SOURCE_FILES && list_free(pairing); round++) {
         if (skip >= pairing->free_counts[BUILT])
             return;
-        struct source_file file = find_source_file(pairing, skip);
+        /* Pairs with the same control flow are fewer, so chance misleads less among them. */
+        struct source_file file = find_source_file(pairing, skip, false);
+        if (!file.votes)
+            file = find_source_file(pairing, skip, true);
         if (!file.votes || !pair_in_file(pairing, file))
             skip += SAMPLED_FUNCTIONS;
     }
 }
 
-/* The same test on the new build's own checksums. A function that shares its source file with one
- * that has a partner would have been recognized, if the tree had it. */
-static bool was_testable(const struct pairing *pairing, size_t built) {
-    enum { NEIGHBOURS = 8, NEAR_LINES = 1 << 13 };
-    const struct pk_gcov_record *records = pairing->records[BUILT];
-    uint32_t own = pk_gcov_crc_undo_string(records[built].data.lineno_checksum,
-                                           name_of(pairing, BUILT, built));
-    for (size_t step = 1; step <= NEIGHBOURS; step++) {
-        size_t other = step % 2 ? built - step / 2 - 1 : built + step / 2;
-        if (other >= pairing->counts[BUILT] || !records[other].is_named ||
-            pairing->unit->partners[other].record == PK_NONE ||
-            pairing->unit->partners[other].is_guessed)
-            continue;
-        uint32_t distance = own ^ pk_gcov_crc_undo_string(records[other].data.lineno_checksum,
-                                                          name_of(pairing, BUILT, other));
-        for (size_t size = 0; size < LONGEST_SOURCE_PATH; size++)
-            if ((distance = pk_gcov_crc_undo_byte(distance, 0)) < NEAR_LINES)
-                return true;
-    }
-    return false;
-}
-
+/* A function with a paired neighbor would have been recognized, if the tree had it. */
 static void guess(struct pairing *pairing, size_t trained, size_t built) {
     struct pk_span name = name_of(pairing, BUILT, built);
     if (!is_free(pairing, TRAINED, trained) || !is_free(pairing, BUILT, built))
         return;
     if (name.data && (pairing->records[TRAINED][trained].is_named ||
                       pk_gcov_public_ident(name) == pairing->records[BUILT][built].data.ident ||
-                      was_testable(pairing, built)))
+                      paired_neighbor(pairing, built) != PK_NONE))
         return;
     pair(pairing, trained, built);
     pairing->unit->partners[built].is_guessed = true;

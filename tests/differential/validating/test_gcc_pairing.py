@@ -1,0 +1,97 @@
+"""Which old record a function gets when a GCC tree is repaired or rebased."""
+import json
+import random
+import shutil
+from pathlib import Path
+
+import pytest
+
+from gcc_trees import ARCS, FUNCTION, Build, Gcda, files_of, gcc
+from harness import CORPUS, profkit, run, write
+
+
+def train(folder, steps, separator="\n", has_main=True):
+    """Static functions of one shape. `steps` gives each name its period, and so its counts."""
+    source, root = f"{folder}.c", Path(folder).resolve()
+    functions = separator.join(f"static void {name}(int x) {{ if (x % {period} == 0) sink++; }}"
+                               for name, period in steps.items())
+    write(root / source, f"""volatile int sink;
+{functions}
+void (*steps[])(int) = {{{", ".join(steps)}, 0}};
+{"" if has_main else '#line 1 "main.c"'}
+int main(void) {{
+    for (int i = 0; steps[i]; i++)
+        for (int x = 0; x < 1000; x++)
+            steps[i](x);
+}}
+""")
+    run(gcc(12), "-O2", f"-fprofile-generate={root}/tree", source, "-o", "app", cwd=root)
+    run(root / "app")
+
+
+def arcs_by_ident(tree):
+    records = Gcda(next(Path(tree).rglob("*.gcda"))).records
+    return {keys[0]: counts for (tag, keys), (kind, counts) in zip(records, records[1:])
+            if (tag, kind) == (FUNCTION, ARCS)}
+
+
+def repair():
+    """Gives what it says, and how many functions it carries."""
+    said = profkit("validate", "old/tree", "--against", "new/app", "--fix", "-o", "fixed",
+                   status=None).out
+    return said, len(arcs_by_ident("fixed"))
+
+
+@pytest.mark.parametrize("old, new, separator", [
+    (["m2"], ["m9"], " "),
+    (["get_a", "get_b"], ["set_a", "set_b"], "\n"),
+    ([f"get_{i}" for i in range(7)], [f"set_{i}" for i in range(7)], "\n")])
+def test_a_similar_name_is_another_function(old, new, separator):
+    for folder, names in (("old", old), ("new", new)):
+        train(folder, dict(zip(["m1", "m3", *names], range(2, 20))), separator)
+    assert repair()[1] == 3
+
+
+def test_chance_pairs_none_of_many_new_functions():
+    for seed in range(8):
+        draw = random.Random(seed)
+        for folder in ("old", "new"):
+            shutil.rmtree(folder, ignore_errors=True)
+            names = ["f_" + "".join(draw.choices("abcdefgh", k=draw.randint(4, 9)))
+                     for _ in range(8)]
+            train(folder, dict(zip(names, range(2, 10))))
+        assert repair()[1] == 1
+
+
+def test_two_names_of_one_length_alone_in_a_file_are_only_guessed():
+    train("old", {"left": 2, "down": 5}, has_main=False)
+    train("new", {"down": 5, "left": 2}, has_main=False)
+    assert "paired 2 static functions by control flow" in repair()[0]
+
+
+def test_a_third_function_tells_two_names_of_one_length_apart():
+    train("old", {"left": 2, "down": 5})
+    train("new", {"down": 5, "left": 2})
+    assert "by control flow" not in repair()[0]
+    assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
+
+
+def test_a_directory_with_a_number_sign_counts_once():
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "job#7").instrument()
+    profkit("validate", "trained", "--against", build.program, "--fix", "-o", "fixed")
+    assert len(files_of("fixed")) > len(files_of("trained"))
+    assert not build.use("fixed")[0]
+    totals = [json.loads(profkit("show", tree, "--format=json").out)["profile"]["total"]
+              for tree in ("trained", "fixed")]
+    assert totals[0] == totals[1]
+
+
+@pytest.mark.parametrize("graphs", [CORPUS / "graph/old.ll", CORPUS / "graph/v1-old.graph"])
+def test_graphs_of_llvm_are_no_build_of_gcc(graphs):
+    Build(12, "old").instrument("-ftest-coverage").train(into="trained")
+    for arguments in (["rebase", "--from", graphs, "--onto", "old", "-o", "carried"],
+                      ["rebase", "--from", "old", "--onto", graphs, "-o", "carried"],
+                      ["validate", "--against", graphs]):
+        said = profkit(*arguments, "trained", status=1).err
+        assert "LLVM's graphs" in said and "directory of the objects" in said
