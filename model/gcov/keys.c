@@ -97,11 +97,17 @@ size_t pk_gcov_shared_components(const char *a, const char *b) {
     return shared;
 }
 
+/* A mangled name does not tell a '#' in the name of a directory from a slash. */
+static int unmangled(char byte) {
+    return byte == '#' ? '/' : byte;
+}
+
 bool pk_gcov_is_tail(const char *a, const char *b) {
-    bool a_is_longer = strlen(a) > strlen(b);
-    const char *longer = a_is_longer ? a : b, *shorter = a_is_longer ? b : a;
-    size_t start = strlen(longer) - strlen(shorter);
-    return strcmp(longer + start, shorter) == 0 && (!start || longer[start - 1] == '/');
+    size_t left_a = strlen(a), left_b = strlen(b);
+    for (; left_a && left_b; left_a--, left_b--)
+        if (unmangled(a[left_a - 1]) != unmangled(b[left_b - 1]))
+            return false;
+    return left_a == left_b || (left_a ? a[left_a - 1] : b[left_b - 1]) == '/';
 }
 
 char *pk_gcov_sibling_path(struct pk_arena *arena, const char *path, const char *extension) {
