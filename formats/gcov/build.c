@@ -2,6 +2,8 @@
 
 #include "formats/gcov/gcov.h"
 #include "formats/gcov/notes.h"
+#include "formats/graph/file.h"
+#include "formats/graph/ir_dump.h"
 #include "model/gcov/keys.h"
 #include "object/build_files.h"
 #include "object/elf/gcov_units.h"
@@ -67,6 +69,11 @@ static pk_error *classify_file(struct builder *builder, const char *path, bool f
     bool is_notes = pk_is_gcno(source.bytes);
     if (pk_holds_objects(source.bytes))
         error = pk_each_object(&source, add_object, builder);
+    else if (!found && (pk_is_graph_file(source.bytes) || pk_is_ir_dump(source.bytes)))
+        error = pk_error_advise(
+            pk_error_new(PK_ERROR_INCOMPATIBLE,
+                         "it holds LLVM's graphs, which say nothing of a build by gcc"),
+            "give the directory of the objects, built with -fprofile-generate -ftest-coverage");
     else if ((is_notes || !found) &&
              !PK_ARRAY_PUSH(is_notes ? &builder->notes : &builder->data, builder->origin))
         error = pk_error_no_memory();
