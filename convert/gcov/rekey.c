@@ -15,6 +15,7 @@ struct rekeying {
     pk_profile *out;
     PK_MAP(struct pk_keyed) idents;     /* from old to new */
     PK_MAP(struct pk_keyed) file_names; /* the hash of each, and how many objects can have it */
+    struct pk_gcov_summary program;     /* in the form of GCC 8, once that is needed */
     struct pk_arena scratch;            /* for one unit */
 };
 
@@ -144,17 +145,39 @@ static pk_error *carry(struct rekeying *rekeying, const struct pk_gcov_unit_matc
     return NULL;
 }
 
+/* GCC 8 takes the counts that make code hot from a histogram of the whole program. */
+static pk_error *summarize_program(struct rekeying *rekeying) {
+    const struct pk_gcov *tree = &rekeying->match->tree->gcov;
+    struct pk_gcov_unit *units =
+        pk_arena_allocate(&rekeying->scratch, tree->units.count, sizeof *units);
+    PK_TRY_ALLOC(units);
+    size_t count = 0;
+    PK_EACH_GCOV_UNIT (unit, tree)
+        if (!unit->is_copy)
+            units[count++] = (struct pk_gcov_unit){unit->object, PK_GCC(8, 0), unit->records};
+    units->object.summary_count = 0;
+    PK_TRY(pk_gcov_estimate_summaries(&rekeying->out->arena, units, count));
+    rekeying->program = *units->object.summaries;
+    return NULL;
+}
+
 /* Only `runs` and `sum_max` mean the same in the summaries of GCC 8 and of later releases. */
-static pk_error *convert_summaries(struct pk_arena *arena, const struct pk_gcov_unit *trained,
+static pk_error *convert_summaries(struct rekeying *rekeying, const struct pk_gcov_unit *trained,
                                    struct pk_gcov_unit *unit) {
-    if ((trained->release < PK_GCC(9, 0)) == (unit->release < PK_GCC(9, 0)) ||
-        !trained->object.summary_count)
+    bool is_for_8 = unit->release < PK_GCC(9, 0);
+    if ((trained->release < PK_GCC(9, 0)) == is_for_8 || !trained->object.summary_count)
         return NULL;
-    unit->object.summary_count = 0;
-    PK_TRY(pk_gcov_estimate_summaries(arena, unit, 1));
-    struct pk_gcov_summary *summary = unit->object.summaries;
-    summary->runs = (uint32_t)PK_MIN(pk_gcov_runs(&trained->object), UINT32_MAX);
-    summary->sum_max = PK_MIN(pk_gcov_sum_max(&trained->object), pk_gcov_sum_max_limit(summary));
+    if (is_for_8 && !rekeying->program.form)
+        PK_TRY(summarize_program(rekeying));
+    struct pk_gcov_summary summary = is_for_8 ? rekeying->program : (struct pk_gcov_summary){0};
+    summary.runs = (uint32_t)PK_MIN(pk_gcov_runs(&trained->object), UINT32_MAX);
+    summary.sum_max = PK_MIN(pk_gcov_sum_max(&trained->object), pk_gcov_sum_max_limit(&summary));
+    /* It refuses a smaller sum, which a tree of only some objects can have. */
+    summary.sum_all = is_for_8 ? PK_MAX(summary.sum_all, summary.sum_max) : 0;
+    unit->object.summary_count = 1;
+    unit->object.summary_estimated = true;
+    PK_TRY_ALLOC(unit->object.summaries =
+                     pk_arena_copy(&rekeying->scratch, &summary, 1, sizeof summary));
     return NULL;
 }
 
@@ -189,7 +212,7 @@ static pk_error *carry_unit(struct rekeying *rekeying, const struct pk_gcov_unit
         done->guessed += partner.is_guessed;
     }
     unit->object.checksum = pk_gcov_unit_checksum(unit);
-    return convert_summaries(&rekeying->scratch, trained, unit);
+    return convert_summaries(rekeying, trained, unit);
 }
 
 /* Such a name is not written as an alternative, since gcc might then read the wrong file. */

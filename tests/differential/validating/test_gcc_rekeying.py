@@ -1,4 +1,4 @@
-"""Which old record a function gets when a GCC tree is repaired or rebased."""
+"""What a function and a file get when a GCC tree is repaired or rebased."""
 import json
 import random
 import shutil
@@ -95,3 +95,16 @@ def test_graphs_of_llvm_are_no_build_of_gcc(graphs):
                       ["validate", "--against", graphs]):
         said = profkit(*arguments, "trained", status=1).err
         assert "LLVM's graphs" in said and "directory of the objects" in said
+
+
+def test_each_file_for_gcc_8_gets_the_summary_of_the_whole_program():
+    def summaries(tree):
+        document = json.loads(profkit("convert", tree, "--to", "json", "-o", "-").out)
+        return {(summary["sum-all"], json.dumps(summary["histogram"]))
+                for unit in document["gcov"]["objects"] for summary in unit["summaries"]}
+
+    build = Build(8, "new").instrument("-ftest-coverage").train(into="fresh")
+    Build(12, "old").instrument("-ftest-coverage").train(into="trained")
+    profkit("rebase", "trained", "--from", "old/obj", "--onto", "new/obj", "-o", "carried")
+    assert len(summaries("carried")) == 1 and summaries("carried") == summaries("fresh")
+    assert not build.use("carried")[0]
