@@ -142,11 +142,14 @@ static pk_error *read_stack(struct pk_cursor *in, struct reader *reader, uint32_
     return read_shared_stack(in, reader, position, stack);
 }
 
-/* After its hash, an item has the sizes of its key and its data, and then those. */
-static pk_error *open_item(struct pk_cursor *in, uint64_t hash, struct pk_cursor *data) {
-    uint64_t key_size = pk_take_u64(in), size = pk_take_u64(in), key = pk_take_u64(in);
+/* After its hash, an item has the sizes of its key and its data, and then those. A stack leaves out
+ * the size of its key. */
+static pk_error *open_item(struct pk_cursor *in, uint64_t hash, bool is_stack,
+                           struct pk_cursor *data) {
+    uint64_t key_size = is_stack ? sizeof hash : pk_take_u64(in);
+    uint64_t size = pk_take_u64(in), key = pk_take_u64(in);
     *data = pk_take_section(in, size);
-    PK_TRY(pk_cursor_check(in, "a heap table entry"));
+    PK_TRY(pk_cursor_check(in, is_stack ? "a call stack" : "a heap table entry"));
     return key_size == sizeof key && key == hash ? NULL : malformed(data, "a key is damaged");
 }
 
@@ -159,22 +162,18 @@ static pk_error *read_frame_item(struct pk_cursor *in, uint64_t hash, void *arg)
     struct reader *reader = arg;
     struct pk_cursor data;
     uint32_t frame = PK_NONE;
-    PK_TRY(open_item(in, hash, &data));
+    PK_TRY(open_item(in, hash, false, &data));
     PK_TRY(read_frame(&data, reader->profile, &frame));
     PK_TRY(close_item(&data));
     return map_add(in, &reader->frame_ids, hash, frame);
 }
 
-/* Unlike the other items, it leaves out the size of its key. */
 static pk_error *read_stack_item(struct pk_cursor *in, uint64_t hash, void *arg) {
     struct reader *reader = arg;
-    uint64_t size = pk_take_u64(in), key = pk_take_u64(in);
-    struct pk_cursor data = pk_take_section(in, size);
-    PK_TRY(pk_cursor_check(in, "a call stack"));
-    if (key != hash)
-        return malformed(&data, "a key is damaged");
+    struct pk_cursor data;
+    PK_TRY(open_item(in, hash, true, &data));
     uint32_t stack = PK_NONE;
-    PK_TRY(read_frame_ids(&data, reader, size / sizeof(uint64_t), &stack));
+    PK_TRY(read_frame_ids(&data, reader, pk_cursor_left(&data) / sizeof(uint64_t), &stack));
     PK_TRY(close_item(&data));
     return map_add(in, &reader->stack_ids, hash, stack);
 }
@@ -211,7 +210,7 @@ static pk_error *read_call(struct pk_cursor *in, struct reader *reader,
 static pk_error *read_record_item(struct pk_cursor *in, uint64_t hash, void *arg) {
     struct reader *reader = arg;
     struct pk_cursor data;
-    PK_TRY(open_item(in, hash, &data));
+    PK_TRY(open_item(in, hash, false, &data));
     pk_name_id name = pk_names_add_guid(&reader->profile->names, hash);
     PK_TRY_ALLOC(name != PK_NONE);
     struct pk_heap_function *function;

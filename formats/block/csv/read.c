@@ -16,9 +16,9 @@ struct open_function {
     PK_ARRAY(uint64_t) counts;
     PK_ARRAY(double) frequencies;
     uint64_t first_line;
-    uint32_t stamp;               /* differs from function to function */
-    uint32_t *stamps;             /* by small id: the stamp of the last function that had it */
-    struct pk_id_index large_ids; /* positions */
+    uint32_t stamp;   /* differs from function to function */
+    uint32_t *stamps; /* by small id: the stamp of the last function that had it */
+    PK_MAP(uint64_t) large_ids;
 };
 
 /* What the rows so far reveal about the file's notation for numbers. */
@@ -66,7 +66,7 @@ static pk_error *close_function(struct reader *reader) {
         function.counts = open->counts.items;
     PK_TRY_ALLOC(pk_block_function_copy(&reader->profile->arena, &function));
     open->ids.count = open->counts.count = open->frequencies.count = 0;
-    pk_index_release(&open->large_ids);
+    PK_MAP_FREE(&open->large_ids);
     open->stamp++;
     return pk_blocks_adopt(reader->profile, open->name, &function);
 }
@@ -91,26 +91,18 @@ static pk_error *change_name(struct reader *reader, struct pk_span spelled) {
     return NULL;
 }
 
-static bool has_id(const struct open_function *open, uint32_t id) {
-    if (id < SMALL_IDS)
-        return open->stamps[id] == open->stamp;
-    PK_EACH_CANDIDATE (position, &open->large_ids, id)
-        if (open->ids.items[position] == id)
-            return true;
-    return false;
-}
-
 /* Static functions share names, so an id that recurs starts another function. */
 static pk_error *add_id(struct reader *reader, uint32_t id) {
     struct open_function *open = &reader->open;
-    if (has_id(open, id))
+    if (id < SMALL_IDS ? open->stamps[id] == open->stamp
+                       : PK_MAP_FIND(&open->large_ids, id) != PK_NONE)
         PK_TRY(close_function(reader));
     if (!open->ids.count)
         open->first_line = reader->lines.number;
     if (id < SMALL_IDS)
         open->stamps[id] = open->stamp;
     else
-        PK_TRY_ALLOC(pk_index_add(&open->large_ids, id, open->ids.count));
+        PK_TRY_ALLOC(PK_MAP_ADD(&open->large_ids, id));
     PK_TRY_ALLOC(PK_ARRAY_PUSH(&open->ids, id));
     return NULL;
 }
@@ -304,7 +296,7 @@ pk_error *pk_csv_read(const struct pk_reading *reading, pk_profile *profile) {
     PK_ARRAY_FREE(&reader.open.frequencies);
     PK_ARRAY_FREE(&reader.without_entry);
     free(reader.open.stamps);
-    pk_index_release(&reader.open.large_ids);
+    PK_MAP_FREE(&reader.open.large_ids);
     pk_sink_release(&reader.scratch);
     PK_TRY(error);
     PK_TRY(pk_csv_settle_scale(profile, values_of(&reader.notation), of_header, reading));
