@@ -238,8 +238,22 @@ static pk_error *note_node(struct entry_counts *found, struct pk_span line) {
     return NULL;
 }
 
-static pk_error *find_entry_counts(struct entry_counts *found, const struct pk_names *names,
+static void apply_entry_counts(const struct entry_counts *found, struct pk_blocks *blocks) {
+    for (size_t i = 0; i < blocks->records.count; i++)
+        found->by_name[blocks->records.items[i].name].functions++;
+    /* Static functions of one name come from several modules, and nothing tells which is whose. */
+    for (size_t i = 0; i < blocks->records.count; i++) {
+        struct pk_block_record *record = &blocks->records.items[i];
+        struct definition own = found->by_name[record->name];
+        uint32_t id = own.has_node ? PK_MAP_FIND(&found->nodes, own.node) : PK_NONE;
+        if (id != PK_NONE && own.functions == 1 && record->data.entry_count == PK_UNKNOWN)
+            record->data.entry_count = pk_known_count(found->nodes.items[id].value);
+    }
+}
+
+static pk_error *read_entry_counts(struct entry_counts *found, pk_profile *profile,
                                    struct pk_span text) {
+    const struct pk_names *names = &profile->names;
     PK_TRY(refuse_bitcode(text));
     PK_TRY_ALLOC(found->by_name = pk_allocate_zeroed(names->entries.count, sizeof *found->by_name));
     struct pk_lines lines = pk_lines_over(text);
@@ -254,20 +268,8 @@ static pk_error *find_entry_counts(struct entry_counts *found, const struct pk_n
         return pk_error_advise(
             pk_error_new(PK_ERROR_INCOMPATIBLE, "it defines none of the dump's functions"),
             "give the IR that llc compiled, as text");
+    apply_entry_counts(found, &profile->blocks);
     return NULL;
-}
-
-static void apply_entry_counts(const struct entry_counts *found, struct pk_blocks *blocks) {
-    for (size_t i = 0; i < blocks->records.count; i++)
-        found->by_name[blocks->records.items[i].name].functions++;
-    /* Static functions of one name come from several modules, and nothing tells which is whose. */
-    for (size_t i = 0; i < blocks->records.count; i++) {
-        struct pk_block_record *record = &blocks->records.items[i];
-        struct definition own = found->by_name[record->name];
-        uint32_t id = own.has_node ? PK_MAP_FIND(&found->nodes, own.node) : PK_NONE;
-        if (id != PK_NONE && own.functions == 1 && record->data.entry_count == PK_UNKNOWN)
-            record->data.entry_count = pk_known_count(found->nodes.items[id].value);
-    }
 }
 
 pk_error *pk_module_add_entry_counts(pk_profile *profile, const char *path) {
@@ -281,10 +283,7 @@ pk_error *pk_module_add_entry_counts(pk_profile *profile, const char *path) {
     struct pk_source source = {0};
     PK_TRY(pk_source_open_text(&source, path));
     struct entry_counts found = {0};
-    pk_error *error =
-        pk_source_finish(&source, find_entry_counts(&found, &profile->names, source.bytes));
-    if (!error)
-        apply_entry_counts(&found, &profile->blocks);
+    pk_error *error = pk_source_finish(&source, read_entry_counts(&found, profile, source.bytes));
     free(found.by_name);
     PK_MAP_FREE(&found.nodes);
     pk_sink_release(&found.name);
