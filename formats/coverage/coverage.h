@@ -17,7 +17,8 @@ struct pk_covered_function {
     uint32_t record; /* of the profile; PK_NONE if it has none, which means that it never ran */
     /* An earlier binary has another version of it, so llvm-cov ignores this one. */
     bool is_variant;
-    bool is_repeated; /* a later binary has it too */
+    bool is_repeated;       /* a later binary has it too */
+    bool is_compiled_again; /* see pk_function_mapping */
     struct pk_span encoded;
     const pk_name_id *unit_files;
     uint32_t unit_file_count;

@@ -2,6 +2,7 @@
 
 #include "formats/coverage/paths.h"
 #include "formats/coverage/regions.h"
+#include "model/names/canonical.h"
 #include "support/map.h"
 
 #include <inttypes.h>
@@ -125,10 +126,29 @@ static pk_error *add_function(struct reader *reader, struct pk_function_mapping 
     if (!*slot) {
         PK_TRY_ALLOC(PK_ARRAY_PUSH(&covmap->functions, function));
         *slot = (uint32_t)covmap->functions.count;
-    } else if (is_unused_copy(&covmap->functions.items[*slot - 1]) && !is_unused_copy(&function)) {
-        covmap->functions.items[*slot - 1] = function;
     }
+    struct pk_function_mapping *known = &covmap->functions.items[*slot - 1];
+    function.has_unused_copy = known->has_unused_copy || is_unused_copy(&function);
+    if (is_unused_copy(known) && !is_unused_copy(&function))
+        *known = function;
+    known->has_unused_copy = function.has_unused_copy;
     return NULL;
+}
+
+/* A linker keeps one mapping for each name, but all the names. An unused copy leaves a name too. */
+static void mark_repeated_statics(const struct reader *reader) {
+    struct pk_covmap *covmap = reader->covmap;
+    for (size_t id = reader->first_name; reader->function_of_name && id < covmap->names.count;
+         id++) {
+        const struct pk_name *name = &covmap->names.items[id];
+        struct pk_span text = {name->text, name->length};
+        if (pk_span_starts_with(text, "_Z") || !pk_name_split(text).separator)
+            continue;
+        uint32_t first = pk_name_list_find(&covmap->names, name->guid);
+        uint32_t slot = first == id ? 0 : reader->function_of_name[first - reader->first_name];
+        if (slot && !covmap->functions.items[slot - 1].has_unused_copy)
+            covmap->functions.items[slot - 1].is_compiled_again = true;
+    }
 }
 
 static pk_error *read_functions(struct reader *reader, struct pk_span bytes) {
@@ -184,6 +204,8 @@ pk_error *pk_covmap_add_object(struct pk_covmap *covmap, struct pk_object *objec
     struct reader reader = {covmap, object, compilation_directory,
                             .first_name = covmap->names.count};
     pk_error *error = read_sections(&reader, threads);
+    if (!error && object->type == PK_OBJECT_LINKED)
+        mark_repeated_statics(&reader);
     pk_index_release(&reader.units);
     pk_name_list_forget(&covmap->names);
     free(reader.function_of_name);

@@ -16,6 +16,8 @@ struct pk_function_mapping {
     uint32_t name, unit; /* indexes into the lists of the covmap */
     uint64_t hash;
     struct pk_span encoded;
+    bool has_unused_copy;
+    bool is_compiled_again; /* it is static, and its program has compiled another of that name */
 };
 
 /* It starts zeroed, and owns all that it points to. */

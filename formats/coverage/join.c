@@ -93,6 +93,7 @@ static pk_error *add_function(struct joining *joining, const struct pk_function_
     struct pk_covered_function function = {.name = joining->covmap->names.items[mapping->name],
                                            .binary = joining->binary,
                                            .record = record,
+                                           .is_compiled_again = mapping->is_compiled_again,
                                            .encoded = mapping->encoded,
                                            .unit_files = joining->unit_files[mapping->unit],
                                            .unit_file_count = unit->file_count};

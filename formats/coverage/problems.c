@@ -1,5 +1,7 @@
 #include "formats/coverage/problems.h"
 
+#include "model/names/canonical.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +11,7 @@ struct name_status {
     uint64_t unplaced; /* the counts of records that no binary maps */
     uint32_t owner;    /* a binary that maps one of its records, or PK_NONE */
     bool is_stale;     /* some binary has compiled it with a hash that the profile lacks */
+    bool collides;     /* a program has two static functions of this name */
 };
 
 struct audit {
@@ -97,12 +100,48 @@ static struct pk_span file_of(const struct audit *audit, const struct pk_covered
     return pk_name_text(&audit->coverage->files, function->regions.views[view].file);
 }
 
+/* Another source file with the same base name, or NULL data. */
+static struct pk_span namesake_of(const struct audit *audit, struct pk_span file) {
+    const struct pk_names *files = &audit->coverage->files;
+    for (pk_name_id id = 0; id < files->entries.count; id++) {
+        struct pk_span other = pk_name_text(files, id);
+        if (pk_span_equal(pk_source_base_name(other), pk_source_base_name(file)) &&
+            !pk_span_equal(other, file))
+            return other;
+    }
+    return (struct pk_span){0};
+}
+
+/* Copies from one header, or from one file that was compiled twice, rightly add up. */
+static void audit_collision(const struct audit *audit, const struct pk_covered_function *function) {
+    struct pk_span file = file_of(audit, function, 0), other = {0};
+    struct pk_span unit =
+        pk_name_split((struct pk_span){function->name.text, function->name.length}).file;
+    struct name_status *status =
+        &audit->names[audit->counters->records.items[function->record].name];
+    uint64_t counts = pk_saturating_add(weight_of(audit, function->record), status->unplaced);
+    if (counts && pk_span_equal(pk_source_base_name(file), pk_source_base_name(unit)))
+        other = namesake_of(audit, file);
+    if (!other.data)
+        return;
+    status->collides = true;
+    report(audit,
+           (struct pk_coverage_problem){PK_FAULT_COVERAGE_NAME_COLLISION,
+                                        binary_path(audit, function->binary), &function->name,
+                                        counts},
+           "the linker kept its mapping in %.*s, and dropped that of a static function of the same "
+           "name in a file such as %.*s; build with -funique-internal-linkage-names",
+           PK_SPAN_ARGS(file), PK_SPAN_ARGS(other));
+}
+
 static void audit_function(const struct audit *audit, const struct pk_covered_function *function) {
     const struct pk_function_regions *regions = &function->regions;
     struct pk_coverage_problem problem = {PK_FAULT_COVERAGE_LOST,
                                           binary_path(audit, function->binary), &function->name};
     if (function->record == PK_NONE || !regions->entry)
         return;
+    if (function->is_compiled_again)
+        audit_collision(audit, function);
     if (regions->lacks_counters) {
         problem.counts = weight_of(audit, function->record);
         report(audit, problem, "its record has the same hash, and too few counters");
@@ -143,12 +182,13 @@ static void audit_binaries(const struct audit *audit) {
     }
 }
 
-/* Functions in system headers have counters and no mapping. Those of a stale function have been
- * reported with it. */
+/* Functions in system headers have counters and no mapping. Those of a stale or colliding function
+ * have been reported with it. */
 static bool is_from_other_binary(const struct audit *audit, uint32_t record) {
     pk_name_id name = audit->counters->records.items[record].name;
     unsigned use = audit->coverage->name_uses[name];
     return audit->coverage->record_uses[record].binary == PK_NONE && !audit->names[name].is_stale &&
+           !audit->names[name].collides &&
            (!(use & PK_NAME_IS_IN_BINARY) || (use & PK_NAME_IS_MAPPED));
 }
 

@@ -34,6 +34,7 @@
     X(COVERAGE_HIDDEN_BY_LLVM_COV, "coverage-hidden-by-llvm-cov")                                  \
     X(COVERAGE_LOST, "coverage-lost")                                                              \
     X(COVERAGE_MISMATCH, "coverage-mismatch")                                                      \
+    X(COVERAGE_NAME_COLLISION, "coverage-name-collision")                                          \
     X(COVERAGE_NEGATIVE_COUNT, "coverage-negative-count")                                          \
     X(COVERAGE_SHARED_RECORD, "coverage-shared-record")                                            \
     X(DATA_DROPPED, "data-dropped")                                                                \

@@ -20,6 +20,13 @@ static inline bool pk_is_slash(char byte) {
     return byte == '/' || byte == '\\';
 }
 
+static inline struct pk_span pk_source_base_name(struct pk_span path) {
+    size_t start = path.size;
+    while (start && !pk_is_slash(path.data[start - 1]))
+        start--;
+    return pk_span_from(path, start);
+}
+
 /* `name` without the suffixes that the policy cuts. Dots in the file of `file;name` do not count.
  */
 struct pk_span pk_canonical_name(struct pk_span name, enum pk_suffix_policy policy);

@@ -45,14 +45,12 @@ static struct pk_span identifier_of(struct pk_span symbol) {
 static uint64_t key_across_builds(struct pk_span name) {
     struct pk_span symbol = pk_plain_symbol_of(name), file = pk_name_split(name).file;
     struct pk_demangled buffer;
-    size_t legacy = pk_legacy_rust_size(symbol), base = file.size;
+    size_t legacy = pk_legacy_rust_size(symbol);
     if (legacy)
         return pk_hash_bytes((struct pk_span){symbol.data, legacy - PK_RUST_HASH_SIZE});
     if (is_rust_v0(symbol))
         return pk_hash_bytes(pk_demangle(symbol, &buffer));
-    while (base && !pk_is_slash(file.data[base - 1]))
-        base--;
-    return pk_mix(pk_hash_bytes(identifier_of(symbol)), pk_hash_bytes(pk_span_from(file, base)));
+    return pk_mix(pk_hash_bytes(identifier_of(symbol)), pk_hash_bytes(pk_source_base_name(file)));
 }
 
 uint64_t pk_function_key(struct pk_name name, enum pk_identity level) {

@@ -161,7 +161,7 @@ def test_a_mapping_that_the_linker_dropped_is_explained():
     programs = [build_and_run(22, "a/util.c", "b/util.c")]
     result = ours(programs)
     assert result.out == theirs(programs).out and 2 not in line_counts(result.out, "b/util.c")
-    assert "util.c:f: it ran, and the binaries map only another function" in result.err
+    assert "util.c:f: the linker kept its mapping" in result.err
     result = ours([build_and_run(22, "a/util.c", "b/util.c", "-funique-internal-linkage-names")])
     assert line_counts(result.out, "b/util.c")[2] == 1 and not result.err
 

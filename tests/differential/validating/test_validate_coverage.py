@@ -145,3 +145,32 @@ def test_two_functions_with_one_record():
     report = contrast("coverage-shared-record", "note", words(programs),
                       words(["one"], "runs/one.profraw"))
     assert report.functions("coverage-shared-record") == ["main"]
+
+
+def two_files_of_one_name(second, *options):
+    write("twice.h", "static inline int twice(int x) { return 2 * x; }\n")
+    write("a/util.c", '#include "../twice.h"\nstatic int f(int x) { return x; }\n'
+          "int a(void) { return twice(f(0)); }\n")
+    write("b/util.c", f'#include "../twice.h"\n{second}\n')
+    return [build_and_run(22, "a/util.c", "b/util.c", *options)]
+
+
+@pytest.mark.parametrize("body, shown", [("return x + x;", 2), ("return x ? 1 : 0;", 1)])
+def test_two_static_functions_with_one_name(body, shown):
+    second = (f"static int f(int x) {{ {body} }}\n"
+              "int a(void);\nint main(void) { return a() + twice(f(0)); }")
+    programs = two_files_of_one_name(second)
+    tracefile = theirs(programs).out
+    assert line_counts(tracefile, "a/util.c")[2] == shown
+    assert 2 not in line_counts(tracefile, "b/util.c")
+    report = against(programs)
+    assert report.rules() == {"coverage-name-collision": "error"}
+    assert report.functions("coverage-name-collision") == ["util.c:f"]
+    assert not against(two_files_of_one_name(second, "-funique-internal-linkage-names")).rules()
+
+
+def test_an_unused_static_function_collides_with_none():
+    programs = two_files_of_one_name(
+        "static int f(int x) { return -x; }\nint a(void);\nint main(void) { return twice(a()); }")
+    assert line_counts(theirs(programs).out, "a/util.c")[2] == 1
+    assert not against(programs).rules()
