@@ -32,9 +32,9 @@ static OPTION_SETTER(set_percent) {
 
 static const struct option_row rows[] = {
     {"from", NULL, "GRAPH", .set = set_input, AT(rebase.from),
-     .help = "the graph file of the build that the profile came from"},
+     .help = "the graph file of the profile's build; for a GCC tree, that build itself"},
     {"onto", NULL, "GRAPH", .set = set_input, AT(rebase.onto),
-     .help = "the graph file of the build that it is for"},
+     .help = "the same of the build that it is for"},
     {"output|o", NULL, "FILE", .set = set_string, AT(output), .help = "the profile to write"},
     {"to", NULL, "FORMAT", .set = set_format, AT(write.format),
      .help = "write this format; by default the extension decides, or else the format that the "

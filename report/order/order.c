@@ -94,7 +94,7 @@ static void drop_common_features(struct ordering *ordering, struct trace *trace)
            ordering->holders[trace->end_feature - 1] > ordering->function_count / 2)
         ordering->holders[--trace->end_feature] = 0;
     uint32_t periods = trace->end_feature - trace->first_feature;
-    trace->length = PK_MIN(trace->length, (UINT64_C(1) << periods) / 2);
+    trace->length = (size_t)PK_MIN(trace->length, (UINT64_C(1) << periods) / 2);
     for (size_t i = 0; i < trace->length; i++)
         if (trace->calls[i] != PK_NONE)
             ordering->functions[trace->calls[i]].feature_count += periods - period_of(i);

@@ -74,7 +74,7 @@ static bool is_label(struct pk_span field) {
     size_t start = 0;
     while (start < field.size && !pk_is_digit(field.data[start]) &&
            ((field.data[start] | 0x20) < 'a' || (field.data[start] | 0x20) > 'z') &&
-           field.data[start] > 0)
+           (signed char)field.data[start] > 0)
         start++;
     return start < field.size && !pk_is_digit(field.data[start]);
 }
