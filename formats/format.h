@@ -101,10 +101,8 @@ struct pk_format {
     pk_error *(*write)(const pk_profile *profile, const struct pk_writing *writing,
                        struct pk_sink *out);
 
-    /* These three are for a format whose profile is a directory of files. `is_in_tree` knows those
-     * files by their names. `write_tree` serves a path that is a directory, or lacks the format's
-     * extension. */
-    bool (*is_in_tree)(const char *path);
+    /* These two are for a format whose profile is a directory of files. `write_tree` serves a path
+     * that is a directory, or lacks the format's extension. */
     pk_error *(*write_tree)(const pk_profile *profile, const struct pk_writing *writing,
                             const char *root, uint64_t *bytes);
     /* Adds what other files know, once all inputs are in a profile of its kind. */

@@ -36,7 +36,6 @@ static const struct pk_format gcda = {
     .read = pk_gcda_read,
     .negotiate = negotiate,
     .write = pk_gcda_write,
-    .is_in_tree = pk_is_gcda_path,
     .write_tree = pk_gcov_write_tree,
     .finish = pk_gcov_finish,
 };
