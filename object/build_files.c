@@ -55,7 +55,8 @@ static pk_error *add_file(struct lister *lister, struct pk_listed_file file) {
 
 static pk_error *visit_entry(struct pk_walk_entry *entry, void *arg) {
     struct lister *lister = arg;
-    if (entry->type != PK_REGULAR_FILE)
+    /* A directory that cannot be listed cannot be opened either, and is reported as unread. */
+    if (entry->type != PK_REGULAR_FILE && !entry->list_errno)
         return NULL;
     const char *why = why_not_the_build(pk_span_of(entry->path + lister->root_size));
     return add_file(lister, (struct pk_listed_file){entry->path, .passed_over = why});
@@ -73,7 +74,7 @@ static pk_error *add_path(struct lister *lister, const char *given) {
     while (root.size && !pk_span_ends_with(root, "/"))
         root.size--;
     lister->root_size = root.size;
-    return pk_walk_directory(path, &lister->files->arena, visit_entry, lister);
+    return pk_walk_directory(path, true, &lister->files->arena, visit_entry, lister);
 }
 
 pk_error *pk_build_files_list(struct pk_build_files *files, struct pk_strings paths) {

@@ -28,8 +28,6 @@ static bool is_output(const struct scan *scan, const struct pk_walk_entry *entry
 /* A dangling link is queued, so that opening it reports the fault. */
 static pk_error *add_found(struct pk_walk_entry *entry, void *arg) {
     struct scan *scan = arg;
-    if (entry->list_errno && !scan->queue->keep_unlisted)
-        return pk_error_system(entry->list_errno, "list", entry->path);
     struct pk_span name = pk_span_of(pk_base_name(entry->path));
     if (pk_span_starts_with(name, PK_TAKEN_PREFIX))
         pk_diagnose(scan->queue->listener, PK_WARN(PK_FAULT_INPUT_HIDDEN, .file = entry->path),
@@ -75,7 +73,8 @@ static pk_error *add_directory(struct pk_merge_queue *queue, const char *path, u
     struct scan scan = {
         queue, {NULL, weight, true, .root_length = root_length}, pk_path_status(queue->output)};
     size_t first = queue->inputs.count;
-    PK_TRY(pk_walk_whole_trees(path, pk_is_gcda_path, &queue->paths, add_found, &scan));
+    PK_TRY(pk_walk_whole_trees(path, queue->keep_unlisted, pk_is_gcda_path, &queue->paths,
+                               add_found, &scan));
     return keep_gcc_tree(queue, first);
 }
 

@@ -7,8 +7,6 @@
 #include "support/os/walk.h"
 
 static pk_error *note_file(struct pk_walk_entry *entry, void *files) {
-    if (entry->list_errno)
-        return pk_error_system(entry->list_errno, "list", entry->path);
     return entry->type == PK_REGULAR_FILE ? pk_file_set_add(files, pk_path_status(entry->path))
                                           : NULL;
 }
@@ -43,7 +41,7 @@ pk_error *pk_stored_output_open(struct pk_stored_output *stored, const char *pat
         type = pk_path_status(path).type;
     }
     if (type == PK_DIRECTORY)
-        return pk_walk_whole_trees(path, pk_is_gcda_path, &stored->paths, note_file,
+        return pk_walk_whole_trees(path, false, pk_is_gcda_path, &stored->paths, note_file,
                                    &stored->files);
     if (type != PK_REGULAR_FILE)
         return NULL;

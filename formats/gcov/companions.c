@@ -48,7 +48,7 @@ static pk_error *list_notes(struct pk_walk_entry *entry, void *arg) {
 
 static pk_error *consider_namesakes(struct search *search, const char *plain) {
     if (!search->is_listed)
-        PK_TRY(pk_walk_directory(search->given, &search->arena, list_notes, search));
+        PK_TRY(pk_walk_directory(search->given, true, &search->arena, list_notes, search));
     search->is_listed = true;
     PK_EACH_CANDIDATE (id, &search->by_name, pk_gcov_file_name_key(plain))
         PK_TRY(consider(search, search->listed.items[id]));

@@ -48,7 +48,7 @@ static pk_error *read_files(struct pk_graphs *graphs, struct pk_strings paths, b
     pk_error *error = NULL;
     for (size_t i = 0; !error && i < paths.count; i++)
         error = pk_path_status(paths.items[i]).type == PK_DIRECTORY
-                    ? pk_walk_directory(paths.items[i], &found, read_entry, &reading)
+                    ? pk_walk_directory(paths.items[i], false, &found, read_entry, &reading)
                     : read_file(&reading, paths.items[i]);
     pk_arena_release(&found);
     return error;

@@ -87,15 +87,13 @@ pk_error *pk_remove_tree(const char *path) {
 
 static pk_error *sync_entry(struct pk_walk_entry *entry, void *arg) {
     (void)arg;
-    if (entry->list_errno)
-        return pk_error_system(entry->list_errno, "list", entry->path);
     entry->skip = entry->is_link;
     return entry->type == PK_DIRECTORY ? pk_sync_directory(entry->path) : NULL;
 }
 
 pk_error *pk_sync_tree(const char *path) {
     struct pk_arena paths = {0};
-    pk_error *error = pk_walk_directory(path, &paths, sync_entry, NULL);
+    pk_error *error = pk_walk_directory(path, false, &paths, sync_entry, NULL);
     pk_arena_release(&paths);
     return error ? error : pk_sync_directory(path);
 }
@@ -117,8 +115,6 @@ static pk_error *move_file(const char *from, const char *to) {
 
 static pk_error *move_entry(struct pk_walk_entry *entry, void *arg) {
     struct move *move = arg;
-    if (entry->list_errno)
-        return pk_error_system(entry->list_errno, "list", entry->path);
     const char *to = pk_path_join(&move->paths, move->to, entry->path + move->from_length + 1);
     PK_TRY_ALLOC(to);
     return entry->type == PK_DIRECTORY ? pk_make_directory(to) : move_file(entry->path, to);
@@ -129,7 +125,7 @@ pk_error *pk_move_over(const char *from, const char *to) {
     bool is_tree = pk_path_status(from).type == PK_DIRECTORY;
     pk_error *error = is_tree ? pk_make_directory(to) : move_file(from, to);
     if (!error && is_tree)
-        error = pk_walk_directory(from, &move.paths, move_entry, &move);
+        error = pk_walk_directory(from, false, &move.paths, move_entry, &move);
     if (!error && is_tree)
         error = pk_sync_tree(to);
     const char *parent = pk_parent_directory(&move.paths, to);

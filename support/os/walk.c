@@ -7,6 +7,7 @@ struct walk {
     struct pk_arena *paths;
     pk_walk_visitor *visit;
     void *arg;
+    bool takes_unlisted;
     PK_ARRAY(struct pk_walk_entry) pending; /* a stack: the last is next */
     struct pk_file_set listed;
 };
@@ -27,6 +28,8 @@ static int last_first(const void *a, const void *b) {
 }
 
 static pk_error *report_unlisted(const struct walk *walk, const char *path, int list_errno) {
+    if (!walk->takes_unlisted)
+        return pk_error_system(list_errno, "list", path);
     return walk->visit(&(struct pk_walk_entry){path, PK_DIRECTORY, .list_errno = list_errno},
                        walk->arg);
 }
@@ -52,9 +55,9 @@ static pk_error *list(struct walk *walk, const char *path) {
     return error;
 }
 
-pk_error *pk_walk_directory(const char *root, struct pk_arena *paths, pk_walk_visitor *visit,
-                            void *arg) {
-    struct walk walk = {paths, visit, arg};
+pk_error *pk_walk_directory(const char *root, bool takes_unlisted, struct pk_arena *paths,
+                            pk_walk_visitor *visit, void *arg) {
+    struct walk walk = {paths, visit, arg, takes_unlisted};
     pk_error *error = list(&walk, root);
     while (!error && walk.pending.count) {
         struct pk_walk_entry entry = walk.pending.items[--walk.pending.count];

@@ -21,8 +21,9 @@ static inline size_t pk_root_length(const char *root) {
     return strlen(root) + !pk_span_ends_with(pk_span_of(root), "/");
 }
 
-/* The entries' paths are allocated in `paths`. */
-pk_error *pk_walk_directory(const char *root, struct pk_arena *paths, pk_walk_visitor *visit,
-                            void *arg);
+/* The entries' paths are allocated in `paths`. A directory that cannot be listed is an error,
+ * unless the visitor `takes_unlisted`. */
+pk_error *pk_walk_directory(const char *root, bool takes_unlisted, struct pk_arena *paths,
+                            pk_walk_visitor *visit, void *arg);
 
 #endif

@@ -19,8 +19,6 @@ pk_error *pk_lock_pending(struct pk_lock *lock, struct pk_arena *arena, const ch
 /* The folder may have come in an archive, so it must not reach outside the tree or its files. */
 static pk_error *move_pending(struct pk_walk_entry *entry, void *arg) {
     const struct walk *walk = arg;
-    if (entry->list_errno)
-        return pk_error_system(entry->list_errno, "list", entry->path);
     const char *to = pk_path_join(walk->paths, walk->root, entry->path + strlen(walk->pending) + 1);
     PK_TRY_ALLOC(to);
     if (entry->is_link ||
@@ -41,7 +39,7 @@ static pk_error *complete_write(struct walk *walk, const char *root) {
     pk_error *error = pk_lock_pending(&lock, walk->paths, root);
     /* The writer may have been alive, and have finished meanwhile. */
     if (!error && pk_path_status(walk->pending).type)
-        error = pk_walk_directory(walk->pending, walk->paths, move_pending, walk);
+        error = pk_walk_directory(walk->pending, false, walk->paths, move_pending, walk);
     if (!error)
         error = pk_remove_tree(walk->pending);
     pk_unlock(&lock);
@@ -57,9 +55,10 @@ static pk_error *visit_whole(struct pk_walk_entry *entry, void *arg) {
     return is_entered ? complete_write(walk, entry->path) : NULL;
 }
 
-pk_error *pk_walk_whole_trees(const char *root, bool (*belongs)(const char *path),
-                              struct pk_arena *paths, pk_walk_visitor *visit, void *arg) {
+pk_error *pk_walk_whole_trees(const char *root, bool takes_unlisted,
+                              bool (*belongs)(const char *path), struct pk_arena *paths,
+                              pk_walk_visitor *visit, void *arg) {
     struct walk walk = {belongs, paths, visit, arg};
     PK_TRY(complete_write(&walk, root));
-    return pk_walk_directory(root, paths, visit_whole, &walk);
+    return pk_walk_directory(root, takes_unlisted, paths, visit_whole, &walk);
 }

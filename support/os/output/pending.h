@@ -16,7 +16,8 @@ pk_error *pk_lock_pending(struct pk_lock *lock, struct pk_arena *arena, const ch
 
 /* pk_walk_directory for readers. Before it lists a directory, it waits for a write that is moving
  * files into it, or completes one that was killed. It changes only files that belong. */
-pk_error *pk_walk_whole_trees(const char *root, bool (*belongs)(const char *path),
-                              struct pk_arena *paths, pk_walk_visitor *visit, void *arg);
+pk_error *pk_walk_whole_trees(const char *root, bool takes_unlisted,
+                              bool (*belongs)(const char *path), struct pk_arena *paths,
+                              pk_walk_visitor *visit, void *arg);
 
 #endif

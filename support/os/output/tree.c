@@ -59,8 +59,6 @@ static bool is_replaced(const struct job *job, const char *path) {
 /* Links are not followed, since what they lead to is no part of the output. */
 static pk_error *survey_entry(struct pk_walk_entry *entry, void *arg) {
     struct job *job = arg;
-    if (entry->list_errno)
-        return pk_error_system(entry->list_errno, "list", entry->path);
     bool is_temporary = pk_is_own_file(entry->path);
     entry->skip = entry->is_link || is_temporary;
     if (entry->type == PK_DIRECTORY && !entry->skip)
@@ -101,7 +99,7 @@ static pk_error *survey(struct job *job) {
     for (size_t i = 0; i < tree->paths.count; i++)
         PK_TRY_ALLOC(
             pk_index_add(&job->by_path, pk_hash_bytes(pk_span_of(tree->paths.items[i])), i));
-    PK_TRY(pk_walk_whole_trees(job->root, tree->belongs, &job->arena, survey_entry, job));
+    PK_TRY(pk_walk_whole_trees(job->root, false, tree->belongs, &job->arena, survey_entry, job));
     struct pk_file_set inputs = {0};
     pk_error *error = NULL;
     for (size_t i = 0; !error && job->stale.count && i < tree->inputs.count; i++)
@@ -311,7 +309,7 @@ static pk_error *replace_tree(struct job *job) {
     else if (job->sync)
         error = job->is_mixed ? pk_sync_tree(job->root) : pk_sync_directory(parent);
     job->made.count = 0;
-    pk_error_free(pk_walk_directory(job->stage, &job->arena, remove_entry, job));
+    pk_error_free(pk_walk_directory(job->stage, true, &job->arena, remove_entry, job));
     remove_folders(job);
     rmdir(job->stage);
     return error;

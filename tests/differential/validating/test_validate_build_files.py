@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from findings import contrast, validate
-from harness import CORPUS, profkit, run, tool, write
+from harness import CORPUS, PROFKIT, profkit, run, tool, write
 from programs import IR, clang
 
 SOURCE = """
@@ -155,6 +155,17 @@ def test_an_unread_file_is_no_reason_to_train_again(make, cause):
     assert report["build"]["unknown_percent"] == 100
     assert "rain again" not in profkit("validate", profile, "--against", "out").out
     assert cause in profkit("validate", profile, "--against", "out/k.o", status=1).err
+
+
+def test_a_directory_that_cannot_be_listed_is_unread():
+    profile = trained(build("app", *IR))
+    build("out/other.o", *IR, "-c", source="int other(int x) { return x ? 1 : 2; }")
+    os.mkdir("out/closed", 0), os.chmod(".", 0o777), shutil.copy(PROFKIT, "profkit")
+    user = {} if os.getuid() else {"user": 65534}
+    text = run("./profkit", "validate", profile, "--against", "out", status=None, **user).out
+    assert "cannot tell" in text and "out/closed" in text and "rain again" not in text
+    assert "out/closed: cannot list" in run("./profkit", "graph", "out/closed", "-o", "graph",
+                                            status=1, **user).err
 
 
 @pytest.mark.parametrize("flags, cause", [
