@@ -214,5 +214,6 @@ pk_error *pk_indexed_read(const struct pk_reading *reading, pk_profile *profile)
 pk_error *pk_indexed_open(const struct pk_reading *reading, pk_profile *outline,
                           struct pk_indexed_pass *opened) {
     *opened = (struct pk_indexed_pass){.only_opens = true};
+    outline->counters.keep_repeats = true;
     return pk_indexed_read_with(reading, opened, outline);
 }

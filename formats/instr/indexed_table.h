@@ -53,8 +53,8 @@ struct pk_indexed_pass {
 pk_error *pk_indexed_pass_run(struct pk_indexed_pass *pass, unsigned threads);
 
 /* For a caller that needs no model of the records. The first function reads all but those, so the
- * outline does not tell the producer. The second checks and visits the records in the buckets
- * [begin, end), as pk_disk_table_read_buckets does. */
+ * outline does not tell the producer, and keeps repeated ids. The second checks and visits the
+ * records in the buckets [begin, end), as pk_disk_table_read_buckets does. */
 pk_error *pk_indexed_open(const struct pk_reading *reading, pk_profile *outline,
                           struct pk_indexed_pass *opened);
 pk_error *pk_indexed_visit(const struct pk_indexed_pass *opened, size_t begin, size_t end,

@@ -89,7 +89,7 @@ static void put_node(struct pk_sample_encoder *encoder, const struct pk_sample_n
     enum { MOST_FOR_A_CELL = 24, MOST_FOR_THE_REST = 48 };
     size_t room = (size_t)node->cell_count * MOST_FOR_A_CELL + MOST_FOR_THE_REST;
     char *start = pk_sink_claim(out, room), *to = start;
-    if (out->error)
+    if (!start || out->error)
         return;
     const uint32_t *name_index = encoder->name_index;
     if (node->depth)

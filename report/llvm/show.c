@@ -72,7 +72,6 @@ static pk_error *stream_counters(const struct pk_source *source, struct pk_desti
     pk_profile *outline;
     PK_TRY(pk_profile_new(0, &outline));
     outline->meta.row = format;
-    outline->counters.keep_repeats = true;
     struct pk_indexed_pass file;
     struct job job = {.source = source};
     if (!(error = pk_indexed_open(&reading, outline, &file))) {

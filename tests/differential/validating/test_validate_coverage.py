@@ -163,10 +163,12 @@ def test_two_static_functions_with_one_name(body, shown):
     tracefile = theirs(programs).out
     assert line_counts(tracefile, "a/util.c")[2] == shown
     assert 2 not in line_counts(tracefile, "b/util.c")
-    report = against(programs)
+    Path(programs[0]).rename("colliding"), Path("runs").rename("colliding-runs")
+    apart = two_files_of_one_name(second, "-funique-internal-linkage-names")
+    report = contrast("coverage-name-collision", "error", words(["colliding"], "colliding-runs"),
+                      words(apart))
     assert report.rules() == {"coverage-name-collision": "error"}
     assert report.functions("coverage-name-collision") == ["util.c:f"]
-    assert not against(two_files_of_one_name(second, "-funique-internal-linkage-names")).rules()
 
 
 def test_an_unused_static_function_collides_with_none():
