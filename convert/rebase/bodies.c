@@ -152,9 +152,9 @@ double pk_body_outside_entries(const struct pk_body *body) {
 }
 
 bool pk_body_is_mostly_loop(const struct pk_body *body) {
-    enum { MOST_RUNS_PER_ENTRY = 4 };
+    const double most_runs_per_entry = 4;
     uint64_t hottest = 0;
     for (size_t i = 0; i < body->graph->block_count; i++)
         hottest = PK_MAX(hottest, body->runs[i]);
-    return (double)hottest > MOST_RUNS_PER_ENTRY * pk_body_outside_entries(body);
+    return (double)hottest > most_runs_per_entry * pk_body_outside_entries(body);
 }
