@@ -6,7 +6,7 @@ from compare import LLVM, PROFDATA, Case
 from workloads import indexed_files, one_binary
 
 
-def listing(name, prepare, *arguments):
+def listing(name, prepare, *arguments, target=4):
     """`prepare` gives the input files, which reach both tools in a response file."""
     def case(work):
         inputs = work / "listed.txt"
@@ -18,7 +18,7 @@ def listing(name, prepare, *arguments):
             if not ours or ours != theirs:
                 raise AssertionError(f"{name}: the listings differ")
 
-        return Case(name, commands[0], commands[1:], 4,
+        return Case(name, commands[0], commands[1:], target,
                     lambda: inputs.write_text("".join(f'"{path}"\n' for path in prepare(work))),
                     check)
     return case
@@ -44,11 +44,12 @@ def sampled(count):
 def cases(work):
     counts = ("show", "--all-functions", "--counts")
     for case in (
-            listing("show --all-functions --counts: 120,000 functions", indexed(1), *counts),
+            listing("show --all-functions --counts: 120,000 functions", indexed(1), *counts,
+                    target=6),
             listing("show, the same of a raw file", raw, *counts),
             listing("show, the same with values", indexed(1), *counts, "--ic-targets",
                     "--memop-sizes"),
-            listing("show, the summary alone", indexed(1), "show"),
+            listing("show, the summary alone", indexed(1), "show", target=6),
             listing("show --sample: 25,000 functions", sampled(1), "show", "--sample"),
             listing("show --sample --json", sampled(1), "show", "--sample", "--json"),
             listing("overlap: 120,000 functions", indexed(2), "overlap"),

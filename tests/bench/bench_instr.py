@@ -58,7 +58,8 @@ def cases(work):
     binaries = merging(work, "40 binaries that share functions, 15,000 each", 6,
                        lambda: many_binaries(work, 40, 15_000, 1, "coverage"))
     yield from (binaries, floor_of(binaries, work))
-    yield merging(work, "one raw file of 120,000 functions to indexed", 6, runs(120_000, 1, "ir"))
+    raw = merging(work, "one raw file of 120,000 functions to indexed", 6, runs(120_000, 1, "ir"))
+    yield from (raw, floor_of(raw, work))
     yield merging(work, "8 indexed files of 120,000 functions", 7,
                   lambda: indexed_files(work, 120_000, 8))
     yield merging(work, "indexed to text, 120,000 functions", 6,

@@ -95,10 +95,10 @@ def cases(work):
     def on_contexts(name, *options, **check):
         return case(name, 4, files.make_contexts, files.contexts, *options, **check)
 
-    yield case("samples: merge 8 extbinary files, 25,000 functions each", 10, files.make_runs,
+    yield case("samples: merge 8 extbinary files, 25,000 functions each", 20, files.make_runs,
                *files.runs)
-    yield case("samples: 40 MB of text to extbinary", 10, files.make_text, files.text)
-    yield case("samples: 80,000 contexts, text to extbinary", 10, files.make_contexts,
+    yield case("samples: 40 MB of text to extbinary", 14, files.make_text, files.text)
+    yield case("samples: 80,000 contexts, text to extbinary", 25, files.make_contexts,
                files.context_text, check=same_content)
     yield on_inlinees("samples: flatten inlinees", "--convert-sample-profile-layout=flat")
     yield on_contexts("samples: flatten contexts", "--convert-sample-profile-layout=flat")
