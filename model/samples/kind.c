@@ -52,15 +52,20 @@ static uint64_t node_uses(const pk_profile *profile, const struct pk_sample_node
            (node->depth && (node->checksum || node->attributes) ? PK_USES_INLINEE_METADATA : 0);
 }
 
+static uint64_t symbol_uses(const struct pk_names *symbols) {
+    bool has_names = symbols->entries.count > symbols->textless;
+    if (symbols->textless)
+        return PK_USES_SYMBOL_GUIDS | (has_names ? PK_USES_MIXED_SYMBOLS : 0);
+    return has_names ? PK_USES_SYMBOL_LIST : 0;
+}
+
 static uint64_t uses(const pk_profile *profile) {
     const struct pk_samples *samples = &profile->samples;
     uint64_t features = (samples->flags & PK_SAMPLE_CONTEXTS ? PK_USES_CONTEXTS : 0) |
                         (samples->flags & PK_SAMPLE_PROBES ? PK_USES_PROBES : 0) |
                         (samples->flags & PK_SAMPLE_FLOW_SENSITIVE ? PK_USES_FLOW_SENSITIVE : 0) |
                         (samples->flags & PK_SAMPLE_PARTIAL ? PK_USES_PARTIAL : 0) |
-                        (samples->symbols.textless        ? PK_USES_SYMBOL_GUIDS
-                         : samples->symbols.entries.count ? PK_USES_SYMBOL_LIST
-                                                          : 0);
+                        symbol_uses(&samples->symbols);
     for (size_t i = 0; i < samples->records.count; i++) {
         const struct pk_sample_record *record = pk_sample_record_at(samples, i);
         if (profile->names.textless && !all_frames_have_text(profile, record->context))
@@ -87,6 +92,7 @@ static const struct pk_feature features[] = {
     {PK_USES_SYMBOL_LIST, "the symbol list", PK_DATA, PK_FAULT_SYMBOL_LIST_DROPPED},
     {PK_USES_SYMBOL_GUIDS, "the symbol list, which has MD5s", PK_DATA,
      PK_FAULT_SYMBOL_LIST_DROPPED},
+    {PK_USES_MIXED_SYMBOLS, "the spelling of names in a symbol list that has MD5s", PK_PROVENANCE},
     {PK_USES_WIDE_DISCRIMINATORS, "discriminators above 65535", PK_DATA},
     {PK_USES_STATED_TOTALS, "totals other than the sum of the lines", PK_PROVENANCE},
 };

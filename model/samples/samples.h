@@ -80,6 +80,7 @@ static inline bool pk_samples_are_for_gcc(const struct pk_samples *samples) {
 #define PK_USES_WIDE_DISCRIMINATORS (UINT64_C(1) << 9)
 #define PK_USES_STATED_TOTALS (UINT64_C(1) << 10)
 #define PK_USES_SYMBOL_GUIDS (UINT64_C(1) << 11)
+#define PK_USES_MIXED_SYMBOLS (UINT64_C(1) << 12)
 
 /* A node and everything below it, in preorder. */
 #define PK_EACH_SAMPLE_NODE(node, top)                                                             \

@@ -157,8 +157,9 @@ def test_md5_symbols_meet_their_names():
     profkit("convert", write("text", text_of("--lossy", path)), "--to=sample-ext",
             "--symbol-list", write("list", "cold\nnew\n"), "-o", "named")
     for inputs in (path, "named"), ("named", path):
-        profkit("merge", *inputs, "-o", "sum")
+        assert "the spelling of names" in profkit("merge", *inputs, "-o", "sum").err
         assert set(struct.unpack("<3Q", symbol_section("sum")[1])) == {5, guid("cold"), guid("new")}
+    assert "spelling" not in profkit("convert", path, "-o", "same").err
     assert "symbol list" in profkit("convert", path, "--llvm=23", "-o", "old", status=1).err
     profkit("convert", path, "--llvm=23", "--lossy", "-o", "old")
     assert symbol_section("old") == (0, b"")
