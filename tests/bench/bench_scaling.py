@@ -33,7 +33,7 @@ SHAPES = {
     "targets on one line": (20_000, repeat(" g#:#", "f:1:1\n 1: 1", "\n")),
     "inlinees at one line": (20_000, repeat(" 1: g#:1\n  1: 1\n", "f:1:1\n")),
     "contexts of one function": (20_000, repeat("[g#:1 @ f]:1:1\n 1: 1\n")),
-    "blocks in one function": (50_000, repeat("f,#,#\n", "f,0,1\n")),
+    "blocks in one function": (50_000, repeat("f,#,#.0\n", "f,0,2.0\n")),
     "block functions of one name": (20_000, repeat("f,0,1.0\nf,1,#.5\n")),
     "allocations in one function": (3000, repeat(SITE, HEAP + "- GUID: f\n  AllocSites:\n")),
     # The low bits of a GUID choose its bucket in the file.
