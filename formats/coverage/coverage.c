@@ -2,74 +2,73 @@
 #include "formats/coverage/coverage.h"
 
 #include "support/os/parallel.h"
+#include "support/pipeline.h"
 
 enum { FUNCTIONS_PER_TASK = 2048 };
 
-/* Binaries are read a few at a time, since most of each may repeat the others. */
-struct batch {
+/* Most of each binary may repeat the others, so each is joined while the next ones are read. */
+struct binaries {
     struct pk_coverage *coverage;
+    const struct pk_listed_file *files;
+    size_t count;
     bool wants_linked; /* of the files that were found in a directory */
     bool found_mapping;
-    size_t count;
     struct reading {
-        const struct batch *batch;
+        const struct binaries *binaries;
         const struct pk_listed_file *file;
         struct pk_covmap covmap;
-    } readings[PK_MAX_THREADS];
+        pk_error *error;
+    } readings[PK_PIPELINE_SLOTS];
 };
 
 static pk_error *read_object(struct pk_object *object, void *arg) {
     struct reading *reading = arg;
-    const struct pk_coverage *coverage = reading->batch->coverage;
+    const struct pk_coverage *coverage = reading->binaries->coverage;
     if (!reading->file->is_named &&
-        (object->type == PK_OBJECT_LINKED) != reading->batch->wants_linked)
+        (object->type == PK_OBJECT_LINKED) != reading->binaries->wants_linked)
         return NULL;
     return pk_covmap_add_object(&reading->covmap, object, coverage->options.compilation_directory,
                                 coverage->threads);
 }
 
-static pk_error *read_binary(void *arg, size_t index) {
-    struct reading *reading = &((struct batch *)arg)->readings[index];
-    return pk_each_listed_object(reading->file, read_object, reading);
+static void read_binary(void *arg, size_t index, size_t slot) {
+    struct binaries *binaries = arg;
+    struct reading *reading = &binaries->readings[slot];
+    const struct pk_listed_file *file = &binaries->files[index];
+    reading->binaries = binaries;
+    reading->file = file;
+    pk_covmap_clear(&reading->covmap);
+    if (!file->passed_over && (!file->is_named || binaries->wants_linked))
+        reading->error = pk_each_listed_object(file, read_object, reading);
 }
 
-static pk_error *read_batch(struct batch *batch) {
-    pk_error *error = pk_parallel_tasks(batch->coverage->threads, batch->count, read_binary, batch);
-    for (size_t i = 0; i < batch->count; i++) {
-        struct reading *reading = &batch->readings[i];
-        batch->found_mapping |= !reading->file->is_named && reading->covmap.units.count;
-        if (!error)
-            error = pk_coverage_add(batch->coverage, &reading->covmap, reading->file->path);
-        pk_covmap_clear(&reading->covmap);
+static pk_error *join_binaries(void *arg, struct pk_pipeline *pipeline) {
+    struct binaries *binaries = arg;
+    for (size_t i = 0; i < binaries->count; i++) {
+        struct reading *reading = &binaries->readings[pk_pipeline_take(pipeline)];
+        pk_error *error = reading->error;
+        reading->error = NULL;
+        PK_TRY(error);
+        binaries->found_mapping |= !reading->file->is_named && reading->covmap.units.count;
+        PK_TRY(pk_coverage_add(binaries->coverage, &reading->covmap, reading->file->path));
     }
-    batch->count = 0;
-    return error;
-}
-
-static pk_error *read_files(struct batch *batch, const struct pk_listed_file *files, size_t count) {
-    size_t batch_size = pk_thread_count(batch->coverage->threads);
-    for (const struct pk_listed_file *file = files; file < files + count; file++) {
-        if (file->passed_over || (file->is_named && !batch->wants_linked))
-            continue;
-        batch->readings[batch->count].batch = batch;
-        batch->readings[batch->count++].file = file;
-        if (batch->count == batch_size)
-            PK_TRY(read_batch(batch));
-    }
-    return read_batch(batch);
+    return NULL;
 }
 
 pk_error *pk_coverage_read(struct pk_coverage *coverage, const struct pk_listed_file *files,
                            size_t count) {
-    struct batch batch = {coverage, .wants_linked = true};
+    struct binaries binaries = {coverage, files, count, .wants_linked = true};
     PK_TRY(pk_coverage_start(coverage));
-    pk_error *error = read_files(&batch, files, count);
+    pk_error *error =
+        pk_pipeline_run(coverage->threads, count, read_binary, join_binaries, &binaries);
     /* The objects in a build directory repeat its programs, so they count only without any. */
-    batch.wants_linked = false;
-    if (!error && !batch.found_mapping)
-        error = read_files(&batch, files, count);
-    for (size_t i = 0; i < PK_MAX_THREADS; i++)
-        pk_covmap_release(&batch.readings[i].covmap);
+    binaries.wants_linked = false;
+    if (!error && !binaries.found_mapping)
+        error = pk_pipeline_run(coverage->threads, count, read_binary, join_binaries, &binaries);
+    for (size_t i = 0; i < PK_PIPELINE_SLOTS; i++) {
+        pk_covmap_release(&binaries.readings[i].covmap);
+        pk_error_free(binaries.readings[i].error);
+    }
     return error ? error : pk_coverage_finish(coverage);
 }
 

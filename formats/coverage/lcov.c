@@ -8,6 +8,7 @@ struct tracefile {
     const struct pk_coverage *coverage;
     struct pk_source_file *files; /* by id */
     PK_ARRAY(pk_name_id) order;   /* of the files that are written */
+    PK_ARRAY(size_t) group_ends;  /* in `order` */
     struct pk_arena arena;
 };
 
@@ -46,9 +47,24 @@ static pk_error *choose_files(struct tracefile *tracefile, struct pk_filter *fil
     return pk_filter_check(filter);
 }
 
-static void put_files(struct pk_sink *out, size_t begin, size_t end, void *arg) {
+/* Headers of templates have far more views than other files. With a task for each file, the threads
+ * would run out of room for the small ones that follow, and wait. */
+static pk_error *group_files(struct tracefile *tracefile) {
+    enum { VIEWS_PER_GROUP = 1024 };
+    for (size_t i = 0, views = 0; i < tracefile->order.count; i++) {
+        views += tracefile->files[tracefile->order.items[i]].view_count;
+        if (views >= VIEWS_PER_GROUP || i + 1 == tracefile->order.count) {
+            PK_TRY_ALLOC(PK_ARRAY_PUSH(&tracefile->group_ends, i + 1));
+            views = 0;
+        }
+    }
+    return NULL;
+}
+
+static void put_groups(struct pk_sink *out, size_t begin, size_t end, void *arg) {
     const struct tracefile *tracefile = arg;
-    for (size_t i = begin; i < end && !out->error; i++)
+    const size_t *ends = tracefile->group_ends.items;
+    for (size_t i = begin ? ends[begin - 1] : 0; end && i < ends[end - 1] && !out->error; i++)
         pk_lcov_put_file(out, &tracefile->files[tracefile->order.items[i]],
                          &tracefile->coverage->options);
 }
@@ -62,10 +78,12 @@ pk_error *pk_lcov_put(struct pk_sink *out, const struct pk_coverage *coverage,
     if (!error && !tracefile.order.count)
         pk_diagnose(listener, PK_WARN(PK_FAULT_NO_FUNCTIONS, .file = NULL),
                     "no source file is left, so the output is empty");
-    if (!error)
-        pk_put_in_parallel(out, coverage->threads, tracefile.order.count, 1, put_files, &tracefile);
+    if (!error && !(error = group_files(&tracefile)))
+        pk_put_in_parallel(out, coverage->threads, tracefile.group_ends.count, 1, put_groups,
+                           &tracefile);
     pk_filter_free(filter);
     PK_ARRAY_FREE(&tracefile.order);
+    PK_ARRAY_FREE(&tracefile.group_ends);
     pk_arena_release(&tracefile.arena);
     return error;
 }
