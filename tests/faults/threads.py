@@ -77,3 +77,14 @@ def test_inspecting(inputs, command, words, expected):
                     preexec_fn=lambda: os.sched_setaffinity(0, {min(cores)}))
     shared = command(*words, cwd=inputs, status=alone.returncode)
     assert expected in alone.out and (shared.out, shared.err) == (alone.out, alone.err)
+
+
+def test_joining_binaries_while_others_are_read():
+    folder = CORPUS / "coverage"
+    copies = [write(f"{copy}.o", (folder / "clang22.o").read_bytes()) for copy in range(40)]
+    command = ["merge", folder / "clang22.profraw", "--to=lcov", "-o", "-",
+               *(f"--binary={copy}" for copy in copies)]
+    assert profkit(*command, "-j", 4).out == (folder / "clang22.info").read_text()
+    for copy in 20, 22:
+        write(f"{copy}.o", (folder / "clang22.o").read_bytes()[:200])
+    assert "20.o" in profkit(*command, "-j", 4, status=1).err
