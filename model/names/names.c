@@ -160,7 +160,7 @@ static pk_name_id add_by_guid(struct pk_names *names, const struct pk_name *name
 static bool add_batch(struct pk_names *names, const struct pk_name *added, size_t count,
                       size_t hashed, bool are_adopted, pk_name_id *ids) {
     bool by_guid = hashed >= count && !names->textless && names->with_guids == names->entries.count;
-    uint64_t guids[BATCH];
+    uint64_t guids[BATCH] = {0};
     for (size_t i = 0; by_guid && i < count; i++) {
         guids[i] = added[i].guid;
         by_guid = added[i].text;
