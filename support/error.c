@@ -108,6 +108,14 @@ void pk_error_set_fault(pk_error *error, enum pk_fault fault, uint64_t number) {
     error->details.number = number;
 }
 
+void pk_error_drop_advice(pk_error *error) {
+    if (error == &no_memory)
+        return;
+    free(error->advice);
+    error->details.advice = error->advice = NULL;
+    error->details.remedy = PK_REMEDY_NONE;
+}
+
 const char *pk_error_own_advice(const pk_error *error) {
     return error->advice;
 }

@@ -38,6 +38,8 @@ void pk_error_set_file(pk_error *error, const char *file);
 void pk_error_set_function(pk_error *error, struct pk_span function);
 void pk_error_set_remedy(pk_error *error, enum pk_remedy remedy, const char *advice);
 void pk_error_set_fault(pk_error *error, enum pk_fault fault, uint64_t number);
+/* For an error whose advice has been followed, and that is only reported. */
+void pk_error_drop_advice(pk_error *error);
 /* NULL if the error has only the general advice of its code. */
 const char *pk_error_own_advice(const pk_error *error);
 const char *pk_fault_id(enum pk_fault fault);

@@ -63,9 +63,12 @@ def damaged_run(name="bad"):
 @pytest.mark.parametrize("command, option", [
     (profkit, "--skip-bad"), (profdata, "--failure-mode=warn"), (profdata, "--failure-mode=all")])
 def test_an_implausible_counter_costs_its_record(command, option):
-    command("merge", damaged_run(), "-o", "out", status=1)
+    advice = "leave those functions out"
+    assert advice in profkit("merge", damaged_run(), "-o", "out", status=1).err
+    command("merge", "bad", "-o", "out", status=1)
     assert not Path("out").exists()
-    assert "wild" in command("merge", option, "bad", "-o", "out").err
+    warning = command("merge", option, "bad", "-o", "out").err
+    assert "wild" in warning and advice not in warning
     assert counts("out") == {"sound": [5, 6]}
     write("good", Path("bad").read_bytes().replace(struct.pack("<Q", WILD), struct.pack("<Q", 2)))
     command("merge", option, "good", "bad", "good", "-o", "out")
