@@ -190,6 +190,17 @@ def test_hash_downgrade():
     assert not Path("old").exists()
 
 
+@pytest.mark.parametrize("trained, other, cause", [
+    (IR, FRONT_END, "that the front end instruments"), (FRONT_END, IR, "at IR level")])
+def test_a_build_of_both_kinds_is_named_as_the_cause(trained, other, cause):
+    source = fetch("words.c")
+    rest = build(write("rest.c", "int g(int n) { return n ? 3 : g(n + 1); }\n"), *trained,
+                 name="rest.o")
+    report = profkit("validate", profile(22, source, trained), *PGO, *build(source, *other), *rest,
+                     status=1).out
+    assert cause in report and "control flow has changed" not in report
+
+
 def test_kinds_of_instrumentation():
     source = fetch("words.c")
     app = profile(22, source)

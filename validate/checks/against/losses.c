@@ -91,6 +91,11 @@ static const char *cause_of_staleness(const struct losses *losses) {
                            (trained && compiler->raw_version && trained != compiler->raw_version)))
         return pk_validation_text(
             validation, "the compiler has changed, and %s gives it another hash", compiler->name);
+    if (validation->build->is_ir && validation->build->is_front_end)
+        return validation->profile->counters.flags & PK_IR_LEVEL
+                   ? "it is in a part of the build that the front end instruments, or has changed"
+                   : "it is in a part of the build that is instrumented at IR level, or has "
+                     "changed";
     if (stale >= FEWEST_WIDELY_STALE && pk_percent(stale, found) >= (double)WIDELY_STALE_PERCENT)
         return pk_validation_text(validation,
                                   "%zu of %zu functions have another control flow, as when the "
