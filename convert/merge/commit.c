@@ -97,7 +97,6 @@ pk_error *pk_merge_commit(struct pk_load *load, pk_merger *merger) {
     pk_diag_log_flush(&load->log, listener);
     if (load->damage) {
         pk_error_set_file(load->damage, load->source.path);
-        pk_error_drop_advice(load->damage);
         pk_diagnose(listener, PK_WARN(PK_FAULT_COUNTER_IMPLAUSIBLE, .cause = load->damage),
                     "left out the functions with impossible counts in %s",
                     pk_error_message(load->damage));

@@ -99,6 +99,7 @@ void pk_load_salvage(struct pk_load *load, pk_merger *merger) {
     pk_error *fault = load->fault;
     if (!fault || pk_error_details(fault)->fault != PK_FAULT_COUNTER_IMPLAUSIBLE)
         return;
+    pk_error_drop_advice(fault);
     load->fault = NULL;
     pk_load_parse(load, merger, true);
     if (load->fault) {

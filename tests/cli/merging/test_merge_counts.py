@@ -87,6 +87,13 @@ def test_a_merge_with_nothing_left_fails(command, option, inputs):
     assert not Path("out").exists()
 
 
+def test_a_run_with_no_sound_record_is_skipped_without_advice_to_skip_it():
+    write("wild", raw([Function("f", 1, [WILD])])), write("good", raw([Function("f", 1, [3])]))
+    warning = profkit("merge", "--skip-bad", "wild", "good", "-o", "out").err
+    assert "skipped wild" in warning and "--skip-bad" not in warning
+    assert counts("out") == {"f": [3]}
+
+
 def samples_for(name, *options):
     profkit("convert", write("s.txt", "main:10:1\n 1: 10\n"), *options, "-o", name)
     return name
