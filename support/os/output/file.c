@@ -12,14 +12,17 @@
 #include <unistd.h>
 
 enum { MAX_LINKS = 40, MAX_TEMPORARY_NAMES = 1000, ALLOCATE_FROM = 1 << 20 };
+enum { WRITE_OUT_STEP = 4 << 20 };
 
 struct pk_output_file {
     const char *path;
     int fd;
     bool sync;
-    bool is_new;   /* it is a temporary file, which will get the name */
-    bool replaces; /* an older file has that name */
-    bool has_room; /* its blocks were allocated in advance */
+    bool is_new;      /* it is a temporary file, which will get the name */
+    bool replaces;    /* an older file has that name */
+    bool has_room;    /* its blocks were allocated in advance */
+    uint64_t size;    /* so far */
+    uint64_t started; /* the bytes before this are on their way to the disk */
     struct pk_held_signals signals;
 };
 
@@ -33,9 +36,24 @@ pk_error *pk_file_write(int fd, struct pk_span bytes, const char *path) {
     return NULL;
 }
 
+/* ext4 starts to write out a file that replaces another, so that a crash does not lose both. It
+ * does not if the blocks were allocated in advance. Starting it step by step, and not at the end,
+ * lets other threads work meanwhile. */
+static void start_writing_out(struct pk_output_file *output, uint64_t end) {
+    if (!output->replaces || end <= output->started)
+        return;
+#ifdef SYNC_FILE_RANGE_WRITE
+    sync_file_range(output->fd, (off_t)output->started, (off_t)(end - output->started),
+                    SYNC_FILE_RANGE_WRITE);
+#endif
+    output->started = end;
+}
+
 pk_error *pk_output_file_write(void *file, struct pk_span bytes) {
     struct pk_output_file *output = file;
     PK_TRY(pk_file_write(output->fd, bytes, output->path));
+    output->size += bytes.size;
+    start_writing_out(output, output->size - output->size % WRITE_OUT_STEP);
     return pk_signals_check(&output->signals, output->path);
 }
 
@@ -50,20 +68,10 @@ void pk_output_file_expect(void *file, uint64_t size) {
 #endif
 }
 
-/* ext4 starts to write out a file that replaces another, so that a crash does not lose both. It
- * does not if the blocks were allocated in advance. */
-static void start_writing_out(const struct pk_output_file *output) {
-    if (!output->has_room || !output->replaces)
-        return;
-#ifdef SYNC_FILE_RANGE_WRITE
-    sync_file_range(output->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
-#endif
-}
-
 static pk_error *fill_and_close(struct pk_output_file *output, pk_output_filler *fill, void *arg) {
     pk_error *error = fill(output, arg);
-    if (!error)
-        start_writing_out(output);
+    if (!error && output->has_room)
+        start_writing_out(output, output->size);
     if (!error && output->sync && fsync(output->fd) != 0)
         error = pk_error_system(errno, "write", output->path);
     if (close(output->fd) != 0 && !error)
