@@ -36,7 +36,8 @@ pk_error *pk_disk_table_plan(struct pk_disk_table *table, const struct pk_disk_i
 
 /* The table doubles as items go in. For each doubling, this lists the first item that it does not
  * move, and gives their number. If there are any, the order of the items between two of these shows
- * only within a chain, where the item numbers first fall and then rise. */
+ * only within a chain. There an item lies behind all earlier ones if an odd number of doublings
+ * move it, and otherwise before them. */
 enum { PK_MOST_DOUBLINGS = 32 };
 size_t pk_disk_table_doublings(size_t count, size_t first_after[PK_MOST_DOUBLINGS]);
 

@@ -7,6 +7,7 @@
 #include "support/os/parallel.h"
 
 enum { WORD = sizeof(uint64_t), USUAL_SUMMARY_SIZE = 448, THREADS_FROM = 4096, AHEAD = 6 };
+enum { BUCKETS_PER_TASK = 16384 };
 
 /* The records of one name. */
 struct body {
@@ -22,7 +23,7 @@ struct writer {
     struct body *bodies;   /* for each name */
     uint32_t *next_record; /* for each record, the next of its name, or PK_NONE */
     size_t entry_count;
-    bool sorted; /* otherwise the entries are sorted only between the table's doublings */
+    bool *goes_behind; /* for each name, its end of its chain; NULL if `inserted` is sorted */
     /* For each entry: */
     pk_name_id *inserted; /* as they go into the table */
     struct pk_disk_item *items;
@@ -132,62 +133,69 @@ static void gather_bodies(struct writer *writer) {
                                writer->writing->version);
 }
 
-/* LLVM inserts the names in sorted order. Little of that order shows in the table, so the names are
- * sorted only between its doublings here, and within its chains later. */
-static pk_error *order_names(struct writer *writer) {
+/* LLVM inserts the names in sorted order. Once a table has doubled, little of that order shows. It
+ * is then planned in any order, and each chain is put right afterwards. */
+static pk_error *list_names(struct writer *writer) {
     const pk_profile *profile = writer->profile;
-    size_t count = 0, doublings[PK_MOST_DOUBLINGS];
+    size_t doublings[PK_MOST_DOUBLINGS];
     for (pk_name_id name = 0; name < profile->names.entries.count; name++)
         if (pk_counters_first_of_name(&profile->counters, name) != PK_NONE)
-            writer->inserted[count++] = name;
-    size_t doubling_count = pk_disk_table_doublings(count, doublings);
-    writer->entry_count = count;
-    writer->sorted = !doubling_count;
-    PK_TRY_ALLOC(writer->sorted ? pk_names_sort(&profile->names, writer->inserted, count, 1)
-                                : pk_names_partition(&profile->names, writer->inserted, count,
-                                                     doublings, doubling_count));
+            writer->inserted[writer->entry_count++] = name;
+    if (pk_disk_table_doublings(writer->entry_count, doublings))
+        PK_TRY_ALLOC(writer->goes_behind = pk_allocate(profile->names.entries.count, sizeof(bool)));
+    else
+        PK_TRY_ALLOC(pk_names_sort(&profile->names, writer->inserted, writer->entry_count, 1));
     return NULL;
 }
 
-static pk_error *prepare_entries(void *writer, size_t task) {
-    if (task == 0)
-        return order_names(writer);
-    gather_bodies(writer);
-    return NULL;
+/* For that it is enough to know between which doublings each name would be inserted. */
+static pk_error *find_chain_ends(struct writer *writer) {
+    size_t count = writer->entry_count, cuts[PK_MOST_DOUBLINGS];
+    size_t doublings = pk_disk_table_doublings(count, cuts);
+    pk_name_id *names = pk_allocate(count, sizeof *names);
+    bool sound = names && pk_names_partition(&writer->profile->names,
+                                             memcpy(names, writer->inserted, count * sizeof *names),
+                                             count, cuts, doublings);
+    for (size_t i = 0, past = 0; sound && i < count; i++) {
+        past += past < doublings && i == cuts[past];
+        writer->goes_behind[names[i]] = (doublings - past) % 2;
+    }
+    free(names);
+    return sound ? NULL : pk_error_no_memory();
 }
 
-/* The last of a chain's names takes the place of its last item, which is at one of its ends, and so
- * on. That moves no chain. `inserted` is free by now, and serves as room for sorting. */
+/* `inserted` is free by now, and serves as room for sorting. */
 static bool sort_chain(struct writer *writer, size_t start, size_t end) {
-    const uint32_t *items = writer->table.order;
-    pk_name_id *names = writer->inserted;
+    pk_name_id *names = writer->inserted + start;
     size_t count = end - start;
     memcpy(names, writer->written + start, count * sizeof *names);
     if (!pk_names_sort(&writer->profile->names, names, count, 1))
         return false;
     while (count--)
-        writer->written[items[start] > items[end - 1] ? start++ : --end] = names[count];
+        writer->written[writer->goes_behind[names[count]] ? --end : start++] = names[count];
     return true;
 }
 
-static bool sort_chains(struct writer *writer) {
+static pk_error *sort_chains(void *arg, size_t task) {
+    struct writer *writer = arg;
     const uint32_t *starts = writer->table.bucket_starts;
     const struct pk_name *names = writer->profile->names.entries.items;
-    size_t last = writer->entry_count - 1;
-    for (size_t bucket = 0, fetched = 0; bucket < writer->table.bucket_count; bucket++) {
+    size_t bucket = task * BUCKETS_PER_TASK;
+    size_t end = PK_MIN(bucket + BUCKETS_PER_TASK, writer->table.bucket_count);
+    for (size_t fetched = starts[bucket], last = (size_t)starts[end] - 1; bucket < end; bucket++) {
         if (starts[bucket + 1] - starts[bucket] < 2)
             continue;
         for (; fetched < starts[bucket] + (size_t)8 * AHEAD; fetched++) {
             pk_prefetch(&names[writer->written[PK_MIN(fetched + (size_t)8 * AHEAD, last)]]);
             pk_prefetch(names[writer->written[PK_MIN(fetched, last)]].text);
         }
-        if (!sort_chain(writer, starts[bucket], starts[bucket + 1]))
-            return false;
+        PK_TRY_ALLOC(sort_chain(writer, starts[bucket], starts[bucket + 1]));
     }
-    return true;
+    return NULL;
 }
 
 static pk_error *plan_table(struct writer *writer) {
+    gather_bodies(writer);
     for (size_t i = 0; i < writer->entry_count; i++) {
         struct pk_name name = pk_name_of(&writer->profile->names, writer->inserted[i]);
         writer->items[i] = (struct pk_disk_item){
@@ -198,7 +206,6 @@ static pk_error *plan_table(struct writer *writer) {
                                   summary_count(writer) * USUAL_SUMMARY_SIZE));
     for (size_t i = 0; i < writer->entry_count; i++)
         writer->written[i] = writer->inserted[writer->table.order[i]];
-    PK_TRY_ALLOC(writer->sorted || sort_chains(writer));
     return NULL;
 }
 
@@ -217,14 +224,26 @@ static uint64_t order_mark(const pk_profile *profile, const struct pk_writing *w
     return PK_INDEXED_ORDER_MARK | (uint64_t)order << PK_INDEXED_ORDER_SHIFT;
 }
 
+/* These do not depend on each other. The longest come first. */
+enum { PLAN_TABLE, FIND_CHAIN_ENDS, SUMMARIZE, SUMMARIZE_CS, MARK_ORDER, PREPARATIONS };
+
 static pk_error *prepare(void *arg, size_t task) {
     struct writer *writer = arg;
-    if (task == 0)
+    switch (task) {
+    case PLAN_TABLE:
         return plan_table(writer);
-    if (task == 1)
+    case FIND_CHAIN_ENDS:
+        return writer->goes_behind ? find_chain_ends(writer) : NULL;
+    case MARK_ORDER:
         writer->order_mark = order_mark(writer->profile, writer->writing);
-    return pk_counters_summarize(writer->profile, task == 1 ? PK_SUMMARY_MAIN : PK_SUMMARY_CS, NULL,
-                                 0, &writer->summaries[task - 1]);
+        return NULL;
+    default:
+        if (task - SUMMARIZE >= summary_count(writer))
+            return NULL;
+        return pk_counters_summarize(writer->profile,
+                                     task == SUMMARIZE ? PK_SUMMARY_MAIN : PK_SUMMARY_CS, NULL, 0,
+                                     &writer->summaries[task - SUMMARIZE]);
+    }
 }
 
 /* Fills in the size that a section starts with. */
@@ -301,8 +320,11 @@ static pk_error *write_file(struct writer *writer, struct pk_sink *out) {
     writer->written = pk_allocate(count, sizeof *writer->written);
     PK_TRY_ALLOC(writer->bodies && writer->next_record && writer->inserted && writer->items &&
                  writer->written);
-    PK_TRY(pk_parallel_tasks(threads, 2, prepare_entries, writer));
-    PK_TRY(pk_parallel_tasks(threads, 1 + summary_count(writer), prepare, writer));
+    PK_TRY(list_names(writer));
+    PK_TRY(pk_parallel_tasks(threads, PREPARATIONS, prepare, writer));
+    if (writer->goes_behind)
+        PK_TRY(pk_parallel_tasks(threads, (writer->table.bucket_count - 1) / BUCKETS_PER_TASK + 1,
+                                 sort_chains, writer));
     PK_TRY(build_tail(writer));
     pk_sink_expect(out, pk_sink_offset(&writer->tail));
     const uint64_t header[] = {
@@ -325,6 +347,7 @@ pk_error *pk_indexed_write(const pk_profile *profile, const struct pk_writing *w
     struct writer writer = {profile, writing, pk_flags_to_write(profile, writing)};
     pk_error *error = write_file(&writer, out);
     free(writer.bodies);
+    free(writer.goes_behind);
     free(writer.next_record);
     free(writer.inserted);
     free(writer.items);
