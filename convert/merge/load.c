@@ -1,6 +1,7 @@
 /* Reading one input of a merge, and adding it to the result. */
 #include "convert/merge/merger.h"
 #include "support/os/file.h"
+#include "support/os/mapping.h"
 
 static bool was_meant_as_profile(const char *path, struct pk_span bytes) {
     const char *name = pk_base_name(path);
@@ -40,6 +41,8 @@ static struct pk_shared_sum shared_sum(const pk_merger *merger) {
 
 static pk_error *parse_indexed(struct pk_load *load, const pk_merger *merger,
                                const struct pk_reading *reading) {
+    if (reading->mapping)
+        pk_mapping_populate(reading->mapping);
     PK_TRY(pk_profile_new(0, &load->profile));
     PK_TRY(pk_profile_note_origin(
         load->profile,

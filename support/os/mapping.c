@@ -75,6 +75,15 @@ struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes) {
     return mapping;
 }
 
+/* It is only a hint. Pages that it cannot get are left for their first use. */
+void pk_mapping_populate(const struct pk_mapping *mapping) {
+#ifdef MADV_POPULATE_READ
+    madvise(mapping->start, mapping->size, MADV_POPULATE_READ);
+#else
+    (void)mapping;
+#endif
+}
+
 void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end) {
     size_t page_mask = -(size_t)sysconf(_SC_PAGESIZE);
     madvise(mapping->start + (begin & page_mask), (end & page_mask) - (begin & page_mask),

@@ -14,6 +14,8 @@ struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes);
 struct pk_file_status pk_mapping_status(const struct pk_mapping *mapping);
 /* A hint that the bytes between these offsets have been read, and can leave memory. */
 void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end);
+/* Maps all pages at once. That saves a fault for every few, and lets prefetching cross them. */
+void pk_mapping_populate(const struct pk_mapping *mapping);
 void pk_mapping_close(struct pk_mapping *mapping);
 
 #endif
