@@ -34,7 +34,8 @@ static inline uint64_t pk_sink_offset(const struct pk_sink *out) {
     return out->drained + out->used;
 }
 
-/* A writer that knows its whole size says so first, since a file is then quicker to write. */
+/* A writer that knows its size, or a lower bound, says so first. A file is then quicker to write.
+ */
 static inline void pk_sink_expect(const struct pk_sink *out, uint64_t size) {
     if (out->expect)
         out->expect(out->drain_arg, size);

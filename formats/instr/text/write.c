@@ -14,7 +14,8 @@ enum {
     FETCHED_TOGETHER = 64,
     FETCHED_TARGETS = 128,
     RECORDS_PER_TASK = 1024,
-    NAMES_PER_TASK = 8192
+    NAMES_PER_TASK = 8192,
+    LEAST_RECORD_SIZE = 53 /* without its name and its counts */
 };
 
 struct writer {
@@ -218,6 +219,7 @@ void pk_text_show_record(const pk_profile *profile, struct pk_span name,
 struct survey {
     const pk_profile *profile;
     atomic_uint edge_order;
+    atomic_size_t least_size; /* of the text */
 };
 
 static pk_error *survey_some_names(void *arg, size_t task) {
@@ -225,6 +227,7 @@ static pk_error *survey_some_names(void *arg, size_t task) {
     const struct pk_counters *counters = &survey->profile->counters;
     size_t end = PK_MIN((task + 1) * NAMES_PER_TASK, counters->records.count);
     enum pk_edge_order order = PK_EDGES_UNKNOWN;
+    size_t least_size = 0;
     for (size_t id = task * NAMES_PER_TASK; id < end; id++) {
         struct pk_span name =
             pk_name_text(&survey->profile->names, counters->records.items[id].name);
@@ -236,7 +239,10 @@ static pk_error *survey_some_names(void *arg, size_t task) {
                                                 PK_SPAN_ARGS(name)),
                                    "write yaml, which holds any name");
         order |= pk_edge_order_of_name(name);
+        least_size += name.size + LEAST_RECORD_SIZE +
+                      (size_t)2 * counters->records.items[id].data.counter_count;
     }
+    survey->least_size += least_size;
     survey->edge_order |= order;
     return NULL;
 }
@@ -247,6 +253,7 @@ static pk_error *survey_names(struct writer *writer) {
     size_t tasks = writer->profile->counters.records.count / NAMES_PER_TASK + 1;
     PK_TRY(pk_parallel_tasks(writer->writing->options->threads, tasks, survey_some_names, &survey));
     writer->order_of_names = (enum pk_edge_order)survey.edge_order;
+    pk_sink_expect(writer->out, survey.least_size);
     return NULL;
 }
 
