@@ -39,7 +39,7 @@ static void retire(struct pk_cached_plan *entry, pk_profile *profile) {
     }
     if (total && profile) {
         struct pk_raw_counts counts = pk_raw_counts_of(total, 1);
-        pk_raw_counts_scatter(&counts, entry->plan, 0, entry->plan->slot_count, profile);
+        pk_raw_counts_scatter_all(&counts, entry->plan, profile);
     }
     free(total);
     pk_raw_plan_free(entry->plan);

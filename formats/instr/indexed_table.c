@@ -164,10 +164,10 @@ static pk_error *fill_in_halves(struct pk_indexed_pass *pass, unsigned threads, 
         *pass = records->pass;
         pass->edge_order = keys->pass.edge_order;
     } else {
-        profile->counters.records.count = 0;
+        pk_counters_forget_records(&profile->counters);
     }
     pass->stored_guids = keys->pass.stored_guids;
-    return *done ? error : pk_counters_reindex(&profile->counters);
+    return error;
 }
 
 pk_error *pk_indexed_pass_run(struct pk_indexed_pass *pass, unsigned threads) {

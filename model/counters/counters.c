@@ -168,11 +168,20 @@ bool pk_counters_reserve(struct pk_counters *counters, size_t total) {
            PK_ARRAY_RESERVE(&counters->records, total - counters->records.count);
 }
 
-pk_error *pk_counters_reindex(struct pk_counters *counters) {
+static void clear_indexes(struct pk_counters *counters) {
     counters->first_of_name.count = 0;
     pk_index_clear(&counters->index);
     pk_index_clear(&counters->conflict_index);
     counters->has_conflicts = false;
+}
+
+void pk_counters_forget_records(struct pk_counters *counters) {
+    counters->records.count = 0;
+    clear_indexes(counters);
+}
+
+pk_error *pk_counters_reindex(struct pk_counters *counters) {
+    clear_indexes(counters);
     for (size_t id = 0; id < counters->records.count; id++)
         PK_TRY_ALLOC(index_record(counters, &counters->records.items[id], id));
     return NULL;

@@ -225,6 +225,8 @@ void pk_counters_number(pk_profile *profile);
 void pk_counters_mark(pk_profile *profile, size_t index, bool hot);
 /* Of records that cannot be added, settling keeps the first. This makes that the heaviest. */
 void pk_counters_put_heaviest_first(pk_profile *profile);
+/* For a reader that starts again. The memory of their counts stays with the profile. */
+void pk_counters_forget_records(struct pk_counters *counters);
 /* Call after removing records or changing their names or hashes. */
 pk_error *pk_counters_reindex(struct pk_counters *counters);
 

@@ -23,6 +23,7 @@ struct binding {
     pk_profile *profile;
     const char *origin;
     const struct pk_raw_counts *counts;
+    bool guesses_names; /* each slot is taken to have a new name, whose id is the slot's number */
 };
 
 /* Afterwards the slots hold the profile's ids of their names. */
@@ -61,11 +62,11 @@ static pk_error *add_records(const struct binding *binding) {
     PK_TRY_ALLOC(pk_counters_reserve(counters, plan->slot_count));
     for (size_t i = 0; i < plan->slot_count; i++) {
         struct pk_raw_slot *slot = &plan->slots[i];
-        if (i + (size_t)2 * AHEAD < plan->slot_count) {
+        if (!binding->guesses_names && i + (size_t)2 * AHEAD < plan->slot_count) {
             pk_counters_prefetch_name(counters, slot[(size_t)2 * AHEAD].name);
             pk_counters_prefetch(counters, slot[AHEAD].name);
         }
-        like.name = slot->name;
+        like.name = binding->guesses_names ? (pk_name_id)i : slot->name;
         like.data.hash = slot->hash;
         like.data.counter_count = slot->counter_count;
         like.data.bitmap_size = slot->bitmap_size;
@@ -78,19 +79,41 @@ static pk_error *add_records(const struct binding *binding) {
         if ((i + 1) % BATCH == 0 || i + 1 == plan->slot_count)
             pk_raw_counts_scatter(binding->counts, plan, i - i % BATCH, i + 1, binding->profile);
     }
-    PK_TRY_ALLOC(pk_raw_plan_bind_sites(plan, binding->profile));
     return NULL;
 }
 
-static pk_error *finish_binding(void *arg, size_t task) {
+static pk_error *fill_half(void *arg, size_t half) {
     const struct binding *binding = arg;
-    if (task == 0)
+    if (half == 0)
         return add_records(binding);
-    PK_TRY_ALLOC(pk_names_index_texts(&binding->profile->names));
-    return NULL;
+    /* A copy, since the other thread writes beside the table. */
+    struct pk_names names = binding->profile->names;
+    bool sound = (!binding->guesses_names || add_names(binding->plan, &names)) &&
+                 pk_names_index_texts(&names);
+    binding->profile->names = names;
+    return sound ? NULL : pk_error_no_memory();
 }
 
-static pk_error *bind(struct binding *binding, unsigned threads) {
+/* In an empty profile the records need not wait for the names, unless a name turns out to repeat.
+ */
+static pk_error *fill(struct binding *binding) {
+    struct pk_raw_plan *plan = binding->plan;
+    pk_profile *profile = binding->profile;
+    binding->guesses_names = !profile->names.entries.count && plan->slot_count >= THREADS_FROM &&
+                             pk_thread_count(plan->threads) > 1;
+    PK_TRY_ALLOC(binding->guesses_names || add_names(plan, &profile->names));
+    bool is_large = binding->guesses_names || profile->names.unindexed >= THREADS_FROM;
+    PK_TRY(pk_parallel_tasks(is_large ? plan->threads : 1, 2, fill_half, binding));
+    plan->has_distinct_records =
+        binding->guesses_names && profile->names.entries.count == plan->slot_count;
+    if (!binding->guesses_names || plan->has_distinct_records)
+        return NULL;
+    binding->guesses_names = false;
+    pk_counters_forget_records(&profile->counters);
+    return add_records(binding);
+}
+
+static pk_error *bind(struct binding *binding) {
     struct pk_raw_plan *plan = binding->plan;
     pk_profile *profile = binding->profile;
     struct pk_producer producer = pk_producer_of_raw(plan->model.layout.version);
@@ -100,9 +123,8 @@ static pk_error *bind(struct binding *binding, unsigned threads) {
     if (binding->origin)
         PK_TRY_ALLOC(binding->origin =
                          pk_arena_string(&profile->arena, pk_span_of(binding->origin)));
-    PK_TRY_ALLOC(add_names(plan, &profile->names));
-    PK_TRY(pk_parallel_tasks(profile->names.unindexed < THREADS_FROM ? 1 : threads, 2,
-                             finish_binding, binding));
+    PK_TRY(fill(binding));
+    PK_TRY_ALLOC(pk_raw_plan_bind_sites(plan, profile));
     PK_TRY(pk_vtable_names_add(profile, pk_sink_bytes(&plan->vtable_name_text)));
     plan->bound = true;
     pk_sink_release(&plan->vtable_name_text);
@@ -123,9 +145,9 @@ static pk_error *add_counts(const struct pk_raw_run *run, pk_profile *profile, c
     }
     pk_error *error = NULL;
     if (run->plan->bound)
-        pk_raw_counts_scatter(&counts, run->plan, 0, run->plan->slot_count, profile);
+        pk_raw_counts_scatter_all(&counts, run->plan, profile);
     else
-        error = bind(&(struct binding){run->plan, profile, origin, &counts}, run->plan->threads);
+        error = bind(&(struct binding){run->plan, profile, origin, &counts});
     free(sums);
     return error;
 }

@@ -6,7 +6,7 @@
 
 /* Records may share counters, but not so often that a small file asks for much memory. */
 enum { MOST_SHARING = 8, FREE_SHARED_COUNTERS = 4096 };
-enum { SLOTS_PER_TASK = 8192 };
+enum { THREADS_FROM = 8192 };
 
 static uint64_t offset_of_record(const struct pk_raw_frame *frame, size_t record) {
     return (uint64_t)(frame->records.data - frame->origin) + record * frame->layout.record_size;
@@ -16,11 +16,10 @@ static bool lies_within(uint64_t offset, uint64_t size, struct pk_span section) 
     return offset <= section.size && size <= section.size - offset;
 }
 
-static void decode_range(void *arg, size_t begin, size_t end) {
-    struct pk_raw_plan *plan = arg;
+static void decode_slots(struct pk_raw_plan *plan) {
     const struct pk_raw_frame *frame = &plan->model;
     const struct pk_raw_layout *layout = &frame->layout;
-    for (size_t i = begin; i < end; i++) {
+    for (size_t i = 0; i < plan->slot_count; i++) {
         const char *record = frame->records.data + i * layout->record_size;
         struct pk_raw_slot *slot = &plan->slots[i];
         *slot = (struct pk_raw_slot){
@@ -36,10 +35,6 @@ static void decode_range(void *arg, size_t begin, size_t end) {
             slot->site_counts[kind] =
                 (uint16_t)pk_raw_get(layout, record, PK_RAW_SITE_COUNTS + kind);
     }
-}
-
-static void decode_slots(struct pk_raw_plan *plan) {
-    pk_parallel_ranges(plan->threads, plan->slot_count, SLOTS_PER_TASK, decode_range, plan);
 }
 
 /* This runs while `first_counter` is still a byte offset. */
@@ -174,11 +169,11 @@ static pk_error *check_sharing(const struct pk_raw_plan *plan) {
                               used, stored);
 }
 
-static bool has_call_sites(const struct pk_raw_plan *plan) {
-    for (size_t i = 0; i < plan->site_groups.count; i++)
+static bool has_call_sites(const struct pk_raw_frame *frame) {
+    for (size_t at = 0; at < frame->records.size; at += frame->layout.record_size)
         for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
             if (pk_value_kinds[kind].target == PK_TARGET_FUNCTION &&
-                plan->site_groups.items[i].site_counts[kind])
+                pk_raw_get(&frame->layout, frame->records.data + at, PK_RAW_SITE_COUNTS + kind))
                 return true;
     return false;
 }
@@ -199,23 +194,34 @@ static pk_error *copy_model(struct pk_raw_plan *plan, struct pk_raw_frame *copy)
     return NULL;
 }
 
-/* The last steps of planning, which do not depend on each other. */
-enum { COPY_MODEL, INDEX_ADDRESSES, RESOLVE_NAMES, LAST_STEPS };
+static pk_error *make_slots(struct pk_raw_plan *plan) {
+    if (!plan->correlated)
+        decode_either_way(plan);
+    bool in_order = true;
+    PK_TRY(finish_slots(plan, &in_order));
+    PK_TRY(check_sharing(plan));
+    PK_TRY_ALLOC(in_order || mark_aliases(plan));
+    return NULL;
+}
 
-struct completion {
+/* The steps of planning that come before the names, and do not depend on each other. */
+enum { MAKE_SLOTS, INDEX_ADDRESSES, COPY_MODEL, FIRST_STEPS };
+
+struct first_steps {
     struct pk_raw_plan *plan;
     bool reusable;
     struct pk_raw_frame copy;
 };
 
-static pk_error *complete(void *arg, size_t step) {
-    struct completion *completion = arg;
-    struct pk_raw_plan *plan = completion->plan;
+static pk_error *take_step(void *arg, size_t step) {
+    struct first_steps *steps = arg;
+    struct pk_raw_plan *plan = steps->plan;
+    if (step == MAKE_SLOTS)
+        return make_slots(plan);
     if (step == COPY_MODEL)
-        return completion->reusable ? copy_model(plan, &completion->copy) : NULL;
-    if (step == RESOLVE_NAMES)
-        return plan->correlated ? NULL : pk_raw_plan_resolve_names(plan);
-    PK_TRY_ALLOC(!has_call_sites(plan) || pk_address_index_build(&plan->functions, &plan->model));
+        return steps->reusable ? copy_model(plan, &steps->copy) : NULL;
+    PK_TRY_ALLOC(!has_call_sites(&plan->model) ||
+                 pk_address_index_build(&plan->functions, &plan->model));
     return NULL;
 }
 
@@ -230,22 +236,19 @@ static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *o
         plan->slot_count = (size_t)frame->header[PK_RAW_RECORD_COUNT];
         plan->slots = pk_allocate(plan->slot_count, sizeof *plan->slots);
         PK_TRY_ALLOC(plan->slots && plan->slot_count < PK_NONE);
-        decode_either_way(plan);
     }
-    bool in_order = true;
-    PK_TRY(finish_slots(plan, &in_order));
-    PK_TRY(check_sharing(plan));
-    PK_TRY_ALLOC(in_order || mark_aliases(plan));
-    if (!plan->correlated)
+    struct first_steps steps = {plan, reusable};
+    PK_TRY(pk_parallel_tasks(plan->slot_count < THREADS_FROM ? 1 : plan->threads, FIRST_STEPS,
+                             take_step, &steps));
+    if (!plan->correlated) {
         PK_TRY(pk_name_list_read(&plan->names, pk_raw_section(frame, frame->names),
                                  plan->slot_count, plan->threads, &plan->name_text));
-    struct completion completion = {plan, reusable};
-    PK_TRY(pk_parallel_tasks(plan->slot_count < SLOTS_PER_TASK ? 1 : plan->threads, LAST_STEPS,
-                             complete, &completion));
+        PK_TRY(pk_raw_plan_resolve_names(plan));
+    }
     struct pk_cursor vtable_names = pk_raw_section(frame, frame->vtable_names);
     PK_TRY(pk_name_chunks_read(&vtable_names, &plan->vtable_name_text));
     if (reusable)
-        plan->model = completion.copy;
+        plan->model = steps.copy;
     return NULL;
 }
 

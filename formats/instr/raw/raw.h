@@ -50,10 +50,8 @@ struct pk_raw_slot {
     uint64_t first_bitmap_byte;
     uint32_t counter_count;
     uint32_t bitmap_size;
-    union {
-        uint32_t name;   /* in the plan's list, until the plan is bound */
-        uint32_t record; /* in the profile, from then on */
-    };
+    uint32_t name;   /* in the plan's list, and in the profile once the plan is bound */
+    uint32_t record; /* in the profile, from then on */
     uint16_t site_counts[PK_VALUE_KIND_COUNT];
     bool is_alias; /* a weak duplicate, whose counters are those of an earlier slot */
 };
@@ -89,6 +87,7 @@ struct pk_raw_plan {
     struct pk_address_index functions; /* of the model's records, if any site holds call targets */
 
     bool bound;
+    bool has_distinct_records; /* it is known that no two slots have the same record */
     PK_ARRAY(struct pk_raw_site) sites[PK_VALUE_KIND_COUNT]; /* in file order, once it is bound */
     size_t runs_with_values;                                 /* that have been added */
     /* These fields are used until the plan is bound to a profile. */
@@ -230,5 +229,8 @@ static inline struct pk_raw_counts pk_raw_counts_of(const struct pk_raw_sums *su
 /* Adds to the records of the slots [begin, end), which have been bound. It saturates. */
 void pk_raw_counts_scatter(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
                            size_t begin, size_t end, pk_profile *profile);
+/* The same for all slots, on the plan's threads where that is safe. */
+void pk_raw_counts_scatter_all(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
+                               pk_profile *profile);
 
 #endif

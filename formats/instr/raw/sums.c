@@ -1,9 +1,10 @@
 /* The counters and bitmaps of runs, as flat arrays. The loops are plain so that they vectorise. */
 #include "formats/instr/raw/raw.h"
+#include "support/os/parallel.h"
 
 #include <inttypes.h>
 
-enum { WORD = sizeof(uint64_t), BATCH = 128 };
+enum { WORD = sizeof(uint64_t), BATCH = 128, STREAMS = 4, SLOTS_PER_TASK = 16384 };
 
 static pk_error *find_implausible(const struct pk_raw_run *run) {
     const struct pk_raw_frame *frame = &run->frame;
@@ -32,7 +33,12 @@ pk_error *pk_raw_run_bound(const struct pk_raw_run *run, uint64_t *bound) {
     if (run->frame.flags & PK_BYTE_COVERAGE)
         return NULL;
     uint64_t bits = 0;
-    for (size_t i = 0; i < counters.size; i += WORD)
+    /* The processor's own prefetching stops at each page, so it is given several at once. */
+    size_t part = counters.size / WORD / STREAMS * WORD;
+    for (size_t i = 0; i < part; i += WORD)
+        for (size_t stream = 0; stream < STREAMS; stream++)
+            bits |= pk_load_u64(counters.data + stream * part + i, PK_HOST_ORDER);
+    for (size_t i = STREAMS * part; i < counters.size; i += WORD)
         bits |= pk_load_u64(counters.data + i, PK_HOST_ORDER);
     *bound = pk_load_u64(&bits, run->frame.layout.order);
     return *bound > PK_PLAUSIBLE_COUNT ? find_implausible(run) : NULL;
@@ -107,4 +113,21 @@ void pk_raw_counts_scatter(const struct pk_raw_counts *counts, const struct pk_r
     for (; begin < end; begin += BATCH)
         scatter_batch(counts, plan->slots + begin, PK_MIN(end - begin, BATCH),
                       profile->counters.records.items);
+}
+
+struct scattering {
+    const struct pk_raw_counts *counts;
+    const struct pk_raw_plan *plan;
+    pk_profile *profile;
+};
+
+static void scatter_range(void *arg, size_t begin, size_t end) {
+    const struct scattering *scattering = arg;
+    pk_raw_counts_scatter(scattering->counts, scattering->plan, begin, end, scattering->profile);
+}
+
+void pk_raw_counts_scatter_all(const struct pk_raw_counts *counts, const struct pk_raw_plan *plan,
+                               pk_profile *profile) {
+    pk_parallel_ranges(plan->has_distinct_records ? plan->threads : 1, plan->slot_count,
+                       SLOTS_PER_TASK, scatter_range, &(struct scattering){counts, plan, profile});
 }
