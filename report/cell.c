@@ -1,7 +1,6 @@
 #include "report/cell.h"
 
 #include "model/names/demangle.h"
-#include "support/text/yaml_text.h"
 
 #include <math.h>
 

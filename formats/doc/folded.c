@@ -4,7 +4,6 @@
 #include "model/names/demangle.h"
 #include "model/view.h"
 #include "support/text/escape.h"
-#include "support/text/yaml_text.h"
 
 struct writer {
     struct pk_view view;

@@ -112,6 +112,10 @@ void pk_put_decimal(struct pk_sink *out, uint64_t value);
 /* `separator` goes between the numbers, and has one or two characters. */
 void pk_put_decimals(struct pk_sink *out, const uint64_t *values, size_t count,
                      const char *separator);
+/* With so many significant digits, and a full stop in any locale. */
+void pk_put_real(struct pk_sink *out, double value, int digits);
+/* 0x and lower-case digits. */
+void pk_put_hex(struct pk_sink *out, uint64_t value);
 /* Convenient and slow: not for output that grows with the profile. */
 PK_PRINTF(2, 3) void pk_put_format(struct pk_sink *out, const char *format, ...);
 

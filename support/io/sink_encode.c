@@ -89,3 +89,26 @@ void pk_put_format(struct pk_sink *out, const char *format, ...) {
     pk_put_bytes(out, text, (size_t)length);
     free(text);
 }
+
+void pk_put_hex(struct pk_sink *out, uint64_t value) {
+    size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
+    char *to = pk_sink_claim(out, 2 + digits);
+    to[0] = '0';
+    to[1] = 'x';
+    for (; digits; value >>= 4)
+        to[1 + digits--] = "0123456789abcdef"[value & 15];
+}
+
+void pk_put_real(struct pk_sink *out, double value, int digits) {
+    if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
+        pk_put_decimal(out, (uint64_t)value);
+        return;
+    }
+    char text[48];
+    int size = snprintf(text, sizeof text, "%.*g", digits, value);
+    /* The program that links the library may have set a locale. */
+    char *comma = strchr(text, ',');
+    if (comma)
+        *comma = '.';
+    pk_put_bytes(out, text, (size_t)size);
+}

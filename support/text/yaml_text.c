@@ -3,8 +3,6 @@
 #include "support/text/escape.h"
 #include "support/text/lines.h"
 
-#include <stdio.h>
-
 static bool skip_digits(struct pk_span *text) {
     size_t before = text->size;
     while (text->size && pk_is_digit(text->data[0]))
@@ -83,27 +81,4 @@ void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text) {
     for (size_t i = 0; i < text.size; i++)
         pk_put_repeated(out, text.data[i], text.data[i] == '\'' ? 2 : 1);
     pk_put_text(out, plain ? "" : "'");
-}
-
-void pk_put_hex(struct pk_sink *out, uint64_t value) {
-    size_t digits = (size_t)(67 - __builtin_clzll(value | 1)) / 4;
-    char *to = pk_sink_claim(out, 2 + digits);
-    to[0] = '0';
-    to[1] = 'x';
-    for (; digits; value >>= 4)
-        to[1 + digits--] = "0123456789abcdef"[value & 15];
-}
-
-void pk_put_real(struct pk_sink *out, double value, int digits) {
-    if (value >= 0 && value < 0x1p53 && value == (double)(uint64_t)value) {
-        pk_put_decimal(out, (uint64_t)value);
-        return;
-    }
-    char text[48];
-    int size = snprintf(text, sizeof text, "%.*g", digits, value);
-    /* The program that links the library may have set a locale. */
-    char *comma = strchr(text, ',');
-    if (comma)
-        *comma = '.';
-    pk_put_bytes(out, text, (size_t)size);
 }

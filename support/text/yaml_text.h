@@ -15,9 +15,4 @@ void pk_yaml_put_quoted(struct pk_sink *out, struct pk_span text);
 /* Writes a scalar with exactly the quoting that LLVM gives it. */
 void pk_yaml_put_scalar(struct pk_sink *out, struct pk_span text);
 
-/* With so many significant digits, and a full stop in any locale. */
-void pk_put_real(struct pk_sink *out, double value, int digits);
-/* 0x and lower-case digits. */
-void pk_put_hex(struct pk_sink *out, uint64_t value);
-
 #endif

@@ -12,8 +12,7 @@ struct writer {
     struct pk_raw_layout layout;
     unsigned flags;
     uint64_t header[PK_RAW_HEADER_FIELDS];
-    uint32_t *record_of_name; /* its first */
-    uint64_t *timestamps;     /* for each record */
+    uint64_t *timestamps; /* for each record */
     PK_MAP(uint64_t) vtables;
     struct pk_sink binary_ids, names, vtable_names;
     bool loses_targets, loses_counts, loses_traces;
@@ -25,7 +24,7 @@ static uint64_t address_of(size_t position) {
 
 static uint32_t record_of(const struct writer *writer, uint64_t guid) {
     pk_name_id name = pk_names_find_guid(&writer->profile->names, guid);
-    return name == PK_NONE ? PK_NONE : writer->record_of_name[name];
+    return pk_counters_first_of_name(&writer->profile->counters, name);
 }
 
 static uint64_t encode_value(unsigned kind, uint64_t value, void *arg) {
@@ -105,13 +104,8 @@ static void survey_trace(struct writer *writer) {
 static pk_error *survey(struct writer *writer, struct pk_sink *names) {
     const pk_profile *profile = writer->profile;
     const struct pk_record *records = profile->counters.records.items;
-    size_t count = profile->counters.records.count, name_count = profile->names.entries.count;
-    writer->record_of_name = pk_allocate(name_count, sizeof *writer->record_of_name);
-    writer->timestamps = pk_allocate_zeroed(count, sizeof *writer->timestamps);
-    PK_TRY_ALLOC(writer->record_of_name && writer->timestamps);
-    memset(writer->record_of_name, 0xff, name_count * sizeof *writer->record_of_name);
-    for (size_t id = count; id-- > 0;)
-        writer->record_of_name[records[id].name] = (uint32_t)id;
+    size_t count = profile->counters.records.count;
+    PK_TRY_ALLOC(writer->timestamps = pk_allocate_zeroed(count, sizeof *writer->timestamps));
     for (size_t id = 0; id < count; id++) {
         struct pk_span name = pk_name_text(&profile->names, records[id].name);
         PK_TRY(pk_error_in_function(survey_record(writer, &records[id].data, name, names), name));
@@ -247,7 +241,6 @@ pk_error *pk_raw_write(const pk_profile *profile, const struct pk_writing *writi
         error = report_loss(&writer, writer.loses_traces, "more than the trace of one run");
     if (!error)
         put_file(&writer, out);
-    free(writer.record_of_name);
     free(writer.timestamps);
     PK_MAP_FREE(&writer.vtables);
     pk_sink_release(&names);

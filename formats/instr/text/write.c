@@ -178,15 +178,11 @@ static void put_values(struct writer *writer, const struct pk_record_data *data)
 }
 
 static void put_bitmap(struct pk_sink *out, const struct pk_record_data *data) {
-    static const char digits[] = "0123456789abcdef";
     pk_put_text(out, "# Num Bitmap Bytes:\n$");
     put_line(out, data->bitmap_size);
     pk_put_text(out, "# Bitmap Byte Values:\n");
     for (size_t i = 0; i < data->bitmap_size; i++) {
-        pk_put_text(out, "0x");
-        if (data->bitmap[i] >> 4)
-            pk_put_char(out, digits[data->bitmap[i] >> 4]);
-        pk_put_char(out, digits[data->bitmap[i] & 15]);
+        pk_put_hex(out, data->bitmap[i]);
         pk_put_char(out, '\n');
     }
     pk_put_char(out, '\n');
