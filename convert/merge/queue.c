@@ -114,12 +114,31 @@ pk_error *pk_queue_add_path(struct pk_merge_queue *queue, const char *path, uint
     return add_named(queue, &(struct named){path, weight, is_directory(path)});
 }
 
+/* The line "2,/a/b" can name a file only if there is a directory "2,". Most lists repeat a weight,
+ * so `*missing` remembers the last such directory that was not there. */
+static bool is_a_name(struct pk_span line, struct pk_span *missing) {
+    char directory[32];
+    struct pk_span rest = line, first = pk_split(&rest, '/');
+    if (rest.size && first.size && first.size < sizeof directory) {
+        if (pk_span_equal(first, *missing))
+            return false;
+        memcpy(directory, first.data, first.size);
+        directory[first.size] = '\0';
+        if (!pk_path_status(directory).type) {
+            *missing = first;
+            return false;
+        }
+    }
+    return pk_path_status(line.data).type;
+}
+
 /* A comma separates a weight, unless the whole line is the name of a file. */
 static void examine_lines(void *lines, size_t begin, size_t end) {
+    struct pk_span missing = pk_span_of("");
     for (size_t i = begin; i < end; i++) {
         struct named *named = (struct named *)lines + i;
         struct pk_span rest = named->line;
-        if (strchr(named->path, ',') && !pk_path_status(named->path).type) {
+        if (strchr(named->path, ',') && !is_a_name(named->line, &missing)) {
             if (!pk_parse_decimal(pk_trim(pk_split(&rest, ',')), &named->weight) || !rest.size)
                 named->weight = 0;
             named->path = pk_trim(rest).data;

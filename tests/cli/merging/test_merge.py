@@ -24,6 +24,13 @@ def test_weights_from_options_and_lists():
     assert counts("out") == {"f": [50408]}
 
 
+def test_a_line_that_names_a_file_has_no_weight():
+    one("d/e", 1), one("3,d/e", 100), one("d/f", 10000)
+    write("list", "2,d/e\n2,d/e\n3,d/e\n3,d/f\n2,d/e\n")
+    profkit("merge", "-f", "list", "-o", "out")
+    assert counts("out") == {"f": [30106]}
+
+
 @pytest.mark.parametrize("line", ["0,a", "-1,a", "x,a", "1.5,a"])
 def test_a_bad_weight_names_its_line(line):
     one("a")
