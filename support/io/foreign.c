@@ -74,37 +74,56 @@ static bool ends_lines_with_cr_alone(struct pk_span bytes) {
            !memchr(text.data, '\0', text.size);
 }
 
-/* A branch is two places, its mispredictions and its count. A place is 0 to 5, a symbol and a
- * hexadecimal offset. */
-static bool is_bolt_branch(struct pk_span line) {
-    uint64_t number;
-    for (int place = 0; place < 2; place++) {
-        if (!pk_parse_decimal(pk_split(&line, ' '), &number) || number > 5 ||
-            !pk_split(&line, ' ').size)
+/* A place is 0 to 5, a symbol and a hexadecimal offset. */
+static bool take_bolt_place(struct pk_span *line) {
+    struct pk_span rest = *line;
+    uint64_t kind;
+    if (!pk_parse_decimal(pk_split(&rest, ' '), &kind) || kind > 5 || !pk_split(&rest, ' ').size)
+        return false;
+    struct pk_span offset = pk_split(&rest, ' ');
+    for (size_t i = 0; i < offset.size; i++)
+        if (!isxdigit((unsigned char)offset.data[i]))
             return false;
-        struct pk_span offset = pk_split(&line, ' ');
-        for (size_t i = 0; i < offset.size; i++)
-            if (!isxdigit((unsigned char)offset.data[i]))
-                return false;
-    }
-    return pk_parse_decimal(pk_split(&line, ' '), &number) && pk_parse_decimal(line, &number);
+    *line = rest;
+    return true;
 }
 
+/* A sample is a place and a count. A memory access has a second place, and a branch has that and
+ * its mispredictions. */
+static bool is_bolt_record(struct pk_span line, int least_places) {
+    int places = 0;
+    uint64_t number;
+    while (places < 2 && take_bolt_place(&line))
+        places++;
+    return places >= least_places && pk_parse_decimal(pk_split(&line, ' '), &number) &&
+           (!line.size || pk_parse_decimal(line, &number));
+}
+
+static bool is_bolt_mode(struct pk_span line) {
+    return pk_span_is(line, "boltedcollection") || pk_span_is(line, "no_lbr") ||
+           pk_span_starts_with(line, "no_lbr ");
+}
+
+/* Empty at the end of the text. */
+static struct pk_span next_line(struct pk_lines *lines) {
+    struct pk_span line;
+    return pk_lines_next_significant(lines, &line) ? line : pk_span_of("");
+}
+
+/* A function may be named like any one line of BOLT, so the line that follows has to fit too. */
 static bool is_bolt_profile(struct pk_span text) {
-    enum { LONGEST_START = 16384 };
-    struct pk_lines lines = {{text.data, PK_MIN(text.size, LONGEST_START)}};
-    struct pk_span first = {0}, second = {0}, third = {0};
-    if (pk_lines_next(&lines, &first) && pk_lines_next(&lines, &second))
-        pk_lines_next(&lines, &third);
-    if (pk_span_is(first, "---"))
-        return pk_span_is(second, "header:") &&
-               pk_span_starts_with(pk_trim(third), "profile-version:");
-    bool has_mode = pk_span_is(first, "boltedcollection") || pk_span_is(first, "no_lbr") ||
-                    pk_span_starts_with(first, "no_lbr ");
-    /* A text profile may have such a name, but then a number follows. */
-    return has_mode ? second.size && memchr(second.data, ' ', second.size) &&
-                          second.data[0] != '#' && second.data[0] != ' '
-                    : is_bolt_branch(first);
+    struct pk_lines lines = {text};
+    struct pk_span line = next_line(&lines);
+    if (pk_span_is(line, "---"))
+        return pk_span_is(next_line(&lines), "header:") &&
+               pk_span_starts_with(pk_trim(next_line(&lines)), "profile-version:");
+    int least_places = is_bolt_mode(line) ? 1 : 2;
+    while (is_bolt_mode(line))
+        line = next_line(&lines);
+    if (!is_bolt_record(line, least_places))
+        return false;
+    line = next_line(&lines);
+    return !line.size || is_bolt_record(line, least_places);
 }
 
 pk_error *pk_refuse_foreign(struct pk_span bytes) {

@@ -44,6 +44,8 @@ def test_one_unknown_target_is_not_a_pool():
     (struct.pack("<8s8Q", b"PERFILE2", 104, 144, 104, 144, 248, 0, 0, 0), "llvm-profgen"),
     (struct.pack(">8s8Q", b"2ELIFREP", 104, 144, 104, 144, 248, 0, 0, 0), "create_gcov"),
     ("no_lbr cycles:\n1 work 1c 40\n", "llvm-bolt"),
+    ("boltedcollection\nno_lbr cycles:\n1 work 1c 40\n1 work 20 7\n", "llvm-bolt"),
+    ("1 main 10 1 work 0 0 40\n4 work 1c 3 [unknown] 7f00 2\n\n", "llvm-bolt"),
     ("boltedcollection\r\n1 main 10 1 work 0 0 40\r\n", "llvm-bolt"),
     ("\ufeff0 [unknown] 0 1 work/a.c/1 1c 3 700\n", "llvm-bolt"),
     ("---\nheader:\n  profile-version: 1\n  binary-name: app\n", "llvm-bolt")])
@@ -53,8 +55,16 @@ def test_the_files_of_other_tools_are_named(content, words):
     assert words in profkit("show", "file", status=1).err
 
 
-def test_a_function_may_have_the_name_of_a_bolt_header():
-    assert validate(write("file", "no_lbr\n# Func Hash:\n1\n1\n500\n"))["functions"] == 1
+@pytest.mark.parametrize("name", ["no_lbr", "no_lbr cycles", "boltedcollection", "1 work 1c 40",
+                                  "1 main 10 1 work 0 0 40"])
+@pytest.mark.parametrize("layout", [
+    "{}\n# Func Hash:\n1\n1\n500\nother one\n2\n1\n5\n", "{}\n1\n1\n500\nother one\n2\n1\n5\n",
+    "{}:500:500\nother one:5:5\n", "{},0,1.0\nother one,0,1.0\n"],
+    ids=["text", "bare-text", "sample-text", "csv"])
+def test_a_function_may_be_named_like_a_line_of_bolt(name, layout):
+    path = write("file", layout.format(name))
+    assert validate(path)["functions"] == 2
+    assert name in profkit("convert", path, "--to", "yaml", "-o", "-").out
 
 
 def test_advice_suits_the_kind_of_profile():
