@@ -39,6 +39,9 @@ struct task_pool {
     pk_task *task;
     void *arg;
     pk_input_guard *guard;
+#ifdef __GLIBC__
+    cpu_set_t cores; /* the caller's */
+#endif
 };
 
 static void *work(void *arg) {
@@ -69,6 +72,43 @@ static void *work_as_member(void *pool) {
     return NULL;
 }
 
+#ifdef __GLIBC__
+
+/* It takes back every core first, since a program that a task runs inherits the thread's cores. */
+static void *work_on_any_core(void *pool) {
+    sched_setaffinity(0, sizeof(cpu_set_t), &((const struct task_pool *)pool)->cores);
+    return work_as_member(pool);
+}
+
+/* Linux often queues a new thread behind its creator while another core idles, for longer than
+ * most jobs here last. So a thread starts on one of the other cores, and is then free to move. */
+static bool start_elsewhere(pthread_t *thread, struct task_pool *pool, bool is_first) {
+    int here = sched_getcpu();
+    pthread_attr_t attributes;
+    if (here < 0 || (is_first && sched_getaffinity(0, sizeof pool->cores, &pool->cores) != 0) ||
+        pthread_attr_init(&attributes) != 0)
+        return false;
+    cpu_set_t others = pool->cores;
+    CPU_CLR((size_t)here, &others);
+    bool started = CPU_COUNT(&others) &&
+                   pthread_attr_setaffinity_np(&attributes, sizeof others, &others) == 0 &&
+                   pthread_create(thread, &attributes, work_on_any_core, pool) == 0;
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
+#else
+
+/* Other C libraries cannot give a thread its cores before it starts. */
+static bool start_elsewhere(pthread_t *thread, struct task_pool *pool, bool is_first) {
+    (void)thread;
+    (void)pool;
+    (void)is_first;
+    return false;
+}
+
+#endif
+
 pk_error *pk_parallel_tasks(unsigned threads, size_t count, pk_task *task, void *arg) {
     struct task_pool pool = {PTHREAD_MUTEX_INITIALIZER, .end = count, .task = task, .arg = arg,
                              .guard = pk_current_guard};
@@ -78,7 +118,8 @@ pk_error *pk_parallel_tasks(unsigned threads, size_t count, pk_task *task, void 
     size_t started = 0;
     /* If a thread cannot be started, the other threads do its work. */
     while (started + 1 < members &&
-           pthread_create(&others[started], NULL, work_as_member, &pool) == 0)
+           (start_elsewhere(&others[started], &pool, !started) ||
+            pthread_create(&others[started], NULL, work_as_member, &pool) == 0))
         started++;
     if (started)
         work_as_member(&pool);
