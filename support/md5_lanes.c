@@ -3,7 +3,7 @@
 #include "support/io/endian.h"
 #include "support/md5.h"
 
-enum { LANES = 16, BLOCK = 64, WORDS = 16, STEPS = 64, LENGTH_FIELD = 8, MOST_BLOCKS = 8 };
+enum { LANES = 32, BLOCK = 64, WORDS = 16, STEPS = 64, LENGTH_FIELD = 8, MOST_BLOCKS = 8 };
 
 typedef uint32_t vector __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
@@ -58,6 +58,22 @@ static void pad(struct pk_span text, size_t blocks, char *padded) {
     pk_store_u64(padded + blocks * BLOCK - LENGTH_FIELD, text.size * 8, PK_LITTLE_ENDIAN);
 }
 
+union matrix {
+    uint32_t flat[LANES * WORDS];
+    vector rows[WORDS];
+};
+
+/* Five of these turn a row for each lane into a row for each word. Compilers make them of whole
+ * vectors, and would move the words of a plain transposition one by one. */
+static inline __attribute__((always_inline)) void riffle(union matrix *to,
+                                                         const union matrix *from) {
+    enum { HALF = LANES * WORDS / 2 };
+    for (size_t i = 0; i < HALF; i++) {
+        to->flat[2 * i] = from->flat[i];
+        to->flat[2 * i + 1] = from->flat[HALF + i];
+    }
+}
+
 /* Unused lanes hash one of the texts again. */
 static inline __attribute__((always_inline)) void
 hash_lanes(struct group *group, size_t blocks, const struct pk_span *texts, uint64_t *digests) {
@@ -68,15 +84,17 @@ hash_lanes(struct group *group, size_t blocks, const struct pk_span *texts, uint
     for (size_t i = 0; i < PK_COUNT_OF(state); i++)
         state[i] = (vector){0} + initial_state[i];
     for (size_t block = 0; block < blocks; block++) {
-        union {
-            uint32_t of_lane[WORDS][LANES];
-            vector all[WORDS];
-        } words;
-        for (size_t word = 0; word < WORDS; word++)
-            for (size_t lane = 0; lane < LANES; lane++)
-                words.of_lane[word][lane] =
+        union matrix words, spare;
+        for (size_t lane = 0; lane < LANES; lane++)
+            for (size_t word = 0; word < WORDS; word++)
+                words.flat[lane * WORDS + word] =
                     pk_load_u32(padded[lane] + block * BLOCK + word * 4, PK_LITTLE_ENDIAN);
-        compress(state, words.all);
+        riffle(&spare, &words);
+        riffle(&words, &spare);
+        riffle(&spare, &words);
+        riffle(&words, &spare);
+        riffle(&spare, &words);
+        compress(state, spare.rows);
     }
     for (size_t lane = 0; lane < group->count; lane++)
         digests[group->members[lane]] = state[0][lane] | (uint64_t)state[1][lane] << 32;
