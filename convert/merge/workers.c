@@ -13,6 +13,7 @@ struct worker_pool {
     size_t end;        /* workers stop before this input */
     size_t turn;       /* the next input to be committed */
     size_t usual_size; /* of a recent input */
+    bool hashing;      /* the first input's names; no commit may change them meanwhile */
     pk_error *error;
 };
 
@@ -28,7 +29,7 @@ static bool claim(struct worker_pool *pool, size_t *first, size_t *end) {
 /* False if the merge has failed meanwhile. */
 static bool await_turn(struct worker_pool *pool, size_t input) {
     pthread_mutex_lock(&pool->lock);
-    while (pool->turn != input && !pool->error)
+    while ((pool->turn != input || pool->hashing) && !pool->error)
         pthread_cond_wait(&pool->turn_passed, &pool->lock);
     bool going = !pool->error;
     pthread_mutex_unlock(&pool->lock);
@@ -79,9 +80,20 @@ static size_t merge_batch(struct worker_pool *pool, struct pk_load *loads, size_
     return going ? first + count : end;
 }
 
+/* Workers that all began with an input would finish it together, and then wait for their turns. So
+ * the first does work that would otherwise be left for the end. Loading looks at no GUID. */
+static void hash_names(struct worker_pool *pool) {
+    bool sound = pk_names_index_guids(&pool->merger->result->names, 1);
+    pthread_mutex_lock(&pool->lock);
+    pool->hashing = false;
+    pthread_mutex_unlock(&pool->lock);
+    announce(pool, 0, 0, sound ? NULL : pk_error_no_memory());
+}
+
 static pk_error *work(void *arg, size_t worker) {
-    (void)worker;
     struct worker_pool *pool = arg;
+    if (worker == 0 && pool->hashing)
+        hash_names(pool);
     struct pk_load *loads = calloc(BATCH_INPUTS, sizeof *loads);
     PK_TRY_ALLOC(loads);
     for (size_t first, end; claim(pool, &first, &end);)
@@ -107,6 +119,7 @@ pk_error *pk_merger_run(pk_merger *merger) {
     size_t workers = PK_MIN(pk_thread_count(merger->options.threads), count - (count > 0));
     if (count < BATCH_INPUTS && pool.usual_size * count < THREADS_FROM_BYTES)
         workers = PK_MIN(workers, 2);
+    pool.hashing = workers > 1;
     if (!error)
         error = pk_parallel_tasks(merger->options.threads, workers, work, &pool);
     announce(&pool, 0, 0, error);

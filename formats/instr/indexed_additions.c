@@ -3,11 +3,19 @@
 #include "formats/instr/indexed_table.h"
 
 enum { WORD = sizeof(uint64_t), AHEAD = 12, FAIR_SAMPLE = 1024 };
+enum { CACHE_LINE = 64, MOST_FETCHED = 1024 };
+
+/* Most records have only counts, which can be added in any order, and without a look at the record
+ * of the result. Its counts never move. */
+struct pk_count_addition {
+    const char *counts;
+    uint64_t *sums;
+    uint32_t count, record;
+};
 
 struct pk_addition {
-    struct pk_span bytes; /* of the record, or of its counts */
+    struct pk_span bytes; /* of the record; none if all that it adds is empty sites */
     uint32_t record;      /* in the result; PK_NONE if it was not found */
-    bool only_counts;
 };
 
 struct finder {
@@ -25,12 +33,28 @@ static uint32_t find_record(const struct pk_counters *counters, pk_name_id name,
     return fits ? id : PK_NONE;
 }
 
+static bool has_only_counts(const struct pk_record_decoder *decoder) {
+    return PK_HOST_ORDER == PK_LITTLE_ENDIAN && !decoder->data.bitmap_size &&
+           !decoder->data.uniformity_size && !decoder->values.values.count;
+}
+
+static bool list_counts(struct pk_indexed_additions *additions, const struct pk_counters *counters,
+                        uint32_t record, const struct pk_record_decoder *decoder) {
+    uint32_t count = decoder->data.counter_count;
+    if (!PK_ARRAY_RESERVE(&additions->counts, 1))
+        return false;
+    additions->counts.items[additions->counts.count] = (struct pk_count_addition){
+        decoder->stored_counts, counters->records.items[record].data.counts, count, record};
+    additions->counts.count += !pk_counts_are_zero(decoder->stored_counts, count);
+    return !decoder->values.lengths.count ||
+           PK_ARRAY_PUSH(&additions->list, (struct pk_addition){.record = record});
+}
+
 /* `names` is NULL if the entries were not looked up. */
 static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch *batch,
                             const pk_name_id *names, struct pk_record_decoder *decoder) {
     struct pk_indexed_additions *additions = finder->additions;
     const struct pk_counters *counters = &finder->sum.profile->counters;
-    const struct pk_record_data *data = &decoder->data;
     for (size_t i = 0; names && i < batch->count; i++)
         pk_counters_prefetch(counters, names[i]);
     for (size_t i = 0; i < batch->count; i++)
@@ -39,16 +63,9 @@ static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch
             PK_TRY(pk_indexed_batch_take(batch, i, decoder));
             bytes.size -= batch->bodies[i].size;
             uint32_t record = names ? find_record(counters, names[i], decoder) : PK_NONE;
-            bool only_counts = record != PK_NONE && PK_HOST_ORDER == PK_LITTLE_ENDIAN &&
-                               !data->bitmap_size && !data->uniformity_size && !pk_site_total(data);
-            if (only_counts)
-                bytes =
-                    (struct pk_span){decoder->stored_counts, (size_t)data->counter_count * WORD};
-            PK_TRY_ALLOC(PK_ARRAY_RESERVE(&additions->list, 1));
-            additions->list.items[additions->list.count] =
-                (struct pk_addition){bytes, record, only_counts};
-            additions->list.count +=
-                !only_counts || !pk_counts_are_zero(bytes.data, data->counter_count);
+            PK_TRY_ALLOC(record != PK_NONE && has_only_counts(decoder)
+                             ? list_counts(additions, counters, record, decoder)
+                             : PK_ARRAY_PUSH(&additions->list, (struct pk_addition){bytes, record}));
             PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
         } while (batch->bodies[i].size);
     return NULL;
@@ -74,7 +91,7 @@ pk_error *pk_indexed_additions_find(struct pk_indexed_additions *additions,
                                     const struct pk_reading *reading, struct pk_shared_sum sum,
                                     pk_profile *outline) {
     struct pk_indexed_pass pass = {.read = find_batch, .arg = &(struct finder){additions, sum}};
-    additions->list.count = additions->new_names.count = 0;
+    additions->counts.count = additions->list.count = additions->new_names.count = 0;
     pk_error *error = pk_indexed_read_with(reading, &pass, outline);
     additions->record_count = pass.record_count;
     additions->version = pass.version;
@@ -122,10 +139,23 @@ static pk_error *add_decoded(struct adder *adder, const struct pk_addition *addi
     return NULL;
 }
 
+static void add_counts(const struct pk_indexed_additions *additions, struct pk_record *records,
+                       uint64_t weight) {
+    const struct pk_count_addition *list = additions->counts.items;
+    for (size_t i = 0, count = additions->counts.count; i < count; i++) {
+        const struct pk_count_addition *later = &list[PK_MIN(i + AHEAD, count - 1)];
+        pk_prefetch_span((struct pk_span){later->counts, (size_t)later->count * WORD});
+        pk_prefetch_span((struct pk_span){(const char *)later->sums, (size_t)later->count * WORD});
+        if (pk_counts_add(list[i].sums, list[i].counts, list[i].count, weight))
+            records[list[i].record].saturated = true;
+    }
+}
+
 /* Record, sites and values each point to the next, so each is fetched a step earlier. */
 static void prefetch_additions(const struct pk_addition *next, const struct pk_record *records) {
     const struct pk_addition *last = &next[(size_t)3 * AHEAD], *later = &next[(size_t)2 * AHEAD];
-    pk_prefetch_span(later->bytes);
+    for (size_t at = 0; at < PK_MIN(later->bytes.size, MOST_FETCHED); at += CACHE_LINE)
+        pk_prefetch(later->bytes.data + at);
     if (last->record != PK_NONE)
         pk_record_prefetch(&records[last->record]);
     if (later->record != PK_NONE) {
@@ -138,15 +168,15 @@ static void prefetch_additions(const struct pk_addition *next, const struct pk_r
 
 static pk_error *add_all(struct adder *adder) {
     struct pk_counters *counters = &adder->profile->counters;
+    add_counts(adder->additions, counters->records.items, adder->weight);
     const struct pk_addition *list = adder->additions->list.items;
     for (size_t i = 0, count = adder->additions->list.count; i < count; i++) {
         if (i + (size_t)3 * AHEAD < count)
             prefetch_additions(&list[i], counters->records.items);
-        if (list[i].only_counts)
-            pk_record_add_counts(&counters->records.items[list[i].record], list[i].bytes.data,
-                                 adder->weight);
-        else
+        if (list[i].bytes.size)
             PK_TRY(add_decoded(adder, &list[i]));
+        else
+            pk_record_add_empty_sites(&counters->records.items[list[i].record]);
     }
     return NULL;
 }
@@ -168,6 +198,7 @@ pk_error *pk_indexed_additions_apply(const struct pk_indexed_additions *addition
 }
 
 void pk_indexed_additions_release(struct pk_indexed_additions *additions) {
+    PK_ARRAY_FREE(&additions->counts);
     PK_ARRAY_FREE(&additions->list);
     PK_ARRAY_FREE(&additions->new_names);
 }

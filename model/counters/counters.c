@@ -101,16 +101,8 @@ uint32_t pk_counters_intern(pk_profile *profile, const struct pk_record *like) {
 }
 
 void pk_record_add_counts(struct pk_record *record, const void *counts, uint64_t weight) {
-    uint64_t *sums = record->data.counts;
-    for (size_t i = 0, count = record->data.counter_count; i < count; i++) {
-        uint64_t added = pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER);
-        uint64_t sum = pk_saturating_add(pk_saturating_multiply(added, weight), sums[i]);
-        if (PK_UNLIKELY(sum > PK_COUNTER_CAP)) {
-            sum = PK_COUNTER_CAP;
-            record->saturated = true;
-        }
-        sums[i] = sum;
-    }
+    if (pk_counts_add(record->data.counts, counts, record->data.counter_count, weight))
+        record->saturated = true;
 }
 
 void pk_record_add_bitmap(struct pk_record *record, const uint8_t *bitmap) {

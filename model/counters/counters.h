@@ -142,12 +142,32 @@ static inline bool pk_first_counter_is_entry(unsigned flags) {
     return !(flags & PK_IR_LEVEL) || (flags & (PK_ENTRY_FIRST | PK_FUNCTION_ENTRY_ONLY));
 }
 
-/* `counts` are 64-bit words that need not be aligned. */
+/* `counts` are 64-bit words that need not be aligned. A loop that stopped at the last count would
+ * mispredict its end for most functions, so this takes whole steps and repeats that count. */
 static inline bool pk_counts_are_zero(const void *counts, size_t count) {
+    enum { STEP = 8 };
     uint64_t bits = 0;
-    for (size_t i = 0; i < count; i++)
-        bits |= pk_load_u64((const char *)counts + i * sizeof bits, PK_HOST_ORDER);
+    for (size_t start = 0; start < count && !bits; start += STEP)
+        for (size_t i = 0; i < STEP; i++)
+            bits |= pk_load_u64((const char *)counts + PK_MIN(start + i, count - 1) * sizeof bits,
+                                PK_HOST_ORDER);
     return !bits;
+}
+
+/* Adds such counts, times `weight`, and says whether a sum has saturated. */
+static inline bool pk_counts_add(uint64_t *sums, const void *counts, size_t count,
+                                 uint64_t weight) {
+    bool saturated = false;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t added = pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER);
+        uint64_t sum = pk_saturating_add(pk_saturating_multiply(added, weight), sums[i]);
+        if (PK_UNLIKELY(sum > PK_COUNTER_CAP)) {
+            sum = PK_COUNTER_CAP;
+            saturated = true;
+        }
+        sums[i] = sum;
+    }
+    return saturated;
 }
 
 /* Every counter and bitmap byte is zero. */
@@ -215,6 +235,9 @@ void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformit
 /* Adds the sites of one kind, whose number must agree. False without memory. */
 bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
                          const struct pk_record_data *from, unsigned kind, uint64_t weight);
+/* Has the effect of adding sites without values: later values are merged, in the order of a merge.
+ */
+void pk_record_add_empty_sites(struct pk_record *record);
 /* Adds all but the counts of `from`, which has the same sizes. False without memory. */
 bool pk_record_add_rest(pk_profile *profile, struct pk_record *record,
                         const struct pk_record_data *from, uint64_t weight);

@@ -228,6 +228,12 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
     return sound;
 }
 
+void pk_record_add_empty_sites(struct pk_record *record) {
+    for (size_t i = 0, count = pk_site_total(&record->data); i < count; i++)
+        pk_values_sort(record->data.sites[i].values, record->data.sites[i].count);
+    record->seen = true;
+}
+
 struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid) {
     pk_name_id id = pk_names_find_guid(&profile->names, guid);
     return id == PK_NONE ? (struct pk_name){.guid = guid} : pk_name_of(&profile->names, id);

@@ -31,7 +31,8 @@ struct pk_chunk_content pk_chunk_cache_meet(struct pk_chunk_cache *cache,
                                                                  : (struct pk_chunk_content){0};
 }
 
-void pk_chunk_content_copy(struct pk_chunk_content content, size_t size, char *text,
+/* The text has `size` bytes and a NUL. */
+static void copy_content(struct pk_chunk_content content, size_t size, char *text,
                            struct pk_name *names) {
     memcpy(text, content.text, size + 1);
     for (size_t i = 0; i < content.count; i++) {
@@ -53,7 +54,7 @@ void pk_chunk_cache_keep(struct pk_chunk_cache *cache, uint32_t ticket,
         char *payload = (char *)names + names_size, *text = payload + chunk->payload.size;
         known->chunk = *chunk;
         known->chunk.payload.data = memcpy(payload, chunk->payload.data, chunk->payload.size);
-        pk_chunk_content_copy(content, chunk->size, text, names);
+        copy_content(content, chunk->size, text, names);
         known->content = (struct pk_chunk_content){text, names, content.count};
     }
     pthread_mutex_unlock(&cache->lock);

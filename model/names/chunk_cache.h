@@ -33,8 +33,4 @@ void pk_chunk_cache_keep(struct pk_chunk_cache *cache, uint32_t ticket,
                          const struct pk_name_chunk *chunk, struct pk_chunk_content content);
 void pk_chunk_cache_release(struct pk_chunk_cache *cache);
 
-/* Copies `content`, whose text has `size` bytes and a NUL. */
-void pk_chunk_content_copy(struct pk_chunk_content content, size_t size, char *text,
-                           struct pk_name *names);
-
 #endif

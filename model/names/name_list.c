@@ -52,7 +52,7 @@ static pk_error *split_chunk(void *arg, size_t index) {
     struct pk_name *name = reader->list->items + part->first;
     char *text = reader->text + chunk->start, *end = text + chunk->size + 1;
     if (part->cached.text) {
-        pk_chunk_content_copy(part->cached, chunk->size, text, name);
+        memcpy(name, part->cached.names, part->count * sizeof *name);
         return NULL;
     }
     for (char *separator; text < end; text = separator + 1) {
@@ -90,6 +90,7 @@ static pk_error *read_chunks(struct reader *reader, struct pk_cursor section, si
     for (size_t i = 0; i < chunk_count; i++) {
         const struct pk_name_chunk *chunk = &reader->chunks.list.items[i];
         const struct part *part = &reader->parts[i];
+        list->borrows_texts |= part->cached.text != NULL;
         if (part->ticket != PK_NONE)
             pk_chunk_cache_keep(list->cache, part->ticket, chunk,
                                 (struct pk_chunk_content){reader->text + chunk->start,

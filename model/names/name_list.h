@@ -1,5 +1,5 @@
 /* The names of a name section, in a raw profile or in a binary. Records refer to them by GUID. They
- * are not interned, and point into the text that the section was inflated to. */
+ * are not interned, and point into the text that the section was inflated to, or into the cache. */
 #ifndef PK_MODEL_NAMES_NAME_LIST_H
 #define PK_MODEL_NAMES_NAME_LIST_H
 
@@ -14,6 +14,7 @@ struct pk_name_list {
     size_t indexed; /* the names before this one are in `by_guid`, or have been forgotten */
     struct pk_id_index by_guid;
     struct pk_chunk_cache *cache; /* may be NULL */
+    bool borrows_texts;           /* some names point into the cache */
 };
 
 /* Inflates `section` into `text`, an empty memory sink, and adds its names with their GUIDs. A NUL

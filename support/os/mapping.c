@@ -75,13 +75,13 @@ struct pk_mapping *pk_mapping_open(int fd, size_t size, struct pk_span *bytes) {
     return mapping;
 }
 
-/* It is only a hint. Pages that it cannot get are left for their first use. */
+/* Linux maps this much around a fault. That costs less than MADV_POPULATE_READ, which also looks
+ * up every page. */
 void pk_mapping_populate(const struct pk_mapping *mapping) {
-#ifdef MADV_POPULATE_READ
-    madvise(mapping->start, mapping->size, MADV_POPULATE_READ);
-#else
-    (void)mapping;
-#endif
+    enum { FAULT_AROUND = 64 << 10 };
+    const volatile char *start = mapping->start;
+    for (size_t at = 0, size = mapping->size; at < size; at += FAULT_AROUND)
+        (void)start[at];
 }
 
 void pk_mapping_evict(const struct pk_mapping *mapping, size_t begin, size_t end) {
