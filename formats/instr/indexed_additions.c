@@ -22,6 +22,7 @@ struct finder {
     struct pk_indexed_additions *additions;
     struct pk_shared_sum sum;
     pk_name_id guess;
+    bool is_in_step; /* the batch has the names that follow those of the one before */
 };
 
 /* Pseudo counts are a shape of their own, which only a count tells. So they are left for later. */
@@ -50,15 +51,28 @@ static bool list_counts(struct pk_indexed_additions *additions, const struct pk_
            PK_ARRAY_PUSH(&additions->list, (struct pk_addition){.record = record});
 }
 
+/* Files of one program list their functions in one order. So what the next batch will look at can
+ * arrive while this one is decoded. */
+static void prefetch_next_batch(const pk_profile *profile, pk_name_id name) {
+    size_t next = (size_t)name + PK_INDEXED_BATCH;
+    if (next + AHEAD >= profile->names.entries.count)
+        return;
+    pk_prefetch(&profile->names.entries.items[next + AHEAD]);
+    pk_prefetch_span(pk_name_text(&profile->names, (pk_name_id)next));
+    pk_counters_prefetch(&profile->counters, (pk_name_id)next);
+}
+
 /* `names` is NULL if the entries were not looked up. */
 static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch *batch,
                             const pk_name_id *names, struct pk_record_decoder *decoder) {
     struct pk_indexed_additions *additions = finder->additions;
     const struct pk_counters *counters = &finder->sum.profile->counters;
-    for (size_t i = 0; names && i < batch->count; i++)
+    for (size_t i = 0; names && !finder->is_in_step && i < batch->count; i++)
         pk_counters_prefetch(counters, names[i]);
     for (size_t i = 0; i < batch->count; i++)
         do {
+            if (names && finder->is_in_step)
+                prefetch_next_batch(finder->sum.profile, names[i]);
             struct pk_span bytes = batch->bodies[i];
             PK_TRY(pk_indexed_batch_take(batch, i, decoder));
             bytes.size -= batch->bodies[i].size;
@@ -80,7 +94,9 @@ static pk_error *find_batch(void *arg, struct pk_indexed_batch *batch,
     pk_name_id names[PK_INDEXED_BATCH];
     pthread_rwlock_rdlock(finder->sum.lock);
     const pk_profile *profile = finder->sum.profile;
+    size_t expected_end = finder->guess + batch->count;
     pk_names_find_all(&profile->names, batch->keys, batch->count, &finder->guess, names);
+    finder->is_in_step = finder->guess == expected_end;
     pk_error *error =
         list_batch(finder, batch, profile->counters.has_pseudo ? NULL : names, decoder);
     pthread_rwlock_unlock(finder->sum.lock);
