@@ -64,7 +64,7 @@ static struct pk_cached_plan *find(struct pk_plan_cache *cache, struct pk_raw_ru
     for (size_t i = cache->entries.count; i-- > 0 && count < MOST_CANDIDATES;)
         if (cache->entries.items[i]->signature == signature) {
             candidates[count] = cache->entries.items[i];
-            candidates[count]->came_again = true;
+            candidates[count]->came_again = cache->has_repeats = true;
             candidates[count++]->users++;
         }
     pthread_mutex_unlock(&cache->lock);
@@ -100,6 +100,7 @@ static pk_error *plan_through_cache(struct pk_raw_run *run, const struct pk_read
         (*plan)->owner = entry;
         cache->footprint += entry->footprint;
         entry->came_again = pk_index_first(&cache->signatures, signature) != PK_NONE;
+        cache->has_repeats |= entry->came_again;
         if (!entry->came_again)
             pk_index_add(&cache->signatures, signature, 0);
     }
@@ -133,6 +134,10 @@ static struct pk_cached_plan *take_surplus(struct pk_plan_cache *cache, size_t b
     }
     bool is_full = cache->footprint > budget || count > MOST_PLANS;
     bool is_crowded = newcomers > MOST_NEWCOMERS && their_footprint > NEWCOMER_BUDGET;
+    /* Where each test is a program of its own, none ever comes again, and a plan that leaves at
+     * once gives the next one memory that is still in the processor's cache. */
+    cache->was_crowded |= is_crowded;
+    is_crowded |= cache->was_crowded && !cache->has_repeats;
     for (size_t i = 0; (is_full || is_crowded) && i < count; i++)
         if (!entries[i]->users && (is_full || !entries[i]->came_again) &&
             (!oldest || entries[i]->last_used < oldest->last_used))

@@ -17,6 +17,8 @@ struct pk_plan_cache {
     size_t footprint;
     uint64_t clock;
     bool reuse;
+    bool has_repeats; /* some program has come twice */
+    bool was_crowded; /* with programs that had come once */
     struct pk_raw_planning planning;
 };
 
