@@ -153,6 +153,10 @@ static pk_error *read_chain(struct pk_cursor *chains, size_t bucket, size_t buck
 
 /* A bit for each bucket from `first` on. Most are empty, at random, which no branch can predict. */
 static uint64_t used_buckets(const char *offsets, size_t first, size_t bucket_count) {
+    enum { AHEAD = 2 * BUCKETS_PER_WORD };
+    if (bucket_count - first >= AHEAD + BUCKETS_PER_WORD)
+        pk_prefetch_span((struct pk_span){offsets + (first + AHEAD) * sizeof(uint64_t),
+                                          BUCKETS_PER_WORD * sizeof(uint64_t)});
     uint64_t used = 0;
     for (size_t i = 0, count = PK_MIN(bucket_count - first, BUCKETS_PER_WORD); i < count; i++)
         used |=

@@ -70,11 +70,14 @@ static inline void pk_prefetch(const void *address) {
     __asm__ volatile("");
 }
 
-/* Starts fetching the first few cache lines and the last, with no branch to mispredict. */
+/* Starts fetching up to 1 KiB, and the last byte. A short span, as most are, takes no branch that
+ * could be mispredicted. */
 static inline void pk_prefetch_span(struct pk_span span) {
     size_t last = span.size - (span.size > 0);
     for (size_t at = 0; at < 192; at += 64)
         pk_prefetch(span.data + PK_MIN(at, last));
+    for (size_t at = 192; at < PK_MIN(last, 1024); at += 64)
+        pk_prefetch(span.data + at);
     pk_prefetch(span.data + last);
 }
 

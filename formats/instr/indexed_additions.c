@@ -3,7 +3,6 @@
 #include "formats/instr/indexed_table.h"
 
 enum { WORD = sizeof(uint64_t), AHEAD = 12, FAIR_SAMPLE = 1024 };
-enum { CACHE_LINE = 64, MOST_FETCHED = 1024 };
 
 /* Most records have only counts, which can be added in any order, and without a look at the record
  * of the result. Its counts never move. */
@@ -170,8 +169,8 @@ static void add_counts(const struct pk_indexed_additions *additions, struct pk_r
 /* Record, sites and values each point to the next, so each is fetched a step earlier. */
 static void prefetch_additions(const struct pk_addition *next, const struct pk_record *records) {
     const struct pk_addition *last = &next[(size_t)3 * AHEAD], *later = &next[(size_t)2 * AHEAD];
-    for (size_t at = 0; at < PK_MIN(later->bytes.size, MOST_FETCHED); at += CACHE_LINE)
-        pk_prefetch(later->bytes.data + at);
+    if (later->bytes.size)
+        pk_prefetch_span(later->bytes);
     if (last->record != PK_NONE)
         pk_record_prefetch(&records[last->record]);
     if (later->record != PK_NONE) {

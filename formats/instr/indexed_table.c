@@ -11,6 +11,7 @@ struct walker {
     void *arg;
     bool judges_names;
     enum pk_edge_order edge_order;
+    size_t fetched; /* the offset up to which the file is on its way to the cache */
     struct pk_record_decoder decoder;
     struct pk_indexed_batch batch;
 };
@@ -25,18 +26,28 @@ static pk_error *read_batch(struct walker *walker) {
     return error;
 }
 
+/* The processor's own prefetching stops at each page. Steps of one size need no branch, and catch
+ * up after a long entry. */
+static void read_ahead(struct walker *walker, const struct pk_cursor *in) {
+    enum { DISTANCE = 4096, CACHE_LINE = 64, STEP = 8 * CACHE_LINE };
+    if (pk_cursor_left(in) < DISTANCE + STEP)
+        return;
+    size_t at = (size_t)pk_cursor_offset(in);
+    size_t from = PK_MAX(walker->fetched, at);
+    from = PK_MIN(from, at + DISTANCE);
+    for (size_t line = 0; line < STEP; line += CACHE_LINE)
+        pk_prefetch(in->origin + from + line);
+    walker->fetched = from + STEP;
+}
+
 static pk_error *read_entry(struct pk_cursor *in, uint64_t guid, void *arg) {
-    enum { READ_AHEAD = 4096, CACHE_LINE = 64, LINES = 6 };
     struct walker *walker = arg;
     struct pk_indexed_batch *batch = &walker->batch;
     uint64_t name_size = pk_take_u64(in), body_size = pk_take_u64(in);
     struct pk_span text = pk_take_bytes(in, name_size);
     batch->bodies[batch->count] = pk_take_bytes(in, body_size);
     PK_TRY(pk_cursor_check(in, "a function entry"));
-    /* The processor's own prefetching stops at each page. */
-    if (pk_cursor_left(in) > (size_t)2 * READ_AHEAD)
-        for (size_t line = 0; line < LINES; line++)
-            pk_prefetch(in->at + READ_AHEAD + line * CACHE_LINE);
+    read_ahead(walker, in);
     batch->keys[batch->count++] = (struct pk_name){text.data, text.size, guid};
     return batch->count < PK_INDEXED_BATCH ? NULL : read_batch(walker);
 }
