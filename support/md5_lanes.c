@@ -3,7 +3,8 @@
 #include "support/io/endian.h"
 #include "support/md5.h"
 
-enum { LANES = 32, BLOCK = 64, WORDS = 16, STEPS = 64, LENGTH_FIELD = 8, MOST_BLOCKS = 8 };
+enum { LANES = 16, BLOCK = 64, WORDS = 16, STEPS = 64, LENGTH_FIELD = 8, MOST_BLOCKS = 8 };
+enum { MOST_VECTORS = 2, GROUP_SIZE = MOST_VECTORS * LANES };
 
 typedef uint32_t vector __attribute__((vector_size(LANES * sizeof(uint32_t))));
 
@@ -25,30 +26,70 @@ static const uint8_t first_word[4] = {0, 1, 5, 0}, word_stride[4] = {1, 5, 3, 7}
 /* Texts with the same number of MD5 blocks, which can be hashed in parallel lanes. */
 struct group {
     size_t count;
-    size_t members[LANES];
+    size_t members[GROUP_SIZE];
 };
 
-static inline __attribute__((always_inline)) void compress(vector state[4],
-                                                           const vector words[WORDS]) {
-    vector a = state[0], b = state[1], c = state[2], d = state[3];
+#define INLINED static inline __attribute__((always_inline))
+
+/* One block of each lane. */
+union square {
+    uint32_t flat[LANES * WORDS];
+    vector rows[WORDS];
+};
+
+INLINED void riffle(union square *to, const union square *from) {
+    enum { HALF = LANES * WORDS / 2 };
+    for (size_t i = 0; i < HALF; i++) {
+        to->flat[2 * i] = from->flat[i];
+        to->flat[2 * i + 1] = from->flat[HALF + i];
+    }
+}
+
+/* Gives a row for each word. Four riffles transpose the square, which beats placing each word only
+ * where a row fits one register. */
+INLINED void load_block(union square *words, const char *padded, bool by_riffles) {
+    for (size_t row = 0; row < WORDS; row++)
+        for (size_t column = 0; column < LANES; column++) {
+            size_t lane = by_riffles ? row : column, word = by_riffles ? column : row;
+            words->flat[row * LANES + column] =
+                pk_load_u32(padded + lane * MOST_BLOCKS * BLOCK + word * 4, PK_LITTLE_ENDIAN);
+        }
+    union square spare;
+    for (int twice = 0; by_riffles && twice < 2; twice++) {
+        riffle(&spare, words);
+        riffle(words, &spare);
+    }
+}
+
+struct state {
+    vector a, b, c, d;
+};
+
+INLINED void take_step(struct state *s, const union square *words, unsigned step) {
+    unsigned round = step / WORDS, bits = rotations[round][step % 4];
+    vector b = s->b, c = s->c, d = s->d;
+    vector sum =
+        s->a + sines[step] + words->rows[(first_word[round] + word_stride[round] * step) % WORDS];
+    sum += round == 0   ? d ^ (b & (c ^ d))
+           : round == 1 ? c ^ (d & (b ^ c))
+           : round == 2 ? b ^ c ^ d
+                        : c ^ (b | ~d);
+    *s = (struct state){d, b + (sum << bits | sum >> (32 - bits)), b, c};
+}
+
+INLINED void compress(struct state *states, const union square *words, size_t vectors) {
+    struct state first = states[0], last = states[vectors - 1];
 #pragma GCC unroll 64
     for (unsigned step = 0; step < STEPS; step++) {
-        unsigned round = step / WORDS, bits = rotations[round][step % 4];
-        vector sum =
-            a + sines[step] + words[(first_word[round] + word_stride[round] * step) % WORDS];
-        sum += round == 0   ? d ^ (b & (c ^ d))
-               : round == 1 ? c ^ (d & (b ^ c))
-               : round == 2 ? b ^ c ^ d
-                            : c ^ (b | ~d);
-        a = d;
-        d = c;
-        c = b;
-        b += sum << bits | sum >> (32 - bits);
+        take_step(&first, &words[0], step);
+        if (vectors > 1)
+            take_step(&last, &words[1], step);
     }
-    state[0] += a;
-    state[1] += b;
-    state[2] += c;
-    state[3] += d;
+    for (size_t i = 0; i < vectors; i++) {
+        struct state *sum = &states[i], added = i ? last : first;
+        *sum =
+            (struct state){sum->a + added.a, sum->b + added.b, sum->c + added.c, sum->d + added.d};
+    }
 }
 
 static void pad(struct pk_span text, size_t blocks, char *padded) {
@@ -58,57 +99,41 @@ static void pad(struct pk_span text, size_t blocks, char *padded) {
     pk_store_u64(padded + blocks * BLOCK - LENGTH_FIELD, text.size * 8, PK_LITTLE_ENDIAN);
 }
 
-union matrix {
-    uint32_t flat[LANES * WORDS];
-    vector rows[WORDS];
-};
-
-/* Five of these turn a row for each lane into a row for each word. Compilers make them of whole
- * vectors, and would move the words of a plain transposition one by one. */
-static inline __attribute__((always_inline)) void riffle(union matrix *to,
-                                                         const union matrix *from) {
-    enum { HALF = LANES * WORDS / 2 };
-    for (size_t i = 0; i < HALF; i++) {
-        to->flat[2 * i] = from->flat[i];
-        to->flat[2 * i + 1] = from->flat[HALF + i];
-    }
-}
-
-/* Unused lanes hash one of the texts again. */
-static inline __attribute__((always_inline)) void
-hash_lanes(struct group *group, size_t blocks, const struct pk_span *texts, uint64_t *digests) {
-    char padded[LANES][MOST_BLOCKS * BLOCK];
-    for (size_t lane = 0; lane < LANES; lane++)
-        pad(texts[group->members[PK_MIN(lane, group->count - 1)]], blocks, padded[lane]);
-    vector state[4];
-    for (size_t i = 0; i < PK_COUNT_OF(state); i++)
-        state[i] = (vector){0} + initial_state[i];
+/* Hashes the members from `first` on that fit `vectors`. Unused lanes hash the last one again. */
+INLINED void hash_lanes(const struct group *group, size_t first, size_t vectors, size_t blocks,
+                        const struct pk_span *texts, uint64_t *digests) {
+    enum { ROOM = MOST_BLOCKS * BLOCK };
+    const size_t *members = group->members + first;
+    size_t count = PK_MIN(group->count - first, vectors * LANES);
+    char padded[GROUP_SIZE * ROOM];
+    for (size_t lane = 0; lane < vectors * LANES; lane++)
+        pad(texts[members[PK_MIN(lane, count - 1)]], blocks, padded + lane * ROOM);
+    const vector zero = {0};
+    struct state states[MOST_VECTORS];
+    for (size_t i = 0; i < vectors; i++)
+        states[i] = (struct state){zero + initial_state[0], zero + initial_state[1],
+                                   zero + initial_state[2], zero + initial_state[3]};
     for (size_t block = 0; block < blocks; block++) {
-        union matrix words, spare;
-        for (size_t lane = 0; lane < LANES; lane++)
-            for (size_t word = 0; word < WORDS; word++)
-                words.flat[lane * WORDS + word] =
-                    pk_load_u32(padded[lane] + block * BLOCK + word * 4, PK_LITTLE_ENDIAN);
-        riffle(&spare, &words);
-        riffle(&words, &spare);
-        riffle(&spare, &words);
-        riffle(&words, &spare);
-        riffle(&spare, &words);
-        compress(state, spare.rows);
+        union square words[MOST_VECTORS];
+        for (size_t i = 0; i < vectors; i++)
+            load_block(&words[i], padded + i * LANES * ROOM + block * BLOCK, vectors > 1);
+        compress(states, words, vectors);
     }
-    for (size_t lane = 0; lane < group->count; lane++)
-        digests[group->members[lane]] = state[0][lane] | (uint64_t)state[1][lane] << 32;
-    group->count = 0;
+    for (size_t lane = 0; lane < count; lane++) {
+        const struct state *state = &states[lane / LANES];
+        digests[members[lane]] = state->a[lane % LANES] | (uint64_t)state->b[lane % LANES] << 32;
+    }
 }
 
-/* With one register for a whole vector and an instruction that rotates, it takes half as long.
- * Sanitized builds go without, so that the tests reach both forms. */
+/* With one register for a whole vector, two fit, and each fills the other's waits. Sanitized builds
+ * go without, so that the tests reach both forms. */
 #if defined __x86_64__ && !defined PK_SANITIZED
 #define WITH_AVX512
-__attribute__((target("avx512f"))) static void hash_wide_lanes(struct group *group, size_t blocks,
+__attribute__((target("avx512f"))) static void hash_wide_lanes(const struct group *group,
+                                                               size_t blocks,
                                                                const struct pk_span *texts,
                                                                uint64_t *digests) {
-    hash_lanes(group, blocks, texts, digests);
+    hash_lanes(group, 0, MOST_VECTORS, blocks, texts, digests);
 }
 #endif
 
@@ -117,10 +142,12 @@ static void hash_group(struct group *group, size_t blocks, const struct pk_span 
 #ifdef WITH_AVX512
     if (__builtin_cpu_supports("avx512f")) {
         hash_wide_lanes(group, blocks, texts, digests);
-        return;
+        group->count = 0;
     }
 #endif
-    hash_lanes(group, blocks, texts, digests);
+    for (size_t first = 0; first < group->count; first += LANES)
+        hash_lanes(group, first, 1, blocks, texts, digests);
+    group->count = 0;
 }
 
 void pk_md5_low_of_each(const struct pk_span *texts, size_t count, uint64_t *digests) {
@@ -134,7 +161,7 @@ void pk_md5_low_of_each(const struct pk_span *texts, size_t count, uint64_t *dig
         struct group *group = &groups[blocks];
         pk_prefetch_span(texts[i]);
         group->members[group->count++] = i;
-        if (group->count == LANES)
+        if (group->count == GROUP_SIZE)
             hash_group(group, blocks, texts, digests);
     }
     for (size_t blocks = 1; blocks <= MOST_BLOCKS; blocks++)
