@@ -76,9 +76,10 @@ static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch
             PK_TRY(pk_indexed_batch_take(batch, i, decoder));
             bytes.size -= batch->bodies[i].size;
             uint32_t record = names ? find_record(counters, names[i], decoder) : PK_NONE;
-            PK_TRY_ALLOC(record != PK_NONE && has_only_counts(decoder)
-                             ? list_counts(additions, counters, record, decoder)
-                             : PK_ARRAY_PUSH(&additions->list, (struct pk_addition){bytes, record}));
+            PK_TRY_ALLOC(
+                record != PK_NONE && has_only_counts(decoder)
+                    ? list_counts(additions, counters, record, decoder)
+                    : PK_ARRAY_PUSH(&additions->list, (struct pk_addition){bytes, record}));
             PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
         } while (batch->bodies[i].size);
     return NULL;
@@ -191,7 +192,8 @@ static pk_error *add_all(struct adder *adder) {
         if (list[i].bytes.size)
             PK_TRY(add_decoded(adder, &list[i]));
         else
-            pk_record_add_empty_sites(&counters->records.items[list[i].record]);
+            PK_TRY_ALLOC(pk_record_add_empty_sites(adder->profile,
+                                                   &counters->records.items[list[i].record]));
     }
     return NULL;
 }

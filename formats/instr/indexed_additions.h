@@ -20,7 +20,7 @@ struct pk_shared_sum {
 /* Starts zeroed, and can be used for one file after another. */
 struct pk_indexed_additions {
     PK_ARRAY(struct pk_count_addition) counts;
-    PK_ARRAY(struct pk_addition) list;  /* in file order */
+    PK_ARRAY(struct pk_addition) list;  /* all else, in file order */
     PK_ARRAY(struct pk_name) new_names; /* one for each addition that has no known record */
     size_t record_count;                /* of the file */
     unsigned version;

@@ -228,10 +228,14 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
     return sound;
 }
 
-void pk_record_add_empty_sites(struct pk_record *record) {
+bool pk_record_add_empty_sites(pk_profile *profile, struct pk_record *record) {
+    struct pk_site *sites = record->data.sites;
+    struct pk_value none;
     for (size_t i = 0, count = pk_site_total(&record->data); i < count; i++)
-        pk_values_sort(record->data.sites[i].values, record->data.sites[i].count);
+        if (sites[i].count && !pk_site_merge(profile, record, &sites[i], &none, 0, 1))
+            return false;
     record->seen = true;
+    return true;
 }
 
 struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid) {

@@ -33,7 +33,7 @@ struct pk_chunk_content pk_chunk_cache_meet(struct pk_chunk_cache *cache,
 
 /* The text has `size` bytes and a NUL. */
 static void copy_content(struct pk_chunk_content content, size_t size, char *text,
-                           struct pk_name *names) {
+                         struct pk_name *names) {
     memcpy(text, content.text, size + 1);
     for (size_t i = 0; i < content.count; i++) {
         names[i] = content.names[i];

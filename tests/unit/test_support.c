@@ -3,10 +3,13 @@
 #include "support/io/cursor.h"
 #include "support/io/ordered_output.h"
 #include "support/md5.h"
+#include "support/os/parallel.h"
 #include "support/sort.h"
 #include "support/text/lines.h"
 #include <inttypes.h>
 #include <profkit/text.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 
 UNIT_TEST(numbers_of_every_length_round_trip) {
@@ -88,6 +91,32 @@ UNIT_TEST(parallel_output_arrives_in_order) {
     pk_sink_release(&out);
 }
 
+#ifdef CPU_COUNT
+
+struct meeting {
+    pthread_barrier_t both;
+    cpu_set_t cores[2];
+};
+
+static pk_error *note_cores(void *arg, size_t task) {
+    struct meeting *meeting = arg;
+    sched_getaffinity(0, sizeof(cpu_set_t), &meeting->cores[task]);
+    pthread_barrier_wait(&meeting->both);
+    return NULL;
+}
+
+UNIT_TEST(tasks_may_use_every_core_of_their_caller) {
+    struct meeting meeting = {0};
+    cpu_set_t cores;
+    assert_int_equal(sched_getaffinity(0, sizeof cores, &cores), 0);
+    assert_int_equal(pthread_barrier_init(&meeting.both, NULL, 2), 0);
+    assert_ok(pk_parallel_tasks(2, 2, note_cores, &meeting));
+    pthread_barrier_destroy(&meeting.both);
+    assert_true(CPU_EQUAL(&meeting.cores[0], &cores) && CPU_EQUAL(&meeting.cores[1], &cores));
+}
+
+#endif
+
 UNIT_TEST(escaping_keeps_text_and_disarms_the_rest) {
     static const char name[] = "gr\xc3\xb6\xc3\x9f\x1b[0m\xc2\x9b\xff";
     char escaped[PK_ESCAPED_SIZE(sizeof name)];
@@ -102,6 +131,9 @@ int main(void) {
         cmocka_unit_test(sorting_is_stable),
         cmocka_unit_test(md5_in_lanes_is_the_librarys),
         cmocka_unit_test(parallel_output_arrives_in_order),
+#ifdef CPU_COUNT
+        cmocka_unit_test(tasks_may_use_every_core_of_their_caller),
+#endif
         cmocka_unit_test(escaping_keeps_text_and_disarms_the_rest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -29,8 +29,8 @@ struct binding {
 /* Afterwards the slots hold the profile's ids of their names. */
 static bool add_names(struct pk_raw_plan *plan, struct pk_names *names) {
     /* Where most of the text is names that the profile will keep, it need not be copied. */
-    bool adopts =
-        !names->entries.count && !names->adopted && !plan->names.borrows_texts && plan->slot_count > plan->names.count / 2;
+    bool adopts = !names->entries.count && !names->adopted && !plan->names.borrows_texts &&
+                  plan->slot_count > plan->names.count / 2;
     if (adopts) {
         names->adopted = plan->name_text.data;
         plan->name_text = (struct pk_sink){0};

@@ -197,6 +197,50 @@ def test_plans_that_leave_the_cache_keep_their_sums():
     assert counts("out") == {f"f{i}": [4] * (i + 1) for i in range(binaries)}
 
 
+def test_names_that_only_skipped_programs_have_shown_before():
+    """Those leave the names in the cache, which is gone before the result is written."""
+    names = [f"function_{random.Random(i).getrandbits(64):x}" for i in range(40)]
+
+    def program(counters):
+        return raw([Function(name, 1, [3] * counters, sites={1: [[(8, 1)]]}) for name in names],
+                   flags=IR)
+
+    inputs = [write("a", program(1)[:-8]), write("b", program(2)[:-8]), write("c", program(3))]
+    profkit("merge", "-j1", "--skip-bad", *inputs, "-o", "out", env={"MALLOC_PERTURB_": "65"})
+    assert counts("out") == {name: [3, 3, 3] for name in names}
+
+
+@pytest.mark.parametrize("weight", [1, 2**62])
+def test_indexed_inputs_add_up_as_their_text_does(weight):
+    """Indexed files take a shortcut, for idle functions and empty sites most of all."""
+    chooser = random.Random(4)
+
+    def function(number):
+        ran = chooser.random() < 0.5
+        sizes = chooser.sample(range(9), chooser.randint(0, 4) * ran)
+        numbers = [0] * (number % 20) + [chooser.randint(1, 9) * ran]
+        return Function(f"f{number}", 1, numbers,
+                        sites={1: [[(size, 2) for size in sizes], []]} if number % 3 else {})
+
+    for run in range(3):
+        write("run", text([function(number) for number in range(600)], ":ir"))
+        profkit("convert", "run", "-o", f"{run}.profdata")
+        profkit("convert", f"{run}.profdata", "-o", f"{run}.proftext")
+
+    def merged(extension, jobs):
+        write("list", f"0.{extension}\n{weight},1.{extension}\n2.{extension}\n")
+        return profkit("merge", "-f", "list", "-j", jobs, "--llvm=22", "-o", "-").stdout
+
+    assert merged("profdata", 1) == merged("profdata", 3) == merged("proftext", 1)
+
+
+def test_an_overflow_in_a_later_indexed_input_is_reported():
+    write("run", text([Function("main", 1, [1, 2**63])], ":ir"))
+    profkit("convert", "run", "-o", "one.profdata")
+    assert "overflow" in profkit("merge", "one.profdata", "one.profdata", "-o", "out").err
+    assert counts("out") == {"main": [2, 2**64 - 3]}
+
+
 def test_pipes_and_compression():
     indexed = profkit("convert", "-", "-o", "-", stdin=RUN.read_bytes()).stdout
     profkit("convert", "/dev/stdin", "-o", "out.proftext.zst", stdin=indexed)
