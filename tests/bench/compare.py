@@ -67,6 +67,19 @@ def _in_build(command, build):
     return [] if result.returncode else [words]
 
 
+def _round(commands, swap):
+    """A run that follows another would wait for that one's output to reach the disk, and it finds
+    memory as that one left it. So the disk is idle first, and the two builds take turns to lead."""
+    order = list(range(len(commands)))
+    if swap:
+        order[0], order[-1] = order[-1], order[0]
+    seconds = [0.0] * len(commands)
+    for place in order:
+        os.sync()
+        seconds[place] = _seconds(commands[place])
+    return seconds
+
+
 def measure(case, work, rounds, baseline=None):
     """A row of the table: medians of alternating runs, after one run that warms the cache."""
     if case.prepare:
@@ -77,7 +90,7 @@ def measure(case, work, rounds, baseline=None):
     if case.check:
         case.check()
     older = _in_build(case.ours, baseline)
-    samples = [[_seconds(command) for command in commands + older] for _ in range(rounds)]
+    samples = [_round(commands + older, swap=bool(older) and i % 2 == 1) for i in range(rounds)]
     times = [statistics.median(column) for column in zip(*samples)]
     ours = [f"{times[0] * 1000:.1f} ms", f"{peaks[0]:.0f} MiB"]
     speed = [f"{case.size() / times[0] / 1e6:.0f} MB/s"] if case.size else []
