@@ -142,9 +142,10 @@ static int write_result(struct cli *cli, struct merge_request *request, pk_merge
     return error ? cli_fail(cli, error) : 0;
 }
 
-static int merge_and_write(struct cli *cli, struct merge_request *request, pk_merger *merger) {
-    pk_profile *profile;
-    pk_error *error = pk_merger_finish(merger, &profile);
+static int merge_and_write(struct cli *cli, struct merge_request *request, pk_merger *merger,
+                           pk_profile **sum) {
+    pk_error *error = pk_merger_finish(merger, sum);
+    pk_profile *profile = *sum;
     progress_clear();
     const struct pk_merge_counts *counts = pk_merger_counts(merger);
     /* Each fault has been named by now, and scripts know llvm-profdata's closing line. */
@@ -162,7 +163,6 @@ static int merge_and_write(struct cli *cli, struct merge_request *request, pk_me
                                         .file = request->output,
                                         .message = "not written, since there is nothing to add"},
                 cli);
-        pk_profile_free(profile);
         return 0;
     }
     bool failed = fails_after_naming_faults(request) && (counts->skipped || counts->partial);
@@ -173,7 +173,6 @@ static int merge_and_write(struct cli *cli, struct merge_request *request, pk_me
         cli_count_repeats(cli);
         progress_conclude(cli, counts, profile, request->output, &written);
     }
-    pk_profile_free(profile);
     return status;
 }
 
@@ -200,11 +199,12 @@ static int run_once(struct cli *cli, struct merge_request *request, struct pk_st
     pk_error *error = pk_merger_new(SIZED(&request->merge), &merger);
     if (error)
         return cli_fail(cli, error);
+    pk_profile *sum = NULL;
     int status = input_request_queue(cli, &request->inputs, operands, merger);
     if (!status)
-        status =
-            request->list_inputs ? list_inputs(cli, merger) : merge_and_write(cli, request, merger);
-    pk_merger_free(merger);
+        status = request->list_inputs ? list_inputs(cli, merger)
+                                      : merge_and_write(cli, request, merger, &sum);
+    pk_merger_free_with_sum(merger, sum);
     return status;
 }
 

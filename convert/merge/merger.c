@@ -2,6 +2,7 @@
 #include "convert/merge/journal.h"
 
 #include "support/options.h"
+#include "support/os/parallel.h"
 
 static pk_error *open_output(pk_merger *merger) {
     const struct pk_merge_options *options = &merger->options;
@@ -120,4 +121,26 @@ void pk_merger_free(pk_merger *merger) {
     pk_input_guard_free(merger->guard);
     pk_queue_release(&merger->queue);
     free(merger);
+}
+
+struct leftovers {
+    pk_merger *merger;
+    pk_profile *sum;
+};
+
+static pk_error *free_one(void *arg, size_t task) {
+    const struct leftovers *leftovers = arg;
+    if (task == 0)
+        pk_merger_free(leftovers->merger);
+    else
+        pk_profile_free(leftovers->sum);
+    return NULL;
+}
+
+void pk_merger_free_with_sum(pk_merger *merger, pk_profile *sum) {
+    enum { THREADS_FROM = 8192 };
+    bool is_large =
+        merger && merger->stored.file_lock.held && sum && sum->names.entries.count >= THREADS_FROM;
+    pk_parallel_tasks(is_large ? merger->options.threads : 1, 2, free_one,
+                      &(struct leftovers){merger, sum});
 }

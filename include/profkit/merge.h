@@ -83,6 +83,9 @@ PK_API PK_MUST_CHECK pk_error *pk_merger_write(pk_merger *merger, const pk_profi
                                                struct pk_written *written);
 PK_API const struct pk_merge_counts *pk_merger_counts(const pk_merger *merger);
 PK_API void pk_merger_free(pk_merger *merger);
+/* Frees both, side by side: giving up a large output that was replaced takes as long as freeing the
+ * sum. `sum` is what pk_merger_finish gave, or NULL. */
+PK_API void pk_merger_free_with_sum(pk_merger *merger, pk_profile *sum);
 
 /* As pk_read_file, but a directory gives the sum of the profiles below it. */
 PK_API PK_MUST_CHECK pk_error *pk_read_path(const char *path, const struct pk_read_options *options,
