@@ -97,7 +97,8 @@ struct pk_raw_plan {
     void *owner; /* for whoever keeps the plan */
 };
 
-/* What the plans of one merge have in common. Starts zeroed, but for the locks. */
+/* What the plans of one merge have in common. Starts zeroed, but for the locks. It has to last
+ * until they are bound, since their names may point into it. */
 struct pk_raw_planning {
     struct pk_chunk_cache chunks;
     pthread_mutex_t lock;                     /* for the rest */

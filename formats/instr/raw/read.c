@@ -125,7 +125,6 @@ pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile) {
     struct pk_merge_step step = {.weight = 1};
     struct pk_raw_planning planning = PK_RAW_PLANNING_START;
     pk_error *error = pk_raw_file_parse(&file, reading, plan_afresh, &planning);
-    pk_raw_planning_release(&planning);
     if (!error)
         profile->meta.version = file.runs.items[0].frame.layout.version;
     for (size_t i = 0; i < file.runs.count; i++) {
@@ -134,6 +133,7 @@ pk_error *pk_raw_read(const struct pk_reading *reading, pk_profile *profile) {
                 pk_raw_run_apply(&file, &file.runs.items[i], profile, reading->path, &step, false);
         pk_raw_plan_free(file.runs.items[i].plan);
     }
+    pk_raw_planning_release(&planning);
     pk_raw_file_release(&file);
     return error;
 }

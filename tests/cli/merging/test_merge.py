@@ -210,6 +210,17 @@ def test_names_that_only_skipped_programs_have_shown_before():
     assert counts("out") == {name: [3, 3, 3] for name in names}
 
 
+@pytest.mark.parametrize("command", [["merge"], ["merge", "--no-plan-cache"], ["convert"]])
+def test_runs_in_one_file_share_their_names(command):
+    names = [f"function_{random.Random(i).getrandbits(64):x}" for i in range(40)]
+    write("runs", raw([Function(name, 1, [3]) for name in names]) * 4)
+    environment = {"MALLOC_PERTURB_": "65"}
+    profkit(*command, "runs", "-o", "out", env=environment)
+    assert counts("out") == {name: [12] for name in names}
+    assert profkit("show", "runs", env=environment).out == profkit("show", "runs").out
+    profkit("diff", "runs", "out", env=environment)
+
+
 @pytest.mark.parametrize("weight", [1, 2**62])
 def test_indexed_inputs_add_up_as_their_text_does(weight):
     """Indexed files take a shortcut, for idle functions and empty sites most of all."""
