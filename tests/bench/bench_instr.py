@@ -60,8 +60,9 @@ def cases(work):
     yield from (binaries, floor_of(binaries, work))
     raw = merging(work, "one raw file of 120,000 functions to indexed", 6, runs(120_000, 1, "ir"))
     yield from (raw, floor_of(raw, work))
-    yield merging(work, "8 indexed files of 120,000 functions", 7,
-                  lambda: indexed_files(work, 120_000, 8))
+    indexed = merging(work, "8 indexed files of 120,000 functions", 7,
+                      lambda: indexed_files(work, 120_000, 8))
+    yield from (indexed, floor_of(indexed, work))
     yield merging(work, "indexed to text, 120,000 functions", 6,
                   lambda: indexed_files(work, 120_000, 1), ["--text"])
     yield merging(work, "text to indexed, 120,000 functions", 6, lambda: as_text(work))

@@ -1,6 +1,6 @@
-/* What no merge of raw files can leave out, as a floor for its time: floor LIST RESULT OUT
- * On every core, it reads each listed file once, and plans the first and those of other programs.
- * Then it replaces OUT with a copy of RESULT. It builds no profile. */
+/* What no merge can leave out, as a floor for its time: floor LIST RESULT OUT
+ * On every core, it reads each listed file once. Of raw files, it plans the first and those of
+ * other programs. Then it replaces OUT with a copy of RESULT. It builds no profile. */
 #include "convert/merge/queue.h"
 #include "formats/instr/raw/raw.h"
 #include "support/io/output.h"
@@ -15,7 +15,7 @@ struct job {
     struct pk_raw_planning planning;
 };
 
-static pk_error *take_in(struct job *job, struct pk_span bytes, bool is_first) {
+static pk_error *plan_if_new(struct job *job, struct pk_span bytes, bool is_first) {
     struct pk_cursor in = pk_cursor_over(bytes, PK_LITTLE_ENDIAN);
     struct pk_raw_frame frame;
     struct pk_raw_plan *plan = NULL;
@@ -25,6 +25,12 @@ static pk_error *take_in(struct job *job, struct pk_span bytes, bool is_first) {
     if (is_first || pk_raw_frame_signature(&frame) != job->first_signature)
         PK_TRY(pk_raw_plan_new(&frame, &(struct pk_read_options){0}, &job->planning, false, &plan));
     pk_raw_plan_free(plan);
+    return NULL;
+}
+
+static pk_error *take_in(struct job *job, struct pk_span bytes, bool is_first) {
+    if (pk_raw_starts_frame(bytes))
+        PK_TRY(plan_if_new(job, bytes, is_first));
     volatile uint64_t digest = pk_hash_bytes(bytes);
     (void)digest;
     return NULL;
