@@ -18,6 +18,7 @@ enum {
     SAMPLED_FUNCTIONS = 8,
     SOURCE_FILES = 8, /* with static functions, that are tried for one object */
     SEARCH_WIDTH = 32,
+    NEIGHBORS = 8,
 };
 
 enum side { TRAINED, BUILT };
@@ -149,28 +150,53 @@ static uint32_t unwind(const struct pairing *pairing, size_t trained, size_t bui
     return crc;
 }
 
-/* A function of the build that is near `built`, is in the same source file and has a sure partner;
- * or PK_NONE. The new line checksums show that, as pair_by_checksums explains. */
-static uint32_t paired_neighbor(const struct pairing *pairing, size_t built) {
-    enum { NEIGHBORS = 8, NEAR_LINES = 1 << 13 };
-    const struct pk_gcov_record *records = pairing->records[BUILT];
-    if (!records[built].is_named)
-        return PK_NONE;
-    uint32_t own = pk_gcov_crc_undo_string(records[built].data.lineno_checksum,
-                                           name_of(pairing, BUILT, built));
-    for (size_t step = 1, tried = 0; step <= 2 * (size_t)SEARCH_WIDTH && tried < NEIGHBORS;
-         step++) {
+struct neighbor {
+    uint32_t distance; /* between its line checksum and another, both without their names */
+    uint32_t function; /* PK_NONE if it has no sure partner, and so serves only as a witness */
+};
+
+static uint32_t nameless_checksum(const struct pairing *pairing, size_t built) {
+    return pk_gcov_crc_undo_string(pairing->records[BUILT][built].data.lineno_checksum,
+                                   name_of(pairing, BUILT, built));
+}
+
+/* Lists the nearest functions of the build: NEIGHBORS with a sure partner, and as many without. */
+static size_t list_neighbors(const struct pairing *pairing, size_t built, struct neighbor *list) {
+    uint32_t own = nameless_checksum(pairing, built);
+    size_t count = 0, listed[2] = {0};
+    for (size_t step = 1; step <= 2 * (size_t)SEARCH_WIDTH; step++) {
         size_t other = step % 2 ? built - step / 2 - 1 : built + step / 2;
-        if (other >= pairing->counts[BUILT] || !records[other].is_named ||
-            pairing->unit->partners[other].record == PK_NONE ||
-            pairing->unit->partners[other].is_guessed)
+        if (other >= pairing->counts[BUILT] || !pairing->records[BUILT][other].is_named)
             continue;
-        tried++;
-        uint32_t distance = own ^ pk_gcov_crc_undo_string(records[other].data.lineno_checksum,
-                                                          name_of(pairing, BUILT, other));
-        for (size_t size = 0; size < LONGEST_SOURCE_PATH; size++)
-            if ((distance = pk_gcov_crc_undo_byte(distance, 0)) < NEAR_LINES)
-                return (uint32_t)other;
+        struct pk_gcov_partner partner = pairing->unit->partners[other];
+        bool is_sure = partner.record != PK_NONE && !partner.is_guessed;
+        if (listed[is_sure]++ < NEIGHBORS)
+            list[count++] = (struct neighbor){own ^ nameless_checksum(pairing, other),
+                                              is_sure ? (uint32_t)other : PK_NONE};
+    }
+    return listed[true] ? count : 0;
+}
+
+/* A function of the build that is near `built`, is in the same source file and has a sure partner;
+ * or PK_NONE. The new line checksums show that, as pair_by_checksums explains. Among so many sizes
+ * of the path, one in 1,300 other files seems to be within NEAR_LINES by chance. So a file must be
+ * short, or have a function on a third line that agrees at the same size. */
+static uint32_t paired_neighbor(const struct pairing *pairing, size_t built) {
+    enum { NEAR_LINES = 1 << 13, SHORT_FILE = 1 << 9 };
+    struct neighbor list[2 * NEIGHBORS];
+    size_t count =
+        pairing->records[BUILT][built].is_named ? list_neighbors(pairing, built, list) : 0;
+    for (size_t size = 0; count && size < LONGEST_SOURCE_PATH; size++) {
+        const struct neighbor *found = NULL;
+        for (struct neighbor *other = list; other < list + count; other++) {
+            other->distance = pk_gcov_crc_undo_byte(other->distance, 0);
+            if (other->distance < NEAR_LINES && other->function != PK_NONE && !found)
+                found = other;
+        }
+        for (const struct neighbor *other = list; found && other < list + count; other++)
+            if (found->distance < SHORT_FILE || (other->distance && other->distance < NEAR_LINES &&
+                                                 other->distance != found->distance))
+                return found->function;
     }
     return PK_NONE;
 }

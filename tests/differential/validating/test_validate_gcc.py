@@ -30,7 +30,8 @@ def optimized_after_training(build):
 MOVES = {
     "lines": dict(root="old", edit=shifted),
     "everything": dict(root="new", sources="code/c", objects="out", edit=shifted),
-    "absolute": dict(root="new", sources="{}/new/src", objects="{}/new/out"),
+    # The checksums take in the path of a source, so it is spelled the same in every run.
+    "absolute": dict(root=".", sources="/proc/self/cwd/src", objects="{}/out"),
 }
 
 
@@ -90,9 +91,24 @@ def test_static_functions_that_change_places_keep_their_own_counts():
     assert files_of("fixed") == files_of("fresh")
 
 
-def test_a_new_function_does_not_get_the_counts_of_the_one_in_its_place():
+@pytest.mark.parametrize("sources", ["code78", "code472", "code984", "code7094", "code7607"])
+def test_a_header_whose_checksums_are_near_those_of_its_source_by_chance(sources):
+    """Under these paths, `clamp` seems to lie some hundreds of lines from `main` or `work`."""
     Build(12, "old").instrument().train(into="trained")
-    build = Build(12, "new", "code", "out", edit=replacing("seldom", "other")).instrument()
+    build = Build(12, "new", sources, "out")
+    build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
+    repair("trained", "--against", build.program)
+    assert files_of("fixed") == files_of("fresh")
+
+
+@pytest.mark.parametrize("gap", [0, 1500])
+def test_a_new_function_does_not_get_the_counts_of_the_one_in_its_place(gap):
+    def edit(name, text):
+        spread = text.replace("}\n", "}\n" + "\n" * gap) if name == "work.c" else text
+        return spread.replace("seldom", "other")
+
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "new", "code", "out", edit=edit).instrument()
     assert repair("trained", "--against", build.program).functions("gcda-function-missing") == [
         "other"]
 
