@@ -137,17 +137,16 @@ __attribute__((target("avx512f"))) static void hash_wide_lanes(const struct grou
 }
 #endif
 
-static void hash_group(struct group *group, size_t blocks, const struct pk_span *texts,
+static void hash_group(const struct group *group, size_t blocks, const struct pk_span *texts,
                        uint64_t *digests) {
 #ifdef WITH_AVX512
     if (__builtin_cpu_supports("avx512f")) {
         hash_wide_lanes(group, blocks, texts, digests);
-        group->count = 0;
+        return;
     }
 #endif
     for (size_t first = 0; first < group->count; first += LANES)
         hash_lanes(group, first, 1, blocks, texts, digests);
-    group->count = 0;
 }
 
 void pk_md5_low_of_each(const struct pk_span *texts, size_t count, uint64_t *digests) {
@@ -161,8 +160,10 @@ void pk_md5_low_of_each(const struct pk_span *texts, size_t count, uint64_t *dig
         struct group *group = &groups[blocks];
         pk_prefetch_span(texts[i]);
         group->members[group->count++] = i;
-        if (group->count == GROUP_SIZE)
+        if (group->count == GROUP_SIZE) {
             hash_group(group, blocks, texts, digests);
+            group->count = 0;
+        }
     }
     for (size_t blocks = 1; blocks <= MOST_BLOCKS; blocks++)
         if (groups[blocks].count)

@@ -68,10 +68,10 @@ static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch
     const struct pk_counters *counters = &finder->sum.profile->counters;
     for (size_t i = 0; names && !finder->is_in_step && i < batch->count; i++)
         pk_counters_prefetch(counters, names[i]);
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->count; i++) {
+        if (names && finder->is_in_step)
+            prefetch_next_batch(finder->sum.profile, names[i]);
         do {
-            if (names && finder->is_in_step)
-                prefetch_next_batch(finder->sum.profile, names[i]);
             struct pk_span bytes = batch->bodies[i];
             PK_TRY(pk_indexed_batch_take(batch, i, decoder));
             bytes.size -= batch->bodies[i].size;
@@ -82,6 +82,7 @@ static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch
                     : PK_ARRAY_PUSH(&additions->list, (struct pk_addition){bytes, record}));
             PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
         } while (batch->bodies[i].size);
+    }
     return NULL;
 }
 

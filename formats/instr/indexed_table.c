@@ -29,14 +29,13 @@ static pk_error *read_batch(struct walker *walker) {
 /* The processor's own prefetching stops at each page. Steps of one size need no branch, and catch
  * up after a long entry. */
 static void read_ahead(struct walker *walker, const struct pk_cursor *in) {
-    enum { DISTANCE = 4096, CACHE_LINE = 64, STEP = 8 * CACHE_LINE };
+    enum { DISTANCE = 4096, STEP = 512 };
     if (pk_cursor_left(in) < DISTANCE + STEP)
         return;
     size_t at = (size_t)pk_cursor_offset(in);
     size_t from = PK_MAX(walker->fetched, at);
     from = PK_MIN(from, at + DISTANCE);
-    for (size_t line = 0; line < STEP; line += CACHE_LINE)
-        pk_prefetch(in->origin + from + line);
+    pk_prefetch_span((struct pk_span){in->origin + from, STEP});
     walker->fetched = from + STEP;
 }
 

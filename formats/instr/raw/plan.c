@@ -17,8 +17,7 @@ static bool lies_within(uint64_t offset, uint64_t size, struct pk_span section) 
 }
 
 static void decode_slots(struct pk_raw_plan *plan) {
-    /* A copy, which the compiler knows that no store to a slot can change. */
-    const struct pk_raw_frame model = plan->model, *frame = &model;
+    const struct pk_raw_frame *frame = &plan->model;
     const struct pk_raw_layout *layout = &frame->layout;
     for (size_t i = 0; i < plan->slot_count; i++) {
         const char *record = frame->records.data + i * layout->record_size;
@@ -172,9 +171,10 @@ static pk_error *check_sharing(const struct pk_raw_plan *plan) {
 
 static bool has_call_sites(const struct pk_raw_frame *frame) {
     for (size_t at = 0; at < frame->records.size; at += frame->layout.record_size)
-        if (pk_raw_get(&frame->layout, frame->records.data + at,
-                       PK_RAW_SITE_COUNTS + PK_INDIRECT_CALL))
-            return true;
+        for (unsigned kind = 0; kind < PK_VALUE_KIND_COUNT; kind++)
+            if (pk_value_kinds[kind].target == PK_TARGET_FUNCTION &&
+                pk_raw_get(&frame->layout, frame->records.data + at, PK_RAW_SITE_COUNTS + kind))
+                return true;
     return false;
 }
 

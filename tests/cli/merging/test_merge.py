@@ -197,26 +197,26 @@ def test_plans_that_leave_the_cache_keep_their_sums():
     assert counts("out") == {f"f{i}": [4] * (i + 1) for i in range(binaries)}
 
 
+RANDOM_NAMES = [f"function_{random.Random(i).getrandbits(64):x}" for i in range(40)]
+
+
 def test_names_that_only_skipped_programs_have_shown_before():
     """Those leave the names in the cache, which is gone before the result is written."""
-    names = [f"function_{random.Random(i).getrandbits(64):x}" for i in range(40)]
-
     def program(counters):
-        return raw([Function(name, 1, [3] * counters, sites={1: [[(8, 1)]]}) for name in names],
-                   flags=IR)
+        return raw([Function(name, 1, [3] * counters, sites={1: [[(8, 1)]]})
+                    for name in RANDOM_NAMES], flags=IR)
 
     inputs = [write("a", program(1)[:-8]), write("b", program(2)[:-8]), write("c", program(3))]
     profkit("merge", "-j1", "--skip-bad", *inputs, "-o", "out", env={"MALLOC_PERTURB_": "65"})
-    assert counts("out") == {name: [3, 3, 3] for name in names}
+    assert counts("out") == {name: [3, 3, 3] for name in RANDOM_NAMES}
 
 
 @pytest.mark.parametrize("command", [["merge"], ["merge", "--no-plan-cache"], ["convert"]])
 def test_runs_in_one_file_share_their_names(command):
-    names = [f"function_{random.Random(i).getrandbits(64):x}" for i in range(40)]
-    write("runs", raw([Function(name, 1, [3]) for name in names]) * 4)
+    write("runs", raw([Function(name, 1, [3]) for name in RANDOM_NAMES]) * 4)
     environment = {"MALLOC_PERTURB_": "65"}
     profkit(*command, "runs", "-o", "out", env=environment)
-    assert counts("out") == {name: [12] for name in names}
+    assert counts("out") == {name: [12] for name in RANDOM_NAMES}
     assert profkit("show", "runs", env=environment).out == profkit("show", "runs").out
     profkit("diff", "runs", "out", env=environment)
 
