@@ -178,6 +178,12 @@ static bool has_call_sites(const struct pk_raw_frame *frame) {
     return false;
 }
 
+static pk_error *index_addresses(struct pk_raw_plan *plan) {
+    PK_TRY_ALLOC(!has_call_sites(&plan->model) ||
+                 pk_address_index_build(&plan->functions, &plan->model));
+    return NULL;
+}
+
 /* The copy no longer points into the file, and its other sections only have sizes. */
 static pk_error *copy_model(struct pk_raw_plan *plan, struct pk_raw_frame *copy) {
     *copy = plan->model;
@@ -216,13 +222,14 @@ struct first_steps {
 static pk_error *take_step(void *arg, size_t step) {
     struct first_steps *steps = arg;
     struct pk_raw_plan *plan = steps->plan;
-    if (step == MAKE_SLOTS)
-        return make_slots(plan);
     if (step == COPY_MODEL)
         return steps->reusable ? copy_model(plan, &steps->copy) : NULL;
-    PK_TRY_ALLOC(!has_call_sites(&plan->model) ||
-                 pk_address_index_build(&plan->functions, &plan->model));
-    return NULL;
+    /* The front end seldom profiles values, and its slots will show that without another pass. */
+    bool expects_sites = plan->model.flags & PK_IR_LEVEL;
+    if (step == INDEX_ADDRESSES)
+        return expects_sites ? index_addresses(plan) : NULL;
+    PK_TRY(make_slots(plan));
+    return !expects_sites && plan->site_total ? index_addresses(plan) : NULL;
 }
 
 static pk_error *build(struct pk_raw_plan *plan, const struct pk_read_options *options,
