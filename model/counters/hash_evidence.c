@@ -9,11 +9,11 @@ enum { CODE_BITS = 6, LAST_CODE = 32 };
 /* Hand-written hashes are short, and a digest almost never is. */
 #define LEAST_DIGEST (UINT64_C(1) << 40)
 
+/* Taking 1 from each code at once leaves its top bit clear only if it is from 1 to LAST_CODE. */
 static bool is_packing(uint64_t hash) {
-    for (; hash; hash >>= CODE_BITS)
-        if ((hash & ((1U << CODE_BITS) - 1)) - 1 >= LAST_CODE)
-            return false;
-    return true;
+    uint64_t ones = ~PK_TOP_HASH_BITS / ((1U << CODE_BITS) - 1);
+    ones &= hash ? UINT64_MAX >> __builtin_clzll(hash) : 0;
+    return !((hash - ones) & ones * LAST_CODE);
 }
 
 /* rustc puts no file before a name and no suffix after it, so its ends rule most names out. */
