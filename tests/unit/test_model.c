@@ -1,5 +1,6 @@
 #include "tests/unit/unit.h"
 
+#include "model/counters/hash_evidence.h"
 #include "model/profile.h"
 #include "model/summary.h"
 #include <profkit/io.h>
@@ -109,10 +110,25 @@ UNIT_TEST(a_built_profile_round_trips_and_differs_from_another) {
     pk_profile_free(other);
 }
 
+UNIT_TEST(a_hash_is_a_digest_if_any_code_is_not_from_1_to_32) {
+    for (unsigned length = 1; length <= 10; length++)
+        for (unsigned place = 0; place < length; place++)
+            for (uint64_t code = 0; code < 64; code++) {
+                uint64_t hash = 0;
+                for (unsigned i = 0; i < length; i++)
+                    hash |= (i == place ? code : i % 2 ? 1 : 32) << 6 * i;
+                /* A zero at the top only makes the hash shorter. */
+                bool is_digest = code > 32 || (!code && place + 1 < length);
+                struct pk_hash_evidence evidence = {0};
+                assert_int_equal(pk_hash_evidence_note(&evidence, hash, true), is_digest);
+            }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_sort_bytewise_with_prefixes_and_nuls),
         cmocka_unit_test(a_guid_and_its_text_are_one_name_in_either_order),
+        cmocka_unit_test(a_hash_is_a_digest_if_any_code_is_not_from_1_to_32),
         cmocka_unit_test(the_summary_equals_its_definition),
         cmocka_unit_test(a_built_profile_round_trips_and_differs_from_another),
     };

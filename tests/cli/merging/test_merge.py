@@ -245,6 +245,16 @@ def test_indexed_inputs_add_up_as_their_text_does(weight):
     assert merged("profdata", 1) == merged("profdata", 3) == merged("proftext", 1)
 
 
+@pytest.mark.parametrize("flags", [0, IR])
+@pytest.mark.parametrize("size", [2, 9000])
+def test_call_targets_get_their_names_under_either_instrumentation(flags, size):
+    functions = [Function(f"f{i}", 1, [1]) for i in range(size)]
+    functions.append(Function("caller", 1, [5], sites={0: [[("f1", 5)]]}))
+    runs = [write(f"run{base}", raw(functions, flags=flags, base=base << 20)) for base in (1, 2, 3)]
+    profkit("merge", *runs, "-o", "out")
+    assert content("out")["caller", 1].sites == {0: [[("f1", 15)]]}
+
+
 def test_an_overflow_in_a_later_indexed_input_is_reported():
     write("run", text([Function("main", 1, [1, 2**63])], ":ir"))
     profkit("convert", "run", "-o", "one.profdata")
