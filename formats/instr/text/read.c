@@ -61,9 +61,11 @@ static pk_error *read_trace(struct reader *reader) {
     reader->guids.count = 0;
     for (struct pk_span rest = reader->in.line; rest.size;) {
         struct pk_span name = pk_trim(pk_split(&rest, ','));
+        if (pk_text_is_unnamed(name) && !reader->in.guids.size)
+            continue;
         uint64_t guid = 0;
         PK_TRY(guid_in_trace(reader, name, &guid));
-        PK_TRY_ALLOC(!guid || PK_ARRAY_PUSH(&reader->guids, guid));
+        PK_TRY_ALLOC(PK_ARRAY_PUSH(&reader->guids, guid));
     }
     pk_text_advance(&reader->in);
     struct pk_trace trace = {weight, reader->guids.items, reader->guids.count};

@@ -57,7 +57,8 @@ static void put_nameless_guids(struct writer *writer, const uint64_t *guids, siz
                                bool in_trace) {
     size_t nameless = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!guids[i] || target_name(writer, guids[i], in_trace).size)
+        /* A nameless call target is read as 0 anyway, but a trace would lose its place. */
+        if ((!guids[i] && !in_trace) || target_name(writer, guids[i], in_trace).size)
             continue;
         if (writer->nameable)
             ++*writer->targets_lost;

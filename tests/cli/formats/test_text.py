@@ -82,3 +82,15 @@ def test_a_name_that_text_cannot_hold_is_refused():
 def test_messages_escape_control_characters():
     error = profkit("convert", write("in", "\x1b[2Jf\n1\n1\nx\n"), "-o", "out", status=1).err
     assert "\\x1b[2Jf" in error and "\x1b" not in error
+
+
+@pytest.mark.parametrize("guids", [[0], [0, None, 7], [7, 0, None, 0], [None, 0, 0, 7]])
+def test_a_trace_keeps_each_nameless_function_in_its_place(guids):
+    entries = ", ".join("f" if guid is None else f"{{guid: {guid}}}" for guid in guids)
+    write("in.yaml", "profkit: 1\ncounters:\n  flags: [ir, temporal]\n"
+          f"  traces: [{{functions: [{entries}]}}]\n"
+          "  functions: [{name: f, hash: 1, counts: [1]}]\n")
+    write("text", as_text("in.yaml"))
+    before, after = (profkit("convert", path, "--to", "yaml", "-o", "-").out
+                     for path in ("in.yaml", "text"))
+    assert after == before and after.count("{guid: 0x0}") == guids.count(0)
