@@ -1,4 +1,5 @@
 /* Adding one sample profile to another, and comparing two. */
+#include "model/names/canonical.h"
 #include "model/samples/builder.h"
 
 static const struct {
@@ -168,13 +169,27 @@ static bool same_symbols(const struct pk_names *a, const struct pk_names *b) {
     return same;
 }
 
+/* The flag speaks for names that are only hashes. A name that shows the suffix implies it. */
+static bool uniq_flag_matters(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
+                              const uint8_t *uses) {
+    bool has_hashes = false;
+    for (pk_name_id id = 0; id < a->names.entries.count; id++) {
+        if (!uses[id])
+            continue;
+        struct pk_span name = pk_name_text(&a->names, id);
+        name = name.data ? name : pk_name_text(&b->names, names[id]);
+        if (name.data && pk_uniq_suffix(name).size)
+            return false;
+        has_hashes |= !name.data;
+    }
+    return has_hashes;
+}
+
 pk_error *pk_samples_equal(const pk_profile *a, const pk_profile *b, const pk_name_id *names,
                            bool *equal) {
     /* The other flags follow from checksums, attributes and names. */
-    unsigned stated =
-        PK_SAMPLE_FLOW_SENSITIVE | PK_SAMPLE_PARTIAL |
-        (a->samples.records.count ? PK_SAMPLE_CONTEXTS : 0) |
-        (a->names.textless && b->names.textless && a->samples.records.count ? PK_SAMPLE_UNIQ : 0);
+    unsigned stated = PK_SAMPLE_FLOW_SENSITIVE | PK_SAMPLE_PARTIAL |
+                      (a->samples.records.count ? PK_SAMPLE_CONTEXTS : 0);
     *equal = !((a->samples.flags ^ b->samples.flags) & stated) &&
              a->samples.records.count == b->samples.records.count &&
              same_symbols(&a->samples.symbols, &b->samples.symbols);
@@ -182,6 +197,8 @@ pk_error *pk_samples_equal(const pk_profile *a, const pk_profile *b, const pk_na
     PK_TRY(pk_samples_name_uses(a, &uses));
     for (size_t id = 0; id < a->names.entries.count; id++)
         *equal = *equal && (!uses[id] || names[id] != PK_NONE);
+    if (*equal && ((a->samples.flags ^ b->samples.flags) & PK_SAMPLE_UNIQ))
+        *equal = !uniq_flag_matters(a, b, names, uses);
     free(uses);
     uint32_t *ids = pk_allocate(a->samples.contexts.count, sizeof *ids);
     PK_TRY_ALLOC(ids);

@@ -4,6 +4,7 @@
 #include "model/profile.h"
 #include "model/summary.h"
 #include <profkit/io.h>
+#include <stdio.h>
 
 UNIT_TEST(names_sort_bytewise_with_prefixes_and_nuls) {
     static pk_name_id ids[30000];
@@ -124,11 +125,38 @@ UNIT_TEST(a_hash_is_a_digest_if_any_code_is_not_from_1_to_32) {
             }
 }
 
+static pk_profile *hashed_samples(const char *flags, const char *other_name) {
+    char text[256];
+    int size = snprintf(text, sizeof text,
+                        "profkit: 1\nsamples:\n  flags: [%s]\n  functions:\n"
+                        "    - {name: {guid: 7}, total: 1}\n    - {name: %s, total: 2}\n",
+                        flags, other_name);
+    pk_profile *profile;
+    assert_ok(pk_read_memory(text, (size_t)size, NULL, &profile));
+    return profile;
+}
+
+UNIT_TEST(the_uniq_flag_is_a_difference_unless_a_name_implies_it) {
+    static const char *const names[] = {"f", "f.__uniq.1"};
+    for (size_t implied = 0; implied < 2; implied++) {
+        pk_profile *pair[] = {hashed_samples("md5", names[implied]),
+                              hashed_samples("md5, uniq", names[implied])};
+        for (size_t i = 0; i < 2; i++) {
+            bool equal;
+            assert_ok(pk_profile_equal(pair[i], pair[1 - i], &equal));
+            assert_int_equal(equal, implied);
+        }
+        pk_profile_free(pair[0]);
+        pk_profile_free(pair[1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(names_sort_bytewise_with_prefixes_and_nuls),
         cmocka_unit_test(a_guid_and_its_text_are_one_name_in_either_order),
         cmocka_unit_test(a_hash_is_a_digest_if_any_code_is_not_from_1_to_32),
+        cmocka_unit_test(the_uniq_flag_is_a_difference_unless_a_name_implies_it),
         cmocka_unit_test(the_summary_equals_its_definition),
         cmocka_unit_test(a_built_profile_round_trips_and_differs_from_another),
     };
