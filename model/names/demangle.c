@@ -151,7 +151,8 @@ static struct pk_span demangle_name(struct pk_span name, struct pk_demangled *bu
 
     struct output out = {.buffer = buffer, .brief = brief};
     append(&out, name.data, start);
-    if (!demangle(symbol, &out))
+    /* Rust's mangling allows an empty identifier, which would leave nothing to show. */
+    if (!demangle(symbol, &out) || out.used == start)
         return name;
     if (suffix.size) {
         append(&out, " [", 2);

@@ -18,6 +18,11 @@ UNIT_TEST(cpp_and_rust_names_become_readable) {
     assert_shown("_RNvCs1234_7mycrate4main", "mycrate::main");
 }
 
+UNIT_TEST(a_name_that_stands_for_nothing_stays_as_it_is) {
+    assert_shown("_RC0", "_RC0");
+    assert_shown("a.rs;_RC0.llvm.7", "a.rs;_RC0.llvm.7");
+}
+
 UNIT_TEST(brief_names_lack_their_parameters) {
     static const char *const pairs[][2] = {
         {"_ZNK4tree4walkEPKci", "tree::walk"},
@@ -107,6 +112,7 @@ UNIT_TEST(names_that_expand_without_bound_are_left_alone) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cpp_and_rust_names_become_readable),
+        cmocka_unit_test(a_name_that_stands_for_nothing_stays_as_it_is),
         cmocka_unit_test(brief_names_lack_their_parameters),
         cmocka_unit_test(msvc_names_become_readable_without_libiberty),
         cmocka_unit_test(msvc_names_that_nest_too_deep_are_left_alone),
