@@ -177,10 +177,22 @@ static size_t list_neighbors(const struct pairing *pairing, size_t built, struct
     return listed[true] ? count : 0;
 }
 
+/* Another object has a function of this name, file and line. */
+static bool is_from_header(const struct pairing *pairing, size_t built) {
+    uint32_t checksum = pairing->records[BUILT][built].data.lineno_checksum;
+    const struct pk_gcov *build = &pairing->match->build->gcov;
+    PK_EACH_GCOV_UNIT (unit, build)
+        PK_EACH_GCOV_RECORD (record, unit)
+            if (unit != pairing->unit->built && record->data.lineno_checksum == checksum)
+                return true;
+    return false;
+}
+
 /* A function of the build that is near `built`, is in the same source file and has a sure partner;
  * or PK_NONE. The new line checksums show that, as pair_by_checksums explains. Among so many sizes
- * of the path, one in 1,300 other files seems to be within NEAR_LINES by chance. So a file must be
- * short, or have a function on a third line that agrees at the same size. */
+ * of the path, one in 1,300 other files seems to be within NEAR_LINES by chance. So a header must
+ * be short, or have a function on a third line that agrees at the same size. Elsewhere a doubtful
+ * neighbor counts, since a lost function is better than one with another's counts. */
 static uint32_t paired_neighbor(const struct pairing *pairing, size_t built) {
     enum { NEAR_LINES = 1 << 13, SHORT_FILE = 1 << 9 };
     struct neighbor list[2 * NEIGHBORS];
@@ -197,6 +209,8 @@ static uint32_t paired_neighbor(const struct pairing *pairing, size_t built) {
             if (found->distance < SHORT_FILE || (other->distance && other->distance < NEAR_LINES &&
                                                  other->distance != found->distance))
                 return found->function;
+        if (found && !is_from_header(pairing, built))
+            return found->function;
     }
     return PK_NONE;
 }

@@ -113,6 +113,19 @@ def test_a_new_function_does_not_get_the_counts_of_the_one_in_its_place(gap):
         "other"]
 
 
+def test_a_new_function_far_from_its_only_neighbor_gets_no_counts():
+    def edit(helper):
+        work = (f"static __attribute__((noinline)) int {helper}(int x) {{ return x + 1; }}"
+                + "\n" * 600
+                + f"unsigned work(unsigned x, unsigned y) {{ return {helper}(x + y); }}\n")
+        return lambda name, text: work if name == "work.c" else text
+
+    Build(12, "old", edit=edit("seldom")).instrument().train(into="trained")
+    build = Build(12, "new", "code", "out", edit=edit("other")).instrument()
+    assert repair("trained", "--against", build.program).functions("gcda-function-missing") == [
+        "other"]
+
+
 @pytest.mark.parametrize("release", [release for release in RELEASES if release > 8])
 def test_each_diagnostic_of_gcc_is_predicted(release):
     def edit(name, text):
