@@ -6,19 +6,17 @@
  * - its line checksum, if that has stayed;
  * - the name inside its line checksum, which pair_by_checksums explains;
  * - its control flow, together with its place or with the absence of any other candidate. */
-#include "convert/gcov/match.h"
+#include "convert/gcov/neighbors.h"
 #include "model/gcov/keys.h"
 #include "support/sort.h"
 
 enum {
     SEQUENCE_IDENTS = 1 << 20,
     SHORTEST_SOURCE_PATH = sizeof "a.c",
-    LONGEST_SOURCE_PATH = 400,
     SAMPLED_PAIRS = 24,
     SAMPLED_FUNCTIONS = 8,
     SOURCE_FILES = 8, /* with static functions, that are tried for one object */
     SEARCH_WIDTH = 32,
-    NEIGHBORS = 8,
 };
 
 enum side { TRAINED, BUILT };
@@ -150,69 +148,9 @@ static uint32_t unwind(const struct pairing *pairing, size_t trained, size_t bui
     return crc;
 }
 
-struct neighbor {
-    uint32_t distance; /* between its line checksum and another, both without their names */
-    uint32_t function; /* PK_NONE if it has no sure partner, and so serves only as a witness */
-};
-
-static uint32_t nameless_checksum(const struct pairing *pairing, size_t built) {
-    return pk_gcov_crc_undo_string(pairing->records[BUILT][built].data.lineno_checksum,
-                                   name_of(pairing, BUILT, built));
-}
-
-/* Lists the nearest functions of the build: NEIGHBORS with a sure partner, and as many without. */
-static size_t list_neighbors(const struct pairing *pairing, size_t built, struct neighbor *list) {
-    uint32_t own = nameless_checksum(pairing, built);
-    size_t count = 0, listed[2] = {0};
-    for (size_t step = 1; step <= 2 * (size_t)SEARCH_WIDTH; step++) {
-        size_t other = step % 2 ? built - step / 2 - 1 : built + step / 2;
-        if (other >= pairing->counts[BUILT] || !pairing->records[BUILT][other].is_named)
-            continue;
-        struct pk_gcov_partner partner = pairing->unit->partners[other];
-        bool is_sure = partner.record != PK_NONE && !partner.is_guessed;
-        if (listed[is_sure]++ < NEIGHBORS)
-            list[count++] = (struct neighbor){own ^ nameless_checksum(pairing, other),
-                                              is_sure ? (uint32_t)other : PK_NONE};
-    }
-    return listed[true] ? count : 0;
-}
-
-/* Another object has a function of this name, file and line. */
-static bool is_from_header(const struct pairing *pairing, size_t built) {
-    uint32_t checksum = pairing->records[BUILT][built].data.lineno_checksum;
-    const struct pk_gcov *build = &pairing->match->build->gcov;
-    PK_EACH_GCOV_UNIT (unit, build)
-        PK_EACH_GCOV_RECORD (record, unit)
-            if (unit != pairing->unit->built && record->data.lineno_checksum == checksum)
-                return true;
-    return false;
-}
-
-/* A function of the build that is near `built`, is in the same source file and has a sure partner;
- * or PK_NONE. The new line checksums show that, as pair_by_checksums explains. Among so many sizes
- * of the path, one in 1,300 other files seems to be within NEAR_LINES by chance. So a header must
- * be short, or have a function on a third line that agrees at the same size. Elsewhere a doubtful
- * neighbor counts, since a lost function is better than one with another's counts. */
-static uint32_t paired_neighbor(const struct pairing *pairing, size_t built) {
-    enum { NEAR_LINES = 1 << 13, SHORT_FILE = 1 << 9 };
-    struct neighbor list[2 * NEIGHBORS];
-    size_t count =
-        pairing->records[BUILT][built].is_named ? list_neighbors(pairing, built, list) : 0;
-    for (size_t size = 0; count && size < LONGEST_SOURCE_PATH; size++) {
-        const struct neighbor *found = NULL;
-        for (struct neighbor *other = list; other < list + count; other++) {
-            other->distance = pk_gcov_crc_undo_byte(other->distance, 0);
-            if (other->distance < NEAR_LINES && other->function != PK_NONE && !found)
-                found = other;
-        }
-        for (const struct neighbor *other = list; found && other < list + count; other++)
-            if (found->distance < SHORT_FILE || (other->distance && other->distance < NEAR_LINES &&
-                                                 other->distance != found->distance))
-                return found->function;
-        if (found && !is_from_header(pairing, built))
-            return found->function;
-    }
-    return PK_NONE;
+/* What `unwind` leaves of the checksum of a function that has a partner. */
+static uint32_t unwind_paired(const struct pairing *pairing, size_t built) {
+    return unwind(pairing, pairing->unit->partners[built].record, built, 0);
 }
 
 struct sample {
@@ -232,7 +170,8 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_
                            struct sample *samples, size_t *open) {
     size_t count = 0;
     for (size_t j = skip; j < PK_MIN(pairing->free_counts[BUILT], skip + SAMPLED_FUNCTIONS); j++) {
-        uint32_t built = pairing->free[BUILT][j], neighbor = paired_neighbor(pairing, built);
+        uint32_t built = pairing->free[BUILT][j];
+        uint32_t neighbor = pk_gcov_paired_neighbor(pairing->match, pairing->unit, built, false);
         for (size_t i = skip; i < PK_MIN(pairing->free_counts[TRAINED], skip + SAMPLED_FUNCTIONS);
              i++) {
             uint32_t trained = pairing->free[TRAINED][i];
@@ -241,10 +180,7 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_
                 continue;
             uint32_t crc = unwind(pairing, trained, built, 0);
             samples[count++] = (struct sample){
-                crc, trained, built,
-                neighbor == PK_NONE
-                    ? crc
-                    : unwind(pairing, pairing->unit->partners[neighbor].record, neighbor, 0)};
+                crc, trained, built, neighbor == PK_NONE ? crc : unwind_paired(pairing, neighbor)};
         }
     }
     *open = count;
@@ -254,8 +190,7 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_
          j = (j + 1) % pairing->counts[BUILT], seen++) {
         uint32_t trained = pairing->unit->partners[j].record;
         if (trained != PK_NONE && pairing->records[BUILT][j].is_named)
-            samples[count++] =
-                (struct sample){unwind(pairing, trained, j, 0), trained, (uint32_t)j};
+            samples[count++] = (struct sample){unwind_paired(pairing, j), trained, (uint32_t)j};
     }
     return count;
 }
@@ -278,7 +213,7 @@ static unsigned votes_for(const struct sample *samples, size_t count, size_t ope
         nearest = PK_MIN(nearest, distance);
         farthest = PK_MAX(farthest, distance);
     }
-    double chance = (double)(open * LONGEST_SOURCE_PATH * count) * nearest / 0x1p32;
+    double chance = (double)(open * PK_GCOV_LONGEST_SOURCE_PATH * count) * nearest / 0x1p32;
     if (farthest > nearest)
         chance *= (double)count * farthest / 0x1p32;
     /* Functions that were all renamed alike agree with each other, but not with their neighbors.
@@ -292,7 +227,7 @@ static struct source_file find_source_file(const struct pairing *pairing, size_t
     struct sample samples[SAMPLED_FUNCTIONS * SAMPLED_FUNCTIONS + SAMPLED_PAIRS];
     size_t open, count = take_samples(pairing, skip, any_flow, samples, &open);
     struct source_file best = {.line_bits = 16};
-    for (size_t size = 1; open && size <= LONGEST_SOURCE_PATH; size++) {
+    for (size_t size = 1; open && size <= PK_GCOV_LONGEST_SOURCE_PATH; size++) {
         for (size_t i = 0; i < count; i++) {
             samples[i].crc = pk_gcov_crc_undo_byte(samples[i].crc, 0);
             samples[i].neighbor_crc = pk_gcov_crc_undo_byte(samples[i].neighbor_crc, 0);
@@ -360,9 +295,10 @@ static void guess(struct pairing *pairing, size_t trained, size_t built) {
     struct pk_span name = name_of(pairing, BUILT, built);
     if (!is_free(pairing, TRAINED, trained) || !is_free(pairing, BUILT, built))
         return;
-    if (name.data && (pairing->records[TRAINED][trained].is_named ||
-                      pk_gcov_public_ident(name) == pairing->records[BUILT][built].data.ident ||
-                      paired_neighbor(pairing, built) != PK_NONE))
+    if (name.data &&
+        (pairing->records[TRAINED][trained].is_named ||
+         pk_gcov_public_ident(name) == pairing->records[BUILT][built].data.ident ||
+         pk_gcov_paired_neighbor(pairing->match, pairing->unit, built, false) != PK_NONE))
         return;
     pair(pairing, trained, built);
     pairing->unit->partners[built].is_guessed = true;
@@ -389,6 +325,28 @@ static bool has_same_order(const struct pairing *pairing) {
     return same;
 }
 
+/* Two functions of one file agree in their old checksums too, unless one of them is new. Nothing
+ * shows which, so neither keeps its guess. All are tested first, since each serves as a neighbor.
+ */
+static void withdraw_contradicted_guesses(struct pairing *pairing) {
+    uint32_t *functions = pairing->free[BUILT];
+    size_t contradicted = 0;
+    for (size_t i = 0; i < pairing->free_counts[BUILT]; i++) {
+        uint32_t built = functions[i];
+        uint32_t neighbor =
+            pairing->unit->partners[built].is_guessed
+                ? pk_gcov_paired_neighbor(pairing->match, pairing->unit, built, true)
+                : PK_NONE;
+        if (neighbor != PK_NONE && !pk_gcov_may_share_file(unwind_paired(pairing, built),
+                                                           unwind_paired(pairing, neighbor)))
+            functions[contradicted++] = built;
+    }
+    while (contradicted--) {
+        pairing->unit->partners[functions[contradicted]].record = PK_NONE;
+        pairing->unit->partners[functions[contradicted]].is_guessed = false;
+    }
+}
+
 /* What is left are functions of a build without names, and those that are alone in their header. */
 static void pair_by_guessing(struct pairing *pairing) {
     if (!list_free(pairing) || !has_moved(pairing))
@@ -398,6 +356,7 @@ static void pair_by_guessing(struct pairing *pairing) {
             guess(pairing, i, i);
     else
         join(pairing, BY_FLOW, guess);
+    withdraw_contradicted_guesses(pairing);
 }
 
 static pk_error *pair_all(struct pairing *pairing, struct pk_arena *scratch) {

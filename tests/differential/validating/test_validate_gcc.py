@@ -91,14 +91,22 @@ def test_static_functions_that_change_places_keep_their_own_counts():
     assert files_of("fixed") == files_of("fresh")
 
 
-@pytest.mark.parametrize("sources", ["code78", "code472", "code984", "code7094", "code7607"])
+@pytest.mark.parametrize("sources", ["code984", "code991", "code3842", "code6972", "code7607"])
 def test_a_header_whose_checksums_are_near_those_of_its_source_by_chance(sources):
-    """Under these paths, `clamp` seems to lie some hundreds of lines from `main` or `work`."""
+    """Under these paths, `clamp` seems to lie some hundreds of lines from `work`."""
     Build(12, "old").instrument().train(into="trained")
     build = Build(12, "new", sources, "out")
     build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
     repair("trained", "--against", build.program)
     assert files_of("fixed") == files_of("fresh")
+
+
+def test_a_header_that_nothing_tells_from_its_source_is_left_out():
+    """Under this path, `clamp` seems to lie near `main`, which is alone in its file."""
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "new", "code78", "out").instrument()
+    assert repair("trained", "--against", build.program).functions("gcda-function-missing") == [
+        "clamp"]
 
 
 @pytest.mark.parametrize("gap", [0, 1500])
@@ -124,6 +132,23 @@ def test_a_new_function_far_from_its_only_neighbor_gets_no_counts():
     build = Build(12, "new", "code", "out", edit=edit("other")).instrument()
     assert repair("trained", "--against", build.program).functions("gcda-function-missing") == [
         "other"]
+
+
+@pytest.mark.parametrize("gap", [0, 254, 600, 4094])
+def test_a_new_function_in_a_shared_header_gets_no_counts(gap):
+    def edit(helper):
+        added = (f"static __attribute__((noinline)) unsigned {helper}(unsigned x) "
+                 "{ return x + sink; }\n" + "\n" * gap + "static")
+
+        def change(name, text):
+            return (text.replace("static", added).replace("return x;", f"return {helper}(x);")
+                    if name == "shared.h" else text)
+        return change
+
+    Build(12, "old", edit=edit("before")).instrument().train(into="trained")
+    build = Build(12, "new", "code", "out", edit=edit("after")).instrument()
+    missing = repair("trained", "--against", build.program).functions("gcda-function-missing")
+    assert missing.count("after") == 2
 
 
 @pytest.mark.parametrize("release", [release for release in RELEASES if release > 8])
