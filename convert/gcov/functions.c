@@ -143,14 +143,7 @@ static uint32_t unwind(const struct pairing *pairing, size_t trained, size_t bui
                        size_t path_size) {
     uint32_t crc = pk_gcov_crc_undo_string(pairing->records[TRAINED][trained].data.lineno_checksum,
                                            name_of(pairing, BUILT, built));
-    while (path_size--)
-        crc = pk_gcov_crc_undo_byte(crc, 0);
-    return crc;
-}
-
-/* What `unwind` leaves of the checksum of a function that has a partner. */
-static uint32_t unwind_paired(const struct pairing *pairing, size_t built) {
-    return unwind(pairing, pairing->unit->partners[built].record, built, 0);
+    return pk_gcov_crc_undo_zeros(crc, path_size);
 }
 
 struct sample {
@@ -180,7 +173,10 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_
                 continue;
             uint32_t crc = unwind(pairing, trained, built, 0);
             samples[count++] = (struct sample){
-                crc, trained, built, neighbor == PK_NONE ? crc : unwind_paired(pairing, neighbor)};
+                crc, trained, built,
+                neighbor == PK_NONE
+                    ? crc
+                    : pk_gcov_places_of(pairing->match, pairing->unit, neighbor).trained};
         }
     }
     *open = count;
@@ -190,7 +186,8 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_
          j = (j + 1) % pairing->counts[BUILT], seen++) {
         uint32_t trained = pairing->unit->partners[j].record;
         if (trained != PK_NONE && pairing->records[BUILT][j].is_named)
-            samples[count++] = (struct sample){unwind_paired(pairing, j), trained, (uint32_t)j};
+            samples[count++] =
+                (struct sample){unwind(pairing, trained, j, 0), trained, (uint32_t)j};
     }
     return count;
 }
@@ -248,7 +245,8 @@ static struct source_file find_source_file(const struct pairing *pairing, size_t
     return best;
 }
 
-/* Tries the records around the one that follows the last hit. Gives whether there was any. */
+/* Tries the records around the one that follows the last hit. Gives whether there was any. Most
+ * tries are for functions of other files, so the new checksums have to agree as well. */
 static bool pair_in_file(struct pairing *pairing, struct source_file file) {
     size_t next = 0, hits = 0;
     for (size_t j = 0; j < pairing->free_counts[BUILT]; j++, next++)
@@ -260,7 +258,10 @@ static bool pair_in_file(struct pairing *pairing, struct source_file file) {
             if (trained == PK_NONE || pairing->is_taken[trained] ||
                 !can_test(pairing, trained, built) ||
                 (unwind(pairing, trained, built, file.path_size) ^ file.sample.crc) >>
-                    file.line_bits)
+                    file.line_bits ||
+                !pk_gcov_in_one_file(pairing->match->build, &pairing->records[BUILT][built],
+                                     &pairing->records[BUILT][file.sample.built],
+                                     1U << file.line_bits))
                 continue;
             pair(pairing, trained, built);
             pairing->unit->partners[built].is_guessed = file.is_ambiguous;
@@ -325,28 +326,6 @@ static bool has_same_order(const struct pairing *pairing) {
     return same;
 }
 
-/* Two functions of one file agree in their old checksums too, unless one of them is new. Nothing
- * shows which, so neither keeps its guess. All are tested first, since each serves as a neighbor.
- */
-static void withdraw_contradicted_guesses(struct pairing *pairing) {
-    uint32_t *functions = pairing->free[BUILT];
-    size_t contradicted = 0;
-    for (size_t i = 0; i < pairing->free_counts[BUILT]; i++) {
-        uint32_t built = functions[i];
-        uint32_t neighbor =
-            pairing->unit->partners[built].is_guessed
-                ? pk_gcov_paired_neighbor(pairing->match, pairing->unit, built, true)
-                : PK_NONE;
-        if (neighbor != PK_NONE && !pk_gcov_may_share_file(unwind_paired(pairing, built),
-                                                           unwind_paired(pairing, neighbor)))
-            functions[contradicted++] = built;
-    }
-    while (contradicted--) {
-        pairing->unit->partners[functions[contradicted]].record = PK_NONE;
-        pairing->unit->partners[functions[contradicted]].is_guessed = false;
-    }
-}
-
 /* What is left are functions of a build without names, and those that are alone in their header. */
 static void pair_by_guessing(struct pairing *pairing) {
     if (!list_free(pairing) || !has_moved(pairing))
@@ -356,7 +335,6 @@ static void pair_by_guessing(struct pairing *pairing) {
             guess(pairing, i, i);
     else
         join(pairing, BY_FLOW, guess);
-    withdraw_contradicted_guesses(pairing);
 }
 
 static pk_error *pair_all(struct pairing *pairing, struct pk_arena *scratch) {

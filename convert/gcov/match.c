@@ -310,7 +310,7 @@ static pk_error *match_units(struct search *search) {
     for (size_t i = 0; i < match->count; i++)
         if (match->units[i].trained)
             PK_TRY(pk_gcov_pair_functions(match, &match->units[i]));
-    return NULL;
+    return pk_gcov_test_guesses(match);
 }
 
 pk_error *pk_gcov_match(const pk_profile *tree, const pk_profile *build,

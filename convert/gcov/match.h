@@ -43,6 +43,8 @@ pk_error *pk_gcov_match(const pk_profile *tree, const pk_profile *build,
 void pk_gcov_match_release(struct pk_gcov_match *match);
 /* Fills in `partners`. */
 pk_error *pk_gcov_pair_functions(struct pk_gcov_match *match, struct pk_gcov_unit_match *unit);
+/* Withdraws the guessed partners that the other pairs contradict. */
+pk_error *pk_gcov_test_guesses(struct pk_gcov_match *match);
 
 /* What keeps the counts of a function from serving the build, its ident and lines aside. */
 enum pk_gcov_change {

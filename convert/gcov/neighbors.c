@@ -25,6 +25,15 @@ static uint32_t without_name(const pk_profile *build, const struct pk_gcov_recor
                                    pk_name_text(&build->names, record->name));
 }
 
+struct pk_gcov_places pk_gcov_places_of(const struct pk_gcov_match *match,
+                                        const struct pk_gcov_unit_match *unit, size_t built) {
+    const struct pk_gcov_record *record = &unit->built->records[built];
+    uint32_t checksum = unit->trained->records[unit->partners[built].record].data.lineno_checksum;
+    return (struct pk_gcov_places){
+        pk_gcov_crc_undo_string(checksum, pk_name_text(&match->build->names, record->name)),
+        without_name(match->build, record)};
+}
+
 /* The nearest records: NEIGHBORS with a partner of the wanted kind, and as many others. */
 static struct neighbors list_neighbors(const pk_profile *build,
                                        const struct pk_gcov_unit_match *unit, size_t built,
@@ -39,8 +48,7 @@ static struct neighbors list_neighbors(const pk_profile *build,
         size_t other = step % 2 ? built - step / 2 - 1 : built + step / 2;
         if (other >= unit->built->object.function_count || !records[other].is_named)
             continue;
-        struct pk_gcov_partner partner = unit->partners[other];
-        bool is_wanted = partner.record != PK_NONE && partner.is_guessed == is_guessed;
+        bool is_wanted = pk_gcov_is_paired(unit, other, is_guessed);
         if (listed[is_wanted]++ < NEIGHBORS)
             list.items[list.count++] = (struct neighbor){own ^ without_name(build, &records[other]),
                                                          is_wanted ? (uint32_t)other : PK_NONE};
@@ -49,11 +57,12 @@ static struct neighbors list_neighbors(const pk_profile *build,
     return list;
 }
 
-/* The least size of a path at which `distance` is less than `lines`, or 0. */
+/* The size of a path at which `distance` is less than `lines`, or 0. One byte too few multiplies
+ * the distance by 256, so such a multiple is passed over. */
 static size_t path_size_within(uint32_t distance, uint32_t lines) {
     for (size_t size = 1; size <= PK_GCOV_LONGEST_SOURCE_PATH; size++) {
         distance = pk_gcov_crc_undo_byte(distance, 0);
-        if (distance < lines)
+        if (distance < lines && (distance % 256 || !distance))
             return size;
     }
     return 0;
@@ -102,6 +111,11 @@ uint32_t pk_gcov_paired_neighbor(const struct pk_gcov_match *match,
     return PK_NONE;
 }
 
-bool pk_gcov_may_share_file(uint32_t first, uint32_t second) {
+bool pk_gcov_in_one_file(const pk_profile *build, const struct pk_gcov_record *first,
+                         const struct pk_gcov_record *second, uint32_t lines) {
+    return path_size_within(without_name(build, first) ^ without_name(build, second), lines);
+}
+
+size_t pk_gcov_shared_path_size(uint32_t first, uint32_t second) {
     return path_size_within(first ^ second, NEAR_LINES);
 }

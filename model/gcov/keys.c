@@ -31,6 +31,12 @@ uint32_t pk_gcov_crc_undo_byte(uint32_t crc, uint8_t byte) {
     return crc ^ (uint32_t)byte << 24;
 }
 
+uint32_t pk_gcov_crc_undo_zeros(uint32_t crc, size_t count) {
+    while (count--)
+        crc = pk_gcov_crc_undo_byte(crc, 0);
+    return crc;
+}
+
 uint32_t pk_gcov_crc_undo_string(uint32_t crc, struct pk_span text) {
     crc = pk_gcov_crc_undo_byte(crc, 0);
     for (size_t i = text.size; i-- > 0;)

@@ -9,6 +9,7 @@ uint32_t pk_gcov_crc_word(uint32_t crc, uint32_t word);
 uint32_t pk_gcov_crc_string(uint32_t crc, struct pk_span text);
 /* The inverses: the CRC before the byte or string went in. */
 uint32_t pk_gcov_crc_undo_byte(uint32_t crc, uint8_t byte);
+uint32_t pk_gcov_crc_undo_zeros(uint32_t crc, size_t count);
 uint32_t pk_gcov_crc_undo_string(uint32_t crc, struct pk_span text);
 
 /* The ident of a function that is not static. */

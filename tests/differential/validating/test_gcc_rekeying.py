@@ -10,7 +10,7 @@ from gcc_trees import ARCS, FUNCTION, Build, Gcda, files_of, gcc
 from harness import CORPUS, profkit, run, write
 
 
-def train(folder, steps, separator="\n", has_main=True):
+def train(folder, steps, separator="\n", main_file=None):
     """Static functions of one shape. `steps` gives each name its period, and so its counts."""
     source, root = f"{folder}.c", Path(folder).resolve()
     functions = separator.join(f"static void {name}(int x) {{ if (x % {period} == 0) sink++; }}"
@@ -18,7 +18,7 @@ def train(folder, steps, separator="\n", has_main=True):
     write(root / source, f"""volatile int sink;
 {functions}
 void (*steps[])(int) = {{{", ".join(steps)}, 0}};
-{"" if has_main else '#line 1 "main.c"'}
+{f'#line 1 "{main_file}"' if main_file else ""}
 int main(void) {{
     for (int i = 0; steps[i]; i++)
         for (int x = 0; x < 1000; x++)
@@ -33,6 +33,11 @@ def arcs_by_ident(tree):
     records = Gcda(next(Path(tree).rglob("*.gcda"))).records
     return {keys[0]: counts for (tag, keys), (kind, counts) in zip(records, records[1:])
             if (tag, kind) == (FUNCTION, ARCS)}
+
+
+def idents_of(tree):
+    return {(path.name, keys[0]) for path in Path(tree).rglob("*.gcda")
+            for tag, keys in Gcda(path).records if tag == FUNCTION and keys}
 
 
 def repair():
@@ -63,10 +68,42 @@ def test_chance_pairs_none_of_many_new_functions():
         assert repair()[1] == 1
 
 
-def test_two_names_of_one_length_alone_in_a_file_are_only_guessed():
-    train("old", {"left": 2, "down": 5}, has_main=False)
-    train("new", {"down": 5, "left": 2}, has_main=False)
-    assert "paired 2 static functions by control flow" in repair()[0]
+def test_two_names_of_one_length_alone_in_a_file_do_not_get_each_others_counts():
+    train("old", {"left": 2, "down": 5}, main_file="main.c")
+    train("new", {"down": 5, "left": 2}, main_file="main.c")
+    assert repair()[1] == 1
+
+
+MOVES = ["src", "lib", "s", "some/longer/path"]
+
+
+@pytest.mark.parametrize("sources", MOVES)
+def test_a_new_function_that_is_alone_in_its_header_gets_no_counts(sources):
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "new", sources, "out", edit=lambda _, text: text.replace("clamp", "limit"))
+    build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
+    profkit("validate", "trained", "--against", build.program, "--fix", "-o", "fixed", status=None)
+    assert len(idents_of("fresh") - idents_of("fixed")) == 2
+
+
+@pytest.mark.parametrize("sources", MOVES)
+@pytest.mark.parametrize("header_shift, source_shift", [(40, 0), (0, 7), (3, 100)])
+def test_a_function_that_is_alone_in_its_header_keeps_its_counts(sources, header_shift,
+                                                                 source_shift):
+    def edit(name, text):
+        return "\n" * (header_shift if name == "shared.h" else source_shift) + text
+
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "new", sources, "out", edit=edit)
+    build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
+    profkit("validate", "trained", "--against", build.program, "--fix", "-o", "fixed")
+    assert files_of("fixed") == files_of("fresh")
+
+
+def test_a_new_function_beside_an_old_one_gets_no_counts_where_no_move_is_known():
+    train("old", {"stays": 2, "goes": 5}, main_file="old/main.c")
+    train("new", {"stays": 2, "arrives": 5}, main_file="new/main.c")
+    assert repair()[1] == 1
 
 
 def test_a_third_function_tells_two_names_of_one_length_apart():

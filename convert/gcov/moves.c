@@ -1,0 +1,112 @@
+#include "convert/gcov/moves.h"
+
+#include "model/gcov/keys.h"
+
+/* Each bit that a test leaves open doubles the chance that a wrong pair passes. So a function that
+ * has shifted, in a path that has changed its size, must be early in its file, must not have gone
+ * far, and must have a path of about the usual size. */
+enum {
+    LINE_BITS = 16,
+    SHIFTED_LINE_BITS = 11,
+    SHIFT_BITS = 8,
+    SHIFT_BITS_WITHOUT_GROWTH = 13,
+    PATH_SIZE_SPREAD = 48,
+};
+
+/* What is left of `word` outside the span. */
+static uint32_t reduce(const struct pk_xor_span *span, uint32_t word) {
+    for (int bit = 31; bit >= 0; bit--)
+        word ^= word >> bit & 1 ? span->basis[bit] : 0;
+    return word;
+}
+
+static void widen(struct pk_xor_span *span, uint32_t word) {
+    word = reduce(span, word);
+    if (word)
+        span->basis[31 - __builtin_clz(word)] = word;
+}
+
+/* A line goes into both checksums, and `change_of` runs one of them back too far by `growth`. */
+static struct pk_xor_span span_of_lines(size_t growth, unsigned line_bits, unsigned shift_bits) {
+    struct pk_xor_span span = {0};
+    for (uint32_t line = 1; !(line >> line_bits); line <<= 1)
+        widen(&span, line ^ pk_gcov_crc_undo_zeros(line, growth));
+    for (uint32_t shift = 1; !(shift >> shift_bits); shift <<= 1)
+        widen(&span, shift);
+    return span;
+}
+
+/* The end of the path is in both checksums and cancels. With the longer path taken out, there
+ * remain the lines and a constant of the move. */
+static uint32_t change_of(struct pk_gcov_places places, size_t path_size) {
+    return pk_gcov_crc_undo_zeros(places.trained ^ places.built, path_size);
+}
+
+static bool explains(const struct pk_gcov_move *move, struct pk_gcov_places places) {
+    uint32_t change = change_of(places, 0);
+    for (size_t size = 1; size <= PK_GCOV_LONGEST_SOURCE_PATH; size++) {
+        change = pk_gcov_crc_undo_byte(change, 0);
+        bool may_shift = !move->growth || (size + PATH_SIZE_SPREAD >= move->path_size &&
+                                           size <= move->path_size + PATH_SIZE_SPREAD);
+        if (!reduce(&move->kept, change ^ move->change) ||
+            (may_shift && !reduce(&move->shifted, change ^ move->change)))
+            return true;
+    }
+    return false;
+}
+
+/* A file whose lines have shifted looks like a move of its own, so rare moves give way. */
+static void vote(struct pk_gcov_moves *moves, size_t path_size, size_t growth, uint32_t change) {
+    struct pk_gcov_move *rarest = moves->items;
+    for (struct pk_gcov_move *move = moves->items; move < moves->items + moves->count; move++) {
+        if (move->growth == growth && !reduce(&move->kept, change ^ move->change)) {
+            move->votes++;
+            return;
+        }
+        rarest = move->votes < rarest->votes ? move : rarest;
+    }
+    *(moves->count < PK_GCOV_MOST_MOVES ? &moves->items[moves->count++] : rarest) =
+        (struct pk_gcov_move){path_size,
+                              growth,
+                              change,
+                              1,
+                              span_of_lines(growth, LINE_BITS, 0),
+                              span_of_lines(growth, SHIFTED_LINE_BITS,
+                                            growth ? SHIFT_BITS : SHIFT_BITS_WITHOUT_GROWTH)};
+}
+
+/* Two functions of one file give the sizes of its old path and its new one. */
+static void add_neighbors(struct pk_gcov_moves *moves, struct pk_gcov_places first,
+                          struct pk_gcov_places second) {
+    if (first.trained == first.built || first.trained == second.trained ||
+        first.built == second.built)
+        return;
+    size_t old_size = pk_gcov_shared_path_size(first.trained, second.trained);
+    size_t new_size = old_size ? pk_gcov_shared_path_size(first.built, second.built) : 0;
+    size_t longer = PK_MAX(old_size, new_size);
+    if (new_size)
+        vote(moves, longer, longer - PK_MIN(old_size, new_size), change_of(first, longer));
+}
+
+void pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
+    moves->count = 0;
+    for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
+         unit++) {
+        size_t last = SIZE_MAX;
+        for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++) {
+            if (!pk_gcov_is_paired(unit, i, false))
+                continue;
+            if (last != SIZE_MAX)
+                add_neighbors(moves, pk_gcov_places_of(match, unit, last),
+                              pk_gcov_places_of(match, unit, i));
+            last = i;
+        }
+    }
+}
+
+bool pk_gcov_moves_explain(const struct pk_gcov_moves *moves, struct pk_gcov_places places) {
+    for (size_t i = 0; i < moves->count; i++)
+        if (explains(&moves->items[i], places))
+            return true;
+    return pk_gcov_shared_path_size(places.trained, places.built);
+}
