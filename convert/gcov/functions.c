@@ -146,6 +146,14 @@ static uint32_t unwind(const struct pairing *pairing, size_t trained, size_t bui
     return pk_gcov_crc_undo_zeros(crc, path_size);
 }
 
+/* Most tries are for functions of different files, whose old checksums may agree by chance. So the
+ * new ones have to agree as well. */
+static bool in_one_file(const struct pairing *pairing, size_t first, size_t second,
+                        unsigned line_bits) {
+    return pk_gcov_in_one_file(pairing->match->build, &pairing->records[BUILT][first],
+                               &pairing->records[BUILT][second], 1U << line_bits);
+}
+
 struct sample {
     uint32_t crc, trained, built;
     uint32_t neighbor_crc; /* of a paired neighbor, with which a right pair agrees; else `crc` */
@@ -194,8 +202,8 @@ static size_t take_samples(const struct pairing *pairing, size_t skip, bool any_
 
 /* How many samples agree with `own`; 0 if, among so many tries, they might do so by chance. Near
  * lines are better evidence, and the functions of one line agree at any size of the path. */
-static unsigned votes_for(const struct sample *samples, size_t count, size_t open,
-                          const struct sample *own, unsigned line_bits) {
+static unsigned votes_for(const struct pairing *pairing, const struct sample *samples, size_t count,
+                          size_t open, const struct sample *own, unsigned line_bits) {
     static const double most_chance = 0.003;
     if ((own->crc ^ own->neighbor_crc) >> line_bits)
         return 0;
@@ -203,7 +211,8 @@ static unsigned votes_for(const struct sample *samples, size_t count, size_t ope
     uint32_t nearest = UINT32_MAX, farthest = 0;
     for (const struct sample *other = samples; other < samples + count; other++) {
         uint32_t distance = other->crc ^ own->crc;
-        if (distance >> line_bits || other->trained == own->trained || other->built == own->built)
+        if (distance >> line_bits || other->trained == own->trained || other->built == own->built ||
+            !in_one_file(pairing, own->built, other->built, line_bits))
             continue;
         votes++;
         contradicted += other < samples + open && (other->crc ^ other->neighbor_crc) >> line_bits;
@@ -231,7 +240,7 @@ static struct source_file find_source_file(const struct pairing *pairing, size_t
         }
         for (const struct sample *own = samples;
              size >= SHORTEST_SOURCE_PATH && own < samples + open; own++) {
-            unsigned votes = votes_for(samples, count, open, own, best.line_bits);
+            unsigned votes = votes_for(pairing, samples, count, open, own, best.line_bits);
             bool conflicts =
                 (own->trained == best.sample.trained) != (own->built == best.sample.built);
             if (votes && votes >= best.votes)
@@ -245,8 +254,7 @@ static struct source_file find_source_file(const struct pairing *pairing, size_t
     return best;
 }
 
-/* Tries the records around the one that follows the last hit. Gives whether there was any. Most
- * tries are for functions of other files, so the new checksums have to agree as well. */
+/* Tries the records around the one that follows the last hit. Gives whether there was any. */
 static bool pair_in_file(struct pairing *pairing, struct source_file file) {
     size_t next = 0, hits = 0;
     for (size_t j = 0; j < pairing->free_counts[BUILT]; j++, next++)
@@ -259,9 +267,7 @@ static bool pair_in_file(struct pairing *pairing, struct source_file file) {
                 !can_test(pairing, trained, built) ||
                 (unwind(pairing, trained, built, file.path_size) ^ file.sample.crc) >>
                     file.line_bits ||
-                !pk_gcov_in_one_file(pairing->match->build, &pairing->records[BUILT][built],
-                                     &pairing->records[BUILT][file.sample.built],
-                                     1U << file.line_bits))
+                !in_one_file(pairing, built, file.sample.built, file.line_bits))
                 continue;
             pair(pairing, trained, built);
             pairing->unit->partners[built].is_guessed = file.is_ambiguous;

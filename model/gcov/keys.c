@@ -25,10 +25,15 @@ uint32_t pk_gcov_crc_string(uint32_t crc, struct pk_span text) {
 }
 
 /* The polynomial is odd, so the low bit says whether a step applied it. */
+#define UNDO_BIT(crc) ((crc) >> 1 ^ (crc) % 2 * (POLYNOMIAL >> 1 | TOP_BIT))
+#define UNDO_NIBBLE(crc) UNDO_BIT(UNDO_BIT(UNDO_BIT(UNDO_BIT(crc))))
+#define FOUR_FROM(n)                                                                               \
+    UNDO_NIBBLE(n), UNDO_NIBBLE((n) + 1), UNDO_NIBBLE((n) + 2), UNDO_NIBBLE((n) + 3)
+
 uint32_t pk_gcov_crc_undo_byte(uint32_t crc, uint8_t byte) {
-    for (int bit = 0; bit < 8; bit++)
-        crc = crc & 1 ? (crc ^ POLYNOMIAL) >> 1 | TOP_BIT : crc >> 1;
-    return crc ^ (uint32_t)byte << 24;
+    static const uint32_t undone[] = {FOUR_FROM(0U), FOUR_FROM(4U), FOUR_FROM(8U), FOUR_FROM(12U)};
+    crc = crc >> 4 ^ undone[crc % 16];
+    return crc >> 4 ^ undone[crc % 16] ^ (uint32_t)byte << 24;
 }
 
 uint32_t pk_gcov_crc_undo_zeros(uint32_t crc, size_t count) {

@@ -106,6 +106,25 @@ def test_a_new_function_beside_an_old_one_gets_no_counts_where_no_move_is_known(
     assert repair()[1] == 1
 
 
+@pytest.mark.parametrize("old", ["old69683", "old200393"])
+def test_checksums_of_two_files_that_agree_by_chance_pair_nothing(old):
+    """Under these paths, the record of `three` with the name `one` seems to lie near `main`."""
+    for folder, path in (("old", old), ("new", "new")):
+        root = Path(folder).resolve()
+        write(root / f"{folder}.c", f"""volatile int sink;
+#line 1 "{path}/first.h"
+__attribute__((noinline)) static void one(void) {{ sink++; }}
+#line 1 "{path}/second.h"
+__attribute__((noinline)) static void three(void) {{ sink++; }}
+#line 1 "{path}/main.c"
+int main(void) {{ one(); three(); three(); three(); }}
+""")
+        run(gcc(12), "-O1", f"-fprofile-generate={root}/tree", f"{folder}.c", "-o", "app", cwd=root)
+        run(root / "app")
+    repair()
+    assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
+
+
 def test_a_third_function_tells_two_names_of_one_length_apart():
     train("old", {"left": 2, "down": 5})
     train("new", {"down": 5, "left": 2})
