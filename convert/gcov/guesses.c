@@ -9,7 +9,7 @@ static void withdraw(struct pk_gcov_unit_match *unit, size_t built) {
 
 static bool has_guesses(const struct pk_gcov_unit_match *unit) {
     for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++)
-        if (pk_gcov_is_paired(unit, i, true))
+        if (unit->partners[i].is_guessed)
             return true;
     return false;
 }
@@ -24,10 +24,12 @@ static bool knows_move(const struct pk_gcov_match *match, const struct pk_gcov_u
     return false;
 }
 
+/* Without a name, the moves are the only evidence for a pair, so it needs them. */
 static void test_against_moves(const struct pk_gcov_match *match, struct pk_gcov_unit_match *unit,
                                const struct pk_gcov_moves *moves) {
+    bool is_known = knows_move(match, unit, moves);
     for (size_t i = 0; i < unit->built->object.function_count; i++)
-        if (pk_gcov_is_paired(unit, i, true) &&
+        if (unit->partners[i].is_guessed && (is_known || !unit->built->records[i].is_named) &&
             !pk_gcov_moves_explain(moves, pk_gcov_places_of(match, unit, i)))
             withdraw(unit, i);
 }
@@ -62,10 +64,9 @@ pk_error *pk_gcov_test_guesses(struct pk_gcov_match *match) {
         if (!has_guesses(unit))
             continue;
         if (!has_moves)
-            pk_gcov_find_moves(match, &moves);
+            PK_TRY(pk_gcov_find_moves(match, &moves));
         has_moves = true;
-        if (knows_move(match, unit, &moves))
-            test_against_moves(match, unit, &moves);
+        test_against_moves(match, unit, &moves);
         PK_TRY(test_against_neighbors(match, unit));
     }
     return NULL;

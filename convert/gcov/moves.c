@@ -1,6 +1,7 @@
 #include "convert/gcov/moves.h"
 
 #include "model/gcov/keys.h"
+#include "support/sort.h"
 
 /* Each bit that a test leaves open doubles the chance that a wrong pair passes. So a function that
  * has shifted, in a path that has changed its size, must be early in its file, must not have gone
@@ -15,15 +16,15 @@ enum {
 
 /* What is left of `word` outside the span. */
 static uint32_t reduce(const struct pk_xor_span *span, uint32_t word) {
-    for (int bit = 31; bit >= 0; bit--)
-        word ^= word >> bit & 1 ? span->basis[bit] : 0;
+    for (size_t i = 0; i < span->count; i++)
+        word = PK_MIN(word, word ^ span->basis[i]);
     return word;
 }
 
 static void widen(struct pk_xor_span *span, uint32_t word) {
     word = reduce(span, word);
     if (word)
-        span->basis[31 - __builtin_clz(word)] = word;
+        span->basis[span->count++] = word;
 }
 
 /* A line goes into both checksums, and `change_of` runs one of them back too far by `growth`. */
@@ -88,8 +89,7 @@ static void add_neighbors(struct pk_gcov_moves *moves, struct pk_gcov_places fir
         vote(moves, longer, longer - PK_MIN(old_size, new_size), change_of(first, longer));
 }
 
-void pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
-    moves->count = 0;
+static void find_by_neighbors(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
     for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
          unit++) {
         size_t last = SIZE_MAX;
@@ -102,6 +102,86 @@ void pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves 
             last = i;
         }
     }
+}
+
+enum { SAMPLES = 32, SAMPLED_SIZES = 256, SAMPLED_LINE_BITS = 10, MOST_GROWTH = 128 };
+
+struct samples {
+    struct pk_gcov_places items[SAMPLES + 1]; /* by their new checksums */
+    size_t count;
+};
+
+/* The lowest checksums are a fair sample, which has a header's function only once. */
+static void add_sample(struct samples *samples, const struct pk_gcov_moves *moves,
+                       struct pk_gcov_places places) {
+    size_t at = 0;
+    while (at < samples->count && samples->items[at].built < places.built)
+        at++;
+    if (at == SAMPLES || (at < samples->count && samples->items[at].built == places.built) ||
+        pk_gcov_moves_explain(moves, places))
+        return;
+    memmove(&samples->items[at + 1], &samples->items[at], (samples->count - at) * sizeof places);
+    samples->items[at] = places;
+    samples->count += samples->count < SAMPLES;
+}
+
+static struct samples sample_nameless(const struct pk_gcov_match *match,
+                                      const struct pk_gcov_moves *moves) {
+    struct samples samples = {0};
+    for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
+         unit++)
+        for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++)
+            if (!unit->built->records[i].is_named && unit->partners[i].record != PK_NONE)
+                add_sample(&samples, moves, pk_gcov_places_of(match, unit, i));
+    return samples;
+}
+
+/* Replaces `best` if more samples agree on a move of this growth. Too small a size can agree as
+ * well, so the largest wins a tie. `tries` has twice the room for every sample at every size. */
+static void try_growth(const struct samples *samples, size_t growth, struct pk_keyed *tries,
+                       struct pk_gcov_move *best) {
+    struct pk_xor_span lines = span_of_lines(growth, SAMPLED_LINE_BITS, growth ? 0 : SHIFT_BITS);
+    size_t count = 0;
+    for (size_t i = 0; i < samples->count; i++) {
+        uint32_t change = change_of(samples->items[i], 0);
+        for (size_t size = 1; size <= SAMPLED_SIZES; size++) {
+            change = pk_gcov_crc_undo_byte(change, 0);
+            tries[count++] = (struct pk_keyed){reduce(&lines, change), size * SAMPLES + i};
+        }
+    }
+    pk_sort_keyed_with(tries, count, tries + count);
+    for (size_t i = 0, votes = 0; i < count; i++) {
+        votes = i && tries[i].key == tries[i - 1].key ? votes + 1 : 1;
+        size_t size = (size_t)tries[i].value / SAMPLES;
+        if (votes > best->votes ||
+            (votes == best->votes && growth == best->growth && size > best->path_size))
+            *best = (struct pk_gcov_move){
+                size, growth, change_of(samples->items[tries[i].value % SAMPLES], size), votes};
+    }
+}
+
+/* A name that is unknown cancels like the end of a path, but it hides the path's size. So every
+ * size is tried, until more functions agree than chance would bring together. */
+static pk_error *find_by_agreement(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
+    struct pk_keyed *tries = pk_allocate((size_t)SAMPLES * SAMPLED_SIZES, 2 * sizeof *tries);
+    PK_TRY_ALLOC(tries);
+    for (size_t round = moves->count; round < PK_GCOV_MOST_MOVES; round++) {
+        struct samples samples = sample_nameless(match, moves);
+        struct pk_gcov_move best = {0};
+        for (size_t growth = 0; growth <= MOST_GROWTH && best.votes < samples.count; growth++)
+            try_growth(&samples, growth, tries, &best);
+        if (best.votes < 3 + samples.count / 12)
+            break;
+        vote(moves, best.path_size, best.growth, best.change);
+    }
+    free(tries);
+    return NULL;
+}
+
+pk_error *pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
+    moves->count = 0;
+    find_by_neighbors(match, moves);
+    return find_by_agreement(match, moves);
 }
 
 bool pk_gcov_moves_explain(const struct pk_gcov_moves *moves, struct pk_gcov_places places) {

@@ -8,9 +8,11 @@
 
 enum { PK_GCOV_MOST_MOVES = 8 };
 
-/* A set of 32-bit words that is closed under xor. `basis[i]` is zero or has i as its top bit. */
+/* A set of 32-bit words that is closed under xor. No word of the basis has the top bit of an
+ * earlier one. */
 struct pk_xor_span {
     uint32_t basis[32];
+    size_t count;
 };
 
 struct pk_gcov_move {
@@ -28,7 +30,7 @@ struct pk_gcov_moves {
     size_t count;
 };
 
-void pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves *moves);
+pk_error *pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves *moves);
 /* Whether a move, or the lack of one, turns the old checksum into the new. A pair of two different
  * functions passes a few times in a hundred. */
 bool pk_gcov_moves_explain(const struct pk_gcov_moves *moves, struct pk_gcov_places places);

@@ -29,6 +29,8 @@ struct pk_gcov_places pk_gcov_places_of(const struct pk_gcov_match *match,
                                         const struct pk_gcov_unit_match *unit, size_t built) {
     const struct pk_gcov_record *record = &unit->built->records[built];
     uint32_t checksum = unit->trained->records[unit->partners[built].record].data.lineno_checksum;
+    if (!record->is_named)
+        return (struct pk_gcov_places){checksum, record->data.lineno_checksum};
     return (struct pk_gcov_places){
         pk_gcov_crc_undo_string(checksum, pk_name_text(&match->build->names, record->name)),
         without_name(match->build, record)};

@@ -7,7 +7,7 @@
 
 enum { PK_GCOV_LONGEST_SOURCE_PATH = 400 };
 
-/* The two line checksums of a pair, each with the name in the build taken out. */
+/* The two line checksums of a pair, each with the name in the build taken out, if it has one. */
 struct pk_gcov_places {
     uint32_t trained, built;
 };

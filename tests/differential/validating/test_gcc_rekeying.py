@@ -100,6 +100,23 @@ def test_a_function_that_is_alone_in_its_header_keeps_its_counts(sources, header
     assert files_of("fixed") == files_of("fresh")
 
 
+@pytest.mark.parametrize("sources", MOVES)
+@pytest.mark.parametrize("is_swapped", [False, True])
+def test_a_stripped_program_gets_no_counts_of_another_function(sources, is_swapped):
+    def edit(name, text):
+        lines = text.splitlines(keepends=True)
+        if is_swapped and name == "work.c":
+            lines[1], lines[2] = lines[2], lines[1]
+        return "".join(lines)
+
+    Build(12, "old").instrument().train(into="trained")
+    build = Build(12, "new", sources, "out", edit=edit)
+    build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
+    run("strip", build.program)
+    profkit("validate", "trained", "--against", build.program, "--fix", "-o", "fixed", status=None)
+    assert len(idents_of("fresh") - idents_of("fixed")) == (2 if is_swapped else 0)
+
+
 def test_a_new_function_beside_an_old_one_gets_no_counts_where_no_move_is_known():
     train("old", {"stays": 2, "goes": 5}, main_file="old/main.c")
     train("new", {"stays": 2, "arrives": 5}, main_file="new/main.c")
