@@ -15,7 +15,7 @@ enum {
     SHORTEST_SOURCE_PATH = sizeof "a.c",
     SAMPLED_PAIRS = 24,
     SAMPLED_FUNCTIONS = 8,
-    SOURCE_FILES = 8, /* with static functions, that are tried for one object */
+    SOURCE_FILES = 256, /* that are tried for one object; a unity build has many */
     SEARCH_WIDTH = 32,
 };
 
@@ -257,17 +257,19 @@ static struct source_file find_source_file(const struct pairing *pairing, size_t
 /* Tries the records around the one that follows the last hit. Gives whether there was any. */
 static bool pair_in_file(struct pairing *pairing, struct source_file file) {
     size_t next = 0, hits = 0;
-    for (size_t j = 0; j < pairing->free_counts[BUILT]; j++, next++)
+    for (size_t j = 0; j < pairing->free_counts[BUILT]; j++, next++) {
+        uint32_t built = pairing->free[BUILT][j];
+        if (!pairing->records[BUILT][built].is_named ||
+            !in_one_file(pairing, built, file.sample.built, file.line_bits))
+            continue;
         for (size_t step = 0; step < 2 * (size_t)SEARCH_WIDTH; step++) {
             size_t i = step % 2 ? next - step / 2 - 1 : next + step / 2;
-            uint32_t built = pairing->free[BUILT][j];
             uint32_t trained =
                 i < pairing->free_counts[TRAINED] ? pairing->free[TRAINED][i] : PK_NONE;
             if (trained == PK_NONE || pairing->is_taken[trained] ||
                 !can_test(pairing, trained, built) ||
                 (unwind(pairing, trained, built, file.path_size) ^ file.sample.crc) >>
-                    file.line_bits ||
-                !in_one_file(pairing, built, file.sample.built, file.line_bits))
+                    file.line_bits)
                 continue;
             pair(pairing, trained, built);
             pairing->unit->partners[built].is_guessed = file.is_ambiguous;
@@ -275,6 +277,7 @@ static bool pair_in_file(struct pairing *pairing, struct source_file file) {
             hits++;
             break;
         }
+    }
     return hits;
 }
 

@@ -142,6 +142,21 @@ int main(void) {{ one(); three(); three(); three(); }}
     assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
 
 
+def test_a_unity_build_that_moves_keeps_every_function():
+    files = range(40)
+    for folder in ("old", "new"):
+        root = Path(folder).resolve()
+        write(root / f"{folder}.c", "volatile int sink;\n" + "".join(
+            f"""#line 1 "{folder}/{i * 7919:x}/part.c"
+static void step{i}(int x) {{ if (x % {i + 2} == 0) sink++; }}
+void run{i}(void) {{ for (int x = 0; x < 1000; x++) step{i}(x); }}
+""" for i in files) + "int main(void) {" + "".join(f"run{i}();" for i in files) + "}")
+        run(gcc(12), f"-fprofile-generate={root}/tree", f"{folder}.c", "-o", "app", cwd=root)
+        run(root / "app")
+    repair()
+    assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
+
+
 def test_a_third_function_tells_two_names_of_one_length_apart():
     train("old", {"left": 2, "down": 5})
     train("new", {"down": 5, "left": 2})
