@@ -5,7 +5,8 @@
  * - its name, if the old .gcno or program has supplied it;
  * - its line checksum, if that has stayed;
  * - the name inside its line checksum, which pair_by_checksums explains;
- * - its control flow, together with its place or with the absence of any other candidate. */
+ * - its control flow, together with its place or with the absence of any other candidate. Such
+ *   a guess is tested later, by pk_gcov_test_guesses. */
 #include "convert/gcov/neighbors.h"
 #include "model/gcov/keys.h"
 #include "support/sort.h"

@@ -1,6 +1,6 @@
 /* How the source files of a build have moved since its training. A move replaces the start of some
- * paths, and changes the line checksums of all their functions alike. So the functions that were
- * paired for sure show the moves, and a function that is alone in its file can be held to them. */
+ * paths, and changes the line checksums of all their functions alike. So the pairs that agree show
+ * the moves, and a pair that was only guessed can be held to them. */
 #ifndef PK_CONVERT_GCOV_MOVES_H
 #define PK_CONVERT_GCOV_MOVES_H
 

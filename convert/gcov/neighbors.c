@@ -71,8 +71,7 @@ static size_t path_size_within(uint32_t distance, uint32_t lines) {
 }
 
 /* Whether neighbor `index` is within `lines` of a third function at another size than `path_size`.
- * The sizes just above it prove nothing, since lines that differ by a multiple of 256 agree there.
- */
+ * The sizes just above prove nothing, since lines that differ by a multiple of 256 agree there. */
 static bool is_in_another_file(const struct neighbors *list, size_t index, size_t path_size,
                                uint32_t lines) {
     for (size_t third = 0; third < list->count; third++) {
