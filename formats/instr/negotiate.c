@@ -269,8 +269,9 @@ static pk_error *check_raw_hashes(const pk_profile *profile, const struct pk_wri
 static unsigned raw_version_of_producer(const pk_profile *profile) {
     unsigned source = profile->counters.producer.raw_version;
     enum pk_edge_order order = pk_counters_edge_order(profile);
+    /* A document or a caller can state a version that is older than any known layout. */
     if (source && (!order || order == pk_edge_order_of_raw(source)))
-        return source;
+        return PK_MAX(source, (unsigned)PK_RAW_OLDEST);
     enum pk_hash_generation hashes = pk_hashes_to_state(profile);
     for (unsigned version = PK_NEW_EDGES_RAW; hashes && version >= PK_RAW_OLDEST; version--)
         if (raw_can_have(version, hashes))

@@ -226,3 +226,12 @@ def test_it_is_recognized_in_any_style_and_nothing_else_is(text, kind):
 def test_json_with_sorted_keys_is_named():
     path = write("input", json.dumps({"counters": {"functions": []}, "profkit": 1}, indent=2))
     assert "written, not read" in profkit("convert", path, "-o", "out", status=1).err
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
+def test_a_producer_older_than_any_raw_layout_gets_the_oldest(version):
+    write("old.yaml", f"profkit: 1\ncounters:\n  producer: {{raw-version: {version}}}\n"
+                      "  functions:\n    - {name: f, hash: 0x18, counts: [7, 3]}\n")
+    profkit("convert", "old.yaml", "--to=raw", "-o", "old.profraw")
+    back = profkit("convert", "old.profraw", "--to=yaml", "-o", "-").out
+    assert "raw-version: 4" in back and "counts: [7, 3]" in back
