@@ -201,8 +201,9 @@ int main(void) { f(); f(); f(); }
 @pytest.mark.parametrize("seed", [1, 2])
 def test_kills_beside_running_programs(seed):
     write("p.c", PROGRAM)
-    run(tool("clang-22"), "-fprofile-instr-generate", "-mllvm", "-runtime-counter-relocation",
-        "p.c", "-o", "p")
+    # In continuous mode two programs share their counters, and plain increments can lose one.
+    run(tool("clang-22"), "-fprofile-instr-generate", "-fprofile-update=atomic", "-mllvm",
+        "-runtime-counter-relocation", "p.c", "-o", "p")
     os.mkdir("runs")
     stop, finished = threading.Event(), []
 
