@@ -18,10 +18,11 @@ struct pk_meta {
 
 struct pk_profile {
     unsigned kinds;
-    struct pk_arena arena;
     struct pk_arena site_arena; /* value sites, which a merge visits apart from the counts */
-    struct pk_names names;
+    /* These two keep `names` off the cache line that a merge writes while other threads read. */
+    struct pk_arena arena;
     struct pk_meta meta;
+    struct pk_names names;
 #define PK_PART(name) struct pk_##name name;
     PK_KINDS(PK_PART)
 };

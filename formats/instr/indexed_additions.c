@@ -20,6 +20,7 @@ struct pk_addition {
 struct finder {
     struct pk_indexed_additions *additions;
     struct pk_shared_sum sum;
+    struct pk_indexed_pass pass;
     pk_name_id guess;
     bool is_in_step; /* the batch has the names that follow those of the one before */
 };
@@ -62,10 +63,11 @@ static void prefetch_next_batch(const pk_profile *profile, pk_name_id name) {
 }
 
 /* `names` is NULL if the entries were not looked up. */
-static pk_error *list_batch(const struct finder *finder, struct pk_indexed_batch *batch,
+static pk_error *list_batch(struct finder *finder, struct pk_indexed_batch *batch,
                             const pk_name_id *names, struct pk_record_decoder *decoder) {
     struct pk_indexed_additions *additions = finder->additions;
     const struct pk_counters *counters = &finder->sum.profile->counters;
+    pk_indexed_judge_names(&finder->pass, batch, &finder->sum.profile->names, names);
     for (size_t i = 0; names && !finder->is_in_step && i < batch->count; i++)
         pk_counters_prefetch(counters, names[i]);
     for (size_t i = 0; i < batch->count; i++) {
@@ -107,11 +109,11 @@ static pk_error *find_batch(void *arg, struct pk_indexed_batch *batch,
 pk_error *pk_indexed_additions_find(struct pk_indexed_additions *additions,
                                     const struct pk_reading *reading, struct pk_shared_sum sum,
                                     pk_profile *outline) {
-    struct pk_indexed_pass pass = {.read = find_batch, .arg = &(struct finder){additions, sum}};
+    struct finder finder = {additions, sum, {.read = find_batch, .arg = &finder}};
     additions->counts.count = additions->list.count = additions->new_names.count = 0;
-    pk_error *error = pk_indexed_read_with(reading, &pass, outline);
-    additions->record_count = pass.record_count;
-    additions->version = pass.version;
+    pk_error *error = pk_indexed_read_with(reading, &finder.pass, outline);
+    additions->record_count = finder.pass.record_count;
+    additions->version = finder.pass.version;
     additions->origin = reading->bytes.data;
     return error;
 }

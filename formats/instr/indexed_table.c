@@ -9,8 +9,6 @@ enum { THREADS_FROM = 1 << 20, EVICT_EVERY = 4 << 20 };
 struct walker {
     pk_batch_reader *read;
     void *arg;
-    bool judges_names;
-    enum pk_edge_order edge_order;
     size_t fetched; /* the offset up to which the file is on its way to the cache */
     struct pk_record_decoder decoder;
     struct pk_indexed_batch batch;
@@ -18,9 +16,6 @@ struct walker {
 
 static pk_error *read_batch(struct walker *walker) {
     struct pk_indexed_batch *batch = &walker->batch;
-    for (size_t i = 0; walker->judges_names && i < batch->count; i++)
-        walker->edge_order |=
-            pk_edge_order_of_name((struct pk_span){batch->keys[i].text, batch->keys[i].length});
     pk_error *error = batch->count ? walker->read(walker->arg, batch, &walker->decoder) : NULL;
     batch->count = 0;
     return error;
@@ -54,13 +49,12 @@ static pk_error *read_entry(struct pk_cursor *in, uint64_t guid, void *arg) {
 /* Leaves its findings in `pass`. */
 static pk_error *walk_buckets(struct pk_indexed_pass *pass, size_t begin, size_t end,
                               uint64_t *seen) {
-    struct walker walker = {pass->read, pass->arg, pass->judges_names,
+    struct walker walker = {pass->read, pass->arg,
                             .decoder.version = pass->version, .batch.origin = pass->in.origin};
     pk_error *error =
         pk_disk_table_read_buckets(&pass->table, begin, end, read_entry, &walker, seen);
     if (!error)
         error = read_batch(&walker);
-    pass->edge_order = walker.edge_order;
     pass->evidence = walker.decoder.evidence;
     pass->record_count = walker.decoder.count;
     pk_record_decoder_release(&walker.decoder);
@@ -71,6 +65,14 @@ static pk_error *walk(struct pk_indexed_pass *pass) {
     uint64_t seen = 0;
     PK_TRY(walk_buckets(pass, 0, pass->table.bucket_count, &seen));
     return pk_disk_table_check_count(&pass->table, seen);
+}
+
+void pk_indexed_judge_names(struct pk_indexed_pass *pass, const struct pk_indexed_batch *batch,
+                            const struct pk_names *names, const pk_name_id *ids) {
+    for (size_t i = 0; pass->judges_names && i < batch->count; i++)
+        if (!ids || pk_edge_order_needs_name(pass->edge_order, names, ids[i]))
+            pass->edge_order |=
+                pk_edge_order_of_name((struct pk_span){batch->keys[i].text, batch->keys[i].length});
 }
 
 struct visit {
@@ -98,7 +100,6 @@ pk_error *pk_indexed_visit(const struct pk_indexed_pass *opened, size_t begin, s
     struct pk_indexed_pass pass = *opened;
     pass.read = visit_batch;
     pass.arg = &(struct visit){visit, arg};
-    pass.judges_names = false;
     return walk_buckets(&pass, begin, end, seen);
 }
 
@@ -113,7 +114,14 @@ struct filler {
 static pk_error *add_names(struct filler *filler, const struct pk_indexed_batch *batch,
                            pk_name_id *ids) {
     struct pk_indexed_pass *pass = &filler->pass;
-    PK_TRY_ALLOC(pk_names_add_all(filler->names, batch->keys, batch->count, 0, ids));
+    struct pk_names *names = filler->names;
+    bool all_judged = pass->judges_names && names->judged == names->entries.count;
+    PK_TRY_ALLOC(pk_names_add_all(names, batch->keys, batch->count, 0, ids));
+    pk_indexed_judge_names(pass, batch, NULL, NULL);
+    if (all_judged) {
+        names->judged = names->entries.count;
+        names->judged_orders |= pass->edge_order;
+    }
     for (size_t i = 0; pass->audit && i < batch->count; i++)
         if (ids[i] == pass->stored_guids.count)
             PK_TRY_ALLOC(PK_ARRAY_PUSH(&pass->stored_guids, batch->keys[i].guid));
@@ -165,7 +173,6 @@ static pk_error *fill_in_halves(struct pk_indexed_pass *pass, unsigned threads, 
     struct filler halves[] = {{*pass}, {*pass, &names}};
     struct filler *records = &halves[0], *keys = &halves[1];
     keys->pass.profile = NULL;
-    records->pass.judges_names = false;
     pk_error *error = pk_parallel_tasks(threads, 2, fill, halves);
     pk_names_release(&profile->names);
     profile->names = names;

@@ -42,7 +42,7 @@ struct pk_indexed_pass {
     void *arg;
     bool audit;
     bool only_opens;   /* the entries are left to pk_indexed_visit */
-    bool judges_names; /* fills in `edge_order` */
+    bool judges_names; /* `edge_order` is wanted */
 
     size_t record_count;
     enum pk_edge_order edge_order;    /* as the names of static functions show it */
@@ -51,6 +51,10 @@ struct pk_indexed_pass {
 };
 
 pk_error *pk_indexed_pass_run(struct pk_indexed_pass *pass, unsigned threads);
+/* A batch reader calls this to fill in `edge_order`. `ids` are those of the entries in `names`, or
+ * NULL if they were not looked up. */
+void pk_indexed_judge_names(struct pk_indexed_pass *pass, const struct pk_indexed_batch *batch,
+                            const struct pk_names *names, const pk_name_id *ids);
 
 /* For a caller that needs no model of the records. The first function reads all but those, so the
  * outline does not tell the producer, and keeps repeated ids. The second checks and visits the

@@ -41,9 +41,11 @@ enum pk_edge_order pk_edge_order_of_name(struct pk_span name) {
 enum pk_edge_order pk_edge_order_of_names(const pk_profile *profile) {
     const struct pk_counters *counters = &profile->counters;
     enum pk_edge_order order = PK_EDGES_UNKNOWN;
-    for (size_t id = 0; (counters->flags & PK_IR_LEVEL) && id < counters->records.count; id++)
-        order |=
-            pk_edge_order_of_name(pk_name_text(&profile->names, counters->records.items[id].name));
+    for (size_t id = 0; (counters->flags & PK_IR_LEVEL) && id < counters->records.count; id++) {
+        pk_name_id name = counters->records.items[id].name;
+        if (pk_edge_order_needs_name(order, &profile->names, name))
+            order |= pk_edge_order_of_name(pk_name_text(&profile->names, name));
+    }
     return order;
 }
 

@@ -14,6 +14,12 @@ enum pk_edge_order pk_edge_order_of_raw(unsigned version);
 enum pk_edge_order pk_edge_order_of_name(struct pk_span name);
 enum pk_edge_order pk_edge_order_of_names(const pk_profile *profile);
 
+/* False if the name is known to show no order beyond `found`. `id` may be PK_NONE. */
+static inline bool pk_edge_order_needs_name(enum pk_edge_order found, const struct pk_names *names,
+                                            pk_name_id id) {
+    return id >= names->judged || (names->judged_orders & ~found);
+}
+
 /* For a file that does not state its order. The raw version is the best evidence, and the indexed
  * version the weakest, since a newer llvm-profdata relabels old profiles. */
 enum pk_edge_order pk_edge_order_from_evidence(const struct pk_producer *producer,

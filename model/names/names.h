@@ -11,7 +11,7 @@
 #include "support/array.h"
 #include "support/id_index.h"
 #include "support/md5.h"
-#include <profkit/profile.h>
+#include <profkit/counters.h>
 
 typedef uint32_t pk_name_id;
 
@@ -25,6 +25,9 @@ struct pk_names {
     struct pk_id_index by_guid;
     struct pk_arena arena;
     char *adopted; /* may be NULL: a block of further texts, which is freed with the table */
+    /* A reader may note all the edge orders that its names show, so that nobody looks again. */
+    size_t judged; /* how many of the first entries that covers */
+    enum pk_edge_order judged_orders;
 };
 
 /* These give PK_NONE when memory runs out. */
