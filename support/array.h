@@ -25,6 +25,11 @@ void *pk_array_grow(void *items, size_t *capacity, size_t count, size_t extra, s
     (PK_ARRAY_RESERVE(array, 1) &&                                                                 \
      ((array)->items[(array)->count] = (__VA_ARGS__), ++(array)->count))
 
+#define PK_ARRAY_APPEND(array, from, added)                                                        \
+    (!(added) || (PK_ARRAY_RESERVE(array, added) && (memcpy((array)->items + (array)->count, from, \
+                                                            (added) * sizeof *(array)->items),     \
+                                                     (array)->count += (added))))
+
 #define PK_ARRAY_FREE(array)                                                                       \
     (free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
 

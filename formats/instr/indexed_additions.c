@@ -13,7 +13,7 @@ struct pk_count_addition {
 };
 
 struct pk_addition {
-    struct pk_span bytes; /* of the record; none if all that it adds is empty sites */
+    struct pk_span bytes; /* of the record; none if it adds the next of `sites` */
     uint32_t record;      /* in the result; PK_NONE if it was not found */
 };
 
@@ -34,9 +34,9 @@ static uint32_t find_record(const struct pk_counters *counters, pk_name_id name,
     return fits ? id : PK_NONE;
 }
 
-static bool has_only_counts(const struct pk_record_decoder *decoder) {
+static bool has_only_counts_and_sites(const struct pk_record_decoder *decoder) {
     return PK_HOST_ORDER == PK_LITTLE_ENDIAN && !decoder->data.bitmap_size &&
-           !decoder->data.uniformity_size && !decoder->values.values.count;
+           !decoder->data.uniformity_size;
 }
 
 static bool list_counts(struct pk_indexed_additions *additions, const struct pk_counters *counters,
@@ -48,7 +48,8 @@ static bool list_counts(struct pk_indexed_additions *additions, const struct pk_
         decoder->stored_counts, counters->records.items[record].data.counts, count, record};
     additions->counts.count += !pk_counts_are_zero(decoder->stored_counts, count);
     return !decoder->values.lengths.count ||
-           PK_ARRAY_PUSH(&additions->list, (struct pk_addition){.record = record});
+           (pk_value_buffer_append(&additions->sites, &decoder->values) &&
+            PK_ARRAY_PUSH(&additions->list, (struct pk_addition){.record = record}));
 }
 
 /* Files of one program list their functions in one order. So what the next batch will look at can
@@ -79,7 +80,7 @@ static pk_error *list_batch(struct finder *finder, struct pk_indexed_batch *batc
             bytes.size -= batch->bodies[i].size;
             uint32_t record = names ? find_record(counters, names[i], decoder) : PK_NONE;
             PK_TRY_ALLOC(
-                record != PK_NONE && has_only_counts(decoder)
+                record != PK_NONE && has_only_counts_and_sites(decoder)
                     ? list_counts(additions, counters, record, decoder)
                     : PK_ARRAY_PUSH(&additions->list, (struct pk_addition){bytes, record}));
             PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
@@ -111,6 +112,7 @@ pk_error *pk_indexed_additions_find(struct pk_indexed_additions *additions,
                                     pk_profile *outline) {
     struct finder finder = {additions, sum, {.read = find_batch, .arg = &finder}};
     additions->counts.count = additions->list.count = additions->new_names.count = 0;
+    pk_value_buffer_clear(&additions->sites);
     pk_error *error = pk_indexed_read_with(reading, &finder.pass, outline);
     additions->record_count = finder.pass.record_count;
     additions->version = finder.pass.version;
@@ -124,6 +126,7 @@ struct adder {
     const char *path;
     uint64_t weight;
     struct pk_record_decoder decoder;
+    size_t next_site, next_value;       /* in `sites` */
     size_t next_new;                    /* in `new_names` */
     pk_name_id names[PK_INDEXED_BATCH]; /* of the batch that it falls in */
 };
@@ -158,6 +161,22 @@ static pk_error *add_decoded(struct adder *adder, const struct pk_addition *addi
     return NULL;
 }
 
+/* As in llvm-profdata, adding no values still changes the order of those with equal counts. */
+static bool add_sites(struct adder *adder, struct pk_record *record) {
+    const struct pk_value_buffer *buffer = &adder->additions->sites;
+    struct pk_site *site = record->data.sites;
+    for (size_t left = pk_site_total(&record->data); left; left--, site++) {
+        size_t count = buffer->lengths.items[adder->next_site++];
+        struct pk_value *values = count ? &buffer->values.items[adder->next_value] : NULL;
+        adder->next_value += count;
+        if ((count || site->count) &&
+            !pk_site_add(adder->profile, record, site, values, count, adder->weight))
+            return false;
+    }
+    record->seen = true;
+    return true;
+}
+
 static void add_counts(const struct pk_indexed_additions *additions, struct pk_record *records,
                        uint64_t weight) {
     const struct pk_count_addition *list = additions->counts.items;
@@ -178,7 +197,8 @@ static void prefetch_additions(const struct pk_addition *next, const struct pk_r
     if (last->record != PK_NONE)
         pk_record_prefetch(&records[last->record]);
     if (later->record != PK_NONE) {
-        pk_record_prefetch_counts(&records[later->record]);
+        if (later->bytes.size)
+            pk_record_prefetch_counts(&records[later->record]);
         pk_prefetch(records[later->record].data.sites);
     }
     if (next[AHEAD].record != PK_NONE)
@@ -195,8 +215,7 @@ static pk_error *add_all(struct adder *adder) {
         if (list[i].bytes.size)
             PK_TRY(add_decoded(adder, &list[i]));
         else
-            PK_TRY_ALLOC(pk_record_add_empty_sites(adder->profile,
-                                                   &counters->records.items[list[i].record]));
+            PK_TRY_ALLOC(add_sites(adder, &counters->records.items[list[i].record]));
     }
     return NULL;
 }
@@ -219,6 +238,7 @@ pk_error *pk_indexed_additions_apply(const struct pk_indexed_additions *addition
 
 void pk_indexed_additions_release(struct pk_indexed_additions *additions) {
     PK_ARRAY_FREE(&additions->counts);
+    pk_value_buffer_release(&additions->sites);
     PK_ARRAY_FREE(&additions->list);
     PK_ARRAY_FREE(&additions->new_names);
 }

@@ -6,7 +6,7 @@
 #ifndef PK_FORMATS_INSTR_INDEXED_ADDITIONS_H
 #define PK_FORMATS_INSTR_INDEXED_ADDITIONS_H
 
-#include "formats/instr/instr.h"
+#include "formats/instr/value_data.h"
 
 #include <pthread.h>
 
@@ -21,6 +21,7 @@ struct pk_shared_sum {
 struct pk_indexed_additions {
     PK_ARRAY(struct pk_count_addition) counts;
     PK_ARRAY(struct pk_addition) list;  /* all else, in file order */
+    struct pk_value_buffer sites;       /* of the additions that have no bytes */
     PK_ARRAY(struct pk_name) new_names; /* one for each addition that has no known record */
     size_t record_count;                /* of the file */
     unsigned version;

@@ -14,6 +14,11 @@ struct pk_site *pk_value_buffer_sites(struct pk_value_buffer *buffer) {
     return buffer->sites.items;
 }
 
+bool pk_value_buffer_append(struct pk_value_buffer *buffer, const struct pk_value_buffer *from) {
+    return PK_ARRAY_APPEND(&buffer->lengths, from->lengths.items, from->lengths.count) &&
+           PK_ARRAY_APPEND(&buffer->values, from->values.items, from->values.count);
+}
+
 void pk_value_buffer_release(struct pk_value_buffer *buffer) {
     PK_ARRAY_FREE(&buffer->lengths);
     PK_ARRAY_FREE(&buffer->values);

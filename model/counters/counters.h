@@ -235,9 +235,6 @@ void pk_record_add_uniformity(struct pk_record *record, const uint8_t *uniformit
 /* Adds the sites of one kind, whose number must agree. False without memory. */
 bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
                          const struct pk_record_data *from, unsigned kind, uint64_t weight);
-/* Adds a run in which no site saw a value. As in llvm-profdata, that still changes the order of
- * values with equal counts. False without memory. */
-bool pk_record_add_empty_sites(pk_profile *profile, struct pk_record *record);
 /* Adds all but the counts of `from`, which has the same sizes. False without memory. */
 bool pk_record_add_rest(pk_profile *profile, struct pk_record *record,
                         const struct pk_record_data *from, uint64_t weight);

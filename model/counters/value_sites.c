@@ -228,16 +228,6 @@ bool pk_record_add_sites(pk_profile *profile, struct pk_record *record,
     return sound;
 }
 
-bool pk_record_add_empty_sites(pk_profile *profile, struct pk_record *record) {
-    struct pk_site *sites = record->data.sites;
-    struct pk_value none;
-    for (size_t i = 0, count = pk_site_total(&record->data); i < count; i++)
-        if (sites[i].count && !pk_site_merge(profile, record, &sites[i], &none, 0, 1))
-            return false;
-    record->seen = true;
-    return true;
-}
-
 struct pk_name pk_counters_target(const pk_profile *profile, uint64_t guid) {
     pk_name_id id = pk_names_find_guid(&profile->names, guid);
     return id == PK_NONE ? (struct pk_name){.guid = guid} : pk_name_of(&profile->names, id);
