@@ -3,7 +3,8 @@
 #include "support/os/memory.h"
 #include <stdio.h>
 
-enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = 16 << 20 };
+/* With its header, the largest chunk fills two huge pages. */
+enum { FIRST_CHUNK = 16 << 10, LARGEST_CHUNK = (4 << 20) - 64 };
 
 /* Sanitized builds give each allocation its own block, so that overruns are seen. */
 #ifdef PK_SANITIZED

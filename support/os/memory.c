@@ -9,6 +9,8 @@
 #if defined MADV_HUGEPAGE && !defined PK_SANITIZED
 
 enum { HUGE_PAGE = 2 << 20, SLOW_FAULT_NS = 1000000 };
+/* Timing a page makes it resident, and the end of a large block may never be used. */
+enum { MOST_TIMED = 8 * HUGE_PAGE };
 
 /* A huge page comes several times faster than as many small ones, unless the kernel has to compact
  * memory for it, or a hypervisor has taken it back. Then it is several times slower. */
@@ -24,6 +26,12 @@ static int64_t processor_ns(void) {
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
+static bool comes_slowly(volatile char *page) {
+    int64_t start = processor_ns();
+    *page = 0;
+    return processor_ns() - start > SLOW_FAULT_NS;
+}
+
 /* The ragged ends of a block get small pages, so it is aligned, and an end that fills most of a
  * huge page is rounded up. */
 static void *allocate_huge(size_t bytes) {
@@ -33,12 +41,12 @@ static void *allocate_huge(size_t bytes) {
     if (posix_memalign(&block, HUGE_PAGE, bytes) != 0)
         return NULL;
     madvise(block, bytes, MADV_HUGEPAGE);
-    int64_t start = processor_ns();
-    *(volatile char *)block = 0;
-    if (processor_ns() - start > SLOW_FAULT_NS) {
-        huge_pages_are_slow = true;
-        madvise(block, bytes, MADV_NOHUGEPAGE);
-    }
+    for (size_t at = 0; at + HUGE_PAGE <= PK_MIN(bytes, MOST_TIMED); at += HUGE_PAGE)
+        if (comes_slowly((char *)block + at)) {
+            huge_pages_are_slow = true;
+            madvise(block, bytes, MADV_NOHUGEPAGE);
+            break;
+        }
     return block;
 }
 
