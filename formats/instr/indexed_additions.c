@@ -95,6 +95,8 @@ static pk_error *find_batch(void *arg, struct pk_indexed_batch *batch,
     /* For a file of another program, the look-ups would be wasted, and would wait for the lock. */
     if (decoder->count > FAIR_SAMPLE && finder->additions->new_names.count > decoder->count / 4)
         return list_batch(finder, batch, NULL, decoder);
+    if (!decoder->count)
+        PK_TRY_ALLOC(PK_ARRAY_RESERVE(&finder->additions->counts, finder->pass.table.item_count));
     pk_name_id names[PK_INDEXED_BATCH];
     pthread_rwlock_rdlock(finder->sum.lock);
     const pk_profile *profile = finder->sum.profile;

@@ -154,18 +154,23 @@ static inline bool pk_counts_are_zero(const void *counts, size_t count) {
     return !bits;
 }
 
-/* Adds such counts, times `weight`, and says whether a sum has saturated. */
+/* Adds such counts, times `weight`, and says whether a sum has saturated. The first loop finds a
+ * carry without a comparison, so that compilers can vectorize it. */
 static inline bool pk_counts_add(uint64_t *sums, const void *counts, size_t count,
                                  uint64_t weight) {
-    bool saturated = false;
+    uint64_t bits = 0;
     for (size_t i = 0; i < count; i++) {
         uint64_t added = pk_load_u64((const char *)counts + i * sizeof *sums, PK_HOST_ORDER);
-        uint64_t sum = pk_saturating_add(pk_saturating_multiply(added, weight), sums[i]);
-        if (PK_UNLIKELY(sum > PK_COUNTER_CAP)) {
-            sum = PK_COUNTER_CAP;
-            saturated = true;
-        }
-        sums[i] = sum;
+        if (weight != 1)
+            added = pk_saturating_multiply(added, weight);
+        uint64_t sum = sums[i] + added;
+        uint64_t carry = ((sums[i] & added) | ((sums[i] | added) & ~sum)) >> 63;
+        bits |= sums[i] = sum | -carry;
+    }
+    bool saturated = false;
+    for (size_t i = 0; PK_UNLIKELY(bits > PK_COUNTER_CAP) && i < count; i++) {
+        saturated |= sums[i] > PK_COUNTER_CAP;
+        sums[i] = PK_MIN(sums[i], PK_COUNTER_CAP);
     }
     return saturated;
 }
