@@ -57,17 +57,17 @@ static pk_error *test_against_neighbors(struct pk_gcov_match *match,
 }
 
 pk_error *pk_gcov_test_guesses(struct pk_gcov_match *match) {
+    struct pk_gcov_unit_match *unit = match->units, *end = unit + match->count;
+    while (unit < end && !has_guesses(unit))
+        unit++;
+    if (unit == end)
+        return NULL;
     struct pk_gcov_moves moves;
-    bool has_moves = false;
-    for (struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
-         unit++) {
-        if (!has_guesses(unit))
-            continue;
-        if (!has_moves)
-            PK_TRY(pk_gcov_find_moves(match, &moves));
-        has_moves = true;
-        test_against_moves(match, unit, &moves);
-        PK_TRY(test_against_neighbors(match, unit));
-    }
+    PK_TRY(pk_gcov_find_moves(match, &moves));
+    for (; unit < end; unit++)
+        if (has_guesses(unit)) {
+            test_against_moves(match, unit, &moves);
+            PK_TRY(test_against_neighbors(match, unit));
+        }
     return NULL;
 }

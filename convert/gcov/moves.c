@@ -1,7 +1,6 @@
 #include "convert/gcov/moves.h"
 
 #include "model/gcov/keys.h"
-#include "support/sort.h"
 
 /* Each bit that a test leaves open doubles the chance that a wrong pair passes. So a function that
  * has shifted, in a path that has changed its size, must be early in its file, must not have gone
@@ -9,179 +8,57 @@
 enum {
     LINE_BITS = 16,
     SHIFTED_LINE_BITS = 11,
-    SHIFT_BITS = 8,
     SHIFT_BITS_WITHOUT_GROWTH = 13,
     PATH_SIZE_SPREAD = 48,
 };
 
-/* What is left of `word` outside the span. */
-static uint32_t reduce(const struct pk_xor_span *span, uint32_t word) {
-    for (size_t i = 0; i < span->count; i++)
-        word = PK_MIN(word, word ^ span->basis[i]);
-    return word;
-}
-
-static void widen(struct pk_xor_span *span, uint32_t word) {
-    word = reduce(span, word);
-    if (word)
-        span->basis[span->count++] = word;
-}
-
-/* A line goes into both checksums, and `change_of` runs one of them back too far by `growth`. */
-static struct pk_xor_span span_of_lines(size_t growth, unsigned line_bits, unsigned shift_bits) {
+/* A line goes into both checksums, and a change runs one of them back too far by `growth`. */
+struct pk_xor_span pk_gcov_span_of_lines(size_t growth, unsigned line_bits, unsigned shift_bits) {
     struct pk_xor_span span = {0};
     for (uint32_t line = 1; !(line >> line_bits); line <<= 1)
-        widen(&span, line ^ pk_gcov_crc_undo_zeros(line, growth));
+        pk_xor_span_widen(&span, line ^ pk_gcov_crc_undo_zeros(line, growth));
     for (uint32_t shift = 1; !(shift >> shift_bits); shift <<= 1)
-        widen(&span, shift);
+        pk_xor_span_widen(&span, shift);
     return span;
 }
 
-/* The end of the path is in both checksums and cancels. With the longer path taken out, there
- * remain the lines and a constant of the move. */
-static uint32_t change_of(struct pk_gcov_places places, size_t path_size) {
+uint32_t pk_gcov_move_change(struct pk_gcov_places places, size_t path_size) {
     return pk_gcov_crc_undo_zeros(places.trained ^ places.built, path_size);
 }
 
 static bool explains(const struct pk_gcov_move *move, struct pk_gcov_places places) {
-    uint32_t change = change_of(places, 0);
+    uint32_t change = pk_gcov_move_change(places, 0);
     for (size_t size = 1; size <= PK_GCOV_LONGEST_SOURCE_PATH; size++) {
         change = pk_gcov_crc_undo_byte(change, 0);
         bool may_shift = !move->growth || (size + PATH_SIZE_SPREAD >= move->path_size &&
                                            size <= move->path_size + PATH_SIZE_SPREAD);
-        if (!reduce(&move->kept, change ^ move->change) ||
-            (may_shift && !reduce(&move->shifted, change ^ move->change)))
+        if (!pk_xor_span_reduce(&move->kept, change ^ move->change) ||
+            (may_shift && !pk_xor_span_reduce(&move->shifted, change ^ move->change)))
             return true;
     }
     return false;
 }
 
 /* A file whose lines have shifted looks like a move of its own, so rare moves give way. */
-static void vote(struct pk_gcov_moves *moves, size_t path_size, size_t growth, uint32_t change) {
+void pk_gcov_moves_vote(struct pk_gcov_moves *moves, size_t path_size, size_t growth,
+                        uint32_t change) {
     struct pk_gcov_move *rarest = moves->items;
     for (struct pk_gcov_move *move = moves->items; move < moves->items + moves->count; move++) {
-        if (move->growth == growth && !reduce(&move->kept, change ^ move->change)) {
+        if (move->growth == growth && !pk_xor_span_reduce(&move->kept, change ^ move->change)) {
             move->votes++;
             return;
         }
         rarest = move->votes < rarest->votes ? move : rarest;
     }
     *(moves->count < PK_GCOV_MOST_MOVES ? &moves->items[moves->count++] : rarest) =
-        (struct pk_gcov_move){path_size,
-                              growth,
-                              change,
-                              1,
-                              span_of_lines(growth, LINE_BITS, 0),
-                              span_of_lines(growth, SHIFTED_LINE_BITS,
-                                            growth ? SHIFT_BITS : SHIFT_BITS_WITHOUT_GROWTH)};
-}
-
-/* Two functions of one file give the sizes of its old path and its new one. */
-static void add_neighbors(struct pk_gcov_moves *moves, struct pk_gcov_places first,
-                          struct pk_gcov_places second) {
-    if (first.trained == first.built || first.trained == second.trained ||
-        first.built == second.built)
-        return;
-    size_t old_size = pk_gcov_shared_path_size(first.trained, second.trained);
-    size_t new_size = old_size ? pk_gcov_shared_path_size(first.built, second.built) : 0;
-    size_t longer = PK_MAX(old_size, new_size);
-    if (new_size)
-        vote(moves, longer, longer - PK_MIN(old_size, new_size), change_of(first, longer));
-}
-
-static void find_by_neighbors(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
-    for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
-         unit++) {
-        size_t last = SIZE_MAX;
-        for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++) {
-            if (!pk_gcov_is_paired(unit, i, false))
-                continue;
-            if (last != SIZE_MAX)
-                add_neighbors(moves, pk_gcov_places_of(match, unit, last),
-                              pk_gcov_places_of(match, unit, i));
-            last = i;
-        }
-    }
-}
-
-enum { SAMPLES = 32, SAMPLED_SIZES = 256, SAMPLED_LINE_BITS = 10, MOST_GROWTH = 128 };
-
-struct samples {
-    struct pk_gcov_places items[SAMPLES + 1]; /* by their new checksums */
-    size_t count;
-};
-
-/* The lowest checksums are a fair sample, which has a header's function only once. */
-static void add_sample(struct samples *samples, const struct pk_gcov_moves *moves,
-                       struct pk_gcov_places places) {
-    size_t at = 0;
-    while (at < samples->count && samples->items[at].built < places.built)
-        at++;
-    if (at == SAMPLES || (at < samples->count && samples->items[at].built == places.built) ||
-        pk_gcov_moves_explain(moves, places))
-        return;
-    memmove(&samples->items[at + 1], &samples->items[at], (samples->count - at) * sizeof places);
-    samples->items[at] = places;
-    samples->count += samples->count < SAMPLES;
-}
-
-static struct samples sample_nameless(const struct pk_gcov_match *match,
-                                      const struct pk_gcov_moves *moves) {
-    struct samples samples = {0};
-    for (const struct pk_gcov_unit_match *unit = match->units; unit < match->units + match->count;
-         unit++)
-        for (size_t i = 0; unit->trained && i < unit->built->object.function_count; i++)
-            if (!unit->built->records[i].is_named && unit->partners[i].record != PK_NONE)
-                add_sample(&samples, moves, pk_gcov_places_of(match, unit, i));
-    return samples;
-}
-
-/* Replaces `best` if more samples agree on a move of this growth. Too small a size can agree as
- * well, so the largest wins a tie. `tries` has twice the room for every sample at every size. */
-static void try_growth(const struct samples *samples, size_t growth, struct pk_keyed *tries,
-                       struct pk_gcov_move *best) {
-    struct pk_xor_span lines = span_of_lines(growth, SAMPLED_LINE_BITS, growth ? 0 : SHIFT_BITS);
-    size_t count = 0;
-    for (size_t i = 0; i < samples->count; i++) {
-        uint32_t change = change_of(samples->items[i], 0);
-        for (size_t size = 1; size <= SAMPLED_SIZES; size++) {
-            change = pk_gcov_crc_undo_byte(change, 0);
-            tries[count++] = (struct pk_keyed){reduce(&lines, change), size * SAMPLES + i};
-        }
-    }
-    pk_sort_keyed_with(tries, count, tries + count);
-    for (size_t i = 0, votes = 0; i < count; i++) {
-        votes = i && tries[i].key == tries[i - 1].key ? votes + 1 : 1;
-        size_t size = (size_t)tries[i].value / SAMPLES;
-        if (votes > best->votes ||
-            (votes == best->votes && growth == best->growth && size > best->path_size))
-            *best = (struct pk_gcov_move){
-                size, growth, change_of(samples->items[tries[i].value % SAMPLES], size), votes};
-    }
-}
-
-/* A name that is unknown cancels like the end of a path, but it hides the path's size. So every
- * size is tried, until more functions agree than chance would bring together. */
-static pk_error *find_by_agreement(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
-    struct pk_keyed *tries = pk_allocate((size_t)SAMPLES * SAMPLED_SIZES, 2 * sizeof *tries);
-    PK_TRY_ALLOC(tries);
-    for (size_t round = moves->count; round < PK_GCOV_MOST_MOVES; round++) {
-        struct samples samples = sample_nameless(match, moves);
-        struct pk_gcov_move best = {0};
-        for (size_t growth = 0; growth <= MOST_GROWTH && best.votes < samples.count; growth++)
-            try_growth(&samples, growth, tries, &best);
-        if (best.votes < 3 + samples.count / 12)
-            break;
-        vote(moves, best.path_size, best.growth, best.change);
-    }
-    free(tries);
-    return NULL;
-}
-
-pk_error *pk_gcov_find_moves(const struct pk_gcov_match *match, struct pk_gcov_moves *moves) {
-    moves->count = 0;
-    find_by_neighbors(match, moves);
-    return find_by_agreement(match, moves);
+        (struct pk_gcov_move){
+            path_size,
+            growth,
+            change,
+            1,
+            pk_gcov_span_of_lines(growth, LINE_BITS, 0),
+            pk_gcov_span_of_lines(growth, SHIFTED_LINE_BITS,
+                                  growth ? PK_GCOV_SHIFT_BITS : SHIFT_BITS_WITHOUT_GROWTH)};
 }
 
 bool pk_gcov_moves_explain(const struct pk_gcov_moves *moves, struct pk_gcov_places places) {
