@@ -48,8 +48,22 @@ void never(unsigned size) { if (size) from[size]++; }
 """}
 
 
+def swap_steps(name, text):
+    """An edit of SOURCES in which `often` and `seldom` change places."""
+    lines = text.splitlines(keepends=True)
+    return "".join([lines[0], lines[2], lines[1], *lines[3:]]) if name == "work.c" else text
+
+
 def gcc(release, name="gcc"):
     return tool(f"{name}-{release}", optional=release not in DEBIAN_RELEASES)
+
+
+def train_in(folder, *arguments, program="app"):
+    """Builds a program in `folder` with one command, and runs it. It leaves `folder`/tree."""
+    root = Path(folder).resolve()
+    run(gcc(12), f"-fprofile-generate={root}/tree", *arguments, "-o", program, cwd=root,
+        env={"PWD": str(root)})
+    run(root / program)
 
 
 class Build:
@@ -134,3 +148,14 @@ class Gcda:
                 values = [half & 0xffffffff for value in values for half in (value, value >> 32)]
             words += [tag, 4 * len(values), *values]
         return write(path, struct.pack(f"{order}{len(words)}I", *words) + end)
+
+
+def arcs_of(tree):
+    """The arc counts of each function, by the name of its file and its ident."""
+    arcs = {}
+    for path in Path(tree).rglob("*.gcda"):
+        records = Gcda(path).records
+        arcs.update({(path.name, keys[0]): counts
+                     for (tag, keys), (kind, counts) in zip(records, records[1:])
+                     if (tag, kind) == (FUNCTION, ARCS)})
+    return arcs

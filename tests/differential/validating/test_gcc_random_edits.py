@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from gcc_trees import ARCS, FUNCTION, Gcda, gcc
+from gcc_trees import arcs_of, train_in
 from harness import profkit, run, write
 
 UNITS = ("first.c", "second.c")
@@ -63,21 +63,12 @@ def train(folder, sources, files):
         write(root / sources / name, text)
     write(root / "main.c", "volatile int sink; void first(void), second(void);\n"
                            "int main(void) { first(); second(); }\n")
-    run(gcc(12), f"-fprofile-generate={root}/tree", "main.c",
-        *(f"{sources}/{unit}" for unit in UNITS), "-o", f"{folder}/app", cwd=root,
-        env={"PWD": str(root)})
-    run(root / folder / "app")
+    train_in(folder, "main.c", *(f"{sources}/{unit}" for unit in UNITS), program=f"{folder}/app")
 
 
 def counts_of(tree):
-    """By file and ident. Callers have more arcs and are skipped, since edits change them."""
-    counts = {}
-    for path in Path(tree).rglob("*.gcda"):
-        records = Gcda(path).records
-        counts.update({(path.name, keys[0]): arcs
-                       for (tag, keys), (kind, arcs) in zip(records, records[1:])
-                       if (tag, kind) == (FUNCTION, ARCS) and len(arcs) <= 2})
-    return counts
+    """Callers have more arcs and are skipped, since edits change them."""
+    return {function: arcs for function, arcs in arcs_of(tree).items() if len(arcs) <= 2}
 
 
 def repaired(program):

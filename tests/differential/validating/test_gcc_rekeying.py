@@ -6,16 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from gcc_trees import ARCS, FUNCTION, Build, Gcda, files_of, gcc
+from gcc_trees import Build, arcs_of, files_of, swap_steps, train_in
 from harness import CORPUS, profkit, run, write
 
 
 def train(folder, steps, separator="\n", main_file=None):
     """Static functions of one shape. `steps` gives each name its period, and so its counts."""
-    source, root = f"{folder}.c", Path(folder).resolve()
     functions = separator.join(f"static void {name}(int x) {{ if (x % {period} == 0) sink++; }}"
                                for name, period in steps.items())
-    write(root / source, f"""volatile int sink;
+    write(f"{folder}/{folder}.c", f"""volatile int sink;
 {functions}
 void (*steps[])(int) = {{{", ".join(steps)}, 0}};
 {f'#line 1 "{main_file}"' if main_file else ""}
@@ -25,26 +24,14 @@ int main(void) {{
             steps[i](x);
 }}
 """)
-    run(gcc(12), "-O2", f"-fprofile-generate={root}/tree", source, "-o", "app", cwd=root)
-    run(root / "app")
-
-
-def arcs_by_ident(tree):
-    records = Gcda(next(Path(tree).rglob("*.gcda"))).records
-    return {keys[0]: counts for (tag, keys), (kind, counts) in zip(records, records[1:])
-            if (tag, kind) == (FUNCTION, ARCS)}
-
-
-def idents_of(tree):
-    return {(path.name, keys[0]) for path in Path(tree).rglob("*.gcda")
-            for tag, keys in Gcda(path).records if tag == FUNCTION and keys}
+    train_in(folder, "-O2", f"{folder}.c")
 
 
 def repair():
     """Gives what it says, and how many functions it carries."""
     said = profkit("validate", "old/tree", "--against", "new/app", "--fix", "-o", "fixed",
                    status=None).out
-    return said, len(arcs_by_ident("fixed"))
+    return said, len(arcs_of("fixed"))
 
 
 @pytest.mark.parametrize("old, new, separator", [
@@ -83,7 +70,7 @@ def test_a_new_function_that_is_alone_in_its_header_gets_no_counts(sources):
     build = Build(12, "new", sources, "out", edit=lambda _, text: text.replace("clamp", "limit"))
     build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
     profkit("validate", "trained", "--against", build.program, "--fix", "-o", "fixed", status=None)
-    assert len(idents_of("fresh") - idents_of("fixed")) == 2
+    assert len(arcs_of("fresh").keys() - arcs_of("fixed").keys()) == 2
 
 
 @pytest.mark.parametrize("sources", MOVES)
@@ -103,18 +90,12 @@ def test_a_function_that_is_alone_in_its_header_keeps_its_counts(sources, header
 @pytest.mark.parametrize("sources", MOVES)
 @pytest.mark.parametrize("is_swapped", [False, True])
 def test_a_stripped_program_gets_no_counts_of_another_function(sources, is_swapped):
-    def edit(name, text):
-        lines = text.splitlines(keepends=True)
-        if is_swapped and name == "work.c":
-            lines[1], lines[2] = lines[2], lines[1]
-        return "".join(lines)
-
     Build(12, "old").instrument().train(into="trained")
-    build = Build(12, "new", sources, "out", edit=edit)
+    build = Build(12, "new", sources, "out", edit=swap_steps if is_swapped else None)
     build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
     run("strip", build.program)
     profkit("validate", "trained", "--against", build.program, "--fix", "-o", "fixed", status=None)
-    assert len(idents_of("fresh") - idents_of("fixed")) == (2 if is_swapped else 0)
+    assert len(arcs_of("fresh").keys() - arcs_of("fixed").keys()) == (2 if is_swapped else 0)
 
 
 def test_a_new_function_beside_an_old_one_gets_no_counts_where_no_move_is_known():
@@ -127,8 +108,7 @@ def test_a_new_function_beside_an_old_one_gets_no_counts_where_no_move_is_known(
 def test_checksums_of_two_files_that_agree_by_chance_pair_nothing(old):
     """Under these paths, the record of `three` with the name `one` seems to lie near `main`."""
     for folder, path in (("old", old), ("new", "new")):
-        root = Path(folder).resolve()
-        write(root / f"{folder}.c", f"""volatile int sink;
+        write(f"{folder}/{folder}.c", f"""volatile int sink;
 #line 1 "{path}/first.h"
 __attribute__((noinline)) static void one(void) {{ sink++; }}
 #line 1 "{path}/second.h"
@@ -136,32 +116,29 @@ __attribute__((noinline)) static void three(void) {{ sink++; }}
 #line 1 "{path}/main.c"
 int main(void) {{ one(); three(); three(); three(); }}
 """)
-        run(gcc(12), "-O1", f"-fprofile-generate={root}/tree", f"{folder}.c", "-o", "app", cwd=root)
-        run(root / "app")
+        train_in(folder, "-O1", f"{folder}.c")
     repair()
-    assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
+    assert arcs_of("fixed") == arcs_of("new/tree")
 
 
 def test_a_unity_build_that_moves_keeps_every_function():
     files = range(40)
     for folder in ("old", "new"):
-        root = Path(folder).resolve()
-        write(root / f"{folder}.c", "volatile int sink;\n" + "".join(
+        write(f"{folder}/{folder}.c", "volatile int sink;\n" + "".join(
             f"""#line 1 "{folder}/{i * 7919:x}/part.c"
 static void step{i}(int x) {{ if (x % {i + 2} == 0) sink++; }}
 void run{i}(void) {{ for (int x = 0; x < 1000; x++) step{i}(x); }}
 """ for i in files) + "int main(void) {" + "".join(f"run{i}();" for i in files) + "}")
-        run(gcc(12), f"-fprofile-generate={root}/tree", f"{folder}.c", "-o", "app", cwd=root)
-        run(root / "app")
+        train_in(folder, f"{folder}.c")
     repair()
-    assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
+    assert arcs_of("fixed") == arcs_of("new/tree")
 
 
 def test_a_third_function_tells_two_names_of_one_length_apart():
     train("old", {"left": 2, "down": 5})
     train("new", {"down": 5, "left": 2})
     assert "by control flow" not in repair()[0]
-    assert arcs_by_ident("fixed") == arcs_by_ident("new/tree")
+    assert arcs_of("fixed") == arcs_of("new/tree")
 
 
 def test_a_directory_with_a_number_sign_counts_once():

@@ -6,7 +6,7 @@ import pytest
 
 from findings import contrast, repair, validate
 from gcc_trees import (INTERVAL, RELEASES, SUMMARY, TIME, TOPN, Build, Gcda, files_of, functions_in,
-                       gcc)
+                       gcc, swap_steps)
 from harness import profkit, run, write
 
 
@@ -80,12 +80,8 @@ def test_a_code_model_with_large_data():
 
 
 def test_static_functions_that_change_places_keep_their_own_counts():
-    def swapped(name, text):
-        lines = text.splitlines(keepends=True)
-        return "".join([lines[0], lines[2], lines[1], *lines[3:]]) if name == "work.c" else text
-
     Build(12, "old").instrument().train(into="trained")
-    build = Build(12, "new", "code", "out", edit=swapped)
+    build = Build(12, "new", "code", "out", edit=swap_steps)
     build.instrument(generate=f"-fprofile-generate={Path.cwd()}/fresh").train()
     repair("trained", "--against", build.program)
     assert files_of("fixed") == files_of("fresh")
