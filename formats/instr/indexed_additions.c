@@ -4,8 +4,8 @@
 
 enum { WORD = sizeof(uint64_t), AHEAD = 12, FAIR_SAMPLE = 1024 };
 
-/* Most records have only counts, which can be added in any order, and without a look at the record
- * of the result. Its counts never move. */
+/* Counts can be added in any order, and without a look at the record of the result. Its counts
+ * never move. */
 struct pk_count_addition {
     const char *counts;
     uint64_t *sums;
@@ -39,8 +39,9 @@ static bool has_only_counts_and_sites(const struct pk_record_decoder *decoder) {
            !decoder->data.uniformity_size;
 }
 
-static bool list_counts(struct pk_indexed_additions *additions, const struct pk_counters *counters,
-                        uint32_t record, const struct pk_record_decoder *decoder) {
+static bool list_counts_and_sites(struct pk_indexed_additions *additions,
+                                  const struct pk_counters *counters, uint32_t record,
+                                  const struct pk_record_decoder *decoder) {
     uint32_t count = decoder->data.counter_count;
     if (!PK_ARRAY_RESERVE(&additions->counts, 1))
         return false;
@@ -81,7 +82,7 @@ static pk_error *list_batch(struct finder *finder, struct pk_indexed_batch *batc
             uint32_t record = names ? find_record(counters, names[i], decoder) : PK_NONE;
             PK_TRY_ALLOC(
                 record != PK_NONE && has_only_counts_and_sites(decoder)
-                    ? list_counts(additions, counters, record, decoder)
+                    ? list_counts_and_sites(additions, counters, record, decoder)
                     : PK_ARRAY_PUSH(&additions->list, (struct pk_addition){bytes, record}));
             PK_TRY_ALLOC(record != PK_NONE || PK_ARRAY_PUSH(&additions->new_names, batch->keys[i]));
         } while (batch->bodies[i].size);

@@ -2,7 +2,8 @@
  *
  * The first step runs on any thread. It checks the whole file, looks its records up in the result,
  * and lists what has to be added. A known record that is all zero adds nothing, and most are. The
- * second step takes its turn and works through that list, straight from the bytes of the file. */
+ * second step takes its turn and works through that list. Its counts come straight from the file.
+ */
 #ifndef PK_FORMATS_INSTR_INDEXED_ADDITIONS_H
 #define PK_FORMATS_INSTR_INDEXED_ADDITIONS_H
 

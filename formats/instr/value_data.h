@@ -20,7 +20,7 @@ static inline void pk_value_buffer_clear(struct pk_value_buffer *buffer) {
 
 /* The buffer's sites in the model's form, valid until it changes. NULL without memory. */
 struct pk_site *pk_value_buffer_sites(struct pk_value_buffer *buffer);
-/* `from` has a site. False without memory. */
+/* False without memory. */
 bool pk_value_buffer_append(struct pk_value_buffer *buffer, const struct pk_value_buffer *from);
 void pk_value_buffer_release(struct pk_value_buffer *buffer);
 

@@ -100,6 +100,26 @@ def test_a_mix_is_refused_even_if_lossy(command, options, form):
     assert not Path("out").exists()
 
 
+def unmarked_indexed(path, names):
+    """As llvm-profdata writes it, which leaves only the names and the version to tell the side."""
+    write("in", text([Function(name, 1, [1, 2]) for name in names], ":ir"))
+    profkit("convert", "in", "--format-version=13", "--lossy", "-o", path)
+    data = Path(path).read_bytes()
+    return write(path, data[:16] + bytes(8) + data[24:])
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("first, later, fits", [
+    (["a.c:f", "g"], ["a.c:f", "g"], True), (["a.c:f", "g"], ["b.c:h"], True),
+    (["a.c:f", "g"], ["g"], False), (["a.c:f", "g"], ["a.c:f", "b.c;h"], False),
+    (["g"], ["g", "a.c:f"], False), (["a.c;f", "b.c:h"], ["b.c:h", "a.c;f"], True),
+    (["a.c;f", "b.c:h"], ["a.c;f"], False)])
+def test_a_later_indexed_input_is_judged_by_its_own_names(first, later, fits, jobs):
+    inputs = [unmarked_indexed("first", first), *[unmarked_indexed("later", later)] * 2]
+    said = profkit("merge", *inputs, "-j", jobs, "--to=text", "-o", "out", status=int(not fits)).err
+    assert ("count different edges" not in said) == fits
+
+
 def test_a_mix_within_one_raw_file_is_refused():
     write("both", run_of(8).read_bytes() + run_of(10).read_bytes())
     assert NEW in profkit("convert", "both", "-o", "out", status=1).err

@@ -255,11 +255,17 @@ def test_call_targets_get_their_names_under_either_instrumentation(flags, size):
     assert content("out")["caller", 1].sites == {0: [[("f1", 15)]]}
 
 
-def test_an_overflow_in_a_later_indexed_input_is_reported():
-    write("run", text([Function("main", 1, [1, 2**63])], ":ir"))
-    profkit("convert", "run", "-o", "one.profdata")
-    assert "overflow" in profkit("merge", "one.profdata", "one.profdata", "-o", "out").err
-    assert counts("out") == {"main": [2, 2**64 - 3]}
+@pytest.mark.parametrize("first, later", [
+    (2**63, 2**63), (2**64 - 3, 2**64 - 3), (2**64 - 3, 1), (1, 2**64 - 3), (2**63, 2**63 - 3),
+    (2**63, 2**63 - 2), (2**62, 2**62)])
+def test_an_overflow_in_a_later_indexed_input_is_reported(first, later):
+    """The sums of the two last counts have nearly every bit set between them, and still fit."""
+    for name, count in ("first", first), ("later", later):
+        write("run", text([Function("main", 1, [1, count, 0, 2**62, 2**62 - 1])], ":ir"))
+        profkit("convert", "run", "-o", name)
+    said = profkit("merge", "first", "later", "-o", "out").err
+    assert ("overflow" in said) == (first + later > 2**64 - 3)
+    assert counts("out") == {"main": [2, min(first + later, 2**64 - 3), 0, 2**63, 2**63 - 2]}
 
 
 def test_pipes_and_compression():
