@@ -49,8 +49,8 @@ static pk_error *read_entry(struct pk_cursor *in, uint64_t guid, void *arg) {
 /* Leaves its findings in `pass`. */
 static pk_error *walk_buckets(struct pk_indexed_pass *pass, size_t begin, size_t end,
                               uint64_t *seen) {
-    struct walker walker = {pass->read, pass->arg,
-                            .decoder.version = pass->version, .batch.origin = pass->in.origin};
+    struct walker walker = {pass->read, pass->arg, .decoder.version = pass->version,
+                            .batch.origin = pass->in.origin};
     pk_error *error =
         pk_disk_table_read_buckets(&pass->table, begin, end, read_entry, &walker, seen);
     if (!error)
